@@ -1,0 +1,87 @@
+# Pinned tools. Each is a file in a cache outside the checkout, under a name that holds its version.
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/coderplane
+
+pinned = $(shell awk '$$1 == "$(2)" && $$2 ~ /^v/ {print $$2}' test/tools/$(1)/go.mod)
+
+CROSSPLANE_VERSION := $(call pinned,crossplane,github.com/crossplane/crossplane/v2)
+CROSSPLANE_CLI_VERSION := $(call pinned,crossplane,github.com/crossplane/cli/v2)
+CODER_VERSION := $(call pinned,coder,github.com/coder/coder/v2)
+CNPG_VERSION := $(call pinned,cnpg,github.com/cloudnative-pg/cloudnative-pg)
+KUBERNETES_VERSION := 1.34.3
+GOLANGCI_LINT_VERSION := 2.12.2
+HELM_VERSION := 4.2.0
+TERRAFORM_VERSION := 1.15.5
+POSTGRES_VERSION := 15
+SETUP_ENVTEST_VERSION := v0.25.3
+
+export CROSSPLANE_CORE := $(CACHE)/crossplane-$(CROSSPLANE_VERSION)/crossplane
+export CROSSPLANE_CLI := $(CACHE)/crossplane-cli-$(CROSSPLANE_CLI_VERSION)/crossplane
+export CODER := $(CACHE)/coder-$(CODER_VERSION)/coder
+export CNPG := $(CACHE)/cnpg-$(CNPG_VERSION)/manager
+export HELM := $(CACHE)/helm-$(HELM_VERSION)/bin/helm
+export TERRAFORM := $(CACHE)/terraform-$(TERRAFORM_VERSION)/bin/terraform
+export POSTGRES := $(CACHE)/postgresql-$(POSTGRES_VERSION)/bin/postgres
+KUBERNETES := $(CACHE)/kubernetes-$(KUBERNETES_VERSION)/bin/kubelet
+GOLANGCI_LINT := $(CACHE)/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
+
+MICROMAMBA := $(shell command -v micromamba)
+
+# $(call build,MODULE,PACKAGE,LDFLAGS) compiles a command that a tool module pins, with the Go version that it names.
+define build
+	@echo "Building $(2) into $(@D). This happens once, and takes 5 to 10 minutes on 2 cores." >&2
+	@cd test/tools/$(1) && GOTOOLCHAIN=go$$(awk '$$1 == "go" {print $$2}' go.mod) \
+		go build -trimpath -gcflags=all=-dwarf=false -ldflags '-s -w $(3)' -o '$@' $(2) >&2
+endef
+
+# $(call conda,PACKAGES[,GO_PACKAGE]) installs from conda-forge, or compiles GO_PACKAGE where micromamba is missing.
+define conda
+	@echo "Installing $(1) into $(dir $(@D))." >&2
+	@$(if $(MICROMAMBA),$(MICROMAMBA) create -y -q -p '$(dir $(@D))' -c conda-forge $(1) >&2,\
+		$(if $(2),GOTOOLCHAIN=auto GOBIN='$(@D)' go install $(2),echo "This needs micromamba on the PATH." >&2; exit 1))
+endef
+
+$(CROSSPLANE_CORE):
+	$(call build,crossplane,github.com/crossplane/crossplane/v2/cmd/crossplane,-X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=$(CROSSPLANE_VERSION))
+
+$(CROSSPLANE_CLI):
+	$(call build,crossplane,github.com/crossplane/cli/v2/cmd/crossplane)
+
+$(CODER):
+	$(call build,coder,github.com/coder/coder/v2/cmd/coder,-X github.com/coder/coder/v2/buildinfo.tag=$(CODER_VERSION:v%=%))
+
+$(CNPG):
+	$(call build,cnpg,github.com/cloudnative-pg/cloudnative-pg/cmd/manager)
+
+$(KUBERNETES):
+	$(call conda,kubernetes-server=$(KUBERNETES_VERSION) kubernetes-client=$(KUBERNETES_VERSION) etcd)
+
+$(GOLANGCI_LINT):
+	$(call conda,golangci-lint=$(GOLANGCI_LINT_VERSION),github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION))
+
+$(HELM):
+	$(call conda,kubernetes-helm=$(HELM_VERSION),helm.sh/helm/v4/cmd/helm@v$(HELM_VERSION))
+
+$(TERRAFORM):
+	$(call conda,terraform=$(TERRAFORM_VERSION))
+
+$(POSTGRES):
+	$(call conda,postgresql=$(POSTGRES_VERSION))
+
+# kube-apiserver and etcd come from KUBEBUILDER_ASSETS, else conda-forge, else setup-envtest.
+ifeq ($(KUBEBUILDER_ASSETS),)
+ifneq ($(MICROMAMBA),)
+ENVTEST := $(KUBERNETES)
+else
+ENVTEST := $(CACHE)/envtest-$(KUBERNETES_VERSION)/bin/kube-apiserver
+
+$(ENVTEST):
+	@echo "Fetching kube-apiserver and etcd into $(dir $(@D)) with setup-envtest." >&2
+	@assets=$$(GOTOOLCHAIN=auto go run sigs.k8s.io/controller-runtime/tools/setup-envtest@$(SETUP_ENVTEST_VERSION) \
+		use $(basename $(KUBERNETES_VERSION)).x --bin-dir '$(dir $(@D))' -p path) && ln -sfn "$$assets" '$(@D)'
+endif
+export KUBEBUILDER_ASSETS := $(patsubst %/,%,$(dir $(ENVTEST)))
+endif
+
+.PHONY: print-env
+print-env: ## Print the exports that a bare `go test` needs: eval "$(make -s print-env)"
+	@$(foreach v,CGO_ENABLED CROSSPLANE_CORE CROSSPLANE_CLI CODER CNPG HELM TERRAFORM POSTGRES KUBEBUILDER_ASSETS,echo "export $(v)='$($(v))'";)
