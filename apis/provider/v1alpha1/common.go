@@ -1,0 +1,69 @@
+package v1alpha1
+
+import "k8s.io/apimachinery/pkg/types"
+
+// Annotations that the provider reads or writes.
+const (
+	// AnnotationRegenerateToken on a ProxyRegistration asks for a new token, once for each value.
+	AnnotationRegenerateToken = Group + "/regenerate-token"
+	// AnnotationWrittenBy marks a Secret that outlives its resource. The value is KIND/NAME.
+	AnnotationWrittenBy = Group + "/written-by"
+	// AnnotationCreating records that the provider asked Coder to create the named object, so that
+	// it knows the object for its own after a crash.
+	AnnotationCreating = Group + "/creating"
+)
+
+// Keys of the Secrets that the provider writes, and default keys of those that it reads.
+const (
+	KeyToken          = "token"
+	KeyUsername       = "username"
+	KeyEmail          = "email"
+	KeyPassword       = "password"
+	KeyLicense        = "license"
+	KeyCABundle       = "ca.crt"
+	KeyProvisionerKey = "key"
+	KeyValue          = "value"
+)
+
+// A Reference names an object in the resource's own namespace.
+type Reference struct {
+	// Name of the object.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+}
+
+// A SecretKeyReference names a key of a Secret in the resource's own namespace. White space around
+// the value is ignored.
+type SecretKeyReference struct {
+	// Name of the Secret.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+
+	// Key in the Secret. The field that holds this reference names the default.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Key string `json:"key,omitempty"`
+}
+
+// A SecretOwner is an object in the same namespace with which a Secret is deleted.
+type SecretOwner struct {
+	// APIVersion of the owner.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=317
+	APIVersion string `json:"apiVersion"`
+
+	// Kind of the owner.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Kind string `json:"kind"`
+
+	// Name of the owner.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+
+	// UID of the owner.
+	UID types.UID `json:"uid"`
+}

@@ -1,0 +1,88 @@
+package v1alpha1
+
+import (
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// An OperatorAccess keeps a working owner's token in a Secret. On a fresh Coder it creates the
+// first user, which only automation uses. It takes the URL and CA bundle from its ProviderConfig,
+// and not the token. Deleting it deletes neither the user nor the Secret.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Namespaced,categories={crossplane,managed,coder}
+// +kubebuilder:printcolumn:name="READY",type=string,JSONPath=".status.conditions[?(@.type=='Ready')].status"
+// +kubebuilder:printcolumn:name="SYNCED",type=string,JSONPath=".status.conditions[?(@.type=='Synced')].status"
+// +kubebuilder:printcolumn:name="REASON",type=string,JSONPath=".status.conditions[?(@.type=='Ready')].reason"
+// +kubebuilder:printcolumn:name="EXPIRES",type=string,JSONPath=".status.atProvider.tokenExpiresAt"
+// +kubebuilder:printcolumn:name="AGE",type=date,JSONPath=".metadata.creationTimestamp"
+type OperatorAccess struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec is the desired state.
+	Spec OperatorAccessSpec `json:"spec"`
+
+	// Status is the observed state.
+	// +optional
+	Status OperatorAccessStatus `json:"status,omitzero"`
+}
+
+// OperatorAccessParameters say where the operator's credentials go.
+type OperatorAccessParameters struct {
+	// SecretName is the Secret to write, with the keys token, username, email and password. An
+	// OperatorAccess of the same name takes it back; anyone else's Secret is left alone.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	SecretName string `json:"secretName"`
+
+	// SecretOwner is an object with which the Secret is deleted. Absent, the Secret has no owner.
+	// +optional
+	SecretOwner *SecretOwner `json:"secretOwner,omitempty"`
+
+	// CredentialsSecretRef holds token, or email and password, of an existing owner. It is read only
+	// when Coder has an owner and the stored credentials don't work. Its token is never revoked.
+	// +optional
+	CredentialsSecretRef *Reference `json:"credentialsSecretRef,omitempty"`
+}
+
+// OperatorAccessObservation describes the operator and its Coder.
+type OperatorAccessObservation struct {
+	// Username of the owner whose token is stored.
+	Username string `json:"username,omitempty"`
+
+	// TokenExpiresAt is when the stored token ends. It is replaced at half its life.
+	TokenExpiresAt *metav1.Time `json:"tokenExpiresAt,omitempty"`
+
+	// Version of Coder.
+	Version string `json:"version,omitempty"`
+
+	// Features to which Coder is entitled, sorted, such as high_availability.
+	Features []string `json:"features,omitempty"`
+}
+
+// OperatorAccessSpec is the desired state.
+type OperatorAccessSpec struct {
+	xpv2.ManagedResourceSpec `json:",inline"`
+
+	// ForProvider is what Coder should hold.
+	ForProvider OperatorAccessParameters `json:"forProvider"`
+}
+
+// OperatorAccessStatus is the observed state.
+type OperatorAccessStatus struct {
+	xpv2.ManagedResourceStatus `json:",inline"`
+
+	// AtProvider is what Coder holds.
+	// +optional
+	AtProvider OperatorAccessObservation `json:"atProvider,omitzero"`
+}
+
+// OperatorAccessList is a list of OperatorAccess objects.
+// +kubebuilder:object:root=true
+type OperatorAccessList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []OperatorAccess `json:"items"`
+}
