@@ -1,0 +1,87 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	providerv1 "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+)
+
+// A CoderControlPlane is a Coder server with its database, administrators and templates.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=coder
+// +kubebuilder:printcolumn:name="PHASE",type=string,JSONPath=".status.phase"
+// +kubebuilder:printcolumn:name="REPLICAS",type=integer,JSONPath=".status.readyReplicas"
+// +kubebuilder:printcolumn:name="URL",type=string,JSONPath=".status.accessURL"
+type CoderControlPlane struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec says what should run. An empty one gives one server and one database instance.
+	Spec CoderControlPlaneSpec `json:"spec,omitempty"`
+
+	// Status says what runs.
+	Status CoderControlPlaneStatus `json:"status,omitempty"`
+}
+
+// CoderControlPlaneSpec says what should run.
+// +kubebuilder:validation:XValidation:rule="!has(self.database) || !(has(self.database.external) || has(self.database.instances) || has(self.database.storage) || has(self.database.imageName) || has(self.database.resources) || has(self.database.backup) || has(self.database.recovery)) || !has(self.extraEnv) || !self.extraEnv.exists(e, e.name == 'CODER_PG_CONNECTION_URL' && (has(e.valueFrom) || (has(e.value) && e.value != '')))",message="two database sources: remove either database or CODER_PG_CONNECTION_URL in extraEnv",fieldPath=".database"
+// +kubebuilder:validation:XValidation:rule="!has(self.database) || !(has(self.database.external) || has(self.database.instances) || has(self.database.storage) || has(self.database.imageName) || has(self.database.resources) || has(self.database.backup) || has(self.database.recovery)) || !has(self.extraArgs) || !self.extraArgs.exists(a, a == '--postgres-url' || a.startsWith('--postgres-url='))",message="two database sources: remove either database or --postgres-url in extraArgs",fieldPath=".database"
+// +kubebuilder:validation:XValidation:rule="!has(self.licenseSecretRef) || !has(self.bootstrap) || !has(self.bootstrap.enabled) || self.bootstrap.enabled",message="a licence is uploaded by bootstrap: set bootstrap.enabled to true, or remove licenseSecretRef",fieldPath=".licenseSecretRef"
+type CoderControlPlaneSpec struct {
+	Workload `json:",inline"`
+	Address  `json:",inline"`
+
+	// Database of Coder. None is composed if extraEnv, envFrom or extraArgs gives a database URL.
+	Database *Database `json:"database,omitempty"`
+
+	// Bootstrap makes the first owner and the administrators. Without it, the first visitor of
+	// /setup becomes the owner.
+	Bootstrap *Bootstrap `json:"bootstrap,omitempty"`
+
+	// LicenseSecretRef holds a Coder licence. It needs bootstrap. Default key: license.
+	LicenseSecretRef *SecretKeyRef `json:"licenseSecretRef,omitempty"`
+
+	// OIDC configures single sign-on.
+	OIDC *OIDC `json:"oidc,omitempty"`
+
+	// ExternalAuth lists the services that workspaces can sign in to.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=map
+	// +listMapKey=id
+	ExternalAuth []ExternalAuth `json:"externalAuth,omitempty"`
+
+	// Templates are imported into Coder. They need bootstrap. One removed from the list stays in Coder.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	Templates []providerv1.TemplateParameters `json:"templates,omitempty"`
+
+	// Suspended stops Coder and hibernates its database, keeping the data.
+	Suspended *bool `json:"suspended,omitempty"`
+
+	// RBAC sets what Coder may do in this namespace.
+	RBAC *RBAC `json:"rbac,omitempty"`
+
+	// EnvUseClusterAccessURL set to false refuses to fall back on the in-cluster Service as the
+	// public URL. Default: true.
+	EnvUseClusterAccessURL *bool `json:"envUseClusterAccessURL,omitempty"`
+}
+
+// CoderControlPlaneStatus says what runs.
+type CoderControlPlaneStatus struct {
+	WorkloadStatus `json:",inline"`
+	AddressStatus  `json:",inline"`
+
+	// Initializers are the steps of bootstrap that have not completed yet. Ready waits for them.
+	// +optional
+	Initializers []string `json:"initializers"`
+
+	// OperatorTokenSecretRef holds the API token of the owner that automation uses.
+	OperatorTokenSecretRef *SecretKeyRef `json:"operatorTokenSecretRef,omitempty"`
+
+	// AdminUsers says where each administrator's first password is.
+	AdminUsers []AdminUserStatus `json:"adminUsers,omitempty"`
+
+	// Database reports on the database and its backups.
+	Database *DatabaseStatus `json:"database,omitempty"`
+}

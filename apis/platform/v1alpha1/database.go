@@ -1,0 +1,157 @@
+package v1alpha1
+
+import corev1 "k8s.io/api/core/v1"
+
+// A DeletionPolicy says what deleting a control plane does to its data.
+// +kubebuilder:validation:Enum=Retain;Delete
+type DeletionPolicy string
+
+// The deletion policies.
+const (
+	DeletionRetain DeletionPolicy = "Retain"
+	DeletionDelete DeletionPolicy = "Delete"
+)
+
+// Database configures Coder's PostgreSQL: a CloudNativePG Cluster, or one of your own.
+// +kubebuilder:validation:XValidation:rule="!has(self.external) || !(has(self.instances) || has(self.storage) || has(self.imageName) || has(self.resources) || has(self.backup) || has(self.recovery))",message="two database sources: with external, remove instances, storage, imageName, resources, backup and recovery"
+type Database struct {
+	// Instances of PostgreSQL: one primary, and standbys. Default: 1.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=32
+	Instances *int32 `json:"instances,omitempty"`
+
+	// Storage of each instance.
+	Storage *Storage `json:"storage,omitempty"`
+
+	// ImageName of PostgreSQL. Default: the image that runs; at first, CloudNativePG's default.
+	// +kubebuilder:validation:MaxLength=512
+	// +kubebuilder:validation:Pattern=`^\S+$`
+	ImageName string `json:"imageName,omitempty"`
+
+	// Resources of each instance.
+	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
+
+	// DeletionPolicy is Retain, which keeps the data for the next control plane of this name, or
+	// Delete, which deletes it with this one. An external database is never deleted. Default: Retain.
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	// Backup takes backups on a schedule, and one before each change of Coder's version.
+	Backup *Backup `json:"backup,omitempty"`
+
+	// Recovery fills a new database from a backup or from another control plane.
+	Recovery *Recovery `json:"recovery,omitempty"`
+
+	// External uses a database that you run, so that none is composed.
+	External *ExternalDatabase `json:"external,omitempty"`
+}
+
+// Storage configures a database volume.
+type Storage struct {
+	// Size of the volume, such as 20Gi. It can only grow. Default: 5Gi.
+	// +kubebuilder:validation:MaxLength=20
+	// +kubebuilder:validation:Pattern=`^[1-9][0-9]*(\.[0-9]+)?(Mi|Gi|Ti|M|G|T)$`
+	// +kubebuilder:validation:XValidation:rule="!isQuantity(self) || !quantity(self).isLessThan(quantity(oldSelf))",message="storage cannot shrink: keep the size or raise it"
+	Size string `json:"size,omitempty"`
+
+	// StorageClassName of the volume. Default: the cluster's default class.
+	StorageClassName ObjectName `json:"storageClassName,omitempty"`
+}
+
+// ExternalDatabase points to a PostgreSQL that you run.
+type ExternalDatabase struct {
+	// URLSecretRef holds its postgres:// URL. Connect directly, not through a pooler: Coder uses
+	// LISTEN and NOTIFY. Default key: uri.
+	URLSecretRef SecretKeyRef `json:"urlSecretRef"`
+}
+
+// Backup configures scheduled backups, to either an object store or volume snapshots.
+// +kubebuilder:validation:XValidation:rule="!(has(self.objectStore) && has(self.volumeSnapshot))",message="set either objectStore or volumeSnapshot, not both"
+// +kubebuilder:validation:XValidation:rule="!(has(self.retention) && has(self.volumeSnapshot))",message="CloudNativePG does not prune volume snapshots: remove retention, or use objectStore"
+type Backup struct {
+	// Schedule in cron form, in UTC: five fields, or six with seconds first. Default: "0 2 * * *".
+	// +kubebuilder:validation:MaxLength=128
+	Schedule string `json:"schedule,omitempty"`
+
+	// Retention is how far back an object store can restore, in days, weeks or months: 30d, 4w or
+	// 6m. Default: all backups are kept.
+	// +kubebuilder:validation:MaxLength=8
+	// +kubebuilder:validation:Pattern=`^[1-9][0-9]*[dwm]$`
+	Retention string `json:"retention,omitempty"`
+
+	// ObjectStore takes base backups and archives the write-ahead log. It needs the Barman Cloud plugin.
+	ObjectStore *ObjectStore `json:"objectStore,omitempty"`
+
+	// VolumeSnapshot takes snapshots of the volumes. It needs a CSI driver that can.
+	VolumeSnapshot *VolumeSnapshot `json:"volumeSnapshot,omitempty"`
+}
+
+// An ObjectStore is a folder in S3, Google Cloud Storage or Azure Blob Storage.
+type ObjectStore struct {
+	// DestinationPath is the folder: s3://bucket/path, gs://bucket/path, or Azure's https:// URL.
+	// +kubebuilder:validation:MaxLength=1024
+	// +kubebuilder:validation:Pattern=`^(s3|gs|https)://\S+$`
+	DestinationPath string `json:"destinationPath"`
+
+	// EndpointURL of a store that speaks S3 but isn't Amazon's.
+	EndpointURL URL `json:"endpointURL,omitempty"`
+
+	// CredentialsSecretRef holds ACCESS_KEY_ID and ACCESS_SECRET_KEY for S3, APPLICATION_CREDENTIALS
+	// for Google, or CONNECTION_STRING for Azure. Default: the cloud identity of the database's pods.
+	CredentialsSecretRef *Reference `json:"credentialsSecretRef,omitempty"`
+}
+
+// VolumeSnapshot configures backups by volume snapshot.
+type VolumeSnapshot struct {
+	// ClassName of the snapshots. Default: the cluster's default class.
+	ClassName ObjectName `json:"className,omitempty"`
+}
+
+// Recovery says where a new database gets its data. It counts only when the database is made.
+// +kubebuilder:validation:XValidation:rule="[has(self.backupRef), has(self.objectStore), has(self.controlPlaneRef)].filter(x, x).size() == 1",message="set exactly one of backupRef, objectStore and controlPlaneRef"
+// +kubebuilder:validation:XValidation:rule="!has(self.targetTime) || has(self.objectStore)",message="a point in time needs the archived log: use objectStore, or remove targetTime"
+type Recovery struct {
+	// BackupRef names a CloudNativePG Backup in this namespace that was made by volume snapshot.
+	BackupRef *Reference `json:"backupRef,omitempty"`
+
+	// ObjectStore holds the backups to restore.
+	ObjectStore *ObjectStoreSource `json:"objectStore,omitempty"`
+
+	// ControlPlaneRef clones the running database of another control plane, or claim, in this namespace.
+	ControlPlaneRef *Reference `json:"controlPlaneRef,omitempty"`
+
+	// TargetTime restores the data as it was then, in RFC 3339. Default: the latest.
+	// +kubebuilder:validation:Format=date-time
+	TargetTime string `json:"targetTime,omitempty"`
+
+	// Promote makes the copy a real Coder. Until then it has no provisioner, no workspace rights and
+	// no routes, because it would stop and delete the original's workspaces.
+	Promote *bool `json:"promote,omitempty"`
+}
+
+// An ObjectStoreSource is one database's archive in an object store.
+type ObjectStoreSource struct {
+	ObjectStore `json:",inline"`
+
+	// ServerName is the archive's folder under destinationPath: the source's status.database.serverName.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	ServerName string `json:"serverName"`
+}
+
+// DatabaseStatus reports on the database.
+type DatabaseStatus struct {
+	// ID tells the database that Coder runs on from any other. It holds no secret.
+	ID string `json:"id,omitempty"`
+
+	// ServerName is the folder of this database's backups in the object store. A restore needs it.
+	ServerName string `json:"serverName,omitempty"`
+
+	// LastBackup is the name of the latest Backup that succeeded.
+	LastBackup string `json:"lastBackup,omitempty"`
+
+	// LastBackupTime is when that backup ended, in RFC 3339.
+	LastBackupTime string `json:"lastBackupTime,omitempty"`
+
+	// Copy is true while the database is a recovery that has not been promoted.
+	Copy bool `json:"copy,omitempty"`
+}

@@ -1,0 +1,35 @@
+// Package v1alpha1 holds the composite kinds of coder.com.
+//
+// The schemas default nothing and require little, because a Composition's Settings may supply any
+// field. The defaults that descriptions name are applied by the function.
+//
+// +kubebuilder:object:generate=true
+// +groupName=coder.com
+// +versionName=v1alpha1
+package v1alpha1
+
+// The API group and version of the composite kinds.
+const (
+	Group      = "coder.com"
+	Version    = "v1alpha1"
+	APIVersion = Group + "/" + Version
+)
+
+// The namespaced composite kinds. A claim's kind ends in "Claim", and that of its cluster-scoped
+// composite starts with "X".
+const (
+	KindControlPlane    = "CoderControlPlane"
+	KindWorkspaceProxy  = "WorkspaceProxy"
+	KindProvisioner     = "CoderProvisioner"
+	KindWorkspaceAccess = "CoderWorkspaceAccess"
+)
+
+// Annotations that a user sets on a control plane or its claim. A condition says when one is needed.
+const (
+	// AnnotationConfirmDatabase confirms a move to another database, with the code in the condition.
+	AnnotationConfirmDatabase = "coder.com/confirm-database"
+	// AnnotationAllowDowngrade names a version that may run although a later one has run.
+	AnnotationAllowDowngrade = "coder.com/allow-downgrade"
+	// AnnotationAllowPasswordAuth turns password sign-in on while it is "true", whatever the spec says.
+	AnnotationAllowPasswordAuth = "coder.com/allow-password-auth"
+)
