@@ -1,0 +1,99 @@
+package admission
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	metavalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/coderplane/coderplane/internal/tool/manifest"
+)
+
+// Admit applies the defaults that an API server would apply to o, and returns every reason it
+// would have to refuse o under strict field validation, one on a line.
+func (d *Definition) Admit(ctx context.Context, o *manifest.Object) error {
+	version := d.CRD.Spec.Versions[0]
+	if want := d.CRD.Spec.Group + "/" + version.Name; o.GetAPIVersion() != want {
+		return fmt.Errorf("apiVersion: %q is unknown: use %s", o.GetAPIVersion(), want)
+	}
+
+	props := &apiextensions.JSONSchemaProps{}
+	if err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema, props, nil); err != nil {
+		return fmt.Errorf("cannot convert the schema: %w", err)
+	}
+	structural, err := schema.NewStructural(props)
+	if err != nil {
+		return fmt.Errorf("cannot use the schema: %w", err)
+	}
+	validator, _, err := validation.NewSchemaValidator(props)
+	if err != nil {
+		return fmt.Errorf("cannot use the schema: %w", err)
+	}
+
+	meta, _, unknown, err := objectmeta.GetObjectMetaWithOptions(o.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
+	if err != nil {
+		return fmt.Errorf("metadata: %w", err)
+	}
+	if meta == nil {
+		return errors.New("metadata.name: Required value")
+	}
+	namespaced := d.CRD.Spec.Scope == extv1.NamespaceScoped
+	switch {
+	case !namespaced:
+		meta.Namespace = ""
+	case meta.Namespace == "":
+		meta.Namespace = metav1.NamespaceDefault
+	}
+	meta.Generation = max(meta.Generation, 1)
+	if err := objectmeta.SetObjectMeta(o.Object, meta); err != nil {
+		return fmt.Errorf("metadata: %w", err)
+	}
+
+	unknown = append(unknown, pruning.PruneWithOptions(o.Object, structural, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
+	defaulting.PruneNonNullableNullsWithoutDefaults(o.Object, structural)
+	defaulting.Default(o.Object, structural)
+
+	invalid := validation.ValidateCustomResource(nil, o.Object, validator)
+	// Rules may be evaluated only on values that have the right shape.
+	if len(invalid) == 0 {
+		invalid, _ = cel.NewValidator(structural, true, celconfig.PerCallLimit).
+			Validate(ctx, nil, structural, o.Object, nil, celconfig.RuntimeCELCostBudget)
+	}
+	invalid = append(invalid, listtype.ValidateListSetsAndMaps(nil, structural, o.Object)...)
+	invalid = append(invalid, metavalidation.ValidateObjectMeta(meta, namespaced, metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))...)
+	return refusal(unknown, invalid)
+}
+
+func refusal(unknown []string, invalid field.ErrorList) error {
+	var lines []string
+	for _, path := range unknown {
+		lines = append(lines, path+": unknown field: check its spelling and indentation")
+	}
+	for _, err := range invalid {
+		if err.Field == "spec" && err.Type == field.ErrorTypeRequired {
+			err.Detail = "Crossplane needs one, even if it is empty: write `spec: {}`"
+		}
+		lines = append(lines, err.Error())
+	}
+	slices.Sort(lines)
+
+	var errs []error
+	for _, line := range slices.Compact(lines) {
+		errs = append(errs, errors.New(line))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,192 @@
+// Package manifest reads and writes streams of Kubernetes objects.
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	yamlv3 "go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	kjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+)
+
+// An Object is a Kubernetes object of any kind.
+type Object = unstructured.Unstructured
+
+// Read returns the objects in a file, or in the YAML and JSON files of a directory.
+func Read(path string) ([]*Object, error) {
+	if entries, err := os.ReadDir(path); err == nil {
+		var all []*Object
+		for _, e := range entries {
+			if e.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(e.Name())) {
+				continue
+			}
+			objects, err := Read(filepath.Join(path, e.Name()))
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, objects...)
+		}
+		return all, nil
+	}
+
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read a manifest: %w", err)
+	}
+	objects, err := Parse(content)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return objects, nil
+}
+
+// Parse returns the objects in a stream as kubectl reads them, except that it refuses duplicate
+// keys. A List stands for its items.
+func Parse(content []byte) ([]*Object, error) {
+	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return nil, err
+	}
+	if !json.Valid(content) {
+		if err := checkYAML(content); err != nil {
+			return nil, err
+		}
+	}
+
+	var all []*Object
+	decoder := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(content), len(content))
+	for n := 1; ; n++ {
+		var doc json.RawMessage
+		err := decoder.Decode(&doc)
+		if errors.Is(err, io.EOF) {
+			return all, nil
+		}
+		if err == nil {
+			all, err = appendObjects(all, doc)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("document %d: %w", n, err)
+		}
+	}
+}
+
+// checkYAML finds bad syntax and duplicate keys, with line numbers that count from the top of the file.
+func checkYAML(content []byte) error {
+	decoder := yamlv3.NewDecoder(bytes.NewReader(content))
+	for {
+		err := decoder.Decode(new(any))
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func appendObjects(all []*Object, doc json.RawMessage) ([]*Object, error) {
+	if len(doc) == 0 || string(doc) == "null" {
+		return all, nil
+	}
+	if doc[0] != '{' {
+		return nil, errors.New("it is not an object with apiVersion, kind and metadata")
+	}
+	o := &Object{}
+	if err := strictly(doc, &o.Object); err != nil {
+		return nil, err
+	}
+	if o.GetAPIVersion() == "" || o.GetKind() == "" {
+		return nil, errors.New("apiVersion and kind are required")
+	}
+	if !o.IsList() {
+		return append(all, o), nil
+	}
+
+	var list struct{ Items []json.RawMessage }
+	if err := json.Unmarshal(doc, &list); err != nil {
+		return nil, err
+	}
+	for i, item := range list.Items {
+		var err error
+		if all, err = appendObjects(all, item); err != nil {
+			return nil, fmt.Errorf("items[%d]: %w", i, err)
+		}
+	}
+	return all, nil
+}
+
+// Decode fills a Go type from o, and refuses a field that the type lacks.
+func Decode(o *Object, into any) error {
+	doc, err := json.Marshal(o.Object)
+	if err == nil {
+		err = strictly(doc, into)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", Name(o), err)
+	}
+	return nil
+}
+
+func strictly(doc []byte, into any) error {
+	violations, err := kjson.UnmarshalStrict(doc, into)
+	return errors.Join(append(violations, err)...)
+}
+
+// Marshal returns the objects as a YAML stream.
+func Marshal(objects ...*Object) ([]byte, error) {
+	var out []byte
+	for _, o := range objects {
+		doc, err := yaml.Marshal(o.Object)
+		if err != nil {
+			return nil, fmt.Errorf("cannot encode %s: %w", Name(o), err)
+		}
+		out = append(append(out, "---\n"...), doc...)
+	}
+	return out, nil
+}
+
+// Name names o in a message.
+func Name(o *Object) string {
+	return fmt.Sprintf("%s %q", o.GetKind(), o.GetName())
+}
+
+// String returns the string at a path in o, or "" if there is none.
+func String(o *Object, path ...string) string {
+	s, _, _ := unstructured.NestedString(o.Object, path...)
+	return s
+}
+
+// Same reports whether a and b would be one object in a cluster.
+func Same(a, b *Object) bool {
+	return a.GroupVersionKind().GroupKind() == b.GroupVersionKind().GroupKind() &&
+		a.GetNamespace() == b.GetNamespace() && a.GetName() == b.GetName()
+}
+
+// Find returns the object in all that is the same as o, or nil.
+func Find(all []*Object, o *Object) *Object {
+	if i := slices.IndexFunc(all, func(other *Object) bool { return Same(o, other) }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// New returns an object with nothing but its identity.
+func New(apiVersion, kind, namespace, name string) *Object {
+	o := &Object{}
+	o.SetAPIVersion(apiVersion)
+	o.SetKind(kind)
+	o.SetNamespace(namespace)
+	o.SetName(name)
+	return o
+}

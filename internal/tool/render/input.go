@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/internal/tool/admission"
+	"github.com/coderplane/coderplane/internal/tool/manifest"
+)
+
+// namespaceUID stands in for that of a Namespace that the input doesn't hold.
+const namespaceUID = "00000000-0000-0000-0000-000000000000"
+
+// A subject is a composite or a claim to render.
+type subject struct {
+	*manifest.Object
+	*admission.Definition
+}
+
+// namespace returns where the subject's objects go.
+func (s subject) namespace() string {
+	return cmp.Or(s.GetNamespace(), manifest.String(s.Object, "spec", "claimRef", "namespace"), metav1.NamespaceDefault)
+}
+
+// An input is what the user's files say that the cluster holds.
+type input struct {
+	subjects []subject
+
+	// previous is the composite as an earlier pass left it, if OBSERVED holds it.
+	previous *manifest.Object
+	observed []*manifest.Object
+	required []*manifest.Object
+}
+
+func readInput(ctx context.Context, o options) (*input, error) {
+	in := &input{}
+	if err := in.readSubjects(ctx, o.xr); err != nil {
+		return nil, err
+	}
+	if o.observed != "" && len(in.subjects) > 1 {
+		return nil, fmt.Errorf("OBSERVED describes one composite, but %s holds %d: render them one at a time", o.xr, len(in.subjects))
+	}
+
+	namespace := in.subjects[0].namespace()
+	required, err := readStored(o.required, namespace)
+	if err != nil {
+		return nil, err
+	}
+	in.required = append(in.required, required...)
+
+	observed, err := readStored(o.observed, namespace)
+	if err != nil {
+		return nil, err
+	}
+	for _, obj := range observed {
+		switch {
+		case obj.GetKind() == in.subjects[0].XRD.Spec.Names.Kind:
+			in.previous = obj
+		case obj.GetAnnotations()[xcrd.AnnotationKeyCompositionResourceName] != "":
+			in.observed = append(in.observed, obj)
+		default:
+			in.required = append(in.required, obj)
+		}
+	}
+
+	for _, s := range in.subjects {
+		standIn := manifest.New("v1", "Namespace", "", s.namespace())
+		ns := manifest.Find(in.required, standIn)
+		if ns == nil {
+			ns, in.required = standIn, append(in.required, standIn)
+		}
+		ns.SetUID(cmp.Or(ns.GetUID(), namespaceUID))
+	}
+	return in, nil
+}
+
+// readSubjects takes our composites and claims from a file, and its other objects as required resources.
+func (in *input) readSubjects(ctx context.Context, path string) error {
+	objects, err := manifest.Read(path)
+	if err != nil {
+		return err
+	}
+	var others []string
+	for _, o := range objects {
+		if !admission.Ours(o) {
+			if err := admission.Store(o, metav1.NamespaceDefault); err != nil {
+				return fmt.Errorf("%s: %w", path, err)
+			}
+			in.required = append(in.required, o)
+			others = append(others, fmt.Sprintf("kind %s of %s", o.GetKind(), o.GetAPIVersion()))
+			continue
+		}
+
+		def, err := admission.Define(o.GetKind())
+		if err == nil {
+			err = def.Admit(ctx, o)
+		}
+		if err == nil && slices.ContainsFunc(in.subjects, func(s subject) bool { return manifest.Same(s.Object, o) }) {
+			err = errors.New("metadata.name: it is in the file twice: remove or rename one")
+		}
+		if err != nil {
+			return refused(path, o, err)
+		}
+		in.subjects = append(in.subjects, subject{o, def})
+	}
+	if len(in.subjects) == 0 {
+		return fmt.Errorf("%s holds no composite or claim of coder.com, such as a CoderControlPlane: found %s", path, cmp.Or(strings.Join(others, ", "), "no object"))
+	}
+	return nil
+}
+
+func readStored(path, namespace string) ([]*manifest.Object, error) {
+	if path == "" {
+		return nil, nil
+	}
+	objects, err := manifest.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range objects {
+		home := namespace
+		if admission.Ours(o) && strings.HasPrefix(o.GetKind(), "X") {
+			home = ""
+		}
+		if err := admission.Store(o, home); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return objects, nil
+}
+
+func refused(path string, o *manifest.Object, err error) error {
+	return fmt.Errorf("%s: cannot render %s:\n  %s", path, manifest.Name(o), strings.ReplaceAll(err.Error(), "\n", "\n  "))
+}
