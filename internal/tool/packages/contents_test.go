@@ -1,0 +1,74 @@
+package main
+
+import (
+	"os"
+	"testing"
+
+	extv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	pkgmetav1 "github.com/crossplane/crossplane/apis/v2/pkg/meta/v1"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/coderplane/coderplane/internal/tool/manifest"
+)
+
+var (
+	repo = os.DirFS("../../..")
+	team = release{host: "example.com", path: "team", version: "v1.2.3"}
+)
+
+// The configuration and the manifests must agree on what is installed, and under which name.
+func TestConfigurationMatchesManifests(t *testing.T) {
+	type summary struct {
+		Packages  map[string]string
+		Functions map[string]bool
+	}
+	want := summary{
+		Packages: map[string]string{
+			"Function":      "example.com/team/coderplane-function:v1.2.3",
+			"Provider":      "example.com/team/coderplane-provider:v1.2.3",
+			"Configuration": "example.com/team/coderplane:v1.2.3",
+		},
+		Functions: map[string]bool{"team-coderplane-function": true},
+	}
+
+	objs, err := contents(repo, configuration, team)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := summary{map[string]string{}, map[string]bool{}}
+	for _, o := range objs {
+		switch o.GetKind() {
+		case "Configuration":
+			err = edit(o, func(c *pkgmetav1.Configuration) {
+				got.Packages[c.Kind] = "example.com/team/" + c.Name + ":" + c.Annotations[annotationVersion]
+				for _, d := range c.Spec.DependsOn {
+					got.Packages[*d.Kind] = *d.Package + ":" + d.Version
+				}
+			})
+		case "Composition":
+			err = edit(o, func(c *extv1.Composition) { got.Functions[c.Spec.Pipeline[0].FunctionRef.Name] = true })
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("contents(): -want, +got:\n%s", diff)
+	}
+
+	if objs, err = manifests(repo, team); err != nil {
+		t.Fatal(err)
+	}
+	got = summary{map[string]string{}, map[string]bool{}}
+	for _, o := range objs {
+		if ref := manifest.String(o, "spec", "package"); ref != "" {
+			got.Packages[o.GetKind()] = ref
+		}
+		if o.GetKind() == "Function" {
+			got.Functions[o.GetName()] = true
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("manifests(): -want, +got:\n%s", diff)
+	}
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"archive/tar"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+)
+
+const (
+	imageUser        = "65532:65532"
+	imageAuthorities = "etc/ssl/certs/ca-certificates.crt"
+)
+
+func parsePlatforms(list string) ([]v1.Platform, error) {
+	var platforms []v1.Platform
+	for _, s := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
+		arch, ok := strings.CutPrefix(s, "linux/")
+		if !ok || arch == "" || strings.Contains(arch, "/") {
+			return nil, fmt.Errorf("PLATFORMS has %q, which is not linux/ARCH, such as linux/arm64", s)
+		}
+		if p := (v1.Platform{OS: "linux", Architecture: arch}); !slices.ContainsFunc(platforms, p.Equals) {
+			platforms = append(platforms, p)
+		}
+	}
+	if len(platforms) == 0 {
+		return []v1.Platform{{OS: "linux", Architecture: runtime.GOARCH}}, nil
+	}
+	return platforms, nil
+}
+
+// runtimeImage holds a static program and nothing else that it doesn't need. Keep the Dockerfile the same.
+func runtimeImage(p pkg, program []byte, platform v1.Platform, version string) (v1.Image, error) {
+	entrypoint := strings.ToLower(p.kind)
+	files := map[string][]byte{entrypoint: program}
+	if p.dialsOut {
+		var err error
+		if files[imageAuthorities], err = authorities(); err != nil {
+			return nil, err
+		}
+	}
+	l, err := layer(files, entrypoint)
+	if err != nil {
+		return nil, fmt.Errorf("cannot make the image's layer: %w", err)
+	}
+	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+		OS:           platform.OS,
+		Architecture: platform.Architecture,
+		RootFS:       v1.RootFS{Type: "layers"},
+		Config:       v1.Config{User: imageUser, Entrypoint: []string{"/" + entrypoint}, Labels: map[string]string{annotationVersion: version}},
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot configure the image: %w", err)
+	}
+	return mutate.AppendLayers(base, l)
+}
+
+// layer has no times in it, so that the same files give the same digest.
+func layer(files map[string][]byte, executable string) (v1.Layer, error) {
+	var buf bytes.Buffer
+	w := tar.NewWriter(&buf)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		h := &tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name]))}
+		if name == executable {
+			h.Mode = 0o755
+		}
+		if err := w.WriteHeader(h); err != nil {
+			return nil, err
+		}
+		if _, err := w.Write(files[name]); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.Close(); err != nil {
+		return nil, err
+	}
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(buf.Bytes())), nil }
+	return tarball.LayerFromOpener(open, tarball.WithCompressedCaching)
+}
+
+// authorities returns the certificate authorities that this machine trusts.
+func authorities() ([]byte, error) {
+	if file := os.Getenv("SSL_CERT_FILE"); file != "" {
+		return os.ReadFile(file)
+	}
+	for _, file := range []string{"/" + imageAuthorities, "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"} {
+		if pem, err := os.ReadFile(file); err == nil {
+			return pem, nil
+		}
+	}
+	return nil, errors.New("cannot find certificate authorities for the provider's image: set SSL_CERT_FILE to a PEM bundle")
+}

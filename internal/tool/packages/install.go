@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+	extv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/coderplane/coderplane/internal/tool/manifest"
+)
+
+const fieldOwner = "coderplane"
+
+// install applies a release, and waits until its kinds can be used.
+func (c *cluster) install(ctx context.Context, r release) error {
+	objs, err := manifests(c.repo, r)
+	if err != nil {
+		return err
+	}
+	kinds, err := readObjects(c.repo, definitionFiles, crdFiles)
+	if err != nil {
+		return err
+	}
+	for _, o := range objs {
+		if err := c.kube.Apply(ctx, client.ApplyConfigurationFromUnstructured(o), client.FieldOwner(fieldOwner), client.ForceOwnership); err != nil {
+			return fmt.Errorf("cannot apply %s: %w", manifest.Name(o), err)
+		}
+	}
+	return c.await(ctx, func(ctx context.Context) error {
+		for _, p := range allPackages {
+			if err := c.checkPackage(ctx, p, r); err != nil {
+				return err
+			}
+		}
+		return c.checkKinds(ctx, kinds)
+	})
+}
+
+// checkPackage asks the revision too, because early in an upgrade the package's health is still that of the old one.
+func (c *cluster) checkPackage(ctx context.Context, p pkg, r release) error {
+	o, err := c.getTrue(ctx, pkgv1.SchemeGroupVersion.WithKind(p.kind), r.name(p), pkgv1.TypeInstalled)
+	if err != nil {
+		return err
+	}
+	if manifest.String(o, "status", "currentIdentifier") != r.reference(p) {
+		return fmt.Errorf("%s is not yet at %s", manifest.Name(o), r.version)
+	}
+	want := []xpv2.ConditionType{pkgv1.TypeRevisionHealthy}
+	if p.main != "" {
+		want = append(want, pkgv1.TypeRuntimeHealthy)
+	}
+	if _, err := c.getTrue(ctx, pkgv1.SchemeGroupVersion.WithKind(p.kind+"Revision"), manifest.String(o, "status", "currentRevision"), want...); err != nil {
+		return err
+	}
+	return requireTrue(o, pkgv1.TypeHealthy)
+}
+
+// checkKinds takes XRDs and CRDs.
+func (c *cluster) checkKinds(ctx context.Context, kinds []*manifest.Object) error {
+	for _, k := range kinds {
+		want := []xpv2.ConditionType{extv1.TypeEstablished}
+		if manifest.String(k, "spec", "claimNames", "kind") != "" {
+			want = append(want, extv1.TypeOffered)
+		}
+		if _, err := c.getTrue(ctx, k.GroupVersionKind(), k.GetName(), want...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cluster) getTrue(ctx context.Context, kind schema.GroupVersionKind, name string, conditions ...xpv2.ConditionType) (*manifest.Object, error) {
+	o, err := c.get(ctx, kind, name)
+	if err != nil {
+		return nil, err
+	}
+	return o, requireTrue(o, conditions...)
+}
+
+func requireTrue(o *manifest.Object, conditions ...xpv2.ConditionType) error {
+	var status xpv2.ConditionedStatus
+	if err := fieldpath.Pave(o.Object).GetValueInto("status", &status); err != nil {
+		return fmt.Errorf("%s has no status yet", manifest.Name(o))
+	}
+	for _, t := range conditions {
+		switch c := status.GetCondition(t); {
+		case c.Status == corev1.ConditionTrue:
+		case c.Message == "":
+			return fmt.Errorf("%s is not yet %s", manifest.Name(o), t)
+		default:
+			return fmt.Errorf("%s is not yet %s: %s", manifest.Name(o), t, c.Message)
+		}
+	}
+	return nil
+}
