@@ -1,0 +1,19 @@
+# Coder on the Cluster in database.yaml. With CODER_PG_CONNECTION_URL set, no database is composed.
+apiVersion: coder.com/v1alpha1
+kind: CoderControlPlane
+metadata:
+  name: coder
+  namespace: coder
+spec:
+  replicas: 1
+  service:
+    type: ClusterIP
+    port: 80
+  extraEnv:
+    - name: CODER_PG_CONNECTION_URL
+      valueFrom:
+        secretKeyRef:
+          name: coder-db-app
+          key: uri
+    - name: CODER_ACCESS_URL
+      value: http://localhost:8080

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# The steps behind the targets of e2e.mk. The node has no route out, so all is compiled outside it and run inside.
+set -euo pipefail
+
+root=$PWD
+node=$root/test/node/node.sh
+
+step() { echo "==> $(date +%T) $*" >&2; }
+
+start() {
+  step "Starting the node in $NODE_DIR"
+  for program in containerd runc iptables ip conntrack /usr/lib/cni/bridge; do
+    command -v $program >/dev/null || { echo "$program is missing: run make e2e-deps." >&2; exit 1; }
+  done
+  go build -buildvcs=false -o "$NODE_DIR/bin/" ./test/node/volumes
+  PATH=$NODE_DIR/bin:$PATH "$node" up
+  step "Assembling images"
+  "$node" run test/node/images.sh >"$NODE_DIR/images.log" 2>&1 || { cat "$NODE_DIR/images.log" >&2; exit 1; }
+  step "Installing Crossplane and CloudNativePG"
+  "$node" run test/node/operators.sh >&2
+}
+
+# in_node runs a command that may build the packages.
+in_node() {
+  go list -C "$root" -e -deps ./fn ./provider ./internal/tool/packages >/dev/null # Downloads their modules.
+  OUTPUT=$NODE_DIR/packages "$node" run "$@"
+}
+
+install() (
+  step "Installing coderplane"
+  flock 9 # One upgrade at a time.
+  in_node make --no-print-directory install 9>&-
+) 9>"$NODE_DIR/install.lock"
+
+run_tests() (
+  step "Testing $1"
+  bin=$(mktemp -d)
+  trap 'rm -rf "$bin"' EXIT
+  go test -c -tags e2e -o "$bin/e2e.test" "./$1"
+  cd "$1"
+  in_node "$bin/e2e.test" -test.v -test.timeout 40m -test.parallel "$E2E_PARALLEL" -test.run "${RUN:-}"
+)
+
+# explain prints the state of the operators. A failed test prints that of its own namespace.
+explain() {
+  "$node" run bash -c '
+    kubectl get pods -A -o wide
+    kubectl get pkg,pkgrev,xrd
+    kubectl get events -A --field-selector type=Warning | tail -n 30
+    for ns in crossplane-system cnpg-system; do
+      for pod in $(kubectl -n $ns get pods -o name); do kubectl -n $ns logs $pod --all-containers --prefix --tail 20; done
+    done' >&2 || true
+}
+
+finish() {
+  (($? == 0)) || explain
+  "$node" down
+  rm -rf "$NODE_DIR"
+}
+
+case $1 in
+e2e)
+  NODE_DIR=$(mktemp -d -t coderplane-e2e.XXXXXX)
+  export NODE_DIR
+  trap finish EXIT
+  trap 'exit 130' INT TERM HUP
+  start
+  run_tests test/e2e/install
+  install
+  run_tests test/e2e
+  ;;
+dev)
+  "$node" run kubectl -n crossplane-system get deployment/crossplane &>/dev/null || start
+  install
+  step "Applying the quickstart"
+  "$node" run bash -ec '
+    kubectl create namespace coder --dry-run=client -o yaml | kubectl apply -f -
+    kubectl apply -f examples/quickstart/xr.yaml
+    kubectl wait -f examples/quickstart/xr.yaml --for condition=Ready --timeout 10m'
+  step "Ready. Try: make dev-run CMD='kubectl -n coder get codercontrolplane,pods'"
+  ;;
+install) install ;;
+test) run_tests test/e2e ;;
+shell) "$node" run bash -c "${CMD:-exec bash}" ;;
+esac

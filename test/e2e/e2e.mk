@@ -1,0 +1,78 @@
+# End-to-end tests, and the node that they run on. docs/testing.md describes both.
+COREDNS_VERSION := 1.8.4
+CRANE_VERSION := 0.21.6
+COREDNS := $(CACHE)/coredns-$(COREDNS_VERSION)/bin/coredns
+CRANE := $(CACHE)/crane-$(CRANE_VERSION)/bin/crane
+NODE_DEBIAN_PACKAGES := containerd runc containernetworking-plugins iptables iproute2 conntrack debootstrap procps
+
+DEBIAN_LAYER := $(CACHE)/layers/debian-postgresql-$(POSTGRES_VERSION).tar.gz
+CROSSPLANE_LAYER := $(CACHE)/layers/crossplane-$(CROSSPLANE_VERSION).tar.gz
+CNPG_LAYER := $(CACHE)/layers/cnpg-$(CNPG_VERSION).tar.gz
+CODER_LAYER := $(CACHE)/layers/coder-$(CODER_VERSION)-terraform-$(TERRAFORM_VERSION).tar.gz
+
+DEV_DIR ?= $(or $(TMPDIR),/tmp)/coderplane-dev
+E2E_PARALLEL ?= 3
+
+# The tests to run, and the command for dev-run. They reach the scripts through the environment, where no shell reads them.
+override RUN := $(value RUN)
+override CMD := $(value CMD)
+export RUN CMD E2E_REGISTRY E2E_PARALLEL E2E_KEEP
+
+# $(call source,TOOL,MODULE) is the folder of a module that a tool module pins.
+source = $$(cd test/tools/$(1) && GOTOOLCHAIN=auto go mod download $(2) && GOTOOLCHAIN=auto go list -m -f '{{.Dir}}' $(2))
+
+node_tools := $(KUBERNETES) $(HELM) $(COREDNS) $(CRANE)
+node_inputs := $(node_tools) $(CROSSPLANE_CLI) $(DEBIAN_LAYER) $(CROSSPLANE_LAYER) $(CNPG_LAYER) $(CODER_LAYER)
+node_env = PATH="$(subst / ,:,$(dir $(node_tools)) )$$PATH" \
+	$(foreach v,POSTGRES_VERSION CROSSPLANE_VERSION CNPG_VERSION CODER_VERSION DEBIAN_LAYER CROSSPLANE_LAYER CNPG_LAYER CODER_LAYER,$(v)='$($(v))') \
+	CROSSPLANE_SOURCE="$(call source,crossplane,github.com/crossplane/crossplane/v2)" \
+	CNPG_SOURCE="$(call source,cnpg,github.com/cloudnative-pg/cloudnative-pg)"
+dev = $(node_env) NODE_DIR='$(DEV_DIR)' test/e2e/cluster.sh
+
+.PHONY: e2e e2e-deps dev dev-install dev-test dev-run dev-down
+
+ifeq ($(E2E_REGISTRY),)
+e2e: $(node_inputs) ## Run the end-to-end tests [RUN=] on a node of their own, as root; or with E2E_REGISTRY=, on the current cluster
+	@$(node_env) test/e2e/cluster.sh e2e
+else
+e2e:
+	@$(MAKE) --no-print-directory install REGISTRY="$$E2E_REGISTRY"
+	go test -tags e2e -count 1 -v -timeout 60m -parallel "$$E2E_PARALLEL" -run "$$RUN" ./test/e2e
+endif
+
+e2e-deps: ## Install the Debian packages that the node needs, if any is missing
+	@missing=$$(for p in $(NODE_DEBIAN_PACKAGES); do dpkg-query -W -f '$${Status}' $$p 2>/dev/null | grep -q 'ok installed' || echo $$p; done); \
+		[[ -z $$missing ]] || { apt-get update -q && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends $$missing; } >&2
+
+dev: $(node_inputs) ## Start a node with coderplane and the quickstart, and leave it up
+	@$(dev) dev
+
+dev-install: ## Build the packages again, and upgrade the dev node to them
+	@$(dev) install
+
+dev-test: ## Run the end-to-end tests that match RUN= on the dev node
+	@$(dev) test
+
+dev-run: ## Run CMD=, or a shell, in the dev node's network, with kubectl, helm and crane
+	@$(dev) shell
+
+dev-down: ## Stop the dev node, and delete all that it holds
+	@NODE_DIR='$(DEV_DIR)' test/node/node.sh down
+
+$(COREDNS):
+	$(call conda,coredns=$(COREDNS_VERSION))
+
+$(CRANE):
+	$(call conda,crane=$(CRANE_VERSION))
+
+$(DEBIAN_LAYER):
+	@$(node_env) test/node/layer.sh debian '$@'
+
+$(CROSSPLANE_LAYER): $(CROSSPLANE_CORE)
+	@$(node_env) test/node/layer.sh crossplane '$@'
+
+$(CNPG_LAYER): $(CNPG)
+	@$(node_env) test/node/layer.sh cnpg '$@'
+
+$(CODER_LAYER): $(CODER) $(TERRAFORM)
+	@$(node_env) test/node/layer.sh coder '$@'

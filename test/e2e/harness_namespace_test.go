@@ -1,0 +1,167 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// A namespace is where one test works.
+type namespace struct {
+	t    *testing.T
+	name string
+	// shared is true if the namespace outlives the test, which then deletes what it applied.
+	shared bool
+}
+
+// newNamespace makes a namespace that enforces the restricted Pod Security level. When the test ends
+// it explains any failure, deletes the namespace, and fails the test if that gets stuck.
+func newNamespace(t *testing.T) *namespace {
+	t.Helper()
+	name, err := createNamespace(t.Name())
+	must(t, err)
+	ns := &namespace{t: t, name: name}
+	t.Cleanup(func() {
+		if t.Failed() {
+			ns.explain()
+			if os.Getenv("E2E_KEEP") != "" {
+				t.Logf("Keeping the namespace %s.", name)
+				return
+			}
+		}
+		if err := deleteNamespace(name); err != nil {
+			t.Error(err)
+			ns.explain()
+		}
+	})
+	return ns
+}
+
+func createNamespace(test string) (string, error) {
+	story, _, _ := strings.Cut(strings.TrimPrefix(test, "Test"), "/")
+	ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+		GenerateName: fmt.Sprintf("e2e-%.24s-", strings.ToLower(strings.ReplaceAll(story, "_", ""))),
+		Labels:       map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
+	}}
+	err := kube.Create(ctx, ns)
+	return ns.Name, err
+}
+
+func deleteNamespace(name string) error {
+	ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	if err := kube.Delete(ctx, ns); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	return poll(func() error {
+		if err := kube.Get(ctx, client.ObjectKeyFromObject(ns), ns); err != nil {
+			return client.IgnoreNotFound(err)
+		}
+		return fmt.Errorf("cannot delete the namespace %s: %v", name, ns.Status.Conditions)
+	})
+}
+
+// apply applies YAML documents here, whatever namespace they name, and returns the last of them.
+// With args, manifest is a format. Applying again drops the fields that are left out.
+func (ns *namespace) apply(manifest string, args ...any) *object {
+	ns.t.Helper()
+	o, err := ns.tryApply(manifest, args...)
+	must(ns.t, err)
+	return o
+}
+
+// tryApply is apply for input that the API server should refuse.
+func (ns *namespace) tryApply(manifest string, args ...any) (*object, error) {
+	if len(args) > 0 {
+		manifest = fmt.Sprintf(manifest, args...)
+	}
+	var last *object
+	for d := yaml.NewYAMLToJSONDecoder(strings.NewReader(manifest)); ; {
+		u := &unstructured.Unstructured{}
+		if err := d.Decode(u); errors.Is(err, io.EOF) {
+			return last, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot read the manifest: %w", err)
+		}
+		if len(u.Object) == 0 {
+			continue
+		}
+		namespaced, err := kube.IsObjectNamespaced(u)
+		if err != nil {
+			return nil, err
+		}
+		last = ns.object(u.GroupVersionKind(), u.GetName())
+		if namespaced {
+			u.SetNamespace(ns.name)
+		}
+		if err := kube.Apply(ctx, client.ApplyConfigurationFromUnstructured(u), client.ForceOwnership); err != nil {
+			return nil, fmt.Errorf("cannot apply %s: %w", last, err)
+		}
+		if o := last; ns.shared || !namespaced {
+			ns.t.Cleanup(func() {
+				if ns.t.Failed() {
+					ns.t.Logf("%s: %s", o, conditionsOf(o))
+				}
+				o.delete()
+				o.waitGone()
+			})
+		}
+	}
+}
+
+// applyFile applies a file, named from the root of the repository.
+func (ns *namespace) applyFile(path string) *object {
+	ns.t.Helper()
+	manifest, err := os.ReadFile(filepath.Join("..", "..", path))
+	must(ns.t, err)
+	return ns.apply(string(manifest))
+}
+
+// object refers to an object, which need not exist yet.
+func (ns *namespace) object(kind schema.GroupVersionKind, name string) *object {
+	return &object{ns: ns, kind: kind, name: name}
+}
+
+// list fills in a typed list, such as a corev1.PodList.
+func (ns *namespace) list(into client.ObjectList, opts ...client.ListOption) {
+	ns.t.Helper()
+	must(ns.t, kube.List(ctx, into, append(opts, client.InNamespace(ns.name))...))
+}
+
+// all returns every object of these kinds.
+func (ns *namespace) all(kinds ...schema.GroupVersionKind) []unstructured.Unstructured {
+	ns.t.Helper()
+	var all []unstructured.Unstructured
+	for _, kind := range kinds {
+		l := &unstructured.UnstructuredList{}
+		l.SetGroupVersionKind(kind)
+		ns.list(l)
+		all = append(all, l.Items...)
+	}
+	return all
+}
+
+// secret waits until a Secret has a value under the key, and returns it.
+func (ns *namespace) secret(name, key string) string {
+	ns.t.Helper()
+	s := &corev1.Secret{}
+	eventually(ns.t, fmt.Sprintf("Secret %s has %s", name, key), func() error {
+		if err := ns.object(kindSecret, name).read(s); err != nil {
+			return err
+		}
+		return expect(len(s.Data[key]) > 0, "the key is missing or empty")
+	})
+	return string(s.Data[key])
+}

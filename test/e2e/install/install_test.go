@@ -1,0 +1,100 @@
+//go:build e2e
+
+// Package install tests the life of an installation, with the commands of docs/install.md.
+// It needs a node where coderplane is not installed, and leaves it so.
+package install
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// try runs a script at the root of the repository.
+func try(script string) (string, error) {
+	cmd := exec.Command("bash", "-eo", "pipefail", "-c", script)
+	cmd.Dir = "../../.."
+	out, err := cmd.CombinedOutput()
+	return strings.TrimSpace(string(out)), err
+}
+
+func run(t *testing.T, script string) string {
+	t.Helper()
+	t.Log(script)
+	out, err := try(script)
+	if err != nil {
+		t.Fatalf("%v:\n%s", err, out)
+	}
+	return out
+}
+
+func prints(t *testing.T, script, want string) {
+	t.Helper()
+	if diff := cmp.Diff(want, run(t, script)); diff != "" {
+		t.Fatalf("-want, +got:\n%s", diff)
+	}
+}
+
+func refuses(t *testing.T, script, want string) {
+	t.Helper()
+	t.Log(script)
+	if out, err := try(script); err == nil || !strings.Contains(out, want) {
+		t.Fatalf("want a refusal that says %q, got %v:\n%s", want, err, out)
+	}
+}
+
+func TestInstall(t *testing.T) {
+	if os.Getenv("NODE_DIR") == "" {
+		t.Fatal("run this test with `make e2e`")
+	}
+	// A path changes the names that Crossplane gives. The other tests install without one.
+	host := os.Getenv("REGISTRY")
+	t.Setenv("REGISTRY", host+"/team/platform")
+
+	const (
+		packages = `kubectl get pkg -o jsonpath='{range .items[*]}{.metadata.name} {.status.currentIdentifier}{"\n"}{end}' | sed 's/ .*:/ /' | LC_ALL=C sort`
+		// It composes no pod, so it is quick.
+		access = `kubectl apply -f - <<END
+{apiVersion: coder.com/v1alpha1, kind: CoderWorkspaceAccess, metadata: {name: probe, namespace: default}, spec: {controlPlaneRef: {namespace: coder, name: coder}}}
+END`
+	)
+	at := func(version string) string {
+		return "team-platform-coderplane " + version + "\nteam-platform-coderplane-function " + version + "\nteam-platform-coderplane-provider " + version
+	}
+
+	t.Log("--- The CRDs of another operator are not taken over")
+	run(t, `kubectl create -f test/e2e/install/testdata/foreign-crd.yaml`)
+	refuses(t, `make install`, "coder-k8s")
+	prints(t, packages, "")
+	run(t, `kubectl delete -f test/e2e/install/testdata/foreign-crd.yaml`)
+
+	t.Log("--- One Configuration installs everything")
+	run(t, `make push VERSION=v0.1.0`)
+	run(t, `kubectl apply -f package/rbac.yaml`)
+	run(t, `make -s manifests VERSION=v0.1.0 | awk -v RS='---\n' '/kind: Configuration/' | kubectl apply -f -`)
+	run(t, `kubectl wait configuration.pkg.crossplane.io --all --for condition=Healthy --timeout 8m`)
+	run(t, `kubectl wait pkg --all --for condition=Healthy --timeout 8m`)
+	run(t, `kubectl wait xrd --all --for condition=Established --timeout 8m`)
+	prints(t, packages, at("v0.1.0"))
+	run(t, access)
+	run(t, `kubectl wait coderworkspaceaccess/probe --for condition=Ready --timeout 8m`)
+
+	t.Log("--- An upgrade moves all three packages, and keeps what they made")
+	const made = `kubectl get coderworkspaceaccess,role,rolebinding -o jsonpath='{..metadata.uid}'`
+	before := run(t, made)
+	run(t, `make install VERSION=v0.1.1`)
+	prints(t, packages, at("v0.1.1"))
+	prints(t, made, before)
+	refuses(t, `make install REGISTRY=`+host, "would add a second one")
+
+	t.Log("--- It is removed only once nothing uses it")
+	refuses(t, `make uninstall`, "default/probe")
+	prints(t, packages, at("v0.1.1"))
+	run(t, `kubectl delete coderworkspaceaccess/probe`)
+	run(t, `make uninstall`)
+	prints(t, packages, "")
+	prints(t, `kubectl get crd,clusterrole,composition -o name | { grep coder || true; }`, "")
+}

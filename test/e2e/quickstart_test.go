@@ -1,0 +1,79 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const (
+	quickstart = "examples/quickstart/xr.yaml"
+
+	// requeue is the TTL of the function's response, plus the jitter that Crossplane adds.
+	requeue = 66 * time.Second
+)
+
+func TestQuickstart(t *testing.T) {
+	t.Parallel()
+	ns := newNamespace(t)
+	xr := ns.applyFile(quickstart)
+
+	step(t, "It goes Ready without a false start", func() {
+		xr.waitReady()
+		must(t, same("phase", "Ready", xr.field("status.phase")))
+		must(t, same("ready replicas", "1", xr.field("status.readyReplicas")))
+		must(t, same("URL", fmt.Sprintf("http://coder.%s.svc.cluster.local", ns.name), xr.field("status.url")))
+		checkCleanStart(ns)
+	})
+
+	step(t, "A first user can set it up", func() { checkSetUp(ns, "coder") })
+
+	step(t, "Nothing is written at rest", func() {
+		ns.object(kindCluster, "coder-db").waitReady()
+		checkAtRest(append(xr.composed(), xr))
+	})
+}
+
+// checkCleanStart fails if a pod had to be restarted or replaced.
+func checkCleanStart(ns *namespace) {
+	ns.t.Helper()
+	var pods corev1.PodList
+	ns.list(&pods)
+	for _, p := range pods.Items {
+		must(ns.t, same("restarts of "+p.Name, 0, restarts(&p)))
+	}
+	must(ns.t, same("ReplicaSets", 1, len(ns.all(kindReplicaSet))))
+}
+
+// checkSetUp goes through a new server's set-up as a person would.
+func checkSetUp(ns *namespace, service string) {
+	ns.t.Helper()
+	c := ns.coder(service)
+	must(ns.t, c.page("/setup"))
+	taken, err := c.HasFirstUser(ctx)
+	must(ns.t, err)
+	must(ns.t, expect(!taken, "a new server has a user already"))
+	must(ns.t, same("signed in as", firstUser.username, c.setUp(firstUser).Username))
+}
+
+// checkAtRest fails if any of the objects is written within two requeues.
+func checkAtRest(objs []*object) {
+	t := objs[0].ns.t
+	t.Helper()
+	snapshot := func() map[string]any {
+		all := map[string]any{}
+		for _, o := range objs {
+			all[o.String()] = o.get().Object
+			if o.kind == kindSecret { // A failure prints the difference.
+				all[o.String()] = o.field("metadata.resourceVersion")
+			}
+		}
+		return all
+	}
+	before := snapshot()
+	consistently(t, 2*requeue, "nothing is written", func() error { return same("objects", before, snapshot()) })
+}

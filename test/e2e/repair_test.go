@@ -1,0 +1,79 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// missingImage names no version, so that it is neither an upgrade nor a downgrade.
+const missingImage = "ghcr.io/coder/coder:no-such-tag"
+
+func TestRepair(t *testing.T) {
+	t.Parallel()
+	ns := newNamespace(t)
+	xr := ns.applyFile(quickstart)
+	xr.waitReady()
+	ns.coder("coder").setUp(firstUser)
+	deployment, service := ns.object(kindDeployment, "coder"), ns.object(kindService, "coder")
+
+	step(t, "A hand edit is reverted", func() {
+		service.patch(`spec: {type: NodePort}`)
+		service.waitField("spec.type", "ClusterIP")
+		deployment.patch(`spec: {replicas: 0}`)
+		deployment.waitField("spec.replicas", "1")
+	})
+
+	step(t, "A field removed from the spec leaves the object", func() {
+		const path = "metadata.annotations[example.com/team]"
+		xr.patch(`spec: {service: {annotations: {example.com/team: blue}}}`)
+		service.waitField(path, "blue")
+		xr.patch(`spec: {service: null}`)
+		service.waitField(path, "")
+	})
+
+	step(t, "A deleted Service and Deployment come back", func() {
+		service.replace()
+		deployment.replace(foreground)
+		ns.pod("coder")
+		xr.waitReady()
+		ns.coder("coder").signIn(firstUser)
+	})
+
+	step(t, "Losing the database is reported, leaves Coder alone, and heals", func() {
+		generation, pod := deployment.field("metadata.generation"), ns.pod("coder").UID
+		// The quota keeps the database away until the XR has been seen to say so.
+		quota := ns.apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: no-new-pods}, spec: {hard: {pods: "0"}}}`)
+		quota.waitField("status.hard.pods", "0")
+		ns.object(kindPod, "coder-db-1").delete(client.GracePeriodSeconds(1))
+		xr.waitCondition("DatabaseReady=False/DatabaseUnavailable")
+		xr.waitCondition("Ready=False")
+		xr.waitField("status.phase", "Degraded")
+
+		quota.delete()
+		xr.waitReady()
+		c := ns.coder("coder")
+		eventually(t, "Coder has its database again", func() error {
+			_, err := c.HasFirstUser(ctx)
+			return err
+		})
+		c.signIn(firstUser)
+		must(t, same("the Deployment's generation", generation, deployment.field("metadata.generation")))
+		must(t, same("Coder's pod", pod, ns.pod("coder").UID))
+	})
+
+	step(t, "A bad image is reported, and correcting it heals", func() {
+		good := deployment.field("spec.template.spec.containers[0].image")
+		xr.patch(`spec: {image: %q}`, missingImage)
+		c := xr.waitCondition("WorkloadReady=False/ImagePullFailed")
+		must(t, expect(strings.Contains(c.Message, missingImage), "the message doesn't name the image: %s", c.Message))
+		xr.waitCondition("Ready=False")
+
+		xr.patch(`spec: {image: %q}`, good)
+		xr.waitReady()
+		ns.coder("coder").signIn(firstUser)
+	})
+}

@@ -1,0 +1,59 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+func TestRetain(t *testing.T) {
+	t.Parallel()
+	ns := newNamespace(t)
+	xr := ns.applyFile(quickstart)
+	xr.waitReady()
+	user := ns.coder("coder").setUp(firstUser)
+	db := ns.object(kindCluster, "coder-db")
+
+	comeBack := func(opts ...client.DeleteOption) {
+		xr.delete(opts...)
+		xr.waitGone()
+		ns.object(kindDeployment, "coder").waitGone()
+		ns.object(kindService, "coder").waitGone()
+		must(t, same("the Cluster's deletion", "", db.field("metadata.deletionTimestamp")))
+
+		ns.applyFile(quickstart).waitReady()
+		must(t, same("user", user.ID, ns.coder("coder").signIn(firstUser).ID))
+	}
+	step(t, "The data outlives a deletion", func() { comeBack() })
+	step(t, "The data outlives a foreground deletion", func() { comeBack(foreground) })
+
+	step(t, "With deletionPolicy Delete nothing is left", func() {
+		volume := ns.object(kindVolume, ns.object(kindVolumeClaim, "coder-db-1").field("spec.volumeName"))
+		xr.patch(`spec: {database: {deletionPolicy: Delete}}`)
+		xr.waitReady()
+		xr.delete()
+		waitEmpty(ns)
+		volume.waitGone()
+	})
+}
+
+// waitEmpty waits until a namespace holds only what Kubernetes puts in every one.
+func waitEmpty(ns *namespace) {
+	ns.t.Helper()
+	kinds := append(ourKinds(), kindCluster, kindConfigMap, kindDeployment, kindPod, kindRole, kindRoleBinding,
+		kindSecret, kindService, kindServiceAccount, kindVolumeClaim)
+	eventually(ns.t, "nothing is left", func() error {
+		var left []string
+		for _, u := range ns.all(kinds...) {
+			switch name := u.GetKind() + " " + u.GetName(); name {
+			case "ConfigMap kube-root-ca.crt", "ServiceAccount default":
+			case "ConfigMap cnpg-default-monitoring": // CloudNativePG keeps one in each namespace that had a Cluster.
+			default:
+				left = append(left, name)
+			}
+		}
+		return expect(len(left) == 0, "there are %q", left)
+	})
+}

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Builds one layer of the node's images, since the node can download none: layer.sh NAME OUT.tar.gz
+set -euo pipefail
+
+root=$(mktemp -d)
+trap 'rm -rf --one-file-system "$root"' EXIT
+chmod 755 "$root"
+
+# PostgreSQL's image, which also gives the others a shell and a user database.
+debian() {
+  unshare --mount debootstrap --variant=minbase --include="postgresql-$POSTGRES_VERSION,ca-certificates,locales" bookworm "$root" >&2
+  chroot "$root" sh -ec 'groupmod -o -g 26 postgres; usermod -u 26 postgres; useradd -m -u 1000 coder'
+  # The JIT compiler is half of the image, and PostgreSQL does without it.
+  rm -rf "$root"/{dev/*,var/cache/apt,var/lib/{apt,postgresql/*},usr/share/{doc,man,locale}} \
+    "$root"/usr/lib/*/lib{LLVM,z3}* "$root"/usr/lib/postgresql/*/lib/{llvmjit*,bitcode}
+}
+
+crossplane() {
+  install -D "$CROSSPLANE_CORE" "$root/usr/local/bin/crossplane"
+  cp -r "$CROSSPLANE_SOURCE"/cluster/{crds,webhookconfigurations} "$root"
+}
+
+cnpg() {
+  local manager=operator/manager_$(go env GOARCH)
+  install -D "$CNPG" "$root/$manager"
+  ln -s "$manager" "$root/manager"
+}
+
+coder() {
+  install -D "$CODER" "$root/opt/coder"
+  install -D "$TERRAFORM" "$root/usr/local/bin/terraform"
+}
+
+"$1"
+mkdir -p "$(dirname "$2")"
+tar -C "$root" --numeric-owner -c . | gzip -1 >"$2.part"
+mv "$2.part" "$2"
