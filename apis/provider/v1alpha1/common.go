@@ -6,6 +6,10 @@ import "k8s.io/apimachinery/pkg/types"
 const (
 	// AnnotationRegenerateToken on a ProxyRegistration asks for a new token, once for each value.
 	AnnotationRegenerateToken = Group + "/regenerate-token"
+	// AnnotationRetryImport on a Template imports content that failed again, once for each value.
+	AnnotationRetryImport = Group + "/retry-import"
+	// AnnotationUploaded lists the licences that a License uploaded, and so may remove.
+	AnnotationUploaded = Group + "/uploaded"
 	// AnnotationWrittenBy marks a Secret that outlives its resource. The value is KIND/NAME.
 	AnnotationWrittenBy = Group + "/written-by"
 	// AnnotationCreating records that the provider asked Coder to create the named object, so that

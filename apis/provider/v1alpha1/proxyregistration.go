@@ -74,6 +74,9 @@ type ProxyRegistrationObservation struct {
 	// URL that the running proxy reported.
 	URL string `json:"url,omitempty"`
 
+	// HandledRequest is the last value of the regenerate-token annotation that was acted on.
+	HandledRequest string `json:"handledRequest,omitempty"`
+
 	// TokenFingerprint changes when the stored token does.
 	TokenFingerprint string `json:"tokenFingerprint,omitempty"`
 }

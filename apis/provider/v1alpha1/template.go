@@ -122,6 +122,12 @@ type TemplateObservation struct {
 	// ActiveVersionID is the version of this resource that was last seen active. It is set from the
 	// first successful import on, also while a later edit fails.
 	ActiveVersionID string `json:"activeVersionID,omitempty"`
+
+	// PendingVersionID is the latest version that hasn't become active: it is being imported, or failed.
+	PendingVersionID string `json:"pendingVersionID,omitempty"`
+
+	// RefusedContent identifies content that Coder couldn't parse, which isn't uploaded again.
+	RefusedContent string `json:"refusedContent,omitempty"`
 }
 
 // TemplateSpec is the desired state.

@@ -148,6 +148,10 @@ spec:
               atProvider:
                 description: AtProvider is what Coder holds.
                 properties:
+                  handledRequest:
+                    description: HandledRequest is the last value of the regenerate-token
+                      annotation that was acted on.
+                    type: string
                   health:
                     description: Health is ok, unreachable, unhealthy, unregistered
                       or unknown.

@@ -231,6 +231,14 @@ spec:
                   id:
                     description: ID in Coder.
                     type: string
+                  pendingVersionID:
+                    description: 'PendingVersionID is the latest version that hasn''t
+                      become active: it is being imported, or failed.'
+                    type: string
+                  refusedContent:
+                    description: RefusedContent identifies content that Coder couldn't
+                      parse, which isn't uploaded again.
+                    type: string
                 type: object
               conditions:
                 description: Conditions of the resource.

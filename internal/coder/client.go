@@ -1,0 +1,124 @@
+// Package coder is the only package that dials Coder. It gives codersdk a transport with time
+// limits, no redirects and respect for 429, and tells Coder's refusals apart.
+package coder
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+)
+
+// ProxyTokenHeader carries a workspace proxy's token.
+const ProxyTokenHeader = "Coder-External-Proxy-Token"
+
+// A Client calls one Coder with one token.
+type Client struct {
+	*codersdk.Client
+}
+
+// As returns a client for the same Coder with another token, or with none.
+func (c *Client) As(token string) *Client {
+	return &Client{codersdk.New(c.URL, codersdk.WithHTTPClient(c.HTTPClient), codersdk.WithSessionToken(token))}
+}
+
+// OrganizationID resolves a name or an ID. The empty name is the default organization.
+func (c *Client) OrganizationID(ctx context.Context, name string) (uuid.UUID, error) {
+	if name == "" {
+		name = codersdk.DefaultOrganization
+	}
+	org, err := c.OrganizationByName(ctx, name)
+	return org.ID, err
+}
+
+// Features lists the features to which Coder is entitled. The open-source build has none.
+func (c *Client) Features(ctx context.Context) ([]string, error) {
+	all, err := c.Entitlements(ctx)
+	if Is(err, NoRoute) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the entitlements: %w", err)
+	}
+	var names []string
+	for name, f := range all.Features {
+		if f.Entitlement.Entitled() {
+			names = append(names, string(name))
+		}
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+// AcceptsProxyToken reports whether a proxy could sign in with token. It asks for the keys of no
+// feature, which Coder turns down after it has checked the token: nothing changes, and no key is sent.
+func (c *Client) AcceptsProxyToken(ctx context.Context, token string) (bool, error) {
+	if !Printable(token) {
+		return false, nil
+	}
+	err := c.As("").get(ctx, "/api/v2/workspaceproxies/me/crypto-keys", &struct{}{}, header(ProxyTokenHeader, token))
+	switch {
+	case err == nil, Is(err, Invalid):
+		return true, nil
+	case Is(err, Unauthorized):
+		return false, nil
+	}
+	return false, err
+}
+
+// ProvisionerKeyID returns the ID of a key, or uuid.Nil if Coder refuses it. Coder reads the key
+// from the header alone, so unlike codersdk this keeps it out of the URL, and out of access logs.
+func (c *Client) ProvisionerKeyID(ctx context.Context, key string) (uuid.UUID, error) {
+	if !Printable(key) {
+		return uuid.Nil, nil
+	}
+	var found codersdk.ProvisionerKey
+	err := c.As("").get(ctx, "/api/v2/provisionerkeys/me", &found, header(codersdk.ProvisionerDaemonKey, key))
+	if Is(err, Unauthorized) || Is(err, Invalid) {
+		return uuid.Nil, nil
+	}
+	return found.ID, err
+}
+
+// ImportLog returns what a version's import has logged so far. codersdk can only follow a log.
+func (c *Client) ImportLog(ctx context.Context, version uuid.UUID) ([]codersdk.ProvisionerJobLog, error) {
+	var lines []codersdk.ProvisionerJobLog
+	err := c.get(ctx, "/api/v2/templateversions/"+version.String()+"/logs", &lines)
+	return lines, err
+}
+
+// Promote makes a version the active one. codersdk's own call drops transport errors.
+func (c *Client) Promote(ctx context.Context, template, version uuid.UUID) error {
+	path := "/api/v2/templates/" + template.String() + "/versions"
+	return c.call(ctx, http.MethodPatch, path, codersdk.UpdateActiveTemplateVersion{ID: version}, &codersdk.Response{})
+}
+
+func (c *Client) get(ctx context.Context, path string, out any, opts ...codersdk.RequestOption) error {
+	return c.call(ctx, http.MethodGet, path, nil, out, opts...)
+}
+
+func (c *Client) call(ctx context.Context, method, path string, in, out any, opts ...codersdk.RequestOption) error {
+	res, err := c.Request(ctx, method, path, in, opts...)
+	if err != nil {
+		return err
+	}
+	defer res.Body.Close()
+	if res.StatusCode != http.StatusOK {
+		return codersdk.ReadBodyAsError(res)
+	}
+	return json.NewDecoder(res.Body).Decode(out)
+}
+
+func header(name, value string) codersdk.RequestOption {
+	return func(r *http.Request) { r.Header.Set(name, value) }
+}
+
+// Printable reports whether token is one word of ASCII, as each of Coder's tokens is.
+func Printable(token string) bool {
+	return token != "" && !strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })
+}

@@ -1,0 +1,80 @@
+package codertest
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+)
+
+const keyLength = 43
+
+type provisionerKey struct {
+	codersdk.ProvisionerKey
+	secret string
+}
+
+// ProvisionerKey returns the valid key of that name, or "" if there is none.
+func (s *Server) ProvisionerKey(name string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if k := find(s.keys, func(k *provisionerKey) bool { return strings.EqualFold(k.Name, name) }); k != nil {
+		return k.secret
+	}
+	return ""
+}
+
+func (s *Server) keyRoutes() {
+	guards := []handler{s.enterprise, s.signedIn, s.inOrganization, s.entitledTo(codersdk.FeatureExternalProvisionerDaemons), owner}
+	s.route("GET /organizations/{org}/provisionerkeys", s.listKeys, guards...)
+	s.route("POST /organizations/{org}/provisionerkeys", withBody(s.createKey), guards...)
+	s.route("DELETE /organizations/{org}/provisionerkeys/{key}", s.deleteKey, guards...)
+	s.route("GET /provisionerkeys/{key}", s.fetchKey, s.enterprise)
+}
+
+func (s *Server) keyNamed(org uuid.UUID, name string) int {
+	return slices.IndexFunc(s.keys, func(k *provisionerKey) bool { return k.OrganizationID == org && strings.EqualFold(k.Name, name) })
+}
+
+func (s *Server) listKeys(c *call) reply {
+	return ok(collect(s.keys, func(k *provisionerKey) (codersdk.ProvisionerKey, bool) {
+		return k.ProvisionerKey, k.OrganizationID == c.org.ID
+	}))
+}
+
+func (s *Server) createKey(c *call, req codersdk.CreateProvisionerKeyRequest) reply {
+	name := strings.ToLower(req.Name)
+	switch {
+	case name == "" || len(name) > 64 || slices.Contains(codersdk.ReservedProvisionerKeyNames(), name):
+		return invalid("name")
+	case s.keyNamed(c.org.ID, name) >= 0:
+		return say(http.StatusConflict, "Provisioner key with that name already exists in organization")
+	}
+	k := &provisionerKey{secret: random(keyLength), ProvisionerKey: codersdk.ProvisionerKey{ID: uuid.New(), CreatedAt: s.settings.Now(), OrganizationID: c.org.ID, Name: name, Tags: req.Tags}}
+	s.keys = append(s.keys, k)
+	return created(codersdk.CreateProvisionerKeyResponse{Key: k.secret})
+}
+
+func (s *Server) deleteKey(c *call) reply {
+	i := s.keyNamed(c.org.ID, c.PathValue("key"))
+	if i < 0 {
+		return notFound()
+	}
+	s.keys = slices.Delete(s.keys, i, i+1)
+	return noContent()
+}
+
+// fetchKey ignores the key in the path, as Coder does.
+func (s *Server) fetchKey(c *call) reply {
+	secret := c.Header.Get(codersdk.ProvisionerDaemonKey)
+	if secret != "" && len(secret) != keyLength {
+		return say(http.StatusBadRequest, "provisioner daemon key invalid")
+	}
+	k := find(s.keys, func(k *provisionerKey) bool { return k.secret == secret })
+	if k == nil {
+		return say(http.StatusUnauthorized, "provisioner daemon key invalid")
+	}
+	return ok(k.ProvisionerKey)
+}

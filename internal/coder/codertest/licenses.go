@@ -1,0 +1,119 @@
+package codertest
+
+import (
+	"crypto/ed25519"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/google/uuid"
+)
+
+// signingKey is the same in every process, so a test can issue a licence for a fake in a pod. No
+// real Coder trusts it.
+var signingKey = ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+
+var licensedFeatures = []codersdk.FeatureName{
+	codersdk.FeatureExternalProvisionerDaemons,
+	codersdk.FeatureHighAvailability,
+	codersdk.FeatureUserRoleManagement,
+	codersdk.FeatureWorkspaceProxy,
+}
+
+type license struct {
+	codersdk.License
+	jwt         string
+	start, stop time.Time
+}
+
+// NewLicense returns a licence that the fake accepts.
+func NewLicense(start, stop time.Time) string {
+	claims := jwt.MapClaims{"jti": uuid.NewString(), "nbf": start.Unix(), "exp": stop.Unix(), codersdk.LicenseExpiryClaim: stop.Unix(), "version": 3}
+	signed, err := jwt.NewWithClaims(jwt.SigningMethodEdDSA, claims).SignedString(signingKey)
+	if err != nil {
+		panic(err) // The key and the claims are our own.
+	}
+	return signed
+}
+
+// SeedLicense entitles the server to proxies, provisioner keys and more, for a year.
+func (s *Server) SeedLicense() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.settings.Now()
+	s.addLicense(nil, codersdk.AddLicenseRequest{License: NewLicense(now.Add(-day), now.Add(365*day))})
+}
+
+func (s *Server) licenseRoutes() {
+	s.route("GET /entitlements", s.entitlements, s.enterprise)
+	s.route("GET /licenses", s.listLicenses, s.enterprise, s.signedIn, owner)
+	s.route("POST /licenses", withBody(s.addLicense), s.enterprise, s.signedIn, owner)
+	s.route("DELETE /licenses/{id}", s.deleteLicense, s.enterprise, s.signedIn, owner)
+}
+
+func (s *Server) enterprise(c *call) reply {
+	if s.settings.OpenSource {
+		return noRoute(c)
+	}
+	return reply{}
+}
+
+func (s *Server) licensed() bool {
+	now := s.settings.Now()
+	return find(s.licenses, func(l *license) bool { return !now.Before(l.start) && now.Before(l.stop) }) != nil
+}
+
+func (s *Server) entitledTo(feature codersdk.FeatureName) handler {
+	return func(*call) reply {
+		if !s.licensed() {
+			return say(http.StatusForbidden, feature.Humanize()+" is a Premium feature. Contact sales!")
+		}
+		return reply{}
+	}
+}
+
+func (s *Server) entitlements(*call) reply {
+	all := codersdk.Entitlements{Features: map[codersdk.FeatureName]codersdk.Feature{}, HasLicense: s.licensed(), RefreshedAt: s.settings.Now()}
+	for _, name := range codersdk.FeatureNames {
+		all.Features[name] = codersdk.Feature{Entitlement: codersdk.EntitlementNotEntitled}
+		if all.HasLicense && slices.Contains(licensedFeatures, name) {
+			all.Features[name] = codersdk.Feature{Entitlement: codersdk.EntitlementEntitled, Enabled: true}
+		}
+	}
+	return ok(all)
+}
+
+func (s *Server) listLicenses(*call) reply {
+	return ok(collect(s.licenses, func(l *license) (codersdk.License, bool) { return l.License, true }))
+}
+
+func (s *Server) addLicense(_ *call, req codersdk.AddLicenseRequest) reply {
+	claims := jwt.MapClaims{}
+	_, err := jwt.ParseWithClaims(req.License, claims, func(*jwt.Token) (any, error) { return signingKey.Public(), nil }, jwt.WithoutClaimsValidation())
+	start, _ := claims.GetNotBefore()
+	stop, _ := claims.GetExpirationTime()
+	if err != nil || start == nil || stop == nil || stop.Before(s.settings.Now()) {
+		return say(http.StatusBadRequest, "Invalid license")
+	}
+	if find(s.licenses, func(l *license) bool { return l.jwt == req.License }) != nil {
+		return say(http.StatusInternalServerError, "Unable to add license to database")
+	}
+	jti, _ := claims["jti"].(string)
+	id, _ := uuid.Parse(jti)
+	s.licenseID++
+	l := &license{jwt: req.License, start: start.Time, stop: stop.Time, License: codersdk.License{ID: s.licenseID, UUID: id, UploadedAt: s.settings.Now(), Claims: claims}}
+	s.licenses = append(s.licenses, l)
+	return created(l.License)
+}
+
+func (s *Server) deleteLicense(c *call) reply {
+	i := slices.IndexFunc(s.licenses, func(l *license) bool { return strconv.Itoa(int(l.ID)) == c.PathValue("id") })
+	if i < 0 {
+		return say(http.StatusNotFound, "Unknown license ID")
+	}
+	s.licenses = slices.Delete(s.licenses, i, i+1)
+	return ok(nil)
+}

@@ -1,0 +1,190 @@
+// Package codertest is a fake of the parts of Coder 2.30's API that the provider uses, with the
+// licensed routes that Coder's open-source build lacks. Tests check its traffic against Coder's swagger.json.
+package codertest
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+)
+
+// Version is the version of Coder that the fake reports.
+const Version = "v2.30.0"
+
+// Settings are what an administrator would set with flags, and the state of the provisioners.
+type Settings struct {
+	// OpenSource leaves out the licensed routes.
+	OpenSource bool
+	// DisablePasswordAuth is CODER_DISABLE_PASSWORD_AUTH.
+	DisablePasswordAuth bool
+	// MaxTokenLifetime is the longest life of a token.
+	MaxTokenLifetime time.Duration
+	// NoProvisioners leaves import jobs pending.
+	NoProvisioners bool
+	// Now is the clock.
+	Now func() time.Time
+}
+
+// A Server is an http.Handler that answers like a Coder with an empty database.
+type Server struct {
+	mu       sync.Mutex
+	mux      *http.ServeMux
+	settings Settings
+
+	orgs      []codersdk.Organization
+	users     []*user
+	apiKeys   []*apiKey
+	licenses  []*license
+	licenseID int32
+	proxies   []*proxy
+	keys      []*provisionerKey
+	files     map[uuid.UUID][]byte
+	versions  []*version
+	templates []*template
+}
+
+// New returns a Server with no users and no licence.
+func New() *Server {
+	s := &Server{
+		mux:      http.NewServeMux(),
+		settings: Settings{MaxTokenLifetime: 7 * 24 * time.Hour, Now: time.Now},
+		files:    map[uuid.UUID][]byte{},
+	}
+	s.SeedOrganization("coder")
+	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("OK")) })
+	s.route("/", noRoute)
+	s.route("GET /buildinfo", func(*call) reply { return ok(codersdk.BuildInfoResponse{Version: Version}) })
+	s.route("GET /organizations/{org}", s.getOrganization, s.signedIn, s.inOrganization)
+	s.userRoutes()
+	s.tokenRoutes()
+	s.licenseRoutes()
+	s.proxyRoutes()
+	s.keyRoutes()
+	s.templateRoutes()
+	return s
+}
+
+// Configure changes the settings.
+func (s *Server) Configure(change func(*Settings)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.settings)
+}
+
+// SeedOrganization adds an organization. The first is the default.
+func (s *Server) SeedOrganization(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.orgs = append(s.orgs, codersdk.Organization{MinimalOrganization: codersdk.MinimalOrganization{ID: uuid.New(), Name: name}, IsDefault: len(s.orgs) == 0})
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w.Header().Set(codersdk.BuildVersionHeader, Version)
+	s.mux.ServeHTTP(w, r)
+}
+
+// A call is a request, and what the guards have found out about it.
+type call struct {
+	*http.Request
+	caller *user
+	org    codersdk.Organization
+}
+
+// A reply's zero value lets a call through to the next guard.
+type reply struct {
+	status int
+	body   any
+}
+
+type handler func(*call) reply
+
+func (s *Server) route(pattern string, h handler, guards ...handler) {
+	s.mux.HandleFunc(strings.Replace(pattern, "/", "/api/v2/", 1), func(w http.ResponseWriter, r *http.Request) {
+		c := &call{Request: r}
+		for _, step := range append(slices.Clone(guards), h) {
+			res := step(c)
+			if res.status == 0 {
+				continue
+			}
+			w.Header().Set("Content-Type", "application/json; charset=utf-8")
+			w.WriteHeader(res.status)
+			if res.body != nil {
+				_ = json.NewEncoder(w).Encode(res.body)
+			}
+			return
+		}
+	})
+}
+
+// withBody decodes a request's JSON for h.
+func withBody[T any](h func(*call, T) reply) handler {
+	return func(c *call) reply {
+		var req T
+		if err := json.NewDecoder(c.Body).Decode(&req); err != nil {
+			return say(http.StatusBadRequest, "Request body must be valid JSON.")
+		}
+		return h(c, req)
+	}
+}
+
+func ok(body any) reply      { return reply{http.StatusOK, body} }
+func created(body any) reply { return reply{http.StatusCreated, body} }
+func noContent() reply       { return reply{status: http.StatusNoContent} }
+
+func say(status int, message string) reply {
+	return reply{status, codersdk.Response{Message: message}}
+}
+
+func invalid(field string) reply {
+	return reply{http.StatusBadRequest, codersdk.Response{Message: "Validation failed.", Validations: []codersdk.ValidationError{{Field: field, Detail: "not valid"}}}}
+}
+
+func notFound() reply {
+	return say(http.StatusNotFound, "Resource not found or you do not have access to this resource")
+}
+
+func noRoute(*call) reply { return say(http.StatusNotFound, "Route not found.") }
+
+func (s *Server) inOrganization(c *call) reply {
+	name := c.PathValue("org")
+	for _, org := range s.orgs {
+		if org.ID.String() == name || strings.EqualFold(org.Name, name) || (org.IsDefault && name == codersdk.DefaultOrganization) {
+			c.org = org
+			return reply{}
+		}
+	}
+	return notFound()
+}
+
+func (s *Server) getOrganization(c *call) reply { return ok(c.org) }
+
+func find[T any](all []*T, match func(*T) bool) *T {
+	if i := slices.IndexFunc(all, match); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// collect returns the views of the items that have one. It is never nil, as Coder's lists aren't.
+func collect[T, V any](all []*T, view func(*T) (V, bool)) []V {
+	out := []V{}
+	for _, item := range all {
+		if v, keep := view(item); keep {
+			out = append(out, v)
+		}
+	}
+	return out
+}
+
+func random(length int) string {
+	return (rand.Text() + rand.Text() + rand.Text())[:length]
+}

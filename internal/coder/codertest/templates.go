@@ -1,0 +1,115 @@
+package codertest
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+)
+
+type template struct {
+	codersdk.Template
+	workspaces bool
+}
+
+func (s *Server) templateRoutes() {
+	inOrg := []handler{s.signedIn, s.inOrganization, owner}
+	s.route("GET /organizations/{org}/templates", s.listTemplates, inOrg...)
+	s.route("POST /organizations/{org}/templates", withBody(s.createTemplate), inOrg...)
+	s.route("GET /organizations/{org}/templates/{name}", s.templateByName, inOrg...)
+	s.route("PATCH /templates/{template}", s.forTemplate(patchTemplate), s.signedIn, owner)
+	s.route("DELETE /templates/{template}", s.forTemplate(s.deleteTemplate), s.signedIn, owner)
+	s.route("GET /templates/{template}/versions", s.forTemplate(s.listVersions), s.signedIn, owner)
+	s.route("PATCH /templates/{template}/versions", s.forTemplate(s.promote), s.signedIn, owner)
+
+	s.route("POST /files", s.upload, s.signedIn, owner)
+	s.route("POST /organizations/{org}/templateversions", withBody(s.createVersion), inOrg...)
+	s.route("GET /organizations/{org}/provisionerjobs", s.listJobs, inOrg...)
+	s.route("GET /templateversions/{version}", s.forVersion(s.getVersion), s.signedIn, owner)
+	s.route("GET /templateversions/{version}/logs", s.forVersion(func(v *version) reply { return ok(v.log) }), s.signedIn, owner)
+}
+
+func (s *Server) templateNamed(org uuid.UUID, name string) *template {
+	return find(s.templates, func(t *template) bool { return t.OrganizationID == org && strings.EqualFold(t.Name, name) })
+}
+
+func (s *Server) forTemplate(h func(*call, *template) reply) handler {
+	return func(c *call) reply {
+		t := find(s.templates, func(t *template) bool { return t.ID.String() == c.PathValue("template") })
+		if t == nil {
+			return notFound()
+		}
+		return h(c, t)
+	}
+}
+
+func (s *Server) listTemplates(c *call) reply {
+	return ok(collect(s.templates, func(t *template) (codersdk.Template, bool) { return t.Template, t.OrganizationID == c.org.ID }))
+}
+
+func (s *Server) templateByName(c *call) reply {
+	if t := s.templateNamed(c.org.ID, c.PathValue("name")); t != nil {
+		return ok(t.Template)
+	}
+	return notFound()
+}
+
+// createTemplate doesn't look at the version's job, and neither does Coder.
+func (s *Server) createTemplate(c *call, req codersdk.CreateTemplateRequest) reply {
+	v := s.versionByID(req.VersionID.String())
+	switch {
+	case codersdk.NameValid(req.Name) != nil:
+		return invalid("name")
+	case s.templateNamed(c.org.ID, req.Name) != nil:
+		return say(http.StatusConflict, "Template with that name already exists.")
+	case v == nil:
+		return say(http.StatusNotFound, "Template version does not exist.")
+	case v.TemplateID != nil:
+		return say(http.StatusBadRequest, "Template version is already part of a template")
+	}
+	t := &template{Template: codersdk.Template{
+		ID: uuid.New(), OrganizationID: c.org.ID, ActiveVersionID: v.ID, Provisioner: codersdk.ProvisionerTypeTerraform,
+		Name: req.Name, DisplayName: req.DisplayName, Description: req.Description, Icon: req.Icon,
+		DefaultTTLMillis: *cmp.Or(req.DefaultTTLMillis, new(int64)), AllowUserCancelWorkspaceJobs: *cmp.Or(req.AllowUserCancelWorkspaceJobs, new(bool)),
+		MaxPortShareLevel: codersdk.WorkspaceAgentPortShareLevelPublic, CORSBehavior: codersdk.CORSBehaviorSimple,
+	}}
+	v.TemplateID = &t.ID
+	s.templates = append(s.templates, t)
+	return created(t.Template)
+}
+
+func patchTemplate(c *call, t *template) reply {
+	return withBody(func(_ *call, req codersdk.UpdateTemplateMeta) reply {
+		t.Name = cmp.Or(req.Name, t.Name)
+		t.DisplayName = *cmp.Or(req.DisplayName, &t.DisplayName)
+		t.Description = *cmp.Or(req.Description, &t.Description)
+		t.Icon = *cmp.Or(req.Icon, &t.Icon)
+		t.DefaultTTLMillis, t.AllowUserCancelWorkspaceJobs = req.DefaultTTLMillis, req.AllowUserCancelWorkspaceJobs
+		return ok(t.Template)
+	})(c)
+}
+
+func (s *Server) deleteTemplate(_ *call, t *template) reply {
+	if t.workspaces {
+		return say(http.StatusBadRequest, "All workspaces must be deleted before a template can be removed.")
+	}
+	s.templates = slices.DeleteFunc(s.templates, func(other *template) bool { return other == t })
+	return say(http.StatusOK, "Template has been deleted!")
+}
+
+func (s *Server) promote(c *call, t *template) reply {
+	return withBody(func(_ *call, req codersdk.UpdateActiveTemplateVersion) reply {
+		v := s.versionByID(req.ID.String())
+		switch {
+		case v == nil || !v.of(t.ID):
+			return say(http.StatusBadRequest, "The version doesn't belong to the template.")
+		case v.Job.Status != codersdk.ProvisionerJobSucceeded:
+			return say(http.StatusForbidden, "Only versions that have been built successfully can be promoted.")
+		}
+		t.ActiveVersionID = v.ID
+		return say(http.StatusOK, "Updated the active template version!")
+	})(c)
+}

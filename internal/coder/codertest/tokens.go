@@ -1,0 +1,102 @@
+package codertest
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/coder/coder/v2/codersdk"
+)
+
+const day = 24 * time.Hour
+
+type apiKey struct {
+	codersdk.APIKey
+	token string
+	user  *user
+}
+
+func (s *Server) tokenRoutes() {
+	s.route("POST /users/login", withBody(s.login))
+	s.route("POST /users/logout", s.logout, s.signedIn)
+	s.route("GET /users/{user}/keys/tokens", s.forUser(s.listTokens), s.signedIn)
+	s.route("POST /users/{user}/keys/tokens", s.forUser(s.createToken), s.signedIn)
+	s.route("GET /users/{user}/keys/tokens/tokenconfig", s.tokenConfig, s.signedIn)
+	s.route("DELETE /users/{user}/keys/{key}", s.deleteToken, s.signedIn)
+}
+
+func (s *Server) signedIn(c *call) reply {
+	key := find(s.apiKeys, func(k *apiKey) bool { return k.token == c.Header.Get(codersdk.SessionTokenHeader) })
+	if key == nil || key.ExpiresAt.Before(s.settings.Now()) || key.user.Status == codersdk.UserStatusSuspended {
+		return say(http.StatusUnauthorized, "You are signed out or your session has expired.")
+	}
+	c.caller = key.user
+	return reply{}
+}
+
+func (s *Server) addKey(u *user, login codersdk.LoginType, name string, life time.Duration) *apiKey {
+	now := s.settings.Now()
+	k := &apiKey{user: u, APIKey: codersdk.APIKey{
+		ID: random(10), UserID: u.ID, LoginType: login, TokenName: name, Scope: codersdk.APIKeyScopeAll,
+		CreatedAt: now, ExpiresAt: now.Add(life), LifetimeSeconds: int64(life.Seconds()),
+	}}
+	k.token = k.ID + "-" + random(22)
+	s.apiKeys = append(s.apiKeys, k)
+	return k
+}
+
+func (s *Server) dropKeys(match func(*apiKey) bool) (dropped bool) {
+	before := len(s.apiKeys)
+	s.apiKeys = slices.DeleteFunc(s.apiKeys, match)
+	return len(s.apiKeys) < before
+}
+
+func (s *Server) login(_ *call, req codersdk.LoginWithPasswordRequest) reply {
+	u := s.userWithEmail(req.Email)
+	switch {
+	case u == nil || u.password == "" || u.password != req.Password:
+		return say(http.StatusUnauthorized, "Incorrect email or password.")
+	case s.settings.DisablePasswordAuth:
+		return say(http.StatusForbidden, "Password authentication is disabled.")
+	case u.Status == codersdk.UserStatusSuspended:
+		return say(http.StatusUnauthorized, "Your account is suspended.")
+	}
+	u.Status = codersdk.UserStatusActive
+	return created(codersdk.LoginWithPasswordResponse{SessionToken: s.addKey(u, codersdk.LoginTypePassword, "", day).token})
+}
+
+func (s *Server) logout(c *call) reply {
+	s.dropKeys(func(k *apiKey) bool { return k.token == c.Header.Get(codersdk.SessionTokenHeader) })
+	return say(http.StatusOK, "Logged out!")
+}
+
+func (s *Server) listTokens(_ *call, u *user) reply {
+	return ok(collect(s.apiKeys, func(k *apiKey) (codersdk.APIKey, bool) {
+		return k.APIKey, k.user == u && k.LoginType == codersdk.LoginTypeToken
+	}))
+}
+
+func (s *Server) createToken(c *call, u *user) reply {
+	return withBody(func(_ *call, req codersdk.CreateTokenRequest) reply {
+		name := cmp.Or(req.TokenName, random(8))
+		switch {
+		case req.Lifetime < 0 || req.Lifetime > s.settings.MaxTokenLifetime:
+			return invalid("lifetime")
+		case find(s.apiKeys, func(k *apiKey) bool { return k.user == u && k.TokenName == name }) != nil:
+			return say(http.StatusConflict, "A token with that name already exists.")
+		}
+		return created(codersdk.GenerateAPIKeyResponse{Key: s.addKey(u, codersdk.LoginTypeToken, name, cmp.Or(req.Lifetime, 7*day)).token})
+	})(c)
+}
+
+func (s *Server) tokenConfig(*call) reply {
+	return ok(codersdk.TokenConfig{MaxTokenLifetime: s.settings.MaxTokenLifetime})
+}
+
+func (s *Server) deleteToken(c *call) reply {
+	if !s.dropKeys(func(k *apiKey) bool { return k.ID == c.PathValue("key") }) {
+		return notFound()
+	}
+	return noContent()
+}

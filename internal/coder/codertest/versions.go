@@ -1,0 +1,148 @@
+package codertest
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"slices"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+)
+
+// The fake runs no Terraform. Files that hold one of these words fail as real ones can.
+const (
+	// FailsImport makes the import job fail, with a log that repeats the variables' values.
+	FailsImport = "codertest_fails_import"
+	// FailsParse makes the server refuse to create the version.
+	FailsParse = "codertest_fails_parse"
+)
+
+type version struct {
+	codersdk.TemplateVersion
+	variables []codersdk.VariableValue
+	log       []codersdk.ProvisionerJobLog
+}
+
+func (v *version) of(template uuid.UUID) bool {
+	return v.TemplateID != nil && *v.TemplateID == template
+}
+
+// ReapJobs fails the pending imports, as Coder does after half an hour.
+func (s *Server) ReapJobs() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, v := range s.versions {
+		if v.Job.Status == codersdk.ProvisionerJobPending {
+			v.Job.Status, v.Job.Error = codersdk.ProvisionerJobFailed, "Coder: Build has been detected as pending for 30 minutes and has been terminated by the reaper."
+		}
+	}
+}
+
+func (s *Server) versionByID(id string) *version {
+	return find(s.versions, func(v *version) bool { return v.ID.String() == id })
+}
+
+func (s *Server) forVersion(h func(*version) reply) handler {
+	return func(c *call) reply {
+		if v := s.versionByID(c.PathValue("version")); v != nil {
+			return h(v)
+		}
+		return notFound()
+	}
+}
+
+func (s *Server) upload(c *call) reply {
+	body, err := io.ReadAll(c.Body)
+	if err != nil || c.Header.Get("Content-Type") != codersdk.ContentTypeTar {
+		return say(http.StatusBadRequest, "Unsupported content type header.")
+	}
+	id := uuid.NewSHA1(uuid.Nil, body)
+	if _, known := s.files[id]; known {
+		return ok(codersdk.UploadResponse{ID: id})
+	}
+	s.files[id] = body
+	return created(codersdk.UploadResponse{ID: id})
+}
+
+func (s *Server) createVersion(c *call, req codersdk.CreateTemplateVersionRequest) reply {
+	file, known := s.files[req.FileID]
+	switch {
+	case codersdk.TemplateVersionNameValid(req.Name) != nil:
+		return invalid("name")
+	case !known:
+		return say(http.StatusNotFound, "File not found.")
+	case bytes.Contains(file, []byte(FailsParse)):
+		return reply{http.StatusBadRequest, codersdk.Response{Message: "Unable to parse workspace tags", Detail: "main.tf:1: Unclosed configuration block"}}
+	case find(s.versions, func(v *version) bool { return v.of(req.TemplateID) && v.Name == req.Name }) != nil:
+		return say(http.StatusConflict, "A template version with that name already exists for this template.")
+	}
+	v := &version{variables: req.UserVariableValues, log: []codersdk.ProvisionerJobLog{}}
+	v.ID, v.OrganizationID, v.Name, v.Message, v.CreatedAt = uuid.New(), c.org.ID, req.Name, req.Message, s.settings.Now()
+	v.CreatedBy = c.caller.MinimalUser
+	v.Job = codersdk.ProvisionerJob{
+		ID: uuid.New(), Status: codersdk.ProvisionerJobPending, Type: codersdk.ProvisionerJobTypeTemplateVersionImport,
+		FileID: req.FileID, Tags: req.ProvisionerTags, Input: codersdk.ProvisionerJobInput{TemplateVersionID: &v.ID},
+	}
+	if req.TemplateID != uuid.Nil {
+		v.TemplateID = &req.TemplateID
+	}
+	s.versions = append(s.versions, v)
+	return created(s.view(v))
+}
+
+func (s *Server) view(v *version) codersdk.TemplateVersion {
+	out := v.TemplateVersion
+	if v.Job.Status == codersdk.ProvisionerJobPending {
+		out.MatchedProvisioners = &codersdk.MatchedProvisioners{Count: 1, Available: 1}
+		if s.settings.NoProvisioners {
+			out.MatchedProvisioners = &codersdk.MatchedProvisioners{}
+		}
+	}
+	return out
+}
+
+// work moves a job one state on. It runs whenever someone has looked, so a test needs no clock.
+func (s *Server) work(v *version) {
+	switch {
+	case v.Job.Status == codersdk.ProvisionerJobPending && !s.settings.NoProvisioners:
+		v.Job.Status = codersdk.ProvisionerJobRunning
+	case v.Job.Status != codersdk.ProvisionerJobRunning:
+	case bytes.Contains(s.files[v.Job.FileID], []byte(FailsImport)):
+		v.Job.Status, v.Job.Error = codersdk.ProvisionerJobFailed, "terraform plan: exit status 1"
+		text := "Error: Invalid resource type"
+		for _, variable := range v.variables {
+			text += " with " + variable.Value
+		}
+		v.log = append(v.log, codersdk.ProvisionerJobLog{Source: codersdk.LogSourceProvisioner, Level: codersdk.LogLevelError, Output: text})
+	default:
+		v.Job.Status = codersdk.ProvisionerJobSucceeded
+	}
+}
+
+func (s *Server) getVersion(v *version) reply {
+	defer s.work(v)
+	return ok(s.view(v))
+}
+
+func (s *Server) listVersions(_ *call, t *template) reply {
+	return ok(collect(s.versions, func(v *version) (codersdk.TemplateVersion, bool) {
+		if v.of(t.ID) {
+			defer s.work(v)
+		}
+		return s.view(v), v.of(t.ID)
+	}))
+}
+
+func (s *Server) listJobs(c *call) reply {
+	jobs := collect(s.versions, func(v *version) (codersdk.ProvisionerJob, bool) {
+		job := v.Job
+		job.Metadata.TemplateVersionName = v.Name
+		if v.TemplateID != nil {
+			job.Metadata.TemplateID = *v.TemplateID
+		}
+		return job, v.OrganizationID == c.org.ID
+	})
+	slices.Reverse(jobs)
+	return ok(jobs)
+}

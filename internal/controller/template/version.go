@@ -1,0 +1,200 @@
+package template
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/coder/coder/v2/codersdk"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"github.com/google/uuid"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder"
+	"github.com/coderplane/coderplane/internal/controller/reconciler"
+)
+
+// recentJobs is how far back to look for a version that has no template yet.
+const recentJobs = 200
+
+// A step is what the current content needs next.
+type step int
+
+const (
+	stepNone step = iota
+	stepUpload
+	stepActivate
+)
+
+// mark is the first line of each version's message. It is how a later resource of the same
+// namespace and name knows the template for its own.
+func (e *external) mark() string {
+	return "Managed by coderplane: " + e.Resource.GetNamespace() + "/" + e.Resource.GetName()
+}
+
+func (e *external) marked(v codersdk.TemplateVersion) bool {
+	first, _, _ := strings.Cut(v.Message, "\n")
+	return first == e.mark()
+}
+
+func (e *external) retry() string {
+	return e.Resource.GetAnnotations()[v1alpha1.AnnotationRetryImport]
+}
+
+func (e *external) message() string {
+	if e.retry() == "" {
+		return e.mark()
+	}
+	return e.mark() + "\nRetry: " + e.retry()
+}
+
+// attempt returns the number in the name of a version with the current content, or 0.
+func (e *external) attempt(name string) int {
+	suffix, ok := strings.CutPrefix(name, e.content.prefix)
+	if !ok {
+		return 0
+	}
+	n, _ := strconv.Atoi(suffix)
+	return n
+}
+
+func (e *external) latest(versions []codersdk.TemplateVersion) *codersdk.TemplateVersion {
+	var found *codersdk.TemplateVersion
+	for _, v := range versions {
+		if n := e.attempt(v.Name); n > 0 && (found == nil || n > e.attempt(found.Name)) {
+			found = &v
+		}
+	}
+	return found
+}
+
+// looseVersion finds the version that a template is yet to be made from. Coder lists such versions
+// nowhere, but it lists their jobs.
+func (e *external) looseVersion(ctx context.Context) (*codersdk.TemplateVersion, error) {
+	if id, err := uuid.Parse(e.status.PendingVersionID); err == nil {
+		if v, err := e.loose(ctx, id); err != nil || (v != nil && !e.needsAnother(*v)) {
+			return v, err
+		}
+	}
+	jobs, err := e.Coder.OrganizationProvisionerJobs(ctx, e.org, &codersdk.OrganizationProvisionerJobsOptions{Limit: recentJobs})
+	if err != nil {
+		return nil, reconciler.Wrap(err, "list the import jobs")
+	}
+	newest := slices.IndexFunc(jobs, func(j codersdk.ProvisionerJob) bool {
+		return j.Type == codersdk.ProvisionerJobTypeTemplateVersionImport && j.Input.TemplateVersionID != nil &&
+			j.Metadata.TemplateID == uuid.Nil && e.attempt(j.Metadata.TemplateVersionName) > 0
+	})
+	if newest < 0 {
+		return nil, nil
+	}
+	return e.loose(ctx, *jobs[newest].Input.TemplateVersionID)
+}
+
+func (e *external) loose(ctx context.Context, id uuid.UUID) (*codersdk.TemplateVersion, error) {
+	v, err := e.Coder.TemplateVersion(ctx, id)
+	if err != nil && !coder.Is(err, coder.NotFound) {
+		return nil, reconciler.Wrap(err, "get the version")
+	}
+	if err != nil || v.TemplateID != nil || v.OrganizationID != e.org || e.attempt(v.Name) == 0 {
+		return nil, nil
+	}
+	return &v, nil
+}
+
+// needsAnother reports whether the same content should be imported again: on request, or because
+// the import ended for a reason other than the content.
+func (e *external) needsAnother(v codersdk.TemplateVersion) bool {
+	switch v.Job.Status {
+	case codersdk.ProvisionerJobSucceeded:
+		return v.Archived
+	case codersdk.ProvisionerJobFailed, codersdk.ProvisionerJobCanceled:
+		return interrupted(v.Job.Error) || (e.retry() != "" && v.Message != e.message())
+	}
+	return false
+}
+
+// interrupted knows the words of Coder's job reaper, and of a provisioner that is shutting down.
+func interrupted(jobError string) bool {
+	return strings.HasPrefix(jobError, "Coder: Build has been detected as") || strings.Contains(jobError, "provisioner daemon was shutdown")
+}
+
+// plan decides the next step for e.version, or says what it waits for.
+func (e *external) plan(ctx context.Context) (*reconciler.Problem, error) {
+	v := e.version
+	if v == nil || e.needsAnother(*v) {
+		// Coder keeps no version of content that it can't parse, so the status remembers the refusal.
+		if last := e.Resource.GetCondition(xpv2.TypeReady); e.status.RefusedContent == e.content.prefix+e.retry() && last.Reason == v1alpha1.ReasonImportFailed {
+			return reconciler.Problemf(v1alpha1.ReasonImportFailed, "%s", last.Message), nil
+		}
+		e.step = stepUpload
+		return nil, nil
+	}
+	e.status.PendingVersionID = v.ID.String()
+	switch v.Job.Status {
+	case codersdk.ProvisionerJobSucceeded:
+		e.step = stepActivate
+		return nil, nil
+	case codersdk.ProvisionerJobFailed, codersdk.ProvisionerJobCanceled:
+		return e.failure(ctx)
+	case codersdk.ProvisionerJobPending:
+		if m := v.MatchedProvisioners; m != nil && m.Available == 0 {
+			return reconciler.Problemf(v1alpha1.ReasonNoProvisioner, "no running provisioner can import template %q, whose job has the tags %s: start one with those tags, or change provisionerTags", e.spec.Name, codersdk.ProvisionerKeyTags(v.Job.Tags)), nil
+		}
+	}
+	return reconciler.Problemf(v1alpha1.ReasonImporting, "Coder is importing template %q", e.spec.Name), nil
+}
+
+// failure quotes Terraform's errors from the log, since the job's own is seldom more than an exit status.
+func (e *external) failure(ctx context.Context) (*reconciler.Problem, error) {
+	log, err := e.Coder.ImportLog(ctx, e.version.ID)
+	if err != nil {
+		return nil, reconciler.Wrap(err, "read the import's log")
+	}
+	var lines []string
+	for _, l := range log {
+		if text := strings.TrimSpace(l.Output); l.Level == codersdk.LogLevelError && text != "" {
+			lines = append(lines, text)
+		}
+	}
+	return e.importFailed(strings.Join(append(lines, cmp.Or(e.version.Job.Error, "it was cancelled")), " ")), nil
+}
+
+func (e *external) importFailed(why string) *reconciler.Problem {
+	return reconciler.Problemf(v1alpha1.ReasonImportFailed, "the import of template %q failed: correct it, or give the Template's annotation %s a new value to try again. %s", e.spec.Name, v1alpha1.AnnotationRetryImport, why)
+}
+
+func (e *external) upload(ctx context.Context) error {
+	file, err := e.Coder.Upload(ctx, codersdk.ContentTypeTar, bytes.NewReader(e.content.archive))
+	if err != nil {
+		return reconciler.Wrap(err, "upload the files")
+	}
+	attempt := 1
+	if e.version != nil {
+		attempt += e.attempt(e.version.Name)
+	}
+	req := codersdk.CreateTemplateVersionRequest{
+		Name:               e.content.prefix + strconv.Itoa(attempt),
+		Message:            e.message(),
+		StorageMethod:      codersdk.ProvisionerStorageMethodFile,
+		FileID:             file.ID,
+		Provisioner:        codersdk.ProvisionerTypeTerraform,
+		ProvisionerTags:    e.spec.ProvisionerTags,
+		UserVariableValues: e.content.variables,
+	}
+	if e.template != nil {
+		req.TemplateID = e.template.ID
+	}
+	v, err := e.Coder.CreateTemplateVersion(ctx, e.org, req)
+	if coder.Is(err, coder.Invalid) {
+		e.status.RefusedContent = e.content.prefix + e.retry()
+		return e.importFailed(coder.Said(err))
+	}
+	if err != nil {
+		return reconciler.Wrap(err, "create the version")
+	}
+	e.status.PendingVersionID, e.status.RefusedContent = v.ID.String(), ""
+	return nil
+}

@@ -1,0 +1,59 @@
+package user
+
+import (
+	"context"
+	"strings"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/controller/reconciler"
+)
+
+// firstPassword returns the password of a new account, once it is stored, and the Secret if it is new.
+func (e *external) firstPassword(ctx context.Context) (password string, fresh *reconciler.Secret, err error) {
+	if ref := e.spec.PasswordSecretRef; ref != nil {
+		password, err = e.Input(ctx, *ref, v1alpha1.KeyPassword)
+		return password, nil, err
+	}
+	if e.spec.GeneratedPasswordSecretName == "" {
+		return "", nil, reconciler.Problemf(v1alpha1.ReasonInvalid, "a new account with loginType password needs one: set passwordSecretRef or generatedPasswordSecretName")
+	}
+	s, err := e.KeptSecret(ctx, e.spec.GeneratedPasswordSecretName)
+	if err != nil {
+		return "", nil, err
+	}
+	if !s.Exists() {
+		fresh = s
+	}
+	password = e.Hide(s.Value(v1alpha1.KeyPassword))
+	if !e.holdsPassword(s) {
+		password = e.NewPassword()
+	}
+	return password, fresh, e.Keep(ctx, s, e.spec.SecretOwner, map[string]string{
+		v1alpha1.KeyUsername: e.spec.Username,
+		v1alpha1.KeyEmail:    e.spec.Email,
+		v1alpha1.KeyPassword: password,
+	})
+}
+
+// holdsPassword reports whether we wrote s for this person.
+func (e *external) holdsPassword(s *reconciler.Secret) bool {
+	return e.Wrote(s) && s.Value(v1alpha1.KeyPassword) != "" && strings.EqualFold(s.Value(v1alpha1.KeyEmail), e.spec.Email)
+}
+
+// followSecret keeps the owner and username of the generated Secret current, even while Coder is
+// down. It returns the Secret's name if it holds this person's first password.
+func (e *external) followSecret(ctx context.Context) (string, error) {
+	if e.spec.GeneratedPasswordSecretName == "" || e.Deleting() {
+		return "", nil
+	}
+	s, err := e.Secret(ctx, e.spec.GeneratedPasswordSecretName)
+	if err != nil || !e.holdsPassword(s) {
+		return "", err
+	}
+	if !e.May(xpv2.ManagementActionUpdate) {
+		return s.Name, nil
+	}
+	return s.Name, e.Keep(ctx, s, e.spec.SecretOwner, map[string]string{v1alpha1.KeyUsername: e.spec.Username})
+}
