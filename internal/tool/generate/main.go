@@ -37,7 +37,7 @@ func generate(root string) (files, error) {
 		return nil, err
 	}
 	out := files{}
-	for _, fn := range []func(*source) (files, error){deepCopies, definitions} {
+	for _, fn := range []func(*source) (files, error){deepCopies, definitions, reference} {
 		f, err := fn(src)
 		if err != nil {
 			return nil, err

@@ -53,7 +53,7 @@ func (s *source) ours(pkg *loader.Package) bool {
 func (s *source) crds() []extv1.CustomResourceDefinition {
 	kinds := crd.FindKubeKinds(s.parser, crd.FindMetav1(s.Roots))
 	for id := range s.parser.Types {
-		if s.ours(id.Package) && s.parser.GroupVersions[id.Package].Group != "" && isKind(s, id) {
+		if s.ours(id.Package) && s.parser.GroupVersions[id.Package].Group != "" && s.isKind(id) {
 			s.parser.NeedSchemaFor(id)
 		}
 	}
@@ -69,7 +69,7 @@ func (s *source) crds() []extv1.CustomResourceDefinition {
 	return out
 }
 
-func isKind(s *source, id crd.TypeIdent) bool {
+func (s *source) isKind(id crd.TypeIdent) bool {
 	return s.parser.Types[id].Markers.Get("kubebuilder:object:root") != nil && !strings.HasSuffix(id.Name, "List")
 }
 
@@ -77,7 +77,7 @@ func isKind(s *source, id crd.TypeIdent) bool {
 // larger than the 256 KiB that `kubectl apply` can record in its annotation.
 func (s *source) abridge() {
 	for id, schema := range s.parser.Schemata {
-		if s.ours(id.Package) {
+		if !strings.HasPrefix(id.Package.PkgPath, "k8s.io/") {
 			continue
 		}
 		schema.Description = firstSentence(schema.Description)

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/tool/converge"
 	"github.com/coderplane/coderplane/internal/tool/crossplane"
 	"github.com/coderplane/coderplane/internal/tool/manifest"
 )
@@ -37,7 +38,7 @@ func (r *renderer) all(ctx context.Context) ([]*crossplane.Result, error) {
 			results[i], cluster = res, slices.Concat(left, cluster)
 			if s.IsClaim() {
 				// Crossplane copies the composite's status to its claim.
-				claim := s.DeepCopyObject().(*manifest.Object)
+				claim := s.Object.DeepCopy()
 				claim.Object["status"] = res.Composite.Object["status"]
 				cluster = append(cluster, claim)
 			}
@@ -59,7 +60,14 @@ func (r *renderer) one(ctx context.Context, s subject, cluster []*manifest.Objec
 	req := crossplane.Request{XR: xr, XRD: s.XRD, Composition: comp, Observed: r.input.observed}
 	// A copy of the subject among the required resources must not take its place.
 	req.Required = slices.DeleteFunc(slices.Clone(cluster), func(o *manifest.Object) bool { return manifest.Same(o, xr) })
-	//CONVERGE
+
+	if r.options.converged {
+		end, err := converge.Run(ctx, r.session, req)
+		if err != nil {
+			return nil, nil, err
+		}
+		return end.Result, end.Cluster, nil
+	}
 	res, err := r.session.Render(ctx, req)
 	if err != nil {
 		return nil, nil, err

@@ -172,10 +172,17 @@ spec:
               managementPolicies:
                 default:
                 - '*'
-                description: THIS IS A BETA FIELD.
+                description: |-
+                  THIS IS A BETA FIELD. It is on by default but can be opted out
+                  through a Crossplane feature flag.
+                  ManagementPolicies specify the array of actions Crossplane is allowed to
+                  take on the managed and external resources.
+                  See the design doc for more information: https://github.com/crossplane/crossplane/blob/499895a25d1a1a0ba1604944ef98ac7a1a71f197/design/design-doc-observe-only-resources.md?plain=1#L223
+                  and this one: https://github.com/crossplane/crossplane/blob/444267e84783136daa93568b364a5f01228cacbe/design/one-pager-ignore-changes.md
                 items:
-                  description: A ManagementAction represents an action that the Crossplane
-                    controllers can take on an external resource.
+                  description: |-
+                    A ManagementAction represents an action that the Crossplane controllers
+                    can take on an external resource.
                   enum:
                   - Observe
                   - Create
@@ -189,9 +196,10 @@ spec:
                 default:
                   kind: ClusterProviderConfig
                   name: default
-                description: ProviderConfigReference specifies how the provider that
-                  will be used to create, observe, update, and delete this managed
-                  resource should be configured.
+                description: |-
+                  ProviderConfigReference specifies how the provider that will be used to
+                  create, observe, update, and delete this managed resource should be
+                  configured.
                 properties:
                   kind:
                     description: Kind of the referenced object.
@@ -204,9 +212,11 @@ spec:
                 - name
                 type: object
               writeConnectionSecretToRef:
-                description: WriteConnectionSecretToReference specifies the namespace
-                  and name of a Secret to which any connection details for this managed
-                  resource should be written.
+                description: |-
+                  WriteConnectionSecretToReference specifies the namespace and name of a
+                  Secret to which any connection details for this managed resource should
+                  be written. Connection details frequently include the endpoint, username,
+                  and password required to connect to the managed resource.
                 properties:
                   name:
                     description: Name of the secret.
@@ -246,17 +256,21 @@ spec:
                   description: A Condition that may apply to a resource.
                   properties:
                     lastTransitionTime:
-                      description: LastTransitionTime is the last time this condition
-                        transitioned from one status to another.
+                      description: |-
+                        LastTransitionTime is the last time this condition transitioned from one
+                        status to another.
                       format: date-time
                       type: string
                     message:
-                      description: A Message containing details about this condition's
-                        last transition from one status to another, if any.
+                      description: |-
+                        A Message containing details about this condition's last transition from
+                        one status to another, if any.
                       type: string
                     observedGeneration:
-                      description: ObservedGeneration represents the .metadata.generation
-                        that the condition was set based upon.
+                      description: |-
+                        ObservedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
                       format: int64
                       type: integer
                     reason:
@@ -268,7 +282,9 @@ spec:
                         False, or Unknown?
                       type: string
                     type:
-                      description: Type of this condition.
+                      description: |-
+                        Type of this condition. At most one of each condition type may apply to
+                        a resource at any point in time.
                       type: string
                   required:
                   - lastTransitionTime
@@ -281,12 +297,15 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               lastHandledReconcileAt:
-                description: LastHandledReconcileAt holds the value of the most recent
+                description: |-
+                  LastHandledReconcileAt holds the value of the most recent
                   reconcile-requested-at annotation token that the controller has
-                  processed.
+                  processed. Users can compare this to the annotation to determine
+                  whether a reconcile request has been handled.
                 type: string
               observedGeneration:
-                description: ObservedGeneration is the latest metadata.generation
+                description: |-
+                  ObservedGeneration is the latest metadata.generation
                   which resulted in either a ready state, or stalled due to error
                   it can not recover from without human intervention.
                 format: int64

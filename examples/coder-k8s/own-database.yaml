@@ -1,0 +1,20 @@
+# The manifests in this folder are as the coder-k8s operator takes them, and apply unchanged.
+# This one names its own database in a variable, so none is composed.
+apiVersion: coder.com/v1alpha1
+kind: CoderControlPlane
+metadata:
+  name: coder
+  namespace: coder
+spec:
+  replicas: 1
+  service:
+    type: ClusterIP
+    port: 80
+  extraEnv:
+    - name: CODER_PG_CONNECTION_URL
+      valueFrom:
+        secretKeyRef:
+          name: coder-db-app
+          key: uri
+    - name: CODER_ACCESS_URL
+      value: http://localhost:8080

@@ -1,0 +1,20 @@
+# Workspaces run in a team's namespace, away from Coder's database and Secrets.
+apiVersion: coder.com/v1alpha1
+kind: CoderControlPlane
+metadata:
+  name: coder
+  namespace: coder
+spec:
+  rbac:
+    workspacePerms: false
+---
+# The team applies this in its own namespace, to let that Coder in.
+apiVersion: coder.com/v1alpha1
+kind: CoderWorkspaceAccess
+metadata:
+  name: coder
+  namespace: team-a
+spec:
+  controlPlaneRef:
+    name: coder
+    namespace: coder

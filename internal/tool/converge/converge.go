@@ -1,0 +1,127 @@
+// Package converge repeats a render until it stops changing, in a cluster where everything works.
+package converge
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/tool/crossplane"
+	"github.com/coderplane/coderplane/internal/tool/manifest"
+)
+
+// maxPasses is well above the longest chain of waits: database, server, owner, address, certificate.
+const maxPasses = 32
+
+// A Renderer runs one pass of Crossplane's reconciler.
+type Renderer interface {
+	Render(ctx context.Context, req crossplane.Request) (*crossplane.Result, error)
+}
+
+// An End is the state in which a composite comes to rest.
+type End struct {
+	// Result is the last pass, followed by the Secrets that controllers write, with placeholders.
+	Result *crossplane.Result
+	// Cluster holds the composite and what exists for it, as an API server would return them.
+	Cluster []*manifest.Object
+}
+
+// Run renders req, feeds back what was composed as ready, and repeats that until nothing changes.
+func Run(ctx context.Context, r Renderer, req crossplane.Request) (*End, error) {
+	given, improvise := req.Required, false
+	for range maxPasses {
+		res, err := r.Render(ctx, req)
+		if err != nil {
+			return nil, err
+		}
+		c, err := reconcile(res.Composed, req.Observed)
+		if err != nil {
+			return nil, err
+		}
+		written := absent(c.secrets, given)
+
+		next := req
+		next.XR = req.XR.DeepCopy()
+		next.XR.Object["status"] = res.Composite.Object["status"]
+		next.Observed, next.Required = c.objects, slices.Concat(given, written)
+
+		// Only once all else is at rest is it certain that no controller will write what is missing.
+		conditions := conditionsOf(res.Composite)
+		improvise = improvise || (reflect.DeepEqual(req, next) && slices.ContainsFunc(conditions, lacksSource))
+		var standIns []*manifest.Object
+		if improvise {
+			if standIns, err = c.standIns(); err != nil {
+				return nil, err
+			}
+			standIns = absent(standIns, next.Required)
+			next.Required = append(next.Required, standIns...)
+		}
+
+		if !reflect.DeepEqual(req, next) {
+			req = next
+			continue
+		}
+		end := &End{Result: res, Cluster: slices.Concat([]*manifest.Object{res.Composite}, c.objects, written)}
+		for _, secret := range written {
+			res.Composed = append(res.Composed, redacted(secret))
+		}
+		for _, o := range standIns {
+			res.Warnings = append(res.Warnings, fmt.Sprintf("%s is yours to create. A placeholder stood in for it: pass it in REQUIRED if its content matters.", manifest.Name(o)))
+		}
+		if why := unready(conditions); why != "" {
+			res.Warnings = append(res.Warnings, "It comes to rest without being Ready. "+why)
+		}
+		return end, nil
+	}
+	return nil, fmt.Errorf("cannot converge: the result still changes after %d passes", maxPasses)
+}
+
+// absent returns those of objects that aren't among others.
+func absent(objects, others []*manifest.Object) []*manifest.Object {
+	return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return manifest.Find(others, o) != nil })
+}
+
+func conditionsOf(xr *manifest.Object) []metav1.Condition {
+	var view struct {
+		Status struct {
+			Conditions []metav1.Condition `json:"conditions"`
+		} `json:"status"`
+	}
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(xr.Object, &view) // Crossplane wrote them.
+	return view.Status.Conditions
+}
+
+func lacksSource(c metav1.Condition) bool {
+	return c.Reason == string(platform.ReasonSourceMissing)
+}
+
+// unready returns what the unmet conditions say, or "" if the composite is Ready.
+func unready(conditions []metav1.Condition) string {
+	var why []string
+	for _, c := range conditions {
+		switch {
+		case c.Type == "Ready" && c.Status == metav1.ConditionTrue:
+			return ""
+		case c.Status == metav1.ConditionFalse && c.Message != "":
+			why = append(why, c.Type+": "+c.Message)
+		}
+	}
+	return strings.Join(why, " ")
+}
+
+// Observe returns what a converged render printed as a cluster would return it: the composed objects
+// with their status, and the Secrets that their controllers write.
+func Observe(printed []*manifest.Object) ([]*manifest.Object, error) {
+	composed := slices.DeleteFunc(slices.Clone(printed), func(o *manifest.Object) bool { return metav1.GetControllerOf(o) == nil })
+	c, err := reconcile(composed, nil)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(c.objects, c.secrets), nil
+}

@@ -1,0 +1,66 @@
+package converge
+
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/tool/manifest"
+)
+
+// features are those that the function asks about. A render takes every licence to be enough.
+var features = []string{"external_provisioner_daemons", "high_availability", "multiple_external_auth", "user_role_management", "workspace_proxy"}
+
+func managed[T any](o *manifest.Object, atProvider T) (any, error) {
+	return &struct {
+		Conditions []metav1.Condition `json:"conditions"`
+		AtProvider T                  `json:"atProvider"`
+	}{met(o, "Ready", "Synced"), atProvider}, nil
+}
+
+// keep adds a Secret that outlives the resource that writes it.
+func (c *cluster) keep(writer *manifest.Object, name string, keys ...string) {
+	s := secret(writer.GetNamespace(), name, placeholders(keys...))
+	s.SetAnnotations(map[string]string{provider.AnnotationWrittenBy: writer.GetKind() + "/" + writer.GetName()})
+	c.secrets = append(c.secrets, s)
+}
+
+func (c *cluster) connect(o *manifest.Object, key string) {
+	c.write(o, manifest.String(o, "spec", "writeConnectionSecretToRef", "name"), placeholders(key))
+}
+
+func (c *cluster) operatorAccess(o *manifest.Object) (any, error) {
+	c.keep(o, manifest.String(o, "spec", "forProvider", "secretName"), provider.KeyToken, provider.KeyUsername, provider.KeyEmail, provider.KeyPassword)
+	return managed(o, provider.OperatorAccessObservation{Username: placeholder, TokenExpiresAt: &never, Features: features})
+}
+
+func (c *cluster) user(o *manifest.Object) (any, error) {
+	at := provider.UserObservation{
+		ID:                 string(o.GetUID()),
+		LoginType:          cmp.Or(manifest.String(o, "spec", "forProvider", "loginType"), provider.LoginPassword),
+		PasswordSecretName: manifest.String(o, "spec", "forProvider", "generatedPasswordSecretName"),
+	}
+	if at.PasswordSecretName != "" {
+		c.keep(o, at.PasswordSecretName, provider.KeyUsername, provider.KeyEmail, provider.KeyPassword)
+	}
+	return managed(o, at)
+}
+
+func (c *cluster) license(o *manifest.Object) (any, error) {
+	return managed(o, provider.LicenseObservation{ID: string(o.GetUID()), ExpiresAt: &never, Entitlements: features})
+}
+
+func (c *cluster) proxyRegistration(o *manifest.Object) (any, error) {
+	c.connect(o, provider.KeyToken)
+	return managed(o, provider.ProxyRegistrationObservation{ID: string(o.GetUID()), Health: "ok", TokenFingerprint: placeholder})
+}
+
+func (c *cluster) provisionerKey(o *manifest.Object) (any, error) {
+	c.connect(o, provider.KeyProvisionerKey)
+	return managed(o, provider.ProvisionerKeyObservation{ID: string(o.GetUID())})
+}
+
+func (c *cluster) template(o *manifest.Object) (any, error) {
+	return managed(o, provider.TemplateObservation{ID: string(o.GetUID()), ActiveVersionID: string(o.GetUID())})
+}

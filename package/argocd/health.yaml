@@ -1,0 +1,71 @@
+# Argo CD's health check for the kinds of coder.com. Add it to Argo CD's settings:
+#   kubectl -n argocd patch configmap argocd-cm --type merge --patch-file package/argocd/health.yaml
+data:
+  resource.customizations.health.coder.com_CoderControlPlane: &health |
+    local status = obj.status or {}
+    local generation = obj.metadata.generation or 0
+
+    local conditions = {}
+    for _, c in ipairs(status.conditions or {}) do
+      conditions[c.type] = c
+    end
+    local synced, valid, ready = conditions.Synced or {}, conditions.SpecValid or {}, conditions.Ready or {}
+
+    local function behind(observed)
+      return observed ~= nil and observed < generation
+    end
+
+    -- The first unmet condition is the cause: each of these waits for those before it.
+    local function cause()
+      for _, name in ipairs({"ObjectsOwned", "DatabaseReady", "TokenReady", "KeyReady", "CertificateReady",
+          "WorkloadReady", "Initialized", "Exposed", "Ready"}) do
+        local c = conditions[name]
+        if c ~= nil and c.status ~= "True" then
+          return c.message or c.reason
+        end
+      end
+      return "Waiting for Crossplane to report."
+    end
+
+    local unseen = {status = "Progressing", message = "Waiting for Crossplane to see the latest edit."}
+
+    if synced.reason == "ReconcilePaused" then
+      return {status = "Suspended", message = synced.message}
+    end
+    if behind(synced.observedGeneration) then
+      return unseen
+    end
+
+    -- A refused edit leaves Ready and the phase as they were, and a claim stays Synced.
+    if valid.status == "False" then
+      return {status = "Degraded", message = valid.message}
+    end
+    if synced.status == "False" then
+      return {status = "Degraded", message = synced.message}
+    end
+    if valid.reason == "FatalError" then
+      return {status = "Degraded", message = valid.message}
+    end
+
+    -- A claim's status.observedGeneration is that of its composite, which counts differently.
+    local claim = (obj.spec or {}).resourceRef ~= nil
+    if not claim and behind(status.observedGeneration) then
+      return unseen
+    end
+
+    if status.phase == "Suspended" or status.phase == "Degraded" then
+      return {status = status.phase, message = cause()}
+    end
+    if status.phase == "Ready" and ready.status == "True" then
+      return {status = "Healthy", message = status.accessURL}
+    end
+    return {status = "Progressing", message = cause()}
+  resource.customizations.health.coder.com_CoderControlPlaneClaim: *health
+  resource.customizations.health.coder.com_XCoderControlPlane: *health
+  resource.customizations.health.coder.com_WorkspaceProxy: *health
+  resource.customizations.health.coder.com_WorkspaceProxyClaim: *health
+  resource.customizations.health.coder.com_XWorkspaceProxy: *health
+  resource.customizations.health.coder.com_CoderProvisioner: *health
+  resource.customizations.health.coder.com_CoderProvisionerClaim: *health
+  resource.customizations.health.coder.com_XCoderProvisioner: *health
+  resource.customizations.health.coder.com_CoderWorkspaceAccess: *health
