@@ -46,6 +46,12 @@ func readCatalog(path string, others []*manifest.Object) (*catalog, error) {
 		if err := manifest.Decode(o, comp); err != nil {
 			return nil, err
 		}
+		for i, step := range comp.Spec.Pipeline {
+			// Installed as a dependency, the function's name starts with its path in the registry.
+			if strings.HasSuffix(step.FunctionRef.Name, functionName) {
+				comp.Spec.Pipeline[i].FunctionRef.Name = functionName
+			}
+		}
 		c.compositions = append(c.compositions, comp)
 	}
 	return c, nil

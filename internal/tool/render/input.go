@@ -29,6 +29,29 @@ func (s subject) namespace() string {
 	return cmp.Or(s.GetNamespace(), manifest.String(s.Object, "spec", "claimRef", "namespace"), metav1.NamespaceDefault)
 }
 
+// is reports whether o is the subject's composite.
+func (s subject) is(o *manifest.Object) bool {
+	name := o.GetName()
+	if s.IsClaim() {
+		name = o.GetLabels()[xcrd.LabelKeyClaimName]
+	}
+	return o.GetKind() == s.XRD.Spec.Names.Kind && name == s.GetName()
+}
+
+// composed reports whether the subject composed o. The export of a namespace holds others' objects too.
+func (s subject) composed(o *manifest.Object) bool {
+	if o.GetAnnotations()[xcrd.AnnotationKeyCompositionResourceName] == "" {
+		return false
+	}
+	ref := metav1.GetControllerOf(o)
+	if ref == nil {
+		return true
+	}
+	owner := manifest.New(ref.APIVersion, ref.Kind, "", ref.Name)
+	owner.SetLabels(o.GetLabels()) // Crossplane copies the claim's name from the composite.
+	return s.is(owner)
+}
+
 // An input is what the user's files say that the cluster holds.
 type input struct {
 	subjects []subject
@@ -61,9 +84,9 @@ func readInput(ctx context.Context, o options) (*input, error) {
 	}
 	for _, obj := range observed {
 		switch {
-		case obj.GetKind() == in.subjects[0].XRD.Spec.Names.Kind:
+		case in.subjects[0].is(obj):
 			in.previous = obj
-		case obj.GetAnnotations()[xcrd.AnnotationKeyCompositionResourceName] != "":
+		case in.subjects[0].composed(obj):
 			in.observed = append(in.observed, obj)
 		default:
 			in.required = append(in.required, obj)

@@ -80,7 +80,7 @@ func (r *renderer) composite(ctx context.Context, s subject) (*manifest.Object, 
 	kind := s.XRD.Spec.Names.Kind
 	owner := &metav1.OwnerReference{Name: compositeName(s.GetName())}
 	for _, o := range r.input.observed {
-		if ref := metav1.GetControllerOf(o); ref != nil && ref.Kind == kind && (s.IsClaim() || ref.Name == s.GetName()) {
+		if ref := metav1.GetControllerOf(o); ref != nil {
 			owner = ref
 		}
 	}
