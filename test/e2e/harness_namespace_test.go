@@ -165,3 +165,26 @@ func (ns *namespace) secret(name, key string) string {
 	})
 	return string(s.Data[key])
 }
+
+// waitEmpty waits until a namespace holds nothing that a control plane could have left.
+func waitEmpty(ns *namespace) {
+	ns.t.Helper()
+	waitNone(ns, append(ourKinds(), kindCluster, kindConfigMap, kindDeployment, kindPod, kindRole, kindRoleBinding,
+		kindSecret, kindService, kindServiceAccount, kindVolumeClaim)...)
+}
+
+// waitNone waits until there is no object of these kinds, but for those that the cluster keeps there itself.
+func waitNone(ns *namespace, kinds ...schema.GroupVersionKind) {
+	ns.t.Helper()
+	eventually(ns.t, "nothing is left", func() error {
+		var left []string
+		for _, u := range ns.all(kinds...) {
+			switch name := u.GetKind() + " " + u.GetName(); name {
+			case "ConfigMap kube-root-ca.crt", "ServiceAccount default", "ConfigMap cnpg-default-monitoring":
+			default:
+				left = append(left, name)
+			}
+		}
+		return expect(len(left) == 0, "there are %q", left)
+	})
+}

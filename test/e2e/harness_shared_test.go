@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// sharedManifest is a control plane that has set itself up, with one administrator.
-const sharedManifest = `
+// bootstrapped is a control plane that has set itself up, with one administrator.
+const bootstrapped = `
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata: {name: coder}
@@ -38,7 +38,7 @@ func sharedControlPlane(t *testing.T) (*namespace, *object) {
 			ns.explain()
 		}
 	})
-	xr := ns.apply(sharedManifest)
+	xr := ns.apply(bootstrapped)
 	xr.waitReady()
 	ns.shared = true
 	return ns, xr

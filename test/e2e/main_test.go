@@ -6,6 +6,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -20,13 +21,12 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-const (
-	// patience bounds every wait. It is long, since only a failing test or a starved machine uses it up.
-	patience = 8 * time.Minute
-	interval = 500 * time.Millisecond
-)
+const interval = 500 * time.Millisecond
 
 var (
+	// patience bounds every wait. It is long, since only a failing test or a starved machine uses it up.
+	patience = 8 * time.Minute
+
 	// ctx outlives each test, because cleaning up needs it.
 	ctx = context.Background()
 
@@ -52,7 +52,12 @@ func TestMain(m *testing.M) {
 func connect() (err error) {
 	// A bare `go test` must never reach whichever cluster happens to be current.
 	if onNode && os.Getenv("NODE_DIR") == "" {
-		return fmt.Errorf("run these tests with `make e2e`, or `make dev` and `make dev-test`")
+		return errors.New("run these tests with `make e2e`, or `make dev` and `make dev-test`")
+	}
+	if p := os.Getenv("E2E_PATIENCE"); p != "" {
+		if patience, err = time.ParseDuration(p); err != nil {
+			return fmt.Errorf("cannot read E2E_PATIENCE: %w", err)
+		}
 	}
 	ctrllog.SetLogger(logr.Discard())
 	config, err = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), nil).ClientConfig()

@@ -38,22 +38,3 @@ func TestRetain(t *testing.T) {
 		volume.waitGone()
 	})
 }
-
-// waitEmpty waits until a namespace holds only what Kubernetes puts in every one.
-func waitEmpty(ns *namespace) {
-	ns.t.Helper()
-	kinds := append(ourKinds(), kindCluster, kindConfigMap, kindDeployment, kindPod, kindRole, kindRoleBinding,
-		kindSecret, kindService, kindServiceAccount, kindVolumeClaim)
-	eventually(ns.t, "nothing is left", func() error {
-		var left []string
-		for _, u := range ns.all(kinds...) {
-			switch name := u.GetKind() + " " + u.GetName(); name {
-			case "ConfigMap kube-root-ca.crt", "ServiceAccount default":
-			case "ConfigMap cnpg-default-monitoring": // CloudNativePG keeps one in each namespace that had a Cluster.
-			default:
-				left = append(left, name)
-			}
-		}
-		return expect(len(left) == 0, "there are %q", left)
-	})
-}
