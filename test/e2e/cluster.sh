@@ -45,7 +45,7 @@ run_tests() (
 explain() {
   "$node" run bash -c '
     kubectl get pods -A -o wide
-    kubectl get pkg,pkgrev,xrd
+    kubectl get configurations,functions,providers,xrd
     kubectl get events -A --field-selector type=Warning | tail -n 30
     for ns in crossplane-system cnpg-system; do
       for pod in $(kubectl -n $ns get pods -o name); do kubectl -n $ns logs $pod --all-containers --prefix --tail 20; done

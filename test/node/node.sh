@@ -11,7 +11,7 @@ dir=${NODE_DIR:?NODE_DIR must name a folder for the state of the node}
 state=$dir/state
 ip=10.99.0.1
 pods=10.244.0.0/24
-export KUBECONFIG=$state/super-admin.conf REGISTRY=$ip:5000
+export KUBECONFIG=$state/super-admin.conf KUBECACHEDIR=$state/kubectl REGISTRY=$ip:5000
 
 fail() { echo "$*" >&2; exit 1; }
 

@@ -55,7 +55,7 @@ func TestInstall(t *testing.T) {
 	t.Setenv("REGISTRY", host+"/team/platform")
 
 	const (
-		packages = `kubectl get pkg -o jsonpath='{range .items[*]}{.metadata.name} {.status.currentIdentifier}{"\n"}{end}' | sed 's/ .*:/ /' | LC_ALL=C sort`
+		packages = `kubectl get configurations,functions,providers -o jsonpath='{range .items[*]}{.metadata.name} {.status.currentIdentifier}{"\n"}{end}' | sed 's/ .*:/ /' | LC_ALL=C sort`
 		// It composes no pod, so it is quick.
 		access = `kubectl apply -f - <<END
 {apiVersion: coder.com/v1alpha1, kind: CoderWorkspaceAccess, metadata: {name: probe, namespace: default}, spec: {controlPlaneRef: {namespace: coder, name: coder}}}
@@ -76,7 +76,7 @@ END`
 	run(t, `kubectl apply -f package/rbac.yaml`)
 	run(t, `make -s manifests VERSION=v0.1.0 | awk -v RS='---\n' '/kind: Configuration/' | kubectl apply -f -`)
 	run(t, `kubectl wait configuration.pkg.crossplane.io --all --for condition=Healthy --timeout 8m`)
-	run(t, `kubectl wait pkg --all --for condition=Healthy --timeout 8m`)
+	run(t, `kubectl wait functions,providers --all --for condition=Healthy --timeout 8m`)
 	run(t, `kubectl wait xrd --all --for condition=Established --timeout 8m`)
 	prints(t, packages, at("v0.1.0"))
 	run(t, access)
