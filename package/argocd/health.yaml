@@ -18,7 +18,7 @@ data:
     -- The first unmet condition is the cause: each of these waits for those before it.
     local function cause()
       for _, name in ipairs({"ObjectsOwned", "DatabaseReady", "TokenReady", "KeyReady", "CertificateReady",
-          "WorkloadReady", "Initialized", "Exposed", "Ready"}) do
+          "WorkloadReady", "Initialized", "Exposed", "ObjectsApplied", "Ready"}) do
         local c = conditions[name]
         if c ~= nil and c.status ~= "True" then
           return c.message or c.reason

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -74,9 +75,7 @@ func Run(ctx context.Context, r Renderer, req crossplane.Request) (*End, error) 
 		for _, o := range standIns {
 			res.Warnings = append(res.Warnings, fmt.Sprintf("%s is yours to create. A placeholder stood in for it: pass it in REQUIRED if its content matters.", manifest.Name(o)))
 		}
-		if why := unready(conditions); why != "" {
-			res.Warnings = append(res.Warnings, "It comes to rest without being Ready. "+why)
-		}
+		res.Warnings = append(res.Warnings, standing(conditions)...)
 		return end, nil
 	}
 	return nil, fmt.Errorf("cannot converge: the result still changes after %d passes", maxPasses)
@@ -101,18 +100,22 @@ func lacksSource(c metav1.Condition) bool {
 	return c.Reason == string(platform.ReasonSourceMissing)
 }
 
-// unready returns what the unmet conditions say, or "" if the composite is Ready.
-func unready(conditions []metav1.Condition) string {
-	var why []string
+// standing returns what is still wrong at rest. The function warns only once, and then keeps its
+// advice in a condition.
+func standing(conditions []metav1.Condition) []string {
+	var warnings, unmet []string
 	for _, c := range conditions {
 		switch {
-		case c.Type == "Ready" && c.Status == metav1.ConditionTrue:
-			return ""
+		case c.Type == string(platform.TypeWarnings) && c.Status == metav1.ConditionTrue:
+			warnings = append(warnings, c.Message)
 		case c.Status == metav1.ConditionFalse && c.Message != "":
-			why = append(why, c.Type+": "+c.Message)
+			unmet = append(unmet, c.Type+": "+c.Message)
 		}
 	}
-	return strings.Join(why, " ")
+	if !meta.IsStatusConditionTrue(conditions, "Ready") {
+		warnings = append(warnings, "It comes to rest without being Ready. "+strings.Join(unmet, " "))
+	}
+	return warnings
 }
 
 // Observe returns what a converged render printed as a cluster would return it: the composed objects

@@ -1,0 +1,261 @@
+package render
+
+import (
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/test/fixture"
+)
+
+const (
+	quickstart = "examples/quickstart/xr.yaml"
+
+	withEnvFrom = `{envFrom: [{secretRef: {name: settings}}]}`
+	settings    = "apiVersion: v1\nkind: Secret\nmetadata: {name: settings, namespace: coder}\nstringData: {CODER_PG_CONNECTION_URL: 'postgres://coder:hunter2@db/coder'}\n"
+	production  = `compositionSelector: {matchLabels: {coder.com/profile: production}}`
+)
+
+func resource(kind, spec string) string {
+	return fmt.Sprintf("apiVersion: coder.com/v1alpha1\nkind: %s\nmetadata: {name: coder, namespace: coder}\nspec: %s\n", kind, spec)
+}
+
+func controlPlane(spec string) string { return resource("CoderControlPlane", spec) }
+
+func TestMake(t *testing.T) {
+	t.Parallel()
+	cmd := exec.CommandContext(t.Context(), "make", "-s", "--no-print-directory", "render", "XR="+file(t, "\ufeff---\r\n# Coder\r\n"+strings.ReplaceAll(controlPlane("{}"), "\n", "\r\n")))
+	cmd.Dir = fixture.Root()
+	got := capture(t, cmd)
+	got.objects(t)
+	if diff := cmp.Diff(vars{xr: quickstart}.run(t).stdout, got.stdout); diff != "" {
+		t.Errorf("make prints only the YAML, and the same for a file saved on Windows: -want, +got:\n%s", diff)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	type args struct {
+		xr, composition, observed, required string
+	}
+	cases := map[string]struct {
+		reason string
+		args   args
+		want   string
+	}{
+		"UnknownField": {
+			reason: "The cluster refuses a field that it doesn't know.",
+			args:   args{xr: controlPlane(`{service: {prot: 80}}`)},
+			want:   "spec.service.prot: unknown field",
+		},
+		"UnknownMetadata": {
+			reason: "Metadata has no schema in a CRD, and is checked all the same.",
+			args:   args{xr: strings.Replace(controlPlane("{}"), "namespace", "namespce", 1)},
+			want:   "metadata.namespce: unknown field",
+		},
+		"InvalidName": {
+			reason: "A name is a DNS subdomain.",
+			args:   args{xr: strings.Replace(controlPlane("{}"), "name: coder", "name: My_Coder", 1)},
+			want:   `metadata.name: Invalid value: "My_Coder"`,
+		},
+		"LongName": {
+			reason: "Crossplane puts the name in a label.",
+			args:   args{xr: strings.Replace(controlPlane("{}"), "name: coder", "name: "+strings.Repeat("a", 64), 1)},
+			want:   "metadata.name: Too long",
+		},
+		"NoSpec": {
+			reason: "Crossplane's CRDs require a spec.",
+			args:   args{xr: controlPlane("")},
+			want:   "write `spec: {}`",
+		},
+		"WrongKind": {
+			reason: "A misspelt kind is named, with those that exist.",
+			args:   args{xr: resource("CoderControlplane", "{}")},
+			want:   `kind: "CoderControlplane" is unknown: use CoderControlPlane`,
+		},
+		"WrongGroup": {
+			reason: "One of our kinds in another group isn't passed over as someone else's object.",
+			args:   args{xr: strings.Replace(controlPlane("{}"), "coder.com/", "coder.io/", 1)},
+			want:   `apiVersion: "coder.io/v1alpha1" is unknown`,
+		},
+		"NoComposite": {
+			reason: "A file with nothing to render is an error, not an empty result.",
+			args:   args{xr: settings},
+			want:   "found kind Secret of v1",
+		},
+		"Twice": {
+			reason: "One of two would be lost.",
+			args:   args{xr: controlPlane("{}") + "---\n" + controlPlane("{replicas: 2}")},
+			want:   "in the file twice",
+		},
+		"ObservedOfSeveral": {
+			reason: "Observed objects belong to one composite.",
+			args:   args{xr: controlPlane("{}") + "---\n" + resource("WorkspaceProxy", "{controlPlaneRef: {name: coder}}"), observed: settings},
+			want:   "render them one at a time",
+		},
+		"ClaimWithCompositeField": {
+			reason: "A claim is checked against its own CRD.",
+			args:   args{xr: resource("CoderControlPlaneClaim", "{crossplane: {"+production+"}}")},
+			want:   "spec.crossplane: unknown field",
+		},
+		"NoSuchComposition": {
+			reason: "The default must not stand in for a Composition that was asked for.",
+			args:   args{xr: controlPlane(`{crossplane: {compositionRef: {name: mine}}}`)},
+			want:   "spec.crossplane.compositionRef: selects 0 Compositions",
+		},
+		"CompositionOfOtherKind": {
+			reason: "COMPOSITION is never ignored.",
+			args:   args{xr: controlPlane("{}"), composition: composition("WorkspaceProxy", "coderplane-function", "{}")},
+			want:   "no Composition whose compositeTypeRef.kind is CoderControlPlane",
+		},
+		"OtherFunction": {
+			reason: "Only our function runs here.",
+			args:   args{xr: controlPlane("{}"), composition: composition("CoderControlPlane", "function-kcl", "{}")},
+			want:   `function "function-kcl" is not part of this checkout`,
+		},
+		"SecretNotBase64": {
+			reason: "The cluster would refuse that Secret.",
+			args:   args{xr: controlPlane(withEnvFrom), required: strings.Replace(settings, "stringData", "data", 1)},
+			want:   `Secret "settings": illegal base64`,
+		},
+		"Fatal": {
+			reason: "The function's refusal is the error.",
+			args: args{
+				xr:       controlPlane(`{replicas: 4}`),
+				required: "apiVersion: apiextensions.crossplane.io/v1beta1\nkind: EnvironmentConfig\nmetadata: {name: coderplane-policy}\ndata: {maxReplicas: 3}\n",
+			},
+			want: "maxReplicas",
+		},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			got := vars{xr: file(t, tc.args.xr), composition: file(t, tc.args.composition), observed: file(t, tc.args.observed), required: file(t, tc.args.required)}.run(t)
+			if !got.failed || got.stdout != "" || !strings.Contains(got.stderr, tc.want) {
+				t.Errorf("%s\nwant a failure with %q and no output, got %+v", tc.reason, tc.want, got)
+			}
+		})
+	}
+}
+
+func composition(kind, function, defaults string) string {
+	return fmt.Sprintf(`apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: mine}
+spec:
+  compositeTypeRef: {apiVersion: coder.com/v1alpha1, kind: %s}
+  pipeline:
+    - {step: one, functionRef: {name: %s}, input: {apiVersion: fn.coder.com/v1alpha1, kind: Settings, defaults: %s}}
+`, kind, function, defaults)
+}
+
+func TestInputs(t *testing.T) {
+	type args struct {
+		xr, composition, required string
+		converged                 bool
+	}
+	// want describes the Deployment and the database.
+	type want struct {
+		Namespace string
+		Paused    bool
+		Instances int64
+	}
+	cases := map[string]struct {
+		reason string
+		args   args
+		want   want
+	}{
+		"NoNamespace": {
+			reason: "As with kubectl, a missing namespace is default.",
+			args:   args{xr: strings.Replace(controlPlane("{}"), ", namespace: coder", "", 1)},
+			want:   want{"default", true, 1},
+		},
+		"CompositionRef": {
+			reason: "A name chooses among our Compositions.",
+			args:   args{xr: controlPlane(`{crossplane: {compositionRef: {name: codercontrolplane-production}}}`)},
+			want:   want{"coder", true, 3},
+		},
+		"ClaimSelector": {
+			reason: "A claim's selector lies directly under its spec.",
+			args:   args{xr: resource("CoderControlPlaneClaim", "{"+production+"}")},
+			want:   want{"coder", true, 3},
+		},
+		"OwnComposition": {
+			reason: "COMPOSITION is used although the XR doesn't name it, and may name the function as a cluster does.",
+			args:   args{xr: controlPlane("{}"), composition: composition("CoderControlPlane", "team-coderplane-function", "{database: {instances: 2}}")},
+			want:   want{"coder", true, 2},
+		},
+		"SecretBeside": {
+			reason: "The function reads the other objects of the file, and a Secret's stringData as data.",
+			args:   args{xr: "apiVersion: v1\nkind: Namespace\nmetadata: {name: coder}\n---\n" + settings + "---\n" + controlPlane(withEnvFrom)},
+			want:   want{"coder", false, 0},
+		},
+		"SecretRequired": {
+			reason: "An object in REQUIRED that names no namespace is in that of the XR.",
+			args:   args{xr: controlPlane(withEnvFrom), required: strings.Replace(settings, ", namespace: coder", "", 1), converged: true},
+			want:   want{"coder", false, 0},
+		},
+		"SecretMissing": {
+			reason: "In the end state an empty placeholder stands in for a source of envFrom.",
+			args:   args{xr: controlPlane(withEnvFrom), converged: true},
+			want:   want{"coder", false, 1},
+		},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			out := vars{xr: file(t, tc.args.xr), composition: file(t, tc.args.composition), required: file(t, tc.args.required), converged: tc.args.converged}.run(t)
+			var got want
+			for _, o := range out.objects(t) {
+				spec, _ := o.Object["spec"].(map[string]any)
+				switch o.GetKind() {
+				case "Deployment":
+					got.Namespace, got.Paused = o.GetNamespace(), spec["paused"] == true
+				case "Cluster":
+					got.Instances = spec["instances"].(int64)
+				}
+			}
+			if diff := cmp.Diff(tc.want, got); diff != "" {
+				t.Errorf("%s\n-want, +got:\n%s", tc.reason, diff)
+			}
+			if strings.Contains(out.stdout+out.stderr, "hunter2") {
+				t.Error("the output holds the content of a Secret")
+			}
+		})
+	}
+}
+
+func TestConvergedSaysWhyItIsNotReady(t *testing.T) {
+	t.Parallel()
+	out := vars{xr: file(t, resource("WorkspaceProxy", "{controlPlaneRef: {name: elsewhere}}")), converged: true}.run(t)
+	says := func(w string) bool {
+		return strings.Contains(w, "without being Ready") && strings.Contains(w, "elsewhere")
+	}
+	if ready(out.objects(t)[0]) || !slices.ContainsFunc(out.warnings(), says) {
+		t.Errorf("a proxy whose control plane is not in the input: want it not Ready, and a warning that names that, got:\n%s", out.stderr)
+	}
+}
+
+// TestObservedFromCluster gives the objects owners as a real cluster does, with a UID that the manifest
+// lacks, and puts another composite's object among them.
+func TestObservedFromCluster(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"CoderControlPlane", "CoderControlPlaneClaim"} {
+		v := vars{xr: file(t, resource(kind, "{}")), converged: true}
+		objects := v.run(t).objects(t)
+		uid := string(metav1.GetControllerOf(objects[1]).UID)
+		live := strings.NewReplacer(uid, "11111111-2222-3333-4444-555555555555", "coder-xxxxx", "coder-7fk2p").Replace(observed(t, objects[1:]))
+
+		neighbour := "---\napiVersion: v1\nkind: Service\nmetadata: {name: other, annotations: {crossplane.io/composition-resource-name: coder-service}, " +
+			"ownerReferences: [{apiVersion: coder.com/v1alpha1, kind: " + objects[0].GetKind() + ", name: other, uid: other, controller: true}]}\n"
+
+		v.observed, v.converged = file(t, live+neighbour), false
+		if out := v.run(t); !ready(out.objects(t)[0]) {
+			t.Errorf("%s: want Ready, got:\n%s", kind, out.stdout)
+		}
+	}
+}

@@ -1,0 +1,418 @@
+---
+apiVersion: coder.com/v1alpha1
+kind: XCoderControlPlane
+metadata:
+  generation: 1
+  labels:
+    crossplane.io/claim-name: coder
+    crossplane.io/claim-namespace: coder
+  name: coder-xxxxx
+spec:
+  claimRef:
+    apiVersion: coder.com/v1alpha1
+    kind: CoderControlPlaneClaim
+    name: coder
+    namespace: coder
+  database:
+    storage:
+      size: 10Gi
+  resourceRefs:
+  - apiVersion: apps/v1
+    kind: Deployment
+    name: coder
+    namespace: coder
+  - apiVersion: postgresql.cnpg.io/v1
+    kind: Cluster
+    name: coder-db
+    namespace: coder
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    name: coder
+    namespace: coder
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    name: coder-workspace-perms
+    namespace: coder
+  - apiVersion: v1
+    kind: ServiceAccount
+    name: coder
+    namespace: coder
+  - apiVersion: v1
+    kind: Service
+    name: coder
+    namespace: coder
+status:
+  accessURL: http://coder.coder.svc.cluster.local
+  claimConditionTypes:
+  - SpecValid
+  - ObjectsOwned
+  - ObjectsApplied
+  - DatabaseReady
+  - WorkloadReady
+  conditions:
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    observedGeneration: 1
+    reason: WatchCircuitClosed
+    status: "True"
+    type: Responsive
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Valid
+    status: "True"
+    type: SpecValid
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: ObjectsOwned
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Waiting for the API server to take Cluster "coder-db", Deployment "coder",
+      Role "coder-workspace-perms", RoleBinding "coder", Service "coder" and 1 more.
+      If this lasts, it was refused: the composite''s events say why.'
+    reason: Applying
+    status: "False"
+    type: ObjectsApplied
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+      clusters.postgresql.cnpg.io/coder-db says why.
+    reason: Waiting
+    status: "False"
+    type: DatabaseReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: Deployment "coder" is paused. Waiting for Cluster "coder-db" to start.
+      If this lasts, kubectl describe clusters.postgresql.cnpg.io/coder-db says why.
+    reason: Waiting
+    status: "False"
+    type: WorkloadReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: ReconcileSuccess
+    status: "True"
+    type: Synced
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Unready resources: coder-database, coder-deployment, coder-role, and
+      3 more'
+    reason: Creating
+    status: "False"
+    type: Ready
+  initializers: []
+  observedGeneration: 1
+  phase: Pending
+  readyReplicas: 0
+  url: http://coder.coder.svc.cluster.local
+---
+apiVersion: postgresql.cnpg.io/v1
+kind: Cluster
+metadata:
+  annotations:
+    coder.com/origin: new
+    coder.com/retained-for: CoderControlPlane/coder
+    coder.com/spec-hash: f5bdf41475c38778aa70
+    crossplane.io/composition-resource-name: coder-database
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/claim-name: coder
+    crossplane.io/claim-namespace: coder
+    crossplane.io/composite: coder-xxxxx
+  name: coder-db
+  namespace: coder
+  ownerReferences:
+  - apiVersion: v1
+    kind: Namespace
+    name: coder
+    uid: 00000000-0000-0000-0000-000000000000
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: XCoderControlPlane
+    name: coder-xxxxx
+    uid: 88173cdc-92b0-5711-9cbe-62f18c3ef1d6
+spec:
+  bootstrap:
+    initdb:
+      database: coder
+      owner: coder
+  instances: 1
+  storage:
+    size: 10Gi
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    coder.com/spec-hash: d3a3ba8f24ef82689769
+    crossplane.io/composition-resource-name: coder-deployment
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/claim-name: coder
+    crossplane.io/claim-namespace: coder
+    crossplane.io/composite: coder-xxxxx
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: XCoderControlPlane
+    name: coder-xxxxx
+    uid: 88173cdc-92b0-5711-9cbe-62f18c3ef1d6
+spec:
+  paused: true
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/instance: coder
+      app.kubernetes.io/name: coder-control-plane
+  strategy:
+    type: Recreate
+  template:
+    metadata:
+      annotations:
+        coder.com/database: cluster
+        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/template-hash: f18c0502f9b18ce8c722
+      labels:
+        app.kubernetes.io/instance: coder
+        app.kubernetes.io/managed-by: coderplane
+        app.kubernetes.io/name: coder-control-plane
+        app.kubernetes.io/part-of: coder
+        coder.com/deployment: coder
+    spec:
+      containers:
+      - args:
+        - server
+        command:
+        - /opt/coder
+        env:
+        - name: CODER_PG_CONNECTION_URL
+          valueFrom:
+            secretKeyRef:
+              key: uri
+              name: coder-db-app
+        - name: CODER_ACCESS_URL
+          value: http://coder.coder.svc.cluster.local
+        - name: CODER_HTTP_ADDRESS
+          value: 0.0.0.0:8080
+        - name: KUBE_POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE
+          value: "false"
+        - name: CODER_DERP_SERVER_RELAY_URL
+          value: http://$(KUBE_POD_IP):8080
+        image: ghcr.io/coder/coder:v2.30.0
+        imagePullPolicy: IfNotPresent
+        name: coder
+        ports:
+        - containerPort: 8080
+          name: http
+          protocol: TCP
+        readinessProbe:
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+        resources: {}
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+          seccompProfile:
+            type: RuntimeDefault
+        startupProbe:
+          failureThreshold: 604800
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+          periodSeconds: 1
+        volumeMounts:
+        - mountPath: /tmp
+          name: coder-tmp
+        - mountPath: /home/coder/.cache
+          name: coder-cache
+      enableServiceLinks: false
+      serviceAccountName: coder
+      terminationGracePeriodSeconds: 1860
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - emptyDir: {}
+        name: coder-tmp
+      - emptyDir: {}
+        name: coder-cache
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    coder.com/spec-hash: 2a22f4f492217d02be87
+    crossplane.io/composition-resource-name: coder-role
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/claim-name: coder
+    crossplane.io/claim-namespace: coder
+    crossplane.io/composite: coder-xxxxx
+  name: coder-workspace-perms
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: XCoderControlPlane
+    name: coder-xxxxx
+    uid: 88173cdc-92b0-5711-9cbe-62f18c3ef1d6
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    coder.com/spec-hash: 96a45120b7cdb7308e55
+    crossplane.io/composition-resource-name: coder-role-binding
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/claim-name: coder
+    crossplane.io/claim-namespace: coder
+    crossplane.io/composite: coder-xxxxx
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: XCoderControlPlane
+    name: coder-xxxxx
+    uid: 88173cdc-92b0-5711-9cbe-62f18c3ef1d6
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: coder-workspace-perms
+subjects:
+- kind: ServiceAccount
+  name: coder
+  namespace: coder
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    coder.com/spec-hash: 2b4767086083e42e3845
+    crossplane.io/composition-resource-name: coder-service
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/claim-name: coder
+    crossplane.io/claim-namespace: coder
+    crossplane.io/composite: coder-xxxxx
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: XCoderControlPlane
+    name: coder-xxxxx
+    uid: 88173cdc-92b0-5711-9cbe-62f18c3ef1d6
+spec:
+  ports:
+  - name: http
+    port: 80
+    protocol: TCP
+    targetPort: http
+  selector:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/name: coder-control-plane
+  type: ClusterIP
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    coder.com/spec-hash: f349a841ffe7b3bf1851
+    crossplane.io/composition-resource-name: coder-service-account-coder
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/claim-name: coder
+    crossplane.io/claim-namespace: coder
+    crossplane.io/composite: coder-xxxxx
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: XCoderControlPlane
+    name: coder-xxxxx
+    uid: 88173cdc-92b0-5711-9cbe-62f18c3ef1d6
