@@ -5280,7 +5280,7 @@ spec:
                 || has(self.database.storage) || has(self.database.imageName) || has(self.database.resources)
                 || has(self.database.backup) || has(self.database.recovery)) || !has(self.extraEnv)
                 || !self.extraEnv.exists(e, e.name == ''CODER_PG_CONNECTION_URL''
-                && (has(e.valueFrom) || (has(e.value) && e.value != '''')))'
+                && (has(e.valueFrom) || (has(e.value) && size(e.value) > 0)))'
             - fieldPath: .database
               message: 'two database sources: remove either database or --postgres-url
                 in extraArgs'

@@ -59,6 +59,7 @@ const (
 	ReasonInvalidPolicy    Reason = "InvalidPolicy"
 	ReasonPolicyViolation  Reason = "PolicyViolation"
 	ReasonDowngradeRefused Reason = "DowngradeRefused"
+	ReasonInternalError    Reason = "InternalError"
 )
 
 // Reasons that pass by themselves.

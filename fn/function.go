@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"time"
+
+	"github.com/crossplane/function-sdk-go/logging"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/coderplane/coderplane/internal/compose"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// ttl is how long Crossplane waits before it asks again. Watches wake it for every change, so this is only a net.
+const ttl = time.Minute
+
+// Function composes coderplane's kinds.
+type Function struct {
+	fnv1.UnimplementedFunctionRunnerServiceServer
+
+	log logging.Logger
+}
+
+// RunFunction adds what a composite needs to what earlier steps desire. Every failure is a Fatal
+// result, never an error or a panic, so that it shows on the composite and spares the others.
+func (f *Function) RunFunction(_ context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			f.log.Info("Recovered from a panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			rsp = passThrough(req)
+			fail(rsp, errors.New("internal error: the function's log has the details"))
+		}
+	}()
+
+	rsp = passThrough(req)
+	if err := f.run(req, rsp); err != nil {
+		rsp = passThrough(req)
+		fail(rsp, err)
+	}
+	return rsp, nil
+}
+
+func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error {
+	r, err := readRequest(req)
+	if err != nil {
+		return err
+	}
+	o := r.Observed
+	f.log.Debug("Composing", "kind", o.Kind, "namespace", o.Namespace, "name", o.Name, "tag", req.GetMeta().GetTag())
+
+	p, err := compose.Compose(r)
+	rsp.Requirements = requirements(o.Required())
+	if o.Pending() {
+		// Crossplane asks again with the answers, so what was decided without them is of no use.
+		writeUndecided(req, rsp, o)
+		return nil
+	}
+	if err = errors.Join(o.Err(), err); err != nil {
+		return err
+	}
+	return writePlan(req, rsp, p)
+}
+
+// writeUndecided is a response that harms nothing if a caller takes it as final.
+func writeUndecided(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, o *plan.Observed) {
+	for _, key := range o.Keys(plan.KeyPrefix) {
+		rsp.Desired.Resources[key] = &fnv1.Resource{Resource: asItIs(req.GetObserved().GetResources()[key].GetResource())}
+	}
+	rsp.Desired.Composite.Ready = fnv1.Ready_READY_FALSE
+}
+
+// passThrough returns a response with what earlier steps made, which it shares but never changes.
+func passThrough(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
+	xr := req.GetDesired().GetComposite()
+	rsp := &fnv1.RunFunctionResponse{
+		Meta:    &fnv1.ResponseMeta{Tag: req.GetMeta().GetTag(), Ttl: durationpb.New(ttl)},
+		Context: req.GetContext(),
+		Desired: &fnv1.State{
+			Composite: &fnv1.Resource{Resource: xr.GetResource(), ConnectionDetails: xr.GetConnectionDetails(), Ready: xr.GetReady()},
+			Resources: map[string]*fnv1.Resource{},
+		},
+	}
+	maps.Copy(rsp.Desired.Resources, req.GetDesired().GetResources())
+	return rsp
+}

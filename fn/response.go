@@ -1,0 +1,123 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/types/known/structpb"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// everyone makes conditions and events reach the claim too.
+var everyone = fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum()
+
+func writePlan(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, p *plan.Plan) error {
+	allReady := true
+	for key, d := range p.Objects {
+		if rsp.Desired.Resources[key] != nil {
+			return fmt.Errorf("cannot compose %q: an earlier step uses that resource name, but those that start with %q are coderplane's", key, plan.KeyPrefix)
+		}
+		r := &fnv1.Resource{Ready: fnv1.Ready_READY_TRUE}
+		if !d.Ready() {
+			r.Ready, allReady = fnv1.Ready_READY_FALSE, false
+		}
+		if d.Object == nil {
+			r.Resource = asItIs(req.GetObserved().GetResources()[key].GetResource())
+		} else {
+			var err error
+			if r.Resource, err = encode(d.Object); err != nil {
+				return fmt.Errorf("cannot encode %q: %w", key, err)
+			}
+			delete(r.Resource.Fields, "status")
+		}
+		rsp.Desired.Resources[key] = r
+	}
+
+	// The composite is never declared ready, so that other steps' resources count too. It is declared
+	// unready only if no resource shows it, since Crossplane's own message names those that do.
+	xr := rsp.Desired.Composite
+	if !p.Ready() && (allReady || xr.Ready == fnv1.Ready_READY_TRUE) {
+		xr.Ready = fnv1.Ready_READY_FALSE
+	}
+	status, err := encode(p.Status)
+	if err != nil {
+		return fmt.Errorf("cannot encode the status: %w", err)
+	}
+	xr.Resource = with(xr.Resource, map[string]*structpb.Value{"status": structpb.NewStructValue(with(child(xr.Resource, "status"), status.Fields))})
+
+	for _, c := range p.Reports() {
+		rsp.Conditions = append(rsp.Conditions, condition(c))
+	}
+	for _, message := range p.NewWarnings() {
+		rsp.Results = append(rsp.Results, result(fnv1.Severity_SEVERITY_WARNING, v1alpha1.ReasonAdvice, message))
+	}
+	return nil
+}
+
+// fail stops the pipeline, so that Crossplane applies and deletes nothing.
+func fail(rsp *fnv1.RunFunctionResponse, err error) {
+	reason := v1alpha1.ReasonInternalError
+	if refusal := (*plan.Refusal)(nil); errors.As(err, &refusal) {
+		reason = refusal.Reason
+		rsp.Conditions = append(rsp.Conditions, condition(plan.Unmet(v1alpha1.TypeSpecValid, reason, "%s", refusal.Message)))
+	}
+	rsp.Results = append(rsp.Results, result(fnv1.Severity_SEVERITY_FATAL, reason, err.Error()))
+}
+
+func condition(c plan.Condition) *fnv1.Condition {
+	out := &fnv1.Condition{Type: string(c.Type), Status: fnv1.Status_STATUS_CONDITION_FALSE, Reason: string(c.Reason), Target: everyone}
+	if c.True {
+		out.Status = fnv1.Status_STATUS_CONDITION_TRUE
+	}
+	if c.Message != "" {
+		out.Message = &c.Message
+	}
+	return out
+}
+
+func result(s fnv1.Severity, r v1alpha1.Reason, message string) *fnv1.Result {
+	return &fnv1.Result{Severity: s, Reason: ptr.To(string(r)), Message: message, Target: everyone}
+}
+
+// asItIs returns an observed object as a desired one, without what the API server and controllers own.
+func asItIs(observed *structpb.Struct) *structpb.Struct {
+	from := child(observed, "metadata")
+	meta := &structpb.Struct{Fields: map[string]*structpb.Value{}}
+	for _, key := range []string{"name", "namespace", "labels"} {
+		if v, ok := from.GetFields()[key]; ok {
+			meta.Fields[key] = v
+		}
+	}
+
+	annotations := with(child(from, "annotations"), nil)
+	maps.DeleteFunc(annotations.Fields, func(key string, _ *structpb.Value) bool {
+		return key == "deployment.kubernetes.io/revision" || strings.HasPrefix(key, "crossplane.io/external-") ||
+			strings.HasPrefix(key, provider.Group+"/") && key != provider.AnnotationRegenerateToken
+	})
+	meta.Fields["annotations"] = structpb.NewStructValue(annotations)
+
+	for _, owner := range from.GetFields()["ownerReferences"].GetListValue().GetValues() {
+		if text(owner.GetStructValue(), "kind") == plan.Namespaces.Kind {
+			meta.Fields["ownerReferences"] = structpb.NewListValue(&structpb.ListValue{Values: []*structpb.Value{owner}})
+		}
+	}
+
+	kept := with(observed, map[string]*structpb.Value{"metadata": structpb.NewStructValue(meta)})
+	delete(kept.Fields, "status")
+	return kept
+}
+
+// with returns a shallow copy of s with more fields.
+func with(s *structpb.Struct, fields map[string]*structpb.Value) *structpb.Struct {
+	merged := &structpb.Struct{Fields: make(map[string]*structpb.Value, len(s.GetFields())+len(fields))}
+	maps.Copy(merged.Fields, s.GetFields())
+	maps.Copy(merged.Fields, fields)
+	return merged
+}

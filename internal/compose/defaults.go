@@ -1,0 +1,118 @@
+package compose
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// alternatives lists the sides of each choice in a spec. A user who takes one side drops the
+// defaults of the others, which would otherwise be impossible to get rid of.
+var alternatives = map[string][][]string{
+	"spec":                    {{"proxySessionTokenSecretRef", "coderURL"}, {"controlPlaneRef"}, {"provisionerRef"}},
+	"spec.database":           {{"external"}, {"instances", "storage", "imageName", "resources", "backup", "recovery"}},
+	"spec.database.backup":    {{"volumeSnapshot"}, {"objectStore", "retention"}},
+	"spec.expose":             {{"ingress"}, {"gateway"}},
+	"spec.expose.ingress.tls": {{"secretName"}, {"issuerRef"}},
+	"spec.tls":                {{"secretNames"}, {"issuerRef"}},
+}
+
+// overlay returns the user's values over the defaults: maps by key, extraEnv by name, all else whole.
+func overlay(defaults, user map[string]any, path string) map[string]any {
+	if len(defaults) == 0 {
+		return user
+	}
+	merged := maps.Clone(defaults)
+	for _, key := range displaced(alternatives[path], user) {
+		delete(merged, key)
+	}
+
+	for key, value := range user {
+		switch value := value.(type) {
+		case nil:
+		case map[string]any:
+			under, _ := merged[key].(map[string]any)
+			merged[key] = overlay(under, value, path+"."+key)
+		case []any:
+			if under, ok := merged[key].([]any); ok && path == "spec" && key == "extraEnv" {
+				value = overlayByName(under, value)
+			}
+			merged[key] = value
+		default:
+			merged[key] = value
+		}
+	}
+	return merged
+}
+
+func displaced(sides [][]string, user map[string]any) []string {
+	chosen := func(side []string) bool {
+		return slices.ContainsFunc(side, func(key string) bool { return user[key] != nil })
+	}
+	if !slices.ContainsFunc(sides, chosen) {
+		return nil
+	}
+	return slices.Concat(slices.DeleteFunc(slices.Clone(sides), chosen)...)
+}
+
+// overlayByName replaces a default in its place, since later defaults may refer to it.
+func overlayByName(defaults, user []any) []any {
+	name := func(item any) string {
+		fields, _ := item.(map[string]any)
+		name, _ := fields["name"].(string)
+		return name
+	}
+	merged := slices.Clone(defaults)
+	places := make(map[string]int, len(defaults))
+	for i, item := range defaults {
+		places[name(item)] = i
+	}
+	for _, item := range user {
+		// A value that refers to other variables must come after the user's earlier ones.
+		fields, _ := item.(map[string]any)
+		text, _ := fields["value"].(string)
+		if i, ok := places[name(item)]; ok && !strings.Contains(text, "$(") {
+			merged[i] = item
+		} else {
+			merged = append(merged, item)
+		}
+	}
+	return merged
+}
+
+// personalize fills in {name} and {namespace}. It spares templates and ${name}, which are other languages.
+func personalize(defaults map[string]any, name, namespace string) {
+	r := strings.NewReplacer("${name}", "${name}", "${namespace}", "${namespace}", "{name}", name, "{namespace}", namespace)
+	var walk func(v any) any
+	walk = func(v any) any {
+		switch v := v.(type) {
+		case string:
+			if strings.Contains(v, "{name") {
+				return r.Replace(v)
+			}
+		case []any:
+			for i := range v {
+				v[i] = walk(v[i])
+			}
+		case map[string]any:
+			for key := range v {
+				v[key] = walk(v[key])
+			}
+		}
+		return v
+	}
+	for key, value := range defaults {
+		if key != "templates" {
+			defaults[key] = walk(value)
+		}
+	}
+}
+
+func isSet(spec map[string]any, path []string) bool {
+	var v any = spec
+	for _, key := range path {
+		fields, _ := v.(map[string]any)
+		v = fields[key]
+	}
+	return v != nil
+}

@@ -1,0 +1,40 @@
+package check
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	strictjson "sigs.k8s.io/json"
+)
+
+// Decode reads JSON into a struct. An unknown key or a wrong type is an error that names its path.
+func Decode(data []byte, into any) error {
+	unknown, err := strictjson.UnmarshalStrict(data, into, strictjson.DisallowUnknownFields)
+	if err != nil {
+		if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
+			return fmt.Errorf("field %q must be %s", wrong.Field, describe(wrong.Type))
+		}
+		return err
+	}
+	if len(unknown) > 0 {
+		return fmt.Errorf("%w (check its spelling)", unknown[0])
+	}
+	return nil
+}
+
+func describe(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Map, reflect.Struct:
+		return "a map"
+	default:
+		return "a whole number"
+	}
+}

@@ -1,0 +1,90 @@
+package cnpg
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// The kinds of backups.
+var (
+	Backups          = plan.NewKind[Backup](apiVersion, "Backup")
+	ScheduledBackups = plan.NewKind[ScheduledBackup](apiVersion, "ScheduledBackup")
+	ObjectStores     = plan.NewKind[ObjectStore]("barmancloud.cnpg.io/v1", "ObjectStore")
+)
+
+// The phases in which a Backup ends.
+const (
+	BackupCompleted = "completed"
+	BackupFailed    = "failed"
+)
+
+// A Backup is one backup of a Cluster.
+type Backup struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec   BackupSpec `json:"spec"`
+	Status struct {
+		Phase     string `json:"phase"`
+		StoppedAt string `json:"stoppedAt"`
+	} `json:"status,omitzero"`
+}
+
+// BackupSpec says what is backed up, and how.
+type BackupSpec struct {
+	Cluster             Reference `json:"cluster"`
+	Method              string    `json:"method"`
+	PluginConfiguration *Plugin   `json:"pluginConfiguration,omitempty"`
+}
+
+// A ScheduledBackup makes Backups.
+type ScheduledBackup struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec ScheduledBackupSpec `json:"spec"`
+}
+
+// ScheduledBackupSpec says when.
+type ScheduledBackupSpec struct {
+	BackupSpec `json:",inline"`
+
+	Schedule  string `json:"schedule"`
+	Immediate bool   `json:"immediate"`
+	Suspend   bool   `json:"suspend"`
+}
+
+// An ObjectStore is where the Barman Cloud plugin keeps backups.
+type ObjectStore struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec ObjectStoreSpec `json:"spec"`
+}
+
+// ObjectStoreSpec says where, and for how long.
+type ObjectStoreSpec struct {
+	Configuration   StoreConfiguration `json:"configuration"`
+	RetentionPolicy string             `json:"retentionPolicy,omitempty"`
+}
+
+// StoreConfiguration holds the address and the credentials of one cloud.
+type StoreConfiguration struct {
+	DestinationPath string       `json:"destinationPath"`
+	EndpointURL     string       `json:"endpointURL,omitempty"`
+	S3              *Credentials `json:"s3Credentials,omitempty"`
+	Google          *Credentials `json:"googleCredentials,omitempty"`
+	Azure           *Credentials `json:"azureCredentials,omitempty"`
+}
+
+// Credentials has the fields of all three clouds.
+type Credentials struct {
+	AccessKeyID            *Reference `json:"accessKeyId,omitempty"`
+	SecretAccessKey        *Reference `json:"secretAccessKey,omitempty"`
+	InheritFromIAMRole     bool       `json:"inheritFromIAMRole,omitempty"`
+	ApplicationCredentials *Reference `json:"applicationCredentials,omitempty"`
+	GKEEnvironment         bool       `json:"gkeEnvironment,omitempty"`
+	ConnectionString       *Reference `json:"connectionString,omitempty"`
+	InheritFromAzureAD     bool       `json:"inheritFromAzureAD,omitempty"`
+}

@@ -1,0 +1,146 @@
+package database
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/cnpg"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+const (
+	keyBackupPrefix  = plan.KeyPrefix + "backup-"
+	keyBackupStore   = keyBackupPrefix + "store"
+	keySchedule      = keyBackupPrefix + "schedule"
+	keyUpgradeBackup = keyBackupPrefix + "before-"
+
+	noteServerName  = "coder.com/server-name"
+	defaultSchedule = "0 2 * * *"
+)
+
+// BacksUp reports whether backups are set up.
+func (d *Database) BacksUp() bool { return d.Composed() && d.spec.Backup != nil }
+
+func (d *Database) configureBackups(spec *cnpg.ClusterSpec) {
+	if d.Cluster != nil {
+		d.Status.ServerName = d.Cluster.Annotations[noteServerName]
+	}
+	switch b := d.spec.Backup; {
+	case b == nil:
+	case b.VolumeSnapshot != nil:
+		spec.Backup = &cnpg.ClusterBackup{}
+		spec.Backup.VolumeSnapshot.ClassName = string(b.VolumeSnapshot.ClassName)
+	default:
+		// Each Cluster archives to a folder of its own, so none writes over its source or its predecessor.
+		d.Status.ServerName = cmp.Or(d.Status.ServerName, d.name+"-"+names.Hash(d.w.Namespace, string(d.w.UID), string(d.previous)))
+		plugin := barman(d.name, d.Status.ServerName)
+		plugin.IsWALArchiver = true
+		spec.Plugins = []cnpg.Plugin{*plugin}
+	}
+}
+
+func barman(store, serverName string) *cnpg.Plugin {
+	return &cnpg.Plugin{Name: cnpg.BarmanPlugin, Parameters: map[string]string{"barmanObjectName": store, "serverName": serverName}}
+}
+
+func (d *Database) putBackups() {
+	b := d.spec.Backup
+	if b == nil {
+		return
+	}
+	if b.ObjectStore != nil {
+		d.putObjectStore(keyBackupStore, d.name, *b.ObjectStore, b.Retention)
+	}
+	d.w.Put(keySchedule, &cnpg.ScheduledBackup{
+		TypeMeta:   cnpg.ScheduledBackups.TypeMeta,
+		ObjectMeta: d.meta(d.name),
+		Spec: cnpg.ScheduledBackupSpec{
+			BackupSpec: d.backupSpec(),
+			Schedule:   sixFields(b.Schedule),
+			Immediate:  true,
+			Suspend:    d.options.Suspended,
+		},
+	})
+	d.w.Report(d.backupCondition())
+}
+
+// sixFields returns a schedule as CloudNativePG reads it, with seconds first.
+func sixFields(schedule string) string {
+	fields := strings.Fields(cmp.Or(schedule, defaultSchedule))
+	if len(fields) == 5 {
+		fields = slices.Insert(fields, 0, "0")
+	}
+	return strings.Join(fields, " ")
+}
+
+func (d *Database) backupSpec() cnpg.BackupSpec {
+	spec := cnpg.BackupSpec{Cluster: cnpg.Reference{Name: d.name}, Method: "volumeSnapshot"}
+	if d.spec.Backup.ObjectStore != nil {
+		spec.Method, spec.PluginConfiguration = "plugin", &cnpg.Plugin{Name: cnpg.BarmanPlugin}
+	}
+	return spec
+}
+
+// backupCondition also notes the last good backup in the status.
+func (d *Database) backupCondition() plan.Condition {
+	const t = v1alpha1.TypeBackupReady
+	c := plan.Unmet(t, v1alpha1.ReasonWaiting, "Waiting for the first backup.")
+	if d.Cluster == nil {
+		return c
+	}
+
+	backups := cnpg.Backups.List(d.w.Observed, cnpg.LabelCluster, d.name)
+	slices.SortStableFunc(backups, func(a, b *cnpg.Backup) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	for _, b := range backups {
+		switch {
+		case b.CreationTimestamp.Before(&d.Cluster.CreationTimestamp): // That of an earlier Cluster of this name.
+		case b.Status.Phase == cnpg.BackupCompleted:
+			c, d.Status.LastBackup, d.Status.LastBackupTime = plan.Met(t), b.Name, b.Status.StoppedAt
+		case failed(b):
+			c = plan.Unmet(t, v1alpha1.ReasonBackupFailed, "The last backup failed: kubectl describe backups.postgresql.cnpg.io/%s says why.", b.Name)
+		}
+	}
+	if meta.IsStatusConditionFalse(d.Cluster.Status.Conditions, "ContinuousArchiving") {
+		return plan.Unmet(t, v1alpha1.ReasonBackupFailed,
+			"The write-ahead log isn't being archived, and will fill the volume: check spec.database.backup.objectStore and its credentials.")
+	}
+	return c
+}
+
+func failed(b *cnpg.Backup) bool {
+	return b.Status.Phase == cnpg.BackupFailed || b.Status.Phase == "walArchivingFailing"
+}
+
+// BackUpBefore takes one backup before an image first runs, and reports whether it has succeeded.
+func (d *Database) BackUpBefore(image string) plan.Condition {
+	const t = v1alpha1.TypeWorkloadReady
+	name := d.name + "-before-" + names.Hash(image)
+	existing := cnpg.Backups.Ours(d.w.Plan, name)
+	if existing != nil || d.Up {
+		b := &cnpg.Backup{TypeMeta: cnpg.Backups.TypeMeta, ObjectMeta: d.meta(name), Spec: d.backupSpec()}
+		if existing != nil {
+			b.Spec = existing.Spec // It can't be changed.
+		}
+		b.Labels[cnpg.LabelCluster] = d.name
+		d.w.Put(keyUpgradeBackup+names.Hash(image), b)
+	}
+
+	switch {
+	case existing != nil && existing.Status.Phase == cnpg.BackupCompleted:
+		return plan.Met(t)
+	case existing != nil && failed(existing):
+		return plan.Unmet(t, v1alpha1.ReasonBackupFailed,
+			"The backup before the upgrade failed: kubectl describe backups.postgresql.cnpg.io/%s says why. Delete it to try again.", name)
+	}
+	return plan.Unmet(t, v1alpha1.ReasonBackingUp, "Waiting for Backup %q before the upgrade.", name)
+}
+
+// KeepBackupBefore keeps the backup that was taken before an image first ran, as the way back.
+func (d *Database) KeepBackupBefore(image string) {
+	d.w.Keep(keyUpgradeBackup + names.Hash(image))
+}

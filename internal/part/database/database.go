@@ -1,0 +1,137 @@
+// Package database decides which PostgreSQL a control plane runs on, composes it, and guards its data.
+package database
+
+import (
+	"cmp"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/cnpg"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/part/policy"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// Options are what a database needs to know beyond its own spec.
+type Options struct {
+	Policy *policy.Policy
+	// LastID is the ID in the composite's status, for when the Deployment is gone.
+	LastID string
+	// UserSet reports whether a field of the database is the user's own, rather than a default.
+	UserSet   func(path ...string) bool
+	Suspended bool
+}
+
+// A Database is the PostgreSQL that Coder is to run on.
+type Database struct {
+	// ID tells this database from any other.
+	ID ID
+	// Record is what is known about its data. Remember stores it.
+	Record Record
+	// Cluster is the composed Cluster as it is in the cluster, or nil.
+	Cluster *cnpg.Cluster
+	// Up is true while Coder can connect, as far as can be known.
+	Up     bool
+	Status v1alpha1.DatabaseStatus
+
+	w       *workload.Workload
+	spec    v1alpha1.Database
+	options Options
+
+	name     string
+	previous ID
+	// holder is the object that carries the Record.
+	holder *plan.Desired
+}
+
+// A Halt is why Coder must stay as it is until a person decides.
+type Halt struct{ plan.Condition }
+
+func (h *Halt) Error() string { return h.Message }
+
+// Compose puts the database, and points the workload at it. Its error may be a Halt.
+func Compose(w *workload.Workload, spec *v1alpha1.Database, o Options) (*Database, error) {
+	d := &Database{w: w, spec: ptr.Deref(spec, v1alpha1.Database{}), options: o, name: names.Cluster(w.Name), holder: &plan.Desired{}}
+	d.previous = d.previousID()
+	d.Status.ID = string(d.previous)
+
+	// Whatever is decided, no edit drops what holds data or describes it.
+	defer func() {
+		for _, key := range []string{keyCluster, keyRecord, keySourceStore} {
+			w.Keep(key)
+		}
+	}()
+
+	url, external, err := d.externalURL()
+	switch {
+	case err != nil:
+		return nil, err
+	case external:
+		err = d.useExternal(url)
+	case len(w.Env.Unreadable()) > 0:
+		d.ID = d.previous
+		d.report(workload.Missing(v1alpha1.TypeDatabaseReady, plan.Some(w.Env.Unreadable())+", which may name a database"))
+	default:
+		err = d.useCluster()
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	if d.ID != "" {
+		w.PodAnnotations[annotationID] = string(d.ID)
+	}
+	return d, nil
+}
+
+// Composed reports whether the database is a Cluster of ours.
+func (d *Database) Composed() bool { return d.ID.composed() }
+
+// InUse reports whether the pod template in the cluster points at this database.
+func (d *Database) InUse() bool {
+	return d.w.Running() && d.previous.is(d.ID)
+}
+
+func (d *Database) retain() bool { return d.spec.DeletionPolicy != v1alpha1.DeletionDelete }
+
+// report sets DatabaseReady. Pods on a database that is down may be edited, since an edit may be
+// the cure, but they aren't moved to one.
+func (d *Database) report(c plan.Condition) {
+	d.w.Report(c)
+	switch d.Up = c.True; {
+	case d.Up:
+	case d.InUse():
+		d.w.Await(c)
+	default:
+		d.w.Hold(c)
+	}
+}
+
+// externalURL returns the URL of the user's own database, if they have one.
+func (d *Database) externalURL() (env.Value, bool, error) {
+	given, isGiven := d.w.Env.Given(env.DatabaseURL)
+	if isGiven {
+		for _, field := range []string{"external", "instances", "storage", "imageName", "resources", "backup", "recovery"} {
+			if d.options.UserSet("database", field) {
+				return given, false, plan.Invalid("spec.database."+field, "two database sources: remove either this or the database URL in %s", given.Field)
+			}
+		}
+		return given, true, nil
+	}
+	if d.spec.External == nil {
+		return env.Value{}, false, nil
+	}
+
+	ref := d.spec.External.URLSecretRef
+	use := env.Use{Name: string(ref.Name), Key: cmp.Or(ref.Key, "uri")}
+	d.w.Env.Force(env.Secret(env.DatabaseURL, use.Name, use.Key))
+	v := env.Value{Text: use.Read(d.w.Observed)[use.Key], Field: "spec.database.external.urlSecretRef"}
+	if v.Text == "" {
+		// With an empty URL Coder would start a database of its own inside the pod.
+		v.Missing = use.String()
+	}
+	return v, true, nil
+}

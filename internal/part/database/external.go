@@ -1,0 +1,46 @@
+package database
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+const keyRecord = plan.KeyPrefix + "database-record"
+
+// useExternal runs Coder on the user's own database, whose Record lives on a ConfigMap.
+func (d *Database) useExternal(url env.Value) error {
+	// What archives a Cluster that Coder has left stays as long as it does.
+	defer d.w.KeepAll(keyBackupPrefix)
+
+	if url.Missing != "" {
+		d.ID = d.previous
+		cause := workload.Missing(v1alpha1.TypeDatabaseReady, url.Missing)
+		d.w.Hold(cause)
+		d.report(cause)
+		return nil
+	}
+	d.ID = externalID(url.Text)
+	if err := d.guard(); err != nil {
+		return err
+	}
+
+	name := names.Object(d.name + "-record")
+	if existing := plan.ConfigMaps.Ours(d.w.Plan, name); existing != nil && existing.Annotations[annotationID] == string(d.ID) {
+		d.Record = recordOf(existing.Annotations)
+	}
+	record := &corev1.ConfigMap{TypeMeta: plan.ConfigMaps.TypeMeta, ObjectMeta: d.w.Meta(name, nil, nil)}
+	d.w.Retain(record, d.retain())
+	d.holder = d.w.Put(keyRecord, record)
+	d.holder.Note(annotationID, string(d.ID))
+
+	d.report(plan.Condition{
+		Type: v1alpha1.TypeDatabaseReady, True: true, Reason: v1alpha1.ReasonExternal,
+		Message: "The database is your own. Its health shows only when a pod starts.",
+	})
+	return nil
+}

@@ -1,0 +1,98 @@
+// Package names derives the names of composed objects from that of a composite.
+//
+// A name that is valid stays as it is. Any other is cleaned, cut, and given a hash of what it was,
+// so that distinct names stay distinct. Changing any of this renames what users run.
+package names
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+const (
+	maxCluster        = 50
+	maxCoderName      = 32
+	maxProvisionerKey = 64
+)
+
+var (
+	notAlphanumeric = regexp.MustCompile(`[^a-z0-9]+`)
+	coderName       = regexp.MustCompile(`^[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*$`)
+)
+
+// Proxy returns the name of a proxy's Deployment.
+func Proxy(name string) string { return Object("wsproxy-" + name) }
+
+// Provisioner returns the name of a provisioner's Deployment.
+func Provisioner(name string) string { return Object("provisioner-" + name) }
+
+// Cluster returns the name of a control plane's database.
+func Cluster(name string) string { return label(name, "-db", maxCluster) }
+
+// OperatorSecret returns the name of the Secret with a control plane's operator credentials.
+func OperatorSecret(name string) string { return Object(name + "-operator") }
+
+// Object returns s as the name of a Deployment, a Secret, or most other kinds.
+func Object(s string) string {
+	if len(validation.IsDNS1123Subdomain(s)) == 0 {
+		return s
+	}
+	return hashed(s, "", validation.DNS1123LabelMaxLength)
+}
+
+// Service returns s as the name of a Service, a volume or a label's value.
+func Service(s string) string { return label(s, "", validation.DNS1035LabelMaxLength) }
+
+// LabelValue returns s as the value of a label.
+func LabelValue(s string) string {
+	if len(validation.IsValidLabelValue(s)) == 0 {
+		return s
+	}
+	return hashed(s, "", validation.LabelValueMaxLength)
+}
+
+// ValidInCoder reports whether s can name a user, a template or a proxy in Coder.
+func ValidInCoder(s string) bool { return len(s) <= maxCoderName && coderName.MatchString(s) }
+
+// InCoder returns s as the name of a proxy in Coder.
+func InCoder(s string) string { return inCoder(s, maxCoderName, "primary") }
+
+// ProvisionerKey returns s as the name of a provisioner key in Coder.
+func ProvisionerKey(s string) string {
+	return inCoder(strings.ToLower(s), maxProvisionerKey, "built-in", "user-auth", "psk")
+}
+
+// Hash returns a short digest of some strings, fit for a name.
+func Hash(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:5])
+}
+
+func inCoder(s string, limit int, reserved ...string) string {
+	if len(s) <= limit && coderName.MatchString(s) && !slices.Contains(reserved, s) {
+		return s
+	}
+	return hashed(s, "", limit)
+}
+
+func label(s, suffix string, limit int) string {
+	if name := s + suffix; len(name) <= limit && len(validation.IsDNS1035Label(name)) == 0 {
+		return name
+	}
+	return hashed(s, suffix, limit)
+}
+
+// hashed returns a DNS-1035 label with no double hyphen, which every kind accepts.
+func hashed(s, suffix string, limit int) string {
+	stem := strings.Trim(notAlphanumeric.ReplaceAllString(strings.ToLower(s), "-"), "-")
+	if stem == "" || stem[0] < 'a' {
+		stem = "x" + stem
+	}
+	tail := "-" + Hash(s) + suffix
+	return strings.TrimRight(stem[:min(len(stem), limit-len(tail))], "-") + tail
+}
