@@ -78,12 +78,13 @@ func (p *Pass) Annotate(ctx context.Context, changes map[string]string) error {
 // Claim records that the object called name is ours, and then runs create. It is for objects that
 // carry no mark in Coder: after a crash or a lost reply, Claimed tells ours from a stranger's.
 func (p *Pass) Claim(ctx context.Context, name string, create func() error) error {
+	again := p.Claimed(name)
 	if err := p.Annotate(ctx, map[string]string{v1alpha1.AnnotationCreating: name}); err != nil {
 		return err
 	}
 	err := create()
-	var limited *coder.RateLimitError
-	if coder.Is(err, coder.None) && !errors.As(err, &limited) {
+	// A conflict may be with our own earlier request, if that arrived late.
+	if coder.Is(err, coder.None) || (again && coder.Is(err, coder.Conflict)) {
 		return err
 	}
 	// Coder made nothing, so whatever takes the name from now on is someone else's.

@@ -1,0 +1,139 @@
+package controller_test
+
+import (
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder"
+	"github.com/coderplane/coderplane/internal/coder/codertest"
+	ct "github.com/coderplane/coderplane/internal/controller/controllertest"
+	"github.com/coderplane/coderplane/internal/controller/reconciler"
+)
+
+func TestProvider(t *testing.T) {
+	fake := codertest.New()
+	server := httptest.NewServer(fake)
+	t.Cleanup(server.Close)
+	c := startCluster(t, &coder.Dialer{}, 2*time.Second)
+	ctx := t.Context()
+
+	t.Log("Safe-start: a kind works while others have no CRD.")
+	c.activate("providerconfigs", "users")
+	admin := ct.User("admin")
+	c.create(admin)
+	c.await(v1alpha1.ReasonConfigMissing, admin)
+	config := c.connect(server.URL)
+	c.await(v1alpha1.ReasonCredentialsMissing, admin)
+	c.activate("operatoraccesses", "licenses", "proxyregistrations", "provisionerkeys", "templates")
+	examples(c)
+	refusals(c)
+
+	t.Log("Everything converges from one apply, once there is a licence.")
+	operator, license, proxy, key, template := ct.OperatorAccess(), ct.License(), ct.ProxyRegistration("edge"), ct.ProvisionerKey("pool"), ct.Template("starter")
+	key.Spec.WriteConnectionSecretToReference.Name = "key"
+	files := &corev1.ConfigMap{ObjectMeta: ct.Meta("files"), Data: template.Spec.ForProvider.Files}
+	template.Spec.ForProvider.Files, template.Spec.ForProvider.ConfigMapRef = nil, &v1alpha1.Reference{Name: files.Name}
+	all := []reconciler.Managed{operator, admin, license, proxy, key, template}
+	c.create(operator, license, proxy, key, template, files)
+	c.await(v1alpha1.ReasonNotEntitled, proxy, key)
+	c.await(ct.Available, operator)
+	c.create(&corev1.Secret{ObjectMeta: ct.Meta(ct.LicenseSecret), StringData: map[string]string{v1alpha1.KeyLicense: codertest.NewLicense(time.Now(), time.Now().Add(time.Hour))}})
+	c.await(ct.Available, all...)
+	c.eventually("the licence to wake the operator", func() bool { return c.exists(operator) && len(operator.Status.AtProvider.Features) > 0 })
+	c.eventually("the count of users", func() bool { return c.exists(config) && config.Status.Users == int64(len(all)) })
+
+	t.Log("Watches wake resources at rest.")
+	active := template.Status.AtProvider.ActiveVersionID
+	files.Data["README.md"] = "Edited"
+	c.must(c.Update(ctx, files))
+	c.eventually("a new version", func() bool { return c.exists(template) && template.Status.AtProvider.ActiveVersionID != active })
+	token := &corev1.Secret{ObjectMeta: ct.Meta(ct.ConnectionSecret)}
+	c.must(c.Delete(ctx, token))
+	c.eventually("a new token", func() bool {
+		return c.exists(token) && string(token.Data[v1alpha1.KeyToken]) == fake.ProxyToken("edge")
+	})
+	c.eventually("an event", func() bool {
+		events := &corev1.EventList{}
+		c.must(c.List(ctx, events))
+		return slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return e.Reason == "CreatedExternalResource" })
+	})
+	c.eventually("the metrics", func() bool {
+		families, err := c.metrics.Gather()
+		c.must(err)
+		var ready float64
+		for _, f := range families {
+			for _, m := range f.GetMetric() {
+				if f.GetName() == "crossplane_managed_resource_ready" {
+					ready += m.GetGauge().GetValue()
+				}
+			}
+		}
+		return ready == float64(len(all))
+	})
+
+	t.Log("A deletion reaches Coder; a ProviderConfig goes although it has users; and then so do they.")
+	c.must(c.Delete(ctx, proxy))
+	c.eventually("the proxy to go", func() bool { return !c.exists(proxy) && fake.ProxyToken("edge") == "" })
+	c.must(c.Delete(ctx, config))
+	c.eventually("the ProviderConfig to go", func() bool { return !c.exists(config) })
+	c.await(v1alpha1.ReasonConfigMissing, admin)
+	for _, mg := range all {
+		c.must(client.IgnoreNotFound(c.Delete(ctx, mg)))
+	}
+	c.eventually("all to go", func() bool {
+		return !slices.ContainsFunc(all, func(mg reconciler.Managed) bool { return c.exists(mg) })
+	})
+}
+
+// examples checks that the API server takes one example of each kind, with no unknown field.
+func examples(c *cluster) {
+	paths, err := filepath.Glob("../../examples/provider/*.yaml")
+	c.must(err)
+	if len(paths) != 8 {
+		c.Errorf("found %d examples, want one for each of the 8 kinds", len(paths))
+	}
+	for _, path := range paths {
+		raw, err := os.ReadFile(path)
+		c.must(err)
+		obj := &unstructured.Unstructured{}
+		c.must(yaml.Unmarshal(raw, obj))
+		obj.SetNamespace("default")
+		if err := c.Create(c.Context(), obj, client.DryRunAll, client.FieldValidation("Strict")); err != nil {
+			c.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
+// refusals checks that the API server turns bad input down, with these words.
+func refusals(c *cluster) {
+	for words, obj := range map[string]client.Object{
+		"forProvider.username":      with(ct.User("u"), func(u *v1alpha1.User) { u.Spec.ForProvider.Username = "../first" }),
+		"not both":                  with(ct.User("u"), func(u *v1alpha1.User) { u.Spec.ForProvider.PasswordSecretRef = &v1alpha1.SecretKeyReference{Name: "s"} }),
+		"reserves the name primary": with(ct.ProxyRegistration("p"), func(p *v1alpha1.ProxyRegistration) { p.Spec.ForProvider.Name = "Primary" }),
+		"shows a token only once":   with(ct.ProxyRegistration("p"), func(p *v1alpha1.ProxyRegistration) { p.Spec.WriteConnectionSecretToReference = nil }),
+		"reserves the names":        ct.ProvisionerKey("psk"),
+		"exactly one of files":      with(ct.Template("t"), func(t *v1alpha1.Template) { t.Spec.ForProvider.Files = nil }),
+		"forProvider.defaultTTL":    with(ct.Template("t"), func(t *v1alpha1.Template) { t.Spec.ForProvider.DefaultTTL = "1d" }),
+		"spec.url":                  &v1alpha1.ProviderConfig{ObjectMeta: ct.Meta("c"), Spec: v1alpha1.ProviderConfigSpec{URL: "https://user:password@coder.example.com"}},
+	} {
+		if err := c.Create(c.Context(), obj, client.DryRunAll); err == nil || !strings.Contains(err.Error(), words) {
+			c.Errorf("got %v, want a refusal with %q", err, words)
+		}
+	}
+}
+
+func with[T any](obj T, change func(T)) T {
+	change(obj)
+	return obj
+}

@@ -1,0 +1,333 @@
+// Package controllertest drives the real managed reconciler against an in-memory Kubernetes and a
+// Coder, fake or real. Every test that uses it also checks that no secret leaks, and that the
+// traffic agrees with Coder's swagger.json.
+package controllertest
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"github.com/go-logr/logr/funcr"
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	kerrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder"
+	"github.com/coderplane/coderplane/internal/coder/codertest"
+	"github.com/coderplane/coderplane/internal/controller/reconciler"
+)
+
+// What an Env holds from the start, and how its reconcilers are set.
+const (
+	Namespace = "team"
+	// Config is the name of a ProviderConfig, and of the Secret with its token.
+	Config = "coder"
+
+	Poll            = time.Minute
+	DeletionTimeout = 2 * time.Minute
+)
+
+// An Env is a namespace with a ProviderConfig, and the Coder that it names.
+type Env struct {
+	testing.TB
+	// Kube and Admin are the test's own clients: what they do is neither counted nor made to fail.
+	Kube  client.WithWatch
+	Admin *coder.Client
+	// Fake is nil if Coder is real.
+	Fake *codertest.Server
+
+	// Down makes Coder unreachable for the reconcilers.
+	Down bool
+	// RetryAfter, if set, makes Coder answer them with 429 and that many seconds.
+	RetryAfter int
+	// Terminating makes the namespace refuse new objects.
+	Terminating bool
+	// Calls are the reconcilers' calls to Coder, as "METHOD /path".
+	Calls []string
+	// Writes counts their writes to Kubernetes, events among them.
+	Writes int
+	// Events are the reasons of the events that they recorded.
+	Events []string
+
+	kinds   []reconciler.Kind
+	dialer  *coder.Dialer
+	network func(http.RoundTripper) http.RoundTripper
+	skew    time.Duration
+	changes int // successful calls that aren't reads
+	faults  injector
+	leaks   leakCheck
+}
+
+// New returns an Env with a fake Coder that has an owner, whose token the ProviderConfig holds.
+func New(t testing.TB, kinds ...reconciler.Kind) *Env {
+	const token = "seededtoken-0123456789abcdef"
+	e := NewEmpty(t, kinds...)
+	e.Fake.SeedOwner(token)
+	e.UseToken(token)
+	return e
+}
+
+// NewEmpty returns an Env with a fake Coder that has no users, and no token for the ProviderConfig.
+func NewEmpty(t testing.TB, kinds ...reconciler.Kind) *Env {
+	e := &Env{TB: t, kinds: kinds}
+	e.network = func(http.RoundTripper) http.RoundTripper { return roundTripper(e.serve) }
+	e.ResetCoder()
+	e.start("http://coder.invalid")
+	return e
+}
+
+// NewReal returns an Env for the Coder at url, with no token for the ProviderConfig.
+func NewReal(t testing.TB, url string, kinds ...reconciler.Kind) *Env {
+	e := &Env{TB: t, kinds: kinds, network: func(next http.RoundTripper) http.RoundTripper { return next }}
+	e.start(url)
+	return e
+}
+
+var scheme = sync.OnceValue(func() *runtime.Scheme {
+	s := runtime.NewScheme()
+	s.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.Secret{}, &corev1.SecretList{}, &corev1.ConfigMap{})
+	_ = v1alpha1.AddToScheme(s) // It never fails.
+	return s
+})
+
+func (e *Env) start(url string) {
+	e.Kube = newKube()
+	e.restart()
+	var err error
+	e.Admin, err = (&coder.Dialer{Wrap: e.network, Timeout: time.Minute}).Dial(url, "")
+	e.Must(err)
+	e.Must(e.Kube.Create(e.Context(), &v1alpha1.ProviderConfig{
+		ObjectMeta: Meta(Config),
+		Spec:       v1alpha1.ProviderConfigSpec{URL: url, TokenSecretRef: v1alpha1.SecretKeyReference{Name: Config}},
+	}))
+	e.Cleanup(func() { e.leaks.check(e) })
+}
+
+// restart forgets all that a provider keeps in memory.
+func (e *Env) restart() {
+	e.dialer = &coder.Dialer{Timeout: time.Minute, Wrap: func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(r *http.Request) (*http.Response, error) { return e.call(e.network(next), r) })
+	}}
+}
+
+// ResetCoder gives the fake an empty database.
+func (e *Env) ResetCoder() {
+	e.Fake = codertest.New()
+	e.Fake.Configure(func(s *codertest.Settings) { s.Now = e.Now })
+}
+
+// UseToken gives a token to Admin and, with the newline that people leave, to the ProviderConfig.
+func (e *Env) UseToken(token string) {
+	e.Admin = e.Admin.As(token)
+	e.PutSecret(Config, map[string]string{v1alpha1.KeyToken: token + "\n"})
+}
+
+// Now is the clock of the reconcilers and the fake.
+func (e *Env) Now() time.Time { return time.Now().Add(e.skew) }
+
+// Advance moves the clock.
+func (e *Env) Advance(d time.Duration) { e.skew += d }
+
+// Must ends the test on an error.
+func (e *Env) Must(err error) {
+	e.Helper()
+	if err != nil {
+		e.Fatal(err)
+	}
+}
+
+// Equal reports a difference.
+func (e *Env) Equal(what string, want, got any, opts ...cmp.Option) {
+	e.Helper()
+	if diff := cmp.Diff(want, got, opts...); diff != "" {
+		e.Errorf("%s: -want, +got:\n%s", what, diff)
+	}
+}
+
+// Meta names an object in the namespace.
+func Meta(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: Namespace, Name: name} }
+
+// Spec uses the ProviderConfig, under these management policies or all.
+func Spec(policies ...xpv2.ManagementAction) xpv2.ManagedResourceSpec {
+	if len(policies) == 0 {
+		policies = xpv2.ManagementPolicies{xpv2.ManagementActionAll}
+	}
+	return xpv2.ManagedResourceSpec{
+		ProviderConfigReference: &xpv2.ProviderConfigReference{Kind: v1alpha1.KindProviderConfig, Name: Config},
+		ManagementPolicies:      policies,
+	}
+}
+
+// Apply creates a resource, or saves changes to one, as a new generation.
+func (e *Env) Apply(mg reconciler.Managed) reconciler.Managed {
+	e.Helper()
+	mg.SetGeneration(mg.GetGeneration() + 1)
+	if mg.GetResourceVersion() == "" {
+		e.Must(e.Kube.Create(e.Context(), mg))
+		return mg
+	}
+	e.Must(e.Kube.Update(e.Context(), mg))
+	return mg
+}
+
+// Delete asks for an object's deletion.
+func (e *Env) Delete(obj client.Object) {
+	e.Helper()
+	e.Must(e.Kube.Delete(e.Context(), obj))
+}
+
+// Reload reads an object again, and reports whether it exists.
+func (e *Env) Reload(obj client.Object) bool {
+	e.Helper()
+	err := e.Kube.Get(e.Context(), client.ObjectKeyFromObject(obj), obj)
+	e.Must(client.IgnoreNotFound(err))
+	return !kerrors.IsNotFound(err)
+}
+
+// Secret returns a Secret, which is empty if it doesn't exist.
+func (e *Env) Secret(name string) *reconciler.Secret {
+	s := &reconciler.Secret{Secret: corev1.Secret{ObjectMeta: Meta(name)}}
+	e.Reload(&s.Secret)
+	return s
+}
+
+// PutSecret creates a Secret, or sets some of its keys.
+func (e *Env) PutSecret(name string, values map[string]string) {
+	e.Helper()
+	s := e.Secret(name)
+	if s.Data == nil {
+		s.Data = map[string][]byte{}
+	}
+	for key, value := range values {
+		s.Data[key] = []byte(value)
+	}
+	e.leaks.stored(&s.Secret)
+	if s.Exists() {
+		e.Must(e.Kube.Update(e.Context(), &s.Secret))
+		return
+	}
+	e.Must(e.Kube.Create(e.Context(), &s.Secret))
+}
+
+// DeleteSecret deletes a Secret.
+func (e *Env) DeleteSecret(name string) {
+	e.Helper()
+	e.Delete(&corev1.Secret{ObjectMeta: Meta(name)})
+}
+
+// Reconcile runs one pass.
+func (e *Env) Reconcile(mg reconciler.Managed) (reconcile.Result, error) {
+	e.Helper()
+	gvk, err := e.Kube.GroupVersionKindFor(mg)
+	e.Must(err)
+	i := slices.IndexFunc(e.kinds, func(k reconciler.Kind) bool { return k.Name == gvk.Kind })
+	if i < 0 {
+		e.Fatalf("the Env has no reconciler for %s", gvk.Kind)
+	}
+	result, err := reconciler.New(e.kinds[i], reconciler.Options{
+		Client:          e.watched(),
+		Dialer:          e.dialer,
+		Logger:          logging.NewLogrLogger(funcr.New(func(_, line string) { e.leaks.shown(line) }, funcr.Options{Verbosity: 1})),
+		Recorder:        recorder{e},
+		Metrics:         managed.NewNopMetricRecorder(),
+		Now:             e.Now,
+		Poll:            Poll,
+		DeletionTimeout: DeletionTimeout,
+	}).Reconcile(e.Context(), reconcile.Request{NamespacedName: client.ObjectKeyFromObject(mg)})
+	if err != nil {
+		e.leaks.shown(err.Error())
+	}
+	if e.faults.crashed {
+		e.faults.crashed = false
+		e.restart()
+	}
+	return result, err
+}
+
+// Settle reconciles until a pass changes nothing, and returns the reason of Ready, or Gone. It
+// fails if a message differs on each pass. mg is left as it is stored.
+func (e *Env) Settle(mg reconciler.Managed) string {
+	e.Helper()
+	limit := 20
+	if e.Fake == nil {
+		limit = 400
+	}
+	for range limit {
+		before, changes, fired := e.snapshot(mg), e.changes, e.faults.fired
+		result, err := e.Reconcile(mg)
+		if !e.Reload(mg) {
+			return Gone
+		}
+		ready := mg.GetCondition(xpv2.TypeReady)
+		if ready.Reason == v1alpha1.ReasonImporting {
+			if e.Fake == nil {
+				time.Sleep(result.RequeueAfter) // As the work queue would.
+			}
+			continue
+		}
+		if err == nil && before == e.snapshot(mg) && changes == e.changes && fired == e.faults.fired {
+			e.Equal("the generation that Ready observed", mg.GetGeneration(), ready.ObservedGeneration)
+			return string(ready.Reason)
+		}
+	}
+	e.Fatalf("%s doesn't settle: %s", mg.GetName(), e.snapshot(mg))
+	return ""
+}
+
+// The outcomes of Settle that aren't reasons in the provider's API.
+const (
+	Available = string(xpv2.ReasonAvailable)
+	Gone      = "Gone"
+)
+
+func (e *Env) snapshot(mg reconciler.Managed) string {
+	e.Reload(mg)
+	raw, err := json.Marshal(mg.ManagedStatus())
+	e.Must(err)
+	return string(raw)
+}
+
+// Expect settles a resource, and ends the test unless it has that reason, and those words in its message.
+func (e *Env) Expect(mg reconciler.Managed, reason string, words ...string) {
+	e.Helper()
+	if got := e.Settle(mg); got != reason {
+		e.Fatalf("%s is %s, want %s: %s", mg.GetName(), got, reason, e.snapshot(mg))
+	}
+	for _, word := range words {
+		if message := mg.GetCondition(xpv2.TypeReady).Message; !strings.Contains(message, word) {
+			e.Errorf("the message %q lacks %q", message, word)
+		}
+	}
+}
+
+// ExpectRest checks that a resource is ready, and that a poll then only reads.
+func (e *Env) ExpectRest(mg reconciler.Managed) {
+	e.Helper()
+	e.Expect(mg, Available)
+	writes, changes := e.Writes, e.changes
+	e.Advance(Poll)
+	_, err := e.Reconcile(mg)
+	e.Must(err)
+	e.Equal("Synced at rest", xpv2.ReasonReconcileSuccess, mg.GetCondition(xpv2.TypeSynced).Reason)
+	e.Equal("writes to Kubernetes at rest", 0, e.Writes-writes)
+	e.Equal("changes in Coder at rest", 0, e.changes-changes)
+}
+
+// Ready applies a resource, and ends the test unless it becomes ready.
+func (e *Env) Ready(mg reconciler.Managed) {
+	e.Helper()
+	e.Expect(e.Apply(mg), Available)
+}

@@ -1,0 +1,58 @@
+package controllertest
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+)
+
+var (
+	secretFields = regexp.MustCompile(`"(?:key|proxy_token|session_token|password|license)":\s*"([^"]+)"`)
+	publicKeys   = []string{v1alpha1.KeyUsername, v1alpha1.KeyEmail, "request"}
+)
+
+// A leakCheck gathers each secret that was stored or sent, and all text that people can see.
+type leakCheck struct {
+	secrets []string
+	public  strings.Builder
+}
+
+func (l *leakCheck) shown(text string) { l.public.WriteString(text + "\n") }
+
+func (l *leakCheck) carried(bodies ...[]byte) {
+	for _, body := range bodies {
+		for _, match := range secretFields.FindAllSubmatch(body, -1) {
+			l.secrets = append(l.secrets, string(match[1]))
+		}
+	}
+}
+
+func (l *leakCheck) stored(obj client.Object) {
+	var visible any = obj
+	if s, ok := obj.(*corev1.Secret); ok {
+		visible = s.ObjectMeta
+		for key, value := range s.Data {
+			if !slices.Contains(publicKeys, key) {
+				l.secrets = append(l.secrets, strings.TrimSpace(string(value)))
+			}
+		}
+	}
+	raw, _ := json.Marshal(visible) // API objects always marshal.
+	l.shown(string(raw))
+}
+
+func (l *leakCheck) check(t testing.TB) {
+	slices.Sort(l.secrets)
+	for _, secret := range slices.Compact(l.secrets) {
+		if secret != "" && strings.Contains(l.public.String(), secret) {
+			t.Errorf("the secret %q appears in a log, an event, a URL or a resource", secret)
+		}
+	}
+}

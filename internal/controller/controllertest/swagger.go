@@ -1,0 +1,179 @@
+package controllertest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"k8s.io/kube-openapi/pkg/validation/spec"
+)
+
+// swagger is Coder's own description of its API, from the module that codersdk comes from.
+var swagger = sync.OnceValues(func() (*spec.Swagger, error) {
+	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/coder/coder/v2").Output()
+	if err != nil {
+		return nil, fmt.Errorf("cannot find Coder's module: %w", err)
+	}
+	raw, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "coderd", "apidoc", "swagger.json"))
+	if err != nil {
+		return nil, err
+	}
+	doc := &spec.Swagger{}
+	if err := json.Unmarshal(raw, doc); err != nil {
+		return nil, err
+	}
+	doc.Definitions[proxyWithToken] = *new(spec.Schema).Typed("object", "").
+		SetProperty("proxy", *definition("codersdk.WorkspaceProxy")).
+		SetProperty("proxy_token", *spec.StringProperty())
+	return doc, nil
+})
+
+// proxyWithToken is a reply that swagger.json doesn't define.
+const proxyWithToken = "codersdk.UpdateWorkspaceProxyResponse"
+
+// errata are successful replies that Coder's handlers make and its swagger.json gets wrong.
+var errata = map[string]struct {
+	status     int
+	definition string
+}{
+	"GET /workspaceproxies":                        {http.StatusOK, "codersdk.RegionsResponse-codersdk_WorkspaceProxy"},
+	"POST /organizations/{organization}/templates": {http.StatusCreated, "codersdk.Template"},
+	"POST /workspaceproxies":                       {http.StatusCreated, proxyWithToken},
+	"PATCH /workspaceproxies/{workspaceproxy}":     {http.StatusOK, proxyWithToken},
+}
+
+// conforms checks that an exchange uses a documented route and status, and that its bodies have only
+// documented fields, of the documented types and values.
+func conforms(r *http.Request, sent []byte, status int, received []byte) error {
+	doc, err := swagger()
+	if err != nil {
+		return err
+	}
+	route, op := operation(doc, r.Method, strings.TrimPrefix(r.URL.Path, "/api/v2"))
+	if op == nil {
+		return errors.New("no such route")
+	}
+	for _, p := range op.Parameters {
+		if p.In == "body" {
+			if err := fitsJSON(doc, p.Schema, sent, "request"); err != nil {
+				return err
+			}
+		}
+	}
+	if status >= http.StatusBadRequest {
+		return fitsJSON(doc, definition("codersdk.Response"), received, "error")
+	}
+	if fix, ok := errata[r.Method+" "+route]; ok && fix.status == status {
+		return fitsJSON(doc, definition(fix.definition), received, "reply")
+	}
+	documented, ok := op.Responses.StatusCodeResponses[status]
+	if !ok {
+		return fmt.Errorf("%s has no status %d", route, status)
+	}
+	if documented.Schema == nil {
+		return nil
+	}
+	return fitsJSON(doc, documented.Schema, received, "reply")
+}
+
+func definition(name string) *spec.Schema { return spec.RefSchema("#/definitions/" + name) }
+
+// operation returns the matching route with the fewest parameters.
+func operation(doc *spec.Swagger, method, path string) (route string, op *spec.Operation) {
+	matches := func(want, got string) bool { return want == got || strings.HasPrefix(want, "{") }
+	for candidate, item := range doc.Paths.Paths {
+		if !slices.EqualFunc(strings.Split(candidate, "/"), strings.Split(path, "/"), matches) {
+			continue
+		}
+		found := map[string]*spec.Operation{http.MethodGet: item.Get, http.MethodPost: item.Post, http.MethodPut: item.Put, http.MethodPatch: item.Patch, http.MethodDelete: item.Delete}[method]
+		if found != nil && (op == nil || strings.Count(candidate, "{") < strings.Count(route, "{")) {
+			route, op = candidate, found
+		}
+	}
+	return route, op
+}
+
+func fitsJSON(doc *spec.Swagger, s *spec.Schema, raw []byte, at string) error {
+	var v any
+	if err := json.Unmarshal(raw, &v); err != nil {
+		return fmt.Errorf("%s: %w", at, err)
+	}
+	return fits(doc, s, v, at)
+}
+
+// fits is stricter than a JSON Schema validator in refusing unknown fields, and laxer in taking
+// null and "", which Go writes for what is unset.
+func fits(doc *spec.Swagger, s *spec.Schema, v any, at string) error {
+	if v == nil || v == "" {
+		return nil
+	}
+	if name, ok := strings.CutPrefix(s.Ref.String(), "#/definitions/"); ok {
+		return fits(doc, new(doc.Definitions[name]), v, at)
+	}
+	if len(s.AllOf) > 0 {
+		return fits(doc, &s.AllOf[0], v, at)
+	}
+	if len(s.Type) == 0 {
+		return nil
+	}
+	if got := typeOf(v); got != strings.Replace(s.Type[0], "integer", "number", 1) {
+		return fmt.Errorf("%s has type %s, want %s", at, got, s.Type[0])
+	}
+	switch v := v.(type) {
+	case map[string]any:
+		return fitsObject(doc, s, v, at)
+	case []any:
+		var errs []error
+		for i, item := range v {
+			errs = append(errs, fits(doc, s.Items.Schema, item, at+"."+strconv.Itoa(i)))
+		}
+		return errors.Join(errs...)
+	}
+	if len(s.Enum) > 0 && !slices.Contains(s.Enum, v) {
+		return fmt.Errorf("%s is %v, want one of %v", at, v, s.Enum)
+	}
+	return nil
+}
+
+func fitsObject(doc *spec.Swagger, s *spec.Schema, fields map[string]any, at string) error {
+	var errs []error
+	for _, name := range s.Required {
+		if _, ok := fields[name]; !ok {
+			errs = append(errs, fmt.Errorf("%s lacks %s", at, name))
+		}
+	}
+	for name, value := range fields {
+		property, known := s.Properties[name]
+		switch extra := s.AdditionalProperties; {
+		case known:
+			errs = append(errs, fits(doc, &property, value, at+"."+name))
+		case extra == nil:
+			errs = append(errs, fmt.Errorf("%s has the unknown field %s", at, name))
+		case extra.Schema != nil:
+			errs = append(errs, fits(doc, extra.Schema, value, at+"."+name))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func typeOf(v any) string {
+	switch v.(type) {
+	case map[string]any:
+		return "object"
+	case []any:
+		return "array"
+	case string:
+		return "string"
+	case bool:
+		return "boolean"
+	}
+	return "number"
+}

@@ -1,0 +1,183 @@
+//go:build realcoder
+
+package controller_test
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/coder/coder/v2/codersdk"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"github.com/google/uuid"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder"
+	"github.com/coderplane/coderplane/internal/coder/codertest"
+	"github.com/coderplane/coderplane/internal/controller"
+	ct "github.com/coderplane/coderplane/internal/controller/controllertest"
+)
+
+// TestReal shares one server between its parts, since a start takes many seconds.
+func TestReal(t *testing.T) {
+	server := startCoder(t)
+	e := ct.NewReal(t, server.url, controller.Kinds...)
+	operator := ct.OperatorAccess()
+	e.Ready(operator)
+	token := func() string { return e.Secret(ct.Config).Value(v1alpha1.KeyToken) }
+
+	for name, part := range map[string]func(*ct.Env){"User": realUser, "Template": realTemplate, "LicensedRoutes": realLicensedRoutes, "SuppliedCredentials": realSuppliedCredentials} {
+		t.Run(name, func(t *testing.T) {
+			e := ct.NewReal(t, server.url, controller.Kinds...)
+			e.UseToken(token())
+			part(e)
+		})
+	}
+
+	ctx := t.Context()
+	tokens := func() []codersdk.APIKeyWithOwner {
+		return ct.Get(e.Admin.As(token()).Tokens(ctx, codersdk.Me, codersdk.TokensFilter{}))(e)
+	}
+	revoke := func() { e.Must(e.Admin.As(token()).DeleteAPIKey(ctx, codersdk.Me, tokens()[0].ID)) }
+	e.ExpectRest(operator)
+	e.Equal("Coder's version", true, strings.HasPrefix(operator.Status.AtProvider.Version, "v2."))
+
+	// The server's clock stays, so each token looks old: one pass renews, and the next at the true time revokes.
+	first := token()
+	e.Advance(4 * 24 * time.Hour)
+	ct.Get(e.Reconcile(operator))(e)
+	e.Advance(-4 * 24 * time.Hour)
+	e.Expect(operator, ct.Available)
+	_, err := e.Admin.As(first).User(ctx, codersdk.Me)
+	e.Equal("the replaced token", coder.Unauthorized, coder.RefusalOf(err))
+	e.Equal("tokens after a renewal", 1, len(tokens()))
+
+	revoke()
+	e.Expect(operator, ct.Available)
+	e.Equal("tokens after a revocation", 1, len(tokens()))
+
+	server.start("CODER_DISABLE_PASSWORD_AUTH=true")
+	e.Expect(operator, ct.Available)
+	e.Expect(e.Apply(ct.User("late")), v1alpha1.ReasonInvalid, "disabled")
+	revoke()
+	e.Expect(operator, v1alpha1.ReasonLockedOut)
+
+	server.start("CODER_MAX_ADMIN_TOKEN_LIFETIME=2h")
+	e.Expect(operator, ct.Available)
+	e.Equal("the token's life under a lower limit", int64(7200), tokens()[0].LifetimeSeconds)
+
+	server.stop()
+	e.Expect(operator, v1alpha1.ReasonUnreachable)
+}
+
+func realUser(e *ct.Env) {
+	ctx, admin := e.Context(), ct.User("admin")
+	admin.Spec.ForProvider.Email = "admin+coder@example.com"
+	e.ExpectRest(e.Apply(admin))
+	e.Equal("the Secret in the status", ct.PasswordSecret, admin.Status.AtProvider.PasswordSecretName)
+
+	change := codersdk.UpdateUserPasswordRequest{OldPassword: e.Secret(ct.PasswordSecret).Value(v1alpha1.KeyPassword), Password: "chosen-by-the-person-1739"}
+	e.Must(e.Admin.As(e.SignIn(ct.PasswordSecret)).UpdateUserPassword(ctx, codersdk.Me, change))
+	e.ExpectRest(admin)
+	ct.Get(e.Admin.LoginWithPassword(ctx, codersdk.LoginWithPasswordRequest{Email: admin.Spec.ForProvider.Email, Password: change.Password}))(e)
+
+	id, spec := admin.Status.AtProvider.ID, &admin.Spec.ForProvider
+	spec.Username, spec.Name, spec.Roles, spec.Suspended = "former-admin", "Former Admin", &[]string{}, new(true)
+	e.ExpectRest(e.Apply(admin))
+	got := ct.Get(e.Admin.User(ctx, "former-admin"))(e)
+	e.Equal("the edited account", []any{id, "Former Admin", 0, codersdk.UserStatusSuspended}, []any{got.ID.String(), got.Name, len(got.Roles), got.Status})
+
+	other := ct.User("other")
+	other.Spec.ForProvider.Username = "former-admin"
+	e.Expect(e.Apply(other), v1alpha1.ReasonNameTaken)
+	other.Spec.ForProvider = v1alpha1.UserParameters{Username: "other", Email: "other@example.com", LoginType: v1alpha1.LoginGitHub, Roles: &[]string{"no-such-role"}}
+	e.Expect(e.Apply(other), v1alpha1.ReasonInvalid, "no-such-role")
+
+	e.Delete(admin)
+	e.Expect(admin, ct.Gone)
+	absent := ct.User("former-admin")
+	absent.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve, xpv2.ManagementActionUpdate)
+	e.Expect(e.Apply(absent), v1alpha1.ReasonNotFound)
+}
+
+func realSuppliedCredentials(e *ct.Env) {
+	e.Ready(ct.User("founder"))
+	second := ct.OperatorAccess()
+	second.Spec.ForProvider.SecretName = "second"
+	e.Expect(e.Apply(second), v1alpha1.ReasonOwnerExists)
+	second.Spec.ForProvider.CredentialsSecretRef = &v1alpha1.Reference{Name: ct.PasswordSecret}
+	e.Ready(second)
+	e.DeleteSecret(ct.PasswordSecret)
+	e.ExpectRest(second)
+	e.Equal("the operator", "founder", second.Status.AtProvider.Username)
+}
+
+func realLicensedRoutes(e *ct.Env) {
+	e.PutSecret(ct.LicenseSecret, map[string]string{v1alpha1.KeyLicense: codertest.NewLicense(e.Now(), e.Now().Add(time.Hour))})
+	e.Expect(e.Apply(ct.License()), v1alpha1.ReasonNoAPI)
+	e.Expect(e.Apply(ct.ProxyRegistration("edge")), v1alpha1.ReasonNoAPI)
+	e.Expect(e.Apply(ct.ProvisionerKey("pool")), v1alpha1.ReasonNoAPI)
+}
+
+func realTemplate(e *ct.Env) {
+	ctx, tpl := e.Context(), ct.Template("starter")
+	spec := &tpl.Spec.ForProvider
+	e.PutSecret("greeting", map[string]string{v1alpha1.KeyValue: "a-secret-greeting"})
+	spec.Variables = []v1alpha1.TemplateVariable{{Name: "greeting", SecretRef: &v1alpha1.SecretKeyReference{Name: "greeting"}}}
+	spec.Files = map[string]string{"main.tf": ct.MainTF + `module "m" { source = "./modules/m" }`, "modules/m/main.tf": `output "o" { value = 1 }`}
+	spec.DefaultTTL = "8h"
+
+	// Losing the status loses the only reference to the first version, which has no template yet.
+	ct.Get(e.Reconcile(e.Apply(tpl)))(e)
+	e.Reload(tpl)
+	tpl.Status = v1alpha1.TemplateStatus{}
+	e.Must(e.Kube.Status().Update(ctx, tpl))
+	e.ExpectRest(tpl)
+	e.Equal("versions made", 1, e.Count(http.MethodPost, "/templateversions"))
+	id, good := uuid.MustParse(tpl.Status.AtProvider.ID), tpl.Status.AtProvider.ActiveVersionID
+
+	workspace := ct.Get(e.Admin.CreateUserWorkspace(ctx, codersdk.Me, codersdk.CreateWorkspaceRequest{TemplateID: id, Name: "work"}))(e)
+	awaitBuild(e, workspace.LatestBuild.ID)
+
+	for text, word := range map[string]string{`resource "terraform_data" "x" { nonsense = 1 }`: "nonsense", `resource "terraform_data" {`: "main.tf"} {
+		spec.Files = map[string]string{"main.tf": ct.MainTF + text}
+		e.Expect(e.Apply(tpl), v1alpha1.ReasonImportFailed, word)
+		e.Log(tpl.GetCondition(xpv2.TypeReady).Message)
+		e.Equal("the active version after a broken edit", good, ct.Get(e.Admin.Template(ctx, id))(e).ActiveVersionID.String())
+	}
+	spec.Files, spec.ProvisionerTags = map[string]string{"main.tf": ct.MainTF}, map[string]string{"site": "nowhere"}
+	e.Expect(e.Apply(tpl), v1alpha1.ReasonNoProvisioner, "site=nowhere")
+
+	before := ct.Get(e.Admin.Template(ctx, id))(e)
+	spec.ProvisionerTags, spec.Name, spec.DisplayName = nil, "renamed", "Renamed"
+	e.ExpectRest(e.Apply(tpl))
+	after := ct.Get(e.Admin.Template(ctx, id))(e)
+	e.Equal("a new version is active", true, after.ActiveVersionID.String() != good)
+	before.Name, before.DisplayName, before.ActiveVersionID, before.UpdatedAt = "renamed", "Renamed", after.ActiveVersionID, after.UpdatedAt
+	e.Equal("the settings", before, after)
+
+	e.Delete(tpl)
+	e.Expect(tpl, v1alpha1.ReasonInUse)
+	awaitBuild(e, ct.Get(e.Admin.CreateWorkspaceBuild(ctx, workspace.ID, codersdk.CreateWorkspaceBuildRequest{Transition: codersdk.WorkspaceTransitionDelete}))(e).ID)
+	e.Expect(tpl, ct.Gone)
+
+	// The deleted template's version has the same name, and can't be used again.
+	again := ct.Template("starter")
+	again.Spec.ForProvider = *spec
+	e.Ready(again)
+}
+
+func awaitBuild(e *ct.Env, id uuid.UUID) {
+	e.Helper()
+	var build codersdk.WorkspaceBuild
+	e.Must(wait.PollUntilContextTimeout(e.Context(), 250*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (done bool, err error) {
+		build, err = e.Admin.WorkspaceBuild(ctx, id)
+		return !build.Job.Status.Active(), err
+	}))
+	e.Equal("the build "+build.Job.Error, codersdk.ProvisionerJobSucceeded, build.Job.Status)
+}
+
+func BenchmarkRealUsers(b *testing.B) { manyUsers(b, startCoder(b).url) }

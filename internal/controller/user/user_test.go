@@ -1,0 +1,149 @@
+package user_test
+
+import (
+	"testing"
+
+	"github.com/coder/coder/v2/codersdk"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"github.com/google/uuid"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder/codertest"
+	ct "github.com/coderplane/coderplane/internal/controller/controllertest"
+	"github.com/coderplane/coderplane/internal/controller/reconciler"
+	"github.com/coderplane/coderplane/internal/controller/user"
+)
+
+func newEnv(t testing.TB) *ct.Env { return ct.New(t, user.Kind) }
+
+type account struct {
+	Username, Name string
+	Roles          int
+	Suspended      bool
+}
+
+// accounts lists all but the seeded owner.
+func accounts(e *ct.Env) []account {
+	var all []account
+	for _, u := range ct.Get(e.Admin.Users(e.Context(), codersdk.UsersRequest{}))(e).Users[1:] {
+		all = append(all, account{u.Username, u.Name, len(u.Roles), u.Status == codersdk.UserStatusSuspended})
+	}
+	return all
+}
+
+func ready(e *ct.Env) *v1alpha1.User {
+	cr := ct.User("admin")
+	e.Ready(cr)
+	return cr
+}
+
+func existing(e *ct.Env, username, email string) {
+	req := codersdk.CreateUserRequestWithOrgs{Username: username, Email: email, Password: "their-own-password", OrganizationIDs: []uuid.UUID{uuid.Nil}}
+	ct.Get(e.Admin.CreateUserWithOrgs(e.Context(), req))(e)
+}
+
+func TestFaults(t *testing.T) {
+	ct.Matrix(t, newEnv, map[string]ct.Scenario{
+		"Create": {
+			Arrange: func(e *ct.Env) reconciler.Managed { return e.Apply(ct.User("admin")) },
+			Assert: func(e *ct.Env) {
+				e.Equal("accounts", []account{{Username: "admin", Roles: 1}}, accounts(e))
+				e.SignIn(ct.PasswordSecret)
+			},
+		},
+		"Edit": {
+			Arrange: func(e *ct.Env) reconciler.Managed {
+				cr := ready(e)
+				spec := &cr.Spec.ForProvider
+				spec.Username, spec.Name, spec.Roles, spec.Suspended = "former", "Former Admin", &[]string{}, new(true)
+				return e.Apply(cr)
+			},
+			Assert: func(e *ct.Env) { e.Equal("accounts", []account{{"former", "Former Admin", 0, true}}, accounts(e)) },
+		},
+		"Delete": {
+			Arrange: func(e *ct.Env) reconciler.Managed { cr := ready(e); e.Delete(cr); return cr },
+			Want:    ct.Gone,
+			Assert:  func(e *ct.Env) { e.Equal("accounts", 0, len(accounts(e))) },
+		},
+	})
+}
+
+func TestUser(t *testing.T) {
+	ct.Tell(t, newEnv, map[string]ct.Story{
+		"PasswordIsNotDrift": {Reason: "The person's own password stays.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			e.Must(e.Admin.UpdateUserPassword(e.Context(), "admin", codersdk.UpdateUserPasswordRequest{Password: "their-own-password"}))
+			e.ExpectRest(cr)
+			ct.Get(e.Admin.LoginWithPassword(e.Context(), codersdk.LoginWithPasswordRequest{Email: "admin@example.com", Password: "their-own-password"}))(e)
+		}},
+		"SuppliedPassword": {Reason: "A first password is awaited, judged by Coder, and not needed afterwards.", Run: func(e *ct.Env) {
+			cr := ct.User("admin")
+			cr.Spec.ForProvider.GeneratedPasswordSecretName = ""
+			e.Expect(e.Apply(cr), v1alpha1.ReasonInvalid, "passwordSecretRef")
+			cr.Spec.ForProvider.PasswordSecretRef = &v1alpha1.SecretKeyReference{Name: "mine"}
+			e.Expect(e.Apply(cr), v1alpha1.ReasonInputMissing, `"mine"`)
+			e.PutSecret("mine", map[string]string{v1alpha1.KeyEmail: "admin@example.com", v1alpha1.KeyPassword: "tiny1"})
+			e.Expect(cr, v1alpha1.ReasonInvalid, "password")
+			e.PutSecret("mine", map[string]string{v1alpha1.KeyPassword: "long-enough-to-pass\n"})
+			e.Expect(cr, ct.Available)
+			e.SignIn("mine")
+			e.DeleteSecret("mine")
+			e.ExpectRest(cr)
+		}},
+		"Existing": {Reason: "An account with both names is managed, and gets no Secret.", Run: func(e *ct.Env) {
+			existing(e, "Admin", "ADMIN@example.com")
+			e.Equal("the Secret in the status", "", ready(e).Status.AtProvider.PasswordSecretName)
+			e.Equal("the Secret exists", false, e.Secret(ct.PasswordSecret).Exists())
+			e.Equal("accounts", []account{{Username: "Admin", Roles: 1}}, accounts(e))
+		}},
+		"UsernameTaken": {Reason: "Someone else's account gets no role, and isn't deleted.", Run: func(e *ct.Env) {
+			existing(e, "admin", "other@example.com")
+			cr := e.Apply(ct.User("admin"))
+			e.Expect(cr, v1alpha1.ReasonNameTaken)
+			e.Delete(cr)
+			e.Expect(cr, ct.Gone)
+			e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
+		}},
+		"EmailTaken": {Reason: "No Secret is left for an account that wasn't made.", Run: func(e *ct.Env) {
+			existing(e, "other", "admin@example.com")
+			cr := e.Apply(ct.User("admin"))
+			e.Expect(cr, v1alpha1.ReasonNameTaken, "admin@example.com")
+			e.Equal("the Secret exists", false, e.Secret(ct.PasswordSecret).Exists())
+			e.Equal("accounts", []account{{Username: "other"}}, accounts(e))
+		}},
+		"SecretTaken": {Reason: "No account is made while its password has nowhere to go.", Run: func(e *ct.Env) {
+			e.PutSecret(ct.PasswordSecret, map[string]string{v1alpha1.KeyPassword: "someone-elses-password"})
+			e.Expect(e.Apply(ct.User("admin")), v1alpha1.ReasonNameTaken, ct.PasswordSecret)
+			e.Equal("accounts", 0, len(accounts(e)))
+		}},
+		"Me": {Reason: "Coder would answer for the token's owner.", Run: func(e *ct.Env) {
+			cr := ct.User("me")
+			cr.Spec.ForProvider.Email = codertest.OwnerEmail
+			e.Expect(e.Apply(cr), v1alpha1.ReasonInvalid)
+		}},
+		"Unmanaged": {Reason: "Roles, name and suspension that the spec omits are left alone.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			ct.Get(e.Admin.UpdateUserProfile(e.Context(), "admin", codersdk.UpdateUserProfileRequest{Username: "admin", Name: "Own Name"}))(e)
+			cr.Spec.ForProvider.Roles = nil
+			e.ExpectRest(e.Apply(cr))
+			e.Equal("accounts", []account{{Username: "admin", Name: "Own Name", Roles: 1}}, accounts(e))
+		}},
+		"RetainAndRevoke": {Reason: "These are the policies under which a control plane composes and revokes its administrators.", Run: func(e *ct.Env) {
+			revoked := ct.User("admin")
+			revoked.Name, revoked.Spec.ManagedResourceSpec = "revoked", ct.Spec(xpv2.ManagementActionObserve, xpv2.ManagementActionUpdate)
+			revoked.Spec.ForProvider.Roles = &[]string{}
+			e.Expect(e.Apply(revoked), v1alpha1.ReasonNotFound)
+
+			for range 2 {
+				cr := ct.User("admin")
+				cr.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve, xpv2.ManagementActionCreate, xpv2.ManagementActionUpdate)
+				e.Ready(cr)
+				e.Equal("the Secret in the status", ct.PasswordSecret, cr.Status.AtProvider.PasswordSecretName)
+				e.Delete(cr)
+				e.Expect(cr, ct.Gone)
+			}
+			e.ExpectRest(revoked)
+			e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
+		}},
+	})
+}
