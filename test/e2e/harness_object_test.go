@@ -179,6 +179,12 @@ func (o *object) hasCondition(want string) (metav1.Condition, error) {
 	if c.ObservedGeneration != 0 && c.ObservedGeneration != u.GetGeneration() {
 		return *c, fmt.Errorf("%s is about generation %d, not %d", c.Type, c.ObservedGeneration, u.GetGeneration())
 	}
+	// Crossplane stamps Ready with the generation at the end of its pass, which may have begun before an
+	// edit. Only the function's own stamp is exact. A claim's is that of its XR, and can't be compared.
+	seen, ok, _ := unstructured.NestedInt64(u.Object, "status", "observedGeneration")
+	if ok && want == "Ready=True" && !strings.HasSuffix(o.kind.Kind, "Claim") && o.kind.Group == "coder.com" && seen != u.GetGeneration() {
+		return *c, fmt.Errorf("its status is about generation %d, not %d", seen, u.GetGeneration())
+	}
 	got := fmt.Sprintf("%s=%s", c.Type, c.Status)
 	return *c, expect(want == got || want == got+"/"+c.Reason, "it has:%s", format(conditions(u)))
 }

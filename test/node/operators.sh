@@ -18,9 +18,11 @@ spec:
 END
 
 # No managed kind is active by default, which shows that our configuration activates its own.
+# The stories edit an XR faster than the default burst allows, and would then wait a minute at each step.
 helm upgrade --install crossplane "$CROSSPLANE_SOURCE/cluster/charts/crossplane" \
   --namespace crossplane-system --create-namespace --values - >/dev/null <<END
 image: {repository: "$REGISTRY/crossplane", tag: "$CROSSPLANE_VERSION"}
+args: [--circuit-breaker-burst=1000]
 leaderElection: false
 rbacManager: {leaderElection: false}
 provider: {defaultActivations: []}
