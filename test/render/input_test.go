@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/coderplane/coderplane/internal/tool/manifest"
 	"github.com/coderplane/coderplane/test/fixture"
 )
 
@@ -256,6 +257,21 @@ func TestObservedFromCluster(t *testing.T) {
 		v.observed, v.converged = file(t, live+neighbour), false
 		if out := v.run(t); !ready(out.objects(t)[0]) {
 			t.Errorf("%s: want Ready, got:\n%s", kind, out.stdout)
+		}
+	}
+}
+
+// TestTrackingStaysOnTheManifest matters because a GitOps tool prunes what bears its mark and isn't in Git.
+func TestTrackingStaysOnTheManifest(t *testing.T) {
+	t.Parallel()
+	const marks = `namespace: coder, labels: {app.kubernetes.io/instance: tracked, kustomize.toolkit.fluxcd.io/name: tracked},
+  annotations: {argocd.argoproj.io/tracking-id: tracked, kubectl.kubernetes.io/last-applied-configuration: tracked}`
+	for _, kind := range []string{"CoderControlPlane", "CoderControlPlaneClaim"} {
+		marked := strings.Replace(resource(kind, "{bootstrap: {}, expose: {ingress: {host: example.com}}}"), "namespace: coder", marks, 1)
+		for i, o := range (vars{xr: file(t, marked), converged: true}).run(t).objects(t) {
+			if got, want := strings.Contains(fmt.Sprint(o.Object), "tracked"), i == 0; got != want {
+				t.Errorf("%s: %s: want the marks there to be %t", kind, manifest.Name(o), want)
+			}
 		}
 	}
 }

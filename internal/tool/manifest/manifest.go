@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	yamlv3 "go.yaml.in/yaml/v3"
@@ -90,9 +91,28 @@ func checkYAML(content []byte) error {
 			return nil
 		}
 		if err != nil {
-			return err
+			return explain(content, err)
 		}
 	}
+}
+
+// accidents come of pasting. The parser's message names none of them, and an editor hides most.
+var accidents = []struct {
+	pattern *regexp.Regexp
+	cure    string
+}{
+	{regexp.MustCompile("(?m)^```"), "is a Markdown fence: remove it"},
+	{regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab: use spaces"},
+	{regexp.MustCompile(`(?m)(^ *|:)\x{a0}`), "has a no-break space: use a plain one"},
+}
+
+func explain(content []byte, err error) error {
+	for _, a := range accidents {
+		if at := a.pattern.FindIndex(content); at != nil {
+			return fmt.Errorf("%w (line %d %s)", err, 1+bytes.Count(content[:at[0]], []byte("\n")), a.cure)
+		}
+	}
+	return err
 }
 
 func appendObjects(all []*Object, doc json.RawMessage) ([]*Object, error) {

@@ -42,6 +42,9 @@ func TestParse(t *testing.T) {
 		"Duplicate":     {"One of the values would be lost. Lines count from the top.", plain + "---\n" + plain + "kind: B\n", want{err: `line 16: mapping key "kind" already defined at line 10`}},
 		"DuplicateJSON": {"The same holds for JSON.", `{"kind": "A", "kind": "B"}`, want{err: `duplicate field "kind"`}},
 		"Latin1":        {"Bytes that aren't text are not replaced silently.", "apiVersion: v1\nkind: caf\xe9s\n", want{err: "UTF-8"}},
+		"Fence":         {"A paste from a web page is explained.", "```yaml\n" + plain + "```\n", want{err: "line 1 is a Markdown fence"}},
+		"Tab":           {"So is white space that looks right.", strings.Replace(plain, "  count", "\tcount", 1), want{err: "line 4 is indented with a tab"}},
+		"NoBreakSpace":  {"So is a space that isn't one.", strings.Replace(plain, ": v1", ":\u00a0v1", 1), want{err: "line 1 has a no-break space"}},
 		"NoKind":        {"The document is named.", plain + "---\napiVersion: v1\n", want{err: "document 2: apiVersion and kind are required"}},
 		"NoObject":      {"Text is not a manifest.", "hello", want{err: "not an object"}},
 	}

@@ -38,7 +38,7 @@ func (r *renderer) all(ctx context.Context) ([]*crossplane.Result, error) {
 			results[i], cluster = res, slices.Concat(left, cluster)
 			if s.IsClaim() {
 				// Crossplane copies the composite's status to its claim.
-				claim := s.Object.DeepCopy()
+				claim := s.DeepCopy()
 				claim.Object["status"] = res.Composite.Object["status"]
 				cluster = append(cluster, claim)
 			}
