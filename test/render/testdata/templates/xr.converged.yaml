@@ -1,0 +1,824 @@
+---
+apiVersion: coder.com/v1alpha1
+kind: CoderControlPlane
+metadata:
+  generation: 1
+  labels:
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  resourceVersion: "999"
+  uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  bootstrap:
+    adminUsers:
+    - email: admin@example.com
+      username: admin
+  crossplane:
+    compositionRef:
+      name: codercontrolplane-default
+    resourceRefs:
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
+    - apiVersion: apps/v1
+      kind: Deployment
+      name: coder
+    - apiVersion: coder.m.crossplane.io/v1alpha1
+      kind: User
+      name: coder.admin
+    - apiVersion: coder.m.crossplane.io/v1alpha1
+      kind: OperatorAccess
+      name: coder
+    - apiVersion: coder.m.crossplane.io/v1alpha1
+      kind: Template
+      name: coder.pod
+    - apiVersion: coder.m.crossplane.io/v1alpha1
+      kind: ProviderConfig
+      name: coder
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      name: coder-workspace-perms
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: RoleBinding
+      name: coder
+    - apiVersion: v1
+      kind: Service
+      name: coder
+    - apiVersion: v1
+      kind: ServiceAccount
+      name: coder
+  templates:
+  - defaultTTL: 8h
+    description: A pod whose home folder outlasts a stop.
+    displayName: Kubernetes pod
+    files:
+      main.tf: |
+        terraform {
+          required_providers {
+            coder      = { source = "coder/coder", version = "~> 2.13" }
+            kubernetes = { source = "hashicorp/kubernetes", version = "~> 2.38" }
+          }
+        }
+
+        # With no settings, it acts as the ServiceAccount of the pod that runs Terraform.
+        provider "kubernetes" {}
+
+        variable "namespace" {
+          description = "Where workspaces run. Changing it gives each an empty home volume."
+          type        = string
+        }
+
+        variable "image" {
+          description = "It needs sh, curl or wget, and a user 1000 whose home is /home/coder."
+          type        = string
+          default     = "codercom/enterprise-base:ubuntu"
+        }
+
+        data "coder_provisioner" "this" {}
+        data "coder_workspace" "this" {}
+
+        locals {
+          # A workspace can be renamed, so its objects go by its ID.
+          name = "workspace-${data.coder_workspace.this.id}"
+        }
+
+        resource "coder_agent" "dev" {
+          os   = "linux"
+          arch = data.coder_provisioner.this.arch
+        }
+
+        resource "kubernetes_persistent_volume_claim_v1" "home" {
+          # Many storage classes bind a volume only once a pod uses it.
+          wait_until_bound = false
+          metadata {
+            name      = local.name
+            namespace = var.namespace
+          }
+          spec {
+            access_modes = ["ReadWriteOnce"]
+            resources {
+              requests = { storage = "10Gi" }
+            }
+          }
+          # Terraform would make most other changes by replacing the volume.
+          lifecycle {
+            ignore_changes = [spec]
+          }
+        }
+
+        resource "kubernetes_pod_v1" "dev" {
+          count = data.coder_workspace.this.start_count
+          metadata {
+            name      = local.name
+            namespace = var.namespace
+          }
+          spec {
+            automount_service_account_token = false
+            enable_service_links            = false
+            node_selector                   = { "kubernetes.io/arch" = coder_agent.dev.arch }
+            security_context {
+              run_as_non_root = true
+              run_as_user     = 1000
+              fs_group        = 1000
+              seccomp_profile {
+                type = "RuntimeDefault"
+              }
+            }
+            container {
+              name    = "dev"
+              image   = var.image
+              command = ["sh", "-c", coder_agent.dev.init_script]
+              env {
+                name  = "CODER_AGENT_TOKEN"
+                value = coder_agent.dev.token
+              }
+              resources {
+                requests = { cpu = "250m", memory = "1Gi" }
+                limits   = { memory = "4Gi" }
+              }
+              security_context {
+                allow_privilege_escalation = false
+                run_as_non_root            = true
+                capabilities {
+                  drop = ["ALL"]
+                }
+              }
+              volume_mount {
+                name       = "home"
+                mount_path = "/home/coder"
+              }
+            }
+            volume {
+              name = "home"
+              persistent_volume_claim {
+                claim_name = kubernetes_persistent_volume_claim_v1.home.metadata[0].name
+              }
+            }
+          }
+        }
+    icon: /icon/k8s.png
+    name: pod
+    variables:
+    - name: namespace
+      value: coder
+status:
+  accessURL: http://coder.coder.svc.cluster.local
+  adminUsers:
+  - passwordSecretName: coder-admin-admin
+    username: admin
+  conditions:
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    observedGeneration: 1
+    reason: WatchCircuitClosed
+    status: "True"
+    type: Responsive
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Valid
+    status: "True"
+    type: SpecValid
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: ObjectsOwned
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: ObjectsApplied
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: DatabaseReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: Initialized
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: CoderSynced
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: WorkloadReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: ReconcileSuccess
+    status: "True"
+    type: Synced
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: Ready
+  database:
+    id: cluster-51e1c33c87
+  image: ghcr.io/coder/coder:v2.30.0
+  initializers: []
+  observedGeneration: 1
+  operatorTokenSecretRef:
+    key: token
+    name: coder-operator
+  phase: Ready
+  readyReplicas: 1
+  url: http://coder.coder.svc.cluster.local
+---
+apiVersion: postgresql.cnpg.io/v1
+kind: Cluster
+metadata:
+  annotations:
+    coder.com/bootstrapped: "true"
+    coder.com/highest-version: v2.30.0
+    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/origin: new
+    coder.com/retained-for: CoderControlPlane/coder
+    coder.com/spec-hash: e303fa241d8df5917198
+    crossplane.io/composition-resource-name: coder-database
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder-db
+  namespace: coder
+  ownerReferences:
+  - apiVersion: v1
+    kind: Namespace
+    name: coder
+    uid: 00000000-0000-0000-0000-000000000000
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  bootstrap:
+    initdb:
+      database: coder
+      owner: coder
+  instances: 1
+  storage:
+    size: 5Gi
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/spec-hash: c08d502e3676923b74bf
+    crossplane.io/composition-resource-name: coder-deployment
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/instance: coder
+      app.kubernetes.io/name: coder-control-plane
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      annotations:
+        coder.com/database: cluster-51e1c33c87
+        coder.com/database-secret-hash: 5ab994667893768dccd2
+        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/template-hash: 0191f50d6b905eaf19fd
+      labels:
+        app.kubernetes.io/instance: coder
+        app.kubernetes.io/managed-by: coderplane
+        app.kubernetes.io/name: coder-control-plane
+        app.kubernetes.io/part-of: coder
+        coder.com/deployment: coder
+    spec:
+      containers:
+      - args:
+        - server
+        command:
+        - /opt/coder
+        env:
+        - name: CODER_PG_CONNECTION_URL
+          valueFrom:
+            secretKeyRef:
+              key: uri
+              name: coder-db-app
+        - name: CODER_ACCESS_URL
+          value: http://coder.coder.svc.cluster.local
+        - name: CODER_HTTP_ADDRESS
+          value: 0.0.0.0:8080
+        - name: KUBE_POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE
+          value: "false"
+        - name: CODER_DERP_SERVER_RELAY_URL
+          value: http://$(KUBE_POD_IP):8080
+        image: ghcr.io/coder/coder:v2.30.0
+        imagePullPolicy: IfNotPresent
+        name: coder
+        ports:
+        - containerPort: 8080
+          name: http
+          protocol: TCP
+        readinessProbe:
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+        resources: {}
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+          seccompProfile:
+            type: RuntimeDefault
+        startupProbe:
+          failureThreshold: 604800
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+          periodSeconds: 1
+        volumeMounts:
+        - mountPath: /tmp
+          name: coder-tmp
+        - mountPath: /home/coder/.cache
+          name: coder-cache
+      enableServiceLinks: false
+      serviceAccountName: coder
+      terminationGracePeriodSeconds: 1860
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - emptyDir: {}
+        name: coder-tmp
+      - emptyDir: {}
+        name: coder-cache
+---
+apiVersion: coder.m.crossplane.io/v1alpha1
+kind: User
+metadata:
+  annotations:
+    coder.com/database: cluster-51e1c33c87
+    coder.com/initialized: "true"
+    coder.com/spec-hash: 4ee6fe09e3a1f8b16599
+    crossplane.io/composition-resource-name: coder-init-admin-admin
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder.admin
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  forProvider:
+    email: admin@example.com
+    generatedPasswordSecretName: coder-admin-admin
+    loginType: password
+    roles:
+    - owner
+    secretOwner:
+      apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
+      uid: c93641ad-8ccf-536a-acb7-4cfebc7523eb
+    username: admin
+  managementPolicies:
+  - Observe
+  - Create
+  - Update
+  providerConfigRef:
+    kind: ProviderConfig
+    name: coder
+---
+apiVersion: coder.m.crossplane.io/v1alpha1
+kind: OperatorAccess
+metadata:
+  annotations:
+    coder.com/database: cluster-51e1c33c87
+    coder.com/initialized: "true"
+    coder.com/spec-hash: 64bbf7203b11bbc01087
+    crossplane.io/composition-resource-name: coder-init-operator-access
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  forProvider:
+    secretName: coder-operator
+    secretOwner:
+      apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
+      uid: c93641ad-8ccf-536a-acb7-4cfebc7523eb
+  managementPolicies:
+  - Observe
+  - Create
+  - Update
+  providerConfigRef:
+    kind: ProviderConfig
+    name: coder
+---
+apiVersion: coder.m.crossplane.io/v1alpha1
+kind: Template
+metadata:
+  annotations:
+    coder.com/database: cluster-51e1c33c87
+    coder.com/initialized: "true"
+    coder.com/spec-hash: fdac94a9f5977641a767
+    crossplane.io/composition-resource-name: coder-init-template-pod
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder.pod
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  forProvider:
+    defaultTTL: 8h
+    description: A pod whose home folder outlasts a stop.
+    displayName: Kubernetes pod
+    files:
+      main.tf: |
+        terraform {
+          required_providers {
+            coder      = { source = "coder/coder", version = "~> 2.13" }
+            kubernetes = { source = "hashicorp/kubernetes", version = "~> 2.38" }
+          }
+        }
+
+        # With no settings, it acts as the ServiceAccount of the pod that runs Terraform.
+        provider "kubernetes" {}
+
+        variable "namespace" {
+          description = "Where workspaces run. Changing it gives each an empty home volume."
+          type        = string
+        }
+
+        variable "image" {
+          description = "It needs sh, curl or wget, and a user 1000 whose home is /home/coder."
+          type        = string
+          default     = "codercom/enterprise-base:ubuntu"
+        }
+
+        data "coder_provisioner" "this" {}
+        data "coder_workspace" "this" {}
+
+        locals {
+          # A workspace can be renamed, so its objects go by its ID.
+          name = "workspace-${data.coder_workspace.this.id}"
+        }
+
+        resource "coder_agent" "dev" {
+          os   = "linux"
+          arch = data.coder_provisioner.this.arch
+        }
+
+        resource "kubernetes_persistent_volume_claim_v1" "home" {
+          # Many storage classes bind a volume only once a pod uses it.
+          wait_until_bound = false
+          metadata {
+            name      = local.name
+            namespace = var.namespace
+          }
+          spec {
+            access_modes = ["ReadWriteOnce"]
+            resources {
+              requests = { storage = "10Gi" }
+            }
+          }
+          # Terraform would make most other changes by replacing the volume.
+          lifecycle {
+            ignore_changes = [spec]
+          }
+        }
+
+        resource "kubernetes_pod_v1" "dev" {
+          count = data.coder_workspace.this.start_count
+          metadata {
+            name      = local.name
+            namespace = var.namespace
+          }
+          spec {
+            automount_service_account_token = false
+            enable_service_links            = false
+            node_selector                   = { "kubernetes.io/arch" = coder_agent.dev.arch }
+            security_context {
+              run_as_non_root = true
+              run_as_user     = 1000
+              fs_group        = 1000
+              seccomp_profile {
+                type = "RuntimeDefault"
+              }
+            }
+            container {
+              name    = "dev"
+              image   = var.image
+              command = ["sh", "-c", coder_agent.dev.init_script]
+              env {
+                name  = "CODER_AGENT_TOKEN"
+                value = coder_agent.dev.token
+              }
+              resources {
+                requests = { cpu = "250m", memory = "1Gi" }
+                limits   = { memory = "4Gi" }
+              }
+              security_context {
+                allow_privilege_escalation = false
+                run_as_non_root            = true
+                capabilities {
+                  drop = ["ALL"]
+                }
+              }
+              volume_mount {
+                name       = "home"
+                mount_path = "/home/coder"
+              }
+            }
+            volume {
+              name = "home"
+              persistent_volume_claim {
+                claim_name = kubernetes_persistent_volume_claim_v1.home.metadata[0].name
+              }
+            }
+          }
+        }
+    icon: /icon/k8s.png
+    name: pod
+    variables:
+    - name: namespace
+      value: coder
+  managementPolicies:
+  - Observe
+  - Create
+  - Update
+  providerConfigRef:
+    kind: ProviderConfig
+    name: coder
+---
+apiVersion: coder.m.crossplane.io/v1alpha1
+kind: ProviderConfig
+metadata:
+  annotations:
+    coder.com/spec-hash: 15d350a4d7a89e2f5073
+    crossplane.io/composition-resource-name: coder-provider-config
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  tokenSecretRef:
+    key: token
+    name: coder-operator
+  url: http://coder.coder.svc.cluster.local
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    coder.com/spec-hash: 2a22f4f492217d02be87
+    crossplane.io/composition-resource-name: coder-role
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder-workspace-perms
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    coder.com/spec-hash: 96a45120b7cdb7308e55
+    crossplane.io/composition-resource-name: coder-role-binding
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: coder-workspace-perms
+subjects:
+- kind: ServiceAccount
+  name: coder
+  namespace: coder
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    coder.com/open-for: cluster-51e1c33c87
+    coder.com/spec-hash: 2b4767086083e42e3845
+    crossplane.io/composition-resource-name: coder-service
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  ports:
+  - name: http
+    port: 80
+    protocol: TCP
+    targetPort: http
+  selector:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/name: coder-control-plane
+  type: ClusterIP
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    coder.com/spec-hash: f349a841ffe7b3bf1851
+    crossplane.io/composition-resource-name: coder-service-account-coder
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: coder-db-app
+  namespace: coder
+stringData:
+  password: <placeholder>
+  uri: <placeholder>
+  username: <placeholder>
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: coder-admin-admin
+  namespace: coder
+stringData:
+  email: <placeholder>
+  password: <placeholder>
+  username: <placeholder>
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: coder-operator
+  namespace: coder
+stringData:
+  email: <placeholder>
+  password: <placeholder>
+  token: <placeholder>
+  username: <placeholder>
