@@ -1,0 +1,458 @@
+---
+apiVersion: coder.com/v1alpha1
+kind: CoderControlPlane
+metadata:
+  generation: 1
+  name: coder
+  namespace: coder
+spec:
+  accessURL: http://coder.example.com
+  adoptExisting: true
+  affinity:
+    podAntiAffinity:
+      preferredDuringSchedulingIgnoredDuringExecution:
+      - podAffinityTerm:
+          labelSelector:
+            matchExpressions:
+            - key: app.kubernetes.io/instance
+              operator: In
+              values:
+              - coder
+          topologyKey: kubernetes.io/hostname
+        weight: 1
+  crossplane:
+    resourceRefs:
+    - apiVersion: apps/v1
+      kind: Deployment
+      name: coder
+    - apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      name: coder
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: RoleBinding
+      name: coder
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      name: coder-workspace-perms
+    - apiVersion: v1
+      kind: ServiceAccount
+      name: coder
+    - apiVersion: v1
+      kind: Service
+      name: coder
+  expose:
+    ingress:
+      host: coder.example.com
+  extraEnv:
+  - name: CODER_PG_CONNECTION_URL
+    valueFrom:
+      secretKeyRef:
+        key: uri
+        name: coder-db-app
+  - name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE
+    value: "true"
+  image: ghcr.io/coder/coder:v2.30.1
+  podAnnotations:
+    app.kubernetes.io/component: coderd
+  podLabels:
+    example.com/team: platform
+  rbac:
+    workspacePerms: true
+  replicas: 1
+  resources:
+    requests:
+      cpu: 10m
+      memory: 128Mi
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+      - ALL
+    runAsGroup: 1000
+    runAsNonRoot: true
+    runAsUser: 1000
+    seccompProfile:
+      type: RuntimeDefault
+  service:
+    type: LoadBalancer
+  serviceAccount:
+    name: coder
+  terminationGracePeriodSeconds: 60
+status:
+  accessURL: http://coder.example.com
+  conditions:
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    observedGeneration: 1
+    reason: WatchCircuitClosed
+    status: "True"
+    type: Responsive
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Valid
+    status: "True"
+    type: SpecValid
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: ObjectsOwned
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Waiting for the API server to take Deployment "coder", Ingress "coder",
+      Role "coder-workspace-perms", RoleBinding "coder", Service "coder" and 1 more.
+      If this lasts, it was refused: the composite''s events say why.'
+    reason: Applying
+    status: "False"
+    type: ObjectsApplied
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Waiting for Secret "coder-db-app" with key "uri": create it in this
+      namespace, or correct the reference.'
+    reason: SourceMissing
+    status: "False"
+    type: DatabaseReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: Waiting for Service "coder" to get an address. If this lasts, check that
+      the cluster has a load balancer controller.
+    reason: WaitingForAddress
+    status: "False"
+    type: Exposed
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Deployment "coder" is paused. Waiting for Secret "coder-db-app" with
+      key "uri": create it in this namespace, or correct the reference.'
+    reason: SourceMissing
+    status: "False"
+    type: WorkloadReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: ReconcileSuccess
+    status: "True"
+    type: Synced
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Unready resources: coder-deployment, coder-ingress, coder-role, and
+      3 more'
+    reason: Creating
+    status: "False"
+    type: Ready
+  initializers: []
+  observedGeneration: 1
+  phase: Pending
+  readyReplicas: 0
+  url: http://coder.coder.svc.cluster.local
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    coder.com/spec-hash: ca53c2b983a92d121cbe
+    crossplane.io/composition-resource-name: coder-deployment
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  paused: true
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/instance: coder
+      app.kubernetes.io/name: coder-control-plane
+  strategy:
+    type: Recreate
+  template:
+    metadata:
+      annotations:
+        app.kubernetes.io/component: coderd
+        coder.com/image: ghcr.io/coder/coder:v2.30.1
+        coder.com/template-hash: 6f1597a41a6c7ee5f1b6
+      labels:
+        app.kubernetes.io/instance: coder
+        app.kubernetes.io/managed-by: coderplane
+        app.kubernetes.io/name: coder-control-plane
+        app.kubernetes.io/part-of: coder
+        coder.com/deployment: coder
+        example.com/team: platform
+    spec:
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - podAffinityTerm:
+              labelSelector:
+                matchExpressions:
+                - key: app.kubernetes.io/instance
+                  operator: In
+                  values:
+                  - coder
+              topologyKey: kubernetes.io/hostname
+            weight: 1
+      containers:
+      - args:
+        - server
+        command:
+        - /opt/coder
+        env:
+        - name: CODER_ACCESS_URL
+          value: http://coder.example.com
+        - name: CODER_HTTP_ADDRESS
+          value: 0.0.0.0:8080
+        - name: KUBE_POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: CODER_PG_CONNECTION_URL
+          valueFrom:
+            secretKeyRef:
+              key: uri
+              name: coder-db-app
+        - name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE
+          value: "true"
+        - name: CODER_DERP_SERVER_RELAY_URL
+          value: http://$(KUBE_POD_IP):8080
+        image: ghcr.io/coder/coder:v2.30.1
+        imagePullPolicy: IfNotPresent
+        name: coder
+        ports:
+        - containerPort: 8080
+          name: http
+          protocol: TCP
+        readinessProbe:
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+        resources:
+          requests:
+            cpu: 10m
+            memory: 128Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+          seccompProfile:
+            type: RuntimeDefault
+        startupProbe:
+          failureThreshold: 604800
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+          periodSeconds: 1
+        volumeMounts:
+        - mountPath: /tmp
+          name: coder-tmp
+        - mountPath: /home/coder/.cache
+          name: coder-cache
+      enableServiceLinks: false
+      serviceAccountName: coder
+      terminationGracePeriodSeconds: 60
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - emptyDir: {}
+        name: coder-tmp
+      - emptyDir: {}
+        name: coder-cache
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  annotations:
+    coder.com/spec-hash: d0bc6c7721733b6e50c0
+    crossplane.io/composition-resource-name: coder-ingress
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  rules:
+  - host: coder.example.com
+    http:
+      paths:
+      - backend:
+          service:
+            name: coder
+            port:
+              name: http
+        path: /
+        pathType: Prefix
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    coder.com/spec-hash: 2a22f4f492217d02be87
+    crossplane.io/composition-resource-name: coder-role
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder-workspace-perms
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    coder.com/spec-hash: 96a45120b7cdb7308e55
+    crossplane.io/composition-resource-name: coder-role-binding
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: coder-workspace-perms
+subjects:
+- kind: ServiceAccount
+  name: coder
+  namespace: coder
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    coder.com/spec-hash: 66e7a6def43792c059fc
+    crossplane.io/composition-resource-name: coder-service
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  ports:
+  - name: http
+    port: 80
+    protocol: TCP
+    targetPort: http
+  selector:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/name: coder-control-plane
+  type: LoadBalancer
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    coder.com/spec-hash: f349a841ffe7b3bf1851
+    crossplane.io/composition-resource-name: coder-service-account-coder
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
