@@ -137,7 +137,10 @@ func (s *Server) createFirstUser(_ *call, req codersdk.CreateFirstUserRequest) r
 }
 
 func (s *Server) listUsers(c *call) reply {
-	search := strings.ToLower(strings.Trim(c.URL.Query().Get("q"), `"`))
+	search, keyed := strings.CutPrefix(strings.ToLower(c.URL.Query().Get("q")), "search:")
+	if keyed {
+		search = strings.Trim(search, `"`)
+	}
 	found := collect(s.users, func(u *user) (codersdk.User, bool) {
 		return u.User, strings.Contains(strings.ToLower(u.Email+" "+u.Username), search)
 	})

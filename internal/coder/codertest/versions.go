@@ -2,6 +2,7 @@ package codertest
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"net/http"
 	"slices"
@@ -93,6 +94,7 @@ func (s *Server) createVersion(c *call, req codersdk.CreateTemplateVersionReques
 
 func (s *Server) view(v *version) codersdk.TemplateVersion {
 	out := v.TemplateVersion
+	out.TemplateID = cmp.Or(v.TemplateID, new(uuid.UUID)) // Coder writes zeros for none.
 	if v.Job.Status == codersdk.ProvisionerJobPending {
 		out.MatchedProvisioners = &codersdk.MatchedProvisioners{Count: 1, Available: 1}
 		if s.settings.NoProvisioners {
@@ -130,7 +132,7 @@ func (s *Server) listVersions(_ *call, t *template) reply {
 		if v.of(t.ID) {
 			defer s.work(v)
 		}
-		return s.view(v), v.of(t.ID)
+		return v.TemplateVersion, v.of(t.ID) // With no matched provisioners, as in Coder.
 	}))
 }
 

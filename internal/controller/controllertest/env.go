@@ -263,7 +263,7 @@ func (e *Env) Settle(mg reconciler.Managed) string {
 	e.Helper()
 	limit := 20
 	if e.Fake == nil {
-		limit = 400
+		limit = 120
 	}
 	for range limit {
 		before, changes, fired := e.snapshot(mg), e.changes, e.faults.fired

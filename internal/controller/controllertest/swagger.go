@@ -33,6 +33,12 @@ var swagger = sync.OnceValues(func() (*spec.Swagger, error) {
 	doc.Definitions[proxyWithToken] = *new(spec.Schema).Typed("object", "").
 		SetProperty("proxy", *definition("codersdk.WorkspaceProxy")).
 		SetProperty("proxy_token", *spec.StringProperty())
+	// The handler adds the owner's name to a token, and writes each allowed target as text.
+	// Percentiles have capitals.
+	token := doc.Definitions["codersdk.APIKey"]
+	token.SetProperty("username", *spec.StringProperty()).SetProperty("allow_list", *spec.ArrayProperty(spec.StringProperty()))
+	stats := doc.Definitions["codersdk.TransitionStats"]
+	stats.SetProperty("P50", *spec.Int64Property()).SetProperty("P95", *spec.Int64Property())
 	return doc, nil
 })
 

@@ -3,6 +3,7 @@ package reconciler
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -12,11 +13,13 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -36,7 +39,7 @@ func Setup(mgr manager.Manager, kind Kind, o Options, workers int, when Gate) er
 	b := builder.ControllerManagedBy(mgr).
 		Named("managed/"+strings.ToLower(kind.Name)).
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers, RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, o.Poll)}).
-		For(Object(mgr.GetScheme(), kind.Name), builder.WithPredicates(resource.DesiredStateChanged())).
+		For(Object(mgr.GetScheme(), kind.Name), builder.WithPredicates(predicate.Funcs{UpdateFunc: desiredStateChanged})).
 		WatchesMetadata(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(w.secret)).
 		Watches(&v1alpha1.ProviderConfig{}, handler.EnqueueRequestsFromMapFunc(w.config), edited).
 		Watches(&v1alpha1.ClusterProviderConfig{}, handler.EnqueueRequestsFromMapFunc(w.config), edited)
@@ -56,6 +59,18 @@ func Setup(mgr manager.Manager, kind Kind, o Options, workers int, when Gate) er
 		}
 	}
 	return nil
+}
+
+// desiredStateChanged ignores a claim. Each refused create sets and clears one, and would otherwise
+// wake itself without end.
+func desiredStateChanged(e event.UpdateEvent) bool {
+	unclaimed := func(o client.Object) client.Object {
+		m := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Generation: o.GetGeneration(), Labels: o.GetLabels(), Annotations: map[string]string{}}}
+		maps.Copy(m.Annotations, o.GetAnnotations())
+		delete(m.Annotations, v1alpha1.AnnotationCreating)
+		return m
+	}
+	return resource.DesiredStateChanged().Update(event.UpdateEvent{ObjectOld: unclaimed(e.ObjectOld), ObjectNew: unclaimed(e.ObjectNew)})
 }
 
 // Object returns an empty object of one of the provider's kinds.

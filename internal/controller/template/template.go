@@ -162,7 +162,13 @@ func (e *external) currentVersion(ctx context.Context) (*codersdk.TemplateVersio
 		return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, "Coder has a template %q that this resource didn't make, which is left alone: choose another name, or set adoptExisting", e.spec.Name)
 	}
 	e.status.ID = e.template.ID.String()
-	return e.latest(all), nil
+	v := e.latest(all)
+	if v == nil || v.Job.Status != codersdk.ProvisionerJobPending {
+		return v, nil
+	}
+	// The list doesn't say whether any provisioner can take a job.
+	pending, err := e.Coder.TemplateVersion(ctx, v.ID)
+	return &pending, reconciler.Wrap(err, "get the version")
 }
 
 func (e *external) drifted() bool {

@@ -123,6 +123,11 @@ func TestTemplate(t *testing.T) {
 			e.ExpectRest(cr)
 			versions(2, 2)(e)
 		}},
+		"NoProvisionerForAnEdit": {Reason: "Coder's list of versions doesn't tell.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			e.Fake.Configure(func(s *codertest.Settings) { s.NoProvisioners = true })
+			e.Expect(edit(e, cr, "edited"), v1alpha1.ReasonNoProvisioner)
+		}},
 		"Inputs": {Reason: "A change in the ConfigMap or in a variable's Secret makes one version, and a change of settings none.", Run: func(e *ct.Env) {
 			cr, cm := ct.Template("starter"), &corev1.ConfigMap{ObjectMeta: ct.Meta("files"), Data: map[string]string{"main.tf": ct.MainTF}}
 			cr.Spec.ForProvider.Files, cr.Spec.ForProvider.ConfigMapRef = nil, &v1alpha1.Reference{Name: "files"}

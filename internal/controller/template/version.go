@@ -98,7 +98,7 @@ func (e *external) loose(ctx context.Context, id uuid.UUID) (*codersdk.TemplateV
 	if err != nil && !coder.Is(err, coder.NotFound) {
 		return nil, reconciler.Wrap(err, "get the version")
 	}
-	if err != nil || v.TemplateID != nil || v.OrganizationID != e.org || e.attempt(v.Name) == 0 {
+	if err != nil || (v.TemplateID != nil && *v.TemplateID != uuid.Nil) || v.OrganizationID != e.org || e.attempt(v.Name) == 0 {
 		return nil, nil
 	}
 	return &v, nil
@@ -155,7 +155,7 @@ func (e *external) failure(ctx context.Context) (*reconciler.Problem, error) {
 	}
 	var lines []string
 	for _, l := range log {
-		if text := strings.TrimSpace(l.Output); l.Level == codersdk.LogLevelError && text != "" {
+		if text := strings.Join(strings.Fields(l.Output), " "); l.Level == codersdk.LogLevelError && text != "" {
 			lines = append(lines, text)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	"github.com/google/uuid"
 
@@ -85,12 +86,20 @@ func (e *external) findRenamed(ctx context.Context) (*codersdk.User, error) {
 	if e.status.ID == "" {
 		return nil, nil
 	}
-	found, err := e.Coder.Users(ctx, codersdk.UsersRequest{Search: `"` + e.spec.Email + `"`})
+	u, err := e.byEmail(ctx)
+	if u == nil || u.ID.String() != e.status.ID {
+		return nil, err
+	}
+	return u, nil
+}
+
+func (e *external) byEmail(ctx context.Context) (*codersdk.User, error) {
+	found, err := e.Coder.Users(ctx, codersdk.UsersRequest{SearchQuery: `search:"` + e.spec.Email + `"`})
 	if err != nil {
 		return nil, reconciler.Wrap(err, "search for the user")
 	}
 	for _, u := range found.Users {
-		if u.ID.String() == e.status.ID && strings.EqualFold(u.Email, e.spec.Email) {
+		if strings.EqualFold(u.Email, e.spec.Email) {
 			return &u, nil
 		}
 	}
@@ -98,6 +107,12 @@ func (e *external) findRenamed(ctx context.Context) (*codersdk.User, error) {
 }
 
 func (e *external) Create(ctx context.Context) (managed.ConnectionDetails, error) {
+	// A retry looks first. Writing and deleting the Secret each time would wake this resource without end.
+	if !meta.GetExternalCreateFailed(e.Resource).IsZero() {
+		if u, err := e.byEmail(ctx); u != nil || err != nil {
+			return nil, cmp.Or(err, e.taken())
+		}
+	}
 	req := codersdk.CreateUserRequestWithOrgs{
 		Username:        e.spec.Username,
 		Email:           e.spec.Email,
@@ -135,6 +150,10 @@ func (e *external) refused(ctx context.Context, err error, fresh *reconciler.Sec
 			return reconciler.Wrap(err, "delete the unused password")
 		}
 	}
+	return e.taken()
+}
+
+func (e *external) taken() error {
 	return reconciler.Problemf(v1alpha1.ReasonNameTaken, "another account in Coder has the address %s or the username %q, and is left alone: give both as that account has them, or choose others", e.spec.Email, e.spec.Username)
 }
 

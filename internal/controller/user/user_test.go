@@ -1,6 +1,7 @@
 package user_test
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/coder/coder/v2/codersdk"
@@ -109,6 +110,7 @@ func TestUser(t *testing.T) {
 			cr := e.Apply(ct.User("admin"))
 			e.Expect(cr, v1alpha1.ReasonNameTaken, "admin@example.com")
 			e.Equal("the Secret exists", false, e.Secret(ct.PasswordSecret).Exists())
+			e.Equal("attempts", 1, e.Count(http.MethodPost, "/users"))
 			e.Equal("accounts", []account{{Username: "other"}}, accounts(e))
 		}},
 		"SecretTaken": {Reason: "No account is made while its password has nowhere to go.", Run: func(e *ct.Env) {
