@@ -9,6 +9,8 @@ export CGO_ENABLED := 0
 include test/tools/tools.mk
 -include package/package.mk
 -include test/e2e/e2e.mk
+-include test/e2e/bench.mk
+-include internal/tool/import/helm.mk
 
 XR ?= examples/quickstart/xr.yaml
 

@@ -16,8 +16,12 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
-// ttl is how long Crossplane waits before it asks again. Watches wake it for every change, so this is only a net.
-const ttl = time.Minute
+// How long Crossplane waits before it asks again. Watches wake it sooner, but it drops their events
+// for minutes after a burst of them, and a start or an edit is such a burst.
+const (
+	ttlAtRest   = time.Minute
+	ttlInMotion = 10 * time.Second
+)
 
 // Function composes coderplane's kinds.
 type Function struct {
@@ -63,6 +67,9 @@ func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionRespon
 	if err = errors.Join(o.Err(), err); err != nil {
 		return err
 	}
+	if !p.Ready() {
+		rsp.Meta.Ttl = durationpb.New(ttlInMotion)
+	}
 	return writePlan(req, rsp, p)
 }
 
@@ -78,7 +85,7 @@ func writeUndecided(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse,
 func passThrough(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
 	xr := req.GetDesired().GetComposite()
 	rsp := &fnv1.RunFunctionResponse{
-		Meta:    &fnv1.ResponseMeta{Tag: req.GetMeta().GetTag(), Ttl: durationpb.New(ttl)},
+		Meta:    &fnv1.ResponseMeta{Tag: req.GetMeta().GetTag(), Ttl: durationpb.New(ttlAtRest)},
 		Context: req.GetContext(),
 		Desired: &fnv1.State{
 			Composite: &fnv1.Resource{Resource: xr.GetResource(), ConnectionDetails: xr.GetConnectionDetails(), Ready: xr.GetReady()},

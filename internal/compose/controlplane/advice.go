@@ -34,7 +34,7 @@ func (c *controlPlane) advise() {
 	if c.in.Settings.WarnWithoutBackup && c.db.Composed() && !c.db.BacksUp() {
 		c.Warn("The database has no backup: set spec.database.backup.")
 	}
-	if c.db.Status.Copy && c.db.Record.Image == "" && c.spec.Image == "" {
+	if c.db.Status.Copy && c.db.ClonedFrom() == "" && c.spec.Image == "" {
 		c.Warn("A backup doesn't say which Coder wrote it: set spec.image to that version.")
 	}
 }

@@ -5,16 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 
 	strictjson "sigs.k8s.io/json"
 )
+
+// embedded matches the Go names of embedded structs, which the decoder puts in a path.
+var embedded = regexp.MustCompile(`(^|\.)(?:[A-Z]\w*\.)+`)
 
 // Decode reads JSON into a struct. An unknown key or a wrong type is an error that names its path.
 func Decode(data []byte, into any) error {
 	unknown, err := strictjson.UnmarshalStrict(data, into, strictjson.DisallowUnknownFields)
 	if err != nil {
 		if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
-			return fmt.Errorf("field %q must be %s", wrong.Field, describe(wrong.Type))
+			return fmt.Errorf("field %q must be %s", embedded.ReplaceAllString(wrong.Field, "$1"), describe(wrong.Type))
 		}
 		return err
 	}

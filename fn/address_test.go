@@ -1,0 +1,134 @@
+package main
+
+import (
+	"crypto/ed25519"
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"math/big"
+	"strings"
+	"testing"
+	"time"
+)
+
+// keyPair returns a certificate and its key, which are the same for the same hosts.
+func keyPair(hosts ...string) (cert, key string) {
+	seed := sha256.Sum256([]byte(strings.Join(hosts, ",")))
+	private := ed25519.NewKeyFromSeed(seed[:])
+	template := &x509.Certificate{SerialNumber: big.NewInt(1), DNSNames: hosts, NotAfter: time.Date(2131, 2, 3, 0, 0, 0, 0, time.UTC)}
+	certDER, err := x509.CreateCertificate(nil, template, template, private.Public(), private)
+	if err != nil {
+		panic(err)
+	}
+	keyDER, err := x509.MarshalPKCS8PrivateKey(private)
+	if err != nil {
+		panic(err)
+	}
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER})), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
+}
+
+func tlsSecretOf(name, cert, key string) string {
+	return fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {tls.crt: %q, tls.key: %q}}", name, cert, key)
+}
+
+func tlsSecret(name string, hosts ...string) string {
+	cert, key := keyPair(hosts...)
+	return tlsSecretOf(name, cert, key)
+}
+
+func address(ingress string) action {
+	return fault("Service/coder", "{loadBalancer: {ingress: ["+ingress+"]}}")
+}
+
+func TestAddress(t *testing.T) {
+	tell(t, controlPlane, map[string]story{
+		"Ingress": {
+			reason: "The route's hosts should give the public address, and never the in-cluster one.",
+			spec:   "{service: {port: 8000}, expose: {ingress: {host: a.example.com, wildcardHost: '*-apps.example.com', tls: {}}}}",
+			steps: []step{after().expect(facts{
+				"Ready": "true", "env CODER_ACCESS_URL": "https://a.example.com", "env CODER_WILDCARD_ACCESS_URL": "*-apps.example.com",
+				"Ingress/coder spec.rules[1].host": "*.example.com", "status.url": inCluster + ":8000",
+			})},
+		},
+		"StatedOnce": {
+			reason: "A route should take its hosts from the access URLs, and a Gateway's refusal should show.",
+			spec:   "{accessURL: 'https://a.example.com:8443', wildcardAccessURL: '*.a.example.com:8443', expose: {gateway: {parentRefs: [{name: g}]}}}",
+			steps: []step{
+				after().expect(facts{"HTTPRoute/coder spec.hostnames": `["a.example.com","*.a.example.com"]`, "status.accessURL": "https://a.example.com:8443"}),
+				after(fault("HTTPRoute/coder", "{parents: [{parentRef: {name: g}, conditions: [{type: Accepted, status: 'False', reason: NotAllowedByListeners, observedGeneration: 1}]}]}")).
+					expect(facts{"Ready": "false", "Exposed": "False/RouteRefused"}),
+			},
+		},
+		"LoadBalancer": {
+			reason: "Coder should run while the address is late, and roll only when its URL changes.",
+			spec:   "service: {type: LoadBalancer}",
+			steps: []step{
+				after().expect(facts{"Ready": "false", "WorkloadReady": "True/Available", "Exposed": "False/WaitingForAddress", "env CODER_ACCESS_URL": inCluster}),
+				after(address("{ip: '2001:db8::1'}")).expect(facts{"Ready": "true", "env CODER_ACCESS_URL": "http://[2001:db8::1]", "rollouts": "2"}),
+				after(address("")).expect(facts{"Ready": "false", "rollouts": "2"}),
+				after(address("{ip: 192.0.2.1}, {ip: '2001:db8::1'}")).expect(facts{"Ready": "true", "rollouts": "2"}),
+				after(address("{ip: 192.0.2.1, hostname: lb.example.com}")).expect(facts{"env CODER_ACCESS_URL": "http://lb.example.com"}),
+			},
+		},
+		"LoadBalancerWithURL": {
+			reason: "An address that changes no URL should roll nothing.",
+			spec:   "{accessURL: 'https://a.example.com', service: {type: LoadBalancer}}",
+			steps:  []step{after(settle, address("{ip: 192.0.2.1}")).expect(facts{"Ready": "true", "rollouts": "1"})},
+		},
+		"IPv6": {
+			reason: "The very first pod should bracket its address on an IPv6 cluster.",
+			spec:   external,
+			steps: []step{after(
+				ownDatabase, refuse("Service/coder"), put("{apiVersion: v1, kind: Service, metadata: {name: kubernetes, namespace: default}, spec: {ipFamilies: [IPv6]}}"),
+			).expect(facts{"env CODER_DERP_SERVER_RELAY_URL": "http://[$(KUBE_POD_IP)]:8080", "rollouts": "1"})},
+		},
+	})
+}
+
+func TestCertificates(t *testing.T) {
+	cert, key := keyPair("a.example.com", "*.example.com", "renewed")
+	other, otherKey := keyPair("other")
+	tell(t, controlPlane, map[string]story{
+		"Own": {
+			reason: "A faulty certificate should be named and not rolled out, and a renewed one should roll once.",
+			spec:   "{accessURL: 'https://a.example.com', wildcardAccessURL: '*-apps.example.com', tls: {secretNames: [tls]}}",
+			steps: []step{
+				after().expect(facts{"CertificateReady": "False/SourceMissing", "rollouts": "0"}),
+				after(put(tlsSecret("tls", "a.example.com", "*.example.com"))).expect(facts{
+					"Ready": "true", "status.certificateExpiry": "2131-02-03T00:00:00Z", "Service/coder spec.ports[1].port": "443", "status.url": inCluster,
+					"env CODER_TLS_CERT_FILE": "/etc/ssl/certs/coder/tls/tls.crt",
+				}),
+				after(put(tlsSecretOf("tls", cert, otherKey))).expect(facts{"CertificateReady says": "~doesn't match", "rollouts": "1"}),
+				after(put(tlsSecretOf("tls", canary, key))).expect(facts{"CertificateReady": "False/CertificateInvalid", "rollouts": "1"}),
+				after(put(tlsSecret("tls", "a.example.com"))).expect(facts{"CertificateReady": "False/HostNotCovered", "CertificateReady says": "~*.example.com", "rollouts": "1"}),
+				after(remove("Secret/tls")).expect(facts{"Ready": "false", "rollouts": "1"}),
+				after(put(tlsSecretOf("tls", strings.ReplaceAll("Bag Attributes\n"+cert+other, "\n", "\r\n"), key))).expect(facts{"Ready": "true", "rollouts": "2"}),
+			},
+		},
+		"IssuedForIngress": {
+			reason: "Only Ready should wait for the certificate of an Ingress.",
+			spec:   "expose: {ingress: {host: a.example.com, wildcardHost: '*.a.example.com', tls: {issuerRef: {name: ca}}}}",
+			steps: []step{
+				after(fault("Certificate/coder-ingress", stalled)).expect(facts{
+					"Ready": "false", "CertificateReady": "False/Issuing", "WorkloadReady": "True/Available",
+					"Certificate/coder-ingress spec.dnsNames": `["a.example.com","*.a.example.com"]`, "Ingress/coder spec.tls[0].secretName": "coder-ingress-tls",
+				}),
+				after(heal("Certificate/coder-ingress")).expect(facts{"Ready": "true", "status.certificateExpiry": "2030-01-01T00:00:00Z", "rollouts": "1"}),
+			},
+		},
+		"IssuedForLoadBalancer": {
+			reason: "A certificate for a load balancer that waits for an owner should not keep the first pod from starting.",
+			spec:   "{bootstrap: {}, service: {type: LoadBalancer}, tls: {issuerRef: {name: ca}}}",
+			steps: []step{
+				after().expect(facts{"Initialized": "True/Available", "CertificateReady": "False/WaitingForAddress"}),
+				after(address("{ip: 192.0.2.1}")).expect(facts{"Ready": "true", "Certificate/coder spec.ipAddresses": `["192.0.2.1"]`, "env CODER_ACCESS_URL": "https://192.0.2.1", "rollouts": "2"}),
+			},
+		},
+		"SecretTaken": {
+			reason: "cert-manager should not be pointed at someone else's Secret.",
+			spec:   "tls: {issuerRef: {name: ca}}",
+			steps:  []step{after(put(tlsSecret("coder-tls", "x"))).expect(facts{"CertificateReady": "False/NameTaken", "Certificate/coder": ""})},
+		},
+	})
+}

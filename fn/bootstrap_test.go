@@ -1,0 +1,93 @@
+package main
+
+import "testing"
+
+const (
+	adminA   = "{username: A, email: a@example.com}"
+	adminB   = "{username: b, email: b@example.com, loginType: oidc}"
+	template = "templates: [{name: t, files: {main.tf: one}}]"
+	operator = "OperatorAccess/coder"
+)
+
+func TestBootstrap(t *testing.T) {
+	tell(t, controlPlane, map[string]story{
+		"Off": {
+			reason: "Without bootstrap, the provider should have nothing to do.",
+			spec:   "bootstrap: {enabled: false, adminUsers: [" + adminA + "]}",
+			steps:  []step{after().expect(facts{"Ready": "true", "ProviderConfig/coder": "", operator: "", "status.initializers": "[]"})},
+		},
+		"Initializers": {
+			reason: "Each initializer should leave the list when done, and Ready should wait for them only once.",
+			spec:   "{licenseSecretRef: {name: l}, bootstrap: {adminUsers: [" + adminA + "]}, " + template + "}",
+			steps: []step{
+				after(fault(operator, failing("OwnerExists"))).expect(facts{
+					"Ready": "false", "status.initializers": `["operator-access","license","admin/a","template/t"]`,
+					"Initialized": "False/OwnerExists", "Initialized says": "~spec.bootstrap.operatorSecretRef", "User/coder.a": "",
+				}),
+				after(heal(operator), fault("Template/coder.t", failing("ImportFailed"))).expect(facts{
+					"Ready": "false", "status.initializers": `["template/t"]`, "Initialized says": "template/t: it is ImportFailed",
+				}),
+				after(heal("Template/coder.t")).expect(facts{
+					"Ready": "true", "status.initializers": "[]", "status.adminUsers[0].passwordSecretName": "coder-admin-a", "ProviderConfig/coder spec.url": inCluster,
+					"User/coder.a spec.managementPolicies": `["Observe","Create","Update"]`, "License/coder spec.managementPolicies": `["Observe","Create","Update"]`,
+					operator + " spec.forProvider.secretOwner.name": "coder-db",
+				}),
+				after(fault("Template/coder.t", failing("ImportFailed"))).expect(facts{"Ready": "true", "CoderSynced": "False/ImportFailed"}),
+				after(fault(operator, failing("LockedOut"))).expect(facts{"Ready": "true", "CoderSynced says": "~coder.com/allow-password-auth", "deleted": ""}),
+			},
+		},
+		"EditAdmins": {
+			reason: "Someone who leaves the list should lose the role before their User goes, and nobody else should be touched.",
+			spec:   "bootstrap: {adminUsers: [" + adminA + ", " + adminB + "]}",
+			steps: []step{
+				after(settle, fault("User/coder.a", stalled), edit("bootstrap: {adminUsers: ["+adminB+"]}")).expect(facts{
+					"User/coder.a spec.forProvider.roles": "[]", "User/coder.a spec.managementPolicies": `["Observe","Update"]`, "deleted": "",
+				}),
+				after(heal("User/coder.a")).expect(facts{"deleted": "User/coder.a", "User/coder.b metadata.generation": "1", "Ready": "true"}),
+			},
+		},
+		"NoAdmin": {
+			reason: "Bootstrap with nobody to sign in should get a warning.",
+			spec:   "bootstrap: {}",
+			steps:  []step{after().expect(facts{"Ready": "true", "Warnings says": "~no administrator", "events": "1"})},
+		},
+		"Gate": {
+			reason: "Nothing should be reachable until an owner exists in the database, and then it should stay.",
+			spec:   "{bootstrap: {}, service: {type: NodePort}, expose: {ingress: {host: a.example.com}}}",
+			steps: []step{
+				after(fault(operator, stalled)).expect(facts{
+					"Ingress/coder": "", "Service/coder spec.type": "ClusterIP", "Exposed": "False/WaitingForOwner", "env CODER_ACCESS_URL": "http://a.example.com",
+				}),
+				after(heal(operator)).expect(facts{"Ingress/coder": "exists", "Service/coder spec.type": "NodePort", "rollouts": "1"}),
+				after(remove(operator), fault(operator, failing("Unreachable"))).expect(facts{"Ingress/coder": "exists"}),
+				after(heal(operator), settle, remove("Cluster/coder-db"), settle, confirm, fault(operator, stalled)).
+					expect(facts{"Ingress/coder": "", "Service/coder spec.type": "ClusterIP", "WorkloadReady": "True/Available"}),
+				after(heal(operator)).expect(facts{"Ready": "true", "Ingress/coder": "exists"}),
+			},
+		},
+		"TurnedOnLater": {
+			reason: "Turning bootstrap on should not take a public server down.",
+			spec:   "service: {type: NodePort}",
+			steps:  []step{after(settle, fault(operator, stalled), edit("{bootstrap: {}, service: {type: NodePort}}")).expect(facts{"Service/coder spec.type": "NodePort"})},
+		},
+		"PasswordAuth": {
+			reason: "Password sign-in should stay on until the initializers are done, and return only by annotation.",
+			spec:   "{extraArgs: [--disable-password-auth, --verbose], bootstrap: {adminUsers: [" + adminA + "]}}",
+			steps: []step{
+				after(fault("User/coder.a", stalled)).expect(facts{"env CODER_DISABLE_PASSWORD_AUTH": "false", "pod containers[0].args": `["server","--verbose"]`}),
+				after(heal("User/coder.a")).expect(facts{"Ready": "true", "env CODER_DISABLE_PASSWORD_AUTH": "", "pod containers[0].args[1]": "--disable-password-auth"}),
+				after(fault(operator, failing("LockedOut")), reapply("{extraArgs: [--disable-password-auth], bootstrap: {}}")).expect(facts{"env CODER_DISABLE_PASSWORD_AUTH": ""}),
+				after(annotate("coder.com/allow-password-auth", "true")).expect(facts{"env CODER_DISABLE_PASSWORD_AUTH": "false"}),
+			},
+		},
+		"AdminGroups": {
+			reason: "Groups should map to the owner role, with a condition while the licence lacks that.",
+			spec:   `{oidc: {issuerURL: 'https://id.example.com', clientID: c}, bootstrap: {adminGroups: ['a"$(b)']}}`,
+			steps: []step{
+				after().expect(facts{"env CODER_OIDC_USER_ROLE_MAPPING": `{"a\"$$(b)":["owner"]}`, "env CODER_OIDC_USER_ROLE_FIELD": "groups", "Licensed": "False/NotEntitled", "Ready": "true"}),
+				after(fault(operator, "{atProvider: {features: [high_availability, user_role_management]}}")).
+					expect(facts{"Licensed": "True/Available", "Deployment/coder spec.strategy.type": "RollingUpdate"}),
+			},
+		},
+	})
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// runControllers gives each composed object the status of a healthy one, or that of its fault.
+func (c *cluster) runControllers() {
+	for _, key := range slices.Sorted(maps.Keys(c.composed)) {
+		o := c.objects[c.composed[key]]
+		if o == nil {
+			continue
+		}
+		status, faulty := c.faults[id(o)]
+		if !faulty {
+			status = c.healthy(o)
+		}
+		if status != "" {
+			o.Object["status"] = c.parse(strings.ReplaceAll(status, "$generation", fmt.Sprint(generation(o)))).Object
+		}
+	}
+}
+
+const readyCondition = "conditions: [{type: Ready, status: 'True', reason: Available, observedGeneration: $generation}]"
+
+func (c *cluster) healthy(o *object) string {
+	switch o.GetKind() {
+	case "Deployment":
+		n := field(o, "spec.replicas")
+		if !running(o) {
+			n = "0"
+		}
+		return strings.ReplaceAll("{observedGeneration: $generation, replicas: N, updatedReplicas: N, readyReplicas: N, availableReplicas: N}", "N", n)
+	case "Cluster":
+		c.write(o.GetName()+"-app", "uri", "postgresql://coder:"+canary+"@"+o.GetName()+"-rw:5432/coder")
+		if o.GetAnnotations()["cnpg.io/hibernation"] == "on" {
+			return "{" + readyCondition + "}"
+		}
+		return "{readyInstances: " + field(o, "spec.instances") + ", " + readyCondition + "}"
+	case "Backup":
+		return "{phase: completed, stoppedAt: '2026-01-01T00:00:00Z'}"
+	case "Certificate":
+		c.put(tlsSecret(field(o, "spec.secretName"), "issued.example.com")).SetAnnotations(map[string]string{"cert-manager.io/certificate-name": o.GetName()})
+		return "{notAfter: '2030-01-01T00:00:00Z', " + readyCondition + "}"
+	case "ProxyRegistration":
+		c.write(field(o, "spec.writeConnectionSecretToRef.name"), "token", canary)
+	case "ProvisionerKey":
+		c.write(field(o, "spec.writeConnectionSecretToRef.name"), "key", canary+o.GetName())
+	case "User":
+		return fmt.Sprintf("{atProvider: {passwordSecretName: %q}, %s}", field(o, "spec.forProvider.generatedPasswordSecretName"), readyCondition)
+	case "OperatorAccess", "License", "Template":
+	default:
+		return ""
+	}
+	return "{" + readyCondition + "}"
+}
+
+// write makes a Secret unless it exists.
+func (c *cluster) write(name, key, value string) {
+	if c.objects["Secret/"+name] == nil {
+		c.put(secret(name, key, value))
+	}
+}
+
+// Statuses for faults.
+const (
+	databaseDown = "{conditions: [{type: Ready, status: 'False'}]}"
+	podsStarting = "{observedGeneration: $generation, replicas: 1, updatedReplicas: 1}"
+	// stalled leaves the status as it was, as when a controller lags.
+	stalled = ""
+)
+
+func failing(reason string) string {
+	return "{conditions: [{type: Ready, status: 'False', reason: " + reason + ", message: it is " + reason + ", observedGeneration: $generation}]}"
+}
+
+func secret(name, key, value string) string {
+	return fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {%s: %q}}", name, key, value)
+}

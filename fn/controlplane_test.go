@@ -1,0 +1,253 @@
+package main
+
+import "testing"
+
+const (
+	controlPlane = "CoderControlPlane"
+	image        = "containers[0].image"
+	inCluster    = "http://coder.team.svc.cluster.local"
+	ownURL       = "postgres://coder:" + canary + "@db.example.com:5432/coder"
+	external     = "database: {external: {urlSecretRef: {name: db}}}"
+)
+
+var ownDatabase = put(secret("db", "uri", ownURL))
+
+func TestReadiness(t *testing.T) {
+	tell(t, controlPlane, map[string]story{
+		"FirstStart": {
+			reason: "Coder should wait, paused, for its database, start once, and be Ready only with a ready pod.",
+			steps: []step{
+				after(fault("Cluster/coder-db", databaseDown), fault("Deployment/coder", "{observedGeneration: $generation}")).expect(facts{
+					"Ready": "false", "status.phase": "Pending", "SpecValid": "True/Valid", "DatabaseReady": "False/Waiting",
+					"Deployment/coder spec.paused": "true", "WorkloadReady says": "~is paused", "rollouts": "0",
+				}),
+				after(heal("Cluster/coder-db"), fault("Deployment/coder", podsStarting)).expect(facts{
+					"Ready": "false", "status.phase": "Pending", "DatabaseReady": "True/Available", "WorkloadReady": "False/RollingOut",
+				}),
+				after(heal("Deployment/coder")).expect(facts{
+					"Ready": "true", "status.phase": "Ready", "status.readyReplicas": "1", "status.url": inCluster, "rollouts": "1",
+					"status.observedGeneration": "1", "env CODER_PG_CONNECTION_URL": "coder-db-app:uri", "env CODER_ACCESS_URL": inCluster, "events": "0",
+				}),
+			},
+		},
+		"EditNotRolledOut": {
+			reason: "The status of the Deployment before an edit should not count for the spec after it.",
+			steps: []step{
+				after(settle, fault("Deployment/coder", stalled), edit("extraArgs: [--verbose]")).expect(facts{"Ready": "false", "status.phase": "Pending", "status.observedGeneration": "2"}),
+				after(fault("Deployment/coder", "{observedGeneration: $generation, replicas: 2, updatedReplicas: 1, readyReplicas: 1}")).expect(facts{"Ready": "false"}),
+				after(heal("Deployment/coder")).expect(facts{"Ready": "true"}),
+			},
+		},
+		"EditRefusedByAPIServer": {
+			reason: "An object that the API server refused should keep the composite from being Ready.",
+			steps: []step{after(settle, refuse("Service/coder"), edit("service: {labels: {a: b}}")).expect(facts{
+				"Ready": "false", "ObjectsApplied": "False/Applying", "ObjectsApplied says": `~Service "coder"`,
+			})},
+		},
+		"EditedWhileDegraded": {
+			reason: "A database that goes down should stop nothing, and an edit should still be applied.",
+			steps: []step{
+				after(settle, fault("Cluster/coder-db", databaseDown)).expect(facts{
+					"Ready": "false", "status.phase": "Degraded", "DatabaseReady": "False/DatabaseUnavailable", "WorkloadReady": "True/Available", "rollouts": "1",
+				}),
+				after(edit("extraEnv: [{name: A, value: b}]")).expect(facts{"Ready": "false", "env A": "b"}),
+				after(heal("Cluster/coder-db")).expect(facts{"Ready": "true", "rollouts": "2"}),
+			},
+		},
+		"DatabaseServes": {
+			reason: "The Cluster's Ready condition alone should decide nothing.",
+			steps: []step{
+				after(settle, fault("Cluster/coder-db", "{readyInstances: 1, currentPrimary: a, instancesStatus: {healthy: [a]}, conditions: [{type: Ready, status: 'False'}]}")).expect(facts{"Ready": "true"}),
+				after(fault("Cluster/coder-db", "{readyInstances: 1, currentPrimary: a, instancesStatus: {healthy: [b]}, conditions: [{type: Ready, status: 'False'}]}")).expect(facts{"Ready": "false"}),
+				after(fault("Cluster/coder-db", "{"+readyCondition+"}")).expect(facts{"Ready": "false"}),
+			},
+		},
+		"StuckRollout": {
+			reason: "A stuck rollout should show with its cause.",
+			steps: []step{
+				after(fault("Deployment/coder", podsStarting), settle, pod("{containerStatuses: [{name: coder, image: x, state: {waiting: {reason: ErrImagePull}}}]}")).
+					expect(facts{"WorkloadReady": "False/ImagePullFailed", "status.phase": "Degraded"}),
+				after(pod("{containerStatuses: [{name: coder, restartCount: 2, state: {running: {}}}]}")).expect(facts{"WorkloadReady": "False/CrashLooping"}),
+				after(pod("{conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable}]}")).expect(facts{"WorkloadReady": "False/Unschedulable"}),
+				after(remove("Pod/pod"), fault("Deployment/coder", "{observedGeneration: $generation, conditions: [{type: ReplicaFailure, status: 'True', reason: FailedCreate}]}")).
+					expect(facts{"WorkloadReady": "False/RolloutStuck", "WorkloadReady says": "~FailedCreate"}),
+				after(fault("Deployment/coder", "{observedGeneration: $generation, conditions: [{type: Progressing, status: 'False', reason: ProgressDeadlineExceeded}]}")).
+					expect(facts{"WorkloadReady says": "~ProgressDeadlineExceeded"}),
+			},
+		},
+		"NoReplicas": {
+			reason: "Nobody can use a server with no pod.",
+			spec:   "replicas: 0",
+			steps:  []step{after().expect(facts{"Ready": "false", "WorkloadReady": "False/ScaledToZero", "Deployment/coder spec.replicas": "0"})},
+		},
+		"InvalidEdit": {
+			reason: "An invalid edit should leave what runs alone.",
+			steps: []step{
+				after(settle, edit("accessURL: coder.example.com")).expect(facts{"Fatal": "~spec.accessURL", "SpecValid": "False/InvalidSpec", "rollouts": "1", "deleted": ""}),
+				after(edit("")).expect(facts{"SpecValid": "True/Valid", "Ready": "true"}),
+			},
+		},
+	})
+}
+
+func TestEnvironment(t *testing.T) {
+	tell(t, controlPlane, map[string]story{
+		"ExtraEnvWins": {
+			reason: "The user's variable should replace ours, the last of two should count, and the port should follow.",
+			spec:   "extraEnv: [{name: CODER_HTTP_ADDRESS, value: ':1'}, {name: CODER_HTTP_ADDRESS, value: ':3000'}, {name: CODER_ACCESS_URL, value: 'https://a.example.com'}]",
+			steps: []step{after().expect(facts{
+				"env CODER_HTTP_ADDRESS": ":3000", "pod containers[0].ports[0].containerPort": "3000", "env CODER_DERP_SERVER_RELAY_URL": "http://$(KUBE_POD_IP):3000",
+				"env CODER_ACCESS_URL": "https://a.example.com", "status.accessURL": "https://a.example.com", "status.url": inCluster,
+			})},
+		},
+		"FlagsWin": {
+			reason: "A flag in either form should replace our variable.",
+			spec:   "extraArgs: [--postgres-url, 'postgres://db.example.com/coder', '--access-url=https://a.example.com']",
+			steps: []step{after().expect(facts{
+				"Ready": "true", "Cluster/coder-db": "", "env CODER_PG_CONNECTION_URL": "", "env CODER_ACCESS_URL": "", "status.accessURL": "https://a.example.com",
+			})},
+		},
+		"EnvFromWins": {
+			reason: "Since env outranks envFrom, nothing should be decided until the source can be read, and nothing withdrawn when it goes.",
+			spec:   "envFrom: [{prefix: CODER_, secretRef: {name: env}}]",
+			steps: []step{
+				after().expect(facts{"Cluster/coder-db": "", "Deployment/coder spec.paused": "true", "DatabaseReady": "False/SourceMissing", "WorkloadReady says": `~Secret "env"`}),
+				after(put(secret("env", "PG_CONNECTION_URL", ownURL))).expect(facts{"Ready": "true", "Cluster/coder-db": "", "env CODER_PG_CONNECTION_URL": "", "DatabaseReady": "True/External"}),
+				after(remove("Secret/env")).expect(facts{"Ready": "false", "status.phase": "Degraded", "Cluster/coder-db": "", "rollouts": "1", "deleted": ""}),
+			},
+		},
+		"OptionalSource": {
+			reason: "An optional source that is missing should count as empty.",
+			spec:   "{envFrom: [{configMapRef: {name: env, optional: true}}], extraEnv: [{name: CODER_ACCESS_URL, valueFrom: {secretKeyRef: {name: x, key: k, optional: true}}}]}",
+			steps:  []step{after().expect(facts{"Ready": "true", "env CODER_ACCESS_URL": inCluster})},
+		},
+		"EmptyValues": {
+			reason: "Empty values should not win, since Coder would open a tunnel and start a database of its own.",
+			spec:   "extraEnv: [{name: CODER_ACCESS_URL, value: ''}, {name: CODER_PG_CONNECTION_URL}]",
+			steps:  []step{after().expect(facts{"env CODER_ACCESS_URL": inCluster, "env CODER_PG_CONNECTION_URL": "coder-db-app:uri"})},
+		},
+		"References": {
+			reason: "The status should show the URL that the kubelet will build.",
+			spec:   "extraEnv: [{name: HOST, value: a.example.com}, {name: CODER_ACCESS_URL, value: 'https://$(HOST)'}]",
+			steps:  []step{after().expect(facts{"status.accessURL": "https://a.example.com"})},
+		},
+		"TextStaysText": {
+			reason: "The kubelet should not expand the text of a field, nor Coder split it.",
+			spec:   `{oidc: {issuerURL: 'https://id.example.com', clientID: 'a$(KUBE_POD_IP)', scopes: [openid, 'a,b'], allowSignups: false, clientSecretRef: {name: oidc}}, externalAuth: [{id: git, type: github, clientID: c, scopes: [a, b]}]}`,
+			steps: []step{after(put(secret("oidc", "clientSecret", canary))).expect(facts{
+				"env CODER_OIDC_CLIENT_ID": "a$$(KUBE_POD_IP)", "env CODER_OIDC_SCOPES": `openid,"a,b"`, "env CODER_OIDC_ALLOW_SIGNUPS": "false",
+				"env CODER_OIDC_CLIENT_SECRET": "oidc:clientSecret", "env CODER_EXTERNAL_AUTH_0_ID": "git", "env CODER_EXTERNAL_AUTH_0_SCOPES": "a b",
+			})},
+		},
+		"SecretChanges": {
+			reason: "Pods should roll for the content that they use and for nothing else, and stay when it goes.",
+			spec:   "extraEnv: [{name: A, valueFrom: {secretKeyRef: {name: s, key: a}}}]",
+			steps: []step{
+				after(put(secret("s", "a", "1"))).expect(facts{"rollouts": "1"}),
+				after(set("Secret/s", "metadata.labels.x", "y"), set("Secret/s", "data.other", "eA==")).expect(facts{"rollouts": "1"}),
+				after(put(secret("s", "a", "2"))).expect(facts{"rollouts": "2"}),
+				after(put(secret("coder-db-app", "uri", ownURL))).expect(facts{"rollouts": "3"}),
+				after(remove("Secret/s"), edit("{extraArgs: [--verbose], extraEnv: [{name: A, valueFrom: {secretKeyRef: {name: s, key: a}}}]}")).
+					expect(facts{"rollouts": "3", "WorkloadReady": "False/SourceMissing"}),
+				after(put(secret("s", "a", "2"))).expect(facts{"rollouts": "4", "Ready": "true"}),
+			},
+		},
+		"NoRestartOnSecretChange": {
+			reason: "Neither turning restarts off nor a later change should roll the pods.",
+			steps:  []step{after(settle, edit("restartOnSecretChange: false"), settle, put(secret("coder-db-app", "uri", ownURL))).expect(facts{"rollouts": "1"})},
+		},
+	})
+}
+
+func TestPod(t *testing.T) {
+	tell(t, controlPlane, map[string]story{
+		"UserIDUnset": {
+			reason: "An empty securityContext should leave the user ID to the cluster, and keep the rest.",
+			spec:   "securityContext: {}",
+			steps:  []step{after().expect(facts{"pod containers[0].securityContext.runAsUser": "", "pod containers[0].securityContext.runAsNonRoot": "true"})},
+		},
+		"OwnVolumes": {
+			reason: "The user's mount should replace our scratch folder, and an init container should be restricted too.",
+			spec:   "{volumes: [{name: t, emptyDir: {}}], volumeMounts: [{name: t, mountPath: /tmp/}], initContainers: [{name: i, image: i}]}",
+			steps: []step{after().expect(facts{
+				"pod volumes": `[{"emptyDir":{},"name":"coder-cache"},{"emptyDir":{},"name":"t"}]`, "pod initContainers[0].securityContext.allowPrivilegeEscalation": "false",
+			})},
+		},
+		"SeveralReplicas": {
+			reason: "Scaling should restart nothing, and several pods should get a budget and one warning.",
+			steps: []step{
+				after().expect(facts{"PodDisruptionBudget/coder": "", "Deployment/coder spec.strategy.type": "Recreate"}),
+				after(edit("replicas: 2")).expect(facts{
+					"PodDisruptionBudget/coder": "exists", "Deployment/coder spec.strategy.type": "RollingUpdate", "rollouts": "1", "Warnings says": "~licence", "events": "1",
+				}),
+				after(edit("")).expect(facts{"Warnings": "False/NotApplicable"}),
+			},
+		},
+		"Metrics": {
+			reason: "Metrics should have a Service of their own.",
+			spec:   "metrics: {enabled: true, serviceMonitor: {}}",
+			steps:  []step{after().expect(facts{"Service/coder spec.ports[1]": "", "Service/coder-metrics spec.clusterIP": "None", "ServiceMonitor/coder": "exists"})},
+		},
+		"NoWorkspaceRights": {
+			reason: "There should be no Role without workspacePerms, nor for a ServiceAccount that isn't ours.",
+			steps: []step{
+				after().expect(facts{"RoleBinding/coder subjects[0].name": "coder", "Role/coder-workspace-perms rules[2].resources": `["deployments"]`}),
+				after(edit("rbac: {workspacePerms: false}")).expect(facts{"Role/coder-workspace-perms": "", "RoleBinding/coder": ""}),
+				after(edit("serviceAccount: {name: mine, disableCreate: true}")).expect(facts{"Role/coder-workspace-perms": "", "ServiceAccount/coder": "", "pod serviceAccountName": "mine"}),
+			},
+		},
+	})
+}
+
+// helmDeployment runs an older Coder on the user's own database.
+var helmDeployment = put(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: coder}, spec: {
+	selector: {matchLabels: {app: helm}}, strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}},
+	template: {metadata: {labels: {app: helm}}, spec: {containers: [{name: coder, image: 'coder:v2.20.0',
+	env: [{name: CODER_PG_CONNECTION_URL, valueFrom: {secretKeyRef: {name: db, key: uri}}}]}]}}}}`)
+
+func TestOwnership(t *testing.T) {
+	tell(t, controlPlane, map[string]story{
+		"ServiceTaken": {
+			reason: "Someone else's object should be left alone, and named with the cure.",
+			spec:   "bootstrap: {}",
+			steps: []step{
+				after(put("{apiVersion: v1, kind: Service, metadata: {name: coder}}")).expect(facts{
+					"Ready": "false", "ObjectsOwned": "False/NameTaken", "ObjectsOwned says": "~adoptExisting", "Service/coder spec": "", "OperatorAccess/coder": "",
+				}),
+				after(remove("Service/coder")).expect(facts{"Ready": "true"}),
+			},
+		},
+		"ClusterTaken": {
+			reason: "Coder should never start on someone else's database.",
+			steps: []step{after(put("{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: coder-db}, status: {readyInstances: 1, conditions: [{type: Ready, status: 'True'}]}}")).
+				expect(facts{"DatabaseReady": "False/NameTaken", "rollouts": "0"})},
+		},
+		"RoleTaken": {
+			reason: "Nothing should be bound to someone else's Role.",
+			steps:  []step{after(put("{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: coder-workspace-perms}}")).expect(facts{"RoleBinding/coder": ""})},
+		},
+		"Controlled": {
+			reason: "What another controller owns should not be adopted.",
+			spec:   "adoptExisting: true",
+			steps: []step{after(put("{apiVersion: v1, kind: Service, metadata: {name: coder, ownerReferences: [{kind: Other, name: x, uid: x, controller: true}]}}")).
+				expect(facts{"ObjectsOwned says": `~belongs to Other "x"`})},
+		},
+		"MadeBeforeACrash": {
+			reason: "What we control should be ours even if Crossplane lost its reference.",
+			steps:  []step{after(settle, func(c *cluster) { clear(c.composed) }).expect(facts{"Ready": "true", "rollouts": "1"})},
+		},
+		"Adoption": {
+			reason: "Adoption should keep the selector, the version and the exposure, and never pause.",
+			spec:   "{adoptExisting: true, bootstrap: {}, service: {type: NodePort}, " + external + "}",
+			steps: []step{after(ownDatabase, helmDeployment, fault("OperatorAccess/coder", stalled)).expect(facts{
+				"pod " + image: "coder:v2.20.0", "Service/coder spec.selector": `{"app":"helm"}`, "Deployment/coder spec.template.metadata.labels.app": "helm",
+				"Deployment/coder spec.strategy": `{"type":"Recreate"}`, "Service/coder spec.type": "NodePort", "WorkloadReady": "True/Available",
+			})},
+		},
+		"AdoptionOntoAnotherDatabase": {
+			reason: "An adopted server should not be moved to a new, empty database silently.",
+			spec:   "adoptExisting: true",
+			steps:  []step{after(ownDatabase, helmDeployment).expect(facts{"DatabaseReady": "False/DatabaseChanged", "Cluster/coder-db": "", "rollouts": "0"})},
+		},
+	})
+}

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestSettings(t *testing.T) {
+	tell(t, controlPlane, map[string]story{
+		"Merge": {
+			reason: "The user should override maps by key, extraEnv by name and lists whole, also with false and 0.",
+			spec:   "{replicas: 0, bootstrap: {enabled: false}, podLabels: {b: user}, extraEnv: [{name: B, value: user}], extraArgs: []}",
+			steps: []step{after(settings(`defaults: {replicas: 3, bootstrap: {enabled: true}, podLabels: {a: team, b: team}, extraArgs: [--verbose],
+				extraEnv: [{name: A, value: '${name}'}, {name: B, value: team}]}`)).expect(facts{
+				"Deployment/coder spec.replicas": "0", "ProviderConfig/coder": "", "env A": "${name}", "env B": "user", "pod containers[0].args": `["server"]`,
+				"Deployment/coder spec.template.metadata.labels.a": "team", "Deployment/coder spec.template.metadata.labels.b": "user",
+			})},
+		},
+		"HostPattern": {
+			reason: "A default host should be the user's own.",
+			steps: []step{after(settings("clusterDomain: k8s.example, defaults: {expose: {ingress: {host: '{name}.{namespace}.example.com'}}}")).
+				expect(facts{"Ingress/coder spec.rules[0].host": "coder.team.example.com", "status.url": "http://coder.team.svc.k8s.example"})},
+		},
+		"Alternatives": {
+			reason: "A user who takes one side of a choice should lose the defaults of the other.",
+			spec:   "{expose: {gateway: {host: a.example.com, parentRefs: [{name: g}]}}, " + external + "}",
+			steps: []step{after(ownDatabase, settings("warnWithoutBackup: true, defaults: {expose: {ingress: {host: b.example.com}}, database: {instances: 3}}")).
+				expect(facts{"Ready": "true", "Ingress/coder": "", "Cluster/coder-db": "", "Warnings": ""})},
+		},
+		"OwnURLOverDefaults": {
+			reason: "A default for the composed database should not count as a second source.",
+			spec:   "extraEnv: [{name: CODER_PG_CONNECTION_URL, valueFrom: {secretKeyRef: {name: db, key: uri}}}]",
+			steps:  []step{after(ownDatabase, settings("defaults: {database: {instances: 3}}")).expect(facts{"Ready": "true", "Cluster/coder-db": ""})},
+		},
+		"LowerDefaultSize": {
+			reason: "A lower default should not break the volumes that exist.",
+			steps: []step{after(settle, settings("warnWithoutBackup: true, defaults: {database: {storage: {size: 1Gi}}}")).
+				expect(facts{"Cluster/coder-db spec.storage.size": "5Gi", "Warnings says": "~no backup"})},
+		},
+		"Mistakes": {
+			reason: "A mistake in Settings should be an error that names it, even where this user overrides it.",
+			spec:   "replicas: 1",
+			steps: []step{
+				after(settings("default: {}")).expect(facts{"Fatal": `~unknown field "default"`, "SpecValid": "False/InvalidSettings"}),
+				after(settings("defaults: {database: {instance: 3}}")).expect(facts{"Fatal": `~unknown field "database.instance"`}),
+				after(settings("defaults: {replicas: many}")).expect(facts{"Fatal": "~replicas"}),
+			},
+		},
+	})
+}
+
+func TestPolicy(t *testing.T) {
+	const rules = `{imagePrefixes: [ghcr.io/coder, registry.example.com], serviceTypes: [ClusterIP], hostSuffixes: ['{namespace}.example.com'], maxReplicas: 2,
+		maxDatabaseInstances: 2, maxStorage: 10Gi, extraRules: [{apiGroups: [''], resources: [services], verbs: [get, list]}]}`
+	// Each spec, and the start of its refusal.
+	breaches := map[string]string{
+		"image: ghcr.io/coder-other/coder:v2.30.0":                                         "spec.image: the rule imagePrefixes",
+		"image: registry.example.com:5000/coder:v2.30.0":                                   "spec.image: the rule imagePrefixes",
+		"initContainers: [{name: i, image: busybox}]":                                      "spec.initContainers[0].image: the rule imagePrefixes",
+		"volumes: [{name: v, image: {reference: busybox}}]":                                "spec.volumes[0].image.reference: the rule imagePrefixes",
+		"database: {imageName: 'postgres:17'}":                                             "spec.database.imageName: the rule imagePrefixes",
+		"service: {type: NodePort}":                                                        "spec.service.type: the rule serviceTypes",
+		"accessURL: https://otherteam.example.com":                                         "spec.accessURL: the rule hostSuffixes",
+		"extraArgs: ['--access-url=https://a.example.org']":                                "spec.extraArgs: CODER_ACCESS_URL: the rule hostSuffixes",
+		"wildcardAccessURL: '*-team.example.com'":                                          "spec.wildcardAccessURL: the rule hostSuffixes",
+		"{accessURL: 'https://team.example.com', expose: {ingress: {host: example.com}}}":  "spec.expose.ingress.host: the rule hostSuffixes",
+		"service: {annotations: {external-dns.alpha.kubernetes.io/hostname: example.org}}": "spec.service.annotations[external-dns.alpha.kubernetes.io/hostname]: the rule hostSuffixes",
+		"replicas: 3":                       "spec.replicas: the rule maxReplicas",
+		"database: {instances: 3}":          "spec.database.instances: the rule maxDatabaseInstances",
+		"database: {storage: {size: 11Gi}}": "spec.database.storage.size: the rule maxStorage",
+		"volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 1Ti}}}}}}]": "spec.volumes[0].ephemeral: the rule maxStorage",
+		"rbac: {extraRules: [{apiGroups: [''], resources: [services], verbs: ['*']}]}":                            "spec.rbac.extraRules[0]: the rule extraRules",
+	}
+	const extraRule = "rbac: {extraRules: [{apiGroups: [''], resources: [services], verbs: [get]}]}"
+	stories := map[string]story{
+		"Within": {
+			reason: "What the rules allow should pass.",
+			spec:   "{replicas: 2, expose: {ingress: {host: team.example.com, wildcardHost: '*.team.example.com'}}, " + extraRule + "}",
+			steps:  []step{after(policy(rules)).expect(facts{"Ready": "true", "Role/coder-workspace-perms rules[3].resources": `["services"]`})},
+		},
+		"None": {
+			reason: "With no policy there should be no extra rules.",
+			spec:   extraRule,
+			steps:  []step{after().expect(facts{"Fatal": "~the rule extraRules"})},
+		},
+		"ThroughSettings": {
+			reason: "A Composition should be no way around a rule.",
+			steps:  []step{after(policy(rules), settings("defaults: {replicas: 3}")).expect(facts{"Fatal": "~the rule maxReplicas"})},
+		},
+		"Misspelt": {
+			reason: "A rule that isn't understood should let nothing pass.",
+			steps:  []step{after(policy("{maxReplica: 1}")).expect(facts{"Fatal": `~unknown field "maxReplica"`, "SpecValid": "False/InvalidPolicy"})},
+		},
+	}
+	for spec, refusal := range breaches {
+		stories[spec] = story{
+			reason: "A breach should be refused with the rule's name, and leave what runs alone.",
+			steps:  []step{after(policy(rules), settle, edit(spec)).expect(facts{"Fatal": "~PolicyViolation: " + refusal, "rollouts": "1", "deleted": ""})},
+		}
+	}
+	tell(t, controlPlane, stories)
+}
+
+func TestRefusals(t *testing.T) {
+	// By kind: each spec, and the field that its refusal must name.
+	cases := map[string]map[string]string{
+		controlPlane: {
+			"imagee: x":                        `spec: unknown field "imagee"`,
+			"replicas: two":                    `field "replicas" must be a whole number`,
+			"replicas: -1":                     "spec.replicas",
+			"service: {port: 70000}":           "spec.service.port",
+			"service: {port: 0}":               "spec.service.port",
+			"service: {type: ExternalName}":    "spec.service.type",
+			"wildcardAccessURL: 'https://*.a'": "spec.wildcardAccessURL",
+			"envUseClusterAccessURL: false":    "spec.envUseClusterAccessURL",
+			"expose: {ingress: {}}":            "spec.expose.ingress.host",
+			"expose: {gateway: {host: a}}":     "spec.expose.gateway.parentRefs",
+			"envFrom: [{prefix: A}]":           "spec.envFrom[0]",
+			"podLabels: {a: 'b c'}":            "spec.podLabels",
+			"annotations: {coder.com/x: z}":    "spec.annotations",
+			"oidc: {clientID: c}":              "spec.oidc.issuerURL",
+			"licenseSecretRef: {name: l}":      "spec.licenseSecretRef",
+			template:                           "spec.templates",
+			"bootstrap: {adminGroups: [a]}":    "spec.bootstrap.adminGroups",
+			"rbac: {workspaceNamespaces: [a]}": "CoderWorkspaceAccess",
+
+			"volumeMounts: [{name: v, mountPath: /v}]":                                            "spec.volumeMounts[0].name",
+			"extraEnv: [{name: CODER_ACCESS_URL, value: a.example.com}]":                          "spec.extraEnv: CODER_ACCESS_URL",
+			"extraArgs: [" + strings.Repeat("a,", 257) + "]":                                      "spec.extraArgs: has 257 entries",
+			"database: {instances: 2, external: {urlSecretRef: {name: db}}}":                      "two database sources",
+			"{extraArgs: ['--postgres-url=postgres://a'], " + external + "}":                      "two database sources",
+			"database: {backup: {}}":                                                              "spec.database.backup",
+			"database: {backup: {schedule: '61 * * * *', volumeSnapshot: {}}}":                    "spec.database.backup.schedule",
+			"bootstrap: {adminUsers: [" + adminA + ", {username: a, email: other@example.com}]}":  "spec.bootstrap.adminUsers[1]",
+			"bootstrap: {adminGroups: [a], adminUsers: [" + adminB + "]}":                         "spec.bootstrap.adminUsers[0]",
+			"{externalAuth: [{id: a, type: t, clientID: c}], extraEnv: [" + otherAuthEntry + "]}": "spec.externalAuth[0]",
+		},
+		"WorkspaceProxy": {
+			"derpOnly: true": "exactly one of",
+			"{" + directToken + ", " + proxyBootstrap + "}": "exactly one of",
+			"proxySessionTokenSecretRef: {name: t}":         "spec.primaryAccessURL",
+		},
+		"CoderProvisioner": {
+			"tags: {a: b}": "exactly one of",
+			"{coderURL: 'https://a', extraArgs: ['--tag=a=b']}": "spec.tags",
+		},
+		"CoderWorkspaceAccess": {"": "exactly one of"},
+	}
+	for kind, specs := range cases {
+		stories := map[string]story{}
+		for spec, field := range specs {
+			stories[kind+"/"+field+"/"+spec[:min(len(spec), 24)]] = story{
+				reason: "The function should refuse, by name, what no schema stopped.",
+				spec:   spec,
+				steps:  []step{after().expect(facts{"Fatal": "~" + field, "SpecValid": "False/InvalidSpec", "SpecValid says": "~" + field})},
+			}
+		}
+		tell(t, kind, stories)
+	}
+}
+
+const otherAuthEntry = "{name: CODER_EXTERNAL_AUTH_0_ID, value: other}"

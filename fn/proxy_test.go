@@ -1,0 +1,119 @@
+package main
+
+import "testing"
+
+const (
+	directToken    = "primaryAccessURL: 'https://a.example.com', proxySessionTokenSecretRef: {name: token}"
+	proxyBootstrap = "bootstrap: {coderURL: 'https://a.example.com', credentialsSecretRef: {name: owner}}"
+	registration   = "ProxyRegistration/wsproxy-coder"
+)
+
+func server(kind, image string) action {
+	return put("{apiVersion: coder.com/v1alpha1, kind: " + kind + ", metadata: {name: main}, status: {url: 'http://main.team.svc', accessURL: 'https://public.example.com', image: '" +
+		image + "', operatorTokenSecretRef: {name: main-operator, key: token}}}")
+}
+
+func TestProxy(t *testing.T) {
+	tell(t, "WorkspaceProxy", map[string]story{
+		"DirectToken": {
+			reason: "A proxy should wait for its token, start on the stock image, and hold no rights.",
+			spec:   "{derpOnly: true, " + directToken + "}",
+			steps: []step{
+				after(put(secret("token", "token", "\n"))).expect(facts{"TokenReady": "False/SourceMissing", "Deployment/wsproxy-coder spec.paused": "true"}),
+				after(put(secret("token", "token", canary))).expect(facts{
+					"Ready": "true", "pod containers[0].command": `["/opt/coder"]`, "pod containers[0].args": `["wsproxy","server"]`, "pod automountServiceAccountToken": "false",
+					"env CODER_PROXY_SESSION_TOKEN": "token:token", "env CODER_PROXY_DERP_ONLY": "true", "env CODER_PRIMARY_ACCESS_URL": "https://a.example.com",
+					"env CODER_ACCESS_URL": "http://wsproxy-coder.team.svc.cluster.local", registration: "", "status.registered": "false",
+				}),
+				after(remove("Secret/token")).expect(facts{"Ready": "false", "status.phase": "Degraded", "rollouts": "1"}),
+			},
+		},
+		"Bootstrap": {
+			reason: "A stored token should outlive the credentials and either of its Secrets, and a new one should roll the pods.",
+			spec:   proxyBootstrap,
+			steps: []step{
+				after(fault(registration, failing("NotEntitled"))).expect(facts{"TokenReady": "False/NotEntitled", "Secret/coder-proxy-token": "", "rollouts": "0"}),
+				after(fault(registration, failing("NoAPI"))).expect(facts{"TokenReady": "False/NoAPI", "TokenReady says": "~it is NoAPI"}),
+				after(heal(registration)).expect(facts{"Ready": "true", "status.registered": "true", "status.proxyTokenSecretRef.name": "coder-proxy-token", "rollouts": "1"}),
+				after(remove("Secret/coder-proxy-token")).expect(facts{"Ready": "true", "Secret/coder-proxy-token": "exists", "rollouts": "1"}),
+				after(fault(registration, failing("CredentialsMissing")), remove("Secret/wsproxy-coder-registration")).
+					expect(facts{"Ready": "true", "CoderSynced": "False/CredentialsMissing", "rollouts": "1"}),
+				after(put(secret("wsproxy-coder-registration", "token", canary+"2"))).expect(facts{"Ready": "true", "rollouts": "2"}),
+				after(edit("{primaryAccessURL: 'https://a.example.com', proxySessionTokenSecretRef: {name: coder-proxy-token}}")).expect(facts{"Ready": "true", "deleted": ""}),
+			},
+		},
+		"OwnSecret": {
+			reason: "A token that the user put in place should be used as it is.",
+			spec:   proxyBootstrap,
+			steps: []step{after(put(secret("coder-proxy-token", "token", canary))).expect(facts{
+				"Ready": "true", registration: "", "ProviderConfig/wsproxy-coder": "", "Secret/coder-proxy-token metadata.ownerReferences": "",
+			})},
+		},
+		"OwnSecretWithoutToken": {
+			reason: "A Secret of that name that holds something else should be left alone.",
+			spec:   proxyBootstrap,
+			steps:  []step{after(put(secret("coder-proxy-token", "other", "x"))).expect(facts{"ObjectsOwned": "False/NameTaken", "Secret/coder-proxy-token data.token": "", "rollouts": "0"})},
+		},
+		"ControlPlaneRef": {
+			reason: "A proxy should follow a claim's server inside the cluster, and keep running when that goes.",
+			spec:   "controlPlaneRef: {name: main}",
+			steps: []step{
+				after().expect(facts{"TokenReady": "False/ControlPlaneUnready", "Deployment/wsproxy-coder spec.paused": "true"}),
+				after(server("CoderControlPlaneClaim", "coder:v2.25.0")).expect(facts{
+					"Ready": "true", "pod " + image: "coder:v2.25.0", "env CODER_PRIMARY_ACCESS_URL": "http://main.team.svc", "ProviderConfig/wsproxy-coder spec.tokenSecretRef.name": "main-operator",
+				}),
+				after(server("CoderControlPlaneClaim", "coder:v2.26.0")).expect(facts{"pod " + image: "coder:v2.26.0"}),
+				after(remove("CoderControlPlaneClaim/main")).expect(facts{"Ready": "false", "rollouts": "2", "deleted": ""}),
+			},
+		},
+	})
+}
+
+func TestProvisioner(t *testing.T) {
+	const first = "ProvisionerKey/provisioner-coder-7fbd66ef46"
+	tell(t, "CoderProvisioner", map[string]story{
+		"Tags": {
+			reason: "New tags should get a new key, and the old one should go only with its last pod.",
+			spec:   "{controlPlaneRef: {name: main}, restartOnSecretChange: false}",
+			steps: []step{
+				after(server(controlPlane, "coder:v2.25.0")).expect(facts{
+					"Ready": "true", first + " spec.forProvider.name": "coder", "pod " + image: "coder:v2.25.0", "pod containers[0].args": `["provisioner","start"]`,
+					"env CODER_URL": "http://main.team.svc", "env CODER_PROVISIONER_DAEMON_KEY": "coder-provisioner-key:key", "RoleBinding/provisioner-coder": "exists",
+				}),
+				after(pod("{phase: Running}"), edit("{controlPlaneRef: {name: main}, restartOnSecretChange: false, tags: {gpu: 'true'}}")).
+					expect(facts{"Ready": "true", "status.provisionerKeyName": "~coder-", "rollouts": "2", "deleted": ""}),
+				after(remove("Pod/pod")).expect(facts{"deleted": first}),
+			},
+		},
+		"LostKey": {
+			reason: "A key that the provider replaces should reach the pods.",
+			spec:   "controlPlaneRef: {name: main}",
+			steps:  []step{after(server(controlPlane, "coder:v2.25.0"), settle, put(secret("provisioner-coder-7fbd66ef46", "key", canary))).expect(facts{"Ready": "true", "rollouts": "2"})},
+		},
+		"ExternalCoder": {
+			reason: "An existing key should need no provider.",
+			spec:   "{coderURL: 'https://a.example.com', key: {secretName: k, secretKey: v}}",
+			steps: []step{
+				after().expect(facts{"KeyReady": "False/SourceMissing", "rollouts": "0"}),
+				after(put(secret("k", "v", canary))).expect(facts{"Ready": "true", "ProviderConfig/provisioner-coder": "", "env CODER_PROVISIONER_DAEMON_KEY": "k:v"}),
+			},
+		},
+	})
+}
+
+func TestWorkspaceAccess(t *testing.T) {
+	const subject = "RoleBinding/coder-access subjects[0]"
+	tell(t, "CoderWorkspaceAccess", map[string]story{
+		"Grant": {
+			reason: "The named Coder, and no other, should get rights in this namespace.",
+			spec:   "controlPlaneRef: {name: main, namespace: platform}",
+			steps: []step{
+				after().expect(facts{"Ready": "true", subject: `{"kind":"ServiceAccount","name":"main","namespace":"platform"}`}),
+				after(edit("{provisionerRef: {name: p, namespace: platform}, enableDeployments: false}")).
+					expect(facts{subject + ".name": "provisioner-p", "Role/coder-access-workspace-perms rules[2]": ""}),
+				after(edit("{controlPlaneRef: {name: main, namespace: platform}, extraRules: [{apiGroups: [''], resources: [secrets], verbs: [get]}]}")).
+					expect(facts{"Fatal": "~spec.extraRules[0]: the rule extraRules"}),
+			},
+		},
+	})
+}

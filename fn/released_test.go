@@ -1,0 +1,95 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
+)
+
+var release = flag.Bool("release", false, "add the missing files in testdata/released; those that exist are never rewritten")
+
+// A snapshot is a composite at rest, as a release of the function left it.
+type snapshot struct {
+	Composite map[string]any            `json:"composite"`
+	Composed  map[string]string         `json:"composed"`
+	Objects   map[string]map[string]any `json:"objects"`
+}
+
+// TestReleased runs today's function on what earlier releases composed. It may add objects, but it
+// must not delete, rename or restart one: that holds keys, names, selectors and the pod template.
+func TestReleased(t *testing.T) {
+	cases := map[string]struct {
+		kind, name, spec string
+		given            []action
+	}{
+		"quickstart": {kind: controlPlane, name: "coder"},
+		"odd-name":   {kind: controlPlane, name: "1.a-name-that-is-long-enough-to-be-cut-when-a-suffix-is-added", spec: "{metrics: {enabled: true}, " + oneAdmin + "}"},
+		"external":   {kind: controlPlane, name: "coder", spec: "{expose: {gateway: {host: a.example.com, parentRefs: [{name: g}]}}, " + external + "}", given: []action{ownDatabase}},
+		"production": {kind: controlPlane, name: "coder", spec: `{replicas: 2, licenseSecretRef: {name: l}, metrics: {enabled: true, serviceMonitor: {}}, tls: {issuerRef: {name: ca}},
+			expose: {ingress: {host: a.example.com, tls: {issuerRef: {name: ca}}}}, ` + oneAdmin + ", " + template + ", " + backups + "}"},
+		"proxy":       {kind: "WorkspaceProxy", name: "coder", spec: proxyBootstrap},
+		"provisioner": {kind: "CoderProvisioner", name: "coder", spec: "{controlPlaneRef: {name: main}, tags: {a: b}}", given: []action{server(controlPlane, "coder:v2.30.0")}},
+		"access":      {kind: "CoderWorkspaceAccess", name: "coder", spec: "controlPlaneRef: {name: main, namespace: platform}"},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join("testdata", "released", name+".yaml")
+			if _, err := os.Stat(path); err != nil && *release {
+				c := newCluster(t, tc.kind, tc.name, tc.spec)
+				for _, do := range append(tc.given, settle) {
+					do(c)
+				}
+				c.save(path)
+			}
+
+			c := newCluster(t, tc.kind, tc.name, "")
+			c.load(path)
+			before := c.identities()
+			c.settle()
+			after := c.identities()
+			for key, want := range before {
+				if diff := cmp.Diff(want, after[key]); diff != "" {
+					t.Errorf("%s: -released, +now:\n%s", key, diff)
+				}
+			}
+			if !c.ready {
+				t.Errorf("it is no longer Ready: %s", fatal(c.rsp))
+			}
+		})
+	}
+}
+
+// identities returns, by key, what an upgrade of coderplane must leave alone.
+func (c *cluster) identities() map[string][]string {
+	all := map[string][]string{}
+	for key, name := range c.composed {
+		o := c.objects[name]
+		all[key] = []string{name, field(o, "spec.selector"), field(o, "spec.template"), field(o, "spec.forProvider"), field(o, "roleRef")}
+	}
+	return all
+}
+
+func (c *cluster) save(path string) {
+	s := snapshot{Composite: c.xr.Object, Composed: c.composed, Objects: map[string]map[string]any{}}
+	for name, o := range c.objects {
+		s.Objects[name] = o.Object
+	}
+	data, err := yaml.Marshal(s)
+	c.must(err)
+	c.must(os.WriteFile(path, data, 0o644))
+}
+
+func (c *cluster) load(path string) {
+	data, err := os.ReadFile(path)
+	c.must(err)
+	var s snapshot
+	c.must(yaml.Unmarshal(data, &s))
+	c.xr, c.composed = &object{Object: s.Composite}, s.Composed
+	for name, fields := range s.Objects {
+		c.objects[name] = &object{Object: fields}
+	}
+}

@@ -1,0 +1,315 @@
+conditions:
+- reason: Valid
+  status: STATUS_CONDITION_TRUE
+  target: TARGET_COMPOSITE_AND_CLAIM
+  type: SpecValid
+- reason: Available
+  status: STATUS_CONDITION_TRUE
+  target: TARGET_COMPOSITE_AND_CLAIM
+  type: ObjectsOwned
+- reason: Available
+  status: STATUS_CONDITION_TRUE
+  target: TARGET_COMPOSITE_AND_CLAIM
+  type: ObjectsApplied
+- message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
+  reason: Waiting
+  status: STATUS_CONDITION_FALSE
+  target: TARGET_COMPOSITE_AND_CLAIM
+  type: DatabaseReady
+- message: Deployment "coder" is paused. Waiting for Cluster "coder-db" to start.
+    If this lasts, kubectl describe clusters.postgresql.cnpg.io/coder-db says why.
+  reason: Waiting
+  status: STATUS_CONDITION_FALSE
+  target: TARGET_COMPOSITE_AND_CLAIM
+  type: WorkloadReady
+desired:
+  composite:
+    resource:
+      status:
+        accessURL: http://coder.team.svc.cluster.local
+        initializers: []
+        observedGeneration: 1
+        phase: Pending
+        readyReplicas: 0
+        url: http://coder.team.svc.cluster.local
+  resources:
+    coder-database:
+      ready: READY_FALSE
+      resource:
+        apiVersion: postgresql.cnpg.io/v1
+        kind: Cluster
+        metadata:
+          annotations:
+            coder.com/origin: new
+            coder.com/retained-for: CoderControlPlane/coder
+            coder.com/spec-hash: 4e49d333d6875a5ec8d8
+          labels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/managed-by: coderplane
+            app.kubernetes.io/part-of: coder
+          name: coder-db
+          namespace: team
+          ownerReferences:
+          - apiVersion: v1
+            kind: Namespace
+            name: team
+            uid: uid-1
+        spec:
+          bootstrap:
+            initdb:
+              database: coder
+              owner: coder
+          instances: 1
+          storage:
+            size: 5Gi
+    coder-deployment:
+      ready: READY_FALSE
+      resource:
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata:
+          annotations:
+            coder.com/spec-hash: 8b7548e0d9d4ff5ab087
+          labels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/managed-by: coderplane
+            app.kubernetes.io/name: coder-control-plane
+            app.kubernetes.io/part-of: coder
+          name: coder
+          namespace: team
+        spec:
+          paused: true
+          replicas: 1
+          selector:
+            matchLabels:
+              app.kubernetes.io/instance: coder
+              app.kubernetes.io/name: coder-control-plane
+          strategy:
+            type: Recreate
+          template:
+            metadata:
+              annotations:
+                coder.com/database: cluster-afaec2d5bc
+                coder.com/image: ghcr.io/coder/coder:v2.30.0
+                coder.com/template-hash: d515bd514030e05ed0f4
+              labels:
+                app.kubernetes.io/instance: coder
+                app.kubernetes.io/managed-by: coderplane
+                app.kubernetes.io/name: coder-control-plane
+                app.kubernetes.io/part-of: coder
+                coder.com/deployment: coder
+            spec:
+              containers:
+              - args:
+                - server
+                command:
+                - /opt/coder
+                env:
+                - name: CODER_PG_CONNECTION_URL
+                  valueFrom:
+                    secretKeyRef:
+                      key: uri
+                      name: coder-db-app
+                - name: CODER_ACCESS_URL
+                  value: http://coder.team.svc.cluster.local
+                - name: CODER_HTTP_ADDRESS
+                  value: 0.0.0.0:8080
+                - name: KUBE_POD_IP
+                  valueFrom:
+                    fieldRef:
+                      apiVersion: v1
+                      fieldPath: status.podIP
+                - name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE
+                  value: "false"
+                - name: CODER_DERP_SERVER_RELAY_URL
+                  value: http://$(KUBE_POD_IP):8080
+                image: ghcr.io/coder/coder:v2.30.0
+                imagePullPolicy: IfNotPresent
+                name: coder
+                ports:
+                - containerPort: 8080
+                  name: http
+                  protocol: TCP
+                readinessProbe:
+                  httpGet:
+                    path: /healthz
+                    port: http
+                    scheme: HTTP
+                resources: {}
+                securityContext:
+                  allowPrivilegeEscalation: false
+                  capabilities:
+                    drop:
+                    - ALL
+                  runAsGroup: 1000
+                  runAsNonRoot: true
+                  runAsUser: 1000
+                  seccompProfile:
+                    type: RuntimeDefault
+                startupProbe:
+                  failureThreshold: 604800
+                  httpGet:
+                    path: /healthz
+                    port: http
+                    scheme: HTTP
+                  periodSeconds: 1
+                volumeMounts:
+                - mountPath: /tmp
+                  name: coder-tmp
+                - mountPath: /home/coder/.cache
+                  name: coder-cache
+              enableServiceLinks: false
+              serviceAccountName: coder
+              terminationGracePeriodSeconds: 1860
+              topologySpreadConstraints:
+              - labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/instance: coder
+                    app.kubernetes.io/name: coder-control-plane
+                maxSkew: 1
+                topologyKey: kubernetes.io/hostname
+                whenUnsatisfiable: ScheduleAnyway
+              - labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/instance: coder
+                    app.kubernetes.io/name: coder-control-plane
+                maxSkew: 1
+                topologyKey: topology.kubernetes.io/zone
+                whenUnsatisfiable: ScheduleAnyway
+              volumes:
+              - emptyDir: {}
+                name: coder-tmp
+              - emptyDir: {}
+                name: coder-cache
+    coder-role:
+      ready: READY_TRUE
+      resource:
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: Role
+        metadata:
+          annotations:
+            coder.com/spec-hash: dce0861878d89bf35e83
+          labels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/managed-by: coderplane
+            app.kubernetes.io/name: coder-control-plane
+            app.kubernetes.io/part-of: coder
+          name: coder-workspace-perms
+          namespace: team
+        rules:
+        - apiGroups:
+          - ""
+          resources:
+          - pods
+          verbs:
+          - create
+          - delete
+          - deletecollection
+          - get
+          - list
+          - patch
+          - update
+          - watch
+        - apiGroups:
+          - ""
+          resources:
+          - persistentvolumeclaims
+          verbs:
+          - create
+          - delete
+          - deletecollection
+          - get
+          - list
+          - patch
+          - update
+          - watch
+        - apiGroups:
+          - apps
+          resources:
+          - deployments
+          verbs:
+          - create
+          - delete
+          - deletecollection
+          - get
+          - list
+          - patch
+          - update
+          - watch
+    coder-role-binding:
+      ready: READY_TRUE
+      resource:
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: RoleBinding
+        metadata:
+          annotations:
+            coder.com/spec-hash: ed05ef0c8ad317af8d68
+          labels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/managed-by: coderplane
+            app.kubernetes.io/name: coder-control-plane
+            app.kubernetes.io/part-of: coder
+          name: coder
+          namespace: team
+        roleRef:
+          apiGroup: rbac.authorization.k8s.io
+          kind: Role
+          name: coder-workspace-perms
+        subjects:
+        - kind: ServiceAccount
+          name: coder
+          namespace: team
+    coder-service:
+      ready: READY_TRUE
+      resource:
+        apiVersion: v1
+        kind: Service
+        metadata:
+          annotations:
+            coder.com/spec-hash: 003f14b9d5c2721a05e2
+          labels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/managed-by: coderplane
+            app.kubernetes.io/name: coder-control-plane
+            app.kubernetes.io/part-of: coder
+          name: coder
+          namespace: team
+        spec:
+          ports:
+          - name: http
+            port: 80
+            protocol: TCP
+            targetPort: http
+          selector:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+          type: ClusterIP
+    coder-service-account-coder:
+      ready: READY_TRUE
+      resource:
+        apiVersion: v1
+        kind: ServiceAccount
+        metadata:
+          annotations:
+            coder.com/spec-hash: ea500161902840dc1c87
+          labels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/managed-by: coderplane
+            app.kubernetes.io/name: coder-control-plane
+            app.kubernetes.io/part-of: coder
+          name: coder
+          namespace: team
+meta:
+  ttl: 10s
+requirements:
+  resources:
+    apiextensions.crossplane.io/v1beta1/EnvironmentConfig//coderplane-policy:
+      apiVersion: apiextensions.crossplane.io/v1beta1
+      kind: EnvironmentConfig
+      matchName: coderplane-policy
+    v1/Secret/team/coder-db-app:
+      apiVersion: v1
+      kind: Secret
+      matchName: coder-db-app
+      namespace: team
