@@ -1,0 +1,129 @@
+# From an empty namespace to a Coder where the administrator can create a workspace. Ready waits
+# for the template's import, which downloads two Terraform providers. status.adminUsers names the
+# Secret with the first password.
+apiVersion: coder.com/v1alpha1
+kind: CoderControlPlane
+metadata:
+  name: coder
+  namespace: coder
+spec:
+  bootstrap:
+    adminUsers:
+      - username: admin
+        email: admin@example.com
+  templates:
+    - name: pod
+      displayName: Kubernetes pod
+      description: A pod whose home folder outlasts a stop.
+      icon: /icon/k8s.png
+      defaultTTL: 8h
+      variables:
+        # Coder's own. To keep workspaces away from its database and Secrets, name another
+        # namespace, as in examples/workspace-access.
+        - name: namespace
+          value: coder
+      files:
+        main.tf: |
+          terraform {
+            required_providers {
+              coder      = { source = "coder/coder", version = "~> 2.13" }
+              kubernetes = { source = "hashicorp/kubernetes", version = "~> 2.38" }
+            }
+          }
+
+          # With no settings, it acts as the ServiceAccount of the pod that runs Terraform.
+          provider "kubernetes" {}
+
+          variable "namespace" {
+            description = "Where workspaces run. Changing it gives each an empty home volume."
+            type        = string
+          }
+
+          variable "image" {
+            description = "It needs sh, curl or wget, and a user 1000 whose home is /home/coder."
+            type        = string
+            default     = "codercom/enterprise-base:ubuntu"
+          }
+
+          data "coder_provisioner" "this" {}
+          data "coder_workspace" "this" {}
+
+          locals {
+            # A workspace can be renamed, so its objects go by its ID.
+            name = "workspace-${data.coder_workspace.this.id}"
+          }
+
+          resource "coder_agent" "dev" {
+            os   = "linux"
+            arch = data.coder_provisioner.this.arch
+          }
+
+          resource "kubernetes_persistent_volume_claim_v1" "home" {
+            # Many storage classes bind a volume only once a pod uses it.
+            wait_until_bound = false
+            metadata {
+              name      = local.name
+              namespace = var.namespace
+            }
+            spec {
+              access_modes = ["ReadWriteOnce"]
+              resources {
+                requests = { storage = "10Gi" }
+              }
+            }
+            # Terraform would make most other changes by replacing the volume.
+            lifecycle {
+              ignore_changes = [spec]
+            }
+          }
+
+          resource "kubernetes_pod_v1" "dev" {
+            count = data.coder_workspace.this.start_count
+            metadata {
+              name      = local.name
+              namespace = var.namespace
+            }
+            spec {
+              automount_service_account_token = false
+              enable_service_links            = false
+              node_selector                   = { "kubernetes.io/arch" = coder_agent.dev.arch }
+              security_context {
+                run_as_non_root = true
+                run_as_user     = 1000
+                fs_group        = 1000
+                seccomp_profile {
+                  type = "RuntimeDefault"
+                }
+              }
+              container {
+                name    = "dev"
+                image   = var.image
+                command = ["sh", "-c", coder_agent.dev.init_script]
+                env {
+                  name  = "CODER_AGENT_TOKEN"
+                  value = coder_agent.dev.token
+                }
+                resources {
+                  requests = { cpu = "250m", memory = "1Gi" }
+                  limits   = { memory = "4Gi" }
+                }
+                security_context {
+                  allow_privilege_escalation = false
+                  run_as_non_root            = true
+                  capabilities {
+                    drop = ["ALL"]
+                  }
+                }
+                volume_mount {
+                  name       = "home"
+                  mount_path = "/home/coder"
+                }
+              }
+              volume {
+                name = "home"
+                persistent_volume_claim {
+                  claim_name = kubernetes_persistent_volume_claim_v1.home.metadata[0].name
+                }
+              }
+            }
+          }
