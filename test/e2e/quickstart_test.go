@@ -15,6 +15,8 @@ const (
 
 	// requeue is the TTL of the function's response, plus the jitter that Crossplane adds.
 	requeue = 66 * time.Second
+	// lull is far shorter than a requeue, so that a write in each one can't pass for a slow start.
+	lull = 10 * time.Second
 )
 
 func TestQuickstart(t *testing.T) {
@@ -74,6 +76,15 @@ func checkAtRest(objs []*object) {
 		}
 		return all
 	}
-	before := snapshot()
+	// Ready is not yet rest: the database's status, for one, gains details for some seconds more.
+	before, since := snapshot(), time.Now()
+	eventually(t, "the start is over", func() error {
+		now := snapshot()
+		if err := same("objects", before, now); err != nil {
+			before, since = now, time.Now()
+			return err
+		}
+		return expect(time.Since(since) > lull, "they were written just now")
+	})
 	consistently(t, 2*requeue, "nothing is written", func() error { return same("objects", before, snapshot()) })
 }
