@@ -1,0 +1,114 @@
+package helm
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/env"
+)
+
+func (c *converter) address() v1alpha1.Address {
+	a := v1alpha1.Address{
+		Service:        c.service(),
+		Expose:         ifSet(v1alpha1.Expose{Ingress: c.ingress()}),
+		TLS:            ifSet(v1alpha1.PodTLS{SecretNames: c.Coder.TLS.SecretNames}),
+		ReadinessProbe: probe(c.Coder.ReadinessProbe, true),
+		LivenessProbe:  probe(c.Coder.LivenessProbe, false),
+	}
+	a.AccessURL = c.accessURL()
+	return a
+}
+
+// accessURL states the chart's in-cluster default too, or the function would move on to the address
+// of the Ingress or the load balancer. A proxy's default names a Service that goes with the release.
+func (c *converter) accessURL() v1alpha1.URL {
+	switch {
+	case c.sets(env.AccessURL):
+	case c.Coder.EnvUseClusterAccessURL && !c.Coder.WorkspaceProxy && c.variable(env.AccessURL).Name == "":
+		scheme := "http"
+		if len(c.Coder.TLS.SecretNames) > 0 {
+			scheme = "https"
+		}
+		url := scheme + "://" + chartName + "." + c.namespace + ".svc.cluster.local"
+		c.Coder.Env = append([]corev1.EnvVar{env.Text(env.AccessURL, url)}, c.Coder.Env...)
+	case !c.maySet(env.AccessURL):
+		c.notes.add("coder.envUseClusterAccessURL", "no value gives %s, so the URL becomes that of the Ingress, the load balancer or the Service, "+
+			"and never a tunnel: set spec.accessURL to choose it", env.AccessURL)
+	}
+	return c.takeURL(env.AccessURL)
+}
+
+func (c *converter) service() *v1alpha1.Service {
+	v := c.Coder.Service
+	if !v.Enable {
+		c.notes.add("coder.service", "not carried, since there is always a Service: it is a ClusterIP one, and takes over any that is named %s", chartName)
+		return nil
+	}
+	s := &v1alpha1.Service{
+		Type:            v.Type,
+		SessionAffinity: unless(v.SessionAffinity, corev1.ServiceAffinityNone),
+		Annotations:     c.annotations("coder.service.annotations", v.Annotations),
+	}
+
+	why := "the chart ignores it for a Service of type " + string(v.Type)
+	policy := unless(v.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster)
+	if v.Type == corev1.ServiceTypeLoadBalancer {
+		s.ExternalTrafficPolicy, s.LoadBalancerIP, s.LoadBalancerClass = policy, v.LoadBalancerIP, v.LoadBalancerClass
+	} else {
+		c.skip("coder.service.externalTrafficPolicy", policy, why)
+		c.skip("coder.service.loadBalancerIP", v.LoadBalancerIP, why)
+		c.skip("coder.service.loadBalancerClass", v.LoadBalancerClass, why)
+	}
+	// The function ignores node ports where the chart does.
+	s.HTTPNodePort, s.HTTPSNodePort = port(v.HTTPNodePort), port(v.HTTPSNodePort)
+	return s
+}
+
+func port(n number) *v1alpha1.Port { return ifSet(v1alpha1.Port(ptr.Deref(n.Value, 0))) }
+
+func (c *converter) ingress() *v1alpha1.Ingress {
+	v := c.Coder.Ingress
+	switch {
+	case !v.Enable:
+		c.skip("coder.ingress", v, "coder.ingress.enable is false")
+		return nil
+	case v.Host == "" && !c.sets(env.AccessURL):
+		c.notes.add("coder.ingress", "not carried, since an Ingress needs a host here: set coder.ingress.host, and import again")
+		return nil
+	case v.Host == "":
+		c.notes.add("coder.ingress.host", "is empty, so the Ingress now answers only to the host of the access URL")
+	}
+	in := &v1alpha1.Ingress{
+		Hosts:       v1alpha1.Hosts{Host: v.Host, WildcardHost: v.WildcardHost},
+		ClassName:   v.ClassName,
+		Annotations: c.annotations("coder.ingress.annotations", v.Annotations),
+	}
+
+	wildcard := v.WildcardHost != "" || c.sets(env.WildcardAccessURL)
+	switch {
+	case v.WildcardHost != "" && !c.maySet(env.WildcardAccessURL):
+		c.notes.add("coder.ingress.wildcardHost", "now also sets %s, which turns on workspace apps at those hosts", env.WildcardAccessURL)
+	case v.WildcardHost == "" && wildcard:
+		c.notes.add("coder.ingress.wildcardHost", "is empty, but the Ingress now routes the hosts of %s too", env.WildcardAccessURL)
+	}
+
+	if !v.TLS.Enable {
+		c.skip("coder.ingress.tls", v.TLS, "coder.ingress.tls.enable is false")
+		return in
+	}
+	if wildcard && v.TLS.SecretName != "" && v.TLS.WildcardSecretName == "" {
+		c.notes.add("coder.ingress.tls.wildcardSecretName", "is empty, so the certificate in Secret %q must now cover the wildcard host too", v.TLS.SecretName)
+	}
+	in.TLS = &v1alpha1.IngressTLS{SecretName: v.TLS.SecretName, WildcardSecretName: v.TLS.WildcardSecretName}
+	return in
+}
+
+// probe leaves out the switch where it is our default.
+func probe(p v1alpha1.Probe, ours bool) *v1alpha1.Probe {
+	enabled := ptr.Deref(p.Enabled, false)
+	if p.Enabled = nil; enabled != ours {
+		p.Enabled = &enabled
+	}
+	return ifSet(p)
+}

@@ -1,0 +1,108 @@
+package helm
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/check"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+const (
+	envPrimaryURL    = "CODER_PRIMARY_ACCESS_URL"
+	envProxyToken    = "CODER_PROXY_SESSION_TOKEN"
+	envDefaultGitHub = "CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE"
+	envPprofAddress  = "CODER_PPROF_ADDRESS"
+)
+
+// sets reports whether a variable, or its flag, is among the values.
+func (c *converter) sets(name string) bool {
+	nothing := plan.NewObserved(plan.Composite{}, nil, emptyCluster)
+	_, given := env.New(nothing, c.Coder.CommandArgs, nil, nil).Given(name)
+	e := c.variable(name)
+	return given || e.Value != "" || e.ValueFrom != nil
+}
+
+// maySet is sets, but counts envFrom, which can hold anything.
+func (c *converter) maySet(name string) bool { return c.sets(name) || len(c.Coder.EnvFrom) > 0 }
+
+// variable returns the entry of coder.env that counts, or one with no name.
+func (c *converter) variable(name string) corev1.EnvVar {
+	for _, e := range slices.Backward(c.Coder.Env) {
+		if e.Name == name {
+			return e
+		}
+	}
+	return corev1.EnvVar{}
+}
+
+func (c *converter) removeVariable(name string) {
+	c.Coder.Env = slices.DeleteFunc(c.Coder.Env, func(e corev1.EnvVar) bool { return e.Name == name })
+}
+
+// variables returns the user's, after those of the chart that the function doesn't set.
+func (c *converter) variables() []corev1.EnvVar {
+	var chart []corev1.EnvVar
+	if c.sets("CODER_PPROF_ENABLE") && !c.sets(envPprofAddress) {
+		chart = append(chart, env.Text(envPprofAddress, "0.0.0.0:6060"))
+	}
+	if secret := c.ProvisionerDaemon.PSKSecretName; secret != "" {
+		chart = append(chart, env.Secret("CODER_PROVISIONER_DAEMON_PSK", secret, "psk"))
+	}
+	return append(chart, c.Coder.Env...)
+}
+
+// takeURL moves a variable to a field of the spec, where that means the same. It doesn't beside
+// envFrom, which outranks a field but not a variable.
+func (c *converter) takeURL(name string) v1alpha1.URL {
+	url, checker := v1alpha1.URL(c.variable(name).Value), &check.Checker{}
+	checker.URL(name, url)
+	if url == "" || checker.Err() != nil || strings.Contains(string(url), "$") || len(c.Coder.EnvFrom) > 0 {
+		return ""
+	}
+	c.removeVariable(name)
+	return url
+}
+
+// takeToken returns the Secret with a proxy's token, or one for the user to make.
+func (c *converter) takeToken() *v1alpha1.SecretKeyRef {
+	e := c.variable(envProxyToken)
+	c.removeVariable(envProxyToken)
+	if use, ok := env.UseOf(e); ok && !use.ConfigMap {
+		return &v1alpha1.SecretKeyRef{Name: v1alpha1.ObjectName(use.Name), Key: use.Key}
+	}
+	ref := &v1alpha1.SecretKeyRef{Name: chartName + "-proxy-token", Key: "token"}
+	c.notes.add("coder.env", "no secretKeyRef gives %s: store the token under the key %s of Secret %q, or point spec.proxySessionTokenSecretRef at it",
+		envProxyToken, ref.Key, ref.Name)
+	return ref
+}
+
+// checkDatabase reports whether the release may have a database that outlives its pod.
+func (c *converter) checkDatabase() bool {
+	const loss = "Coder keeps its data inside the pod, where nothing can adopt it. An empty database would take its place, " +
+		"once you confirm that: see \"A release with no database\" in docs/helm.md"
+	switch {
+	case c.sets(env.DatabaseURL):
+	case c.maySet(env.DatabaseURL):
+		c.notes.add("coder.envFrom", "is taken to hold %s. If it doesn't, %s", env.DatabaseURL, loss)
+	default:
+		c.notes.add("coder.env", "has no %s, so %s", env.DatabaseURL, loss)
+	}
+	return c.maySet(env.DatabaseURL)
+}
+
+// keepSignIn leaves Coder's default GitHub sign-in on for the users who may have no other. On an
+// empty database it would make the first visitor an owner.
+func (c *converter) keepSignIn(hasUsers bool) {
+	switch {
+	case !hasUsers, c.sets(envDefaultGitHub), c.sets("CODER_OAUTH2_GITHUB_CLIENT_ID"):
+	case c.maySet(envDefaultGitHub):
+		c.notes.add("coder.envFrom", "unless it sets %s, Coder's default GitHub sign-in is turned off: set that to true if anyone signs in that way", envDefaultGitHub)
+	default:
+		c.Coder.Env = append(c.Coder.Env, env.Text(envDefaultGitHub, "true"))
+	}
+}

@@ -1,0 +1,157 @@
+package helm
+
+import (
+	"encoding/json"
+	"errors"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+)
+
+// values are all that the templates of the chart read.
+type values struct {
+	Coder             coderValues `json:"coder"`
+	NameOverride      string      `json:"nameOverride"`
+	ProvisionerDaemon struct {
+		PSKSecretName string `json:"pskSecretName"`
+	} `json:"provisionerDaemon"`
+	ExtraTemplates []json.RawMessage `json:"extraTemplates"`
+}
+
+type coderValues struct {
+	WorkspaceProxy bool `json:"workspaceProxy"`
+
+	Image        imageValues `json:"image"`
+	ReplicaCount number      `json:"replicaCount"`
+	Command      []string    `json:"command"`
+	CommandArgs  []string    `json:"commandArgs"`
+
+	Env                    []corev1.EnvVar        `json:"env"`
+	EnvFrom                []corev1.EnvFromSource `json:"envFrom"`
+	EnvUseClusterAccessURL bool                   `json:"envUseClusterAccessURL"`
+
+	Labels         map[string]string `json:"labels"`
+	Annotations    map[string]string `json:"annotations"`
+	PodLabels      map[string]string `json:"podLabels"`
+	PodAnnotations map[string]string `json:"podAnnotations"`
+
+	Resources          *corev1.ResourceRequirements `json:"resources"`
+	SecurityContext    corev1.SecurityContext       `json:"securityContext"`
+	PodSecurityContext corev1.PodSecurityContext    `json:"podSecurityContext"`
+	InitContainers     []corev1.Container           `json:"initContainers"`
+	Lifecycle          corev1.Lifecycle             `json:"lifecycle"`
+	Volumes            []corev1.Volume              `json:"volumes"`
+	VolumeMounts       []corev1.VolumeMount         `json:"volumeMounts"`
+	Certs              v1alpha1.Certs               `json:"certs"`
+	ReadinessProbe     v1alpha1.Probe               `json:"readinessProbe"`
+	LivenessProbe      v1alpha1.Probe               `json:"livenessProbe"`
+
+	PriorityClassName         v1alpha1.ObjectName               `json:"priorityClassName"`
+	NodeSelector              map[string]string                 `json:"nodeSelector"`
+	Tolerations               []corev1.Toleration               `json:"tolerations"`
+	Affinity                  corev1.Affinity                   `json:"affinity"`
+	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints"`
+
+	ServiceAccount serviceAccountValues `json:"serviceAccount"`
+	Service        serviceValues        `json:"service"`
+	Ingress        ingressValues        `json:"ingress"`
+	TLS            struct {
+		SecretNames []v1alpha1.ObjectName `json:"secretNames"`
+	} `json:"tls"`
+}
+
+type imageValues struct {
+	Repo        string                        `json:"repo"`
+	Tag         string                        `json:"tag"`
+	PullPolicy  corev1.PullPolicy             `json:"pullPolicy"`
+	PullSecrets []corev1.LocalObjectReference `json:"pullSecrets"`
+}
+
+type serviceAccountValues struct {
+	Name                v1alpha1.ObjectName `json:"name"`
+	DisableCreate       bool                `json:"disableCreate"`
+	Labels              map[string]string   `json:"labels"`
+	Annotations         map[string]string   `json:"annotations"`
+	WorkspacePerms      bool                `json:"workspacePerms"`
+	EnableDeployments   bool                `json:"enableDeployments"`
+	ExtraRules          []rbacv1.PolicyRule `json:"extraRules"`
+	WorkspaceNamespaces []namespaceValues   `json:"workspaceNamespaces"`
+}
+
+// namespaceValues take what they leave out from the ServiceAccount's.
+type namespaceValues struct {
+	Name              string              `json:"name"`
+	WorkspacePerms    *bool               `json:"workspacePerms"`
+	EnableDeployments *bool               `json:"enableDeployments"`
+	ExtraRules        []rbacv1.PolicyRule `json:"extraRules"`
+}
+
+type serviceValues struct {
+	Enable                bool                                `json:"enable"`
+	Type                  corev1.ServiceType                  `json:"type"`
+	SessionAffinity       corev1.ServiceAffinity              `json:"sessionAffinity"`
+	ExternalTrafficPolicy corev1.ServiceExternalTrafficPolicy `json:"externalTrafficPolicy"`
+	LoadBalancerIP        string                              `json:"loadBalancerIP"`
+	LoadBalancerClass     string                              `json:"loadBalancerClass"`
+	Annotations           map[string]string                   `json:"annotations"`
+	HTTPNodePort          number                              `json:"httpNodePort"`
+	HTTPSNodePort         number                              `json:"httpsNodePort"`
+}
+
+type ingressValues struct {
+	Enable       bool                  `json:"enable"`
+	ClassName    v1alpha1.ObjectName   `json:"className"`
+	Host         v1alpha1.Host         `json:"host"`
+	WildcardHost v1alpha1.WildcardHost `json:"wildcardHost"`
+	Annotations  map[string]string     `json:"annotations"`
+	TLS          struct {
+		Enable             bool                `json:"enable"`
+		SecretName         v1alpha1.ObjectName `json:"secretName"`
+		WildcardSecretName v1alpha1.ObjectName `json:"wildcardSecretName"`
+	} `json:"tls"`
+}
+
+// A number may be quoted or empty, since the chart pastes it into YAML.
+type number struct{ Value *int32 }
+
+func (n *number) UnmarshalJSON(data []byte) error {
+	text := strings.Trim(string(data), `"`)
+	if text == "" {
+		return nil
+	}
+	parsed, err := strconv.ParseInt(text, 10, 32)
+	if err != nil {
+		return errors.New("must be a whole number")
+	}
+	n.Value = new(int32(parsed))
+	return nil
+}
+
+const (
+	defaultRepository = "ghcr.io/coder/coder"
+	defaultCommand    = "/opt/coder"
+)
+
+// defaults are those of the chart that aren't zero. The parity test holds them to it.
+const defaults = `
+coder:
+  image: {repo: ` + defaultRepository + `}
+  replicaCount: 1
+  command: [` + defaultCommand + `]
+  envUseClusterAccessURL: true
+  readinessProbe: {enabled: true}
+  service: {enable: true, type: LoadBalancer}
+  serviceAccount: {name: coder, workspacePerms: true, enableDeployments: true}
+  securityContext: {runAsUser: 1000, runAsGroup: 1000, runAsNonRoot: true, allowPrivilegeEscalation: false, seccompProfile: {type: RuntimeDefault}}
+  affinity:
+    podAntiAffinity:
+      preferredDuringSchedulingIgnoredDuringExecution:
+        - weight: 1
+          podAffinityTerm:
+            topologyKey: kubernetes.io/hostname
+            labelSelector: {matchExpressions: [{key: app.kubernetes.io/instance, operator: In, values: [coder]}]}
+`

@@ -1,0 +1,141 @@
+package helm
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/check"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// chartGraceSeconds is fixed in the chart's templates.
+const chartGraceSeconds = 60
+
+// workload takes the variables that are left, so it comes after all that take or add one.
+func (c *converter) workload(component string, subcommand ...string) v1alpha1.Workload {
+	v := &c.Coder
+	return v1alpha1.Workload{
+		Image:            c.image(),
+		ImagePullPolicy:  unless(v.Image.PullPolicy, corev1.PullIfNotPresent),
+		ImagePullSecrets: v.Image.PullSecrets,
+		Replicas:         v.ReplicaCount.Value,
+		ExtraArgs:        c.args(subcommand),
+		ExtraEnv:         c.variables(),
+		EnvFrom:          v.EnvFrom,
+
+		Resources:          c.resources(),
+		SecurityContext:    c.securityContext(),
+		PodSecurityContext: ifSet(v.PodSecurityContext),
+		Volumes:            v.Volumes,
+		VolumeMounts:       v.VolumeMounts,
+		InitContainers:     c.initContainers(),
+		Lifecycle:          ifSet(v.Lifecycle),
+		Certs:              ifSet(v.Certs),
+
+		NodeSelector:                  v.NodeSelector,
+		Tolerations:                   v.Tolerations,
+		Affinity:                      ifSet(v.Affinity),
+		TopologySpreadConstraints:     v.TopologySpreadConstraints,
+		PriorityClassName:             v.PriorityClassName,
+		TerminationGracePeriodSeconds: ptr.To[int64](chartGraceSeconds),
+
+		Labels:         c.labels("coder.labels", v.Labels),
+		Annotations:    c.annotations("coder.annotations", v.Annotations),
+		PodLabels:      c.labels("coder.podLabels", v.PodLabels),
+		PodAnnotations: plan.Merge(map[string]string{"app.kubernetes.io/component": component}, c.annotations("coder.podAnnotations", v.PodAnnotations)),
+		ServiceAccount: ifSet(v1alpha1.ServiceAccount{
+			Name:          v.ServiceAccount.Name,
+			DisableCreate: ifSet(v.ServiceAccount.DisableCreate),
+			Labels:        c.labels("coder.serviceAccount.labels", v.ServiceAccount.Labels),
+			Annotations:   c.annotations("coder.serviceAccount.annotations", v.ServiceAccount.Annotations),
+		}),
+	}
+}
+
+func (c *converter) image() string {
+	switch image := c.Coder.Image; {
+	case image.Tag != "":
+		return image.Repo + ":" + image.Tag
+	case c.version != "":
+		return image.Repo + ":v" + c.version
+	case c.Coder.WorkspaceProxy:
+		c.notes.add("coder.image.tag", "the chart's version is unknown: set spec.image to %s at the version of your server", image.Repo)
+	default:
+		c.notes.add("coder.image.tag", "the chart's version is unknown, so spec.image is left out and the %s image that runs is kept: set it to upgrade", image.Repo)
+	}
+	return ""
+}
+
+func (c *converter) args(subcommand []string) []string {
+	if !slices.Equal(c.Coder.Command, []string{defaultCommand}) {
+		c.notes.add("coder.command", "not carried, since the command is always %s: move any preparation to initContainers, or into your image", defaultCommand)
+	}
+	args, n := c.Coder.CommandArgs, len(subcommand)
+	if len(args) >= n && slices.Equal(args[:n], subcommand) {
+		return args[n:]
+	}
+	if len(args) > 0 {
+		c.notes.add("coder.commandArgs", "not carried, since they don't start with %q: put Coder's flags in spec.extraArgs", subcommand)
+	}
+	return nil
+}
+
+func (c *converter) resources() *corev1.ResourceRequirements {
+	if r := c.Coder.Resources; r != nil && (r.Limits != nil || r.Requests != nil || r.Claims != nil) {
+		return r
+	}
+	size := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("2"), corev1.ResourceMemory: resource.MustParse("4Gi")}
+	return &corev1.ResourceRequirements{Limits: size, Requests: size}
+}
+
+// securityContext keeps the capabilities of a container that can use them. The function would drop all.
+func (c *converter) securityContext() *corev1.SecurityContext {
+	s := c.Coder.SecurityContext
+	user := s.RunAsUser
+	if user == nil {
+		user = c.Coder.PodSecurityContext.RunAsUser
+	}
+	if s.Capabilities == nil && (ptr.Deref(user, 1) == 0 || ptr.Deref(s.AllowPrivilegeEscalation, false)) {
+		s.Capabilities = &corev1.Capabilities{}
+	}
+	return &s
+}
+
+// initContainers go on running as their images' users. The function would give them Coder's.
+func (c *converter) initContainers() []corev1.Container {
+	for i := range c.Coder.InitContainers {
+		if container := &c.Coder.InitContainers[i]; container.SecurityContext == nil {
+			container.SecurityContext = &corev1.SecurityContext{}
+		}
+	}
+	return c.Coder.InitContainers
+}
+
+func (c *converter) labels(path string, all map[string]string) map[string]string {
+	if _, set := all[plan.LabelManagedBy]; set {
+		c.notes.add(path+"."+plan.LabelManagedBy, "not carried, since it becomes %s", plan.ManagedBy)
+		delete(all, plan.LabelManagedBy)
+	}
+	return c.valid(path, all, (*check.Checker).Labels)
+}
+
+func (c *converter) annotations(path string, all map[string]string) map[string]string {
+	return c.valid(path, all, (*check.Checker).Annotations)
+}
+
+// valid leaves out the entries that the function would refuse.
+func (c *converter) valid(path string, all map[string]string, rule func(*check.Checker, string, map[string]string)) map[string]string {
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		checker := &check.Checker{}
+		if rule(checker, "not carried", map[string]string{key: all[key]}); checker.Err() != nil {
+			c.notes.add(path+"."+key, "%v", checker.Err())
+			delete(all, key)
+		}
+	}
+	return all
+}

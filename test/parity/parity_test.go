@@ -1,0 +1,218 @@
+// Package parity holds the function to Coder's Helm chart: real Helm renders some values, real
+// Crossplane renders their import, and all that differs must be on the list of differences.
+package parity
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/yaml"
+
+	"github.com/coderplane/coderplane/internal/tool/admission"
+	"github.com/coderplane/coderplane/internal/tool/crossplane"
+	"github.com/coderplane/coderplane/internal/tool/helm"
+	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coderplane/coderplane/test/fixture"
+	"github.com/coderplane/coderplane/test/parity/chart"
+)
+
+// Neither is "coder", so that nothing is right by chance.
+const release, namespace = "team", "platform"
+
+func TestParity(t *testing.T) {
+	r := newRenderer(t)
+	theirs, _ := filepath.Glob(filepath.Join(r.chart, "tests", "testdata", "*.yaml"))
+	ours, _ := filepath.Glob(filepath.Join("testdata", "*.yaml"))
+	if len(theirs) == 0 || len(ours) == 0 {
+		t.Fatalf("want test values, got %d of the chart and %d of ours", len(theirs), len(ours))
+	}
+
+	var mu sync.Mutex
+	ran, used := 0, sets.New[string]()
+	t.Cleanup(func() {
+		for _, d := range differences {
+			for _, line := range d.lines {
+				if ran == len(theirs)+len(ours) && !used.Has(line) {
+					t.Errorf("%s: no case differs by %s: remove it, here and in docs/helm.md", d.name, line)
+				}
+			}
+		}
+	})
+
+	for _, file := range slices.Concat(theirs, ours) {
+		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			values := runnable(t, file)
+			installed := r.helm(t, values)
+			chartFacts, ourFacts := facts(t, installed), facts(t, r.function(t, values, installed))
+
+			mu.Lock()
+			defer mu.Unlock()
+			ran++
+			for sign, only := range map[string]sets.Set[string]{"-": chartFacts.Difference(ourFacts), "+": ourFacts.Difference(chartFacts)} {
+				for _, fact := range sets.List(only) {
+					if line := excuse(name, sign+fact); line != "" {
+						used.Insert(line)
+					} else {
+						t.Errorf("-chart, +function: %s%s", sign, fact)
+					}
+				}
+			}
+			// A function that waits keeps the pods that it adopted, and would then seem to agree in all.
+			if !slices.ContainsFunc(sets.List(ourFacts), func(fact string) bool { return strings.Contains(fact, "coder.com/template-hash") }) {
+				t.Error("the function has not described the pods itself")
+			}
+		})
+	}
+}
+
+// excuse returns the line of the list that allows a difference, or "".
+func excuse(name, fact string) string {
+	for _, d := range differences {
+		for _, line := range d.lines {
+			if (d.only == nil || slices.Contains(d.only, name)) && patterns()[line].MatchString(fact) {
+				return line
+			}
+		}
+	}
+	return ""
+}
+
+var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
+	all := map[string]*regexp.Regexp{}
+	for _, d := range differences {
+		for _, line := range d.lines {
+			all[line] = regexp.MustCompile("^(" + line + ")$")
+		}
+	}
+	return all
+})
+
+func TestDocsListEachDifference(t *testing.T) {
+	doc, err := os.ReadFile(filepath.Join(fixture.Root(), "docs", "helm.md"))
+	must(t, err)
+	var want, got []string
+	for _, d := range differences {
+		want = append(want, d.name)
+	}
+	for _, row := range regexp.MustCompile(`(?m)^\| \*\*(.*?)\*\* \|`).FindAllSubmatch(doc, -1) {
+		got = append(got, string(row[1]))
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("the rows in docs/helm.md: -want, +got:\n%s", diff)
+	}
+}
+
+// runnable returns values with a database, without which there is nothing to adopt. Empty ones get
+// the tag that the chart demands of a checkout.
+func runnable(t *testing.T, file string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(file)
+	must(t, err)
+	if len(content) == 0 {
+		content = []byte(`coder: {image: {tag: v2.30.0}}`)
+	}
+	var values map[string]any
+	must(t, yaml.Unmarshal(content, &values))
+	if coder := values["coder"].(map[string]any); coder["workspaceProxy"] != true {
+		env, _ := coder["env"].([]any)
+		coder["env"] = append(env, map[string]any{"name": "CODER_PG_CONNECTION_URL", "value": "postgres://db.example.com/coder"})
+	}
+	content, err = yaml.Marshal(values)
+	must(t, err)
+	return content
+}
+
+type renderer struct {
+	binary, chart string
+	session       *crossplane.Session
+	// sources are the Secrets and ConfigMaps that the values name.
+	sources []*manifest.Object
+}
+
+func newRenderer(t *testing.T) *renderer {
+	t.Helper()
+	tool := func(variable string) string {
+		path, err := fixture.Tool(variable)
+		must(t, err)
+		return path
+	}
+	r := &renderer{binary: tool("HELM"), chart: t.TempDir(), sources: sources(t)}
+	must(t, chart.Copy(r.chart))
+
+	function := filepath.Join(t.TempDir(), "function")
+	run(t, nil, "go", "build", "-C", fixture.Root(), "-buildvcs=false", "-ldflags=-s -w", "-o", function, "./fn")
+	var err error
+	r.session, err = crossplane.NewSession(tool("CROSSPLANE_CLI"), tool("CROSSPLANE_CORE"))
+	must(t, err)
+	t.Cleanup(r.session.Close)
+	must(t, r.session.Serve(t.Context(), "coderplane-function", function, "--metrics-address="))
+	return r
+}
+
+func (r *renderer) helm(t *testing.T, values []byte) []*manifest.Object {
+	t.Helper()
+	objects, err := manifest.Parse(run(t, values, r.binary, "template", release, r.chart, "--namespace", namespace, "--values", "-"))
+	must(t, err)
+	return objects
+}
+
+// function returns what exists once the import of the values is applied beside the release.
+func (r *renderer) function(t *testing.T, values []byte, installed []*manifest.Object) []*manifest.Object {
+	t.Helper()
+	imported, err := helm.Import(t.Context(), values, namespace)
+	must(t, err)
+	if imported.Objects[0].GetKind() == "WorkspaceProxy" {
+		installed = nil // Its release is uninstalled first.
+	}
+
+	var all []*manifest.Object
+	for _, o := range imported.Objects {
+		if !admission.Ours(o) {
+			all = append(all, o)
+			continue
+		}
+		def, err := admission.Define(o.GetKind())
+		must(t, err)
+		must(t, def.Admit(t.Context(), o))
+		found, err := manifest.Read(filepath.Join(fixture.Root(), "compositions", "default", strings.ToLower(o.GetKind())+".yaml"))
+		must(t, err)
+		composition := &xpextv1.Composition{}
+		must(t, manifest.Decode(found[0], composition))
+
+		res, err := r.session.Render(t.Context(), crossplane.Request{XR: o, XRD: def.XRD, Composition: composition, Required: slices.Concat(r.sources, installed)})
+		must(t, err)
+		all = append(all, res.Composed...)
+	}
+	return all
+}
+
+func run(t *testing.T, stdin []byte, name string, args ...string) []byte {
+	t.Helper()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(stdin), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("cannot run %s: %v\n%s", cmd, err, &stderr)
+	}
+	return out
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,3 @@
+coder:
+  image: {tag: v2.30.0}
+  service: {enable: false}
