@@ -94,7 +94,7 @@ func Setup(mgr manager.Manager, o Options, fail func(error)) error {
 			Client:          live,
 			Dialer:          o.Dialer,
 			Logger:          o.Logger.WithValues("kind", kind.Name),
-			Recorder:        event.NewAPIRecorder(mgr.GetEventRecorderFor("managed/" + strings.ToLower(kind.Name))), //nolint:staticcheck // crossplane-runtime takes this recorder.
+			Recorder:        event.NewAPIRecorder(mgr.GetEventRecorderFor("managed/" + strings.ToLower(kind.Name))),
 			Metrics:         timings,
 			Now:             time.Now,
 			Poll:            o.Poll,

@@ -108,7 +108,8 @@ func (c *realCoder) start(settings ...string) {
 		c.stop()
 	}
 	cmd := exec.Command(tool(c, "CODER"), "server")
-	cmd.Env = append(settings,
+	cmd.Env = append(cmd.Env, settings...)
+	cmd.Env = append(cmd.Env,
 		"HOME="+c.dir,
 		"PATH="+filepath.Dir(tool(c, "TERRAFORM"))+":/usr/bin:/bin",
 		"CHECKPOINT_DISABLE=1",

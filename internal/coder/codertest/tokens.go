@@ -38,7 +38,7 @@ func (s *Server) signedIn(c *call) reply {
 func (s *Server) addKey(u *user, login codersdk.LoginType, name string, life time.Duration) *apiKey {
 	now := s.settings.Now()
 	k := &apiKey{user: u, APIKey: codersdk.APIKey{
-		ID: random(10), UserID: u.ID, LoginType: login, TokenName: name, Scope: codersdk.APIKeyScopeAll,
+		ID: random(10), UserID: u.ID, LoginType: login, TokenName: name, Scopes: []codersdk.APIKeyScope{codersdk.APIKeyScopeCoderAll},
 		CreatedAt: now, ExpiresAt: now.Add(life), LifetimeSeconds: int64(life.Seconds()),
 	}}
 	k.token = k.ID + "-" + random(22)

@@ -95,10 +95,13 @@ func (e *external) looseVersion(ctx context.Context) (*codersdk.TemplateVersion,
 
 func (e *external) loose(ctx context.Context, id uuid.UUID) (*codersdk.TemplateVersion, error) {
 	v, err := e.Coder.TemplateVersion(ctx, id)
-	if err != nil && !coder.Is(err, coder.NotFound) {
+	if coder.Is(err, coder.NotFound) {
+		return nil, nil
+	}
+	if err != nil {
 		return nil, reconciler.Wrap(err, "get the version")
 	}
-	if err != nil || (v.TemplateID != nil && *v.TemplateID != uuid.Nil) || v.OrganizationID != e.org || e.attempt(v.Name) == 0 {
+	if (v.TemplateID != nil && *v.TemplateID != uuid.Nil) || v.OrganizationID != e.org || e.attempt(v.Name) == 0 {
 		return nil, nil
 	}
 	return &v, nil
