@@ -1,0 +1,32 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// rollouts returns how many pod templates the Deployment "coder" has started, the first included.
+func rollouts(ns *namespace) int {
+	ns.t.Helper()
+	n, err := strconv.Atoi(ns.object(kindDeployment, "coder").field("metadata.annotations[deployment.kubernetes.io/revision]"))
+	must(ns.t, err)
+	return n
+}
+
+func checkRollouts(ns *namespace, want int) {
+	ns.t.Helper()
+	must(ns.t, same("rollouts", want, rollouts(ns)))
+}
+
+// checkMessage fails unless a condition's message has all of the phrases.
+func checkMessage(t *testing.T, c metav1.Condition, phrases ...string) {
+	t.Helper()
+	for _, p := range phrases {
+		must(t, expect(strings.Contains(c.Message, p), "the message of %s lacks %q: %s", c.Type, p, c.Message))
+	}
+}
