@@ -25,7 +25,7 @@ import (
 // captured returns a Ready production control plane as a real cluster returned it, managedFields and all.
 func captured(b *testing.B) *cluster {
 	c := newCluster(b, controlPlane, "coder", "")
-	c.load(filepath.Join("testdata", "production.yaml"))
+	c.load(filepath.Join("testdata", "production.json"))
 	c.useComposition("../compositions/production/codercontrolplane.yaml")
 
 	// Its Secrets were blanked, and the function may have changed since, so the hashes are renewed.

@@ -16,6 +16,9 @@ func (c *cluster) runControllers() {
 		}
 		status, faulty := c.faults[id(o)]
 		if !faulty {
+			status, faulty = c.faults[o.GetKind()]
+		}
+		if !faulty {
 			status = c.healthy(o)
 		}
 		if status != "" {

@@ -164,7 +164,10 @@ func TestPod(t *testing.T) {
 		"UserIDUnset": {
 			reason: "An empty securityContext should leave the user ID to the cluster, and keep the rest.",
 			spec:   "securityContext: {}",
-			steps:  []step{after().expect(facts{"pod containers[0].securityContext.runAsUser": "", "pod containers[0].securityContext.runAsNonRoot": "true"})},
+			steps: []step{
+				after().expect(facts{"pod containers[0].securityContext.runAsUser": "", "pod containers[0].securityContext.runAsNonRoot": "true"}),
+				after(edit("securityContext: {capabilities: {add: [NET_BIND_SERVICE]}}")).expect(facts{"pod containers[0].securityContext.capabilities.drop": `["ALL"]`}),
+			},
 		},
 		"OwnVolumes": {
 			reason: "The user's mount should replace our scratch folder, and an init container should be restricted too.",
@@ -209,10 +212,10 @@ func TestOwnership(t *testing.T) {
 	tell(t, controlPlane, map[string]story{
 		"ServiceTaken": {
 			reason: "Someone else's object should be left alone, and named with the cure.",
-			spec:   "bootstrap: {}",
+			spec:   "expose: {ingress: {host: a.example.com}}",
 			steps: []step{
 				after(put("{apiVersion: v1, kind: Service, metadata: {name: coder}}")).expect(facts{
-					"Ready": "false", "ObjectsOwned": "False/NameTaken", "ObjectsOwned says": "~adoptExisting", "Service/coder spec": "", "OperatorAccess/coder": "",
+					"Ready": "false", "ObjectsOwned": "False/NameTaken", "ObjectsOwned says": "~adoptExisting", "Service/coder spec": "", "Ingress/coder": "", "rollouts": "0",
 				}),
 				after(remove("Service/coder")).expect(facts{"Ready": "true"}),
 			},
@@ -225,6 +228,15 @@ func TestOwnership(t *testing.T) {
 		"RoleTaken": {
 			reason: "Nothing should be bound to someone else's Role.",
 			steps:  []step{after(put("{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: coder-workspace-perms}}")).expect(facts{"RoleBinding/coder": ""})},
+		},
+		"ServiceAccountTaken": {
+			reason: "Someone else's ServiceAccount should get no rights, and run no pod.",
+			steps:  []step{after(put("{apiVersion: v1, kind: ServiceAccount, metadata: {name: coder}}")).expect(facts{"RoleBinding/coder": "", "rollouts": "0"})},
+		},
+		"AdoptedPort": {
+			reason: "An adoption that the API server would refuse should not be tried.",
+			spec:   "adoptExisting: true",
+			steps:  []step{after(put("{apiVersion: v1, kind: Service, metadata: {name: coder}, spec: {ports: [{name: http, port: 81}]}}")).expect(facts{"Fatal": "~spec.service.port"})},
 		},
 		"Controlled": {
 			reason: "What another controller owns should not be adopted.",

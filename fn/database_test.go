@@ -31,7 +31,8 @@ func TestDatabase(t *testing.T) {
 			},
 		},
 		"MoveAway": {
-			reason: "A change of source should wait for its annotation, and never drop the Cluster.",
+			reason: "A change of source should wait for its annotation, and keep the Cluster under the current deletion policy.",
+			spec:   "database: {deletionPolicy: Delete}",
 			steps: []step{
 				after(settle, ownDatabase, edit(external)).expect(facts{"Ready": "false", "DatabaseReady": "False/DatabaseChanged", "rollouts": "1", "deleted": ""}),
 				after(annotate("coder.com/confirm-database", "true")).expect(facts{"rollouts": "1"}),
@@ -53,7 +54,8 @@ func TestDatabase(t *testing.T) {
 			spec:   external,
 			steps: []step{
 				after(ownDatabase, settle, put(secret("db", "uri", "postgresql://other:p@ss@db.example.com/coder?sslmode=require"))).expect(facts{"Ready": "true", "rollouts": "2"}),
-				after(put(secret("db", "uri", "postgres://other:x@db2.example.com/coder"))).expect(facts{"DatabaseReady": "False/DatabaseChanged", "rollouts": "2"}),
+				after(put(secret("db", "uri", "postgres://db.example.com/coder?user=a@b&password=c"))).expect(facts{"Ready": "true", "rollouts": "3"}),
+				after(put(secret("db", "uri", "postgres://other:x@db2.example.com/coder"))).expect(facts{"DatabaseReady": "False/DatabaseChanged", "rollouts": "3"}),
 			},
 		},
 		"Vanished": {
@@ -93,19 +95,48 @@ func TestDatabase(t *testing.T) {
 }
 
 func TestUpgrade(t *testing.T) {
-	const before = "Backup/coder-db-before-b8a240fb07"
 	tell(t, controlPlane, map[string]story{
 		"Steps": {
 			reason: "An upgrade should wait for its backup, stop the old pods first, and show each step.",
 			spec:   "{replicas: 2, image: 'coder:v2.30.0', " + backups + "}",
 			steps: []step{
-				after(settle, fault(before, "{phase: running}"), edit("{replicas: 2, image: 'coder:v2.31.0', "+backups+"}")).
-					expect(facts{before: "exists", "Upgrading": "True/BackingUp", "pod " + image: "coder:v2.30.0", "Ready": "false"}),
-				after(fault(before, "{phase: failed}")).expect(facts{"Upgrading": "True/BackupFailed", "pod " + image: "coder:v2.30.0", "status.phase": "Degraded"}),
-				after(heal(before), fault("Deployment/coder", podsStarting)).
+				after(settle, fault("Backup", "{phase: running}"), edit("{replicas: 2, image: 'coder:v2.31.0', "+backups+"}")).
+					expect(facts{"count Backup": "1", "Upgrading": "True/BackingUp", "pod " + image: "coder:v2.30.0", "Ready": "false"}),
+				after(fault("Backup", "{phase: failed}")).expect(facts{"Upgrading": "True/BackupFailed", "pod " + image: "coder:v2.30.0", "status.phase": "Degraded"}),
+				after(heal("Backup"), fault("Deployment/coder", podsStarting)).
 					expect(facts{"Upgrading": "True/StoppingOldVersion", "pod " + image: "coder:v2.31.0", "Deployment/coder spec.strategy.type": "Recreate"}),
 				after(pod("{containerStatuses: [{name: coder, state: {running: {}}}]}")).expect(facts{"Upgrading": "True/Migrating"}),
-				after(heal("Deployment/coder")).expect(facts{"Upgrading": "False/NotApplicable", "Ready": "true", before: "exists", "rollouts": "2", "status.image": "coder:v2.31.0"}),
+				after(heal("Deployment/coder")).expect(facts{"Upgrading": "False/NotApplicable", "Ready": "true", "count Backup": "1", "rollouts": "2", "status.image": "coder:v2.31.0"}),
+			},
+		},
+		"WayBack": {
+			reason: "A restore in place should keep its Backup, and stop the pods that would migrate the restored data.",
+			spec:   "{image: 'coder:v2.30.0', " + backups + "}",
+			steps: []step{
+				after(settle, edit("{image: 'coder:v2.31.0', "+backups+"}"), settle, remove("Cluster/coder-db"), fault("Cluster/coder-db", databaseDown),
+					func(c *cluster) {
+						edit("{image: 'coder:v2.30.0', database: {recovery: {backupRef: {name: " + c.named("Backup")[0] + "}}}}")(c)
+					}, settle, confirm).
+					expect(facts{"count Backup": "1", "Deployment/coder spec.replicas": "0"}),
+				after(fault("Deployment/coder", podsStarting), heal("Cluster/coder-db")).expect(facts{"pod " + image: "coder:v2.30.0"}),
+				after(heal("Deployment/coder")).expect(facts{"Ready": "true"}),
+			},
+		},
+		"FreshBackups": {
+			reason: "Each upgrade that begins should keep its backup, and one that is called off should not.",
+			spec:   backups,
+			steps: []step{
+				after(settle, edit("{image: 'coder:v2.31.0', "+backups+"}"), settle, fault("Deployment/coder", podsStarting), edit("{image: 'coder:v9.0.0', "+backups+"}")).
+					expect(facts{"count Backup": "2"}),
+				after(edit(backups)).expect(facts{"count Backup": "1"}),
+			},
+		},
+		"VersionUnknown": {
+			reason: "An adopted database should not get the default version unasked.",
+			spec:   "{adoptExisting: true, " + external + "}",
+			steps: []step{
+				after(ownDatabase).expect(facts{"WorkloadReady": "False/VersionUnknown", "rollouts": "0"}),
+				after(edit("{adoptExisting: true, image: 'coder:v2.20.0', " + external + "}")).expect(facts{"Ready": "true"}),
 			},
 		},
 		"Downgrade": {
@@ -159,7 +190,9 @@ func TestBackupAndRecovery(t *testing.T) {
 			reason: "The status should show the last good backup, and a failing one should inform without blocking.",
 			spec:   backups,
 			steps: []step{
-				after().expect(facts{
+				after(fault("Cluster/coder-db", databaseDown)).expect(facts{"ScheduledBackup/coder-db spec.suspend": "true"}),
+				after(heal("Cluster/coder-db")).expect(facts{
+					"ScheduledBackup/coder-db spec.suspend":  "false",
 					"ScheduledBackup/coder-db spec.schedule": "0 30 1 * * *", "ScheduledBackup/coder-db spec.method": "plugin", "ObjectStore/coder-db spec.retentionPolicy": "7d",
 					"ObjectStore/coder-db metadata.ownerReferences[0].kind": "Namespace", "BackupReady": "False/Waiting", "Ready": "true",
 				}),
@@ -178,6 +211,7 @@ func TestBackupAndRecovery(t *testing.T) {
 					"env CODER_PROVISIONER_DAEMONS": "0", "pod containers[0].args": `["server"]`, "RoleBinding/coder": "", "Ingress/coder": "", "Service/coder spec.type": "ClusterIP",
 				}),
 				after(remove("Cluster/prod-db"), edit("{"+clone+"}")).expect(facts{"status.database.copy": "true", "Ingress/coder": "", "Cluster/coder-db spec.bootstrap.pg_basebackup.owner": "coder"}),
+				after(edit("{" + external + ", " + clone + "}")).expect(facts{"status.database.copy": "true", "Ingress/coder": "", "RoleBinding/coder": ""}),
 				after(edit("{database: {recovery: {controlPlaneRef: {name: prod}, promote: true}}, " + clone + "}")).
 					expect(facts{"Ready": "true", "env CODER_PROVISIONER_DAEMONS": "", "RoleBinding/coder": "exists", "Ingress/coder": "exists"}),
 			},
@@ -190,9 +224,40 @@ func TestBackupAndRecovery(t *testing.T) {
 				"Cluster/coder-db spec.externalClusters[0].plugin.parameters.serverName": "coder-db", "Cluster/coder-db spec.plugins[0].parameters.serverName": "~coder-db-",
 			})},
 		},
+		"CorrectedRecovery": {
+			reason: "A correction that the Cluster would ignore should say so.",
+			spec:   "database: {recovery: {backupRef: {name: typo}}}",
+			steps: []step{
+				after(fault("Cluster/coder-db", databaseDown)).expect(facts{"DatabaseReady": "False/Waiting"}),
+				after(edit("database: {recovery: {backupRef: {name: b}}}")).expect(facts{"DatabaseReady": "False/RecoveryOutdated"}),
+				after(remove("Cluster/coder-db")).expect(facts{"Cluster/coder-db spec.bootstrap.recovery.backup.name": "b"}),
+			},
+		},
+		"CloneUnderPolicy": {
+			reason: "What a clone inherits should be no way around a rule.",
+			spec:   "database: {recovery: {controlPlaneRef: {name: prod}}}",
+			steps: []step{
+				after(put(source), policy("{maxStorage: 10Gi}")).expect(facts{"Fatal": "~maxStorage"}),
+				after(policy("{imagePrefixes: [coder]}")).expect(facts{"Fatal": "~spec.database.imageName"}),
+			},
+		},
 		"RecoveryOntoData": {
 			reason: "A recovery that would do nothing, but turn a server into a copy, should be refused.",
 			steps:  []step{after(settle, edit("database: {recovery: {backupRef: {name: b}}}")).expect(facts{"Fatal": "~spec.database.recovery"})},
 		},
 	})
+}
+
+func TestEachClusterHasItsOwnArchive(t *testing.T) {
+	c := newCluster(t, controlPlane, "coder", "")
+	for _, do := range []action{settle, edit(backups), settle} {
+		do(c)
+	}
+	first := c.ask("status.database.serverName")
+	for _, do := range []action{remove("Cluster/coder-db"), settle, confirm, settle} {
+		do(c)
+	}
+	if second := c.ask("status.database.serverName"); first == "" || second == "" || first == second {
+		t.Errorf("a Cluster and its successor archive to %q and %q", first, second)
+	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -93,10 +94,13 @@ func TestUnfetchedRequirements(t *testing.T) {
 }
 
 func TestRequirementsStayInBounds(t *testing.T) {
-	c := newCluster(t, controlPlane, "coder", external)
+	c := newCluster(t, controlPlane, "coder", "envFrom: [{secretRef: {name: env, optional: true}}]")
+	c.put(secret("env", "CODER_PG_CONNECTION_URL", ownURL))
+	required := run(t, c.request()).GetRequirements().GetResources()
 	c.pass()
+	maps.Copy(required, c.rsp.GetRequirements().GetResources())
 	allowed := map[string]bool{"Namespace/": true, "EnvironmentConfig/": true, "Service/default": true}
-	for _, s := range c.rsp.GetRequirements().GetResources() {
+	for _, s := range required {
 		if s.GetNamespace() != namespace && !allowed[s.GetKind()+"/"+s.GetNamespace()] {
 			t.Errorf("it reads outside its namespace: %v", s)
 		}

@@ -69,6 +69,9 @@ func nameFaults(o *object) []string {
 	if o.GetKind() == "Cluster" && len(o.GetName()) > 50 {
 		faults = append(faults, "longer than 50")
 	}
+	if o.GetKind() == "ScheduledBackup" && len(o.GetName()) > 48 {
+		faults = append(faults, "its Backups' names would be no label values")
+	}
 	for _, value := range o.GetLabels() {
 		faults = append(faults, content.IsLabelValue(value)...)
 	}

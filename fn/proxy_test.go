@@ -39,6 +39,7 @@ func TestProxy(t *testing.T) {
 				after(fault(registration, failing("CredentialsMissing")), remove("Secret/wsproxy-coder-registration")).
 					expect(facts{"Ready": "true", "CoderSynced": "False/CredentialsMissing", "rollouts": "1"}),
 				after(put(secret("wsproxy-coder-registration", "token", canary+"2"))).expect(facts{"Ready": "true", "rollouts": "2"}),
+				after(edit("{" + directToken + "}")).expect(facts{"TokenReady": "False/SourceMissing", "deleted": ""}),
 				after(edit("{primaryAccessURL: 'https://a.example.com', proxySessionTokenSecretRef: {name: coder-proxy-token}}")).expect(facts{"Ready": "true", "deleted": ""}),
 			},
 		},
@@ -60,7 +61,8 @@ func TestProxy(t *testing.T) {
 			steps: []step{
 				after().expect(facts{"TokenReady": "False/ControlPlaneUnready", "Deployment/wsproxy-coder spec.paused": "true"}),
 				after(server("CoderControlPlaneClaim", "coder:v2.25.0")).expect(facts{
-					"Ready": "true", "pod " + image: "coder:v2.25.0", "env CODER_PRIMARY_ACCESS_URL": "http://main.team.svc", "ProviderConfig/wsproxy-coder spec.tokenSecretRef.name": "main-operator",
+					"Ready": "true", "pod " + image: "coder:v2.25.0", "env CODER_PRIMARY_ACCESS_URL": "https://public.example.com",
+					"ProviderConfig/wsproxy-coder spec.url": "http://main.team.svc", "ProviderConfig/wsproxy-coder spec.tokenSecretRef.name": "main-operator",
 				}),
 				after(server("CoderControlPlaneClaim", "coder:v2.26.0")).expect(facts{"pod " + image: "coder:v2.26.0"}),
 				after(remove("CoderControlPlaneClaim/main")).expect(facts{"Ready": "false", "rollouts": "2", "deleted": ""}),

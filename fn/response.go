@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -28,14 +29,9 @@ func writePlan(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, p *p
 		if !d.Ready() {
 			r.Ready, allReady = fnv1.Ready_READY_FALSE, false
 		}
-		if d.Object == nil {
-			r.Resource = asItIs(req.GetObserved().GetResources()[key].GetResource())
-		} else {
-			var err error
-			if r.Resource, err = encode(d.Object); err != nil {
-				return fmt.Errorf("cannot encode %q: %w", key, err)
-			}
-			delete(r.Resource.Fields, "status")
+		var err error
+		if r.Resource, err = desired(d, req.GetObserved().GetResources()[key].GetResource()); err != nil {
+			return fmt.Errorf("cannot encode %q: %w", key, err)
 		}
 		rsp.Desired.Resources[key] = r
 	}
@@ -59,6 +55,21 @@ func writePlan(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, p *p
 		rsp.Results = append(rsp.Results, result(fnv1.Severity_SEVERITY_WARNING, v1alpha1.ReasonAdvice, message))
 	}
 	return nil
+}
+
+func desired(d *plan.Desired, observed *structpb.Struct) (*structpb.Struct, error) {
+	if d.Object != nil {
+		s, err := encode(d.Object)
+		delete(s.GetFields(), "status")
+		return s, err
+	}
+	s := asItIs(observed)
+	if d.Owners == nil {
+		return s, nil
+	}
+	meta := child(s, "metadata")
+	delete(meta.Fields, "ownerReferences")
+	return s, encodeInto(meta, "ownerReferences", reflect.ValueOf(*d.Owners))
 }
 
 // fail stops the pipeline, so that Crossplane applies and deletes nothing.

@@ -79,6 +79,8 @@ func (c *cluster) ask(question string) string {
 		return fmt.Sprint(len(c.events))
 	case subject == "deleted":
 		return strings.Join(c.deleted, " ")
+	case subject == "count":
+		return fmt.Sprint(len(c.named(detail)))
 	case subject == "env":
 		return c.env(detail)
 	case subject == "pod":
@@ -99,6 +101,16 @@ func (c *cluster) ask(question string) string {
 		}
 	}
 	return ""
+}
+
+// named returns the names of the objects of a kind.
+func (c *cluster) named(kind string) (all []string) {
+	for _, o := range c.objects {
+		if o.GetKind() == kind {
+			all = append(all, o.GetName())
+		}
+	}
+	return all
 }
 
 func (c *cluster) deployment() *object { return c.objects[c.composed["coder-deployment"]] }

@@ -2729,7 +2729,8 @@ spec:
               primaryAccessURL:
                 description: |-
                   PrimaryAccessURL is where the proxy reaches Coder. It is needed with proxySessionTokenSecretRef.
-                  Default: bootstrap.coderURL, or the in-cluster URL of controlPlaneRef.
+                  Browser terminals work only if it is the URL that people use. Default: bootstrap.coderURL, or
+                  the public URL of controlPlaneRef; with derpOnly, its in-cluster URL.
                 maxLength: 2048
                 type: string
                 x-kubernetes-validations:

@@ -24,8 +24,6 @@ spec:
           rbac:
             workspacePerms: false
           securityContext:
-            runAsUser: 1000
-            runAsGroup: 1000
             readOnlyRootFilesystem: true
           resources:
             requests: {cpu: "1", memory: 2Gi}

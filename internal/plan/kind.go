@@ -68,3 +68,17 @@ func (k Kind[T]) ByKey(o *Observed, key string) *T {
 	}
 	return k.Get(o, r.Name)
 }
+
+// Taken reports whether an object of a name exists that the plan may not take.
+func (k Kind[T]) Taken(p *Plan, name string) bool {
+	existing := p.metadata(k.TypeMeta, name)
+	return existing != nil && p.obstacle(k.TypeMeta, name, existing) != ""
+}
+
+// Known reports whether Get's answer is the cluster's, rather than a guess ahead of the fetch.
+func (k Kind[T]) Known(o *Observed, name string) bool {
+	s := o.local(k.TypeMeta, name)
+	_, composed := o.keys[s]
+	_, fetched := o.fetcher.Fetch(s)
+	return composed || fetched
+}

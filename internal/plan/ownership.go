@@ -38,9 +38,21 @@ func (p *Plan) obstacle(t metav1.TypeMeta, name string, existing metav1.Object) 
 // The garbage collector spares an object that has an owner left, so the Namespace is made one.
 func (p *Plan) Retain(obj Object, retain bool) {
 	obj.SetAnnotations(Merge(obj.GetAnnotations(), map[string]string{AnnotationRetainedFor: p.marker()}))
+	obj.SetOwnerReferences(p.retainers(typeOf(obj), obj.GetName(), retain))
+}
 
+// KeepData is Keep for an object that was put with Retain. Whether it is retained still follows retain.
+func (p *Plan) KeepData(key string, retain bool) {
+	p.Keep(key)
+	if d := p.Objects[key]; d != nil && d.Object == nil {
+		d.Owners = ptr.To(p.retainers(p.composed[key].TypeMeta, p.composed[key].Name, retain))
+	}
+}
+
+// retainers returns the owners that an object should have beside the composite.
+func (p *Plan) retainers(t metav1.TypeMeta, name string, retain bool) []metav1.OwnerReference {
 	var held *metav1.OwnerReference
-	if existing := p.metadata(typeOf(obj), obj.GetName()); existing != nil {
+	if existing := p.metadata(t, name); existing != nil {
 		owners := existing.GetOwnerReferences()
 		if i := slices.IndexFunc(owners, func(r metav1.OwnerReference) bool { return r.Kind == Namespaces.Kind }); i >= 0 {
 			held = &owners[i]
@@ -54,7 +66,7 @@ func (p *Plan) Retain(obj Object, retain bool) {
 	case retain:
 		ns := Namespaces.GetIn(p.Observed, "", p.Namespace)
 		if ns == nil || ns.UID == "" {
-			return // Only a render has no Namespace.
+			return nil // Only a render has no Namespace.
 		}
 		owner.UID = ns.UID
 	case held != nil && held.BlockOwnerDeletion == nil:
@@ -62,9 +74,9 @@ func (p *Plan) Retain(obj Object, retain bool) {
 		// not remove it. Changing it makes it ours alone, and the next pass leaves it out.
 		owner.UID, owner.BlockOwnerDeletion = held.UID, ptr.To(false)
 	default:
-		return
+		return nil
 	}
-	obj.SetOwnerReferences([]metav1.OwnerReference{owner})
+	return []metav1.OwnerReference{owner}
 }
 
 func (p *Plan) marker() string { return p.Kind + "/" + p.Name }

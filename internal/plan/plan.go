@@ -36,6 +36,8 @@ type Object interface {
 type Desired struct {
 	// Object is nil if the observed object is to stay as it is.
 	Object Object
+	// Owners, if set, replace those of an object that otherwise stays as it is.
+	Owners *[]metav1.OwnerReference
 	// Applied is true once the cluster holds this very object.
 	Applied bool
 	// Taken is true if the name is someone else's. The object is then left out of the plan.

@@ -84,6 +84,8 @@ const (
 	ReasonDatabaseUnavailable Reason = "DatabaseUnavailable"
 	ReasonDatabaseChanged     Reason = "DatabaseChanged"
 	ReasonDatabaseVanished    Reason = "DatabaseVanished"
+	ReasonRecoveryOutdated    Reason = "RecoveryOutdated"
+	ReasonVersionUnknown      Reason = "VersionUnknown"
 	ReasonImagePullFailed     Reason = "ImagePullFailed"
 	ReasonCrashLooping        Reason = "CrashLooping"
 	ReasonUnschedulable       Reason = "Unschedulable"

@@ -30,7 +30,8 @@ type WorkspaceProxySpec struct {
 	DerpOnly *bool `json:"derpOnly,omitempty"`
 
 	// PrimaryAccessURL is where the proxy reaches Coder. It is needed with proxySessionTokenSecretRef.
-	// Default: bootstrap.coderURL, or the in-cluster URL of controlPlaneRef.
+	// Browser terminals work only if it is the URL that people use. Default: bootstrap.coderURL, or
+	// the public URL of controlPlaneRef; with derpOnly, its in-cluster URL.
 	PrimaryAccessURL URL `json:"primaryAccessURL,omitempty"`
 
 	// ProxySessionTokenSecretRef holds the token of a proxy that is registered already. Default key: token.

@@ -117,7 +117,7 @@ composite:
       type: Warnings
     database:
       id: cluster-5f64a0767b
-      serverName: coder-db-1d28a50c65
+      serverName: coder-db-d3f174345d
     image: ghcr.io/coder/coder:v2.30.0
     initializers: []
     observedGeneration: 1
@@ -206,8 +206,8 @@ objects:
         coder.com/last-image: ghcr.io/coder/coder:v2.30.0
         coder.com/origin: new
         coder.com/retained-for: CoderControlPlane/coder
-        coder.com/server-name: coder-db-1d28a50c65
-        coder.com/spec-hash: ebbe22f5663dea7f8a57
+        coder.com/server-name: coder-db-d3f174345d
+        coder.com/spec-hash: c0453248cb5b110dba3a
       generation: 1
       labels:
         app.kubernetes.io/instance: coder
@@ -237,7 +237,7 @@ objects:
         name: barman-cloud.cloudnative-pg.io
         parameters:
           barmanObjectName: coder-db
-          serverName: coder-db-1d28a50c65
+          serverName: coder-db-d3f174345d
       storage:
         size: 5Gi
     status:
@@ -723,7 +723,7 @@ objects:
     metadata:
       annotations:
         coder.com/spec-hash: fe94af2bf02a5e6f28b0
-      generation: 1
+      generation: 2
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane

@@ -62,7 +62,8 @@ func (b *bootstrap) demote(key string) {
 	d.Note(noteDatabase, string(b.db.ID))
 
 	state := managed.StateOf(d, existing)
-	if state.Ready || state.Reason == provider.ReasonNotFound || state.Reason == provider.ReasonNameTaken {
+	neverOurs := state.Reason == provider.ReasonNameTaken && existing.Status.AtProvider.ID == ""
+	if state.Ready || state.Reason == provider.ReasonNotFound || neverOurs {
 		delete(b.Objects, key)
 		return
 	}

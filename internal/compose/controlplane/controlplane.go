@@ -94,8 +94,9 @@ func (c *controlPlane) compose(rules *policy.Policy) error {
 		rbac.GrantOwn(c.Workload, c.spec.RBAC)
 	}
 	c.scale()
-	// An unlicensed replica must never overlap with its successor.
-	c.Recreate = c.Recreate || ptr.Deref(c.spec.Replicas, 1) < 2 && !c.entitled(featureHighAvailability)
+	// An unlicensed replica must never overlap with its successor, nor pods on two databases with each other.
+	alone := ptr.Deref(c.spec.Replicas, 1) < 2 && !c.entitled(featureHighAvailability)
+	c.Recreate = c.Recreate || alone || c.Running() && !c.db.InUse()
 
 	c.initialize(exposed)
 	c.holdPasswordAuth()
@@ -108,6 +109,7 @@ func (c *controlPlane) compose(rules *policy.Policy) error {
 
 // halt leaves everything as it is, and reports why.
 func (c *controlPlane) halt(cause plan.Condition) Status {
+	database.KeepData(c.Plan, c.spec.Database)
 	c.Freeze(cause)
 	s := c.in.Last
 	s.WorkloadStatus = c.Status()
@@ -117,13 +119,14 @@ func (c *controlPlane) halt(cause plan.Condition) Status {
 
 func (c *controlPlane) suspended() bool { return ptr.Deref(c.spec.Suspended, false) }
 
-// scale stops a suspended server, and on resuming keeps it stopped until its database is back.
+// scale stops a server that is suspended, or that would find another database at its old address.
+// A stopped server starts again only once its database serves.
 func (c *controlPlane) scale() {
 	switch {
 	case c.suspended():
 		c.Replicas = 0
 		c.Idle = plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonSuspended, "Coder is suspended: set spec.suspended to false to resume.")
-	case c.Running() && ptr.Deref(c.Existing.Spec.Replicas, 1) == 0 && c.Replicas > 0 && !c.db.Up:
+	case c.Running() && c.Replicas > 0 && !c.db.Up && (c.db.Replaces() || ptr.Deref(c.Existing.Spec.Replicas, 1) == 0):
 		c.Replicas = 0
 		c.Idle = plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonWaiting, "Waiting for the database: see the condition DatabaseReady.")
 	}

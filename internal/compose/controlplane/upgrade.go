@@ -36,7 +36,10 @@ type upgrade struct {
 func (c *controlPlane) planVersion() (*upgrade, error) {
 	record := &c.db.Record
 	allowed := semver.Canonical("v" + strings.TrimPrefix(c.Annotations[v1alpha1.AnnotationAllowDowngrade], "v"))
-	if last := c.LastImage(); last != "" && c.db.InUse() {
+	if last := c.StartedImage(); last != "" && c.db.InUse() {
+		if record.Image != "" && record.Image != last {
+			record.Changes++
+		}
 		record.Image = last
 		if v := versionOf(last); v != "" && (v == allowed || semver.Compare(v, record.Version) > 0) {
 			record.Version = v
@@ -44,6 +47,10 @@ func (c *controlPlane) planVersion() (*upgrade, error) {
 	}
 
 	c.Image = cmp.Or(c.spec.Image, record.Image, c.LastImage(), workload.DefaultImage)
+	if c.spec.Image == "" && record.Image == "" && !c.Running() && c.db.Inherited() {
+		c.Await(plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonVersionUnknown,
+			"There is no Deployment to take Coder's version from, and another one would migrate the database: set spec.image."))
+	}
 	version := versionOf(c.Image)
 	if version == "" {
 		c.Warn("The tag of %s is not a version, so downgrades can't be refused and a restart may upgrade Coder unnoticed: use a tag such as v2.30.0.", c.Image)
@@ -63,7 +70,7 @@ func (c *controlPlane) planVersion() (*upgrade, error) {
 			c.Hold(u.backup)
 		}
 	}
-	c.db.KeepBackupBefore(c.Image)
+	c.db.KeepWayBack()
 	return u, nil
 }
 

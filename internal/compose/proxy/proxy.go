@@ -34,6 +34,8 @@ type proxy struct {
 
 	spec   *v1alpha1.WorkspaceProxySpec
 	status Status
+	// dashboardURL is the public URL of the control plane, if the proxy must know it by that.
+	dashboardURL v1alpha1.URL
 }
 
 // Compose fills the plan of a proxy, and returns its status.
@@ -56,7 +58,7 @@ func Compose(p *plan.Plan, in *Input) (Status, error) {
 		return in.Last, nil
 	}
 
-	x.Env.Default(envPrimaryURL, string(cmp.Or(x.spec.PrimaryAccessURL, primary.CoderURL)))
+	x.Env.Default(envPrimaryURL, string(cmp.Or(x.spec.PrimaryAccessURL, x.dashboardURL, primary.CoderURL)))
 	if _, given := x.Env.Given(envPrimaryURL); !given && !blind && x.spec.PrimaryAccessURL == "" && primary.CoderURL == "" {
 		return Status{}, plan.Invalid("spec.primaryAccessURL", "give the URL at which the proxy reaches Coder")
 	}
@@ -79,7 +81,9 @@ func Compose(p *plan.Plan, in *Input) (Status, error) {
 	if !token.True {
 		x.Hold(token)
 	}
-	x.Workload.Compose()
+	if ready := x.Workload.Compose(); !ready {
+		x.keepRegistration() // Pods from before an edit may still use its token.
+	}
 
 	x.status.AddressStatus = exposed.Status
 	x.status.WorkloadStatus = x.Status()
@@ -96,6 +100,10 @@ func (x *proxy) primary() (v1alpha1.ProxyBootstrap, plan.Condition) {
 	// A proxy that has its token needs no credentials.
 	cp, joined := managed.ControlPlane(x.Observed, ref, v1alpha1.TypeTokenReady, x.storedToken(x.tokenSecret("")) == nil)
 	x.Image = cmp.Or(x.spec.Image, cp.Image, x.Image)
+	if !ptr.Deref(x.spec.DerpOnly, false) {
+		// A proxy takes its primary's URL for the only origin that may open a browser terminal.
+		x.dashboardURL = v1alpha1.URL(cp.AccessURL)
+	}
 	return v1alpha1.ProxyBootstrap{
 		CoderURL:             v1alpha1.URL(cp.URL),
 		CredentialsSecretRef: ptr.Deref(cp.OperatorTokenSecretRef, v1alpha1.SecretKeyRef{}),

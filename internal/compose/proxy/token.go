@@ -39,7 +39,6 @@ func (x *proxy) token(primary v1alpha1.ProxyBootstrap, joined plan.Condition) pl
 	case direct:
 		return workload.Missing(t, env.Use{Name: string(ref.Name), Key: ref.Key}.String())
 	case !joined.True:
-		x.keepRegistration()
 		return joined
 	}
 	return x.register(primary, ref)

@@ -2,6 +2,7 @@ package database
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,13 +15,14 @@ import (
 )
 
 const (
-	keyBackupPrefix  = plan.KeyPrefix + "backup-"
-	keyBackupStore   = keyBackupPrefix + "store"
-	keySchedule      = keyBackupPrefix + "schedule"
-	keyUpgradeBackup = keyBackupPrefix + "before-"
+	keyBackupStore   = plan.KeyPrefix + "backup-store"
+	keySchedule      = plan.KeyPrefix + "backup-schedule"
+	keyUpgradeBackup = plan.KeyPrefix + "backup-before-"
 
 	noteServerName  = "coder.com/server-name"
 	defaultSchedule = "0 2 * * *"
+	// maxBackupName holds because CloudNativePG puts the name in a label.
+	maxBackupName = 63
 )
 
 // BacksUp reports whether backups are set up.
@@ -37,7 +39,7 @@ func (d *Database) configureBackups(spec *cnpg.ClusterSpec) {
 		spec.Backup.VolumeSnapshot.ClassName = string(b.VolumeSnapshot.ClassName)
 	default:
 		// Each Cluster archives to a folder of its own, so none writes over its source or its predecessor.
-		d.Status.ServerName = cmp.Or(d.Status.ServerName, d.name+"-"+names.Hash(d.w.Namespace, string(d.w.UID), string(d.previous)))
+		d.Status.ServerName = cmp.Or(d.Status.ServerName, d.name+"-"+names.Hash(d.w.Namespace, string(d.w.UID), string(d.previous), string(d.ID)))
 		plugin := barman(d.name, d.Status.ServerName)
 		plugin.IsWALArchiver = true
 		spec.Plugins = []cnpg.Plugin{*plugin}
@@ -56,14 +58,16 @@ func (d *Database) putBackups() {
 	if b.ObjectStore != nil {
 		d.putObjectStore(keyBackupStore, d.name, *b.ObjectStore, b.Retention)
 	}
+	existing := cnpg.ScheduledBackups.ByKey(d.w.Observed, keySchedule)
+	begun := existing != nil && !existing.Spec.Suspend
 	d.w.Put(keySchedule, &cnpg.ScheduledBackup{
 		TypeMeta:   cnpg.ScheduledBackups.TypeMeta,
-		ObjectMeta: d.meta(d.name),
+		ObjectMeta: d.meta(names.Bounded(d.name, maxBackupName-len("-20060102150405"))),
 		Spec: cnpg.ScheduledBackupSpec{
 			BackupSpec: d.backupSpec(),
 			Schedule:   sixFields(b.Schedule),
 			Immediate:  true,
-			Suspend:    d.options.Suspended,
+			Suspend:    d.options.Suspended || !begun && !d.canBackUp(),
 		},
 	})
 	d.w.Report(d.backupCondition())
@@ -113,21 +117,23 @@ func (d *Database) backupCondition() plan.Condition {
 }
 
 func failed(b *cnpg.Backup) bool {
-	return b.Status.Phase == cnpg.BackupFailed || b.Status.Phase == "walArchivingFailing"
+	return slices.Contains([]string{cnpg.BackupFailed, "walArchivingFailing", "invalid backup definition"}, b.Status.Phase)
 }
 
 // BackUpBefore takes one backup before an image first runs, and reports whether it has succeeded.
 func (d *Database) BackUpBefore(image string) plan.Condition {
 	const t = v1alpha1.TypeWorkloadReady
-	name := d.name + "-before-" + names.Hash(image)
+	key := d.nextUpgrade() + names.Hash(image)
+	name := names.Bounded(d.name+"-before-"+names.Hash(key), maxBackupName)
 	existing := cnpg.Backups.Ours(d.w.Plan, name)
-	if existing != nil || d.Up {
+	if existing != nil || d.canBackUp() {
 		b := &cnpg.Backup{TypeMeta: cnpg.Backups.TypeMeta, ObjectMeta: d.meta(name), Spec: d.backupSpec()}
 		if existing != nil {
 			b.Spec = existing.Spec // It can't be changed.
 		}
 		b.Labels[cnpg.LabelCluster] = d.name
-		d.w.Put(keyUpgradeBackup+names.Hash(image), b)
+		d.w.Retain(b, d.retain())
+		d.w.Put(key, b)
 	}
 
 	switch {
@@ -140,7 +146,22 @@ func (d *Database) BackUpBefore(image string) plan.Condition {
 	return plan.Unmet(t, v1alpha1.ReasonBackingUp, "Waiting for Backup %q before the upgrade.", name)
 }
 
-// KeepBackupBefore keeps the backup that was taken before an image first ran, as the way back.
-func (d *Database) KeepBackupBefore(image string) {
-	d.w.Keep(keyUpgradeBackup + names.Hash(image))
+// KeepWayBack keeps the backup of each upgrade that began. That of one that was called off goes, so
+// that the next try takes a fresh one.
+func (d *Database) KeepWayBack() {
+	for _, key := range d.w.Keys(keyUpgradeBackup) {
+		if !strings.HasPrefix(key, d.nextUpgrade()) {
+			d.w.KeepData(key, d.retain())
+		}
+	}
+}
+
+// nextUpgrade starts the key of a backup for the upgrade that has yet to begin.
+func (d *Database) nextUpgrade() string {
+	return fmt.Sprintf("%s%s-%d-", keyUpgradeBackup, d.ID, d.Record.Changes)
+}
+
+// canBackUp reports whether the Cluster is set up for backups. CloudNativePG fails one for good that comes sooner.
+func (d *Database) canBackUp() bool {
+	return d.Up && d.holder.Applied && meta.IsStatusConditionTrue(d.Cluster.Status.Conditions, "Ready")
 }

@@ -89,8 +89,8 @@ func (d *Database) desiredCluster(model cnpg.ClusterSpec) (*cnpg.Cluster, error)
 		},
 	}
 	d.options.Policy.Database(c.Spec.Instances)
-	if d.spec.ImageName != "" {
-		d.options.Policy.Image("spec.database.imageName", d.spec.ImageName)
+	if d.spec.ImageName != "" || d.Cluster == nil && c.Spec.ImageName != "" {
+		d.options.Policy.Image("spec.database.imageName", c.Spec.ImageName)
 	}
 
 	// Coder stops first, so that running builds can still record their end.
@@ -98,7 +98,7 @@ func (d *Database) desiredCluster(model cnpg.ClusterSpec) (*cnpg.Cluster, error)
 		c.Annotations = map[string]string{cnpg.AnnotationHibernation: "on"}
 	}
 	d.configureBackups(&c.Spec)
-	return c, d.configureOrigin(&c.Spec)
+	return c, d.configureOrigin(&c.Spec, model)
 }
 
 // meta leaves out the labels of the workload, which would pass a database off as Coder.
@@ -117,14 +117,14 @@ func (d *Database) storage(current cnpg.Storage) (cnpg.Storage, error) {
 	}
 
 	have, _ := resource.ParseQuantity(current.Size) // A new Cluster has none.
-	switch want.Cmp(have) {
-	case 1:
-		d.options.Policy.Storage(field, want)
-	case -1:
+	if want.Cmp(have) < 0 {
 		if d.options.UserSet("database", "storage", "size") {
 			return s, plan.Invalid(field, "storage cannot shrink: use %s or more", current.Size)
 		}
-		s.Size = current.Size
+		s.Size, want = current.Size, have
+	}
+	if d.Cluster == nil || want.Cmp(have) > 0 {
+		d.options.Policy.Storage(field, want)
 	}
 	return s, nil
 }
@@ -142,6 +142,11 @@ func (d *Database) clusterCondition() plan.Condition {
 		return plan.Unmet(t, v1alpha1.ReasonSuspended, "The database hibernates: set spec.suspended to false to resume.")
 	case d.Cluster.Serves() && !d.hibernating():
 		return plan.Met(t)
+	case d.recoveryOutdated():
+		c := plan.Unmet(t, v1alpha1.ReasonRecoveryOutdated,
+			"Cluster %q was made from an earlier spec.database.recovery, and ignores edits: delete it to start over with this one.", d.name)
+		c.Stuck = true
+		return c
 	case d.InUse() && d.w.Existing.Status.Replicas > 0:
 		return plan.Unmet(t, v1alpha1.ReasonDatabaseUnavailable, "Cluster %q has no ready primary: kubectl describe clusters.postgresql.cnpg.io/%[1]s says why.", d.name)
 	}

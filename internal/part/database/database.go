@@ -58,12 +58,7 @@ func Compose(w *workload.Workload, spec *v1alpha1.Database, o Options) (*Databas
 	d.previous = d.previousID()
 	d.Status.ID = string(d.previous)
 
-	// Whatever is decided, no edit drops what holds data or describes it.
-	defer func() {
-		for _, key := range []string{keyCluster, keyRecord, keySourceStore} {
-			w.Keep(key)
-		}
-	}()
+	defer KeepData(w.Plan, spec)
 
 	url, external, err := d.externalURL()
 	switch {
@@ -72,8 +67,7 @@ func Compose(w *workload.Workload, spec *v1alpha1.Database, o Options) (*Databas
 	case external:
 		err = d.useExternal(url)
 	case len(w.Env.Unreadable()) > 0:
-		d.ID = d.previous
-		d.report(workload.Missing(v1alpha1.TypeDatabaseReady, plan.Some(w.Env.Unreadable())+", which may name a database"))
+		err = d.undecided(plan.Some(w.Env.Unreadable()) + ", which may name a database")
 	default:
 		err = d.useCluster()
 	}
@@ -87,6 +81,22 @@ func Compose(w *workload.Workload, spec *v1alpha1.Database, o Options) (*Databas
 	return d, nil
 }
 
+// KeepData keeps what holds data or describes it, whatever else is decided: no edit drops that.
+func KeepData(p *plan.Plan, spec *v1alpha1.Database) {
+	p.Keep(keyRecord)
+	p.KeepData(keyCluster, retains(spec))
+	p.KeepData(keySourceStore, retains(spec))
+	if cluster := p.Objects[keyCluster]; cluster != nil && cluster.Object == nil {
+		// A Cluster that is only kept goes on archiving.
+		p.KeepData(keyBackupStore, retains(spec))
+		p.Keep(keySchedule)
+	}
+}
+
+func retains(spec *v1alpha1.Database) bool {
+	return spec == nil || spec.DeletionPolicy != v1alpha1.DeletionDelete
+}
+
 // Composed reports whether the database is a Cluster of ours.
 func (d *Database) Composed() bool { return d.ID.composed() }
 
@@ -95,7 +105,29 @@ func (d *Database) InUse() bool {
 	return d.w.Running() && d.previous.is(d.ID)
 }
 
-func (d *Database) retain() bool { return d.spec.DeletionPolicy != v1alpha1.DeletionDelete }
+// Replaces reports whether a new Cluster takes the name, and so the address, of the one that the pods know.
+func (d *Database) Replaces() bool {
+	return d.previous.composed() && d.Composed() && !d.previous.is(d.ID)
+}
+
+// undecided waits for a source that says which database to use.
+func (d *Database) undecided(source string) error {
+	cause := workload.Missing(v1alpha1.TypeDatabaseReady, source)
+	if d.previous.composed() {
+		return &Halt{cause} // All that follows from that Cluster must stay.
+	}
+	d.ID, d.Status.Copy = d.previous, d.isCopy()
+	d.w.Hold(cause)
+	d.report(cause)
+	return nil
+}
+
+func (d *Database) retain() bool { return retains(&d.spec) }
+
+// Inherited reports whether the data may be from before coderplane, by the user's own word.
+func (d *Database) Inherited() bool {
+	return d.w.Adopt && (!d.Composed() || d.origin() == originAdopted)
+}
 
 // report sets DatabaseReady. Pods on a database that is down may be edited, since an edit may be
 // the cure, but they aren't moved to one.

@@ -6,7 +6,6 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/env"
 	"github.com/coderplane/coderplane/internal/part/names"
-	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
@@ -14,15 +13,8 @@ const keyRecord = plan.KeyPrefix + "database-record"
 
 // useExternal runs Coder on the user's own database, whose Record lives on a ConfigMap.
 func (d *Database) useExternal(url env.Value) error {
-	// What archives a Cluster that Coder has left stays as long as it does.
-	defer d.w.KeepAll(keyBackupPrefix)
-
 	if url.Missing != "" {
-		d.ID = d.previous
-		cause := workload.Missing(v1alpha1.TypeDatabaseReady, url.Missing)
-		d.w.Hold(cause)
-		d.report(cause)
-		return nil
+		return d.undecided(url.Missing)
 	}
 	d.ID = externalID(url.Text)
 	if err := d.guard(); err != nil {
@@ -34,7 +26,7 @@ func (d *Database) useExternal(url env.Value) error {
 		d.Record = recordOf(existing.Annotations)
 	}
 	record := &corev1.ConfigMap{TypeMeta: plan.ConfigMaps.TypeMeta, ObjectMeta: d.w.Meta(name, nil, nil)}
-	d.w.Retain(record, d.retain())
+	d.w.Retain(record, true) // The data stays, whatever the deletion policy.
 	d.holder = d.w.Put(keyRecord, record)
 	d.holder.Note(annotationID, string(d.ID))
 

@@ -33,7 +33,7 @@ func clusterID(c *cnpg.Cluster) ID {
 }
 
 var (
-	connectionURI = regexp.MustCompile(`(?s)^postgres(?:ql)?://(?:.*@)?([^/?]*)/?([^?]*)`)
+	connectionURI = regexp.MustCompile(`(?s)^postgres(?:ql)?://(?:[^/?]*@)?([^/?]*)/?([^?]*)`)
 	placeKeywords = regexp.MustCompile(`(?:^|[?&\s])((?:host|port|dbname)\s*=\s*[^&\s]+)`)
 )
 

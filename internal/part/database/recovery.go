@@ -1,6 +1,8 @@
 package database
 
 import (
+	"cmp"
+
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -67,7 +69,7 @@ func (d *Database) cloneSource() (*cnpg.Cluster, *plan.Condition) {
 }
 
 // configureOrigin says where the data of a new Cluster comes from.
-func (d *Database) configureOrigin(spec *cnpg.ClusterSpec) error {
+func (d *Database) configureOrigin(spec *cnpg.ClusterSpec, model cnpg.ClusterSpec) error {
 	r, origin := d.spec.Recovery, d.origin()
 	if r != nil && (origin == originNew || origin == originAdopted) {
 		return plan.Invalid("spec.database.recovery", "Cluster %q has its data already, and a recovery never overwrites: remove this, or restore into a control plane of another name", d.name)
@@ -84,13 +86,29 @@ func (d *Database) configureOrigin(spec *cnpg.ClusterSpec) error {
 		// These also name the application's user, so they must outlive the recovery.
 		spec.Bootstrap, spec.ExternalClusters = d.Cluster.Spec.Bootstrap, d.Cluster.Spec.ExternalClusters
 	default:
-		spec.Bootstrap, spec.ExternalClusters = d.recoverFrom(r)
+		spec.Bootstrap, spec.ExternalClusters = d.recoverFrom(r, model)
 	}
 	return nil
 }
 
-func (d *Database) recoverFrom(r *v1alpha1.Recovery) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
+// recoveryOutdated reports whether the spec's recovery was corrected after a Cluster that never served was made.
+func (d *Database) recoveryOutdated() bool {
+	if d.Cluster == nil || d.spec.Recovery == nil || d.Record.Image != "" || d.InUse() {
+		return false
+	}
+	made := d.Cluster.Spec
+	bootstrap, sources := d.recoverFrom(d.spec.Recovery, made)
+	return d.w.Hash([]any{bootstrap, sources}) != d.w.Hash([]any{made.Bootstrap, made.ExternalClusters})
+}
+
+func (d *Database) recoverFrom(r *v1alpha1.Recovery, model cnpg.ClusterSpec) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
 	origin := &cnpg.Origin{Database: owner, Owner: owner, Source: sourceName}
+	// An adopted source may keep Coder's data under other names.
+	if b := model.Bootstrap; b != nil {
+		if theirs := cmp.Or(b.InitDB, b.Recovery, b.PgBaseBackup); theirs != nil {
+			origin.Database, origin.Owner = cmp.Or(theirs.Database, owner), cmp.Or(theirs.Owner, owner)
+		}
+	}
 	switch {
 	case r.BackupRef != nil:
 		origin.Source, origin.Backup = "", &cnpg.Reference{Name: string(r.BackupRef.Name)}

@@ -88,7 +88,7 @@ func (s *Set) resolve(i int) (Value, bool) {
 	switch {
 	case isRef:
 		text, ok := use.Read(s.observed)[use.Key]
-		if !ok && use.Optional {
+		if !ok && use.Dispensable(s.observed) {
 			return Value{}, false
 		}
 		if v.Text = text; !ok {
@@ -167,6 +167,18 @@ func (u Use) Read(o *plan.Observed) map[string]string {
 		return pick(secret.Data, u.Key)
 	}
 	return nil
+}
+
+// Dispensable reports whether the pod starts without it. That takes knowing that it is missing: a
+// guess could lead to requiring a kind that the cluster lacks.
+func (u Use) Dispensable(o *plan.Observed) bool {
+	switch {
+	case !u.Optional || u.Name == "":
+		return u.Optional
+	case u.ConfigMap:
+		return plan.ConfigMaps.Known(o, u.Name)
+	}
+	return plan.Secrets.Known(o, u.Name)
 }
 
 func pick[V string | []byte](data map[string]V, key string) map[string]string {

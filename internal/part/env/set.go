@@ -41,7 +41,7 @@ func New(o *plan.Observed, args []string, vars []corev1.EnvVar, from []corev1.En
 	for _, f := range from {
 		use := UseOfSource(f)
 		data := use.Read(o)
-		if data == nil && !use.Optional {
+		if data == nil && !use.Dispensable(o) {
 			s.missing = append(s.missing, use.String())
 		}
 		s.sources = append(s.sources, source{prefix: f.Prefix, data: data})

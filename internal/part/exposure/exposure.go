@@ -66,7 +66,9 @@ func Compose(w *workload.Workload, spec *v1alpha1.Address, o Options) (*Exposure
 		return nil, err
 	}
 	e.listen()
-	e.putService()
+	if err := e.putService(); err != nil {
+		return nil, err
+	}
 	e.putCertificates()
 	e.putRoutes()
 	return e, nil

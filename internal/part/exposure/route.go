@@ -18,6 +18,11 @@ func (e *Exposure) putRoutes() {
 		return
 	}
 
+	if e.Service.Taken {
+		e.w.Report(plan.Unmet(v1alpha1.TypeExposed, v1alpha1.ReasonNameTaken, "Service %q is someone else's, so no route leads to it: see the condition ObjectsOwned.", e.name))
+		return
+	}
+
 	c := e.serviceCondition()
 	switch {
 	case routed && e.ingress() != nil:

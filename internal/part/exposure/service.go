@@ -21,7 +21,7 @@ const (
 	httpPort, httpsPort = 80, 443
 )
 
-func (e *Exposure) putService() {
+func (e *Exposure) putService() error {
 	s := e.service
 	spec := corev1.ServiceSpec{
 		Type:            cmp.Or(s.Type, corev1.ServiceTypeClusterIP),
@@ -55,12 +55,31 @@ func (e *Exposure) putService() {
 		}
 	}
 
+	if err := e.checkAdoptedPorts(spec.Ports); err != nil {
+		return err
+	}
 	e.Service = e.w.Put(keyService, &corev1.Service{
 		TypeMeta:   plan.Services.TypeMeta,
 		ObjectMeta: e.w.Meta(e.name, s.Labels, s.Annotations),
 		Spec:       spec,
 	})
 	e.Service.Note(noteAddress, e.loadBalancerAddress())
+	return nil
+}
+
+// checkAdoptedPorts refuses what the API server would: ports merge by number, so a name would appear twice.
+func (e *Exposure) checkAdoptedPorts(ours []corev1.ServicePort) error {
+	if e.existing == nil || e.existing.Annotations[plan.AnnotationHash] != "" || !e.w.Adopt {
+		return nil
+	}
+	for _, theirs := range e.existing.Spec.Ports {
+		sameName := func(p corev1.ServicePort) bool { return theirs.Name == "" || p.Name == theirs.Name }
+		sameNumber := func(p corev1.ServicePort) bool { return p.Port == theirs.Port }
+		if slices.ContainsFunc(ours, sameName) && !slices.ContainsFunc(ours, sameNumber) {
+			return plan.Invalid("spec.service.port", "Service %q serves on port %d: use that until it has been adopted", e.name, theirs.Port)
+		}
+	}
+	return nil
 }
 
 func (e *Exposure) httpPort() int32 {

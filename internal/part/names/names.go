@@ -46,7 +46,10 @@ func Object(s string) string {
 }
 
 // Service returns s as the name of a Service, a volume or a label's value.
-func Service(s string) string { return label(s, "", validation.DNS1035LabelMaxLength) }
+func Service(s string) string { return Bounded(s, validation.DNS1035LabelMaxLength) }
+
+// Bounded returns s as a name of any kind with at most limit characters.
+func Bounded(s string, limit int) string { return label(s, "", limit) }
 
 // LabelValue returns s as the value of a label.
 func LabelValue(s string) string {

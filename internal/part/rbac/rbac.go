@@ -31,6 +31,12 @@ func GrantOwn(w *workload.Workload, spec *v1alpha1.RBAC) {
 	if !ptr.Deref(r.WorkspacePerms, w.OwnsServiceAccount()) {
 		return
 	}
+	if w.ServiceAccountTaken() {
+		// It must get no rights, and pods under an earlier name must keep theirs.
+		w.Keep(keyRole)
+		w.Keep(keyBinding)
+		return
+	}
 	Grant(w.Plan, w.Meta(w.DeploymentName, nil, nil), w.Namespace, w.ServiceAccountName(), r.WorkspaceRights)
 }
 

@@ -28,6 +28,10 @@ func (w *Workload) Compose() bool {
 		w.Hold(plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonNameTaken, "Waiting for a name that is taken: see the condition ObjectsOwned."))
 	}
 	strategy, staged := w.strategy()
+	// If the first apply of an adoption is refused, Crossplane can no longer observe the composite
+	// at all. So that one changes no pod.
+	_, composed := w.Composed(keyDeployment)
+	staged = staged || w.Inherited() && !composed
 	if w.Running() && (w.hold != nil || staged) {
 		template = w.Existing.Spec.Template
 	}

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -60,9 +61,17 @@ func (w *Workload) ExistingContainer() *corev1.Container {
 	return &all[max(0, slices.IndexFunc(all, func(c corev1.Container) bool { return c.Name == containerName }))]
 }
 
-// LastImage returns the image that last started, or "". A start counts even if the pod never became
-// ready, since it may have begun to migrate the database.
+// LastImage returns the image that last started, or "".
 func (w *Workload) LastImage() string {
+	if !w.Running() {
+		return ""
+	}
+	return cmp.Or(w.StartedImage(), w.Existing.Annotations[noteLastImage])
+}
+
+// StartedImage returns the image of the pod template in the cluster if it has started, or "". A start
+// counts even if the pod never became ready, since it may have begun to migrate the database.
+func (w *Workload) StartedImage() string {
 	c := w.ExistingContainer()
 	if c == nil || !w.Running() {
 		return ""
@@ -73,7 +82,7 @@ func (w *Workload) LastImage() string {
 	if slices.ContainsFunc(w.currentPods(), (*Pod).started) {
 		return w.PodAnnotation(annotationImage)
 	}
-	return w.Existing.Annotations[noteLastImage]
+	return ""
 }
 
 // Serving reports whether every pod that answers is of the template in the cluster, and one does.

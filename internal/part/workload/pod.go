@@ -113,7 +113,11 @@ func (w *Workload) securityContext() *corev1.SecurityContext {
 	}
 	if !ptr.Deref(c.Privileged, false) {
 		c.AllowPrivilegeEscalation = cmp.Or(c.AllowPrivilegeEscalation, ptr.To(false))
-		c.Capabilities = cmp.Or(c.Capabilities, &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}})
+		capabilities := ptr.Deref(c.Capabilities, corev1.Capabilities{})
+		if capabilities.Drop == nil {
+			capabilities.Drop = []corev1.Capability{"ALL"}
+		}
+		c.Capabilities = &capabilities
 	}
 	return &c
 }

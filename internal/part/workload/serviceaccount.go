@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -12,6 +11,13 @@ import (
 )
 
 const keyServiceAccount = plan.KeyPrefix + "service-account-"
+
+var serviceAccounts = plan.NewKind[corev1.ServiceAccount]("v1", "ServiceAccount")
+
+// ServiceAccountTaken reports whether the ServiceAccount that we should make is someone else's.
+func (w *Workload) ServiceAccountTaken() bool {
+	return w.OwnsServiceAccount() && serviceAccounts.Taken(w.Plan, w.ServiceAccountName())
+}
 
 // ServiceAccountName returns the name that the pods run as.
 func (w *Workload) ServiceAccountName() string {
@@ -30,7 +36,7 @@ func (w *Workload) serviceAccount() v1alpha1.ServiceAccount {
 func (w *Workload) putServiceAccount() {
 	if sa, name := w.serviceAccount(), w.ServiceAccountName(); w.OwnsServiceAccount() {
 		w.Put(keyServiceAccount+name, &corev1.ServiceAccount{
-			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ServiceAccount"},
+			TypeMeta:   serviceAccounts.TypeMeta,
 			ObjectMeta: w.Meta(name, sa.Labels, sa.Annotations),
 		})
 	}

@@ -94,7 +94,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: ScheduledBackup
 metadata:
   annotations:
-    coder.com/spec-hash: 2b0163cd244ee76d5655
+    coder.com/spec-hash: 7d225685cf48813f84ed
     crossplane.io/composition-resource-name: coder-backup-schedule
   labels:
     app.kubernetes.io/instance: coder
@@ -116,7 +116,7 @@ spec:
   immediate: true
   method: volumeSnapshot
   schedule: 0 0 3 * * 0
-  suspend: false
+  suspend: true
 ---
 apiVersion: postgresql.cnpg.io/v1
 kind: Cluster

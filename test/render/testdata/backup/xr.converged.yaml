@@ -89,7 +89,7 @@ status:
     type: Ready
   database:
     id: cluster-51e1c33c87
-    serverName: coder-db-4fb3e3ad3e
+    serverName: coder-db-f3855488ea
   image: ghcr.io/coder/coder:v2.30.0
   initializers: []
   observedGeneration: 1
@@ -172,8 +172,8 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/server-name: coder-db-4fb3e3ad3e
-    coder.com/spec-hash: 83d69f0825be3805c2fe
+    coder.com/server-name: coder-db-f3855488ea
+    coder.com/spec-hash: c728743ce80d5f47ccf1
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -204,7 +204,7 @@ spec:
     name: barman-cloud.cloudnative-pg.io
     parameters:
       barmanObjectName: coder-db
-      serverName: coder-db-4fb3e3ad3e
+      serverName: coder-db-f3855488ea
   storage:
     size: 5Gi
 ---

@@ -91,7 +91,7 @@ status:
     status: "False"
     type: Ready
   database:
-    serverName: coder-db-4fb3e3ad3e
+    serverName: coder-db-f3855488ea
   initializers: []
   observedGeneration: 1
   phase: Pending
@@ -102,7 +102,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: ScheduledBackup
 metadata:
   annotations:
-    coder.com/spec-hash: 1ebaa890db14063db337
+    coder.com/spec-hash: 68eef00922ee24b8456e
     crossplane.io/composition-resource-name: coder-backup-schedule
   labels:
     app.kubernetes.io/instance: coder
@@ -126,7 +126,7 @@ spec:
   pluginConfiguration:
     name: barman-cloud.cloudnative-pg.io
   schedule: 0 0 2 * * *
-  suspend: false
+  suspend: true
 ---
 apiVersion: barmancloud.cnpg.io/v1
 kind: ObjectStore
@@ -171,8 +171,8 @@ metadata:
   annotations:
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/server-name: coder-db-4fb3e3ad3e
-    coder.com/spec-hash: 83d69f0825be3805c2fe
+    coder.com/server-name: coder-db-f3855488ea
+    coder.com/spec-hash: c728743ce80d5f47ccf1
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -203,7 +203,7 @@ spec:
     name: barman-cloud.cloudnative-pg.io
     parameters:
       barmanObjectName: coder-db
-      serverName: coder-db-4fb3e3ad3e
+      serverName: coder-db-f3855488ea
   storage:
     size: 5Gi
 ---

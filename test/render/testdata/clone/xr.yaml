@@ -1,7 +1,6 @@
 # warning: CoderControlPlane "coder": Pipeline step "coderplane": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
 # warning: CoderControlPlane "rehearsal": Pipeline step "coderplane": This is a copy, with no provisioner, workspace rights or routes: set spec.database.recovery.promote to true once the original is gone for good.
 # warning: CoderControlPlane "rehearsal": Pipeline step "coderplane": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
-# warning: CoderControlPlane "rehearsal": Pipeline step "coderplane": A backup doesn't say which Coder wrote it: set spec.image to that version.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
@@ -510,8 +509,7 @@ status:
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: 'This is a copy, with no provisioner, workspace rights or routes: set
       spec.database.recovery.promote to true once the original is gone for good. bootstrap
-      names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
-      A backup doesn''t say which Coder wrote it: set spec.image to that version.'
+      names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.'
     reason: Advice
     status: "True"
     type: Warnings

@@ -147,7 +147,7 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 0640618a4eaeb76b9f2a
+    coder.com/spec-hash: 6d16f47dddf3c0683ef8
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -181,7 +181,7 @@ spec:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
         coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: c8f7c038724392d5c72d
+        coder.com/template-hash: 1c0d40b0ac72ef93ca58
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -237,9 +237,7 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
-          runAsGroup: 1000
           runAsNonRoot: true
-          runAsUser: 1000
           seccompProfile:
             type: RuntimeDefault
         startupProbe:

@@ -140,7 +140,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 96a651d97a6fa558f25d
+    coder.com/spec-hash: 9657fb05bb15e91860b9
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -171,7 +171,7 @@ spec:
       annotations:
         coder.com/database: cluster
         coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: e61a4cda614b792057a8
+        coder.com/template-hash: 840577cef8d259d3c0be
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -227,9 +227,7 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
-          runAsGroup: 1000
           runAsNonRoot: true
-          runAsUser: 1000
           seccompProfile:
             type: RuntimeDefault
         startupProbe:

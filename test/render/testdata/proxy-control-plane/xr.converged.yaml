@@ -638,7 +638,7 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 29937336b37fdbec757c
+    coder.com/spec-hash: 38fbfdc030b22a7b8774
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: edge
@@ -671,7 +671,7 @@ spec:
       annotations:
         coder.com/image: ghcr.io/coder/coder:v2.30.0
         coder.com/secrets-hash: 8e74cbaeec9880bab0e6
-        coder.com/template-hash: 055e1afbebbde0dde083
+        coder.com/template-hash: d71be9d1c9546f3f3689
       labels:
         app.kubernetes.io/instance: edge
         app.kubernetes.io/managed-by: coderplane
@@ -688,7 +688,7 @@ spec:
         - /opt/coder
         env:
         - name: CODER_PRIMARY_ACCESS_URL
-          value: http://coder.coder.svc.cluster.local
+          value: https://coder.example.com
         - name: CODER_ACCESS_URL
           value: https://edge.coder.example.com
         - name: CODER_WILDCARD_ACCESS_URL
