@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Runs the benchmarks that match $BENCH. The node has no route out, so they are compiled outside it.
+set -euo pipefail
+
+bin=$(mktemp -d)
+trap 'rm -rf "$bin"' EXIT
+export FUNCTION=$bin/fn
+go build -buildvcs=false -o "$FUNCTION" ./fn
+go test -c -tags e2e -o "$bin/e2e.test" ./test/e2e
+cd test/e2e
+
+# measure NAME ROUNDS
+measure() {
+  [[ $1 =~ $BENCH ]] || return 0
+  ../node/node.sh run "$bin/e2e.test" -test.run '^$' -test.bench "^Benchmark$1\$" -test.benchtime "$2x" -fleet "$BENCH_FLEET"
+  measured=1
+}
+
+measure ApplyToReady "$BENCH_ROUNDS"
+measure Fleet 1
+[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches neither ApplyToReady nor Fleet." >&2; exit 1; }

@@ -1,0 +1,142 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/coderplane/coderplane/internal/tool/manifest"
+)
+
+var fleetSize = flag.Int("fleet", 200, "how many control planes BenchmarkFleet makes")
+
+var kindFleetMember = schema.FromAPIVersionAndKind("coder.com/v1alpha1", "CoderControlPlane")
+
+// BenchmarkFleet has real Crossplane and the function converge many control planes, each in a
+// namespace of its own, and then watches them rest. There are no pods: see startFleetCluster.
+func BenchmarkFleet(b *testing.B) {
+	f := startFleetCluster(b)
+	// The first starts Crossplane's watches, and isn't counted.
+	f.converge(1)
+
+	var took time.Duration
+	for b.Loop() {
+		took += f.converge(*fleetSize)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(*fleetSize), "planes")
+	b.ReportMetric(took.Seconds()/float64(b.N), "converge-s")
+
+	f.settle()
+	// Long enough for Crossplane to come back to each of them twice.
+	const rest = 2 * requeue
+	before, applies, events := f.versions(), f.requests(`resource="deployments"`, `verb="APPLY"`), f.eventWrites()
+	time.Sleep(rest)
+	after := f.versions()
+	passes, events := f.requests(`resource="deployments"`, `verb="APPLY"`)-applies, f.eventWrites()-events
+
+	if err := same("resource versions at rest", before, after); err != nil {
+		b.Error(err)
+	}
+	if passes < float64(f.members) {
+		b.Errorf("Crossplane made %.0f passes over %d control planes, too few to show that they rest", passes, f.members)
+	}
+	objects := len(after)
+	maps.DeleteFunc(after, func(name, version string) bool { return before[name] == version })
+	b.ReportMetric(float64(objects), "objects")
+	b.ReportMetric(float64(len(after)), "written-at-rest")
+	b.ReportMetric(passes/float64(f.members)/rest.Minutes(), "passes/plane/min")
+	b.ReportMetric(events/float64(f.members)/rest.Minutes(), "events/plane/min")
+}
+
+// converge adds control planes, and returns the time from the first apply until all are Ready.
+func (f *fleetCluster) converge(n int) time.Duration {
+	f.b.Helper()
+	var added []string
+	for range n {
+		ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "team-"}}
+		f.must(f.Create(ctx, ns))
+		added = append(added, ns.Name)
+	}
+	f.members += n
+
+	start := time.Now()
+	for _, ns := range added {
+		xr := manifest.New(kindFleetMember.GroupVersion().String(), kindFleetMember.Kind, ns, "coder")
+		xr.Object["spec"] = map[string]any{}
+		f.must(poll(func() error { return f.Create(ctx, xr) })) // The first waits for the XRD.
+	}
+	// One at a time, since listing them all again and again would be a load of its own.
+	for _, ns := range added {
+		f.must(poll(func() error {
+			xr := &unstructured.Unstructured{}
+			xr.SetGroupVersionKind(kindFleetMember)
+			if err := f.Get(ctx, client.ObjectKey{Namespace: ns, Name: "coder"}, xr); err != nil {
+				return err
+			}
+			return expect(meta.IsStatusConditionTrue(conditions(xr), "Ready"), "%s is not Ready:%s", ns, format(conditions(xr)))
+		}))
+	}
+	return time.Since(start)
+}
+
+// settle waits out the passes that the last changes of the start have set off.
+func (f *fleetCluster) settle() {
+	f.b.Helper()
+	f.must(poll(func() error {
+		before := f.versions()
+		time.Sleep(lull)
+		return same("resource versions after the start", before, f.versions())
+	}))
+}
+
+// versions returns the resource version of every control plane, and of all that they compose.
+func (f *fleetCluster) versions() map[string]string {
+	f.b.Helper()
+	all := map[string]string{}
+	for _, kind := range []schema.GroupVersionKind{kindFleetMember, kindCluster, kindDeployment, kindService, kindServiceAccount, kindRole, kindRoleBinding} {
+		l := &metav1.PartialObjectMetadataList{}
+		l.SetGroupVersionKind(kind)
+		f.must(f.List(ctx, l))
+		for _, o := range l.Items {
+			if strings.HasPrefix(o.Namespace, "team-") {
+				all[fmt.Sprintf("%s %s/%s", kind.Kind, o.Namespace, o.Name)] = o.ResourceVersion
+			}
+		}
+	}
+	return all
+}
+
+func (f *fleetCluster) eventWrites() float64 {
+	return f.requests(`resource="events"`, `verb="POST"`) + f.requests(`resource="events"`, `verb="PATCH"`)
+}
+
+// requests returns how many the API server has answered for a resource and a verb, given as metric labels.
+func (f *fleetCluster) requests(resource, verb string) (total float64) {
+	f.b.Helper()
+	metrics, err := kubernetes.NewForConfigOrDie(f.config).RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
+	f.must(err)
+	for line := range strings.Lines(string(metrics)) {
+		series, value, _ := strings.Cut(strings.TrimSpace(line), "} ")
+		if strings.HasPrefix(series, "apiserver_request_total{") && strings.Contains(series, resource) && strings.Contains(series, verb) {
+			n, err := strconv.ParseFloat(value, 64)
+			f.must(err)
+			total += n
+		}
+	}
+	return total
+}
