@@ -82,7 +82,7 @@ func (c *cluster) checkForeignCRDs(ctx context.Context) error {
 		}
 	}
 	if len(foreign) > 0 {
-		return fmt.Errorf("the CRDs %v belong to another operator, such as coder-k8s, and Crossplane would take them over: move off that operator first (docs/install.md)", foreign)
+		return fmt.Errorf("the CRDs %v belong to another operator, such as coder-k8s, and Crossplane would take them over: move off that operator first (docs/coder-k8s.md)", foreign)
 	}
 	return nil
 }
