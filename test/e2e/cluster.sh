@@ -20,9 +20,11 @@ start() {
   "$node" run test/node/operators.sh >&2
 }
 
-# in_node runs a command that may build the packages.
+# in_node runs a command that may build our programs or read Coder's chart, so it downloads for both first.
 in_node() {
-  go list -C "$root" -e -deps ./fn ./provider ./internal/tool/packages >/dev/null # Downloads their modules.
+  go list -C "$root" -e -deps ./... >/dev/null
+  # The tests ask for the chart outside any module, where Go wants the checksum database's word for it.
+  go -C / mod download "github.com/coder/coder/v2@$CODER_VERSION"
   OUTPUT=$NODE_DIR/packages "$node" run "$@"
 }
 

@@ -23,7 +23,7 @@ source = $$(cd test/tools/$(1) && GOTOOLCHAIN=auto go mod download $(2) && GOTOO
 
 node_tools := $(KUBERNETES) $(HELM) $(COREDNS) $(CRANE)
 node_inputs := $(node_tools) $(CROSSPLANE_CLI) $(DEBIAN_LAYER) $(CROSSPLANE_LAYER) $(CNPG_LAYER) $(CODER_LAYER)
-node_env = PATH="$(subst / ,:,$(dir $(node_tools)) )$$PATH" \
+node_env = PATH="$(subst / ,:,$(dir $(node_tools)) )$$PATH:/usr/sbin:/sbin" \
 	$(foreach v,POSTGRES_VERSION CROSSPLANE_VERSION CNPG_VERSION CODER_VERSION DEBIAN_LAYER CROSSPLANE_LAYER CNPG_LAYER CODER_LAYER,$(v)='$($(v))') \
 	CROSSPLANE_SOURCE="$(call source,crossplane,github.com/crossplane/crossplane/v2)" \
 	CNPG_SOURCE="$(call source,cnpg,github.com/cloudnative-pg/cloudnative-pg)"
@@ -40,9 +40,10 @@ e2e:
 	go test -tags e2e -count 1 -v -timeout 60m -parallel "$$E2E_PARALLEL" -run "$$RUN" ./test/e2e
 endif
 
+# Without --no-remove, Debian's containerd would take the place of Docker's, and Docker would go with it.
 e2e-deps: ## Install the Debian packages that the node needs, if any is missing
 	@missing=$$(for p in $(NODE_DEBIAN_PACKAGES); do dpkg-query -W -f '$${Status}' $$p 2>/dev/null | grep -q 'ok installed' || echo $$p; done); \
-		[[ -z $$missing ]] || { apt-get update -q && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends $$missing; } >&2
+		[[ -z $$missing ]] || { apt-get update -q && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends --no-remove $$missing; } >&2
 
 dev: $(node_inputs) ## Start a node with coderplane and the quickstart, and leave it up
 	@$(dev) dev

@@ -185,6 +185,10 @@ func (o *object) hasCondition(want string) (metav1.Condition, error) {
 	if ok && want == "Ready=True" && !strings.HasSuffix(o.kind.Kind, "Claim") && o.kind.Group == "coder.com" && seen != u.GetGeneration() {
 		return *c, fmt.Errorf("its status is about generation %d, not %d", seen, u.GetGeneration())
 	}
+	// Within a pass, Crossplane writes the function's status before it updates Ready.
+	if phase, _, _ := unstructured.NestedString(u.Object, "status", "phase"); want == "Ready=True" && o.kind.Group == "coder.com" && (phase == "Pending" || phase == "Degraded") {
+		return *c, fmt.Errorf("its phase is %s:%s", phase, format(conditions(u)))
+	}
 	got := fmt.Sprintf("%s=%s", c.Type, c.Status)
 	return *c, expect(want == got || want == got+"/"+c.Reason, "it has:%s", format(conditions(u)))
 }

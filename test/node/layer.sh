@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds one layer of the node's images, since the node can download none: layer.sh NAME OUT.tar.gz
 set -euo pipefail
+umask 022 # Pods read these files as other users.
 
 root=$(mktemp -d)
 trap 'rm -rf --one-file-system "$root"' EXIT

@@ -5,12 +5,15 @@
 package install
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 // try runs a script at the root of the repository.
@@ -67,14 +70,14 @@ END`
 
 	t.Log("--- The CRDs of another operator are not taken over")
 	run(t, `kubectl create -f test/e2e/install/testdata/foreign-crd.yaml`)
-	refuses(t, `make install`, "coder-k8s")
+	refuses(t, `make install`, "docs/coder-k8s.md")
 	prints(t, packages, "")
 	run(t, `kubectl delete -f test/e2e/install/testdata/foreign-crd.yaml`)
 
 	t.Log("--- One Configuration installs everything")
 	run(t, `make push VERSION=v0.1.0`)
 	run(t, `kubectl apply -f package/rbac.yaml`)
-	run(t, `make -s manifests VERSION=v0.1.0 | awk -v RS='---\n' '/kind: Configuration/' | kubectl apply -f -`)
+	run(t, `make -s --no-print-directory manifests VERSION=v0.1.0 | awk -v RS='---\n' '/kind: Configuration/' | kubectl apply -f -`)
 	run(t, `kubectl wait configuration.pkg.crossplane.io --all --for condition=Healthy --timeout 8m`)
 	run(t, `kubectl wait functions,providers --all --for condition=Healthy --timeout 8m`)
 	run(t, `kubectl wait xrd --all --for condition=Established --timeout 8m`)
@@ -96,5 +99,11 @@ END`
 	run(t, `kubectl delete coderworkspaceaccess/probe`)
 	run(t, `make uninstall`)
 	prints(t, packages, "")
-	prints(t, `kubectl get crd,clusterrole,composition -o name | { grep coder || true; }`, "")
+	// What an earlier revision also owned is collected in the background.
+	const left = `kubectl get crd,clusterrole,composition -o name | { grep coder || true; }`
+	_ = wait.PollUntilContextTimeout(t.Context(), time.Second, 8*time.Minute, true, func(context.Context) (bool, error) {
+		out, err := try(left)
+		return err == nil && out == "", nil
+	})
+	prints(t, left, "")
 }
