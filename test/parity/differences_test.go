@@ -7,6 +7,8 @@ type difference struct {
 	lines []string
 	// only limits it to some cases.
 	only []string
+	// except names a case in which it must not show.
+	except string
 }
 
 const (
@@ -23,7 +25,7 @@ var differences = []difference{
 	}},
 	{name: "Rollouts", lines: []string{`\+Deployment\.spec\.strategy\..*`}},
 	{name: "Startup probe", lines: []string{`\+` + container + `startupProbe\..*`}},
-	{name: "Capabilities", lines: []string{`\+` + container + `securityContext\.capabilities\.drop\[0\]=ALL`}},
+	{name: "Capabilities", except: "root", lines: []string{`\+` + container + `securityContext\.capabilities\.drop\[0\]=ALL`}},
 	{name: "Scratch folders", lines: []string{`\+(` + pod + `volumes|` + container + `volumeMounts)\[coder-(tmp|cache)\]\..*`}},
 	{name: "Service links", lines: []string{`\+` + pod + `enableServiceLinks=false`}},
 	{name: "Spreading", lines: []string{`\+` + pod + `topologySpreadConstraints\[(kubernetes\.io/hostname|topology\.kubernetes\.io/zone) ScheduleAnyway\]\..*`}},

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/tool/admission"
 	"github.com/coderplane/coderplane/internal/tool/crossplane"
 	"github.com/coderplane/coderplane/internal/tool/helm"
@@ -81,7 +82,7 @@ func TestParity(t *testing.T) {
 func excuse(name, fact string) string {
 	for _, d := range differences {
 		for _, line := range d.lines {
-			if (d.only == nil || slices.Contains(d.only, name)) && patterns()[line].MatchString(fact) {
+			if name != d.except && (d.only == nil || slices.Contains(d.only, name)) && patterns()[line].MatchString(fact) {
 				return line
 			}
 		}
@@ -173,7 +174,7 @@ func (r *renderer) function(t *testing.T, values []byte, installed []*manifest.O
 	t.Helper()
 	imported, err := helm.Import(t.Context(), values, namespace)
 	must(t, err)
-	if imported.Objects[0].GetKind() == "WorkspaceProxy" {
+	if imported.Objects[0].GetKind() == v1alpha1.KindWorkspaceProxy {
 		installed = nil // Its release is uninstalled first.
 	}
 
@@ -191,8 +192,15 @@ func (r *renderer) function(t *testing.T, values []byte, installed []*manifest.O
 		composition := &xpextv1.Composition{}
 		must(t, manifest.Decode(found[0], composition))
 
-		res, err := r.session.Render(t.Context(), crossplane.Request{XR: o, XRD: def.XRD, Composition: composition, Required: slices.Concat(r.sources, installed)})
+		req := crossplane.Request{XR: o, XRD: def.XRD, Composition: composition, Required: slices.Concat(r.sources, installed)}
+		res, err := r.session.Render(t.Context(), req)
 		must(t, err)
+		if o.GetKind() == v1alpha1.KindControlPlane {
+			// The pass that adopts changes no pod.
+			req.Observed, req.Required = res.Composed, r.sources
+			res, err = r.session.Render(t.Context(), req)
+			must(t, err)
+		}
 		all = append(all, res.Composed...)
 	}
 	return all

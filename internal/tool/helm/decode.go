@@ -20,6 +20,9 @@ const maxUnknown = 100
 
 // decodeValues lays the user's values over the chart's defaults, and notes each key that has no place.
 func decodeValues(user tree, notes *Notes) (*values, error) {
+	if len(user) == 0 {
+		notes.add("VALUES", "holds no values, so this is the chart's defaults alone: check that your export worked")
+	}
 	base, err := documents([]byte(defaults))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the chart's defaults: %w", err)

@@ -82,7 +82,11 @@ func translate(content []byte, namespace string) (*Result, error) {
 		delete(fields, "status")
 		res.Objects = append(res.Objects, &manifest.Object{Object: fields})
 	}
-	return res, nil
+	if c.keepsCapabilities() {
+		// The Go type omits an empty list.
+		err = unstructured.SetNestedSlice(res.Objects[0].Object, []any{}, "spec", "securityContext", "capabilities", "drop")
+	}
+	return res, err
 }
 
 var emptyCluster = plan.FetcherFn(func(plan.Selector) ([]plan.Resource, bool) { return nil, true })

@@ -60,7 +60,7 @@ var cases = map[string]struct {
 		reason: "With no values there is no version to state and no database to keep, and GitHub sign-in would give a new one away.",
 		want: want{
 			fields: map[string]string{"spec.image": absent, "spec.extraEnv": absent, "spec.adoptExisting": "true", "metadata.namespace": `"coder"`},
-			notes:  []string{"coder.env", "coder.image.tag"},
+			notes:  []string{"VALUES", "coder.env", "coder.image.tag"},
 		},
 	},
 	"Namespace": {
@@ -122,7 +122,7 @@ var cases = map[string]struct {
 	"Root": {
 		reason: "Root would lose capabilities that it may use.",
 		args:   args{input: with("securityContext: {runAsUser: 0, runAsNonRoot: false}")},
-		want:   want{fields: map[string]string{"spec.securityContext.capabilities": "{}"}},
+		want:   want{fields: map[string]string{"spec.securityContext.capabilities": `{"drop":[]}`}},
 	},
 	"Rights": {
 		reason: "Rights that a control plane can't grant itself become objects of their own, once for each namespace.",

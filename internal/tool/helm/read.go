@@ -52,7 +52,7 @@ func documents(content []byte) ([]tree, error) {
 		err = strict.Decode(new(any))
 	}
 	if !errors.Is(err, io.EOF) {
-		return nil, err
+		return nil, fmt.Errorf("%w: give each key once, indent with plain spaces, and paste nothing but YAML", err)
 	}
 
 	var docs []tree

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -29,7 +30,7 @@ func (c *converter) workload(component string, subcommand ...string) v1alpha1.Wo
 		EnvFrom:          v.EnvFrom,
 
 		Resources:          c.resources(),
-		SecurityContext:    c.securityContext(),
+		SecurityContext:    &v.SecurityContext,
 		PodSecurityContext: ifSet(v.PodSecurityContext),
 		Volumes:            v.Volumes,
 		VolumeMounts:       v.VolumeMounts,
@@ -93,17 +94,11 @@ func (c *converter) resources() *corev1.ResourceRequirements {
 	return &corev1.ResourceRequirements{Limits: size, Requests: size}
 }
 
-// securityContext keeps the capabilities of a container that can use them. The function would drop all.
-func (c *converter) securityContext() *corev1.SecurityContext {
+// keepsCapabilities reports whether the container drops none, and can use them. The function would drop all.
+func (c *converter) keepsCapabilities() bool {
 	s := c.Coder.SecurityContext
-	user := s.RunAsUser
-	if user == nil {
-		user = c.Coder.PodSecurityContext.RunAsUser
-	}
-	if s.Capabilities == nil && (ptr.Deref(user, 1) == 0 || ptr.Deref(s.AllowPrivilegeEscalation, false)) {
-		s.Capabilities = &corev1.Capabilities{}
-	}
-	return &s
+	root := ptr.Deref(cmp.Or(s.RunAsUser, c.Coder.PodSecurityContext.RunAsUser), 1) == 0
+	return (s.Capabilities == nil || len(s.Capabilities.Drop) == 0) && (root || ptr.Deref(s.AllowPrivilegeEscalation, false))
 }
 
 // initContainers go on running as their images' users. The function would give them Coder's.
