@@ -10,7 +10,7 @@ const (
 	AnnotationRetryImport = Group + "/retry-import"
 	// AnnotationUploaded lists the licences that a License uploaded, and so may remove.
 	AnnotationUploaded = Group + "/uploaded"
-	// AnnotationWrittenBy marks a Secret that outlives its resource. The value is KIND/NAME.
+	// AnnotationWrittenBy marks a Secret or ConfigMap that outlives its resource. The value is KIND/NAME.
 	AnnotationWrittenBy = Group + "/written-by"
 	// AnnotationCreating records that the provider asked Coder to create the named object, so that
 	// it knows the object for its own after a crash.

@@ -5,7 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// A User is an account in Coder. One that exists is managed only if username and email both match.
+// A User is an account in Coder. One that exists is taken on only if username and email both match.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:scope=Namespaced,categories={crossplane,managed,coder}

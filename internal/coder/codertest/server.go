@@ -38,16 +38,17 @@ type Server struct {
 	mux      *http.ServeMux
 	settings Settings
 
-	orgs      []codersdk.Organization
-	users     []*user
-	apiKeys   []*apiKey
-	licenses  []*license
-	licenseID int32
-	proxies   []*proxy
-	keys      []*provisionerKey
-	files     map[uuid.UUID][]byte
-	versions  []*version
-	templates []*template
+	orgs         []codersdk.Organization
+	users        []*user
+	deletedUsers []*user
+	apiKeys      []*apiKey
+	licenses     []*license
+	licenseID    int32
+	proxies      []*proxy
+	keys         []*provisionerKey
+	files        map[uuid.UUID][]byte
+	versions     []*version
+	templates    []*template
 }
 
 // New returns a Server with no users and no licence.

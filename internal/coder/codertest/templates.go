@@ -20,6 +20,7 @@ func (s *Server) templateRoutes() {
 	s.route("GET /organizations/{org}/templates", s.listTemplates, inOrg...)
 	s.route("POST /organizations/{org}/templates", withBody(s.createTemplate), inOrg...)
 	s.route("GET /organizations/{org}/templates/{name}", s.templateByName, inOrg...)
+	s.route("GET /templates/{template}", s.forTemplate(func(_ *call, t *template) reply { return ok(t.Template) }), s.signedIn, owner)
 	s.route("PATCH /templates/{template}", s.forTemplate(patchTemplate), s.signedIn, owner)
 	s.route("DELETE /templates/{template}", s.forTemplate(s.deleteTemplate), s.signedIn, owner)
 	s.route("GET /templates/{template}/versions", s.forTemplate(s.listVersions), s.signedIn, owner)
@@ -47,7 +48,9 @@ func (s *Server) forTemplate(h func(*call, *template) reply) handler {
 }
 
 func (s *Server) listTemplates(c *call) reply {
-	return ok(collect(s.templates, func(t *template) (codersdk.Template, bool) { return t.Template, t.OrganizationID == c.org.ID }))
+	return ok(collect(s.templates, func(t *template) (codersdk.Template, bool) {
+		return t.Template, t.OrganizationID == c.org.ID && !t.Deprecated
+	}))
 }
 
 func (s *Server) templateByName(c *call) reply {
@@ -87,6 +90,8 @@ func patchTemplate(c *call, t *template) reply {
 		t.DisplayName = *cmp.Or(req.DisplayName, &t.DisplayName)
 		t.Description = *cmp.Or(req.Description, &t.Description)
 		t.Icon = *cmp.Or(req.Icon, &t.Icon)
+		t.DeprecationMessage = *cmp.Or(req.DeprecationMessage, &t.DeprecationMessage)
+		t.Deprecated = t.DeprecationMessage != ""
 		t.DefaultTTLMillis, t.AllowUserCancelWorkspaceJobs = req.DefaultTTLMillis, req.AllowUserCancelWorkspaceJobs
 		return ok(t.Template)
 	})(c)

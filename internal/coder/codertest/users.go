@@ -40,6 +40,13 @@ func (s *Server) SeedOwner(token string) {
 	s.addKey(owner, codersdk.LoginTypeToken, "seeded-"+random(6), 365*day).token = token
 }
 
+// SeedEmail changes a user's address, as signing in through an identity provider may.
+func (s *Server) SeedEmail(username, email string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.userNamed(username).Email = email
+}
+
 // SeedWorkspaces says whether the user or the template of that name has workspaces.
 func (s *Server) SeedWorkspaces(name string, has bool) {
 	s.mu.Lock()
@@ -87,6 +94,10 @@ func (s *Server) forUser(h func(*call, *user) reply) handler {
 		u := s.userNamed(name)
 		if name == codersdk.Me {
 			u = c.caller
+		}
+		if u == nil {
+			// Coder still finds a deleted account by its ID, and shows no sign that it is deleted.
+			u = find(s.deletedUsers, func(u *user) bool { return u.ID.String() == name })
 		}
 		if u == nil || (u != c.caller && !c.caller.has(codersdk.RoleOwner)) {
 			return reply{http.StatusBadRequest, codersdk.Response{Message: `"user" must be an existing uuid or username.`, Detail: `queried user="` + name + `"`}}
@@ -177,6 +188,7 @@ func (s *Server) deleteUser(c *call, u *user) reply {
 		return say(http.StatusExpectationFailed, "You cannot delete a user that has workspaces.")
 	}
 	s.users = slices.DeleteFunc(s.users, func(other *user) bool { return other == u })
+	s.deletedUsers = append(s.deletedUsers, u)
 	s.dropKeys(func(k *apiKey) bool { return k.user == u })
 	return say(http.StatusOK, "User has been deleted!")
 }

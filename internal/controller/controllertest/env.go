@@ -98,7 +98,7 @@ func NewReal(t testing.TB, url string, kinds ...reconciler.Kind) *Env {
 
 var scheme = sync.OnceValue(func() *runtime.Scheme {
 	s := runtime.NewScheme()
-	s.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.Secret{}, &corev1.SecretList{}, &corev1.ConfigMap{})
+	s.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.Secret{}, &corev1.SecretList{}, &corev1.ConfigMap{}, &corev1.ConfigMapList{})
 	_ = v1alpha1.AddToScheme(s) // It never fails.
 	return s
 })

@@ -20,7 +20,8 @@ import (
 
 // Kind is the behaviour of ProvisionerKey.
 var Kind = reconciler.Kind{
-	Name: v1alpha1.KindProvisionerKey,
+	Name:         v1alpha1.KindProvisionerKey,
+	LeavesMarker: true,
 	External: func(p *reconciler.Pass) reconciler.External {
 		cr := p.Resource.(*v1alpha1.ProvisionerKey)
 		return &external{Pass: p, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}

@@ -26,7 +26,8 @@ const (
 
 // Kind is the behaviour of ProxyRegistration.
 var Kind = reconciler.Kind{
-	Name: v1alpha1.KindProxyRegistration,
+	Name:         v1alpha1.KindProxyRegistration,
+	LeavesMarker: true,
 	External: func(p *reconciler.Pass) reconciler.External {
 		cr := p.Resource.(*v1alpha1.ProxyRegistration)
 		return &external{Pass: p, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider, request: cr.Annotations[v1alpha1.AnnotationRegenerateToken]}

@@ -34,6 +34,9 @@ func (a *adapter) Connect(context.Context, resource.Managed) (managed.ExternalCl
 func (a *adapter) Disconnect(context.Context) error { return nil }
 
 func (a *adapter) observe(ctx context.Context) (Observation, error) {
+	if err := a.takeMarker(ctx); err != nil {
+		return Observation{}, err
+	}
 	if err := a.connect(ctx); err != nil {
 		return Observation{}, err
 	}
@@ -93,6 +96,9 @@ func (a *adapter) observeDeletion(ctx context.Context) (managed.ExternalObservat
 		return managed.ExternalObservation{}, a.fail(err)
 	}
 	warning := fmt.Sprintf("gave up deleting after %s; the %s may remain in Coder: %s", a.options.DeletionTimeout, a.kind.Name, problem.Message)
+	if err := a.leaveMarker(ctx); err != nil {
+		warning += fmt.Sprintf(". A later %s will need adoptExisting: %s", a.kind.Name, err)
+	}
 	a.options.Recorder.Event(a.Resource, event.Warning(EventAbandoned, errors.New(a.scrub(warning))))
 	// A namespace that is being deleted takes no events.
 	a.options.Logger.Info(a.scrub(warning), "namespace", a.Resource.GetNamespace(), "name", a.Resource.GetName())

@@ -34,6 +34,9 @@ type Kind struct {
 	// Bootstraps is for the kind that makes the ProviderConfig's token. It connects without one,
 	// watches closely for Coder to come up, and deletes nothing.
 	Bootstraps bool
+	// LeavesMarker is for a kind that knows its object by the external name alone. A deletion that
+	// lets go hands that on to the next resource of the same name.
+	LeavesMarker bool
 }
 
 // Inputs are names in a resource's namespace.

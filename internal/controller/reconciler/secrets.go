@@ -98,9 +98,9 @@ func (p *Pass) KeptSecret(ctx context.Context, name string) (*Secret, error) {
 	return s, nil
 }
 
-// Wrote reports whether this resource, or an earlier one of its kind and name, wrote the Secret.
-func (p *Pass) Wrote(s *Secret) bool {
-	return s.Annotations[v1alpha1.AnnotationWrittenBy] == p.mark()
+// Wrote reports whether this resource, or an earlier one of its kind and name, wrote the object.
+func (p *Pass) Wrote(obj metav1.Object) bool {
+	return obj.GetAnnotations()[v1alpha1.AnnotationWrittenBy] == p.mark()
 }
 
 func (p *Pass) mark() string { return p.kind.Name + "/" + p.Resource.GetName() }

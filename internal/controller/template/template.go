@@ -110,21 +110,30 @@ func (e *external) validate() error {
 	return nil
 }
 
-// find looks by name, and then for the template that we knew under another name.
+// find looks by name, and then for the template that we knew under another name. A deletion prefers
+// that one, since a rename may have failed on someone else's.
 func (e *external) find(ctx context.Context) (*codersdk.Template, error) {
-	t, err := e.Coder.TemplateByName(ctx, e.org, e.spec.Name)
-	if id, unknown := uuid.Parse(e.status.ID); coder.Is(err, coder.NotFound) && unknown == nil {
-		// The list leaves out deleted templates, which a lookup by ID returns.
-		all, err := e.Coder.TemplatesByOrganization(ctx, e.org)
-		if i := slices.IndexFunc(all, func(t codersdk.Template) bool { return t.ID == id }); i >= 0 {
-			return &all[i], nil
-		}
-		return nil, reconciler.Wrap(err, "list the templates")
+	named, err := existing(e.Coder.TemplateByName(ctx, e.org, e.spec.Name))
+	id, unknown := uuid.Parse(e.status.ID)
+	if err != nil || unknown != nil || (named != nil && (named.ID == id || !e.Deleting())) {
+		return named, err
 	}
-	if coder.Is(err, coder.NotFound) {
+	known, err := existing(e.Coder.Template(ctx, id))
+	if known == nil || known.OrganizationID != e.org {
+		return named, err
+	}
+	return known, nil
+}
+
+// existing turns a missing template into nil.
+func existing(t codersdk.Template, err error) (*codersdk.Template, error) {
+	switch {
+	case coder.Is(err, coder.NotFound):
 		return nil, nil
+	case err != nil:
+		return nil, reconciler.Wrap(err, "get the template")
 	}
-	return &t, reconciler.Wrap(err, "get the template")
+	return &t, nil
 }
 
 // observeLoose is for the time before the template exists. While an import runs there is nothing to create.

@@ -167,6 +167,24 @@ func TestTemplate(t *testing.T) {
 			e.Ready(other)
 			versions(2, 2)(e)
 		}},
+		"RenameOntoAnother": {Reason: "After a rename that failed, deletion removes our template and not the one with the name.", Run: func(e *ct.Env) {
+			cr, other := ready(e), ct.Template("other")
+			e.Ready(other)
+			cr.Spec.ForProvider.Name = "other"
+			e.Expect(e.Apply(cr), v1alpha1.ReasonNameTaken)
+			e.Delete(cr)
+			e.Expect(cr, ct.Gone)
+			e.Equal("templates", 1, len(templates(e)))
+			e.Equal("the one that is left", other.Status.AtProvider.ID, templates(e)[0].ID.String())
+		}},
+		"RenameDeprecated": {Reason: "Coder's list leaves a deprecated template out, which must not lead to a second one.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			id := templates(e)[0].ID
+			ct.Get(e.Admin.UpdateTemplateMeta(e.Context(), id, codersdk.UpdateTemplateMeta{DeprecationMessage: new("Use another.")}))(e)
+			cr.Spec.ForProvider.Name = "legacy"
+			e.ExpectRest(e.Apply(cr))
+			e.Equal("the template", id, ct.Get(e.Admin.TemplateByName(e.Context(), org(e), "legacy"))(e).ID)
+		}},
 		"InUse": {Reason: "Workspaces hold a deletion for as long as it takes, but never a namespace's.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			e.Fake.SeedWorkspaces("starter", true)

@@ -64,42 +64,63 @@ func (e *external) Observe(ctx context.Context) (reconciler.Observation, error) 
 	if e.user.LoginType == codersdk.LoginTypePassword {
 		e.status.PasswordSecretName = generated
 	}
-	return reconciler.Observation{Exists: true, Drifted: e.profileDrifted() || e.rolesDrifted() || e.suspensionDrifted()}, nil
-}
-
-func (e *external) find(ctx context.Context) (*codersdk.User, error) {
-	u, err := e.Coder.User(ctx, e.spec.Username)
-	switch {
-	case coder.Is(err, coder.NotFound):
-		return e.findRenamed(ctx)
-	case err != nil:
-		return nil, reconciler.Wrap(err, "get the user")
-	case !strings.EqualFold(u.Email, e.spec.Email):
-		return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, "Coder's user %q has another email address, and is left alone: give that address, or choose another username", e.spec.Username)
+	o := reconciler.Observation{Exists: true, Drifted: e.profileDrifted() || e.rolesDrifted() || e.suspensionDrifted()}
+	if !o.Drifted && !e.hasEmail(e.user) {
+		o.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, "the account %q has the address %s, which Coder can't change: set email to that. Its roles and suspension are still managed", e.user.Username, e.user.Email)
 	}
-	return &u, nil
+	return o, nil
 }
 
-// findRenamed finds the account that we knew, after its username changed here or in Coder. It
-// searches, because a lookup by ID also returns deleted accounts.
-func (e *external) findRenamed(ctx context.Context) (*codersdk.User, error) {
+// find returns the account with both the username and the address, or else the one that we knew.
+func (e *external) find(ctx context.Context) (*codersdk.User, error) {
+	named, err := e.get(ctx, e.spec.Username)
+	if err != nil || (named != nil && (e.hasEmail(named) || named.ID.String() == e.status.ID)) {
+		return named, err
+	}
+	known, err := e.known(ctx)
+	if err != nil || known != nil || named == nil {
+		return known, err
+	}
+	*e.status = v1alpha1.UserObservation{}
+	return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, "Coder's user %q has another email address, and is left alone: give that address, or choose another username", e.spec.Username)
+}
+
+// known returns the account with the recorded ID, whatever its names are now, or nil.
+func (e *external) known(ctx context.Context) (*codersdk.User, error) {
 	if e.status.ID == "" {
 		return nil, nil
 	}
-	u, err := e.byEmail(ctx)
-	if u == nil || u.ID.String() != e.status.ID {
+	u, err := e.get(ctx, e.status.ID)
+	if u == nil {
+		return nil, err
+	}
+	// A lookup by ID also returns a deleted account, and a search doesn't.
+	live, err := e.byEmail(ctx, u.Email)
+	if live == nil || live.ID != u.ID {
 		return nil, err
 	}
 	return u, nil
 }
 
-func (e *external) byEmail(ctx context.Context) (*codersdk.User, error) {
-	found, err := e.Coder.Users(ctx, codersdk.UsersRequest{SearchQuery: `search:"` + e.spec.Email + `"`})
+// get returns nil if no account has that username or ID.
+func (e *external) get(ctx context.Context, nameOrID string) (*codersdk.User, error) {
+	u, err := e.Coder.User(ctx, nameOrID)
+	switch {
+	case coder.Is(err, coder.NotFound):
+		return nil, nil
+	case err != nil:
+		return nil, reconciler.Wrap(err, "get the user")
+	}
+	return &u, nil
+}
+
+func (e *external) byEmail(ctx context.Context, email string) (*codersdk.User, error) {
+	found, err := e.Coder.Users(ctx, codersdk.UsersRequest{SearchQuery: `search:"` + email + `"`})
 	if err != nil {
 		return nil, reconciler.Wrap(err, "search for the user")
 	}
 	for _, u := range found.Users {
-		if strings.EqualFold(u.Email, e.spec.Email) {
+		if strings.EqualFold(u.Email, email) {
 			return &u, nil
 		}
 	}
@@ -109,7 +130,7 @@ func (e *external) byEmail(ctx context.Context) (*codersdk.User, error) {
 func (e *external) Create(ctx context.Context) (managed.ConnectionDetails, error) {
 	// A retry looks first. Writing and deleting the Secret each time would wake this resource without end.
 	if !meta.GetExternalCreateFailed(e.Resource).IsZero() {
-		if u, err := e.byEmail(ctx); u != nil || err != nil {
+		if u, err := e.byEmail(ctx, e.spec.Email); u != nil || err != nil {
 			return nil, cmp.Or(err, e.taken())
 		}
 	}
@@ -157,29 +178,28 @@ func (e *external) taken() error {
 	return reconciler.Problemf(v1alpha1.ReasonNameTaken, "another account in Coder has the address %s or the username %q, and is left alone: give both as that account has them, or choose others", e.spec.Email, e.spec.Username)
 }
 
-// Update sets the roles before the status, since Coder won't suspend an owner.
+// Update sets the roles first: Coder won't suspend an owner, and a refused rename must not keep one.
 func (e *external) Update(ctx context.Context) (managed.ConnectionDetails, error) {
 	id := e.user.ID.String()
-	if e.profileDrifted() {
-		profile := codersdk.UpdateUserProfileRequest{Username: e.spec.Username, Name: cmp.Or(e.name(), e.user.Name)}
-		if _, err := e.Coder.UpdateUserProfile(ctx, id, profile); err != nil {
-			return nil, reconciler.Wrap(err, "update the profile")
-		}
-	}
 	if e.rolesDrifted() {
 		if _, err := e.Coder.UpdateUserRoles(ctx, id, codersdk.UpdateRoles{Roles: explicit(*e.spec.Roles)}); err != nil {
 			return nil, reconciler.Wrap(err, "set the roles")
 		}
 	}
-	if !e.suspensionDrifted() {
+	if e.suspensionDrifted() {
+		status := codersdk.UserStatusActive
+		if *e.spec.Suspended {
+			status = codersdk.UserStatusSuspended
+		}
+		if _, err := e.Coder.UpdateUserStatus(ctx, id, status); err != nil {
+			return nil, reconciler.Wrap(err, "set the status")
+		}
+	}
+	if !e.profileDrifted() {
 		return nil, nil
 	}
-	status := codersdk.UserStatusActive
-	if *e.spec.Suspended {
-		status = codersdk.UserStatusSuspended
-	}
-	_, err := e.Coder.UpdateUserStatus(ctx, id, status)
-	return nil, reconciler.Wrap(err, "set the status")
+	_, err := e.Coder.UpdateUserProfile(ctx, id, codersdk.UpdateUserProfileRequest{Username: e.spec.Username, Name: cmp.Or(e.name(), e.user.Name)})
+	return nil, reconciler.Wrap(err, "update the profile")
 }
 
 func (e *external) Delete(ctx context.Context) error {
@@ -188,7 +208,13 @@ func (e *external) Delete(ctx context.Context) error {
 
 func (e *external) name() string { return strings.TrimSpace(e.spec.Name) }
 
+func (e *external) hasEmail(u *codersdk.User) bool { return strings.EqualFold(u.Email, e.spec.Email) }
+
 func (e *external) profileDrifted() bool {
+	// With another address, the spec may mean another person, whose names this account must not get.
+	if !e.hasEmail(e.user) {
+		return false
+	}
 	return !strings.EqualFold(e.user.Username, e.spec.Username) || (e.name() != "" && e.name() != e.user.Name)
 }
 

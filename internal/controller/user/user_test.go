@@ -43,6 +43,17 @@ func existing(e *ct.Env, username, email string) {
 	ct.Get(e.Admin.CreateUserWithOrgs(e.Context(), req))(e)
 }
 
+// demote does what a control plane does to an administrator who has left its list.
+func demote(e *ct.Env, cr *v1alpha1.User) reconciler.Managed {
+	cr.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve, xpv2.ManagementActionUpdate)
+	cr.Spec.ForProvider.Roles = &[]string{}
+	return e.Apply(cr)
+}
+
+func rename(e *ct.Env, from, to string) {
+	ct.Get(e.Admin.UpdateUserProfile(e.Context(), from, codersdk.UpdateUserProfileRequest{Username: to}))(e)
+}
+
 func TestFaults(t *testing.T) {
 	ct.Matrix(t, newEnv, map[string]ct.Scenario{
 		"Create": {
@@ -60,6 +71,16 @@ func TestFaults(t *testing.T) {
 				return e.Apply(cr)
 			},
 			Assert: func(e *ct.Env) { e.Equal("accounts", []account{{"former", "Former Admin", 0, true}}, accounts(e)) },
+		},
+		"DemoteUnderOtherNames": {
+			Arrange: func(e *ct.Env) reconciler.Managed {
+				cr := ready(e)
+				e.Fake.SeedEmail("admin", "moved@example.com")
+				rename(e, "admin", "moved")
+				return demote(e, cr)
+			},
+			Want:   v1alpha1.ReasonInvalid,
+			Assert: func(e *ct.Env) { e.Equal("accounts", []account{{Username: "moved"}}, accounts(e)) },
 		},
 		"Delete": {
 			Arrange: func(e *ct.Env) reconciler.Managed { cr := ready(e); e.Delete(cr); return cr },
@@ -104,6 +125,45 @@ func TestUser(t *testing.T) {
 			e.Delete(cr)
 			e.Expect(cr, ct.Gone)
 			e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
+		}},
+		"EmailEdited": {Reason: "The account stays ours, and the condition gives the address that it has.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			cr.Spec.ForProvider.Email = "new@example.com"
+			e.Expect(demote(e, cr), v1alpha1.ReasonInvalid, "admin@example.com", "can't change")
+			e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
+			cr.Spec.ForProvider.Email = "admin@example.com"
+			e.ExpectRest(e.Apply(cr))
+		}},
+		"EmailChangedInCoder": {Reason: "The account stays ours, through to its deletion.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			e.Fake.SeedEmail("admin", "moved@example.com")
+			e.Expect(cr, v1alpha1.ReasonInvalid, "moved@example.com")
+			e.Delete(cr)
+			e.Expect(cr, ct.Gone)
+			e.Equal("accounts", 0, len(accounts(e)))
+		}},
+		"UsernameLost": {Reason: "A rename that can't be undone doesn't keep the role, and the name's new holder is left alone.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			rename(e, "admin", "moved")
+			existing(e, "admin", "other@example.com")
+			ct.Get(e.Admin.UpdateUserRoles(e.Context(), "admin", codersdk.UpdateRoles{Roles: []string{codersdk.RoleAuditor}}))(e)
+			e.Expect(demote(e, cr), v1alpha1.ReasonNameTaken)
+			e.Equal("accounts", []account{{Username: "moved"}, {Username: "admin", Roles: 1}}, accounts(e))
+			e.Equal("roles in the status", 0, len(cr.Status.AtProvider.Roles))
+		}},
+		"Succeeded": {Reason: "The ID of a deleted account gives no right to the next one of its name, and leaves the status.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			e.Must(e.Admin.DeleteUser(e.Context(), uuid.MustParse(cr.Status.AtProvider.ID)))
+			existing(e, "admin", "other@example.com")
+			e.Expect(cr, v1alpha1.ReasonNameTaken)
+			e.Equal("the status", v1alpha1.UserObservation{}, cr.Status.AtProvider)
+			e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
+		}},
+		"DeletedInCoder": {Reason: "The account is made anew, though Coder still answers for its ID.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			e.Must(e.Admin.DeleteUser(e.Context(), uuid.MustParse(cr.Status.AtProvider.ID)))
+			e.ExpectRest(cr)
+			e.Equal("accounts", []account{{Username: "admin", Roles: 1}}, accounts(e))
 		}},
 		"EmailTaken": {Reason: "No Secret is left for an account that wasn't made.", Run: func(e *ct.Env) {
 			existing(e, "other", "admin@example.com")

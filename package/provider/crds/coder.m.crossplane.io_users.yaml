@@ -35,7 +35,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: A User is an account in Coder. One that exists is managed only
+        description: A User is an account in Coder. One that exists is taken on only
           if username and email both match.
         properties:
           apiVersion:
