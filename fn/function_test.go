@@ -2,6 +2,7 @@ package main
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,7 +106,7 @@ func TestRequirementsStayInBounds(t *testing.T) {
 			t.Errorf("it reads outside its namespace: %v", s)
 		}
 		// A requirement for a kind that the cluster lacks fails the pipeline.
-		if group, _, _ := strings.Cut(s.GetApiVersion(), "/"); !strings.Contains("v1 apps rbac.authorization.k8s.io apiextensions.crossplane.io", group) {
+		if group, _, _ := strings.Cut(s.GetApiVersion(), "/"); !slices.Contains([]string{"v1", "apps", "rbac.authorization.k8s.io", "apiextensions.crossplane.io"}, group) {
 			t.Errorf("it needs a CRD that the spec doesn't use: %v", s)
 		}
 	}

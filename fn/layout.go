@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -42,7 +43,7 @@ func fieldsOf(t reflect.Type, index []int) []structField {
 	var fields []structField
 	for f := range t.Fields() {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
-		at := append(index[:len(index):len(index)], f.Index...)
+		at := slices.Concat(index, f.Index)
 		switch {
 		case f.Anonymous && name == "":
 			fields = append(fields, fieldsOf(f.Type, at)...)

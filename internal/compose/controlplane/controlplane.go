@@ -100,7 +100,7 @@ func (c *controlPlane) compose(rules *policy.Policy) error {
 
 	c.initialize(exposed)
 	c.holdPasswordAuth()
-	upgrade.report(c.Workload.Compose())
+	upgrade.report(c.Finish())
 	c.advise()
 	c.db.Remember()
 	c.summarize()

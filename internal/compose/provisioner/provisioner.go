@@ -83,7 +83,7 @@ func Compose(p *plan.Plan, in *Input) (Status, error) {
 	if !key.True {
 		x.Hold(key)
 	}
-	if ready := x.Workload.Compose(); !ready || x.oldPodsRemain() {
+	if ready := x.Finish(); !ready || x.oldPodsRemain() {
 		x.KeepAll(keyKey)
 		x.KeepAll(keySecret)
 	}

@@ -81,7 +81,7 @@ func Compose(p *plan.Plan, in *Input) (Status, error) {
 	if !token.True {
 		x.Hold(token)
 	}
-	if ready := x.Workload.Compose(); !ready {
+	if ready := x.Finish(); !ready {
 		x.keepRegistration() // Pods from before an edit may still use its token.
 	}
 

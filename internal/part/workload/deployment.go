@@ -16,8 +16,8 @@ const (
 	keyDisruptionBudget = plan.KeyPrefix + "disruption-budget"
 )
 
-// Compose puts the Deployment and what goes with it, and reports whether it is ready.
-func (w *Workload) Compose() bool {
+// Finish puts the Deployment and what goes with it, and reports whether it is ready.
+func (w *Workload) Finish() bool {
 	w.putServiceAccount()
 	w.putMetrics()
 	w.putDisruptionBudget()
@@ -73,7 +73,7 @@ func (w *Workload) strategy() (s appsv1.DeploymentStrategy, staged bool) {
 		return rolling, false
 	}
 	if w.Existing != nil {
-		if r := w.Existing.Spec.Strategy.RollingUpdate; r != nil && !(ptr.Equal(r.MaxSurge, &surge) && ptr.Equal(r.MaxUnavailable, &unavailable)) {
+		if r := w.Existing.Spec.Strategy.RollingUpdate; r != nil && (!ptr.Equal(r.MaxSurge, &surge) || !ptr.Equal(r.MaxUnavailable, &unavailable)) {
 			return rolling, true
 		}
 	}

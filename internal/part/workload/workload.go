@@ -1,6 +1,6 @@
 // Package workload builds and watches the Deployment of a server, a proxy or a provisioner.
 //
-// Other parts add what they need to a Workload, or make it wait. Compose comes last.
+// Other parts add what they need to a Workload, or make it wait. Finish comes last.
 package workload
 
 import (
