@@ -96,6 +96,15 @@ func realUser(e *ct.Env) {
 	other.Spec.ForProvider = v1alpha1.UserParameters{Username: "other", Email: "other@example.com", LoginType: v1alpha1.LoginGitHub, Roles: &[]string{"no-such-role"}}
 	e.Expect(e.Apply(other), v1alpha1.ReasonInvalid, "no-such-role")
 
+	spec.Email, spec.Roles = "moved@example.com", &[]string{codersdk.RoleAuditor}
+	e.Expect(e.Apply(admin), v1alpha1.ReasonInvalid, "admin+coder@example.com")
+	e.Equal("roles under another address", *spec.Roles, admin.Status.AtProvider.Roles)
+
+	// Coder still answers for the ID of a deleted account.
+	e.Must(e.Admin.DeleteUser(ctx, got.ID))
+	e.ExpectRest(admin)
+	e.Equal("the account is new", true, admin.Status.AtProvider.ID != id)
+
 	e.Delete(admin)
 	e.Expect(admin, ct.Gone)
 	absent := ct.User("former-admin")
