@@ -46,6 +46,15 @@ func TestBootstrap(t *testing.T) {
 				after(heal("User/coder.a")).expect(facts{"deleted": "User/coder.a", "User/coder.b metadata.generation": "1", "Ready": "true"}),
 			},
 		},
+		"DemoteMismatched": {
+			reason: "A User whose account has changed should go only once that has no role.",
+			spec:   oneAdmin,
+			steps: []step{
+				after(settle, fault("User", "{atProvider: {id: a, roles: [owner]}, "+failing("Invalid")[1:]), edit("bootstrap: {}")).
+					expect(facts{"User/coder.a": "exists", "CoderSynced": "False/Invalid"}),
+				after(fault("User", "{atProvider: {id: a}, "+failing("Invalid")[1:])).expect(facts{"User/coder.a": ""}),
+			},
+		},
 		"NoAdmin": {
 			reason: "Bootstrap with nobody to sign in should get a warning.",
 			spec:   "bootstrap: {}",

@@ -217,7 +217,8 @@ func TestOwnership(t *testing.T) {
 				after(put("{apiVersion: v1, kind: Service, metadata: {name: coder}}")).expect(facts{
 					"Ready": "false", "ObjectsOwned": "False/NameTaken", "ObjectsOwned says": "~adoptExisting", "Service/coder spec": "", "Ingress/coder": "", "rollouts": "0",
 				}),
-				after(remove("Service/coder")).expect(facts{"Ready": "true"}),
+				after(put("{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: coder}}")).expect(facts{"ObjectsOwned says": `~Ingress "coder"`}),
+				after(remove("Service/coder"), remove("Ingress/coder")).expect(facts{"Ready": "true"}),
 			},
 		},
 		"ClusterTaken": {

@@ -153,7 +153,7 @@ func TestUpgrade(t *testing.T) {
 			steps: []step{after(
 				settle, fault("Deployment/coder", podsStarting), edit("image: coder:v9.0.0"), settle,
 				pod("{containerStatuses: [{name: coder, state: {waiting: {reason: ImagePullBackOff}}}]}"), settle, edit(""),
-			).expect(facts{"pod " + image: "ghcr.io/coder/coder:v2.30.0"})},
+			).expect(facts{"pod " + image: "ghcr.io/coder/coder:v2.30.0", "Upgrading": "False/NotApplicable"})},
 		},
 		"StartedButNeverReady": {
 			reason: "A pod that started may have migrated the database.",

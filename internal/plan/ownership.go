@@ -14,6 +14,15 @@ const AnnotationRetainedFor = "coder.com/retained-for"
 // Obstructed reports whether a name that the plan needs is someone else's.
 func (p *Plan) Obstructed() bool { return len(p.obstacles) > 0 }
 
+// Reserve reports the obstacle to an object that isn't put yet, so that all of them are named at once.
+func (p *Plan) Reserve(t metav1.TypeMeta, name string) {
+	if existing := p.metadata(t, name); existing != nil {
+		if obstacle := p.obstacle(t, name, existing); obstacle != "" {
+			p.obstacles = append(p.obstacles, obstacle)
+		}
+	}
+}
+
 // obstacle says why the plan may not take an existing object, or returns "" if it may.
 func (p *Plan) obstacle(t metav1.TypeMeta, name string, existing metav1.Object) string {
 	if _, composed := p.keys[p.local(t, name)]; composed {

@@ -62,8 +62,10 @@ func (b *bootstrap) demote(key string) {
 	d.Note(noteDatabase, string(b.db.ID))
 
 	state := managed.StateOf(d, existing)
-	neverOurs := state.Reason == provider.ReasonNameTaken && existing.Status.AtProvider.ID == ""
-	if state.Ready || state.Reason == provider.ReasonNotFound || neverOurs {
+	// An account whose name or email has changed never becomes Ready, but does lose its roles.
+	mismatched := state.Reason == provider.ReasonNameTaken || state.Reason == provider.ReasonInvalid
+	account := existing.Status.AtProvider
+	if state.Ready || state.Reason == provider.ReasonNotFound || mismatched && (account.ID == "" || len(account.Roles) == 0) {
 		delete(b.Objects, key)
 		return
 	}

@@ -86,7 +86,7 @@ func (u *upgrade) report(ready bool) {
 		step(u.backup.Reason, u.backup.Message)
 	case u.pending:
 		step(v1alpha1.ReasonStoppingOldVersion, "The old pods finish their builds and stop; then "+u.Image+" starts. WorkloadReady says if it can't.")
-	case last.True && !ready:
+	case last.True && !ready && strings.Contains(last.Message, " "+u.Image+" "): // Not if the upgrade was called off.
 		step(v1alpha1.ReasonMigrating, "Waiting for "+u.Image+" to migrate the database and serve. Don't stop it.")
 	}
 }

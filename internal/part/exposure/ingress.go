@@ -13,6 +13,8 @@ import (
 
 const keyIngress = plan.KeyPrefix + "ingress"
 
+var ingressType = metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "Ingress"}
+
 func (e *Exposure) putIngress() {
 	in := e.ingress()
 	paths := &networkingv1.HTTPIngressRuleValue{Paths: []networkingv1.HTTPIngressPath{{
@@ -32,7 +34,7 @@ func (e *Exposure) putIngress() {
 	}
 
 	e.w.Put(keyIngress, &networkingv1.Ingress{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "Ingress"},
+		TypeMeta:   ingressType,
 		ObjectMeta: e.w.Meta(e.name, nil, in.Annotations),
 		Spec:       spec,
 	})

@@ -19,6 +19,9 @@ func (e *Exposure) putRoutes() {
 	}
 
 	if e.Service.Taken {
+		if e.ingress() != nil {
+			e.w.Reserve(ingressType, e.name)
+		}
 		e.w.Report(plan.Unmet(v1alpha1.TypeExposed, v1alpha1.ReasonNameTaken, "Service %q is someone else's, so no route leads to it: see the condition ObjectsOwned.", e.name))
 		return
 	}

@@ -21,8 +21,9 @@ const (
 )
 
 var (
-	roles = plan.NewKind[rbacv1.Role](rbacv1.SchemeGroupVersion.String(), "Role")
-	verbs = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
+	roleType    = metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "Role"}
+	bindingType = metav1.TypeMeta{APIVersion: roleType.APIVersion, Kind: "RoleBinding"}
+	verbs       = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
 )
 
 // GrantOwn lets a workload run workspaces in its own namespace, unless the spec says otherwise.
@@ -35,6 +36,8 @@ func GrantOwn(w *workload.Workload, spec *v1alpha1.RBAC) {
 		// It must get no rights, and pods under an earlier name must keep theirs.
 		w.Keep(keyRole)
 		w.Keep(keyBinding)
+		w.Reserve(roleType, roleName(w.DeploymentName))
+		w.Reserve(bindingType, w.DeploymentName)
 		return
 	}
 	Grant(w.Plan, w.Meta(w.DeploymentName, nil, nil), w.Namespace, w.ServiceAccountName(), r.WorkspaceRights)
@@ -50,18 +53,21 @@ func Grant(p *plan.Plan, meta metav1.ObjectMeta, namespace, serviceAccount strin
 		rules = append(rules, rbacv1.PolicyRule{APIGroups: []string{"apps"}, Resources: []string{"deployments"}, Verbs: verbs})
 	}
 
-	role := &rbacv1.Role{TypeMeta: roles.TypeMeta, ObjectMeta: meta, Rules: slices.Concat(rules, rights.ExtraRules)}
-	role.Name = names.Object(meta.Name + "-workspace-perms")
+	role := &rbacv1.Role{TypeMeta: roleType, ObjectMeta: meta, Rules: slices.Concat(rules, rights.ExtraRules)}
+	role.Name = roleName(meta.Name)
 	if p.Put(keyRole, role).Taken {
+		p.Reserve(bindingType, meta.Name)
 		return // A binding would grant whatever that Role holds.
 	}
 	p.Put(keyBinding, &rbacv1.RoleBinding{
-		TypeMeta:   metav1.TypeMeta{APIVersion: roles.APIVersion, Kind: "RoleBinding"},
+		TypeMeta:   bindingType,
 		ObjectMeta: meta,
-		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roles.Kind, Name: role.Name},
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roleType.Kind, Name: role.Name},
 		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: serviceAccount}},
 	})
 }
+
+func roleName(binding string) string { return names.Object(binding + "-workspace-perms") }
 
 // Validate checks a workload's rbac field.
 func Validate(c *check.Checker, r *v1alpha1.RBAC) {
