@@ -7,17 +7,17 @@ SHELL := bash
 export CGO_ENABLED := 0
 
 include test/tools/tools.mk
--include package/package.mk
--include test/e2e/e2e.mk
--include test/e2e/bench.mk
--include internal/tool/import/helm.mk
+include package/package.mk
+include test/e2e/e2e.mk
+include test/e2e/bench.mk
+include internal/tool/import/helm.mk
 
 XR ?= examples/quickstart/xr.yaml
 
 # Paths reach the tools through the environment, where no shell reads them.
 export XR COMPOSITION OBSERVED REQUIRED CONVERGED VALUES
 
-.PHONY: help render import test test-unit test-race test-coder lint generate bench
+.PHONY: help render import test test-unit test-race test-coder lint generate bench bench-function bench-provider
 
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sort | sed -E 's/:.*## /\t/' | expand -t 14
@@ -49,5 +49,10 @@ lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet
 generate: ## Regenerate XRDs, CRDs, deep copies and the API reference from the Go types
 	go run ./internal/tool/generate
 
-bench: ## Measure the function and the provider
-	go test -run '^$$' -bench . -benchmem ./fn/... ./internal/controller/...
+bench: bench-function bench-provider bench-e2e ## Measure everything in docs/figures.md; the last part needs root
+
+bench-function: ## Measure the function alone
+	go test -run '^$$' -bench . -benchtime 5s ./fn
+
+bench-provider: $(CODER) $(POSTGRES) $(TERRAFORM) $(ENVTEST) ## Measure the provider
+	go test -tags realcoder -run '^$$' -bench 'AtRest|RealUsers' -benchtime 1x ./internal/controller
