@@ -29,6 +29,7 @@ func decodeValues(user tree, notes *Notes) (*values, error) {
 	}
 	all := merge(append(base, user)...)
 	dropNulls(all)
+	listRules(all)
 
 	v := &values{}
 	unknown, err := decode(all, v)
@@ -42,6 +43,22 @@ func decodeValues(user tree, notes *Notes) (*values, error) {
 		notes.add(path, "not carried, since neither the chart nor Kubernetes knows this key: check its spelling and indentation")
 	}
 	return v, nil
+}
+
+// listRules puts a lone rule in a list, as the chart does. A type that did so would hide unknown keys.
+func listRules(all tree) {
+	coder, _ := all["coder"].(tree)
+	account, _ := coder["serviceAccount"].(tree)
+	namespaces, _ := account["workspaceNamespaces"].([]any)
+	for _, item := range append([]any{account}, namespaces...) {
+		holder, _ := item.(tree)
+		switch rule, lone := holder["extraRules"].(tree); {
+		case lone && len(rule) == 0:
+			holder["extraRules"] = []any{}
+		case lone:
+			holder["extraRules"] = []any{rule}
+		}
+	}
 }
 
 // decode fills a struct, and returns the paths of the keys that it lacks.

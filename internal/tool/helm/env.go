@@ -17,6 +17,9 @@ const (
 	envProxyToken    = "CODER_PROXY_SESSION_TOKEN"
 	envDefaultGitHub = "CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE"
 	envPprofAddress  = "CODER_PPROF_ADDRESS"
+	envPprofEnable   = "CODER_PPROF_ENABLE"
+
+	chartPprofAddress = "0.0.0.0:6060"
 )
 
 // sets reports whether a variable, or its flag, is among the values.
@@ -47,8 +50,13 @@ func (c *converter) removeVariable(name string) {
 // variables returns the user's, after those of the chart that the function doesn't set.
 func (c *converter) variables() []corev1.EnvVar {
 	var chart []corev1.EnvVar
-	if c.sets("CODER_PPROF_ENABLE") && !c.sets(envPprofAddress) {
-		chart = append(chart, env.Text(envPprofAddress, "0.0.0.0:6060"))
+	switch {
+	case c.sets(envPprofAddress):
+	case c.sets(envPprofEnable):
+		chart = append(chart, env.Text(envPprofAddress, chartPprofAddress))
+	case c.maySet(envPprofEnable):
+		c.notes.add("coder.envFrom", "if it sets %s, pprof now listens on loopback only: set %s to %s for the chart's address",
+			envPprofEnable, envPprofAddress, chartPprofAddress)
 	}
 	if secret := c.ProvisionerDaemon.PSKSecretName; secret != "" {
 		chart = append(chart, env.Secret("CODER_PROVISIONER_DAEMON_PSK", secret, "psk"))

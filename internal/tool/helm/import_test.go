@@ -73,7 +73,7 @@ var cases = map[string]struct {
 		args:   args{input: with("env: [], envFrom: [{secretRef: {name: s}}]")},
 		want: want{
 			fields: map[string]string{"spec.accessURL": absent, "spec.extraEnv": `[{"name":"CODER_ACCESS_URL","value":"http://coder.coder.svc.cluster.local"}]`},
-			notes:  []string{"coder.envFrom", "coder.envFrom"},
+			notes:  []string{"coder.envFrom", "coder.envFrom", "coder.envFrom"},
 		},
 	},
 	"Flags": {
@@ -131,6 +131,18 @@ var cases = map[string]struct {
 		want: want{
 			others: []string{"Role coder/coder-extra-rules", "RoleBinding coder/coder-extra-rules", "CoderWorkspaceAccess a/coder"},
 			notes:  []string{pathExtraRules, pathNamespaces + "[0]", pathNamespaces + "[1]"},
+		},
+	},
+	"LoneRule": {
+		reason: "The chart takes one rule for a list of one.",
+		args: args{input: with(`serviceAccount: {extraRules: {apiGroups: [""], resources: [services], verbs: [get]},
+			workspaceNamespaces: [{name: a, extraRules: {apiGroups: [batch], resources: [jobs], verbs: [get], verb: x}}]}`)},
+		want: want{
+			others: []string{
+				"Role coder/coder-extra-rules", "RoleBinding coder/coder-extra-rules",
+				"CoderWorkspaceAccess a/coder", "Role a/coder-extra-rules", "RoleBinding a/coder-extra-rules",
+			},
+			notes: []string{pathExtraRules, pathNamespaces + "[0]", pathNamespaces + "[0].extraRules", pathNamespaces + "[0].extraRules[0].verb"},
 		},
 	},
 	"ProxyWithLiteralToken": {

@@ -138,10 +138,14 @@ func (r *retirer) checkReady(ctx context.Context, objects []*manifest.Object) er
 		if err := r.refresh(ctx, xr); err != nil {
 			return err
 		}
-		var conditions []metav1.Condition
-		_ = fieldpath.Pave(xr.Object).GetValueInto("status.conditions", &conditions) // It has none at first.
-		if !meta.IsStatusConditionTrue(conditions, "Ready") || !meta.IsStatusConditionTrue(conditions, "Synced") {
-			return fmt.Errorf("%s is not Ready and Synced: wait until it is, or see its conditions with `kubectl describe`", describe(xr))
+		var status struct {
+			ObservedGeneration int64              `json:"observedGeneration"`
+			Conditions         []metav1.Condition `json:"conditions"`
+		}
+		_ = fieldpath.Pave(xr.Object).GetValueInto("status", &status) // It has none at first.
+		if status.ObservedGeneration != xr.GetGeneration() ||
+			!meta.IsStatusConditionTrue(status.Conditions, "Ready") || !meta.IsStatusConditionTrue(status.Conditions, "Synced") {
+			return fmt.Errorf("%s is not Ready and Synced on its current spec: wait until it is, or see its conditions with `kubectl describe`", describe(xr))
 		}
 	}
 	return nil

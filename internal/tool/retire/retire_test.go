@@ -59,7 +59,7 @@ func (c cluster) apply(manager, text string) *manifest.Object {
 func (c cluster) composite(ready string) {
 	xr := c.apply("user", `{apiVersion: coder.com/v1alpha1, kind: CoderControlPlane, metadata: {name: coder}, spec: {}}`)
 	const rest = `"reason": "Test", "lastTransitionTime": "2000-01-01T00:00:00Z"`
-	status := `{"status": {"conditions": [{"type": "Synced", "status": "True", ` + rest + `}, {"type": "Ready", "status": "` + ready + `", ` + rest + `}]}}`
+	status := `{"status": {"observedGeneration": 1, "conditions": [{"type": "Synced", "status": "True", ` + rest + `}, {"type": "Ready", "status": "` + ready + `", ` + rest + `}]}}`
 	must(c.t, c.Status().Patch(c.t.Context(), xr, client.RawPatch(types.MergePatchType, []byte(status))))
 }
 
@@ -181,6 +181,15 @@ func TestRetire(t *testing.T) {
 			reason: "The way back stays open until the composite works.",
 			args:   args{release: "team", setUp: func(c cluster) { c.helm("helm"); adopt(c); c.composite("False") }},
 			want:   want{err: "CoderControlPlane notready/coder is not Ready"},
+		},
+		"Edited": {
+			reason: "Ready from before an edit doesn't count.",
+			args: args{release: "team", setUp: func(c cluster) {
+				c.helm("helm")
+				adopt(c)
+				c.apply("user", `{apiVersion: coder.com/v1alpha1, kind: CoderControlPlane, metadata: {name: coder}, spec: {replicas: 2}}`)
+			}},
+			want: want{err: "on its current spec"},
 		},
 		"OtherRelease": {
 			reason: "A wrong name is no success.",
