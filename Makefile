@@ -20,7 +20,7 @@ export XR COMPOSITION OBSERVED REQUIRED CONVERGED VALUES
 .PHONY: help render import test test-unit test-race test-coder lint generate bench bench-function bench-provider
 
 help: ## List the targets
-	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sort | sed -E 's/:.*## /\t/' | expand -t 14
+	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sort | sed -E 's/:.*## /\t/' | expand -t 16
 
 render: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) ## Print what Crossplane composes from XR= [COMPOSITION= OBSERVED= REQUIRED= CONVERGED=1]
 	@go run ./internal/tool/render

@@ -50,7 +50,7 @@ func Run(ctx context.Context, r Renderer, req crossplane.Request) (*End, error) 
 		next := req
 		next.XR = req.XR.DeepCopy()
 		next.XR.Object["status"] = res.Composite.Object["status"]
-		next.Observed, next.Required = c.objects, slices.Concat(given, written)
+		next.Observed, next.Required = c.objects, slices.Concat(absent(given, c.objects), written)
 
 		// Only once all else is at rest is it certain that no controller will write what is missing.
 		conditions := conditionsOf(res.Composite)
