@@ -21,8 +21,8 @@ const (
 )
 
 // buildPatchAndTransform builds that function from a copy of its source, with two changes. It has no
-// flag to stop its metrics server, which listens on every interface. And it gets our go.mod, which
-// has all that it imports, so that nothing is compiled a second time.
+// flag to stop its metrics server, which listens on every interface. And it gets our go.mod, whose
+// module graph pins all that it imports, so that little is compiled a second time.
 func buildPatchAndTransform(t *testing.T) string {
 	t.Helper()
 	source, err := fixture.Module(patchAndTransform, patchAndTransformVersion)
@@ -45,7 +45,7 @@ func buildPatchAndTransform(t *testing.T) string {
 		edit(fixture.Root(), "go.sum", "", ""),
 	)
 	if err == nil {
-		err = build(dir, ".", binary)
+		err = build(dir, ".", binary, "-mod=mod")
 	}
 	if err != nil {
 		t.Fatal(err)
