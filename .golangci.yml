@@ -43,6 +43,8 @@ linters:
     presets: [std-error-handling]
     rules:
       - {path: _test\.go, linters: [gocognit]}
+      # crossplane-runtime's recorder takes only the older events API.
+      - {linters: [staticcheck], text: "SA1019: .*GetEventRecorderFor"}
 formatters:
   enable: [gofmt, goimports]
   settings:

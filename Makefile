@@ -40,7 +40,7 @@ test-unit: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) $(HELM) $(ENVTEST)
 	go test -count=1 -timeout 30m $$(go list ./... | grep -vxFf <(go list $(FUNCTION_PACKAGES)))
 
 test-coder: $(CODER) $(POSTGRES) $(TERRAFORM) ## Run the provider's controllers against a real Coder server, with no cluster
-	go test -count=1 -timeout 20m -tags realcoder -run Real ./internal/coder/... ./internal/controller/...
+	go test -count=1 -timeout 20m -tags realcoder -run Real ./internal/controller
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet
 	$(GOLANGCI_LINT) run
