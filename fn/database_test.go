@@ -49,6 +49,15 @@ func TestDatabase(t *testing.T) {
 				after(heal("Cluster/coder-db")).expect(facts{"Ready": "true", "env CODER_PG_CONNECTION_URL": "coder-db-app:uri"}),
 			},
 		},
+		"MoveWithReplicas": {
+			reason: "Pods on two databases should never overlap.",
+			spec:   "replicas: 2",
+			steps: []step{
+				after(settle, pod("{phase: Running}"), ownDatabase, edit("{replicas: 2, "+external+"}"), settle, confirm, fault("Deployment/coder", "{observedGeneration: $generation}")).
+					expect(facts{"env CODER_PG_CONNECTION_URL": "db:uri", "Deployment/coder spec.strategy.type": "Recreate"}),
+				after(remove("Pod/pod"), heal("Deployment/coder")).expect(facts{"Ready": "true", "Deployment/coder spec.strategy.type": "RollingUpdate"}),
+			},
+		},
 		"ExternalURLChanges": {
 			reason: "A new password is no move, but another server is.",
 			spec:   external,
@@ -118,7 +127,9 @@ func TestUpgrade(t *testing.T) {
 						edit("{image: 'coder:v2.30.0', database: {recovery: {backupRef: {name: " + c.named("Backup")[0] + "}}}}")(c)
 					}, settle, confirm).
 					expect(facts{"count Backup": "1", "Deployment/coder spec.replicas": "0"}),
-				after(fault("Deployment/coder", podsStarting), heal("Cluster/coder-db")).expect(facts{"pod " + image: "coder:v2.30.0"}),
+				after(heal("Cluster/coder-db"), put("{apiVersion: v1, kind: Service, metadata: {name: coder-metrics}}"), set("xr", "spec.metrics.enabled", true)).
+					expect(facts{"Deployment/coder spec.replicas": "0"}),
+				after(fault("Deployment/coder", podsStarting), remove("Service/coder-metrics")).expect(facts{"pod " + image: "coder:v2.30.0"}),
 				after(heal("Deployment/coder")).expect(facts{"Ready": "true"}),
 			},
 		},
@@ -128,6 +139,7 @@ func TestUpgrade(t *testing.T) {
 			steps: []step{
 				after(settle, edit("{image: 'coder:v2.31.0', "+backups+"}"), settle, fault("Deployment/coder", podsStarting), edit("{image: 'coder:v9.0.0', "+backups+"}")).
 					expect(facts{"count Backup": "2"}),
+				after(fault("Backup", "{phase: running}"), edit("{image: 'coder:v9.0.1', "+backups+"}")).expect(facts{"count Backup": "3"}),
 				after(edit(backups)).expect(facts{"count Backup": "1"}),
 			},
 		},

@@ -183,9 +183,15 @@ func heal(name string) action          { return func(c *cluster) { delete(c.faul
 func refuse(name string) action        { return func(c *cluster) { c.refused[name] = true } }
 func settle(c *cluster)                { c.settle() }
 
-// set changes a field by hand.
+// set changes a field by hand, of an object or of the "xr".
 func set(name, path string, value any) action {
-	return func(c *cluster) { c.must(fieldpath.Pave(c.objects[name].Object).SetValue(path, value)) }
+	return func(c *cluster) {
+		o := c.objects[name]
+		if name == "xr" {
+			o = c.xr
+		}
+		c.must(fieldpath.Pave(o.Object).SetValue(path, value))
+	}
 }
 
 // pod makes a pod of the Deployment's current template, with a status.

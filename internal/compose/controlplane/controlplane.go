@@ -96,7 +96,7 @@ func (c *controlPlane) compose(rules *policy.Policy) error {
 	c.scale()
 	// An unlicensed replica must never overlap with its successor, nor pods on two databases with each other.
 	alone := ptr.Deref(c.spec.Replicas, 1) < 2 && !c.entitled(featureHighAvailability)
-	c.Recreate = c.Recreate || alone || c.Running() && !c.db.InUse()
+	c.Recreate = c.Recreate || alone || c.db.Moving()
 
 	c.initialize(exposed)
 	c.holdPasswordAuth()
@@ -122,11 +122,12 @@ func (c *controlPlane) suspended() bool { return ptr.Deref(c.spec.Suspended, fal
 // scale stops a server that is suspended, or that would find another database at its old address.
 // A stopped server starts again only once its database serves.
 func (c *controlPlane) scale() {
+	c.StopIfHeld = c.db.Replaces()
 	switch {
 	case c.suspended():
 		c.Replicas = 0
 		c.Idle = plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonSuspended, "Coder is suspended: set spec.suspended to false to resume.")
-	case c.Running() && c.Replicas > 0 && !c.db.Up && (c.db.Replaces() || ptr.Deref(c.Existing.Spec.Replicas, 1) == 0):
+	case c.Running() && c.Replicas > 0 && !c.db.Up && ptr.Deref(c.Existing.Spec.Replicas, 1) == 0:
 		c.Replicas = 0
 		c.Idle = plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonWaiting, "Waiting for the database: see the condition DatabaseReady.")
 	}

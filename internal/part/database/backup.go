@@ -124,7 +124,7 @@ func failed(b *cnpg.Backup) bool {
 func (d *Database) BackUpBefore(image string) plan.Condition {
 	const t = v1alpha1.TypeWorkloadReady
 	key := d.nextUpgrade() + names.Hash(image)
-	name := names.Bounded(d.name+"-before-"+names.Hash(key), maxBackupName)
+	name := names.Bounded(d.name+"-before-"+names.Hash(key, string(d.w.UID)), maxBackupName)
 	existing := cnpg.Backups.Ours(d.w.Plan, name)
 	if existing != nil || d.canBackUp() {
 		b := &cnpg.Backup{TypeMeta: cnpg.Backups.TypeMeta, ObjectMeta: d.meta(name), Spec: d.backupSpec()}
@@ -149,6 +149,10 @@ func (d *Database) BackUpBefore(image string) plan.Condition {
 // KeepWayBack keeps the backup of each upgrade that began. That of one that was called off goes, so
 // that the next try takes a fresh one.
 func (d *Database) KeepWayBack() {
+	if c := d.w.ExistingContainer(); c != nil {
+		// A template that has been applied may start at any moment, whatever the spec now says.
+		d.w.KeepData(d.nextUpgrade()+names.Hash(c.Image), d.retain())
+	}
 	for _, key := range d.w.Keys(keyUpgradeBackup) {
 		if !strings.HasPrefix(key, d.nextUpgrade()) {
 			d.w.KeepData(key, d.retain())

@@ -3,6 +3,7 @@ package database
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/utils/ptr"
 
@@ -103,6 +104,18 @@ func (d *Database) Composed() bool { return d.ID.composed() }
 // InUse reports whether the pod template in the cluster points at this database.
 func (d *Database) InUse() bool {
 	return d.w.Running() && d.previous.is(d.ID)
+}
+
+// Moving reports whether a pod is on another database, or may yet start on one.
+func (d *Database) Moving() bool {
+	w := d.w
+	if !w.Running() || !d.InUse() {
+		return w.Running()
+	}
+	return !w.Serving() && slices.ContainsFunc(w.Pods(), func(p *workload.Pod) bool {
+		id := ID(p.Annotations[annotationID])
+		return p.Alive() && id != "" && !id.is(d.ID)
+	})
 }
 
 // Replaces reports whether a new Cluster takes the name, and so the address, of the one that the pods know.

@@ -34,6 +34,9 @@ func (w *Workload) Finish() bool {
 	staged = staged || w.Inherited() && !composed
 	if w.Running() && (w.hold != nil || staged) {
 		template = w.Existing.Spec.Template
+		if w.StopIfHeld && w.hold != nil && w.Replicas > 0 {
+			w.Replicas, w.Idle = 0, w.hold.As(v1alpha1.TypeWorkloadReady)
+		}
 	}
 
 	d := w.Put(keyDeployment, &appsv1.Deployment{

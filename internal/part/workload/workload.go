@@ -60,6 +60,8 @@ type Workload struct {
 	Idle plan.Condition
 	// Recreate stops all old pods before a new one starts.
 	Recreate bool
+	// StopIfHeld is for when the pods that a hold would leave must not run.
+	StopIfHeld bool
 	// NoAPIAccess withholds the ServiceAccount's token from the pods.
 	NoAPIAccess bool
 
