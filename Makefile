@@ -42,6 +42,8 @@ test-unit: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) $(HELM) $(ENVTEST)
 test-coder: $(CODER) $(POSTGRES) $(TERRAFORM) ## Run the provider's controllers against a real Coder server, with no cluster
 	go test -count=1 -timeout 20m -tags realcoder -run Real ./internal/controller
 
+# The linter caches findings by content but with absolute paths, so a cache serves only the folder that filled it.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/_output/lint-cache$(CURDIR)
 lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet
 	$(GOLANGCI_LINT) run
 	go vet -tags e2e,realcoder ./...
