@@ -5,10 +5,12 @@ COREDNS := $(CACHE)/coredns-$(COREDNS_VERSION)/bin/coredns
 CRANE := $(CACHE)/crane-$(CRANE_VERSION)/bin/crane
 NODE_DEBIAN_PACKAGES := containerd runc containernetworking-plugins iptables iproute2 conntrack debootstrap procps
 
-DEBIAN_LAYER := $(CACHE)/layers/debian-postgresql-$(POSTGRES_VERSION).tar.gz
+DEBIAN_PACKAGES := postgresql-$(POSTGRES_VERSION),ca-certificates,curl,locales
+DEBIAN_LAYER := $(CACHE)/layers/debian-$(firstword $(shell cksum <<<'$(DEBIAN_PACKAGES)')).tar.gz
 CROSSPLANE_LAYER := $(CACHE)/layers/crossplane-$(CROSSPLANE_VERSION).tar.gz
 CNPG_LAYER := $(CACHE)/layers/cnpg-$(CNPG_VERSION).tar.gz
 CODER_LAYER := $(CACHE)/layers/coder-$(CODER_VERSION)-terraform-$(TERRAFORM_VERSION).tar.gz
+PROVIDERS_LAYER := $(CACHE)/layers/providers-coder-$(CODER_PROVIDER_VERSION)-kubernetes-$(KUBERNETES_PROVIDER_VERSION).tar.gz
 
 DEV_DIR ?= $(or $(TMPDIR),/tmp)/coderplane-dev
 E2E_PARALLEL ?= 3
@@ -22,9 +24,10 @@ export RUN CMD E2E_REGISTRY E2E_PARALLEL E2E_KEEP
 source = $$(cd test/tools/$(1) && GOTOOLCHAIN=auto go mod download $(2) && GOTOOLCHAIN=auto go list -m -f '{{.Dir}}' $(2))
 
 node_tools := $(KUBERNETES) $(HELM) $(COREDNS) $(CRANE)
-node_inputs := $(node_tools) $(CROSSPLANE_CLI) $(DEBIAN_LAYER) $(CROSSPLANE_LAYER) $(CNPG_LAYER) $(CODER_LAYER)
+layers := DEBIAN_LAYER CROSSPLANE_LAYER CNPG_LAYER CODER_LAYER PROVIDERS_LAYER
+node_inputs := $(node_tools) $(CROSSPLANE_CLI) $(foreach v,$(layers),$($(v)))
 node_env = PATH="$(subst / ,:,$(dir $(node_tools)) )$$PATH:/usr/sbin:/sbin" \
-	$(foreach v,POSTGRES_VERSION CROSSPLANE_VERSION CNPG_VERSION CODER_VERSION DEBIAN_LAYER CROSSPLANE_LAYER CNPG_LAYER CODER_LAYER,$(v)='$($(v))') \
+	$(foreach v,POSTGRES_VERSION CROSSPLANE_VERSION CNPG_VERSION CODER_VERSION $(layers),$(v)='$($(v))') \
 	CROSSPLANE_SOURCE="$(call source,crossplane,github.com/crossplane/crossplane/v2)" \
 	CNPG_SOURCE="$(call source,cnpg,github.com/cloudnative-pg/cloudnative-pg)"
 dev = $(node_env) NODE_DIR='$(DEV_DIR)' test/e2e/cluster.sh
@@ -67,7 +70,7 @@ $(CRANE):
 	$(call conda,crane=$(CRANE_VERSION))
 
 $(DEBIAN_LAYER):
-	@$(node_env) test/node/layer.sh debian '$@'
+	@$(node_env) test/node/layer.sh debian '$@' '$(DEBIAN_PACKAGES)'
 
 $(CROSSPLANE_LAYER): $(CROSSPLANE_CORE)
 	@$(node_env) test/node/layer.sh crossplane '$@'
@@ -77,3 +80,6 @@ $(CNPG_LAYER): $(CNPG)
 
 $(CODER_LAYER): $(CODER) $(TERRAFORM)
 	@$(node_env) test/node/layer.sh coder '$@'
+
+$(PROVIDERS_LAYER): $(CODER_PROVIDER) $(KUBERNETES_PROVIDER)
+	@$(node_env) test/node/layer.sh providers '$@' '$(KUBERNETES_PROVIDER)' '$(CODER_PROVIDER)' $(CODER_PROVIDER_VERSION)

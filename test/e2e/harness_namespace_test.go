@@ -121,12 +121,12 @@ func (ns *namespace) tryApply(manifest string, args ...any) (*object, error) {
 	}
 }
 
-// applyFile applies a file, named from the root of the repository.
-func (ns *namespace) applyFile(path string) *object {
+// applyFile applies a file, named from the root of the repository, after any replacements: old, new, old, new...
+func (ns *namespace) applyFile(path string, replacements ...string) *object {
 	ns.t.Helper()
 	manifest, err := os.ReadFile(filepath.Join("..", "..", path))
 	must(ns.t, err)
-	return ns.apply(string(manifest))
+	return ns.apply(strings.NewReplacer(replacements...).Replace(string(manifest)))
 }
 
 // object refers to an object, which need not exist yet.

@@ -4,8 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"io"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -66,32 +64,9 @@ func checkBuilds(xr *object, name, greeting string) {
 	t.Helper()
 	c := xr.ns.coder(xr.name)
 	c.signIn(firstAdmin(xr))
-	workspace, err := c.CreateUserWorkspace(ctx, codersdk.Me, codersdk.CreateWorkspaceRequest{Name: name, TemplateID: c.template("greeter").ID})
-	must(t, err)
-
-	build := workspace.LatestBuild
-	eventually(t, "the build of workspace "+name+" has ended", func() error {
-		if build, err = c.WorkspaceBuild(ctx, workspace.LatestBuild.ID); err != nil {
-			return err
-		}
-		return expect(build.Job.CompletedAt != nil, "it is %s", build.Job.Status)
-	})
-	res, err := c.Request(ctx, http.MethodGet, fmt.Sprintf("/api/v2/workspacebuilds/%s/logs", build.ID), nil)
-	must(t, err)
-	defer res.Body.Close()
-	log, err := io.ReadAll(res.Body)
-	must(t, err)
-	must(t, expect(build.Status == codersdk.WorkspaceStatusRunning, "the workspace is %s: %s\n%s", build.Status, build.Job.Error, log))
-	must(t, expect(strings.Contains(string(log), "(local-exec): "+greeting), "Terraform didn't say %q:\n%s", greeting, log))
-}
-
-func (c *coder) template(name string) codersdk.Template {
-	t := c.ns.t
-	t.Helper()
-	all, err := c.Templates(ctx, codersdk.TemplateFilter{ExactName: name})
-	must(t, err)
-	must(t, same("templates named "+name, 1, len(all)))
-	return all[0]
+	build := c.waitBuild(c.createWorkspace(name, "greeter").LatestBuild.ID, codersdk.WorkspaceStatusRunning)
+	log := c.buildLog(build.ID)
+	must(t, expect(strings.Contains(log, "(local-exec): "+greeting), "Terraform didn't say %q:\n%s", greeting, log))
 }
 
 func (c *coder) countVersions(template string) int {

@@ -3,25 +3,67 @@
 package e2e
 
 import (
-	"path/filepath"
 	"testing"
 
-	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+	corev1 "k8s.io/api/core/v1"
 )
 
-// The starter template needs providers that the node can't download, so Coder's Terraform only parses it.
+// TestStarterTemplate follows the README, from one manifest to a workspace whose agent is connected.
 func TestStarterTemplate(t *testing.T) {
 	t.Parallel()
-	objects, err := manifest.Read(filepath.Join("..", "..", "examples", "templates", "xr.yaml"))
-	must(t, err)
-	var xr v1alpha1.CoderControlPlane
-	must(t, manifest.Decode(objects[0], &xr))
-	text := xr.Spec.Templates[0].Files["main.tf"]
-	must(t, expect(text != "", "the example has no main.tf"))
+	ns := newNamespace(t)
+	xr := ns.applyFile("examples/templates/xr.yaml", "value: coder", "value: "+ns.name)
+	xr.waitReady()
+	if onNode {
+		// Built without its front end, Coder has no agent to hand out but what lies in its cache.
+		ns.exec(ns.pod("coder"), "sh", "-c", `ln -s /opt/coder ~/.cache/coder/site/bin/coder-linux-"$(dpkg --print-architecture)"`)
+	}
+	c := ns.coder("coder")
+	c.signIn(firstAdmin(xr))
 
-	ns, _ := sharedControlPlane(t)
-	pod := ns.pod("coder")
-	must(t, same("main.tf after terraform fmt", text, ns.exec(pod, "sh", "-c", `printf %s "$0" | terraform fmt -no-color -`, text)))
-	ns.exec(pod, "sh", "-c", `printf %s "$0" | terraform fmt -no-color -check -`, text)
+	workspace := c.createWorkspace("first", "pod")
+	name := "workspace-" + workspace.ID.String()
+	pod, home := ns.object(kindPod, name), ns.object(kindVolumeClaim, name)
+	inWorkspace := func(command string) string {
+		p := &corev1.Pod{}
+		must(t, pod.read(p))
+		return ns.exec(p, "sh", "-c", command)
+	}
+
+	step(t, "The workspace runs as a pod, and its agent connects", func() {
+		c.waitAgent(c.waitBuild(workspace.LatestBuild.ID, codersdk.WorkspaceStatusRunning).ID)
+		inWorkspace("echo kept > /home/coder/note")
+	})
+
+	step(t, "A stop removes the pod, and the home folder outlasts it", func() {
+		c.build(workspace, codersdk.WorkspaceTransitionStop, codersdk.WorkspaceStatusStopped)
+		pod.waitGone()
+		c.build(workspace, codersdk.WorkspaceTransitionStart, codersdk.WorkspaceStatusRunning)
+		must(t, same("the note", "kept\n", inWorkspace("cat /home/coder/note")))
+	})
+
+	step(t, "Deleting the workspace deletes its volume", func() {
+		c.build(workspace, codersdk.WorkspaceTransitionDelete, codersdk.WorkspaceStatusDeleted)
+		pod.waitGone()
+		home.waitGone()
+	})
+}
+
+func (c *coder) waitAgent(build uuid.UUID) {
+	c.ns.t.Helper()
+	eventually(c.ns.t, "the agent is connected", func() error {
+		b, err := c.WorkspaceBuild(ctx, build)
+		if err != nil {
+			return err
+		}
+		var status codersdk.WorkspaceAgentStatus
+		for _, r := range b.Resources {
+			for _, a := range r.Agents {
+				status = a.Status
+			}
+		}
+		return expect(status == codersdk.WorkspaceAgentConnected, "it is %q", status)
+	})
 }

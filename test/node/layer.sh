@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds one layer of the node's images, since the node can download none: layer.sh NAME OUT.tar.gz
+# Builds one layer of the node's images, since the node can download none: layer.sh NAME OUT.tar.gz [ARGS...]
 set -euo pipefail
 umask 022 # Pods read these files as other users.
 
@@ -7,9 +7,9 @@ root=$(mktemp -d)
 trap 'rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
 
-# PostgreSQL's image, which also gives the others a shell and a user database.
+# debian PACKAGES is PostgreSQL's image, which also gives the others a shell and a user database.
 debian() {
-  unshare --mount debootstrap --variant=minbase --include="postgresql-$POSTGRES_VERSION,ca-certificates,locales" bookworm "$root" >&2
+  unshare --mount debootstrap --variant=minbase --include="$1" bookworm "$root" >&2
   chroot "$root" sh -ec 'groupmod -o -g 26 postgres; usermod -u 26 postgres; useradd -m -u 1000 coder'
   # The JIT compiler is half of the image, and PostgreSQL does without it.
   rm -rf "$root"/{dev/*,var/cache/apt,var/lib/{apt,postgresql/*},usr/share/{doc,man,locale}} \
@@ -32,7 +32,14 @@ coder() {
   install -D "$TERRAFORM" "$root/usr/local/bin/terraform"
 }
 
-"$1"
+# providers MIRROR CODER_PROVIDER VERSION fills a folder where Terraform looks before it asks a registry.
+providers() {
+  local mirror=$root/usr/local/share/terraform/plugins/registry.terraform.io
+  install -D "$2" "$mirror/coder/coder/${3#v}/linux_$(go env GOARCH)/terraform-provider-coder_$3"
+  cp -r "$1"/* "$mirror"
+}
+
+"$1" "${@:3}"
 mkdir -p "$(dirname "$2")"
 tar -C "$root" --numeric-owner -c . | gzip -1 >"$2.part"
 mv "$2.part" "$2"

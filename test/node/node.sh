@@ -57,10 +57,8 @@ root = "$state/containerd"
   disable_cgroup = true
   disable_hugetlb_controller = true
   cni = {bin_dir = "/usr/lib/cni", conf_dir = "$state/cni"}
-  [plugins."io.containerd.grpc.v1.cri".registry.mirrors."$REGISTRY"]
-    endpoint = ["http://$REGISTRY"]
-  # So that default image names work unchanged: ghcr.io/a/b is a/b in the local registry.
-  [plugins."io.containerd.grpc.v1.cri".registry.mirrors."ghcr.io"]
+  # So that default image names work unchanged: a/b of any registry is a/b in the local one.
+  [plugins."io.containerd.grpc.v1.cri".registry.mirrors."*"]
     endpoint = ["http://$REGISTRY"]
 END
   cat >kubelet.yaml <<END

@@ -6,11 +6,13 @@ pinned = $(shell awk '$$1 == "$(2)" && $$2 ~ /^v/ {print $$2}' test/tools/$(1)/g
 CROSSPLANE_VERSION := $(call pinned,crossplane,github.com/crossplane/crossplane/v2)
 CROSSPLANE_CLI_VERSION := $(call pinned,crossplane,github.com/crossplane/cli/v2)
 CODER_VERSION := $(call pinned,coder,github.com/coder/coder/v2)
+CODER_PROVIDER_VERSION := $(call pinned,coder,github.com/coder/terraform-provider-coder/v2)
 CNPG_VERSION := $(call pinned,cnpg,github.com/cloudnative-pg/cloudnative-pg)
 KUBERNETES_VERSION := 1.34.3
 GOLANGCI_LINT_VERSION := 2.12.2
 HELM_VERSION := 4.2.0
 TERRAFORM_VERSION := 1.15.5
+KUBERNETES_PROVIDER_VERSION := 2.38.0
 POSTGRES_VERSION := 15
 SETUP_ENVTEST_VERSION := v0.25.3
 
@@ -20,6 +22,8 @@ export CODER := $(CACHE)/coder-$(CODER_VERSION)/coder
 export CNPG := $(CACHE)/cnpg-$(CNPG_VERSION)/manager
 export HELM := $(CACHE)/helm-$(HELM_VERSION)/bin/helm
 export TERRAFORM := $(CACHE)/terraform-$(TERRAFORM_VERSION)/bin/terraform
+CODER_PROVIDER := $(CACHE)/terraform-provider-coder-$(CODER_PROVIDER_VERSION)/terraform-provider-coder
+KUBERNETES_PROVIDER := $(CACHE)/terraform-provider-kubernetes-$(KUBERNETES_PROVIDER_VERSION)/plugins/registry.terraform.io
 export POSTGRES := $(CACHE)/postgresql-$(POSTGRES_VERSION)/bin/postgres
 KUBERNETES := $(CACHE)/kubernetes-$(KUBERNETES_VERSION)/bin/kubelet
 GOLANGCI_LINT := $(CACHE)/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
@@ -49,6 +53,9 @@ $(CROSSPLANE_CLI):
 $(CODER):
 	$(call build,coder,github.com/coder/coder/v2/cmd/coder,-X github.com/coder/coder/v2/buildinfo.tag=$(CODER_VERSION:v%=%))
 
+$(CODER_PROVIDER):
+	$(call build,coder,github.com/coder/terraform-provider-coder/v2)
+
 $(CNPG):
 	$(call build,cnpg,github.com/cloudnative-pg/cloudnative-pg/cmd/manager)
 
@@ -63,6 +70,9 @@ $(HELM):
 
 $(TERRAFORM):
 	$(call conda,terraform=$(TERRAFORM_VERSION))
+
+$(KUBERNETES_PROVIDER):
+	$(call conda,terraform-provider-kubernetes=$(KUBERNETES_PROVIDER_VERSION))
 
 $(POSTGRES):
 	$(call conda,postgresql=$(POSTGRES_VERSION))

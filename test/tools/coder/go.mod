@@ -25,7 +25,10 @@ replace (
 	tailscale.com => github.com/coder/tailscale v1.1.1-0.20250829055706-6eafe0f9199e
 )
 
-tool github.com/coder/coder/v2/cmd/coder
+tool (
+	github.com/coder/coder/v2/cmd/coder
+	github.com/coder/terraform-provider-coder/v2
+)
 
 require (
 	cdr.dev/slog/v3 v3.0.0-rc1 // indirect
@@ -232,6 +235,7 @@ require (
 	github.com/hashicorp/go-getter v1.7.9 // indirect
 	github.com/hashicorp/go-hclog v1.6.3 // indirect
 	github.com/hashicorp/go-multierror v1.1.1 // indirect
+	github.com/hashicorp/go-plugin v1.7.0 // indirect
 	github.com/hashicorp/go-reap v0.0.0-20170704170343-bf58d8a43e7b // indirect
 	github.com/hashicorp/go-retryablehttp v0.7.8 // indirect
 	github.com/hashicorp/go-safetemp v1.0.0 // indirect
@@ -247,6 +251,8 @@ require (
 	github.com/hashicorp/terraform-plugin-go v0.29.0 // indirect
 	github.com/hashicorp/terraform-plugin-log v0.9.0 // indirect
 	github.com/hashicorp/terraform-plugin-sdk/v2 v2.38.1 // indirect
+	github.com/hashicorp/terraform-registry-address v0.4.0 // indirect
+	github.com/hashicorp/terraform-svchost v0.1.1 // indirect
 	github.com/hashicorp/yamux v0.1.2 // indirect
 	github.com/hdevalence/ed25519consensus v0.1.0 // indirect
 	github.com/icholy/replace v0.6.0 // indirect
@@ -302,6 +308,7 @@ require (
 	github.com/munnerz/goautoneg v0.0.0-20191010083416-a7dc8b61c822 // indirect
 	github.com/natefinch/atomic v1.0.1 // indirect
 	github.com/nfnt/resize v0.0.0-20180221191011-83c6a9932646 // indirect
+	github.com/oklog/run v1.1.0 // indirect
 	github.com/open-policy-agent/opa v1.6.0 // indirect
 	github.com/openai/openai-go v1.12.0 // indirect
 	github.com/outcaste-io/ristretto v0.2.3 // indirect

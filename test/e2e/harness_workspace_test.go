@@ -1,0 +1,64 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+)
+
+func (c *coder) template(name string) codersdk.Template {
+	t := c.ns.t
+	t.Helper()
+	all, err := c.Templates(ctx, codersdk.TemplateFilter{ExactName: name})
+	must(t, err)
+	must(t, same("templates named "+name, 1, len(all)))
+	return all[0]
+}
+
+// createWorkspace starts the first build of a workspace for whoever is signed in.
+func (c *coder) createWorkspace(name, template string) codersdk.Workspace {
+	c.ns.t.Helper()
+	w, err := c.CreateUserWorkspace(ctx, codersdk.Me, codersdk.CreateWorkspaceRequest{Name: name, TemplateID: c.template(template).ID})
+	must(c.ns.t, err)
+	return w
+}
+
+// build starts, stops or deletes a workspace, and waits until that has ended as wanted.
+func (c *coder) build(w codersdk.Workspace, transition codersdk.WorkspaceTransition, want codersdk.WorkspaceStatus) {
+	c.ns.t.Helper()
+	b, err := c.CreateWorkspaceBuild(ctx, w.ID, codersdk.CreateWorkspaceBuildRequest{Transition: transition})
+	must(c.ns.t, err)
+	c.waitBuild(b.ID, want)
+}
+
+// waitBuild waits until a build has ended, and fails with its log unless it ended as wanted.
+func (c *coder) waitBuild(id uuid.UUID, want codersdk.WorkspaceStatus) (b codersdk.WorkspaceBuild) {
+	t := c.ns.t
+	t.Helper()
+	eventually(t, "the workspace's build has ended", func() (err error) {
+		if b, err = c.WorkspaceBuild(ctx, id); err != nil {
+			return err
+		}
+		return expect(b.Job.CompletedAt != nil, "it is %s", b.Job.Status)
+	})
+	if b.Status != want {
+		t.Fatalf("the workspace is %s, not %s: %s\n%s", b.Status, want, b.Job.Error, c.buildLog(id))
+	}
+	return b
+}
+
+func (c *coder) buildLog(id uuid.UUID) string {
+	t := c.ns.t
+	t.Helper()
+	res, err := c.Request(ctx, http.MethodGet, fmt.Sprintf("/api/v2/workspacebuilds/%s/logs", id), nil)
+	must(t, err)
+	defer res.Body.Close()
+	log, err := io.ReadAll(res.Body)
+	must(t, err)
+	return string(log)
+}
