@@ -71,8 +71,7 @@ func (k Kind[T]) ByKey(o *Observed, key string) *T {
 
 // Taken reports whether an object of a name exists that the plan may not take.
 func (k Kind[T]) Taken(p *Plan, name string) bool {
-	existing := p.metadata(k.TypeMeta, name)
-	return existing != nil && p.obstacle(k.TypeMeta, name, existing) != ""
+	return p.obstacle(k.TypeMeta, name, p.metadata(k.TypeMeta, name)) != ""
 }
 
 // Known reports whether Get's answer is the cluster's, rather than a guess ahead of the fetch.

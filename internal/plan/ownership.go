@@ -15,17 +15,20 @@ const AnnotationRetainedFor = "coder.com/retained-for"
 func (p *Plan) Obstructed() bool { return len(p.obstacles) > 0 }
 
 // Reserve reports the obstacle to an object that isn't put yet, so that all of them are named at once.
-func (p *Plan) Reserve(t metav1.TypeMeta, name string) {
-	if existing := p.metadata(t, name); existing != nil {
-		if obstacle := p.obstacle(t, name, existing); obstacle != "" {
-			p.obstacles = append(p.obstacles, obstacle)
-		}
+func (p *Plan) Reserve(t metav1.TypeMeta, name string) { p.claim(t, name, p.metadata(t, name)) }
+
+// claim reports whether the plan may have a name, and notes the obstacle if not.
+func (p *Plan) claim(t metav1.TypeMeta, name string, existing metav1.Object) bool {
+	obstacle := p.obstacle(t, name, existing)
+	if obstacle != "" {
+		p.obstacles = append(p.obstacles, obstacle)
 	}
+	return obstacle == ""
 }
 
-// obstacle says why the plan may not take an existing object, or returns "" if it may.
+// obstacle says why the plan may not take a name from the object that has it, if any, or returns "" if it may.
 func (p *Plan) obstacle(t metav1.TypeMeta, name string, existing metav1.Object) string {
-	if _, composed := p.keys[p.local(t, name)]; composed {
+	if _, composed := p.keys[p.local(t, name)]; composed || existing == nil {
 		return ""
 	}
 	controller := metav1.GetControllerOfNoCopy(existing)

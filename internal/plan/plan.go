@@ -93,17 +93,14 @@ func (p *Plan) Put(key string, obj Object) *Desired {
 	hash := p.Hash(obj)
 	obj.SetAnnotations(Merge(obj.GetAnnotations(), map[string]string{AnnotationHash: hash}))
 
-	d := &Desired{Object: obj}
 	t := typeOf(obj)
-	if existing := p.metadata(t, obj.GetName()); existing != nil {
-		if obstacle := p.obstacle(t, obj.GetName(), existing); obstacle != "" {
-			p.obstacles = append(p.obstacles, obstacle)
-			d.Taken = true
-			return d
-		}
-		_, composed := p.composed[key]
-		d.Applied = composed && existing.GetAnnotations()[AnnotationHash] == hash && existing.GetDeletionTimestamp() == nil
+	existing := p.metadata(t, obj.GetName())
+	if !p.claim(t, obj.GetName(), existing) {
+		return &Desired{Object: obj, Taken: true}
 	}
+	_, composed := p.composed[key]
+	d := &Desired{Object: obj}
+	d.Applied = composed && existing != nil && existing.GetAnnotations()[AnnotationHash] == hash && existing.GetDeletionTimestamp() == nil
 	p.Objects[key] = d
 	return d
 }

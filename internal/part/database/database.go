@@ -109,7 +109,7 @@ func (d *Database) InUse() bool {
 // Moving reports whether a pod is on another database, or may yet start on one.
 func (d *Database) Moving() bool {
 	w := d.w
-	if !w.Running() || !d.InUse() {
+	if !d.InUse() {
 		return w.Running()
 	}
 	return !w.Serving() && slices.ContainsFunc(w.Pods(), func(p *workload.Pod) bool {
