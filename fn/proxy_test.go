@@ -43,6 +43,14 @@ func TestProxy(t *testing.T) {
 				after(edit("{primaryAccessURL: 'https://a.example.com', proxySessionTokenSecretRef: {name: coder-proxy-token}}")).expect(facts{"Ready": "true", "deleted": ""}),
 			},
 		},
+		"DefaultMode": {
+			reason: "The user's way to a token should displace whichever one the platform team defaults.",
+			spec:   "{" + directToken + "}",
+			steps: []step{
+				after(settings("defaults: {" + proxyBootstrap + "}")).expect(facts{registration: "", "env CODER_PROXY_SESSION_TOKEN": "token:token"}),
+				after(settings("defaults: {"+directToken+"}"), edit(proxyBootstrap)).expect(facts{"Ready": "true", registration: "exists"}),
+			},
+		},
 		"OwnSecret": {
 			reason: "A token that the user put in place should be used as it is.",
 			spec:   proxyBootstrap,

@@ -47,7 +47,7 @@ func run[Spec, Status any](r Request, compose func(*plan.Plan, *plan.Input[Spec,
 	if err != nil {
 		return nil, plan.Refuse(v1alpha1.ReasonInvalidSettings, "the Composition's input: %v: ask the platform team to correct it", err)
 	}
-	if err := decode(overlay(defaults, r.Spec, "spec"), &in.Spec); err != nil {
+	if err := decode(overlay(defaults, r.Spec, r.Observed.Kind, ""), &in.Spec); err != nil {
 		return nil, plan.Invalid("spec", "%v", err)
 	}
 	if err := r.Status(&in.Last); err != nil {

@@ -1,29 +1,36 @@
 package compose
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 )
 
-// alternatives lists the sides of each choice in a spec. A user who takes one side drops the
-// defaults of the others, which would otherwise be impossible to get rid of.
+// alternatives lists the sides of each choice, by kind for a spec's own fields and by path below them. A user
+// who takes one side drops the defaults of the others, which would otherwise be impossible to get rid of.
 var alternatives = map[string][][]string{
-	"spec":                    {{"proxySessionTokenSecretRef", "coderURL"}, {"controlPlaneRef"}, {"provisionerRef"}},
-	"spec.database":           {{"external"}, {"instances", "storage", "imageName", "resources", "backup", "recovery"}},
-	"spec.database.backup":    {{"volumeSnapshot"}, {"objectStore", "retention"}},
-	"spec.expose":             {{"ingress"}, {"gateway"}},
-	"spec.expose.ingress.tls": {{"secretName"}, {"issuerRef"}},
-	"spec.tls":                {{"secretNames"}, {"issuerRef"}},
+	v1alpha1.KindWorkspaceProxy:  {{"proxySessionTokenSecretRef"}, {"bootstrap"}, {"controlPlaneRef"}},
+	v1alpha1.KindProvisioner:     {{"coderURL"}, {"controlPlaneRef"}},
+	v1alpha1.KindWorkspaceAccess: {{"controlPlaneRef"}, {"provisionerRef"}},
+
+	".database":           {{"external"}, {"instances", "storage", "imageName", "resources", "backup", "recovery"}},
+	".database.backup":    {{"volumeSnapshot"}, {"objectStore", "retention"}},
+	".expose":             {{"ingress"}, {"gateway"}},
+	".expose.ingress.tls": {{"secretName"}, {"issuerRef"}},
+	".tls":                {{"secretNames"}, {"issuerRef"}},
 }
 
 // overlay returns the user's values over the defaults: maps by key, extraEnv by name, all else whole.
-func overlay(defaults, user map[string]any, path string) map[string]any {
+// The path of the spec itself is "".
+func overlay(defaults, user map[string]any, kind, path string) map[string]any {
 	if len(defaults) == 0 {
 		return user
 	}
 	merged := maps.Clone(defaults)
-	for _, key := range displaced(alternatives[path], user) {
+	for _, key := range displaced(alternatives[cmp.Or(path, kind)], user) {
 		delete(merged, key)
 	}
 
@@ -32,9 +39,9 @@ func overlay(defaults, user map[string]any, path string) map[string]any {
 		case nil:
 		case map[string]any:
 			under, _ := merged[key].(map[string]any)
-			merged[key] = overlay(under, value, path+"."+key)
+			merged[key] = overlay(under, value, kind, path+"."+key)
 		case []any:
-			if under, ok := merged[key].([]any); ok && path == "spec" && key == "extraEnv" {
+			if under, ok := merged[key].([]any); ok && path == "" && key == "extraEnv" {
 				value = overlayByName(under, value)
 			}
 			merged[key] = value

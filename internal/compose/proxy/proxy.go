@@ -40,7 +40,7 @@ type proxy struct {
 
 // Compose fills the plan of a proxy, and returns its status.
 func Compose(p *plan.Plan, in *Input) (Status, error) {
-	if err := validate(in); err != nil {
+	if err := validate(&in.Spec); err != nil {
 		return Status{}, err
 	}
 	rules := policy.Load(p.Observed)
@@ -110,12 +110,8 @@ func (x *proxy) primary() (v1alpha1.ProxyBootstrap, plan.Condition) {
 	}, joined
 }
 
-func validate(in *Input) error {
-	s, c := &in.Spec, &check.Checker{}
-	// A platform team's bootstrap yields to a user who gets the token another way.
-	if !in.UserSet("bootstrap") && (in.UserSet("proxySessionTokenSecretRef") || in.UserSet("controlPlaneRef")) {
-		s.Bootstrap = nil
-	}
+func validate(s *v1alpha1.WorkspaceProxySpec) error {
+	c := &check.Checker{}
 	c.That(check.Count(s.ProxySessionTokenSecretRef != nil, s.Bootstrap != nil, s.ControlPlaneRef != nil) == 1,
 		"spec", "set exactly one of proxySessionTokenSecretRef, bootstrap and controlPlaneRef")
 	workload.Validate(c, &s.Workload)
