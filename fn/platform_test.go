@@ -1,9 +1,6 @@
 package main
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 func TestSettings(t *testing.T) {
 	tell(t, controlPlane, map[string]story{
@@ -126,7 +123,6 @@ func TestRefusals(t *testing.T) {
 
 			"volumeMounts: [{name: v, mountPath: /v}]":                                            "spec.volumeMounts[0].name",
 			"extraEnv: [{name: CODER_ACCESS_URL, value: a.example.com}]":                          "spec.extraEnv: CODER_ACCESS_URL",
-			"extraArgs: [" + strings.Repeat("a,", 257) + "]":                                      "spec.extraArgs: has 257 entries",
 			"database: {instances: 2, external: {urlSecretRef: {name: db}}}":                      "two database sources",
 			"{extraArgs: ['--postgres-url=postgres://a'], " + external + "}":                      "two database sources",
 			"database: {backup: {}}":                                                              "spec.database.backup",

@@ -51,6 +51,8 @@ func validateSignOn(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
 		c.URL("spec.oidc.issuerURL", o.IssuerURL)
 		c.That(o.ClientID != "", "spec.oidc.clientID", "give the client ID from the identity provider")
 		c.SecretRef("spec.oidc.clientSecretRef", o.ClientSecretRef)
+		c.AtMost("spec.oidc.scopes", len(o.Scopes), 64)
+		c.AtMost("spec.oidc.emailDomains", len(o.EmailDomains), 256)
 	}
 	c.AtMost("spec.externalAuth", len(s.ExternalAuth), 64)
 	ids := unique{}
@@ -60,6 +62,7 @@ func validateSignOn(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
 		c.That(ids.add(a.ID), field+".id", "%q appears twice: give each service its own", a.ID)
 		c.That(a.Type != "" && a.ClientID != "", field, "give type and clientID")
 		c.SecretRef(field+".clientSecretRef", a.ClientSecretRef)
+		c.AtMost(field+".scopes", len(a.Scopes), 64)
 	}
 }
 
@@ -73,6 +76,9 @@ func validateTemplates(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
 		c.CoderName(field+".name", t.Name)
 		c.That(ids.add(templateID(t)), field+".name", "%q appears twice: give each template its own", t.Name)
 		c.That(len(t.Files) > 0 != (t.ConfigMapRef != nil), field, "set either files or configMapRef")
+		c.AtMost(field+".files", len(t.Files), 256)
+		c.AtMost(field+".variables", len(t.Variables), 128)
+		c.AtMost(field+".provisionerTags", len(t.ProvisionerTags), 64)
 	}
 }
 

@@ -42,6 +42,7 @@ func validateService(c *check.Checker, s *v1alpha1.Service) {
 	check.Range(c, "spec.service.httpsNodePort", s.HTTPSNodePort, 1, 65535)
 	c.Labels("spec.service.labels", s.Labels)
 	c.Annotations("spec.service.annotations", s.Annotations)
+	c.AtMost("spec.service.loadBalancerSourceRanges", len(s.LoadBalancerSourceRanges), 256)
 	for i, cidr := range s.LoadBalancerSourceRanges {
 		_, err := netip.ParsePrefix(cidr)
 		c.That(err == nil, check.Item("spec.service.loadBalancerSourceRanges", i), "%.64q is not a range such as 192.0.2.0/24", cidr)
@@ -57,6 +58,7 @@ func validateExpose(c *check.Checker, e *v1alpha1.Expose) {
 	if g := e.Gateway; g != nil {
 		validateHosts(c, "spec.expose.gateway", g.Hosts)
 		c.That(len(g.ParentRefs) > 0, "spec.expose.gateway.parentRefs", "name the Gateway to attach to")
+		c.AtMost("spec.expose.gateway.parentRefs", len(g.ParentRefs), 32)
 	}
 }
 

@@ -17,6 +17,10 @@ func Validate(c *check.Checker, s *v1alpha1.Workload) {
 	c.AtMost("spec.volumes", len(s.Volumes), 256)
 	c.AtMost("spec.volumeMounts", len(s.VolumeMounts), 256)
 	c.AtMost("spec.initContainers", len(s.InitContainers), 32)
+	c.AtMost("spec.imagePullSecrets", len(s.ImagePullSecrets), 64)
+	c.AtMost("spec.nodeSelector", len(s.NodeSelector), 64)
+	c.AtMost("spec.tolerations", len(s.Tolerations), 64)
+	c.AtMost("spec.topologySpreadConstraints", len(s.TopologySpreadConstraints), 16)
 	if c.Err() != nil {
 		return
 	}
