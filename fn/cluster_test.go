@@ -44,6 +44,8 @@ type cluster struct {
 	// faults replace the status that a controller would write. refused objects aren't applied.
 	faults  map[string]string
 	refused map[string]bool
+	// patch changes the Deployment on its way in, as a later step or a webhook would.
+	patch func(*object)
 
 	req      *fnv1.RunFunctionRequest
 	rsp      *fnv1.RunFunctionResponse
@@ -237,6 +239,7 @@ func (c *cluster) apply() {
 		}
 	}
 
+	outdated := false
 	c.ready = c.rsp.GetDesired().GetComposite().GetReady() != fnv1.Ready_READY_FALSE
 	for _, key := range slices.Sorted(maps.Keys(desired)) {
 		o := &object{Object: desired[key].GetResource().AsMap()}
@@ -249,12 +252,20 @@ func (c *cluster) apply() {
 			continue
 		}
 		o.SetOwnerReferences(append(o.GetOwnerReferences(), metav1.OwnerReference{Kind: c.xr.GetKind(), Name: c.xr.GetName(), UID: c.xr.GetUID(), Controller: ptr.To(true)}))
+		if c.patch != nil && o.GetKind() == "Deployment" {
+			c.patch(o)
+		}
 		old := c.objects[id(o)]
 		c.checkSurvival(old, o)
 		if running(o) && (!running(old) || field(old, "spec.template") != field(o, "spec.template")) {
 			c.rollouts++
 		}
+		// The API server gives a Deployment a new generation for its annotations too, and its status then lags.
+		outdated = outdated || running(o) && (field(old, "spec") != field(o, "spec") || field(old, "metadata.annotations") != field(o, "metadata.annotations"))
 		c.store(o)
+	}
+	if c.ready && outdated {
+		c.t.Error("it is Ready in a pass that changes the Deployment, and so may not be in the next")
 	}
 	c.checkExplained()
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/proto"
@@ -68,12 +69,9 @@ func TestLaterStepPatches(t *testing.T) {
 	tell(t, controlPlane, map[string]story{"Patched": {
 		reason: "An object that a later step has patched should still count as applied.",
 		steps: []step{after(settle, func(c *cluster) {
-			set("Deployment/coder", "spec.template.spec.hostname", "patched")(c)
-			c.pass()
-			if !c.ready {
-				c.t.Error("the patch made it unready")
-			}
-		})},
+			c.patch = func(o *object) { c.must(fieldpath.Pave(o.Object).SetValue("spec.template.spec.hostname", "patched")) }
+			c.patch(c.deployment())
+		}).expect(facts{"Ready": "true", "pod hostname": "patched"})},
 	}})
 }
 

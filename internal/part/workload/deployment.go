@@ -56,7 +56,9 @@ func (w *Workload) Finish() bool {
 		d.Note(noteAdopted, "true")
 	}
 
-	c := w.condition(d.Taken, d.Applied && !staged)
+	// A new note is a new generation, whose status lags: Ready before that would be taken back.
+	noted := w.Existing != nil && w.Existing.Annotations[noteLastImage] == w.LastImage()
+	c := w.condition(d.Taken, d.Applied && noted && !staged)
 	w.Report(c)
 	d.ReadyIf(c.True)
 	return c.True

@@ -21,7 +21,7 @@ func (w *Workload) condition(taken, applied bool) plan.Condition {
 		return plan.Unmet(t, w.hold.Reason, "The pods stay as they are. %s", w.hold.Message)
 	case !w.Running() && w.wait != nil:
 		return plan.Unmet(t, w.wait.Reason, "Deployment %q is paused. %s", w.DeploymentName, w.wait.Message)
-	case !applied || w.Existing == nil:
+	case !applied:
 		return w.rollingOut()
 	case w.Existing.Spec.Paused:
 		return stuck(v1alpha1.ReasonRolloutStuck, "Someone paused the Deployment: run kubectl rollout resume deployment/%s.", w.DeploymentName)
