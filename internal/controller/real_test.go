@@ -37,6 +37,21 @@ func TestReal(t *testing.T) {
 		})
 	}
 
+	t.Run("UnreadableUser", func(t *testing.T) {
+		e := ct.NewReal(t, server.url, controller.Kinds...)
+		e.UseToken(token())
+		user := ct.User("unreadable")
+		e.Ready(user)
+		id := user.Status.AtProvider.ID
+		user.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve, xpv2.ManagementActionUpdate)
+
+		// Coder answers a failed query as it does a missing user.
+		server.sql("ALTER TABLE users RENAME avatar_url TO broken")
+		defer server.sql("ALTER TABLE users RENAME broken TO avatar_url")
+		e.Expect(e.Apply(user), v1alpha1.ReasonFailed)
+		e.Equal("the ID in the status", id, user.Status.AtProvider.ID)
+	})
+
 	ctx := t.Context()
 	tokens := func() []codersdk.APIKeyWithOwner {
 		return ct.Get(e.Admin.As(token()).Tokens(ctx, codersdk.Me, codersdk.TokensFilter{}))(e)

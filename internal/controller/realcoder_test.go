@@ -101,6 +101,11 @@ func (c *realCoder) startPostgres() {
 	c.database = fmt.Sprintf("postgres://coder@127.0.0.1:%s/postgres?sslmode=disable", port)
 }
 
+// sql runs a statement behind Coder's back.
+func (c *realCoder) sql(statement string) {
+	c.run(exec.Command(filepath.Join(filepath.Dir(tool(c, "POSTGRES")), "psql"), c.database, "-c", statement))
+}
+
 // start starts the server, or starts it again on the same database with other settings.
 func (c *realCoder) start(settings ...string) {
 	c.Helper()

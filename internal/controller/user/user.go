@@ -73,7 +73,7 @@ func (e *external) Observe(ctx context.Context) (reconciler.Observation, error) 
 
 // find returns the account with both the username and the address, or else the one that we knew.
 func (e *external) find(ctx context.Context) (*codersdk.User, error) {
-	named, err := e.get(ctx, e.spec.Username)
+	named, err := e.named(ctx)
 	if err != nil || (named != nil && (e.hasEmail(named) || named.ID.String() == e.status.ID)) {
 		return named, err
 	}
@@ -86,25 +86,28 @@ func (e *external) find(ctx context.Context) (*codersdk.User, error) {
 }
 
 // known returns the account with the recorded ID, whatever its names are now, or nil.
+//
+// Only the whole list proves it gone. A lookup still finds a deleted account, and calls one missing
+// that Coder failed to read or that the token may not see.
 func (e *external) known(ctx context.Context) (*codersdk.User, error) {
 	if e.status.ID == "" {
 		return nil, nil
 	}
-	u, err := e.get(ctx, e.status.ID)
-	if u == nil {
-		return nil, err
+	me, err := e.Coder.User(ctx, codersdk.Me)
+	if err != nil {
+		return nil, reconciler.Wrap(err, "check the token")
 	}
-	// A lookup by ID also returns a deleted account, and a search doesn't.
-	live, err := e.byEmail(ctx, u.Email)
-	if live == nil || live.ID != u.ID {
-		return nil, err
+	if !slices.ContainsFunc(me.Roles, func(r codersdk.SlimRole) bool {
+		return r.Name == codersdk.RoleOwner || r.Name == codersdk.RoleUserAdmin
+	}) {
+		return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsRefused, "the token of %q may not manage users: store an owner's", me.Username)
 	}
-	return u, nil
+	return e.search(ctx, "", func(u codersdk.User) bool { return u.ID.String() == e.status.ID })
 }
 
-// get returns nil if no account has that username or ID.
-func (e *external) get(ctx context.Context, nameOrID string) (*codersdk.User, error) {
-	u, err := e.Coder.User(ctx, nameOrID)
+// named returns nil if no account has the username.
+func (e *external) named(ctx context.Context) (*codersdk.User, error) {
+	u, err := e.Coder.User(ctx, e.spec.Username)
 	switch {
 	case coder.Is(err, coder.NotFound):
 		return nil, nil
@@ -114,23 +117,20 @@ func (e *external) get(ctx context.Context, nameOrID string) (*codersdk.User, er
 	return &u, nil
 }
 
-func (e *external) byEmail(ctx context.Context, email string) (*codersdk.User, error) {
-	found, err := e.Coder.Users(ctx, codersdk.UsersRequest{SearchQuery: `search:"` + email + `"`})
-	if err != nil {
-		return nil, reconciler.Wrap(err, "search for the user")
+// search returns the first account that a query finds and that matches, or nil.
+func (e *external) search(ctx context.Context, query string, match func(codersdk.User) bool) (*codersdk.User, error) {
+	found, err := e.Coder.Users(ctx, codersdk.UsersRequest{SearchQuery: query})
+	if i := slices.IndexFunc(found.Users, match); i >= 0 {
+		return &found.Users[i], nil
 	}
-	for _, u := range found.Users {
-		if strings.EqualFold(u.Email, email) {
-			return &u, nil
-		}
-	}
-	return nil, nil
+	return nil, reconciler.Wrap(err, "search for the user")
 }
 
 func (e *external) Create(ctx context.Context) (managed.ConnectionDetails, error) {
 	// A retry looks first. Writing and deleting the Secret each time would wake this resource without end.
 	if !meta.GetExternalCreateFailed(e.Resource).IsZero() {
-		if u, err := e.byEmail(ctx, e.spec.Email); u != nil || err != nil {
+		u, err := e.search(ctx, `search:"`+e.spec.Email+`"`, func(u codersdk.User) bool { return e.hasEmail(&u) })
+		if u != nil || err != nil {
 			return nil, cmp.Or(err, e.taken())
 		}
 	}

@@ -159,6 +159,14 @@ func TestUser(t *testing.T) {
 			e.Equal("the status", v1alpha1.UserObservation{}, cr.Status.AtProvider)
 			e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
 		}},
+		"Hidden": {Reason: "Coder calls an account missing that the token may not see, which must not end a demotion.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			id := cr.Status.AtProvider.ID
+			existing(e, "member", "member@example.com")
+			e.UseToken(ct.Get(e.Admin.LoginWithPassword(e.Context(), codersdk.LoginWithPasswordRequest{Email: "member@example.com", Password: "their-own-password"}))(e).SessionToken)
+			e.Expect(demote(e, cr), v1alpha1.ReasonCredentialsRefused, "member")
+			e.Equal("the ID in the status", id, cr.Status.AtProvider.ID)
+		}},
 		"DeletedInCoder": {Reason: "The account is made anew, though Coder still answers for its ID.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			e.Must(e.Admin.DeleteUser(e.Context(), uuid.MustParse(cr.Status.AtProvider.ID)))
