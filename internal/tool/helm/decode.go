@@ -29,7 +29,7 @@ func decodeValues(user tree, notes *Notes) (*values, error) {
 	}
 	all := merge(append(base, user)...)
 	dropNulls(all)
-	listRules(all)
+	spellRights(all)
 
 	v := &values{}
 	unknown, err := decode(all, v)
@@ -45,13 +45,19 @@ func decodeValues(user tree, notes *Notes) (*values, error) {
 	return v, nil
 }
 
-// listRules puts a lone rule in a list, as the chart does. A type that did so would hide unknown keys.
-func listRules(all tree) {
+// spellRights writes out what the chart reads into rights: a lone rule is a list of one, and a null
+// in a namespace's entry is none. A type that did so would hide unknown keys.
+func spellRights(all tree) {
 	coder, _ := all["coder"].(tree)
 	account, _ := coder["serviceAccount"].(tree)
 	namespaces, _ := account["workspaceNamespaces"].([]any)
 	for _, item := range append([]any{account}, namespaces...) {
 		holder, _ := item.(tree)
+		for key, none := range (tree{"extraRules": []any{}, "enableDeployments": false, "workspacePerms": false}) {
+			if value, present := holder[key]; present && value == nil {
+				holder[key] = none
+			}
+		}
 		switch rule, lone := holder["extraRules"].(tree); {
 		case lone && len(rule) == 0:
 			holder["extraRules"] = []any{}

@@ -62,6 +62,9 @@ func readFlux(content []byte, notes *Notes) (release, error) {
 	if err != nil {
 		return release{}, err
 	}
+	if hr.Object["sops"] != nil {
+		return release{}, fmt.Errorf("%s is encrypted: import the output of `sops decrypt`", manifest.Name(hr))
+	}
 	var typed struct {
 		Spec helmReleaseSpec `json:"spec"`
 	}

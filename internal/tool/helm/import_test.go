@@ -133,6 +133,20 @@ var cases = map[string]struct {
 			notes:  []string{pathExtraRules, pathNamespaces + "[0]", pathNamespaces + "[1]"},
 		},
 	},
+	"NullRights": {
+		reason: "To the chart, a null in a namespace's entry means none, not what the others get.",
+		args: args{input: with(`serviceAccount: {extraRules: [{apiGroups: [""], resources: [secrets], verbs: [get]}],
+			workspaceNamespaces: [{name: a, extraRules: null}, {name: b, workspacePerms: null}]}`)},
+		want: want{
+			others: []string{"Role coder/coder-extra-rules", "RoleBinding coder/coder-extra-rules", "CoderWorkspaceAccess a/coder"},
+			notes:  []string{pathExtraRules, pathNamespaces + "[0]", pathNamespaces + "[1]"},
+		},
+	},
+	"EncryptedRelease": {
+		reason: "Ciphertext must not be carried as if it were a value.",
+		args:   args{input: helmRelease(fluxBasics) + "sops: {version: 3.9.0}\n"},
+		want:   want{err: "sops decrypt"},
+	},
 	"LoneRule": {
 		reason: "The chart takes one rule for a list of one.",
 		args: args{input: with(`serviceAccount: {extraRules: {apiGroups: [""], resources: [services], verbs: [get]},
