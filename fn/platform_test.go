@@ -1,6 +1,9 @@
 package main
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestSettings(t *testing.T) {
 	tell(t, controlPlane, map[string]story{
@@ -62,6 +65,8 @@ func TestPolicy(t *testing.T) {
 		"wildcardAccessURL: '*-team.example.com'":                                          "spec.wildcardAccessURL: the rule hostSuffixes",
 		"{accessURL: 'https://team.example.com', expose: {ingress: {host: example.com}}}":  "spec.expose.ingress.host: the rule hostSuffixes",
 		"service: {annotations: {external-dns.alpha.kubernetes.io/hostname: example.org}}": "spec.service.annotations[external-dns.alpha.kubernetes.io/hostname]: the rule hostSuffixes",
+		"extraEnv: [{name: H, valueFrom: {fieldRef: {fieldPath: metadata.name}}}, {name: CODER_ACCESS_URL, value: 'https://$(H).team.example.com'}]": "spec.extraEnv: CODER_ACCESS_URL: the rule hostSuffixes",
+
 		"replicas: 3":                       "spec.replicas: the rule maxReplicas",
 		"database: {instances: 3}":          "spec.database.instances: the rule maxDatabaseInstances",
 		"database: {storage: {size: 11Gi}}": "spec.database.storage.size: the rule maxStorage",
@@ -121,6 +126,10 @@ func TestRefusals(t *testing.T) {
 			"bootstrap: {adminGroups: [a]}":    "spec.bootstrap.adminGroups",
 			"rbac: {workspaceNamespaces: [a]}": "CoderWorkspaceAccess",
 
+			"resources: {limits: {cpu: '1e-300'}}":                                                "spec.resources.limits.cpu",
+			"database: {resources: {requests: {cpu: '1E+300'}}}":                                  "spec.database.resources.requests.cpu",
+			"volumes: [{name: v, emptyDir: {sizeLimit: '" + strings.Repeat("9", 65) + "'}}]":      "spec.volumes[0].emptyDir.sizeLimit",
+			"extraEnv: [{name: A, valueFrom: {resourceFieldRef: {divisor: '1e-300'}}}]":           "spec.extraEnv[0].valueFrom.resourceFieldRef.divisor",
 			"volumeMounts: [{name: v, mountPath: /v}]":                                            "spec.volumeMounts[0].name",
 			"extraEnv: [{name: CODER_ACCESS_URL, value: a.example.com}]":                          "spec.extraEnv: CODER_ACCESS_URL",
 			"database: {instances: 2, external: {urlSecretRef: {name: db}}}":                      "two database sources",

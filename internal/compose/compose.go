@@ -47,6 +47,9 @@ func run[Spec, Status any](r Request, compose func(*plan.Plan, *plan.Input[Spec,
 	if err != nil {
 		return nil, plan.Refuse(v1alpha1.ReasonInvalidSettings, "the Composition's input: %v: ask the platform team to correct it", err)
 	}
+	if err := checkQuantities(r.Spec); err != nil {
+		return nil, err
+	}
 	if err := decode(overlay(defaults, r.Spec, r.Observed.Kind, ""), &in.Spec); err != nil {
 		return nil, plan.Invalid("spec", "%v", err)
 	}

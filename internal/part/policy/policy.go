@@ -151,7 +151,8 @@ func (p *Policy) host(field, host string) {
 	}
 	name := "." + strings.TrimSuffix(strings.ToLower(host), ".")
 	inside := slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(name, "."+domain) })
-	p.require(inside, "hostSuffixes", field, "forbids %s: use a name in %q", host, domains)
+	// The kubelet may expand a reference to anything, a slash included.
+	p.require(inside && !strings.Contains(host, "$("), "hostSuffixes", field, "forbids %s: use a name in %q", host, domains)
 }
 
 // Rules checks extra RBAC rules. With no policy, none is allowed.
