@@ -42,8 +42,9 @@ func TestBootstrap(t *testing.T) {
 			steps: []step{
 				after(settle, fault("User/coder.a", stalled), edit("bootstrap: {adminUsers: ["+adminB+"]}")).expect(facts{
 					"User/coder.a spec.forProvider.roles": "[]", "User/coder.a spec.managementPolicies": `["Observe","Update"]`, "deleted": "",
+					"CoderSynced": "False/Waiting", "CoderSynced says": "~the removal of admin/a",
 				}),
-				after(heal("User/coder.a")).expect(facts{"deleted": "User/coder.a", "User/coder.b metadata.generation": "1", "Ready": "true"}),
+				after(heal("User/coder.a")).expect(facts{"deleted": "User/coder.a", "User/coder.b metadata.generation": "1", "Ready": "true", "CoderSynced": "True/Available"}),
 			},
 		},
 		"DemoteMismatched": {
@@ -78,6 +79,11 @@ func TestBootstrap(t *testing.T) {
 			reason: "Turning bootstrap on should not take a public server down.",
 			spec:   "service: {type: NodePort}",
 			steps:  []step{after(settle, fault(operator, stalled), edit("{bootstrap: {}, service: {type: NodePort}}")).expect(facts{"Service/coder spec.type": "NodePort"})},
+		},
+		"TurnedOnWithTheRoute": {
+			reason: "A server that was never reachable should wait for its owner like a new one.",
+			steps: []step{after(settle, fault(operator, stalled), edit("{bootstrap: {}, service: {type: NodePort}, expose: {ingress: {host: a.example.com}}}")).
+				expect(facts{"Service/coder spec.type": "ClusterIP", "Ingress/coder": "", "Exposed": "False/WaitingForOwner"})},
 		},
 		"PasswordAuth": {
 			reason: "Password sign-in should stay on until the initializers are done, and return only by annotation.",

@@ -120,6 +120,7 @@ func (c *cluster) store(o *object) {
 		o.SetUID(types.UID(fmt.Sprint("uid-", c.created)))
 	} else {
 		o.SetUID(old.GetUID())
+		o.SetCreationTimestamp(old.GetCreationTimestamp())
 		if g = generation(old); toJSON(old.Object["spec"]) != toJSON(o.Object["spec"]) {
 			g++
 		}

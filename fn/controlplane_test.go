@@ -230,6 +230,12 @@ func TestOwnership(t *testing.T) {
 			reason: "Nothing should be bound to someone else's Role.",
 			steps:  []step{after(put("{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: coder-workspace-perms}}")).expect(facts{"RoleBinding/coder": ""})},
 		},
+		"BindingToAnotherRole": {
+			reason: "A binding's role can't change, so adopting it would be refused, and Crossplane would not recover from that.",
+			spec:   "adoptExisting: true",
+			steps: []step{after(put("{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: coder}, roleRef: {kind: ClusterRole, name: edit}}")).
+				expect(facts{"ObjectsOwned says": "~delete it", "RoleBinding/coder roleRef.name": "edit"})},
+		},
 		"ServiceAccountTaken": {
 			reason: "Someone else's ServiceAccount should get no rights, and run no pod.",
 			steps:  []step{after(put("{apiVersion: v1, kind: ServiceAccount, metadata: {name: coder}}")).expect(facts{"RoleBinding/coder": "", "rollouts": "0"})},
@@ -256,6 +262,14 @@ func TestOwnership(t *testing.T) {
 				"pod " + image: "coder:v2.20.0", "Service/coder spec.selector": `{"app":"helm"}`, "Deployment/coder spec.template.metadata.labels.app": "helm",
 				"Deployment/coder spec.strategy": `{"type":"Recreate"}`, "Service/coder spec.type": "NodePort", "WorkloadReady": "True/Available",
 			})},
+		},
+		"AdoptionWithItsCluster": {
+			reason: "Adopting a server together with the Cluster that it runs on is no move, and should cost it no standby.",
+			spec:   "adoptExisting: true",
+			steps: []step{after(
+				ownDatabase, helmDeployment, put(secret("coder-db-app", "uri", ownURL)),
+				put("{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: coder-db}, spec: {instances: 3, storage: {size: 5Gi}}}"),
+			).expect(facts{"Ready": "true", "pod " + image: "coder:v2.20.0", "Cluster/coder-db spec.instances": "3", "env CODER_PG_CONNECTION_URL": "coder-db-app:uri"})},
 		},
 		"AdoptionOntoAnotherDatabase": {
 			reason: "An adopted server should not be moved to a new, empty database silently.",

@@ -1,6 +1,10 @@
 package main
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+)
 
 const (
 	namespaceOwner = "Cluster/coder-db metadata.ownerReferences[0].kind"
@@ -76,6 +80,25 @@ func TestDatabase(t *testing.T) {
 				after(remove("Cluster/coder-db")).expect(facts{"DatabaseReady": "False/DatabaseVanished"}),
 			},
 		},
+		"Replaced": {
+			reason: "Coder should stop while another Cluster has the name of its own, since a restart would move it there.",
+			steps: []step{
+				after(settle, set("Cluster/coder-db", "metadata.uid", "other")).expect(facts{"DatabaseReady": "False/DatabaseVanished", "Deployment/coder spec.replicas": "0", "deleted": ""}),
+				after(confirm).expect(facts{"Ready": "true", "Deployment/coder spec.replicas": "1"}),
+			},
+		},
+		"SuspendWhileHalted": {
+			reason: "A halt should not keep anyone from stopping Coder.",
+			steps: []step{
+				after(settle, remove("Cluster/coder-db")).expect(facts{"Deployment/coder spec.replicas": "1"}),
+				after(edit("suspended: true")).expect(facts{"DatabaseReady": "False/DatabaseVanished", "Deployment/coder spec.replicas": "0", "rollouts": "1"}),
+			},
+		},
+		"Orphaning": {
+			reason: "A Cluster that is being deleted without its volumes should not be deleted again, which would take them.",
+			steps: []step{after(settle, set("Cluster/coder-db", "metadata.deletionTimestamp", "2026-01-01T00:00:00Z"), set("Cluster/coder-db", "metadata.finalizers", []any{"orphan"})).
+				expect(facts{"Fatal": "~DatabaseVanished", "deleted": ""})},
+		},
 		"VanishedBeforeUse": {
 			reason: "A Cluster that Coder never ran on holds nothing to lose.",
 			steps:  []step{after(fault("Cluster/coder-db", databaseDown), settle, remove("Cluster/coder-db"), heal("Cluster/coder-db")).expect(facts{"Ready": "true"})},
@@ -98,6 +121,19 @@ func TestDatabase(t *testing.T) {
 				after(remove("Pod/pod")).expect(facts{"Cluster/coder-db metadata.annotations[cnpg.io/hibernation]": "on", "DatabaseReady": "False/Suspended"}),
 				after(fault("Cluster/coder-db", stalled), edit("suspended: false")).expect(facts{"Deployment/coder spec.replicas": "0", "status.phase": "Pending"}),
 				after(heal("Cluster/coder-db")).expect(facts{"Ready": "true", "rollouts": "1"}),
+			},
+		},
+		"ResumeAfterReapply": {
+			reason: "Hibernation should be turned off, not left out: the field manager of an earlier claim would keep it on.",
+			steps:  []step{after(settle, edit("suspended: true"), settle, reapply("")).expect(facts{"Ready": "true", "Cluster/coder-db metadata.annotations[cnpg.io/hibernation]": "off"})},
+		},
+		"EarlierPods": {
+			reason: "A server should not start beside a pod that is still finishing builds, be it resumed or applied again.",
+			steps: []step{
+				after(settle, pod("{phase: Running}"), edit("suspended: true"), settle, set("Pod/pod", "metadata.deletionTimestamp", "2026-01-01T00:00:00Z"), edit("")).
+					expect(facts{"Deployment/coder spec.replicas": "0", "WorkloadReady says": "~earlier pods"}),
+				after(reapply("image: 'coder:v2.31.0'")).expect(facts{"Deployment/coder spec.paused": "true", "WorkloadReady says": "~earlier pods"}),
+				after(remove("Pod/pod")).expect(facts{"Ready": "true"}),
 			},
 		},
 	})
@@ -178,98 +214,24 @@ func TestUpgrade(t *testing.T) {
 			reason: "A tag that is no version should get a warning, not a guess.",
 			steps:  []step{after(settle, edit("image: registry:5000/coder:latest")).expect(facts{"Ready": "true", "Warnings says": "~is not a version"})},
 		},
+		"PinnedByWebhook": {
+			reason: "An image that a webhook rewrites is no other version, and no reason to restart.",
+			spec:   "image: coder:stable",
+			steps: []step{after(func(c *cluster) {
+				c.patch = func(o *object) {
+					c.must(fieldpath.Pave(o.Object).SetValue("spec.template.spec."+image, "mirror.example.com:5000/coder:stable@sha256:0"))
+				}
+			}, settle, edit("")).expect(facts{"Ready": "true", "Upgrading": "", "status.image": "coder:stable", "rollouts": "1"})},
+		},
+		"HandEditThatRan": {
+			reason: "A version that was set by hand and rolled out has migrated the database.",
+			spec:   "image: coder:v2.30.0",
+			steps:  []step{after(settle, set("Deployment/coder", "spec.template.spec."+image, "coder:v9.0.0")).expect(facts{"Fatal": "~DowngradeRefused"})},
+		},
 		"HandEdit": {
 			reason: "An image that was set by hand should be reverted, not pinned.",
 			steps: []step{after(settle, set("Deployment/coder", "spec.template.spec."+image, "other:v9.0.0"), set("Deployment/coder", "metadata.generation", 9)).
 				expect(facts{"pod " + image: "ghcr.io/coder/coder:v2.30.0"})},
 		},
 	})
-}
-
-func backup(name, created, phase string) action {
-	return put("{apiVersion: postgresql.cnpg.io/v1, kind: Backup, metadata: {name: " + name + ", creationTimestamp: '" + created +
-		"T00:00:00Z', labels: {cnpg.io/cluster: coder-db}}, status: {phase: " + phase + ", stoppedAt: '" + created + "T00:01:00Z'}}")
-}
-
-func TestBackupAndRecovery(t *testing.T) {
-	const (
-		clone  = "bootstrap: {}, service: {type: NodePort}, expose: {ingress: {host: a.example.com}}, extraArgs: [--provisioner-daemons, '5']"
-		source = `{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: prod-db, annotations: {coder.com/last-image: 'coder:v2.25.0', coder.com/highest-version: v2.25.0}},
-			spec: {imageName: 'pg:15', storage: {size: 50Gi}}, status: {readyInstances: 1, conditions: [{type: Ready, status: 'True'}]}}`
-	)
-	tell(t, controlPlane, map[string]story{
-		"Schedule": {
-			reason: "The status should show the last good backup, and a failing one should inform without blocking.",
-			spec:   backups,
-			steps: []step{
-				after(fault("Cluster/coder-db", databaseDown)).expect(facts{"ScheduledBackup/coder-db spec.suspend": "true"}),
-				after(heal("Cluster/coder-db")).expect(facts{
-					"ScheduledBackup/coder-db spec.suspend":  "false",
-					"ScheduledBackup/coder-db spec.schedule": "0 30 1 * * *", "ScheduledBackup/coder-db spec.method": "plugin", "ObjectStore/coder-db spec.retentionPolicy": "7d",
-					"ObjectStore/coder-db metadata.ownerReferences[0].kind": "Namespace", "BackupReady": "False/Waiting", "Ready": "true",
-				}),
-				after(backup("b", "2026-01-01", "completed"), backup("a", "2026-01-02", "failed")).expect(facts{"BackupReady": "False/BackupFailed", "status.database.lastBackup": "b", "Ready": "true"}),
-				after(backup("c", "2026-01-03", "completed")).expect(facts{"BackupReady": "True/Available", "status.database.lastBackupTime": "2026-01-03T00:01:00Z"}),
-			},
-		},
-		"Clone": {
-			reason: "A copy should match its source, and stay harmless until it is promoted.",
-			spec:   "{database: {recovery: {controlPlaneRef: {name: prod}}}, " + clone + "}",
-			steps: []step{
-				after().expect(facts{"DatabaseReady": "False/SourceMissing", "Cluster/coder-db": ""}),
-				after(put(source)).expect(facts{
-					"Ready": "true", "Cluster/coder-db spec.imageName": "pg:15", "Cluster/coder-db spec.storage.size": "50Gi", "pod " + image: "coder:v2.25.0",
-					"Cluster/coder-db spec.externalClusters[0].connectionParameters.host": "prod-db-rw", "OperatorAccess/coder spec.forProvider.credentialsSecretRef.name": "prod-operator",
-					"env CODER_PROVISIONER_DAEMONS": "0", "pod containers[0].args": `["server"]`, "RoleBinding/coder": "", "Ingress/coder": "", "Service/coder spec.type": "ClusterIP",
-				}),
-				after(remove("Cluster/prod-db"), edit("{"+clone+"}")).expect(facts{"status.database.copy": "true", "Ingress/coder": "", "Cluster/coder-db spec.bootstrap.pg_basebackup.owner": "coder"}),
-				after(edit("{" + external + ", " + clone + "}")).expect(facts{"status.database.copy": "true", "Ingress/coder": "", "RoleBinding/coder": ""}),
-				after(edit("{database: {recovery: {controlPlaneRef: {name: prod}, promote: true}}, " + clone + "}")).
-					expect(facts{"Ready": "true", "env CODER_PROVISIONER_DAEMONS": "", "RoleBinding/coder": "exists", "Ingress/coder": "exists"}),
-			},
-		},
-		"PointInTime": {
-			reason: "A restore should read its source's archive, and write to another.",
-			spec:   "database: {backup: {objectStore: {destinationPath: 's3://b/p'}}, recovery: {targetTime: '2026-01-01T00:00:00Z', objectStore: {destinationPath: 's3://b/p', serverName: coder-db}}}",
-			steps: []step{after().expect(facts{
-				"Cluster/coder-db spec.bootstrap.recovery.recoveryTarget.targetTime": "2026-01-01T00:00:00Z", "ObjectStore/coder-db-source": "exists",
-				"Cluster/coder-db spec.externalClusters[0].plugin.parameters.serverName": "coder-db", "Cluster/coder-db spec.plugins[0].parameters.serverName": "~coder-db-",
-			})},
-		},
-		"CorrectedRecovery": {
-			reason: "A correction that the Cluster would ignore should say so.",
-			spec:   "database: {recovery: {backupRef: {name: typo}}}",
-			steps: []step{
-				after(fault("Cluster/coder-db", databaseDown)).expect(facts{"DatabaseReady": "False/Waiting"}),
-				after(edit("database: {recovery: {backupRef: {name: b}}}")).expect(facts{"DatabaseReady": "False/RecoveryOutdated"}),
-				after(remove("Cluster/coder-db")).expect(facts{"Cluster/coder-db spec.bootstrap.recovery.backup.name": "b"}),
-			},
-		},
-		"CloneUnderPolicy": {
-			reason: "What a clone inherits should be no way around a rule.",
-			spec:   "database: {recovery: {controlPlaneRef: {name: prod}}}",
-			steps: []step{
-				after(put(source), policy("{maxStorage: 10Gi}")).expect(facts{"Fatal": "~maxStorage"}),
-				after(policy("{imagePrefixes: [coder]}")).expect(facts{"Fatal": "~spec.database.imageName"}),
-			},
-		},
-		"RecoveryOntoData": {
-			reason: "A recovery that would do nothing, but turn a server into a copy, should be refused.",
-			steps:  []step{after(settle, edit("database: {recovery: {backupRef: {name: b}}}")).expect(facts{"Fatal": "~spec.database.recovery"})},
-		},
-	})
-}
-
-func TestEachClusterHasItsOwnArchive(t *testing.T) {
-	c := newCluster(t, controlPlane, "coder", "")
-	for _, do := range []action{settle, edit(backups), settle} {
-		do(c)
-	}
-	first := c.ask("status.database.serverName")
-	for _, do := range []action{remove("Cluster/coder-db"), settle, confirm, settle} {
-		do(c)
-	}
-	if second := c.ask("status.database.serverName"); first == "" || second == "" || first == second {
-		t.Errorf("a Cluster and its successor archive to %q and %q", first, second)
-	}
 }

@@ -95,6 +95,20 @@ func TestProvisioner(t *testing.T) {
 				after(remove("Pod/pod")).expect(facts{"deleted": first}),
 			},
 		},
+		"Organization": {
+			reason: "Two names for one organization should not make two resources compete for one key.",
+			spec:   "{controlPlaneRef: {name: main}, organizationName: default}",
+			steps:  []step{after(server(controlPlane, "coder:v2.25.0")).expect(facts{"Ready": "true", "status.provisionerKeyName": "~coder-"})},
+		},
+		"RestoredInPlace": {
+			reason: "A provisioner should stop while its server is a copy, which would have it stop and delete real workspaces.",
+			spec:   "controlPlaneRef: {name: main}",
+			steps: []step{
+				after(server(controlPlane, "coder:v2.25.0"), settle, set(controlPlane+"/main", "status.database.copy", true)).
+					expect(facts{"KeyReady": "False/ControlPlaneIsCopy", "Deployment/provisioner-coder spec.replicas": "0", "deleted": ""}),
+				after(server(controlPlane, "coder:v2.25.0")).expect(facts{"Ready": "true", "Deployment/provisioner-coder spec.replicas": "1", "rollouts": "1"}),
+			},
+		},
 		"LostKey": {
 			reason: "A key that the provider replaces should reach the pods.",
 			spec:   "controlPlaneRef: {name: main}",

@@ -994,7 +994,7 @@ spec:
                     type: string
                   instances:
                     description: 'Instances of PostgreSQL: one primary, and standbys.
-                      Default: 1.'
+                      Default: 1, or what an adopted Cluster has.'
                     format: int32
                     maximum: 32
                     minimum: 1

@@ -2156,8 +2156,9 @@ spec:
                 description: Key names the key and its Secret.
                 properties:
                   name:
-                    description: 'Name of the key in Coder. With tags, a hash of them
-                      is appended. Default: the name of this resource.'
+                    description: |-
+                      Name of the key in Coder. With tags or organizationName, a hash of each is appended. Default: the
+                      name of this resource.
                     maxLength: 128
                     type: string
                   secretKey:

@@ -14,6 +14,11 @@ const AnnotationRetainedFor = "coder.com/retained-for"
 // Obstructed reports whether a name that the plan needs is someone else's.
 func (p *Plan) Obstructed() bool { return len(p.obstacles) > 0 }
 
+// Obstruct reports an obstacle that only the caller can see. The message names the cure.
+func (p *Plan) Obstruct(format string, a ...any) {
+	p.obstacles = append(p.obstacles, fmt.Sprintf(format, a...))
+}
+
 // Reserve reports the obstacle to an object that isn't put yet, so that all of them are named at once.
 func (p *Plan) Reserve(t metav1.TypeMeta, name string) { p.claim(t, name, p.metadata(t, name)) }
 

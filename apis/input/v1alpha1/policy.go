@@ -14,7 +14,8 @@ const PolicyName = "coderplane-policy"
 // list allows nothing. A key that isn't known is an error.
 type Policy struct {
 	// ImagePrefixes are the registries or repositories that images may come from. A prefix ends at
-	// a /, : or @. The rule covers Coder, init containers, image volumes and PostgreSQL.
+	// a /, : or @. The rule covers Coder, init containers, image volumes and database.imageName.
+	// Without that field CloudNativePG's own default runs, which isn't checked.
 	ImagePrefixes []string `json:"imagePrefixes,omitempty"`
 
 	// ServiceTypes are the types that a Service may have.

@@ -59,6 +59,7 @@ const (
 	ReasonInvalidPolicy    Reason = "InvalidPolicy"
 	ReasonPolicyViolation  Reason = "PolicyViolation"
 	ReasonDowngradeRefused Reason = "DowngradeRefused"
+	ReasonRecoveryOutdated Reason = "RecoveryOutdated"
 	ReasonInternalError    Reason = "InternalError"
 )
 
@@ -84,7 +85,6 @@ const (
 	ReasonDatabaseUnavailable Reason = "DatabaseUnavailable"
 	ReasonDatabaseChanged     Reason = "DatabaseChanged"
 	ReasonDatabaseVanished    Reason = "DatabaseVanished"
-	ReasonRecoveryOutdated    Reason = "RecoveryOutdated"
 	ReasonVersionUnknown      Reason = "VersionUnknown"
 	ReasonImagePullFailed     Reason = "ImagePullFailed"
 	ReasonCrashLooping        Reason = "CrashLooping"
@@ -94,6 +94,7 @@ const (
 	ReasonScaledToZero        Reason = "ScaledToZero"
 	ReasonSuspended           Reason = "Suspended"
 	ReasonControlPlaneUnready Reason = "ControlPlaneUnready"
+	ReasonControlPlaneIsCopy  Reason = "ControlPlaneIsCopy"
 	ReasonCertificateInvalid  Reason = "CertificateInvalid"
 	ReasonHostNotCovered      Reason = "HostNotCovered"
 	ReasonRouteRefused        Reason = "RouteRefused"

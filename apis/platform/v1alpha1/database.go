@@ -15,7 +15,7 @@ const (
 // Database configures Coder's PostgreSQL: a CloudNativePG Cluster, or one of your own.
 // +kubebuilder:validation:XValidation:rule="!has(self.external) || !(has(self.instances) || has(self.storage) || has(self.imageName) || has(self.resources) || has(self.backup) || has(self.recovery))",message="two database sources: with external, remove instances, storage, imageName, resources, backup and recovery"
 type Database struct {
-	// Instances of PostgreSQL: one primary, and standbys. Default: 1.
+	// Instances of PostgreSQL: one primary, and standbys. Default: 1, or what an adopted Cluster has.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=32
 	Instances *int32 `json:"instances,omitempty"`

@@ -59,7 +59,8 @@ type ProvisionerBootstrap struct {
 
 // ProvisionerKey names a key and its Secret.
 type ProvisionerKey struct {
-	// Name of the key in Coder. With tags, a hash of them is appended. Default: the name of this resource.
+	// Name of the key in Coder. With tags or organizationName, a hash of each is appended. Default: the
+	// name of this resource.
 	// +kubebuilder:validation:MaxLength=128
 	Name string `json:"name,omitempty"`
 

@@ -335,6 +335,13 @@ requirements:
       apiVersion: v1
       kind: Namespace
       matchName: team
+    v1/Pod/team/coder.com/deployment=coder:
+      apiVersion: v1
+      kind: Pod
+      matchLabels:
+        labels:
+          coder.com/deployment: coder
+      namespace: team
     v1/Secret/team/coder-db-app:
       apiVersion: v1
       kind: Secret

@@ -266,7 +266,6 @@ desired:
         kind: Service
         metadata:
           annotations:
-            coder.com/open-for: cluster-afaec2d5bc
             coder.com/spec-hash: 003f14b9d5c2721a05e2
           labels:
             app.kubernetes.io/instance: coder

@@ -308,6 +308,13 @@ requirements:
       apiVersion: apiextensions.crossplane.io/v1beta1
       kind: EnvironmentConfig
       matchName: coderplane-policy
+    v1/Pod/team/coder.com/deployment=coder:
+      apiVersion: v1
+      kind: Pod
+      matchLabels:
+        labels:
+          coder.com/deployment: coder
+      namespace: team
     v1/Secret/team/coder-db-app:
       apiVersion: v1
       kind: Secret

@@ -69,7 +69,7 @@ func (b *bootstrap) demote(key string) {
 		delete(b.Objects, key)
 		return
 	}
-	b.steps = append(b.steps, step{name: "the removal of admin/" + strings.TrimPrefix(key, keyAdmin), done: true, state: state})
+	b.steps = append(b.steps, step{name: "the removal of admin/" + strings.TrimPrefix(key, keyAdmin), done: true, removal: true, state: state})
 }
 
 func (b *bootstrap) user(name string, params provider.UserParameters, policies ...xpv2.ManagementAction) *provider.User {

@@ -48,6 +48,8 @@ type step struct {
 	name  string
 	done  bool
 	state managed.State
+	// removal is true while someone who has left the list may still be an owner.
+	removal bool
 }
 
 // initialize puts each initializer that exists or whose turn has come, and reports on them.
@@ -204,8 +206,12 @@ func (b *bootstrap) report() {
 	b.Report(initialized)
 
 	synced := plan.Met(v1alpha1.TypeCoderSynced)
-	if s := failing(true); s != nil && !b.suspended() {
+	removal := slices.IndexFunc(b.steps, func(s step) bool { return s.removal })
+	switch s := failing(true); {
+	case s != nil && !b.suspended():
 		synced = s.state.Synced(s.name)
+	case removal >= 0:
+		synced = managed.State{}.Condition(v1alpha1.TypeCoderSynced, v1alpha1.ReasonWaiting, b.steps[removal].name)
 	}
 	b.Report(synced)
 }

@@ -52,6 +52,9 @@ func Compose(p *plan.Plan, in *Input) (Status, error) {
 		Suspended: c.suspended(),
 	})
 	if halt := (*database.Halt)(nil); errors.As(err, &halt) {
+		if halt.Stop {
+			c.Stop()
+		}
 		return c.halt(halt.Condition), nil
 	}
 	if err != nil {
@@ -77,7 +80,7 @@ func (c *controlPlane) compose(rules *policy.Policy) error {
 	if err != nil {
 		return err
 	}
-	c.noteGate(exposed.Service)
+	c.noteGate(exposed)
 	c.status.AddressStatus = exposed.Status
 
 	rules.Workload(&c.spec.Workload, c.Image)
@@ -107,8 +110,11 @@ func (c *controlPlane) compose(rules *policy.Policy) error {
 	return nil
 }
 
-// halt leaves everything as it is, and reports why.
+// halt leaves everything as it is, unless the user wants Coder stopped, and reports why.
 func (c *controlPlane) halt(cause plan.Condition) Status {
+	if c.suspended() {
+		c.Stop()
+	}
 	database.KeepData(c.Plan, c.spec.Database)
 	c.Freeze(cause)
 	s := c.in.Last
@@ -120,16 +126,17 @@ func (c *controlPlane) halt(cause plan.Condition) Status {
 func (c *controlPlane) suspended() bool { return ptr.Deref(c.spec.Suspended, false) }
 
 // scale stops a server that is suspended, or that would find another database at its old address.
-// A stopped server starts again only once its database serves.
+// A stopped server starts again only once its database serves, and its earlier pods have ended.
 func (c *controlPlane) scale() {
 	c.StopIfHeld = c.db.Replaces()
 	switch {
 	case c.suspended():
 		c.Replicas = 0
 		c.Idle = plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonSuspended, "Coder is suspended: set spec.suspended to false to resume.")
-	case c.Running() && c.Replicas > 0 && !c.db.Up && ptr.Deref(c.Existing.Spec.Replicas, 1) == 0:
-		c.Replicas = 0
-		c.Idle = plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonWaiting, "Waiting for the database: see the condition DatabaseReady.")
+	case c.Running() && !c.db.Up:
+		c.StayDown(plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonWaiting, "Waiting for the database: see the condition DatabaseReady."))
+	case c.Draining():
+		c.StayDown(plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonWaiting, "Waiting for earlier pods to finish their builds and end."))
 	}
 }
 

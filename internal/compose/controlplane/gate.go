@@ -39,8 +39,12 @@ func (c *controlPlane) opened() bool {
 	return c.Inherited() && c.Foreign() != nil && c.db.InUse()
 }
 
-func (c *controlPlane) noteGate(service *plan.Desired) {
-	if c.opened() || !c.spec.Bootstrap.On() && c.db.InUse() {
-		service.Note(noteOpen, string(c.db.ID))
+func (c *controlPlane) noteGate(exposed *exposure.Exposure) {
+	open := c.db.InUse() && exposed.Outward()
+	if c.spec.Bootstrap.On() {
+		open = c.opened()
+	}
+	if open {
+		exposed.Service.Note(noteOpen, string(c.db.ID))
 	}
 }

@@ -8,16 +8,16 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/names"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
-var releaseTag = regexp.MustCompile(`:v?(\d+\.\d+\.\d+(?:-rc\.\d+)?)$`)
+var releaseTag = regexp.MustCompile(`^v?(\d+\.\d+\.\d+(?:-rc\.\d+)?)$`)
 
 // versionOf returns the version that an image's tag names, or "" if the tag is no release.
 func versionOf(image string) string {
-	tagged, _, _ := strings.Cut(image, "@")
-	if m := releaseTag.FindStringSubmatch(tagged); m != nil {
+	if m := releaseTag.FindStringSubmatch(names.ImageTag(image)); m != nil {
 		return semver.Canonical("v" + m[1])
 	}
 	return ""

@@ -60,6 +60,10 @@ func (x *provisioner) putKey(cp v1alpha1.CoderControlPlaneStatus) plan.Condition
 		params.Tags = x.spec.Tags
 		params.Name += "-" + names.Hash(x.Hash(params.Tags))
 	}
+	if params.Organization != "" {
+		// An organization has several names, and two resources must not compete for one key in it.
+		params.Name += "-" + names.Hash(params.Organization)
+	}
 	params.Name = names.ProvisionerKey(params.Name)
 	id := names.Hash(params.Organization, params.Name)
 	params.AdoptExisting = x.Adopt

@@ -55,6 +55,9 @@ func Compose(p *plan.Plan, in *Input) (Status, error) {
 		cp, key = managed.ControlPlane(p.Observed, ref, v1alpha1.TypeKeyReady, x.spec.Bootstrap == nil)
 	}
 	if !key.True && x.Running() {
+		if key.Reason == v1alpha1.ReasonControlPlaneIsCopy {
+			x.Stop() // A copy that was restored in place knows the key, and would have real workspaces stopped.
+		}
 		x.Freeze(key)
 		in.Last.WorkloadStatus = x.Status()
 		return in.Last, nil

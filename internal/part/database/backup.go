@@ -3,10 +3,12 @@ package database
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/cnpg"
@@ -19,7 +21,10 @@ const (
 	keySchedule      = plan.KeyPrefix + "backup-schedule"
 	keyUpgradeBackup = plan.KeyPrefix + "backup-before-"
 
-	noteServerName  = "coder.com/server-name"
+	noteServerName = "coder.com/server-name"
+	// noteArchive tells which data a ScheduledBackup stores, and where.
+	noteArchive = "coder.com/archive"
+
 	defaultSchedule = "0 2 * * *"
 	// maxBackupName holds because CloudNativePG puts the name in a label.
 	maxBackupName = 63
@@ -31,6 +36,11 @@ func (d *Database) BacksUp() bool { return d.Composed() && d.spec.Backup != nil 
 func (d *Database) configureBackups(spec *cnpg.ClusterSpec) {
 	if d.Cluster != nil {
 		d.Status.ServerName = d.Cluster.Annotations[noteServerName]
+		// A major upgrade starts the log over, under file names that the folder has already.
+		if major := majorOf(spec.ImageName); d.Status.ServerName != "" && major != majorOf(d.Cluster.Spec.ImageName) {
+			d.serverName = d.name + "-" + names.Hash(d.Status.ServerName, major)
+		}
+		d.serverName = cmp.Or(d.serverName, d.Status.ServerName)
 	}
 	switch b := d.spec.Backup; {
 	case b == nil:
@@ -39,12 +49,18 @@ func (d *Database) configureBackups(spec *cnpg.ClusterSpec) {
 		spec.Backup.VolumeSnapshot.ClassName = string(b.VolumeSnapshot.ClassName)
 	default:
 		// Each Cluster archives to a folder of its own, so none writes over its source or its predecessor.
-		d.Status.ServerName = cmp.Or(d.Status.ServerName, d.name+"-"+names.Hash(d.w.Namespace, string(d.w.UID), string(d.previous), string(d.ID)))
-		plugin := barman(d.name, d.Status.ServerName)
+		d.serverName = cmp.Or(d.serverName, d.name+"-"+names.Hash(d.w.Namespace, string(d.w.UID), string(d.previous), string(d.ID)))
+		d.Status.ServerName = cmp.Or(d.Status.ServerName, d.serverName)
+		plugin := barman(d.name, d.serverName)
 		plugin.IsWALArchiver = true
 		spec.Plugins = []cnpg.Plugin{*plugin}
 	}
 }
+
+var leadingDigits = regexp.MustCompile(`^\d*`)
+
+// majorOf reads PostgreSQL's major version from an image's tag, as CloudNativePG does.
+func majorOf(image string) string { return leadingDigits.FindString(names.ImageTag(image)) }
 
 func barman(store, serverName string) *cnpg.Plugin {
 	return &cnpg.Plugin{Name: cnpg.BarmanPlugin, Parameters: map[string]string{"barmanObjectName": store, "serverName": serverName}}
@@ -58,19 +74,33 @@ func (d *Database) putBackups() {
 	if b.ObjectStore != nil {
 		d.putObjectStore(keyBackupStore, d.name, *b.ObjectStore, b.Retention)
 	}
+	d.w.Report(d.backupCondition(d.putSchedule()))
+}
+
+// putSchedule returns the ScheduledBackup that fills the present archive, or nil if there is none yet.
+func (d *Database) putSchedule() *cnpg.ScheduledBackup {
+	store := ptr.Deref(d.spec.Backup.ObjectStore, v1alpha1.ObjectStore{})
+	archive := names.Hash(string(d.ID), d.serverName, store.DestinationPath, string(store.EndpointURL))
 	existing := cnpg.ScheduledBackups.ByKey(d.w.Observed, keySchedule)
+	if existing != nil && (existing.DeletionTimestamp != nil || cmp.Or(existing.Annotations[noteArchive], archive) != archive) {
+		return nil // Only a new schedule backs up at once, so this one goes, and the next pass makes another.
+	}
+
 	begun := existing != nil && !existing.Spec.Suspend
-	d.w.Put(keySchedule, &cnpg.ScheduledBackup{
+	schedule := d.w.Put(keySchedule, &cnpg.ScheduledBackup{
 		TypeMeta:   cnpg.ScheduledBackups.TypeMeta,
 		ObjectMeta: d.meta(names.Bounded(d.name, maxBackupName-len("-20060102150405"))),
 		Spec: cnpg.ScheduledBackupSpec{
 			BackupSpec: d.backupSpec(),
-			Schedule:   sixFields(b.Schedule),
+			Schedule:   sixFields(d.spec.Backup.Schedule),
 			Immediate:  true,
 			Suspend:    d.options.Suspended || !begun && !d.canBackUp(),
 		},
 	})
-	d.w.Report(d.backupCondition())
+	if d.Cluster != nil {
+		schedule.Note(noteArchive, archive)
+	}
+	return existing
 }
 
 // sixFields returns a schedule as CloudNativePG reads it, with seconds first.
@@ -91,10 +121,10 @@ func (d *Database) backupSpec() cnpg.BackupSpec {
 }
 
 // backupCondition also notes the last good backup in the status.
-func (d *Database) backupCondition() plan.Condition {
+func (d *Database) backupCondition(schedule *cnpg.ScheduledBackup) plan.Condition {
 	const t = v1alpha1.TypeBackupReady
 	c := plan.Unmet(t, v1alpha1.ReasonWaiting, "Waiting for the first backup.")
-	if d.Cluster == nil {
+	if d.Cluster == nil || schedule == nil {
 		return c
 	}
 
@@ -102,7 +132,7 @@ func (d *Database) backupCondition() plan.Condition {
 	slices.SortStableFunc(backups, func(a, b *cnpg.Backup) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	for _, b := range backups {
 		switch {
-		case b.CreationTimestamp.Before(&d.Cluster.CreationTimestamp): // That of an earlier Cluster of this name.
+		case b.CreationTimestamp.Before(&schedule.CreationTimestamp): // It may lie in another archive.
 		case b.Status.Phase == cnpg.BackupCompleted:
 			c, d.Status.LastBackup, d.Status.LastBackupTime = plan.Met(t), b.Name, b.Status.StoppedAt
 		case failed(b):
@@ -149,9 +179,9 @@ func (d *Database) BackUpBefore(image string) plan.Condition {
 // KeepWayBack keeps the backup of each upgrade that began. That of one that was called off goes, so
 // that the next try takes a fresh one.
 func (d *Database) KeepWayBack() {
-	if c := d.w.ExistingContainer(); c != nil {
+	if image := d.w.ExistingImage(); image != "" {
 		// A template that has been applied may start at any moment, whatever the spec now says.
-		d.w.KeepData(d.nextUpgrade()+names.Hash(c.Image), d.retain())
+		d.w.KeepData(d.nextUpgrade()+names.Hash(image), d.retain())
 	}
 	for _, key := range d.w.Keys(keyUpgradeBackup) {
 		if !strings.HasPrefix(key, d.nextUpgrade()) {

@@ -2,6 +2,7 @@ package database
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,16 +30,17 @@ func (d *Database) useCluster() error {
 	w := d.w
 	d.Cluster = cnpg.Clusters.Ours(w.Plan, d.name)
 	if d.Cluster != nil && d.Cluster.DeletionTimestamp != nil {
-		// Applying it now could make an empty one the moment it is gone.
-		w.Drop(keyCluster)
-		return &Halt{plan.Unmet(v1alpha1.TypeDatabaseReady, v1alpha1.ReasonDatabaseVanished, "Cluster %q is being deleted.", d.name)}
+		return d.vanishing()
 	}
 	d.ID = clusterID(d.Cluster)
+	credentials := env.Use{Name: d.name + "-app", Key: "uri"}
+	if d.Cluster != nil && w.Foreign() != nil && d.previous == externalID(credentials.Read(w.Observed)[credentials.Key]) {
+		d.previous, d.Status.ID = d.ID, string(d.ID) // The pods are adopted with the Cluster that they run on.
+	}
 	if err := d.guard(); err != nil {
 		return err
 	}
 
-	credentials := env.Use{Name: d.name + "-app", Key: "uri"}
 	w.Env.Force(env.Secret(env.DatabaseURL, credentials.Name, credentials.Key))
 	w.Track(annotationSecretHash, credentials)
 
@@ -63,7 +65,7 @@ func (d *Database) useCluster() error {
 	w.Retain(cluster, d.retain())
 	d.holder = w.Put(keyCluster, cluster)
 	d.noteOrigin()
-	d.holder.Note(noteServerName, d.Status.ServerName)
+	d.holder.Note(noteServerName, d.serverName)
 	d.report(d.clusterCondition())
 	d.holder.ReadyIf(d.Up)
 	if !d.holder.Taken {
@@ -72,16 +74,31 @@ func (d *Database) useCluster() error {
 	return nil
 }
 
+// vanishing waits until a Cluster that is being deleted is gone. Applying it now could make an empty
+// one the moment it is.
+func (d *Database) vanishing() error {
+	if slices.Contains(d.Cluster.Finalizers, metav1.FinalizerOrphanDependents) {
+		// Crossplane deletes what is left out in the foreground, which would take the volumes along.
+		return plan.Refuse(v1alpha1.ReasonDatabaseVanished, "Cluster %q is being deleted without its volumes: wait until it is gone", d.name)
+	}
+	d.w.Drop(keyCluster)
+	return &Halt{Condition: plan.Unmet(v1alpha1.TypeDatabaseReady, v1alpha1.ReasonDatabaseVanished, "Cluster %q is being deleted.", d.name)}
+}
+
 func (d *Database) desiredCluster(model cnpg.ClusterSpec) (*cnpg.Cluster, error) {
 	storage, err := d.storage(model.Storage)
 	if err != nil {
 		return nil, err
 	}
+	instances := int32(1)
+	if d.origin() == originAdopted {
+		instances = max(model.Instances, 1)
+	}
 	c := &cnpg.Cluster{
 		TypeMeta:   cnpg.Clusters.TypeMeta,
 		ObjectMeta: d.meta(d.name),
 		Spec: cnpg.ClusterSpec{
-			Instances: ptr.Deref(d.spec.Instances, 1),
+			Instances: ptr.Deref(d.spec.Instances, instances),
 			// Without an image the operator would pick its own default, which may be a major upgrade.
 			ImageName: cmp.Or(d.spec.ImageName, model.ImageName),
 			Storage:   storage,
@@ -93,9 +110,12 @@ func (d *Database) desiredCluster(model cnpg.ClusterSpec) (*cnpg.Cluster, error)
 		d.options.Policy.Image("spec.database.imageName", c.Spec.ImageName)
 	}
 
-	// Coder stops first, so that running builds can still record their end.
-	if d.options.Suspended && (d.hibernating() || d.w.Stopped()) {
+	switch {
+	case d.options.Suspended && (d.hibernating() || d.w.Stopped()): // Coder stops first, so that builds can record their end.
 		c.Annotations = map[string]string{cnpg.AnnotationHibernation: "on"}
+	case d.Cluster != nil && d.Cluster.Annotations[cnpg.AnnotationHibernation] != "":
+		// Leaving it out would not remove it while the field manager of an earlier claim has it too.
+		c.Annotations = map[string]string{cnpg.AnnotationHibernation: "off"}
 	}
 	d.configureBackups(&c.Spec)
 	return c, d.configureOrigin(&c.Spec, model)
@@ -142,11 +162,6 @@ func (d *Database) clusterCondition() plan.Condition {
 		return plan.Unmet(t, v1alpha1.ReasonSuspended, "The database hibernates: set spec.suspended to false to resume.")
 	case d.Cluster.Serves() && !d.hibernating():
 		return plan.Met(t)
-	case d.recoveryOutdated():
-		c := plan.Unmet(t, v1alpha1.ReasonRecoveryOutdated,
-			"Cluster %q was made from an earlier spec.database.recovery, and ignores edits: delete it to start over with this one.", d.name)
-		c.Stuck = true
-		return c
 	case d.InUse() && d.w.Existing.Status.Replicas > 0:
 		return plan.Unmet(t, v1alpha1.ReasonDatabaseUnavailable, "Cluster %q has no ready primary: kubectl describe clusters.postgresql.cnpg.io/%[1]s says why.", d.name)
 	}

@@ -42,14 +42,21 @@ type Database struct {
 	spec    v1alpha1.Database
 	options Options
 
-	name     string
-	previous ID
+	name string
+	// serverName is the folder that the desired Cluster archives to.
+	serverName string
+	previous   ID
 	// holder is the object that carries the Record.
 	holder *plan.Desired
 }
 
 // A Halt is why Coder must stay as it is until a person decides.
-type Halt struct{ plan.Condition }
+type Halt struct {
+	plan.Condition
+
+	// Stop is true if pods must not run meanwhile: one that restarts would find another database at its address.
+	Stop bool
+}
 
 func (h *Halt) Error() string { return h.Message }
 
@@ -127,7 +134,7 @@ func (d *Database) Replaces() bool {
 func (d *Database) undecided(source string) error {
 	cause := workload.Missing(v1alpha1.TypeDatabaseReady, source)
 	if d.previous.composed() {
-		return &Halt{cause} // All that follows from that Cluster must stay.
+		return &Halt{Condition: cause} // All that follows from that Cluster must stay.
 	}
 	d.ID, d.Status.Copy = d.previous, d.isCopy()
 	d.w.Hold(cause)

@@ -92,11 +92,11 @@ func (d *Database) guard() error {
 	}
 
 	if d.previous.composed() && d.ID.composed() {
-		return &Halt{plan.Unmet(v1alpha1.TypeDatabaseReady, v1alpha1.ReasonDatabaseVanished,
+		return &Halt{Stop: cnpg.Clusters.Get(d.w.Observed, d.name) != nil, Condition: plan.Unmet(v1alpha1.TypeDatabaseReady, v1alpha1.ReasonDatabaseVanished,
 			"The Cluster %q that Coder ran on is gone. To go on with a new one, which is empty unless spec.database.recovery fills it, set the annotation %s=%s.",
 			d.name, v1alpha1.AnnotationConfirmDatabase, code)}
 	}
-	return &Halt{plan.Unmet(v1alpha1.TypeDatabaseReady, v1alpha1.ReasonDatabaseChanged,
+	return &Halt{Condition: plan.Unmet(v1alpha1.TypeDatabaseReady, v1alpha1.ReasonDatabaseChanged,
 		"The spec points to another database than the one Coder runs on, and no data is copied. Undo that, or confirm the move with the annotation %s=%s.",
 		v1alpha1.AnnotationConfirmDatabase, code)}
 }

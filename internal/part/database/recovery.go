@@ -74,6 +74,10 @@ func (d *Database) configureOrigin(spec *cnpg.ClusterSpec, model cnpg.ClusterSpe
 	if r != nil && (origin == originNew || origin == originAdopted) {
 		return plan.Invalid("spec.database.recovery", "Cluster %q has its data already, and a recovery never overwrites: remove this, or restore into a control plane of another name", d.name)
 	}
+	if d.recoveryOutdated() {
+		return plan.Refuse(v1alpha1.ReasonRecoveryOutdated,
+			"spec.database.recovery: Cluster %q has its data from another source or time, and ignores edits: undo this one, or delete that Cluster to start over", d.name)
+	}
 	if r != nil && r.ObjectStore != nil {
 		d.putObjectStore(keySourceStore, d.name+"-source", r.ObjectStore.ObjectStore, "")
 	}
@@ -91,9 +95,9 @@ func (d *Database) configureOrigin(spec *cnpg.ClusterSpec, model cnpg.ClusterSpe
 	return nil
 }
 
-// recoveryOutdated reports whether the spec's recovery was corrected after a Cluster that never served was made.
+// recoveryOutdated reports whether the spec's recovery was edited after its Cluster was made.
 func (d *Database) recoveryOutdated() bool {
-	if d.Cluster == nil || d.spec.Recovery == nil || d.Record.Image != "" || d.InUse() {
+	if d.Cluster == nil || d.spec.Recovery == nil {
 		return false
 	}
 	made := d.Cluster.Spec

@@ -74,6 +74,11 @@ func Compose(w *workload.Workload, spec *v1alpha1.Address, o Options) (*Exposure
 	return e, nil
 }
 
+// Outward reports whether the spec asks for a way in from outside the cluster.
+func (e *Exposure) Outward() bool {
+	return e.ingress() != nil || e.gateway() != nil || e.service.Type != "" && e.service.Type != corev1.ServiceTypeClusterIP
+}
+
 func (e *Exposure) ingress() *v1alpha1.Ingress {
 	return ptr.Deref(e.spec.Expose, v1alpha1.Expose{}).Ingress
 }

@@ -36,7 +36,8 @@ func ControlPlane(o *plan.Observed, ref *v1alpha1.Reference, t v1alpha1.Conditio
 	case found == nil || found.DeletionTimestamp != nil:
 		return unready("Waiting for a CoderControlPlane or claim named %q: create it in this namespace, or correct spec.controlPlaneRef.")
 	case found.Status.Database != nil && found.Status.Database.Copy:
-		return unready("Control plane %q is a copy: set its spec.database.recovery.promote to true.")
+		return v1alpha1.CoderControlPlaneStatus{},
+			plan.Unmet(t, v1alpha1.ReasonControlPlaneIsCopy, "Control plane %q is a copy: set its spec.database.recovery.promote to true.", ref.Name)
 	case found.Status.URL == "" || found.Status.Image == "":
 		return unready("Waiting for control plane %q to start: see its conditions.")
 	case needsOperator && found.Status.OperatorTokenSecretRef == nil:

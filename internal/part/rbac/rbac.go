@@ -21,9 +21,9 @@ const (
 )
 
 var (
-	roleType    = metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "Role"}
-	bindingType = metav1.TypeMeta{APIVersion: roleType.APIVersion, Kind: "RoleBinding"}
-	verbs       = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
+	roleType = metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "Role"}
+	bindings = plan.NewKind[rbacv1.RoleBinding](roleType.APIVersion, "RoleBinding")
+	verbs    = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
 )
 
 // GrantOwn lets a workload run workspaces in its own namespace, unless the spec says otherwise.
@@ -37,7 +37,7 @@ func GrantOwn(w *workload.Workload, spec *v1alpha1.RBAC) {
 		w.Keep(keyRole)
 		w.Keep(keyBinding)
 		w.Reserve(roleType, roleName(w.DeploymentName))
-		w.Reserve(bindingType, w.DeploymentName)
+		w.Reserve(bindings.TypeMeta, w.DeploymentName)
 		return
 	}
 	Grant(w.Plan, w.Meta(w.DeploymentName, nil, nil), w.Namespace, w.ServiceAccountName(), r.WorkspaceRights)
@@ -56,13 +56,19 @@ func Grant(p *plan.Plan, meta metav1.ObjectMeta, namespace, serviceAccount strin
 	role := &rbacv1.Role{TypeMeta: roleType, ObjectMeta: meta, Rules: slices.Concat(rules, rights.ExtraRules)}
 	role.Name = roleName(meta.Name)
 	if p.Put(keyRole, role).Taken {
-		p.Reserve(bindingType, meta.Name)
+		p.Reserve(bindings.TypeMeta, meta.Name)
 		return // A binding would grant whatever that Role holds.
 	}
+	ref := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roleType.Kind, Name: role.Name}
+	if b := bindings.Ours(p, meta.Name); b != nil && b.RoleRef != ref {
+		// The API server would refuse the adoption, and Crossplane could then no longer observe the composite.
+		p.Obstruct("RoleBinding %q is for %s %q, which can't be changed: delete it, or choose another name.", b.Name, b.RoleRef.Kind, b.RoleRef.Name)
+		return
+	}
 	p.Put(keyBinding, &rbacv1.RoleBinding{
-		TypeMeta:   bindingType,
+		TypeMeta:   bindings.TypeMeta,
 		ObjectMeta: meta,
-		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roleType.Kind, Name: role.Name},
+		RoleRef:    ref,
 		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: serviceAccount}},
 	})
 }

@@ -39,29 +39,42 @@ func (w *Workload) Finish() bool {
 		}
 	}
 
-	d := w.Put(keyDeployment, &appsv1.Deployment{
-		TypeMeta:   plan.Deployments.TypeMeta,
-		ObjectMeta: w.Meta(w.DeploymentName, w.spec.Labels, w.spec.Annotations),
-		Spec: appsv1.DeploymentSpec{
-			Replicas:        ptr.To(w.Replicas),
-			Selector:        w.Selector(),
-			Strategy:        strategy,
-			MinReadySeconds: w.role.MinReadySeconds,
-			Paused:          w.wait != nil && !w.Running(),
-			Template:        template,
-		},
+	d := w.putDeployment(appsv1.DeploymentSpec{
+		Replicas:        ptr.To(w.Replicas),
+		Selector:        w.Selector(),
+		Strategy:        strategy,
+		MinReadySeconds: w.role.MinReadySeconds,
+		Paused:          w.wait != nil && !w.Running(),
+		Template:        template,
 	})
-	d.Note(noteLastImage, w.LastImage())
-	if w.Inherited() {
-		d.Note(noteAdopted, "true")
-	}
-
 	// A new note is a new generation, whose status lags: Ready before that would be taken back.
 	noted := w.Existing != nil && w.Existing.Annotations[noteLastImage] == w.LastImage()
 	c := w.condition(d.Taken, d.Applied && noted && !staged)
 	w.Report(c)
 	d.ReadyIf(c.True)
 	return c.True
+}
+
+// Stop goes with Freeze. It takes the pods away, and leaves the Deployment otherwise as it is.
+func (w *Workload) Stop() {
+	if _, composed := w.Composed(keyDeployment); composed && w.Running() {
+		spec := w.Existing.Spec
+		spec.Replicas = ptr.To[int32](0)
+		w.putDeployment(spec)
+	}
+}
+
+func (w *Workload) putDeployment(spec appsv1.DeploymentSpec) *plan.Desired {
+	d := w.Put(keyDeployment, &appsv1.Deployment{
+		TypeMeta:   plan.Deployments.TypeMeta,
+		ObjectMeta: w.Meta(w.DeploymentName, w.spec.Labels, w.spec.Annotations),
+		Spec:       spec,
+	})
+	d.Note(noteLastImage, w.LastImage())
+	if w.Inherited() {
+		d.Note(noteAdopted, "true")
+	}
+	return d
 }
 
 // strategy returns how pods are replaced, and whether that is only a step toward Recreate.

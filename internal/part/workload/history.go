@@ -30,9 +30,6 @@ var pods = plan.NewKind[Pod]("v1", "Pod")
 
 // Pods returns the Deployment's pods, those that are stopping too.
 func (w *Workload) Pods() []*Pod {
-	if !w.Running() {
-		return nil
-	}
 	return pods.List(w.Observed, labelDeployment, names.LabelValue(w.DeploymentName))
 }
 
@@ -61,6 +58,19 @@ func (w *Workload) ExistingContainer() *corev1.Container {
 	return &all[max(0, slices.IndexFunc(all, func(c corev1.Container) bool { return c.Name == containerName }))]
 }
 
+// ExistingImage returns the image of the pod template that is in the cluster, or "". A webhook that
+// adds a digest or a mirror makes no other image of it, but an edit of the tag does.
+func (w *Workload) ExistingImage() string {
+	c, ours := w.ExistingContainer(), w.PodAnnotation(annotationImage)
+	if c == nil {
+		return ""
+	}
+	if tag := names.ImageTag(c.Image); ours != "" && (tag == "" || tag == names.ImageTag(ours)) {
+		return ours
+	}
+	return c.Image
+}
+
 // LastImage returns the image that last started, or "".
 func (w *Workload) LastImage() string {
 	if !w.Running() {
@@ -72,12 +82,11 @@ func (w *Workload) LastImage() string {
 // StartedImage returns the image of the pod template in the cluster if it has started, or "". A start
 // counts even if the pod never became ready, since it may have begun to migrate the database.
 func (w *Workload) StartedImage() string {
-	c := w.ExistingContainer()
-	if c == nil || !w.Running() {
+	if !w.Running() {
 		return ""
 	}
 	if w.Foreign() != nil || w.rolledOut() {
-		return c.Image
+		return w.ExistingImage()
 	}
 	if slices.ContainsFunc(w.currentPods(), (*Pod).started) {
 		return w.PodAnnotation(annotationImage)
@@ -131,10 +140,15 @@ func (w *Workload) Inherited() bool {
 	return !composed && w.Existing.Annotations[plan.AnnotationHash] == "" || w.Existing.Annotations[noteAdopted] != ""
 }
 
+// down reports whether the Deployment asks for no pod.
+func (w *Workload) down() bool { return !w.Running() || ptr.Deref(w.Existing.Spec.Replicas, 1) == 0 }
+
+// Draining reports whether the Deployment asks for no pod, while one from before is still stopping.
+func (w *Workload) Draining() bool {
+	return w.down() && slices.ContainsFunc(w.Pods(), func(p *Pod) bool { return p.DeletionTimestamp != nil && p.Alive() })
+}
+
 // Stopped reports whether the Deployment asks for no pod, and the last one has ended.
 func (w *Workload) Stopped() bool {
-	if !w.Running() {
-		return true
-	}
-	return ptr.Deref(w.Existing.Spec.Replicas, 1) == 0 && w.Existing.Status.Replicas == 0 && !slices.ContainsFunc(w.Pods(), (*Pod).Alive)
+	return w.down() && (w.Existing == nil || w.Existing.Status.Replicas == 0) && !slices.ContainsFunc(w.Pods(), (*Pod).Alive)
 }

@@ -109,6 +109,14 @@ func (w *Workload) Await(cause plan.Condition) {
 	}
 }
 
+// StayDown delays any start: the first, or one from no replica.
+func (w *Workload) StayDown(cause plan.Condition) {
+	w.Await(cause)
+	if w.Running() && w.down() && w.Replicas > 0 {
+		w.Replicas, w.Idle = 0, cause
+	}
+}
+
 // Hold delays the first start, and leaves the pods of a running Workload as they are: new ones
 // could not work, and starting them may stop the old.
 func (w *Workload) Hold(cause plan.Condition) {

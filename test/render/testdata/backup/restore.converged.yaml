@@ -308,7 +308,6 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
-    coder.com/open-for: cluster-5332fc2dd4
     coder.com/spec-hash: c9f6fc7d33afa2a984c2
     crossplane.io/composition-resource-name: coder-service
   labels:

@@ -94,6 +94,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: ScheduledBackup
 metadata:
   annotations:
+    coder.com/archive: d7adcf21f8
     coder.com/spec-hash: 2b0163cd244ee76d5655
     crossplane.io/composition-resource-name: coder-backup-schedule
   labels:
@@ -381,7 +382,6 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
-    coder.com/open-for: cluster-51e1c33c87
     coder.com/spec-hash: 2b4767086083e42e3845
     crossplane.io/composition-resource-name: coder-service
   labels:

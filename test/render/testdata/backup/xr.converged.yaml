@@ -101,6 +101,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: ScheduledBackup
 metadata:
   annotations:
+    coder.com/archive: c45a6cf754
     coder.com/spec-hash: 1ebaa890db14063db337
     crossplane.io/composition-resource-name: coder-backup-schedule
   labels:
@@ -431,7 +432,6 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
-    coder.com/open-for: cluster-51e1c33c87
     coder.com/spec-hash: 2b4767086083e42e3845
     crossplane.io/composition-resource-name: coder-service
   labels:
