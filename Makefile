@@ -17,7 +17,7 @@ XR ?= examples/quickstart/xr.yaml
 # Paths reach the tools through the environment, where no shell reads them.
 export XR COMPOSITION OBSERVED REQUIRED CONVERGED VALUES
 
-.PHONY: help render import test test-unit test-race test-coder lint generate bench bench-function bench-provider
+.PHONY: help render import test test-unit test-race test-coder lint generate bench bench-function bench-render bench-provider
 
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sort | sed -E 's/:.*## /\t/' | expand -t 16
@@ -51,10 +51,13 @@ lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet
 generate: ## Regenerate XRDs, CRDs, deep copies and the API reference from the Go types
 	go run ./internal/tool/generate
 
-bench: bench-function bench-provider bench-e2e ## Measure everything in docs/figures.md; the last part needs root
+bench: bench-function bench-render bench-provider bench-e2e ## Measure everything in docs/figures.md; the last part needs root
 
 bench-function: ## Measure the function alone
 	go test -run '^$$' -bench . -benchtime 5s ./fn
+
+bench-render: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) ## Measure a warm `make render`
+	go test -run '^$$' -bench . -benchtime 10x ./test/render
 
 bench-provider: $(CODER) $(POSTGRES) $(TERRAFORM) $(ENVTEST) ## Measure the provider
 	go test -tags realcoder -run '^$$' -bench 'AtRest|RealUsers' -benchtime 1x ./internal/controller

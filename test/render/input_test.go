@@ -28,11 +28,27 @@ func resource(kind, spec string) string {
 
 func controlPlane(spec string) string { return resource("CoderControlPlane", spec) }
 
+func makeRender(t testing.TB, xr string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), "make", "-s", "--no-print-directory", "render", "XR="+xr)
+	cmd.Dir = fixture.Root()
+	return cmd
+}
+
+func BenchmarkMake(b *testing.B) {
+	render := func() {
+		if out, err := makeRender(b, quickstart).CombinedOutput(); err != nil {
+			b.Fatalf("%v: %s", err, out)
+		}
+	}
+	render() // The first one builds.
+	for b.Loop() {
+		render()
+	}
+}
+
 func TestMake(t *testing.T) {
 	t.Parallel()
-	cmd := exec.CommandContext(t.Context(), "make", "-s", "--no-print-directory", "render", "XR="+file(t, "\ufeff---\r\n# Coder\r\n"+strings.ReplaceAll(controlPlane("{}"), "\n", "\r\n")))
-	cmd.Dir = fixture.Root()
-	got := capture(t, cmd)
+	got := capture(t, makeRender(t, file(t, "\ufeff---\r\n# Coder\r\n"+strings.ReplaceAll(controlPlane("{}"), "\n", "\r\n"))))
 	got.objects(t)
 	if diff := cmp.Diff(vars{xr: quickstart}.run(t).stdout, got.stdout); diff != "" {
 		t.Errorf("make prints only the YAML, and the same for a file saved on Windows: -want, +got:\n%s", diff)
