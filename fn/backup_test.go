@@ -1,6 +1,10 @@
 package main
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
 
 func backup(name, created, phase string) action {
 	return put("{apiVersion: postgresql.cnpg.io/v1, kind: Backup, metadata: {name: " + name + ", creationTimestamp: '" + created +
@@ -18,24 +22,29 @@ func TestBackupAndRecovery(t *testing.T) {
 			reason: "The status should show the last good backup, and a failing one should inform without blocking.",
 			spec:   backups,
 			steps: []step{
-				after(fault("Cluster/coder-db", databaseDown)).expect(facts{"ScheduledBackup/coder-db spec.suspend": "true"}),
+				after(fault("Cluster/coder-db", databaseDown)).expect(facts{"schedule spec.suspend": "true", "BackupReady": "False/Waiting"}),
 				after(heal("Cluster/coder-db")).expect(facts{
-					"ScheduledBackup/coder-db spec.suspend":  "false",
-					"ScheduledBackup/coder-db spec.schedule": "0 30 1 * * *", "ScheduledBackup/coder-db spec.method": "plugin", "ObjectStore/coder-db spec.retentionPolicy": "7d",
-					"ObjectStore/coder-db metadata.ownerReferences[0].kind": "Namespace", "BackupReady": "False/Waiting", "Ready": "true",
+					"schedule spec.suspend":  "false",
+					"schedule spec.schedule": "0 30 1 * * *", "schedule spec.method": "plugin", "ObjectStore/coder-db spec.retentionPolicy": "7d",
+					"ObjectStore/coder-db metadata.ownerReferences[0].kind": "Namespace", "BackupReady": "True/Available", "Ready": "true",
 				}),
 				after(backup("b", "2026-01-01", "completed"), backup("a", "2026-01-02", "failed")).expect(facts{"BackupReady": "False/BackupFailed", "status.database.lastBackup": "b", "Ready": "true"}),
 				after(backup("c", "2026-01-03", "completed")).expect(facts{"BackupReady": "True/Available", "status.database.lastBackupTime": "2026-01-03T00:01:00Z"}),
 			},
 		},
 		"NewDestination": {
-			reason: "Another store should get a new schedule, which backs up at once, and earlier backups should no longer count.",
+			reason: "Until another store has a backup of its own, those in the earlier one should not count.",
 			spec:   backups,
+			steps: []step{after(settle, fault("ScheduledBackup", stalled), edit("database: {backup: {objectStore: {destinationPath: 's3://other/p'}}}")).
+				expect(facts{"count Backup": "1", "BackupReady": "False/Waiting", "status.database.lastBackup": ""})},
+		},
+		"OtherSource": {
+			reason: "Another bucket is another source, though the Cluster's spec doesn't show it. Other credentials are not.",
+			spec:   "database: {recovery: {objectStore: {destinationPath: 's3://stale/p', serverName: s}}}",
 			steps: []step{
-				after(settle, backup("b", "2026-01-01", "completed")).expect(facts{"BackupReady": "True/Available"}),
-				after(edit("database: {backup: {objectStore: {destinationPath: 's3://b/p'}}}")).expect(facts{"BackupReady": "True/Available", "deleted": ""}),
-				after(edit("database: {backup: {objectStore: {destinationPath: 's3://other/p'}}}"), settle, set("ScheduledBackup/coder-db", "metadata.creationTimestamp", "2026-01-02T00:00:00Z")).
-					expect(facts{"deleted": "ScheduledBackup/coder-db", "ScheduledBackup/coder-db spec.suspend": "false", "BackupReady": "False/Waiting", "status.database.lastBackup": ""}),
+				after(settle, edit("database: {recovery: {objectStore: {destinationPath: 's3://stale/p', serverName: s, credentialsSecretRef: {name: s3}}}}")).expect(facts{"Ready": "true"}),
+				after(edit("database: {recovery: {promote: true, objectStore: {destinationPath: 's3://fresh/p', serverName: s}}}")).expect(facts{"Fatal": "~RecoveryOutdated"}),
+				after(edit("")).expect(facts{"Ready": "true", "status.database.copy": "true"}),
 			},
 		},
 		"Clone": {
@@ -87,23 +96,29 @@ func TestBackupAndRecovery(t *testing.T) {
 	})
 }
 
-// TestArchives checks when the log starts over, and so needs a new folder with a first backup of its own.
+// TestArchives checks which changes need a new folder, and which a first backup of their own.
 func TestArchives(t *testing.T) {
-	on := func(image string) action {
-		return edit("database: {imageName: '" + image + "', backup: {objectStore: {destinationPath: 's3://b/p'}}}")
+	spec := func(image, bucket string) string {
+		return "database: {imageName: 'registry:5000/pg:" + image + "', backup: {objectStore: {destinationPath: 's3://" + bucket + "/p'}}}"
+	}
+	type want struct {
+		NewFolder bool
+		Backups   string
 	}
 	for name, tc := range map[string]struct {
-		do  []action
-		new bool
+		do   []action
+		want want
 	}{
-		"NewCluster":   {do: []action{remove("Cluster/coder-db"), settle, confirm}, new: true},
-		"MajorUpgrade": {do: []action{on("registry:5000/pg:17.1-minimal")}, new: true},
-		"MinorUpgrade": {do: []action{on("registry:5000/pg:16.10@sha256:0")}},
-		"Reapplied":    {do: []action{reapply(""), on("registry:5000/pg:16.9")}},
+		"NewCluster":   {[]action{remove("Cluster/coder-db"), settle, confirm}, want{true, "2"}},
+		"MajorUpgrade": {[]action{edit(spec("17.1-minimal", "a"))}, want{true, "2"}},
+		"MinorUpgrade": {[]action{edit(spec("16.10@sha256:0", "a"))}, want{false, "1"}},
+		"RefusedImage": {[]action{refuse("Cluster/coder-db"), edit(spec("15.1", "a"))}, want{false, "1"}},
+		"ThereAndBack": {[]action{edit(spec("16.9", "b")), settle, edit(spec("16.9", "a"))}, want{false, "3"}},
+		"Reapplied":    {[]action{reapply(spec("16.9", "a"))}, want{false, "1"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newCluster(t, controlPlane, "coder", "")
-			archiveAfter := func(do ...action) string {
+			folderAfter := func(do ...action) string {
 				for _, do := range append(do, settle) {
 					do(c)
 				}
@@ -111,11 +126,14 @@ func TestArchives(t *testing.T) {
 				if shown := c.ask("status.database.serverName"); folder == "" || shown != folder {
 					t.Fatalf("it archives to %q, and the status shows %q", folder, shown)
 				}
+				if last := c.ask("status.database.lastBackup"); last == "" || last != c.ask("schedule metadata.name") || c.ask("schedule spec.suspend") != "false" {
+					t.Fatalf("the last backup is %q, under the schedule %s", last, c.ask("schedule spec"))
+				}
 				return folder
 			}
-			first, second := archiveAfter(settle, on("registry:5000/pg:16.9")), archiveAfter(tc.do...)
-			if rescheduled := c.ask("deleted") == "ScheduledBackup/coder-db"; (first != second) != tc.new || rescheduled != tc.new {
-				t.Errorf("it archives to %q and then to %q, with a new schedule: %t", first, second, rescheduled)
+			first, second := folderAfter(settle, edit(spec("16.9", "a"))), folderAfter(tc.do...)
+			if diff := cmp.Diff(tc.want, want{first != second, c.ask("count Backup")}); diff != "" {
+				t.Errorf("-want, +got:\n%s", diff)
 			}
 		})
 	}

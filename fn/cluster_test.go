@@ -118,6 +118,9 @@ func (c *cluster) store(o *object) {
 	if old == nil {
 		c.created++
 		o.SetUID(types.UID(fmt.Sprint("uid-", c.created)))
+		if t := o.GetCreationTimestamp(); t.IsZero() && strings.HasSuffix(o.GetKind(), "Backup") {
+			o.SetCreationTimestamp(metav1.Unix(int64(c.created), 0))
+		}
 	} else {
 		o.SetUID(old.GetUID())
 		o.SetCreationTimestamp(old.GetCreationTimestamp())

@@ -45,6 +45,13 @@ func (c *cluster) healthy(o *object) string {
 		return "{readyInstances: " + field(o, "spec.instances") + ", " + readyCondition + "}"
 	case "Backup":
 		return "{phase: completed, stoppedAt: '2026-01-01T00:00:00Z'}"
+	case "ScheduledBackup":
+		// CloudNativePG takes no backup at once if it has ever done so for a schedule of this name.
+		if field(o, "spec.suspend") == "false" && c.objects["Backup/"+o.GetName()] == nil {
+			c.put(fmt.Sprintf("{apiVersion: postgresql.cnpg.io/v1, kind: Backup, metadata: {name: %[1]s, creationTimestamp: %[2]q, labels: {cnpg.io/cluster: %[3]s, cnpg.io/scheduled-backup: %[1]s}}, status: {phase: completed}}",
+				o.GetName(), field(o, "metadata.creationTimestamp"), field(o, "spec.cluster.name")))
+		}
+		return ""
 	case "Certificate":
 		c.put(tlsSecret(field(o, "spec.secretName"), "issued.example.com")).SetAnnotations(map[string]string{"cert-manager.io/certificate-name": o.GetName()})
 		return "{notAfter: '2030-01-01T00:00:00Z', " + readyCondition + "}"

@@ -140,12 +140,13 @@ func TestDatabase(t *testing.T) {
 }
 
 func TestUpgrade(t *testing.T) {
+	noSchedule := fault("ScheduledBackup", stalled) // So that each Backup is that of an upgrade.
 	tell(t, controlPlane, map[string]story{
 		"Steps": {
 			reason: "An upgrade should wait for its backup, stop the old pods first, and show each step.",
 			spec:   "{replicas: 2, image: 'coder:v2.30.0', " + backups + "}",
 			steps: []step{
-				after(settle, fault("Backup", "{phase: running}"), edit("{replicas: 2, image: 'coder:v2.31.0', "+backups+"}")).
+				after(noSchedule, settle, fault("Backup", "{phase: running}"), edit("{replicas: 2, image: 'coder:v2.31.0', "+backups+"}")).
 					expect(facts{"count Backup": "1", "Upgrading": "True/BackingUp", "pod " + image: "coder:v2.30.0", "Ready": "false"}),
 				after(fault("Backup", "{phase: failed}")).expect(facts{"Upgrading": "True/BackupFailed", "pod " + image: "coder:v2.30.0", "status.phase": "Degraded"}),
 				after(heal("Backup"), fault("Deployment/coder", podsStarting)).
@@ -158,7 +159,7 @@ func TestUpgrade(t *testing.T) {
 			reason: "A restore in place should keep its Backup, and stop the pods that would migrate the restored data.",
 			spec:   "{image: 'coder:v2.30.0', " + backups + "}",
 			steps: []step{
-				after(settle, edit("{image: 'coder:v2.31.0', "+backups+"}"), settle, remove("Cluster/coder-db"), fault("Cluster/coder-db", databaseDown),
+				after(noSchedule, settle, edit("{image: 'coder:v2.31.0', "+backups+"}"), settle, remove("Cluster/coder-db"), fault("Cluster/coder-db", databaseDown),
 					func(c *cluster) {
 						edit("{image: 'coder:v2.30.0', database: {recovery: {backupRef: {name: " + c.named("Backup")[0] + "}}}}")(c)
 					}, settle, confirm).
@@ -173,7 +174,7 @@ func TestUpgrade(t *testing.T) {
 			reason: "Each upgrade that begins should keep its backup, and one that is called off should not.",
 			spec:   backups,
 			steps: []step{
-				after(settle, edit("{image: 'coder:v2.31.0', "+backups+"}"), settle, fault("Deployment/coder", podsStarting), edit("{image: 'coder:v9.0.0', "+backups+"}")).
+				after(noSchedule, settle, edit("{image: 'coder:v2.31.0', "+backups+"}"), settle, fault("Deployment/coder", podsStarting), edit("{image: 'coder:v9.0.0', "+backups+"}")).
 					expect(facts{"count Backup": "2"}),
 				after(fault("Backup", "{phase: running}"), edit("{image: 'coder:v9.0.1', "+backups+"}")).expect(facts{"count Backup": "3"}),
 				after(edit(backups)).expect(facts{"count Backup": "1"}),

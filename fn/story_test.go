@@ -83,6 +83,8 @@ func (c *cluster) ask(question string) string {
 		return fmt.Sprint(len(c.named(detail)))
 	case subject == "env":
 		return c.env(detail)
+	case subject == "schedule":
+		return field(c.objects["ScheduledBackup/"+strings.Join(c.named("ScheduledBackup"), " and ")], detail)
 	case subject == "pod":
 		return field(c.deployment(), "spec.template.spec."+detail)
 	case strings.HasPrefix(subject, "status."):

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	quantityPath = regexp.MustCompile(`\.(resources\.(limits|requests)\..+|emptyDir\.sizeLimit|resourceFieldRef\.divisor)$`)
+	quantityPath = regexp.MustCompile(`(?s)\.(resources\.(limits|requests)\..*|emptyDir\.sizeLimit|resourceFieldRef\.divisor)$`)
 	hugeNumber   = regexp.MustCompile(`^[-+]?[\d.]{65}|^[-+]?[\d.]*[eE][-+]?\d{3}`)
 )
 

@@ -1,5 +1,5 @@
 composed:
-  coder-backup-schedule: ScheduledBackup/coder-db
+  coder-backup-schedule-07a537016d: ScheduledBackup/coder-db-07a537016d
   coder-backup-store: ObjectStore/coder-db
   coder-database: Cluster/coder-db
   coder-deployment: Deployment/coder
@@ -81,9 +81,9 @@ composite:
       reason: Available
       status: "True"
       type: DatabaseReady
-    - message: Waiting for the first backup.
-      reason: Waiting
-      status: "False"
+    - message: ""
+      reason: Available
+      status: "True"
       type: BackupReady
     - message: ""
       reason: Available
@@ -116,7 +116,8 @@ composite:
       status: "True"
       type: Warnings
     database:
-      id: cluster-5f64a0767b
+      id: cluster-f5b6210af9
+      lastBackup: coder-db-07a537016d
       serverName: coder-db-d3f174345d
     image: ghcr.io/coder/coder:v2.30.0
     initializers: []
@@ -128,6 +129,20 @@ composite:
     readyReplicas: 2
     url: http://coder.team.svc.cluster.local
 objects:
+  Backup/coder-db-07a537016d:
+    apiVersion: postgresql.cnpg.io/v1
+    kind: Backup
+    metadata:
+      creationTimestamp: "1970-01-01T00:00:18Z"
+      generation: 1
+      labels:
+        cnpg.io/cluster: coder-db
+        cnpg.io/scheduled-backup: coder-db-07a537016d
+      name: coder-db-07a537016d
+      namespace: team
+      uid: uid-19
+    status:
+      phase: completed
   Certificate/coder:
     apiVersion: cert-manager.io/v1
     kind: Certificate
@@ -148,7 +163,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-9
+      uid: uid-8
     spec:
       dnsNames:
       - a.example.com
@@ -182,7 +197,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-7
+      uid: uid-6
     spec:
       dnsNames:
       - a.example.com
@@ -225,7 +240,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-4
+      uid: uid-3
     spec:
       bootstrap:
         initdb:
@@ -253,7 +268,7 @@ objects:
     metadata:
       annotations:
         coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-        coder.com/spec-hash: a18e1cfd461fee5a1701
+        coder.com/spec-hash: 9ec8f8f4fee2ebe253e8
       generation: 2
       labels:
         app.kubernetes.io/instance: coder
@@ -268,7 +283,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-5
+      uid: uid-4
     spec:
       replicas: 2
       selector:
@@ -283,11 +298,11 @@ objects:
       template:
         metadata:
           annotations:
-            coder.com/database: cluster-5f64a0767b
+            coder.com/database: cluster-f5b6210af9
             coder.com/database-secret-hash: 75459053354af74193e1
             coder.com/image: ghcr.io/coder/coder:v2.30.0
             coder.com/secrets-hash: d4f716e35f559760c71a
-            coder.com/template-hash: ada50b4f67b1edd6f1e3
+            coder.com/template-hash: caeafd0ce7e9b501f9e5
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -427,7 +442,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-20
+      uid: uid-21
     spec:
       rules:
       - host: a.example.com
@@ -449,7 +464,7 @@ objects:
     kind: License
     metadata:
       annotations:
-        coder.com/database: cluster-5f64a0767b
+        coder.com/database: cluster-f5b6210af9
         coder.com/initialized: "true"
         coder.com/spec-hash: d1fe800ee3a386761f86
       generation: 1
@@ -466,7 +481,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-22
+      uid: uid-23
     spec:
       forProvider:
         secretRef:
@@ -517,7 +532,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-3
+      uid: uid-2
     spec:
       configuration:
         destinationPath: s3://b/p
@@ -534,9 +549,9 @@ objects:
     kind: OperatorAccess
     metadata:
       annotations:
-        coder.com/database: cluster-5f64a0767b
+        coder.com/database: cluster-f5b6210af9
         coder.com/initialized: "true"
-        coder.com/spec-hash: 7efd258bbba65e46127c
+        coder.com/spec-hash: 9f10eebeb8b4c900accf
       generation: 1
       labels:
         app.kubernetes.io/instance: coder
@@ -551,7 +566,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-19
+      uid: uid-20
     spec:
       forProvider:
         secretName: coder-operator
@@ -559,7 +574,7 @@ objects:
           apiVersion: postgresql.cnpg.io/v1
           kind: Cluster
           name: coder-db
-          uid: uid-4
+          uid: uid-3
       managementPolicies:
       - Observe
       - Create
@@ -593,7 +608,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-6
+      uid: uid-5
     spec:
       maxUnavailable: 1
       selector:
@@ -621,7 +636,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-10
+      uid: uid-9
     spec:
       tokenSecretRef:
         key: token
@@ -647,7 +662,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-11
+      uid: uid-10
     rules:
     - apiGroups:
       - ""
@@ -708,7 +723,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-12
+      uid: uid-11
     roleRef:
       apiGroup: rbac.authorization.k8s.io
       kind: Role
@@ -717,18 +732,19 @@ objects:
     - kind: ServiceAccount
       name: coder
       namespace: team
-  ScheduledBackup/coder-db:
+  ScheduledBackup/coder-db-07a537016d:
     apiVersion: postgresql.cnpg.io/v1
     kind: ScheduledBackup
     metadata:
       annotations:
-        coder.com/spec-hash: fe94af2bf02a5e6f28b0
-      generation: 2
+        coder.com/spec-hash: bdf276cb6142a91891ee
+      creationTimestamp: "1970-01-01T00:00:18Z"
+      generation: 1
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
         app.kubernetes.io/part-of: coder
-      name: coder-db
+      name: coder-db-07a537016d
       namespace: team
       ownerReferences:
       - apiVersion: ""
@@ -736,7 +752,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-2
+      uid: uid-18
     spec:
       cluster:
         name: coder-db
@@ -755,7 +771,7 @@ objects:
       generation: 1
       name: coder-db-app
       namespace: team
-      uid: uid-16
+      uid: uid-15
   Secret/coder-ingress-tls:
     apiVersion: v1
     data:
@@ -768,7 +784,7 @@ objects:
       generation: 1
       name: coder-ingress-tls
       namespace: team
-      uid: uid-17
+      uid: uid-16
   Secret/coder-tls:
     apiVersion: v1
     data:
@@ -781,13 +797,13 @@ objects:
       generation: 1
       name: coder-tls
       namespace: team
-      uid: uid-18
+      uid: uid-17
   Service/coder:
     apiVersion: v1
     kind: Service
     metadata:
       annotations:
-        coder.com/open-for: cluster-5f64a0767b
+        coder.com/open-for: cluster-f5b6210af9
         coder.com/spec-hash: 72761648deee95a47acc
       generation: 1
       labels:
@@ -803,7 +819,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-13
+      uid: uid-12
     spec:
       ports:
       - name: http
@@ -839,7 +855,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-8
+      uid: uid-7
     spec:
       clusterIP: None
       ports:
@@ -870,7 +886,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-14
+      uid: uid-13
   ServiceMonitor/coder:
     apiVersion: monitoring.coreos.com/v1
     kind: ServiceMonitor
@@ -891,7 +907,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-15
+      uid: uid-14
     spec:
       endpoints:
       - port: metrics
@@ -903,7 +919,7 @@ objects:
     kind: Template
     metadata:
       annotations:
-        coder.com/database: cluster-5f64a0767b
+        coder.com/database: cluster-f5b6210af9
         coder.com/initialized: "true"
         coder.com/spec-hash: cb3aabc3c8ca6f4cd7b3
       generation: 1
@@ -920,7 +936,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-23
+      uid: uid-24
     spec:
       forProvider:
         files:
@@ -944,9 +960,9 @@ objects:
     kind: User
     metadata:
       annotations:
-        coder.com/database: cluster-5f64a0767b
+        coder.com/database: cluster-f5b6210af9
         coder.com/initialized: "true"
-        coder.com/spec-hash: cc13ed1f159436c60671
+        coder.com/spec-hash: e7b57c5a4da2e204e7d7
       generation: 1
       labels:
         app.kubernetes.io/instance: coder
@@ -961,7 +977,7 @@ objects:
         kind: CoderControlPlane
         name: coder
         uid: xr
-      uid: uid-21
+      uid: uid-22
     spec:
       forProvider:
         email: a@example.com
@@ -973,7 +989,7 @@ objects:
           apiVersion: postgresql.cnpg.io/v1
           kind: Cluster
           name: coder-db
-          uid: uid-4
+          uid: uid-3
         username: A
       managementPolicies:
       - Observe

@@ -18,6 +18,7 @@ const apiVersion = "postgresql.cnpg.io/v1"
 const (
 	AnnotationHibernation = "cnpg.io/hibernation"
 	LabelCluster          = "cnpg.io/cluster"
+	LabelSchedule         = "cnpg.io/scheduled-backup"
 	BarmanPlugin          = "barman-cloud.cloudnative-pg.io"
 )
 

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/cnpg"
@@ -18,13 +18,10 @@ import (
 
 const (
 	keyBackupStore   = plan.KeyPrefix + "backup-store"
-	keySchedule      = plan.KeyPrefix + "backup-schedule"
+	keySchedule      = plan.KeyPrefix + "backup-schedule-"
 	keyUpgradeBackup = plan.KeyPrefix + "backup-before-"
 
-	noteServerName = "coder.com/server-name"
-	// noteArchive tells which data a ScheduledBackup stores, and where.
-	noteArchive = "coder.com/archive"
-
+	noteServerName  = "coder.com/server-name"
 	defaultSchedule = "0 2 * * *"
 	// maxBackupName holds because CloudNativePG puts the name in a label.
 	maxBackupName = 63
@@ -77,19 +74,35 @@ func (d *Database) putBackups() {
 	d.w.Report(d.backupCondition(d.putSchedule()))
 }
 
-// putSchedule returns the ScheduledBackup that fills the present archive, or nil if there is none yet.
-func (d *Database) putSchedule() *cnpg.ScheduledBackup {
-	store := ptr.Deref(d.spec.Backup.ObjectStore, v1alpha1.ObjectStore{})
-	archive := names.Hash(string(d.ID), d.serverName, store.DestinationPath, string(store.EndpointURL))
-	existing := cnpg.ScheduledBackups.ByKey(d.w.Observed, keySchedule)
-	if existing != nil && (existing.DeletionTimestamp != nil || cmp.Or(existing.Annotations[noteArchive], archive) != archive) {
-		return nil // Only a new schedule backs up at once, so this one goes, and the next pass makes another.
+// archive tells which data is backed up and where, as the cluster has it: an edit that is refused
+// changes nothing. It is "" until there is something to back up, and somewhere to put it.
+func (d *Database) archive() string {
+	if d.Cluster == nil {
+		return ""
 	}
+	if d.spec.Backup.ObjectStore == nil {
+		return names.Hash(string(d.ID))
+	}
+	store, folder := cnpg.ObjectStores.Ours(d.w.Plan, d.name), d.Cluster.Annotations[noteServerName]
+	if store == nil || folder == "" {
+		return ""
+	}
+	// The generation tells a return to an earlier destination, whose log now has a gap.
+	return names.Hash(string(d.ID), folder, string(store.UID), strconv.FormatInt(store.Generation, 10))
+}
 
+// putSchedule returns the ScheduledBackup of the present archive, or nil if there is none yet. Each
+// archive has its own, since CloudNativePG backs up at once only under a name that is new.
+func (d *Database) putSchedule() *cnpg.ScheduledBackup {
+	archive := d.archive()
+	if archive == "" {
+		return nil
+	}
+	existing := cnpg.ScheduledBackups.ByKey(d.w.Observed, keySchedule+archive)
 	begun := existing != nil && !existing.Spec.Suspend
-	schedule := d.w.Put(keySchedule, &cnpg.ScheduledBackup{
+	d.w.Put(keySchedule+archive, &cnpg.ScheduledBackup{
 		TypeMeta:   cnpg.ScheduledBackups.TypeMeta,
-		ObjectMeta: d.meta(names.Bounded(d.name, maxBackupName-len("-20060102150405"))),
+		ObjectMeta: d.meta(names.Bounded(d.name+"-"+archive, maxBackupName-len("-20060102150405"))),
 		Spec: cnpg.ScheduledBackupSpec{
 			BackupSpec: d.backupSpec(),
 			Schedule:   sixFields(d.spec.Backup.Schedule),
@@ -97,9 +110,6 @@ func (d *Database) putSchedule() *cnpg.ScheduledBackup {
 			Suspend:    d.options.Suspended || !begun && !d.canBackUp(),
 		},
 	})
-	if d.Cluster != nil {
-		schedule.Note(noteArchive, archive)
-	}
 	return existing
 }
 
@@ -124,7 +134,7 @@ func (d *Database) backupSpec() cnpg.BackupSpec {
 func (d *Database) backupCondition(schedule *cnpg.ScheduledBackup) plan.Condition {
 	const t = v1alpha1.TypeBackupReady
 	c := plan.Unmet(t, v1alpha1.ReasonWaiting, "Waiting for the first backup.")
-	if d.Cluster == nil || schedule == nil {
+	if schedule == nil {
 		return c
 	}
 
@@ -132,7 +142,7 @@ func (d *Database) backupCondition(schedule *cnpg.ScheduledBackup) plan.Conditio
 	slices.SortStableFunc(backups, func(a, b *cnpg.Backup) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	for _, b := range backups {
 		switch {
-		case b.CreationTimestamp.Before(&schedule.CreationTimestamp): // It may lie in another archive.
+		case b.Labels[cnpg.LabelSchedule] != schedule.Name && b.CreationTimestamp.Before(&schedule.CreationTimestamp): // Of another archive.
 		case b.Status.Phase == cnpg.BackupCompleted:
 			c, d.Status.LastBackup, d.Status.LastBackupTime = plan.Met(t), b.Name, b.Status.StoppedAt
 		case failed(b):

@@ -97,7 +97,7 @@ func KeepData(p *plan.Plan, spec *v1alpha1.Database) {
 	if cluster := p.Objects[keyCluster]; cluster != nil && cluster.Object == nil {
 		// A Cluster that is only kept goes on archiving.
 		p.KeepData(keyBackupStore, retains(spec))
-		p.Keep(keySchedule)
+		p.KeepAll(keySchedule)
 	}
 }
 

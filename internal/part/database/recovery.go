@@ -76,7 +76,7 @@ func (d *Database) configureOrigin(spec *cnpg.ClusterSpec, model cnpg.ClusterSpe
 	}
 	if d.recoveryOutdated() {
 		return plan.Refuse(v1alpha1.ReasonRecoveryOutdated,
-			"spec.database.recovery: Cluster %q has its data from another source or time, and ignores edits: undo this one, or delete that Cluster to start over", d.name)
+			"spec.database.recovery: Cluster %q has its data from another source or time, and ignores edits: to keep that data, undo the edit or remove this field; to lose it and start over, delete the Cluster", d.name)
 	}
 	if r != nil && r.ObjectStore != nil {
 		d.putObjectStore(keySourceStore, d.name+"-source", r.ObjectStore.ObjectStore, "")
@@ -99,6 +99,12 @@ func (d *Database) configureOrigin(spec *cnpg.ClusterSpec, model cnpg.ClusterSpe
 func (d *Database) recoveryOutdated() bool {
 	if d.Cluster == nil || d.spec.Recovery == nil {
 		return false
+	}
+	if want := d.spec.Recovery.ObjectStore; want != nil {
+		store := cnpg.ObjectStores.ByKey(d.w.Observed, keySourceStore)
+		if store != nil && (store.Spec.Configuration.DestinationPath != want.DestinationPath || store.Spec.Configuration.EndpointURL != string(want.EndpointURL)) {
+			return true
+		}
 	}
 	made := d.Cluster.Spec
 	bootstrap, sources := d.recoverFrom(d.spec.Recovery, made)

@@ -66,6 +66,9 @@ func (e *Exposure) statedURL() (*url.URL, error) {
 	if !ok {
 		return nil, plan.Invalid(field, "must be a URL with a scheme and no line break, such as https://coder.example.com")
 	}
+	if credentials, _, _ := strings.Cut(text, "@"); u.User != nil && strings.Contains(credentials, "$(") {
+		return nil, plan.Invalid(field, "a reference before the @ could expand to another host: remove it")
+	}
 	u.User = nil // The URL goes into the status.
 	if u.Hostname() != e.inClusterHost() {
 		e.Hosts[field] = u.Hostname()
