@@ -55,7 +55,8 @@ func uncommitted(ctx context.Context, dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	added, err := git(ctx, dir, "ls-files", "-z", "--others", "--exclude-standard")
+	// No package holds a manifest of the top folder, and the shell makes one before `make manifests > x.yaml` runs.
+	added, err := git(ctx, dir, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=/*.yaml", "--exclude=/*.yml")
 	if err != nil {
 		return nil, err
 	}

@@ -56,6 +56,10 @@ func TestGitVersion(t *testing.T) {
 		}
 		seen[v] = step.name
 	}
+	before := version()
+	if write("install.yaml", ""); version() != before {
+		t.Error("the file that make manifests is redirected to changes the version")
+	}
 	if seen["v1.2.3"] != "a tag" {
 		t.Errorf("the tagged commit is not v1.2.3: %v", seen)
 	}
