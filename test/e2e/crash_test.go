@@ -53,8 +53,10 @@ func killOperators(t *testing.T) {
 		{"app": "crossplane"},
 	} {
 		var pods corev1.PodList
-		system.list(&pods, labels)
-		must(t, expect(len(pods.Items) > 0, "no pod in %s has the labels %v", system.name, labels))
+		eventually(t, "there is a pod to kill", func() error {
+			system.list(&pods, labels)
+			return expect(len(pods.Items) > 0, "none in %s has the labels %v", system.name, labels)
+		})
 		for _, p := range pods.Items {
 			system.object(kindPod, p.Name).delete(client.GracePeriodSeconds(0))
 		}
