@@ -16,7 +16,7 @@ spec:
     resourceRefs:
     - apiVersion: postgresql.cnpg.io/v1
       kind: ScheduledBackup
-      name: coder-db
+      name: coder-db-96a9c91cd4
     - apiVersion: postgresql.cnpg.io/v1
       kind: Cluster
       name: coder-db
@@ -94,15 +94,14 @@ apiVersion: postgresql.cnpg.io/v1
 kind: ScheduledBackup
 metadata:
   annotations:
-    coder.com/archive: d7adcf21f8
-    coder.com/spec-hash: 2b0163cd244ee76d5655
-    crossplane.io/composition-resource-name: coder-backup-schedule
+    coder.com/spec-hash: 393bb3f52ade5fc1da00
+    crossplane.io/composition-resource-name: coder-backup-schedule-96a9c91cd4
   labels:
     app.kubernetes.io/instance: coder
     app.kubernetes.io/managed-by: coderplane
     app.kubernetes.io/part-of: coder
     crossplane.io/composite: coder
-  name: coder-db
+  name: coder-db-96a9c91cd4
   namespace: coder
   ownerReferences:
   - apiVersion: coder.com/v1alpha1

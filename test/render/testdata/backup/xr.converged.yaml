@@ -16,7 +16,7 @@ spec:
     resourceRefs:
     - apiVersion: postgresql.cnpg.io/v1
       kind: ScheduledBackup
-      name: coder-db
+      name: coder-db-9a9dc3a28f
     - apiVersion: barmancloud.cnpg.io/v1
       kind: ObjectStore
       name: coder-db
@@ -101,15 +101,14 @@ apiVersion: postgresql.cnpg.io/v1
 kind: ScheduledBackup
 metadata:
   annotations:
-    coder.com/archive: c45a6cf754
-    coder.com/spec-hash: 1ebaa890db14063db337
-    crossplane.io/composition-resource-name: coder-backup-schedule
+    coder.com/spec-hash: a11b98f82f9442758410
+    crossplane.io/composition-resource-name: coder-backup-schedule-9a9dc3a28f
   labels:
     app.kubernetes.io/instance: coder
     app.kubernetes.io/managed-by: coderplane
     app.kubernetes.io/part-of: coder
     crossplane.io/composite: coder
-  name: coder-db
+  name: coder-db-9a9dc3a28f
   namespace: coder
   ownerReferences:
   - apiVersion: coder.com/v1alpha1

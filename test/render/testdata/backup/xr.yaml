@@ -17,9 +17,6 @@ spec:
     - apiVersion: postgresql.cnpg.io/v1
       kind: Cluster
       name: coder-db
-    - apiVersion: postgresql.cnpg.io/v1
-      kind: ScheduledBackup
-      name: coder-db
     - apiVersion: rbac.authorization.k8s.io/v1
       kind: RoleBinding
       name: coder
@@ -57,9 +54,9 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take ScheduledBackup "coder-db", ObjectStore
-      "coder-db", Cluster "coder-db", Deployment "coder", Role "coder-workspace-perms"
-      and 3 more. If this lasts, it was refused: the composite''s events say why.'
+    message: 'Waiting for the API server to take ObjectStore "coder-db", Cluster "coder-db",
+      Deployment "coder", Role "coder-workspace-perms", RoleBinding "coder" and 2
+      more. If this lasts, it was refused: the composite''s events say why.'
     reason: Applying
     status: "False"
     type: ObjectsApplied
@@ -85,8 +82,8 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-backup-schedule, coder-backup-store, coder-database,
-      and 5 more'
+    message: 'Unready resources: coder-backup-store, coder-database, coder-deployment,
+      and 4 more'
     reason: Creating
     status: "False"
     type: Ready
@@ -97,36 +94,6 @@ status:
   phase: Pending
   readyReplicas: 0
   url: http://coder.coder.svc.cluster.local
----
-apiVersion: postgresql.cnpg.io/v1
-kind: ScheduledBackup
-metadata:
-  annotations:
-    coder.com/spec-hash: 68eef00922ee24b8456e
-    crossplane.io/composition-resource-name: coder-backup-schedule
-  labels:
-    app.kubernetes.io/instance: coder
-    app.kubernetes.io/managed-by: coderplane
-    app.kubernetes.io/part-of: coder
-    crossplane.io/composite: coder
-  name: coder-db
-  namespace: coder
-  ownerReferences:
-  - apiVersion: coder.com/v1alpha1
-    blockOwnerDeletion: true
-    controller: true
-    kind: CoderControlPlane
-    name: coder
-    uid: e720bafa-487e-5d38-9642-8b014cec12b1
-spec:
-  cluster:
-    name: coder-db
-  immediate: true
-  method: plugin
-  pluginConfiguration:
-    name: barman-cloud.cloudnative-pg.io
-  schedule: 0 0 2 * * *
-  suspend: true
 ---
 apiVersion: barmancloud.cnpg.io/v1
 kind: ObjectStore
