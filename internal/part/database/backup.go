@@ -207,5 +207,6 @@ func (d *Database) nextUpgrade() string {
 
 // canBackUp reports whether the Cluster is set up for backups. CloudNativePG fails one for good that comes sooner.
 func (d *Database) canBackUp() bool {
-	return d.Up && d.holder.Applied && meta.IsStatusConditionTrue(d.Cluster.Status.Conditions, "Ready")
+	return d.Up && d.holder.Applied && meta.IsStatusConditionTrue(d.Cluster.Status.Conditions, "Ready") &&
+		(d.spec.Backup.ObjectStore == nil || !cnpg.LacksBarman(d.w.Observed, d.name))
 }
