@@ -31,3 +31,27 @@ func TestBackupsAddedLater(t *testing.T) {
 		},
 	})
 }
+
+func TestRestoreSettles(t *testing.T) {
+	const (
+		recovery = "recovery: {objectStore: {destinationPath: 's3://b/p', serverName: old-db}}"
+		notReady = "{conditions: [{type: Ready, status: 'False'}], readyInstances: 1, currentPrimary: coder-db-1, instancesStatus: {healthy: [coder-db-1]}}"
+		paused   = "Deployment/coder spec.paused"
+	)
+	tell(t, controlPlane, map[string]story{
+		"Restarts": {
+			reason: "Coder should not start on a database that is about to restart, nor stop for a later restart.",
+			spec:   "database: {" + recovery + "}",
+			steps: []step{
+				after(fault("Cluster/coder-db", notReady)).expect(facts{paused: "true", "WorkloadReady": "False/Waiting", "Ready": "false"}),
+				after(heal("Cluster/coder-db")).expect(facts{"Ready": "true"}),
+				after(fault("Cluster/coder-db", notReady)).expect(facts{"Ready": "true"}),
+			},
+		},
+		"Archives": {
+			reason: "A database that keeps the plugin doesn't restart, so Coder should not wait for its standbys.",
+			spec:   "database: {backup: {objectStore: {destinationPath: 's3://b/p'}}, " + recovery + "}",
+			steps:  []step{after(fault("Cluster/coder-db", notReady)).expect(facts{"Ready": "true"})},
+		},
+	})
+}

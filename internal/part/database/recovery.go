@@ -3,6 +3,7 @@ package database
 import (
 	"cmp"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -80,6 +81,7 @@ func (d *Database) configureOrigin(spec *cnpg.ClusterSpec, model cnpg.ClusterSpe
 	}
 	if r != nil && r.ObjectStore != nil {
 		d.putObjectStore(keySourceStore, d.name+"-source", r.ObjectStore.ObjectStore, "")
+		d.awaitRestore(len(spec.Plugins) > 0)
 	}
 
 	switch {
@@ -93,6 +95,17 @@ func (d *Database) configureOrigin(spec *cnpg.ClusterSpec, model cnpg.ClusterSpe
 		spec.Bootstrap, spec.ExternalClusters = d.recoverFrom(r, model)
 	}
 	return nil
+}
+
+// awaitRestore keeps Coder off a restored Cluster that is about to restart. Unless it archives, it
+// does so as soon as it serves, to drop the plugin's sidecar, and is Ready only afterwards.
+func (d *Database) awaitRestore(archives bool) {
+	c := d.Cluster
+	if c == nil || d.InUse() || archives && c.Serves() || meta.IsStatusConditionTrue(c.Status.Conditions, "Ready") {
+		return
+	}
+	d.w.Hold(plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonWaiting,
+		"Waiting for Cluster %q to be restored. If this lasts, kubectl logs --selector %s=%[1]s --tail 100 says why.", d.name, cnpg.LabelCluster))
 }
 
 // recoveryOutdated reports whether the spec's recovery was edited after its Cluster was made.
