@@ -34,13 +34,22 @@ install() (
   in_node make --no-print-directory install 9>&-
 ) 9>"$NODE_DIR/install.lock"
 
+# run_tests PACKAGE leaves the tests named TestAddOn* to the end, so that the others show that they need no add-on.
 run_tests() (
   step "Testing $1"
   bin=$(mktemp -d)
   trap 'rm -rf "$bin"' EXIT
   go test -c -tags e2e -o "$bin/e2e.test" "./$1"
   cd "$1"
-  in_node "$bin/e2e.test" -test.v -test.timeout 40m -test.parallel "$E2E_PARALLEL" -test.run "${RUN:-}"
+  tests=("$bin/e2e.test" -test.v -test.timeout 40m -test.parallel "$E2E_PARALLEL")
+  in_node "${tests[@]}" -test.run "${RUN:-}" -test.skip ^TestAddOn
+
+  late=$("$node" run "$bin/e2e.test" -test.list "${RUN:-.}" | sed -n '/^TestAddOn/p' | paste -sd '|')
+  [[ -n $late ]] || return 0
+  step "Installing cert-manager and the Barman Cloud plugin"
+  "$node" run "$root/test/node/addons.sh" >&2
+  step "Testing what needs them"
+  in_node "${tests[@]}" -test.run "^($late)\$"
 )
 
 # explain prints the state of the operators. A failed test prints that of its own namespace.
@@ -49,7 +58,7 @@ explain() {
     kubectl get pods -A -o wide
     kubectl get configurations,functions,providers,xrd
     kubectl get events -A --field-selector type=Warning | tail -n 30
-    for ns in crossplane-system cnpg-system; do
+    for ns in crossplane-system cnpg-system cert-manager; do
       for pod in $(kubectl -n $ns get pods -o name); do kubectl -n $ns logs $pod --all-containers --prefix --tail 20; done
     done' >&2 || true
 }
@@ -58,6 +67,10 @@ finish() {
   (($? == 0)) || explain
   "$node" down
   rm -rf "$NODE_DIR"
+  if pgrep -af -- "$NODE_DIR" >&2; then
+    echo "These processes have outlived the node." >&2
+    exit 1
+  fi
 }
 
 case $1 in

@@ -1,16 +1,22 @@
 # End-to-end tests, and the node that they run on. docs/testing.md describes both.
 COREDNS_VERSION := 1.8.4
 CRANE_VERSION := 0.21.6
+export RCLONE_VERSION := 1.73.3
 COREDNS := $(CACHE)/coredns-$(COREDNS_VERSION)/bin/coredns
 CRANE := $(CACHE)/crane-$(CRANE_VERSION)/bin/crane
+RCLONE := $(CACHE)/rclone-$(RCLONE_VERSION)/bin/rclone
 NODE_DEBIAN_PACKAGES := containerd runc containernetworking-plugins iptables iproute2 conntrack debootstrap procps
 
-DEBIAN_PACKAGES := postgresql-$(POSTGRES_VERSION),ca-certificates,curl,locales
-DEBIAN_LAYER := $(CACHE)/layers/debian-$(firstword $(shell cksum <<<'$(DEBIAN_PACKAGES)')).tar.gz
-CROSSPLANE_LAYER := $(CACHE)/layers/crossplane-$(CROSSPLANE_VERSION).tar.gz
-CNPG_LAYER := $(CACHE)/layers/cnpg-$(CNPG_VERSION).tar.gz
-CODER_LAYER := $(CACHE)/layers/coder-$(CODER_VERSION)-terraform-$(TERRAFORM_VERSION).tar.gz
-PROVIDERS_LAYER := $(CACHE)/layers/providers-coder-$(CODER_PROVIDER_VERSION)-kubernetes-$(KUBERNETES_PROVIDER_VERSION).tar.gz
+LAYERS := $(CACHE)/layers/$(firstword $(shell cksum <test/node/layer.sh))
+DEBIAN_PACKAGES := postgresql-$(POSTGRES_VERSION),ca-certificates,curl,locales,barman-cli-cloud
+DEBIAN_LAYER := $(LAYERS)/debian-$(firstword $(shell cksum <<<'$(DEBIAN_PACKAGES)')).tar.gz
+CROSSPLANE_LAYER := $(LAYERS)/crossplane-$(CROSSPLANE_VERSION).tar.gz
+CNPG_LAYER := $(LAYERS)/cnpg-$(CNPG_VERSION).tar.gz
+CODER_LAYER := $(LAYERS)/coder-$(CODER_VERSION)-terraform-$(TERRAFORM_VERSION).tar.gz
+PROVIDERS_LAYER := $(LAYERS)/providers-coder-$(CODER_PROVIDER_VERSION)-kubernetes-$(KUBERNETES_PROVIDER_VERSION).tar.gz
+BARMAN_PLUGIN_LAYER := $(LAYERS)/plugin-barman-cloud-$(BARMAN_PLUGIN_VERSION).tar.gz
+CERT_MANAGER_LAYER := $(LAYERS)/cert-manager-$(CERT_MANAGER_BUILD).tar.gz
+RCLONE_LAYER := $(LAYERS)/rclone-$(RCLONE_VERSION).tar.gz
 
 DEV_DIR ?= $(or $(TMPDIR),/tmp)/coderplane-dev
 E2E_PARALLEL ?= 3
@@ -24,12 +30,14 @@ export RUN CMD E2E_REGISTRY E2E_PARALLEL E2E_KEEP
 source = $$(cd test/tools/$(1) && GOTOOLCHAIN=auto go mod download $(2) && GOTOOLCHAIN=auto go list -m -f '{{.Dir}}' $(2))
 
 node_tools := $(KUBERNETES) $(HELM) $(COREDNS) $(CRANE)
-layers := DEBIAN_LAYER CROSSPLANE_LAYER CNPG_LAYER CODER_LAYER PROVIDERS_LAYER
+layers := DEBIAN_LAYER CROSSPLANE_LAYER CNPG_LAYER CODER_LAYER PROVIDERS_LAYER BARMAN_PLUGIN_LAYER CERT_MANAGER_LAYER RCLONE_LAYER
 node_inputs := $(node_tools) $(CROSSPLANE_CLI) $(foreach v,$(layers),$($(v)))
 node_env = PATH="$(subst / ,:,$(dir $(node_tools)) )$$PATH:/usr/sbin:/sbin" \
 	$(foreach v,POSTGRES_VERSION CROSSPLANE_VERSION CNPG_VERSION CODER_VERSION $(layers),$(v)='$($(v))') \
 	CROSSPLANE_SOURCE="$(call source,crossplane,github.com/crossplane/crossplane/v2)" \
-	CNPG_SOURCE="$(call source,cnpg,github.com/cloudnative-pg/cloudnative-pg)"
+	CNPG_SOURCE="$(call source,cnpg,github.com/cloudnative-pg/cloudnative-pg)" \
+	BARMAN_PLUGIN_SOURCE="$(call source,addons,github.com/cloudnative-pg/plugin-barman-cloud)" \
+	CERT_MANAGER_SOURCE="$(call source,addons,github.com/cert-manager/cert-manager)"
 dev = $(node_env) NODE_DIR='$(DEV_DIR)' test/e2e/cluster.sh
 
 .PHONY: e2e e2e-deps dev dev-install dev-test dev-run dev-down
@@ -69,6 +77,9 @@ $(COREDNS):
 $(CRANE):
 	$(call conda,crane=$(CRANE_VERSION))
 
+$(RCLONE):
+	$(call conda,rclone=$(RCLONE_VERSION))
+
 $(DEBIAN_LAYER):
 	@$(node_env) test/node/layer.sh debian '$@' '$(DEBIAN_PACKAGES)'
 
@@ -83,3 +94,12 @@ $(CODER_LAYER): $(CODER) $(TERRAFORM)
 
 $(PROVIDERS_LAYER): $(CODER_PROVIDER) $(KUBERNETES_PROVIDER)
 	@$(node_env) test/node/layer.sh providers '$@' '$(KUBERNETES_PROVIDER)' '$(CODER_PROVIDER)' $(CODER_PROVIDER_VERSION)
+
+$(BARMAN_PLUGIN_LAYER): $(BARMAN_PLUGIN)
+	@test/node/layer.sh program '$@' '$<' /manager
+
+$(CERT_MANAGER_LAYER): $(CERT_MANAGER)
+	@test/node/layer.sh program '$@' '$<' /usr/local/bin/cert-manager
+
+$(RCLONE_LAYER): $(RCLONE)
+	@test/node/layer.sh program '$@' '$<' /usr/local/bin/rclone

@@ -7,7 +7,7 @@ root=$(mktemp -d)
 trap 'rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
 
-# debian PACKAGES is PostgreSQL's image, which also gives the others a shell and a user database.
+# debian PACKAGES is PostgreSQL's image, which also gives the others a shell, a user database and Barman's commands.
 debian() {
   unshare --mount debootstrap --variant=minbase --include="$1" bookworm "$root" >&2
   chroot "$root" sh -ec 'groupmod -o -g 26 postgres; usermod -u 26 postgres; useradd -m -u 1000 coder'
@@ -38,6 +38,9 @@ providers() {
   install -D "$2" "$mirror/coder/coder/${3#v}/linux_$(go env GOARCH)/terraform-provider-coder_$3"
   cp -r "$1"/* "$mirror"
 }
+
+# program FILE PATH is one program that needs nothing else.
+program() { install -D "$1" "$root$2"; }
 
 "$1" "${@:3}"
 mkdir -p "$(dirname "$2")"

@@ -96,8 +96,9 @@ serve() {
     --kubelet-client-certificate pki/apiserver-kubelet-client.crt --kubelet-client-key pki/apiserver-kubelet-client.key
   until kubectl get --raw /readyz &>/dev/null; do sleep 1; done
   # With one node, evicting its pods because it was starved for a moment helps nobody.
+  # A namespace whose database is slow to stop would otherwise be left for five minutes.
   start controllers kube-controller-manager --kubeconfig "$KUBECONFIG" --leader-elect=false \
-    --controllers '*,-node-lifecycle-controller' --kube-api-qps 200 --kube-api-burst 300 \
+    --controllers '*,-node-lifecycle-controller' --kube-api-qps 200 --kube-api-burst 300 --namespace-sync-period 5s \
     --service-account-private-key-file pki/sa.key --root-ca-file pki/ca.crt
   start scheduler kube-scheduler --kubeconfig "$KUBECONFIG" --leader-elect=false
   start kubelet kubelet --config kubelet.yaml --kubeconfig "$KUBECONFIG" --node-ip $ip
@@ -116,6 +117,7 @@ run() {
 up() {
   running && return
   ((EUID == 0)) || fail "The node needs root."
+  [[ -d /proc/sys/net/bridge ]] || modprobe br_netfilter
   down
   mkdir -p "$state"/{log,cni,var-lib,var-log,registry}
   setsid env -i PATH="$PATH" HOME="$state" NODE_DIR="$dir" \

@@ -8,6 +8,8 @@ CROSSPLANE_CLI_VERSION := $(call pinned,crossplane,github.com/crossplane/cli/v2)
 CODER_VERSION := $(call pinned,coder,github.com/coder/coder/v2)
 CODER_PROVIDER_VERSION := $(call pinned,coder,github.com/coder/terraform-provider-coder/v2)
 CNPG_VERSION := $(call pinned,cnpg,github.com/cloudnative-pg/cloudnative-pg)
+BARMAN_PLUGIN_VERSION := $(call pinned,addons,github.com/cloudnative-pg/plugin-barman-cloud)
+CERT_MANAGER_VERSION := $(call pinned,addons,github.com/cert-manager/cert-manager)
 KUBERNETES_VERSION := 1.34.3
 GOLANGCI_LINT_VERSION := 2.12.2
 HELM_VERSION := 4.2.0
@@ -20,6 +22,10 @@ export CROSSPLANE_CORE := $(CACHE)/crossplane-$(CROSSPLANE_VERSION)/crossplane
 export CROSSPLANE_CLI := $(CACHE)/crossplane-cli-$(CROSSPLANE_CLI_VERSION)/crossplane
 export CODER := $(CACHE)/coder-$(CODER_VERSION)/coder
 export CNPG := $(CACHE)/cnpg-$(CNPG_VERSION)/manager
+BARMAN_PLUGIN := $(CACHE)/plugin-barman-cloud-$(BARMAN_PLUGIN_VERSION)/manager
+# Its main is ours, so that is part of its version.
+CERT_MANAGER_BUILD := $(CERT_MANAGER_VERSION)-$(firstword $(shell cksum <test/tools/addons/certmanager/main.go))
+CERT_MANAGER := $(CACHE)/cert-manager-$(CERT_MANAGER_BUILD)/cert-manager
 export HELM := $(CACHE)/helm-$(HELM_VERSION)/bin/helm
 export TERRAFORM := $(CACHE)/terraform-$(TERRAFORM_VERSION)/bin/terraform
 CODER_PROVIDER := $(CACHE)/terraform-provider-coder-$(CODER_PROVIDER_VERSION)/terraform-provider-coder
@@ -58,6 +64,12 @@ $(CODER_PROVIDER):
 
 $(CNPG):
 	$(call build,cnpg,github.com/cloudnative-pg/cloudnative-pg/cmd/manager)
+
+$(BARMAN_PLUGIN):
+	$(call build,addons,github.com/cloudnative-pg/plugin-barman-cloud/cmd/manager)
+
+$(CERT_MANAGER):
+	$(call build,addons,./certmanager)
 
 $(KUBERNETES):
 	$(call conda,kubernetes-server=$(KUBERNETES_VERSION) kubernetes-client=$(KUBERNETES_VERSION) etcd)
