@@ -27,6 +27,7 @@ func TestAddOnBackup(t *testing.T) {
 	s3, ns := newBucket(t), newNamespace(t)
 	ns.storeBucketPassword(bucketPassword)
 	xr := ns.applyFile("examples/backup/xr.yaml",
+		"0 2 * * *", distantSchedule(),
 		"destinationPath:", "endpointURL: "+s3.url+"\n        destinationPath:",
 		"\nspec:", "\nspec:\n  bootstrap: {adminUsers: [{username: admin, email: admin@example.com}]}")
 
@@ -112,7 +113,7 @@ func TestAddOnBackupLater(t *testing.T) {
 	step(t, "Backups that are added to a running database wait for its restart, and the first succeeds", func() {
 		primary := ns.object(kindPod, "coder-db-1")
 		old := primary.field("metadata.uid")
-		xr.patch(`spec: {database: {backup: {objectStore: %s}}}`, s3.store())
+		xr.patch(`spec: {database: {backup: {schedule: %q, objectStore: %s}}}`, distantSchedule(), s3.store())
 		eventually(t, "there is a Backup", func() error { return expect(len(ns.all(kindBackup)) > 0, "there is none") })
 		must(t, expect(primary.field("metadata.uid") != old, "the backup began before the database had the plugin"))
 		first = waitBackedUp(xr, s3, "")
@@ -137,6 +138,11 @@ func TestAddOnBackupLater(t *testing.T) {
 		must(t, expect(!started.Before(&database), "Coder started at %s, and its database last at %s", started, database))
 		must(t, same("the owner", owner.ID, ns.coder("restored").signIn(firstUser).ID))
 	})
+}
+
+// distantSchedule adds no backup while a story runs, at whatever time of day.
+func distantSchedule() string {
+	return fmt.Sprintf("0 %d * * *", time.Now().UTC().Add(12*time.Hour).Hour())
 }
 
 // sql runs statements as the superuser of a control plane's database, and returns what they select.
