@@ -106,8 +106,6 @@ func TestAddOnBackupLater(t *testing.T) {
 	xr := ns.applyFile("examples/quickstart/xr.yaml")
 	xr.waitReady()
 	owner := ns.coder("coder").setUp(firstUser)
-	// PostgreSQL would wait three minutes for Coder to hang up.
-	ns.object(kindCluster, "coder-db").patch(`spec: {smartShutdownTimeout: 1}`)
 
 	var first string
 	step(t, "Backups that are added to a running database wait for its restart, and the first succeeds", func() {
@@ -176,7 +174,6 @@ func waitBackedUp(xr *object, s3 *bucket, previous string) (name string) {
 	t := xr.ns.t
 	t.Helper()
 	eventually(t, xr.String()+" has a new backup", func() error {
-		sql(xr, "CHECKPOINT") // A backup begins with one, which PostgreSQL would spread over minutes.
 		name = xr.field("status.database.lastBackup")
 		_, err := xr.hasCondition("BackupReady=True")
 		return errors.Join(err, expect(name != "" && name != previous, "its last backup is %q", name))
@@ -184,7 +181,7 @@ func waitBackedUp(xr *object, s3 *bucket, previous string) (name string) {
 	backup := xr.ns.object(kindBackup, name)
 	must(t, same("the Backup's phase", "completed", backup.field("status.phase")))
 	xr.waitField("status.database.lastBackupTime", backup.field("status.stoppedAt"))
-	data := "base/" + backup.field("status.backupId") + "/data.tar"
+	data := "base/" + backup.field("status.backupId") + "/data.tar.gz"
 	must(t, expect(s3.has(xr, data), "the archive lacks %s", data))
 	return name
 }

@@ -222,7 +222,7 @@ objects:
         coder.com/origin: new
         coder.com/retained-for: CoderControlPlane/coder
         coder.com/server-name: coder-db-d3f174345d
-        coder.com/spec-hash: c0453248cb5b110dba3a
+        coder.com/spec-hash: 7e4581f987857dd81516
       generation: 1
       labels:
         app.kubernetes.io/instance: coder
@@ -253,6 +253,7 @@ objects:
         parameters:
           barmanObjectName: coder-db
           serverName: coder-db-d3f174345d
+      smartShutdownTimeout: 5
       storage:
         size: 5Gi
     status:
@@ -514,7 +515,7 @@ objects:
     metadata:
       annotations:
         coder.com/retained-for: CoderControlPlane/coder
-        coder.com/spec-hash: 095f014f15f7f070eadd
+        coder.com/spec-hash: f9290f4e3d21e707224d
       generation: 1
       labels:
         app.kubernetes.io/instance: coder
@@ -535,6 +536,9 @@ objects:
       uid: uid-2
     spec:
       configuration:
+        data:
+          compression: gzip
+          immediateCheckpoint: true
         destinationPath: s3://b/p
         s3Credentials:
           accessKeyId:
@@ -543,6 +547,8 @@ objects:
           secretAccessKey:
             key: ACCESS_SECRET_KEY
             name: s3
+        wal:
+          compression: gzip
       retentionPolicy: 7d
   OperatorAccess/coder:
     apiVersion: coder.m.crossplane.io/v1alpha1

@@ -42,7 +42,7 @@ desired:
           annotations:
             coder.com/origin: new
             coder.com/retained-for: CoderControlPlane/coder
-            coder.com/spec-hash: 4e49d333d6875a5ec8d8
+            coder.com/spec-hash: 5848d02adea6b0c8d07a
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -60,6 +60,7 @@ desired:
               database: coder
               owner: coder
           instances: 1
+          smartShutdownTimeout: 5
           storage:
             size: 5Gi
     coder-deployment:

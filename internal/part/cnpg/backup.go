@@ -1,8 +1,6 @@
 package cnpg
 
 import (
-	"slices"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/internal/plan"
@@ -78,6 +76,15 @@ type StoreConfiguration struct {
 	S3              *Credentials `json:"s3Credentials,omitempty"`
 	Google          *Credentials `json:"googleCredentials,omitempty"`
 	Azure           *Credentials `json:"azureCredentials,omitempty"`
+	Data            Upload       `json:"data"`
+	WAL             Upload       `json:"wal"`
+}
+
+// Upload says how base backups or the write-ahead log are stored.
+type Upload struct {
+	Compression string `json:"compression,omitempty"`
+	// ImmediateCheckpoint is for base backups only.
+	ImmediateCheckpoint bool `json:"immediateCheckpoint,omitempty"`
 }
 
 // Credentials has the fields of all three clouds.
@@ -89,26 +96,4 @@ type Credentials struct {
 	GKEEnvironment         bool       `json:"gkeEnvironment,omitempty"`
 	ConnectionString       *Reference `json:"connectionString,omitempty"`
 	InheritFromAzureAD     bool       `json:"inheritFromAzureAD,omitempty"`
-}
-
-var pods = plan.NewKind[pod]("v1", "Pod")
-
-type pod struct {
-	metav1.ObjectMeta `json:"metadata"`
-
-	Spec struct {
-		InitContainers []container `json:"initContainers"`
-	} `json:"spec"`
-}
-
-type container struct {
-	Name string `json:"name"`
-}
-
-// LacksBarman reports whether an instance of a Cluster has yet to restart with the plugin's sidecar.
-// The Cluster doesn't tell: it stays Ready for a moment after it was given the plugin.
-func LacksBarman(o *plan.Observed, cluster string) bool {
-	return slices.ContainsFunc(pods.List(o, LabelCluster, cluster), func(p *pod) bool {
-		return p.Labels["cnpg.io/podRole"] == "instance" && !slices.Contains(p.Spec.InitContainers, container{Name: "plugin-barman-cloud"})
-	})
 }

@@ -54,6 +54,8 @@ type ClusterSpec struct {
 	ExternalClusters []ExternalCluster            `json:"externalClusters,omitempty"`
 	Plugins          []Plugin                     `json:"plugins,omitempty"`
 	Backup           *ClusterBackup               `json:"backup,omitempty"`
+	// SmartShutdownTimeout is how many seconds a stopping instance waits for its clients to leave.
+	SmartShutdownTimeout int32 `json:"smartShutdownTimeout,omitempty"`
 }
 
 // ClusterStatus is the observed state of a Cluster.

@@ -103,6 +103,8 @@ func (d *Database) desiredCluster(model cnpg.ClusterSpec) (*cnpg.Cluster, error)
 			ImageName: cmp.Or(d.spec.ImageName, model.ImageName),
 			Storage:   storage,
 			Resources: d.spec.Resources,
+			// Coder never hangs up, so by default each restart would refuse connections for three minutes.
+			SmartShutdownTimeout: 5,
 		},
 	}
 	d.options.Policy.Database(c.Spec.Instances)

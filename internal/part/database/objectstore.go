@@ -17,7 +17,14 @@ func (d *Database) putObjectStore(key, name string, s v1alpha1.ObjectStore, rete
 	}
 	ambient := s.CredentialsSecretRef == nil
 
-	c := cnpg.StoreConfiguration{DestinationPath: s.DestinationPath, EndpointURL: string(s.EndpointURL)}
+	c := cnpg.StoreConfiguration{
+		DestinationPath: s.DestinationPath,
+		EndpointURL:     string(s.EndpointURL),
+		// An upgrade waits for its backup, and that for a checkpoint that would be spread over minutes.
+		Data: cnpg.Upload{Compression: "gzip", ImmediateCheckpoint: true},
+		// A file of the log has 16 MiB however little it holds, and one is closed every five minutes.
+		WAL: cnpg.Upload{Compression: "gzip"},
+	}
 	switch scheme, _, _ := strings.Cut(s.DestinationPath, "://"); scheme {
 	case "gs":
 		c.Google = &cnpg.Credentials{ApplicationCredentials: secret("APPLICATION_CREDENTIALS"), GKEEnvironment: ambient}

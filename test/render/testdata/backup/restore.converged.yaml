@@ -99,7 +99,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: copy
     coder.com/retained-for: CoderControlPlane/restored
-    coder.com/spec-hash: c43ebc425f58c44b7419
+    coder.com/spec-hash: 9fd63793285c6345a33d
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: restored
@@ -135,6 +135,7 @@ spec:
         barmanObjectName: restored-db-source
         serverName: coder-db
   instances: 1
+  smartShutdownTimeout: 5
   storage:
     size: 5Gi
 ---
@@ -273,7 +274,7 @@ kind: ObjectStore
 metadata:
   annotations:
     coder.com/retained-for: CoderControlPlane/restored
-    coder.com/spec-hash: 08a45822b1b2cfcf14f3
+    coder.com/spec-hash: 7a2248eb92122a4187bf
     crossplane.io/composition-resource-name: coder-recovery-store
   labels:
     app.kubernetes.io/instance: restored
@@ -295,6 +296,9 @@ metadata:
     uid: 3e42fa26-c462-52bd-8ddd-e8e304889897
 spec:
   configuration:
+    data:
+      compression: gzip
+      immediateCheckpoint: true
     destinationPath: s3://example-backups/coder
     s3Credentials:
       accessKeyId:
@@ -303,6 +307,8 @@ spec:
       secretAccessKey:
         key: ACCESS_SECRET_KEY
         name: backup-credentials
+    wal:
+      compression: gzip
 ---
 apiVersion: v1
 kind: Service

@@ -99,7 +99,7 @@ metadata:
   annotations:
     coder.com/origin: copy
     coder.com/retained-for: CoderControlPlane/restored
-    coder.com/spec-hash: c43ebc425f58c44b7419
+    coder.com/spec-hash: 9fd63793285c6345a33d
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: restored
@@ -135,6 +135,7 @@ spec:
         barmanObjectName: restored-db-source
         serverName: coder-db
   instances: 1
+  smartShutdownTimeout: 5
   storage:
     size: 5Gi
 ---
@@ -272,7 +273,7 @@ kind: ObjectStore
 metadata:
   annotations:
     coder.com/retained-for: CoderControlPlane/restored
-    coder.com/spec-hash: 08a45822b1b2cfcf14f3
+    coder.com/spec-hash: 7a2248eb92122a4187bf
     crossplane.io/composition-resource-name: coder-recovery-store
   labels:
     app.kubernetes.io/instance: restored
@@ -294,6 +295,9 @@ metadata:
     uid: 3e42fa26-c462-52bd-8ddd-e8e304889897
 spec:
   configuration:
+    data:
+      compression: gzip
+      immediateCheckpoint: true
     destinationPath: s3://example-backups/coder
     s3Credentials:
       accessKeyId:
@@ -302,6 +306,8 @@ spec:
       secretAccessKey:
         key: ACCESS_SECRET_KEY
         name: backup-credentials
+    wal:
+      compression: gzip
 ---
 apiVersion: v1
 kind: Service

@@ -93,7 +93,7 @@ metadata:
   annotations:
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: d138e0c5c52be1aa24cc
+    coder.com/spec-hash: 7836203e498ab820286b
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -122,6 +122,7 @@ spec:
       database: coder
       owner: coder
   instances: 1
+  smartShutdownTimeout: 5
   storage:
     size: 5Gi
 ---

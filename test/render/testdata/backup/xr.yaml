@@ -100,7 +100,7 @@ kind: ObjectStore
 metadata:
   annotations:
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 1f6aab9fbb1391d983c8
+    coder.com/spec-hash: 8f2674e4a25f674f13d3
     crossplane.io/composition-resource-name: coder-backup-store
   labels:
     app.kubernetes.io/instance: coder
@@ -122,6 +122,9 @@ metadata:
     uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   configuration:
+    data:
+      compression: gzip
+      immediateCheckpoint: true
     destinationPath: s3://example-backups/coder
     s3Credentials:
       accessKeyId:
@@ -130,6 +133,8 @@ spec:
       secretAccessKey:
         key: ACCESS_SECRET_KEY
         name: backup-credentials
+    wal:
+      compression: gzip
   retentionPolicy: 30d
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -139,7 +144,7 @@ metadata:
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/server-name: coder-db-f3855488ea
-    coder.com/spec-hash: c728743ce80d5f47ccf1
+    coder.com/spec-hash: d81d8092149c75c0d10a
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -171,6 +176,7 @@ spec:
     parameters:
       barmanObjectName: coder-db
       serverName: coder-db-f3855488ea
+  smartShutdownTimeout: 5
   storage:
     size: 5Gi
 ---

@@ -105,7 +105,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: f5bdf41475c38778aa70
+    coder.com/spec-hash: e0485ba7afeeba152fc6
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -133,6 +133,7 @@ spec:
       database: coder
       owner: coder
   instances: 1
+  smartShutdownTimeout: 5
   storage:
     size: 10Gi
 ---

@@ -112,7 +112,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: e303fa241d8df5917198
+    coder.com/spec-hash: 78e0b6faadb0030ef744
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -138,6 +138,7 @@ spec:
       database: coder
       owner: coder
   instances: 1
+  smartShutdownTimeout: 5
   storage:
     size: 5Gi
 ---
@@ -617,7 +618,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: copy
     coder.com/retained-for: CoderControlPlane/rehearsal
-    coder.com/spec-hash: d60cca9e7c0b5c425484
+    coder.com/spec-hash: fd7ea23eae7614e9e2bb
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: rehearsal
@@ -656,6 +657,7 @@ spec:
       key: ca.crt
       name: coder-db-ca
   instances: 1
+  smartShutdownTimeout: 5
   storage:
     size: 5Gi
 ---

@@ -128,7 +128,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/dev
-    coder.com/spec-hash: f414dd8921d5126e6c22
+    coder.com/spec-hash: b0e4579f61272a832b4e
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: dev
@@ -154,6 +154,7 @@ spec:
       database: coder
       owner: coder
   instances: 1
+  smartShutdownTimeout: 5
   storage:
     size: 50Gi
 ---

@@ -107,7 +107,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: a6a17891a22103085828
+    coder.com/spec-hash: a701491786057135a9e6
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -139,6 +139,7 @@ spec:
     requests:
       cpu: 500m
       memory: 1Gi
+  smartShutdownTimeout: 5
   storage:
     size: 20Gi
 ---

@@ -101,7 +101,7 @@ metadata:
   annotations:
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: a6a17891a22103085828
+    coder.com/spec-hash: a701491786057135a9e6
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -133,6 +133,7 @@ spec:
     requests:
       cpu: 500m
       memory: 1Gi
+  smartShutdownTimeout: 5
   storage:
     size: 20Gi
 ---

@@ -85,7 +85,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: e303fa241d8df5917198
+    coder.com/spec-hash: 78e0b6faadb0030ef744
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -111,6 +111,7 @@ spec:
       database: coder
       owner: coder
   instances: 1
+  smartShutdownTimeout: 5
   storage:
     size: 5Gi
 ---
