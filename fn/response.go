@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -69,7 +69,9 @@ func desired(d *plan.Desired, observed *structpb.Struct) (*structpb.Struct, erro
 	}
 	meta := child(s, "metadata")
 	delete(meta.Fields, "ownerReferences")
-	return s, encodeInto(meta, "ownerReferences", reflect.ValueOf(*d.Owners))
+	owners, err := encode(metav1.ObjectMeta{OwnerReferences: *d.Owners})
+	maps.Copy(meta.Fields, owners.GetFields())
+	return s, err
 }
 
 // fail stops the pipeline, so that Crossplane applies and deletes nothing.
