@@ -30,6 +30,13 @@ func (ns *namespace) explain() {
 		}
 	}
 
+	backups := &unstructured.UnstructuredList{}
+	backups.SetGroupVersionKind(kindBackup)
+	_ = kube.List(ctx, backups, client.InNamespace(ns.name))
+	for _, u := range backups.Items {
+		fmt.Fprintf(&b, "Backup %s: %v\n", u.GetName(), u.Object["status"])
+	}
+
 	b.WriteString("== Events\n")
 	var events corev1.EventList
 	_ = kube.List(ctx, &events, client.InNamespace(ns.name))
@@ -67,7 +74,7 @@ func writeLogs(w io.Writer, namespace string, tail int64, word string) {
 		return
 	}
 	for _, p := range pods.Items {
-		for _, s := range p.Status.ContainerStatuses {
+		for _, s := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
 			opts := &corev1.PodLogOptions{Container: s.Name, TailLines: &tail, Previous: s.State.Running == nil && s.RestartCount > 0}
 			log, _ := clientset.CoreV1().Pods(namespace).GetLogs(p.Name, opts).DoRaw(ctx)
 			lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(log))), func(l string) bool { return !strings.Contains(l, word) })
