@@ -38,12 +38,18 @@ func TestBackupAndRecovery(t *testing.T) {
 			steps: []step{after(settle, fault("ScheduledBackup", stalled), edit("database: {backup: {objectStore: {destinationPath: 's3://other/p'}}}")).
 				expect(facts{"count Backup": "1", "BackupReady": "False/Waiting", "status.database.lastBackup": ""})},
 		},
+		"OtherSnapshotClass": {
+			reason: "A corrected class should be tried at once.",
+			spec:   "database: {backup: {volumeSnapshot: {className: typo}}}",
+			steps:  []step{after(settle, edit("database: {backup: {volumeSnapshot: {className: csi}}}")).expect(facts{"count Backup": "2", "count ScheduledBackup": "1"})},
+		},
 		"OtherSource": {
 			reason: "Another bucket is another source, though the Cluster's spec doesn't show it. Other credentials are not.",
 			spec:   "database: {recovery: {objectStore: {destinationPath: 's3://stale/p', serverName: s}}}",
 			steps: []step{
 				after(settle, edit("database: {recovery: {objectStore: {destinationPath: 's3://stale/p', serverName: s, credentialsSecretRef: {name: s3}}}}")).expect(facts{"Ready": "true"}),
 				after(edit("database: {recovery: {promote: true, objectStore: {destinationPath: 's3://fresh/p', serverName: s}}}")).expect(facts{"Fatal": "~RecoveryOutdated"}),
+				after(reapply("database: {recovery: {objectStore: {destinationPath: 's3://fresh/p', serverName: s}}}")).expect(facts{"Fatal": "~RecoveryOutdated"}),
 				after(edit("")).expect(facts{"Ready": "true", "status.database.copy": "true"}),
 			},
 		},

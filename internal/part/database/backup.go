@@ -80,8 +80,8 @@ func (d *Database) archive() string {
 	if d.Cluster == nil {
 		return ""
 	}
-	if d.spec.Backup.ObjectStore == nil {
-		return names.Hash(string(d.ID))
+	if s := d.spec.Backup.VolumeSnapshot; s != nil {
+		return names.Hash(string(d.ID), string(s.ClassName))
 	}
 	store, folder := cnpg.ObjectStores.Ours(d.w.Plan, d.name), d.Cluster.Annotations[noteServerName]
 	if store == nil || folder == "" {

@@ -47,6 +47,8 @@ func (d *Database) isCopy() bool { return d.origin() == originCopy }
 
 func (d *Database) noteOrigin() { d.holder.Note(noteOrigin, d.origin()) }
 
+func (d *Database) sourceStore() string { return d.name + "-source" }
+
 // ClonedFrom returns the name of the control plane whose database this one clones, or "".
 func (d *Database) ClonedFrom() string {
 	if r := d.spec.Recovery; r != nil && r.ControlPlaneRef != nil {
@@ -80,7 +82,7 @@ func (d *Database) configureOrigin(spec *cnpg.ClusterSpec, model cnpg.ClusterSpe
 			"spec.database.recovery: Cluster %q has its data from another source or time, and ignores edits: to keep that data, undo the edit or remove this field; to lose it and start over, delete the Cluster", d.name)
 	}
 	if r != nil && r.ObjectStore != nil {
-		d.putObjectStore(keySourceStore, d.name+"-source", r.ObjectStore.ObjectStore, "")
+		d.putObjectStore(keySourceStore, d.sourceStore(), r.ObjectStore.ObjectStore, "")
 		d.awaitRestore(len(spec.Plugins) > 0)
 	}
 
@@ -114,7 +116,7 @@ func (d *Database) recoveryOutdated() bool {
 		return false
 	}
 	if want := d.spec.Recovery.ObjectStore; want != nil {
-		store := cnpg.ObjectStores.ByKey(d.w.Observed, keySourceStore)
+		store := cnpg.ObjectStores.Ours(d.w.Plan, d.sourceStore())
 		if store != nil && (store.Spec.Configuration.DestinationPath != want.DestinationPath || store.Spec.Configuration.EndpointURL != string(want.EndpointURL)) {
 			return true
 		}
@@ -140,7 +142,7 @@ func (d *Database) recoverFrom(r *v1alpha1.Recovery, model cnpg.ClusterSpec) (*c
 		if r.TargetTime != "" {
 			origin.RecoveryTarget = &cnpg.RecoveryTarget{TargetTime: r.TargetTime}
 		}
-		return &cnpg.Bootstrap{Recovery: origin}, []cnpg.ExternalCluster{{Name: sourceName, Plugin: barman(d.name+"-source", r.ObjectStore.ServerName)}}
+		return &cnpg.Bootstrap{Recovery: origin}, []cnpg.ExternalCluster{{Name: sourceName, Plugin: barman(d.sourceStore(), r.ObjectStore.ServerName)}}
 	}
 
 	source := names.Cluster(d.ClonedFrom())

@@ -16,7 +16,7 @@ spec:
     resourceRefs:
     - apiVersion: postgresql.cnpg.io/v1
       kind: ScheduledBackup
-      name: coder-db-96a9c91cd4
+      name: coder-db-02449452ab
     - apiVersion: postgresql.cnpg.io/v1
       kind: Cluster
       name: coder-db
@@ -94,14 +94,14 @@ apiVersion: postgresql.cnpg.io/v1
 kind: ScheduledBackup
 metadata:
   annotations:
-    coder.com/spec-hash: 393bb3f52ade5fc1da00
-    crossplane.io/composition-resource-name: coder-backup-schedule-96a9c91cd4
+    coder.com/spec-hash: c4b2d4961966764af3ad
+    crossplane.io/composition-resource-name: coder-backup-schedule-02449452ab
   labels:
     app.kubernetes.io/instance: coder
     app.kubernetes.io/managed-by: coderplane
     app.kubernetes.io/part-of: coder
     crossplane.io/composite: coder
-  name: coder-db-96a9c91cd4
+  name: coder-db-02449452ab
   namespace: coder
   ownerReferences:
   - apiVersion: coder.com/v1alpha1
