@@ -128,7 +128,9 @@ func TestCertificates(t *testing.T) {
 		"SecretTaken": {
 			reason: "cert-manager should not be pointed at someone else's Secret.",
 			spec:   "tls: {issuerRef: {name: ca}}",
-			steps:  []step{after(put(tlsSecret("coder-tls", "x"))).expect(facts{"CertificateReady": "False/NameTaken", "Certificate/coder": ""})},
+			steps: []step{after(put(tlsSecret("coder-tls", "x"))).expect(facts{
+				"CertificateReady": "False/NameTaken", "Certificate/coder": absent,
+			})},
 		},
 	})
 }

@@ -36,7 +36,9 @@ func TestBackupAndRecovery(t *testing.T) {
 			reason: "Until another store has a backup of its own, those in the earlier one should not count.",
 			spec:   backups,
 			steps: []step{after(settle, fault("ScheduledBackup", stalled), edit("database: {backup: {objectStore: {destinationPath: 's3://other/p'}}}")).
-				expect(facts{"count Backup": "1", "BackupReady": "False/Waiting", "status.database.lastBackup": ""})},
+				expect(facts{
+					"count Backup": "1", "BackupReady": "False/Waiting", "status.database.lastBackup": absent,
+				})},
 		},
 		"OtherSnapshotClass": {
 			reason: "A corrected class should be tried at once.",
@@ -57,16 +59,25 @@ func TestBackupAndRecovery(t *testing.T) {
 			reason: "A copy should match its source, and stay harmless until it is promoted.",
 			spec:   "{database: {recovery: {controlPlaneRef: {name: prod}}}, " + clone + "}",
 			steps: []step{
-				after().expect(facts{"DatabaseReady": "False/SourceMissing", "Cluster/coder-db": ""}),
+				after().expect(facts{"DatabaseReady": "False/SourceMissing", "Cluster/coder-db": absent}),
 				after(put(source)).expect(facts{
 					"Ready": "true", "Cluster/coder-db spec.imageName": "pg:15", "Cluster/coder-db spec.storage.size": "50Gi", "pod " + image: "coder:v2.25.0",
 					"Cluster/coder-db spec.externalClusters[0].connectionParameters.host": "prod-db-rw", "OperatorAccess/coder spec.forProvider.credentialsSecretRef.name": "prod-operator",
-					"env CODER_PROVISIONER_DAEMONS": "0", "pod containers[0].args": `["server"]`, "RoleBinding/coder": "", "Ingress/coder": "", "Service/coder spec.type": "ClusterIP",
+					"env CODER_PROVISIONER_DAEMONS": "0", "pod containers[0].args": `["server"]`,
+					"RoleBinding/coder": absent, "Ingress/coder": absent, "Service/coder spec.type": "ClusterIP",
 				}),
-				after(remove("Cluster/prod-db"), edit("{"+clone+"}")).expect(facts{"status.database.copy": "true", "Ingress/coder": "", "Cluster/coder-db spec.bootstrap.pg_basebackup.owner": "coder"}),
-				after(edit("{" + external + ", " + clone + "}")).expect(facts{"status.database.copy": "true", "Ingress/coder": "", "RoleBinding/coder": ""}),
+				after(remove("Cluster/prod-db"), edit("{"+clone+"}")).expect(facts{
+					"status.database.copy": "true", "Ingress/coder": absent,
+					"Cluster/coder-db spec.bootstrap.pg_basebackup.owner": "coder",
+				}),
+				after(edit("{" + external + ", " + clone + "}")).expect(facts{
+					"status.database.copy": "true", "Ingress/coder": absent, "RoleBinding/coder": absent,
+				}),
 				after(edit("{database: {recovery: {controlPlaneRef: {name: prod}, promote: true}}, " + clone + "}")).
-					expect(facts{"Ready": "true", "env CODER_PROVISIONER_DAEMONS": "", "RoleBinding/coder": "exists", "Ingress/coder": "exists"}),
+					expect(facts{
+						"Ready": "true", "env CODER_PROVISIONER_DAEMONS": absent, "RoleBinding/coder": "exists",
+						"Ingress/coder": "exists",
+					}),
 			},
 		},
 		"PointInTime": {
@@ -84,7 +95,9 @@ func TestBackupAndRecovery(t *testing.T) {
 				after(fault("Cluster/coder-db", databaseDown)).expect(facts{"DatabaseReady": "False/Waiting"}),
 				after(edit("database: {recovery: {backupRef: {name: b}}}")).expect(facts{"Fatal": "~spec.database.recovery", "SpecValid": "False/RecoveryOutdated"}),
 				after(remove("Cluster/coder-db"), heal("Cluster/coder-db")).expect(facts{"Ready": "true", "Cluster/coder-db spec.bootstrap.recovery.backup.name": "b"}),
-				after(reapply("database: {recovery: {backupRef: {name: earlier}, promote: true}}")).expect(facts{"Fatal": "~RecoveryOutdated", "RoleBinding/coder": ""}),
+				after(reapply("database: {recovery: {backupRef: {name: earlier}, promote: true}}")).expect(facts{
+					"Fatal": "~RecoveryOutdated", "RoleBinding/coder": absent,
+				}),
 			},
 		},
 		"CloneUnderPolicy": {
@@ -129,10 +142,11 @@ func TestArchives(t *testing.T) {
 					do(c)
 				}
 				folder := c.ask("Cluster/coder-db spec.plugins[0].parameters.serverName")
-				if shown := c.ask("status.database.serverName"); folder == "" || shown != folder {
+				if shown := c.ask("status.database.serverName"); folder == absent || shown != folder {
 					t.Fatalf("it archives to %q, and the status shows %q", folder, shown)
 				}
-				if last := c.ask("status.database.lastBackup"); last == "" || last != c.ask("schedule metadata.name") || c.ask("schedule spec.suspend") != "false" {
+				last := c.ask("status.database.lastBackup")
+				if last != c.ask("schedule metadata.name") || c.ask("schedule spec.suspend") != "false" {
 					t.Fatalf("the last backup is %q, under the schedule %s", last, c.ask("schedule spec"))
 				}
 				return folder

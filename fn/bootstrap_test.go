@@ -14,7 +14,9 @@ func TestBootstrap(t *testing.T) {
 		"Off": {
 			reason: "Without bootstrap, the provider should have nothing to do.",
 			spec:   "bootstrap: {enabled: false, adminUsers: [" + adminA + "]}",
-			steps:  []step{after().expect(facts{"Ready": "true", "ProviderConfig/coder": "", operator: "", "status.initializers": "[]"})},
+			steps: []step{after().expect(facts{
+				"Ready": "true", "ProviderConfig/coder": absent, operator: absent, "status.initializers": "[]",
+			})},
 		},
 		"Initializers": {
 			reason: "Each initializer should leave the list when done, and Ready should wait for them only once.",
@@ -22,7 +24,8 @@ func TestBootstrap(t *testing.T) {
 			steps: []step{
 				after(fault(operator, failing("OwnerExists"))).expect(facts{
 					"Ready": "false", "status.initializers": `["operator-access","license","admin/a","template/t"]`,
-					"Initialized": "False/OwnerExists", "Initialized says": "~spec.bootstrap.operatorSecretRef", "User/coder.a": "",
+					"Initialized": "False/OwnerExists", "Initialized says": "~spec.bootstrap.operatorSecretRef",
+					"User/coder.a": absent,
 				}),
 				after(heal(operator), fault("Template/coder.t", failing("ImportFailed"))).expect(facts{
 					"Ready": "false", "status.initializers": `["template/t"]`, "Initialized says": "template/t: it is ImportFailed",
@@ -33,7 +36,9 @@ func TestBootstrap(t *testing.T) {
 					operator + " spec.forProvider.secretOwner.name": "coder-db",
 				}),
 				after(fault("Template/coder.t", failing("ImportFailed"))).expect(facts{"Ready": "true", "CoderSynced": "False/ImportFailed"}),
-				after(fault(operator, failing("LockedOut"))).expect(facts{"Ready": "true", "CoderSynced says": "~coder.com/allow-password-auth", "deleted": ""}),
+				after(fault(operator, failing("LockedOut"))).expect(facts{
+					"Ready": "true", "CoderSynced says": "~coder.com/allow-password-auth", "deleted": "nothing",
+				}),
 			},
 		},
 		"EditAdmins": {
@@ -41,7 +46,8 @@ func TestBootstrap(t *testing.T) {
 			spec:   "bootstrap: {adminUsers: [" + adminA + ", " + adminB + "]}",
 			steps: []step{
 				after(settle, fault("User/coder.a", stalled), edit("bootstrap: {adminUsers: ["+adminB+"]}")).expect(facts{
-					"User/coder.a spec.forProvider.roles": "[]", "User/coder.a spec.managementPolicies": `["Observe","Update"]`, "deleted": "",
+					"User/coder.a spec.forProvider.roles":  "[]",
+					"User/coder.a spec.managementPolicies": `["Observe","Update"]`, "deleted": "nothing",
 					"CoderSynced": "False/Waiting", "CoderSynced says": "~the removal of admin/a",
 				}),
 				after(heal("User/coder.a")).expect(facts{"deleted": "User/coder.a", "User/coder.b metadata.generation": "1", "Ready": "true", "CoderSynced": "True/Available"}),
@@ -53,7 +59,9 @@ func TestBootstrap(t *testing.T) {
 			steps: []step{
 				after(settle, fault("User", "{atProvider: {id: a, roles: [owner]}, "+failing("Invalid")[1:]), edit("bootstrap: {}")).
 					expect(facts{"User/coder.a": "exists", "CoderSynced": "False/Invalid"}),
-				after(fault("User", "{atProvider: {id: a}, "+failing("Invalid")[1:])).expect(facts{"User/coder.a": ""}),
+				after(fault("User", "{atProvider: {id: a}, "+failing("Invalid")[1:])).expect(facts{
+					"User/coder.a": absent,
+				}),
 			},
 		},
 		"NoAdmin": {
@@ -66,13 +74,27 @@ func TestBootstrap(t *testing.T) {
 			spec:   "{bootstrap: {}, service: {type: NodePort}, expose: {ingress: {host: a.example.com}}}",
 			steps: []step{
 				after(fault(operator, stalled)).expect(facts{
-					"Ingress/coder": "", "Service/coder spec.type": "ClusterIP", "Exposed": "False/WaitingForOwner", "env CODER_ACCESS_URL": "http://a.example.com",
+					"Ingress/coder": absent, "Service/coder spec.type": "ClusterIP", "Exposed": "False/WaitingForOwner",
+					"env CODER_ACCESS_URL": "http://a.example.com",
 				}),
 				after(heal(operator)).expect(facts{"Ingress/coder": "exists", "Service/coder spec.type": "NodePort", "rollouts": "1"}),
 				after(remove(operator), fault(operator, failing("Unreachable"))).expect(facts{"Ingress/coder": "exists"}),
 				after(heal(operator), settle, remove("Cluster/coder-db"), settle, confirm, fault(operator, stalled)).
-					expect(facts{"Ingress/coder": "", "Service/coder spec.type": "ClusterIP", "WorkloadReady": "True/Available"}),
+					expect(facts{
+						"Ingress/coder": absent, "Service/coder spec.type": "ClusterIP",
+						"WorkloadReady": "True/Available",
+					}),
 				after(heal(operator)).expect(facts{"Ready": "true", "Ingress/coder": "exists"}),
+			},
+		},
+		"GateForgets": {
+			reason: "The route should stay while the Service or the OperatorAccess shows an owner, and no longer.",
+			spec:   "{bootstrap: {}, expose: {ingress: {host: a.example.com}}}",
+			steps: []step{
+				after(settle, fault(operator, failing("Unreachable")), settle, remove("Service/coder")).
+					expect(facts{"deleted": "nothing"}),
+				after(remove(operator)).expect(facts{"deleted": "nothing"}),
+				after(remove("Service/coder")).expect(facts{"deleted": "Ingress/coder"}),
 			},
 		},
 		"TurnedOnLater": {
@@ -83,15 +105,21 @@ func TestBootstrap(t *testing.T) {
 		"TurnedOnWithTheRoute": {
 			reason: "A server that was never reachable should wait for its owner like a new one.",
 			steps: []step{after(settle, fault(operator, stalled), edit("{bootstrap: {}, service: {type: NodePort}, expose: {ingress: {host: a.example.com}}}")).
-				expect(facts{"Service/coder spec.type": "ClusterIP", "Ingress/coder": "", "Exposed": "False/WaitingForOwner"})},
+				expect(facts{
+					"Service/coder spec.type": "ClusterIP", "Ingress/coder": absent, "Exposed": "False/WaitingForOwner",
+				})},
 		},
 		"PasswordAuth": {
 			reason: "Password sign-in should stay on until the initializers are done, and return only by annotation.",
 			spec:   "{extraArgs: [--disable-password-auth, --verbose], bootstrap: {adminUsers: [" + adminA + "]}}",
 			steps: []step{
 				after(fault("User/coder.a", stalled)).expect(facts{"env CODER_DISABLE_PASSWORD_AUTH": "false", "pod containers[0].args": `["server","--verbose"]`}),
-				after(heal("User/coder.a")).expect(facts{"Ready": "true", "env CODER_DISABLE_PASSWORD_AUTH": "", "pod containers[0].args[1]": "--disable-password-auth"}),
-				after(fault(operator, failing("LockedOut")), reapply("{extraArgs: [--disable-password-auth], bootstrap: {}}")).expect(facts{"env CODER_DISABLE_PASSWORD_AUTH": ""}),
+				after(heal("User/coder.a")).expect(facts{
+					"Ready": "true", "env CODER_DISABLE_PASSWORD_AUTH": absent,
+					"pod containers[0].args[1]": "--disable-password-auth",
+				}),
+				after(fault(operator, failing("LockedOut")), reapply("{extraArgs: [--disable-password-auth], bootstrap: {}}")).
+					expect(facts{"env CODER_DISABLE_PASSWORD_AUTH": absent}),
 				after(annotate("coder.com/allow-password-auth", "true")).expect(facts{"env CODER_DISABLE_PASSWORD_AUTH": "false"}),
 			},
 		},

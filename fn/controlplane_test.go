@@ -83,7 +83,9 @@ func TestReadiness(t *testing.T) {
 		"InvalidEdit": {
 			reason: "An invalid edit should leave what runs alone.",
 			steps: []step{
-				after(settle, edit("accessURL: coder.example.com")).expect(facts{"Fatal": "~spec.accessURL", "SpecValid": "False/InvalidSpec", "rollouts": "1", "deleted": ""}),
+				after(settle, edit("accessURL: coder.example.com")).expect(facts{
+					"Fatal": "~spec.accessURL", "SpecValid": "False/InvalidSpec", "rollouts": "1", "deleted": "nothing",
+				}),
 				after(edit("")).expect(facts{"SpecValid": "True/Valid", "Ready": "true"}),
 			},
 		},
@@ -104,16 +106,26 @@ func TestEnvironment(t *testing.T) {
 			reason: "A flag in either form should replace our variable.",
 			spec:   "extraArgs: [--postgres-url, 'postgres://db.example.com/coder', '--access-url=https://a.example.com']",
 			steps: []step{after().expect(facts{
-				"Ready": "true", "Cluster/coder-db": "", "env CODER_PG_CONNECTION_URL": "", "env CODER_ACCESS_URL": "", "status.accessURL": "https://a.example.com",
+				"Ready": "true", "Cluster/coder-db": absent, "env CODER_PG_CONNECTION_URL": absent,
+				"env CODER_ACCESS_URL": absent, "status.accessURL": "https://a.example.com",
 			})},
 		},
 		"EnvFromWins": {
 			reason: "Since env outranks envFrom, nothing should be decided until the source can be read, and nothing withdrawn when it goes.",
 			spec:   "envFrom: [{prefix: CODER_, secretRef: {name: env}}]",
 			steps: []step{
-				after().expect(facts{"Cluster/coder-db": "", "Deployment/coder spec.paused": "true", "DatabaseReady": "False/SourceMissing", "WorkloadReady says": `~Secret "env"`}),
-				after(put(secret("env", "PG_CONNECTION_URL", ownURL))).expect(facts{"Ready": "true", "Cluster/coder-db": "", "env CODER_PG_CONNECTION_URL": "", "DatabaseReady": "True/External"}),
-				after(remove("Secret/env")).expect(facts{"Ready": "false", "status.phase": "Degraded", "Cluster/coder-db": "", "rollouts": "1", "deleted": ""}),
+				after().expect(facts{
+					"Cluster/coder-db": absent, "Deployment/coder spec.paused": "true",
+					"DatabaseReady": "False/SourceMissing", "WorkloadReady says": `~Secret "env"`,
+				}),
+				after(put(secret("env", "PG_CONNECTION_URL", ownURL))).expect(facts{
+					"Ready": "true", "Cluster/coder-db": absent, "env CODER_PG_CONNECTION_URL": absent,
+					"DatabaseReady": "True/External",
+				}),
+				after(remove("Secret/env")).expect(facts{
+					"Ready": "false", "status.phase": "Degraded", "Cluster/coder-db": absent, "rollouts": "1",
+					"deleted": "nothing",
+				}),
 			},
 		},
 		"OptionalSource": {
@@ -165,7 +177,10 @@ func TestPod(t *testing.T) {
 			reason: "An empty securityContext should leave the user ID to the cluster, and keep the rest.",
 			spec:   "securityContext: {}",
 			steps: []step{
-				after().expect(facts{"pod containers[0].securityContext.runAsUser": "", "pod containers[0].securityContext.runAsNonRoot": "true"}),
+				after().expect(facts{
+					"pod containers[0].securityContext.runAsUser":    absent,
+					"pod containers[0].securityContext.runAsNonRoot": "true",
+				}),
 				after(edit("securityContext: {capabilities: {add: [NET_BIND_SERVICE]}}")).expect(facts{"pod containers[0].securityContext.capabilities.drop": `["ALL"]`}),
 			},
 		},
@@ -179,7 +194,9 @@ func TestPod(t *testing.T) {
 		"SeveralReplicas": {
 			reason: "Scaling should restart nothing, and several pods should get a budget and one warning.",
 			steps: []step{
-				after().expect(facts{"PodDisruptionBudget/coder": "", "Deployment/coder spec.strategy.type": "Recreate"}),
+				after().expect(facts{
+					"PodDisruptionBudget/coder": absent, "Deployment/coder spec.strategy.type": "Recreate",
+				}),
 				after(edit("replicas: 2")).expect(facts{
 					"PodDisruptionBudget/coder": "exists", "Deployment/coder spec.strategy.type": "RollingUpdate", "rollouts": "1", "Warnings says": "~licence", "events": "1",
 				}),
@@ -189,14 +206,22 @@ func TestPod(t *testing.T) {
 		"Metrics": {
 			reason: "Metrics should have a Service of their own.",
 			spec:   "metrics: {enabled: true, serviceMonitor: {}}",
-			steps:  []step{after().expect(facts{"Service/coder spec.ports[1]": "", "Service/coder-metrics spec.clusterIP": "None", "ServiceMonitor/coder": "exists"})},
+			steps: []step{after().expect(facts{
+				"Service/coder spec.ports[1]": absent, "Service/coder-metrics spec.clusterIP": "None",
+				"ServiceMonitor/coder": "exists",
+			})},
 		},
 		"NoWorkspaceRights": {
 			reason: "There should be no Role without workspacePerms, nor for a ServiceAccount that isn't ours.",
 			steps: []step{
 				after().expect(facts{"RoleBinding/coder subjects[0].name": "coder", "Role/coder-workspace-perms rules[2].resources": `["deployments"]`}),
-				after(edit("rbac: {workspacePerms: false}")).expect(facts{"Role/coder-workspace-perms": "", "RoleBinding/coder": ""}),
-				after(edit("serviceAccount: {name: mine, disableCreate: true}")).expect(facts{"Role/coder-workspace-perms": "", "ServiceAccount/coder": "", "pod serviceAccountName": "mine"}),
+				after(edit("rbac: {workspacePerms: false}")).expect(facts{
+					"Role/coder-workspace-perms": absent, "RoleBinding/coder": absent,
+				}),
+				after(edit("serviceAccount: {name: mine, disableCreate: true}")).expect(facts{
+					"Role/coder-workspace-perms": absent, "ServiceAccount/coder": absent,
+					"pod serviceAccountName": "mine",
+				}),
 			},
 		},
 	})
@@ -215,7 +240,8 @@ func TestOwnership(t *testing.T) {
 			spec:   "expose: {ingress: {host: a.example.com}}",
 			steps: []step{
 				after(put("{apiVersion: v1, kind: Service, metadata: {name: coder}}")).expect(facts{
-					"Ready": "false", "ObjectsOwned": "False/NameTaken", "ObjectsOwned says": "~adoptExisting", "Service/coder spec": "", "Ingress/coder": "", "rollouts": "0",
+					"Ready": "false", "ObjectsOwned": "False/NameTaken", "ObjectsOwned says": "~adoptExisting",
+					"Service/coder spec": absent, "Ingress/coder": absent, "rollouts": "0",
 				}),
 				after(put("{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: coder}}")).expect(facts{"ObjectsOwned says": `~Ingress "coder"`}),
 				after(remove("Service/coder"), remove("Ingress/coder")).expect(facts{"Ready": "true"}),
@@ -228,7 +254,9 @@ func TestOwnership(t *testing.T) {
 		},
 		"RoleTaken": {
 			reason: "Nothing should be bound to someone else's Role.",
-			steps:  []step{after(put("{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: coder-workspace-perms}}")).expect(facts{"RoleBinding/coder": ""})},
+			steps: []step{after(
+				put("{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: coder-workspace-perms}}"),
+			).expect(facts{"RoleBinding/coder": absent})},
 		},
 		"BindingToAnotherRole": {
 			reason: "A binding's role can't change, so adopting it would be refused, and Crossplane would not recover from that.",
@@ -238,7 +266,9 @@ func TestOwnership(t *testing.T) {
 		},
 		"ServiceAccountTaken": {
 			reason: "Someone else's ServiceAccount should get no rights, and run no pod.",
-			steps:  []step{after(put("{apiVersion: v1, kind: ServiceAccount, metadata: {name: coder}}")).expect(facts{"RoleBinding/coder": "", "rollouts": "0"})},
+			steps: []step{after(put("{apiVersion: v1, kind: ServiceAccount, metadata: {name: coder}}")).expect(facts{
+				"RoleBinding/coder": absent, "rollouts": "0",
+			})},
 		},
 		"AdoptedPort": {
 			reason: "An adoption that the API server would refuse should not be tried.",
@@ -274,7 +304,9 @@ func TestOwnership(t *testing.T) {
 		"AdoptionOntoAnotherDatabase": {
 			reason: "An adopted server should not be moved to a new, empty database silently.",
 			spec:   "adoptExisting: true",
-			steps:  []step{after(ownDatabase, helmDeployment).expect(facts{"DatabaseReady": "False/DatabaseChanged", "Cluster/coder-db": "", "rollouts": "0"})},
+			steps: []step{after(ownDatabase, helmDeployment).expect(facts{
+				"DatabaseReady": "False/DatabaseChanged", "Cluster/coder-db": absent, "rollouts": "0",
+			})},
 		},
 	})
 }

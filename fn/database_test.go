@@ -30,7 +30,9 @@ func TestDatabase(t *testing.T) {
 			reason: "The version that ran on an external database should outlive the composite too.",
 			spec:   "{image: 'coder:v2.25.0', " + external + "}",
 			steps: []step{
-				after().expect(facts{"DatabaseReady": "False/SourceMissing", "Cluster/coder-db": "", "rollouts": "0"}),
+				after().expect(facts{
+					"DatabaseReady": "False/SourceMissing", "Cluster/coder-db": absent, "rollouts": "0",
+				}),
 				after(ownDatabase, settle, reapply(external)).expect(facts{"Ready": "true", "pod " + image: "coder:v2.25.0", "env CODER_PG_CONNECTION_URL": "db:uri"}),
 			},
 		},
@@ -38,7 +40,9 @@ func TestDatabase(t *testing.T) {
 			reason: "A change of source should wait for its annotation, and keep the Cluster under the current deletion policy.",
 			spec:   "database: {deletionPolicy: Delete}",
 			steps: []step{
-				after(settle, ownDatabase, edit(external)).expect(facts{"Ready": "false", "DatabaseReady": "False/DatabaseChanged", "rollouts": "1", "deleted": ""}),
+				after(settle, ownDatabase, edit(external)).expect(facts{
+					"Ready": "false", "DatabaseReady": "False/DatabaseChanged", "rollouts": "1", "deleted": "nothing",
+				}),
 				after(annotate("coder.com/confirm-database", "true")).expect(facts{"rollouts": "1"}),
 				after(confirm).expect(facts{"Ready": "true", "env CODER_PG_CONNECTION_URL": "db:uri", namespaceOwner: "Namespace"}),
 				after(edit("")).expect(facts{"DatabaseReady": "False/DatabaseChanged"}),
@@ -48,7 +52,9 @@ func TestDatabase(t *testing.T) {
 			reason: "Coder should stay on its database until the new one serves.",
 			spec:   external,
 			steps: []step{
-				after(ownDatabase, settle, edit("")).expect(facts{"DatabaseReady": "False/DatabaseChanged", "Cluster/coder-db": ""}),
+				after(ownDatabase, settle, edit("")).expect(facts{
+					"DatabaseReady": "False/DatabaseChanged", "Cluster/coder-db": absent,
+				}),
 				after(confirm, fault("Cluster/coder-db", databaseDown)).expect(facts{"Cluster/coder-db": "exists", "env CODER_PG_CONNECTION_URL": "db:uri"}),
 				after(heal("Cluster/coder-db")).expect(facts{"Ready": "true", "env CODER_PG_CONNECTION_URL": "coder-db-app:uri"}),
 			},
@@ -74,8 +80,12 @@ func TestDatabase(t *testing.T) {
 		"Vanished": {
 			reason: "A Cluster that is gone should not be replaced by an empty one silently, even if the Deployment is gone too.",
 			steps: []step{
-				after(settle, remove("Cluster/coder-db")).expect(facts{"DatabaseReady": "False/DatabaseVanished", "Cluster/coder-db": "", "status.phase": "Degraded"}),
-				after(remove("Deployment/coder")).expect(facts{"DatabaseReady": "False/DatabaseVanished", "Cluster/coder-db": ""}),
+				after(settle, remove("Cluster/coder-db")).expect(facts{
+					"DatabaseReady": "False/DatabaseVanished", "Cluster/coder-db": absent, "status.phase": "Degraded",
+				}),
+				after(remove("Deployment/coder")).expect(facts{
+					"DatabaseReady": "False/DatabaseVanished", "Cluster/coder-db": absent,
+				}),
 				after(confirm).expect(facts{"Ready": "true"}),
 				after(remove("Cluster/coder-db")).expect(facts{"DatabaseReady": "False/DatabaseVanished"}),
 			},
@@ -83,7 +93,10 @@ func TestDatabase(t *testing.T) {
 		"Replaced": {
 			reason: "Coder should stop while another Cluster has the name of its own, since a restart would move it there.",
 			steps: []step{
-				after(settle, set("Cluster/coder-db", "metadata.uid", "other")).expect(facts{"DatabaseReady": "False/DatabaseVanished", "Deployment/coder spec.replicas": "0", "deleted": ""}),
+				after(settle, set("Cluster/coder-db", "metadata.uid", "other")).expect(facts{
+					"DatabaseReady": "False/DatabaseVanished", "Deployment/coder spec.replicas": "0",
+					"deleted": "nothing",
+				}),
 				after(confirm).expect(facts{"Ready": "true", "Deployment/coder spec.replicas": "1"}),
 			},
 		},
@@ -97,7 +110,7 @@ func TestDatabase(t *testing.T) {
 		"Orphaning": {
 			reason: "A Cluster that is being deleted without its volumes should not be deleted again, which would take them.",
 			steps: []step{after(settle, set("Cluster/coder-db", "metadata.deletionTimestamp", "2026-01-01T00:00:00Z"), set("Cluster/coder-db", "metadata.finalizers", []any{"orphan"})).
-				expect(facts{"Fatal": "~DatabaseVanished", "deleted": ""})},
+				expect(facts{"Fatal": "~DatabaseVanished", "deleted": "nothing"})},
 		},
 		"VanishedBeforeUse": {
 			reason: "A Cluster that Coder never ran on holds nothing to lose.",
@@ -116,7 +129,9 @@ func TestDatabase(t *testing.T) {
 			reason: "Coder should stop before its database does, and start after it.",
 			steps: []step{
 				after(settle, pod("{phase: Running}"), edit("suspended: true")).expect(facts{
-					"Deployment/coder spec.replicas": "0", "Cluster/coder-db metadata.annotations[cnpg.io/hibernation]": "", "status.phase": "Suspended", "Ready": "false",
+					"Deployment/coder spec.replicas":                             "0",
+					"Cluster/coder-db metadata.annotations[cnpg.io/hibernation]": absent, "status.phase": "Suspended",
+					"Ready": "false",
 				}),
 				after(remove("Pod/pod")).expect(facts{"Cluster/coder-db metadata.annotations[cnpg.io/hibernation]": "on", "DatabaseReady": "False/Suspended"}),
 				after(fault("Cluster/coder-db", stalled), edit("suspended: false")).expect(facts{"Deployment/coder spec.replicas": "0", "status.phase": "Pending"}),
@@ -222,7 +237,9 @@ func TestUpgrade(t *testing.T) {
 				c.patch = func(o *object) {
 					c.must(fieldpath.Pave(o.Object).SetValue("spec.template.spec."+image, "mirror.example.com:5000/coder:stable@sha256:0"))
 				}
-			}, settle, edit("")).expect(facts{"Ready": "true", "Upgrading": "", "status.image": "coder:stable", "rollouts": "1"})},
+			}, settle, edit("")).expect(facts{
+				"Ready": "true", "Upgrading": absent, "status.image": "coder:stable", "rollouts": "1",
+			})},
 		},
 		"HandEditThatRan": {
 			reason: "A version that was set by hand and rolled out has migrated the database.",

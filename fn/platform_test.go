@@ -12,7 +12,8 @@ func TestSettings(t *testing.T) {
 			spec:   "{replicas: 0, bootstrap: {enabled: false}, podLabels: {b: user}, extraEnv: [{name: B, value: user}], extraArgs: []}",
 			steps: []step{after(settings(`defaults: {replicas: 3, bootstrap: {enabled: true}, podLabels: {a: team, b: team}, extraArgs: [--verbose],
 				extraEnv: [{name: A, value: '${name}'}, {name: B, value: team}]}`)).expect(facts{
-				"Deployment/coder spec.replicas": "0", "ProviderConfig/coder": "", "env A": "${name}", "env B": "user", "pod containers[0].args": `["server"]`,
+				"Deployment/coder spec.replicas": "0", "ProviderConfig/coder": absent, "env A": "${name}",
+				"env B": "user", "pod containers[0].args": `["server"]`,
 				"Deployment/coder spec.template.metadata.labels.a": "team", "Deployment/coder spec.template.metadata.labels.b": "user",
 			})},
 		},
@@ -25,12 +26,16 @@ func TestSettings(t *testing.T) {
 			reason: "A user who takes one side of a choice should lose the defaults of the other.",
 			spec:   "{expose: {gateway: {host: a.example.com, parentRefs: [{name: g}]}}, " + external + "}",
 			steps: []step{after(ownDatabase, settings("warnWithoutBackup: true, defaults: {expose: {ingress: {host: b.example.com}}, database: {instances: 3}}")).
-				expect(facts{"Ready": "true", "Ingress/coder": "", "Cluster/coder-db": "", "Warnings": ""})},
+				expect(facts{
+					"Ready": "true", "Ingress/coder": absent, "Cluster/coder-db": absent, "Warnings": absent,
+				})},
 		},
 		"OwnURLOverDefaults": {
 			reason: "A default for the composed database should not count as a second source.",
 			spec:   "extraEnv: [{name: CODER_PG_CONNECTION_URL, valueFrom: {secretKeyRef: {name: db, key: uri}}}]",
-			steps:  []step{after(ownDatabase, settings("defaults: {database: {instances: 3}}")).expect(facts{"Ready": "true", "Cluster/coder-db": ""})},
+			steps: []step{after(ownDatabase, settings("defaults: {database: {instances: 3}}")).expect(facts{
+				"Ready": "true", "Cluster/coder-db": absent,
+			})},
 		},
 		"LowerDefaultSize": {
 			reason: "A lower default should not break the volumes that exist.",
@@ -97,7 +102,9 @@ func TestPolicy(t *testing.T) {
 	for spec, refusal := range breaches {
 		stories[spec] = story{
 			reason: "A breach should be refused with the rule's name, and leave what runs alone.",
-			steps:  []step{after(policy(rules), settle, edit(spec)).expect(facts{"Fatal": "~PolicyViolation: " + refusal, "rollouts": "1", "deleted": ""})},
+			steps: []step{after(policy(rules), settle, edit(spec)).expect(facts{
+				"Fatal": "~PolicyViolation: " + refusal, "rollouts": "1", "deleted": "nothing",
+			})},
 		}
 	}
 	tell(t, controlPlane, stories)

@@ -45,7 +45,7 @@ func TestPodFields(t *testing.T) {
 					"env A":                             "a",
 
 					"pod containers[0].securityContext.readOnlyRootFilesystem": "true",
-					"pod containers[0].securityContext.runAsUser":              "",
+					"pod containers[0].securityContext.runAsUser":              absent,
 
 					"pod imagePullSecrets":              `[{"name":"pull"}]`,
 					"pod securityContext":               `{"fsGroup":7}`,

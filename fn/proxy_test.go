@@ -23,7 +23,8 @@ func TestProxy(t *testing.T) {
 				after(put(secret("token", "token", canary))).expect(facts{
 					"Ready": "true", "pod containers[0].command": `["/opt/coder"]`, "pod containers[0].args": `["wsproxy","server"]`, "pod automountServiceAccountToken": "false",
 					"env CODER_PROXY_SESSION_TOKEN": "token:token", "env CODER_PROXY_DERP_ONLY": "true", "env CODER_PRIMARY_ACCESS_URL": "https://a.example.com",
-					"env CODER_ACCESS_URL": "http://wsproxy-coder.team.svc.cluster.local", registration: "", "status.registered": "false",
+					"env CODER_ACCESS_URL": "http://wsproxy-coder.team.svc.cluster.local", registration: absent,
+					"status.registered": "false",
 				}),
 				after(remove("Secret/token")).expect(facts{"Ready": "false", "status.phase": "Degraded", "rollouts": "1"}),
 			},
@@ -32,22 +33,30 @@ func TestProxy(t *testing.T) {
 			reason: "A stored token should outlive the credentials and either of its Secrets, and a new one should roll the pods.",
 			spec:   proxyBootstrap,
 			steps: []step{
-				after(fault(registration, failing("NotEntitled"))).expect(facts{"TokenReady": "False/NotEntitled", "Secret/coder-proxy-token": "", "rollouts": "0"}),
+				after(fault(registration, failing("NotEntitled"))).expect(facts{
+					"TokenReady": "False/NotEntitled", "Secret/coder-proxy-token": absent, "rollouts": "0",
+				}),
 				after(fault(registration, failing("NoAPI"))).expect(facts{"TokenReady": "False/NoAPI", "TokenReady says": "~it is NoAPI"}),
 				after(heal(registration)).expect(facts{"Ready": "true", "status.registered": "true", "status.proxyTokenSecretRef.name": "coder-proxy-token", "rollouts": "1"}),
 				after(remove("Secret/coder-proxy-token")).expect(facts{"Ready": "true", "Secret/coder-proxy-token": "exists", "rollouts": "1"}),
 				after(fault(registration, failing("CredentialsMissing")), remove("Secret/wsproxy-coder-registration")).
 					expect(facts{"Ready": "true", "CoderSynced": "False/CredentialsMissing", "rollouts": "1"}),
 				after(put(secret("wsproxy-coder-registration", "token", canary+"2"))).expect(facts{"Ready": "true", "rollouts": "2"}),
-				after(edit("{" + directToken + "}")).expect(facts{"TokenReady": "False/SourceMissing", "deleted": ""}),
-				after(edit("{primaryAccessURL: 'https://a.example.com', proxySessionTokenSecretRef: {name: coder-proxy-token}}")).expect(facts{"Ready": "true", "deleted": ""}),
+				after(edit("{" + directToken + "}")).expect(facts{
+					"TokenReady": "False/SourceMissing", "deleted": "nothing",
+				}),
+				after(edit(
+					"{primaryAccessURL: 'https://a.example.com', proxySessionTokenSecretRef: {name: coder-proxy-token}}",
+				)).expect(facts{"Ready": "true", "deleted": "nothing"}),
 			},
 		},
 		"DefaultMode": {
 			reason: "The user's way to a token should displace whichever one the platform team defaults.",
 			spec:   "{" + directToken + "}",
 			steps: []step{
-				after(settings("defaults: {" + proxyBootstrap + "}")).expect(facts{registration: "", "env CODER_PROXY_SESSION_TOKEN": "token:token"}),
+				after(settings("defaults: {" + proxyBootstrap + "}")).expect(facts{
+					registration: absent, "env CODER_PROXY_SESSION_TOKEN": "token:token",
+				}),
 				after(settings("defaults: {"+directToken+"}"), edit(proxyBootstrap)).expect(facts{"Ready": "true", registration: "exists"}),
 			},
 		},
@@ -55,13 +64,16 @@ func TestProxy(t *testing.T) {
 			reason: "A token that the user put in place should be used as it is.",
 			spec:   proxyBootstrap,
 			steps: []step{after(put(secret("coder-proxy-token", "token", canary))).expect(facts{
-				"Ready": "true", registration: "", "ProviderConfig/wsproxy-coder": "", "Secret/coder-proxy-token metadata.ownerReferences": "",
+				"Ready": "true", registration: absent, "ProviderConfig/wsproxy-coder": absent,
+				"Secret/coder-proxy-token metadata.ownerReferences": absent,
 			})},
 		},
 		"OwnSecretWithoutToken": {
 			reason: "A Secret of that name that holds something else should be left alone.",
 			spec:   proxyBootstrap,
-			steps:  []step{after(put(secret("coder-proxy-token", "other", "x"))).expect(facts{"ObjectsOwned": "False/NameTaken", "Secret/coder-proxy-token data.token": "", "rollouts": "0"})},
+			steps: []step{after(put(secret("coder-proxy-token", "other", "x"))).expect(facts{
+				"ObjectsOwned": "False/NameTaken", "Secret/coder-proxy-token data.token": absent, "rollouts": "0",
+			})},
 		},
 		"ControlPlaneRef": {
 			reason: "A proxy should follow a claim's server inside the cluster, and keep running when that goes.",
@@ -73,7 +85,9 @@ func TestProxy(t *testing.T) {
 					"ProviderConfig/wsproxy-coder spec.url": "http://main.team.svc", "ProviderConfig/wsproxy-coder spec.tokenSecretRef.name": "main-operator",
 				}),
 				after(server("CoderControlPlaneClaim", "coder:v2.26.0")).expect(facts{"pod " + image: "coder:v2.26.0"}),
-				after(remove("CoderControlPlaneClaim/main")).expect(facts{"Ready": "false", "rollouts": "2", "deleted": ""}),
+				after(remove("CoderControlPlaneClaim/main")).expect(facts{
+					"Ready": "false", "rollouts": "2", "deleted": "nothing",
+				}),
 			},
 		},
 	})
@@ -91,7 +105,9 @@ func TestProvisioner(t *testing.T) {
 					"env CODER_URL": "http://main.team.svc", "env CODER_PROVISIONER_DAEMON_KEY": "coder-provisioner-key:key", "RoleBinding/provisioner-coder": "exists",
 				}),
 				after(pod("{phase: Running}"), edit("{controlPlaneRef: {name: main}, restartOnSecretChange: false, tags: {gpu: 'true'}}")).
-					expect(facts{"Ready": "true", "status.provisionerKeyName": "~coder-", "rollouts": "2", "deleted": ""}),
+					expect(facts{
+						"Ready": "true", "status.provisionerKeyName": "~coder-", "rollouts": "2", "deleted": "nothing",
+					}),
 				after(remove("Pod/pod")).expect(facts{"deleted": first}),
 			},
 		},
@@ -105,7 +121,10 @@ func TestProvisioner(t *testing.T) {
 			spec:   "controlPlaneRef: {name: main}",
 			steps: []step{
 				after(server(controlPlane, "coder:v2.25.0"), settle, set(controlPlane+"/main", "status.database.copy", true)).
-					expect(facts{"KeyReady": "False/ControlPlaneIsCopy", "Deployment/provisioner-coder spec.replicas": "0", "deleted": ""}),
+					expect(facts{
+						"KeyReady": "False/ControlPlaneIsCopy", "Deployment/provisioner-coder spec.replicas": "0",
+						"deleted": "nothing",
+					}),
 				after(server(controlPlane, "coder:v2.25.0")).expect(facts{"Ready": "true", "Deployment/provisioner-coder spec.replicas": "1", "rollouts": "1"}),
 			},
 		},
@@ -119,7 +138,10 @@ func TestProvisioner(t *testing.T) {
 			spec:   "{coderURL: 'https://a.example.com', key: {secretName: k, secretKey: v}}",
 			steps: []step{
 				after().expect(facts{"KeyReady": "False/SourceMissing", "rollouts": "0"}),
-				after(put(secret("k", "v", canary))).expect(facts{"Ready": "true", "ProviderConfig/provisioner-coder": "", "env CODER_PROVISIONER_DAEMON_KEY": "k:v"}),
+				after(put(secret("k", "v", canary))).expect(facts{
+					"Ready": "true", "ProviderConfig/provisioner-coder": absent,
+					"env CODER_PROVISIONER_DAEMON_KEY": "k:v",
+				}),
 			},
 		},
 	})
@@ -134,7 +156,9 @@ func TestWorkspaceAccess(t *testing.T) {
 			steps: []step{
 				after().expect(facts{"Ready": "true", subject: `{"kind":"ServiceAccount","name":"main","namespace":"platform"}`}),
 				after(edit("{provisionerRef: {name: p, namespace: platform}, enableDeployments: false}")).
-					expect(facts{subject + ".name": "provisioner-p", "Role/coder-access-workspace-perms rules[2]": ""}),
+					expect(facts{
+						subject + ".name": "provisioner-p", "Role/coder-access-workspace-perms rules[2]": absent,
+					}),
 				after(edit("{controlPlaneRef: {name: main, namespace: platform}, extraRules: [{apiGroups: [''], resources: [secrets], verbs: [get]}]}")).
 					expect(facts{"Fatal": "~spec.extraRules[0]: the rule extraRules"}),
 			},

@@ -1,13 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
-	"github.com/google/go-cmp/cmp"
+	gocmp "github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -39,8 +40,11 @@ func tell(t *testing.T, kind string, stories map[string]story) {
 				}
 				c.settle()
 
-				want, got := facts{"Fatal": ""}, facts{}
+				want, got := facts{"Fatal": absent}, facts{}
 				for question, answer := range step.want {
+					if why := unfalsifiable(t, question, answer); why != "" {
+						t.Fatalf("step %d: %q can't fail, since %s", i+1, question, why)
+					}
 					want[question] = answer
 				}
 				for question, answer := range want {
@@ -49,7 +53,7 @@ func tell(t *testing.T, kind string, stories map[string]story) {
 						got[question] = answer
 					}
 				}
-				if diff := cmp.Diff(want, got); diff != "" {
+				if diff := gocmp.Diff(want, got); diff != "" {
 					t.Fatalf("%s\nstep %d: -want, +got:\n%s\nstatus: %s", s.reason, i+1, diff, toJSON(c.xr.Object["status"]))
 				}
 			}
@@ -65,34 +69,34 @@ func (s step) expect(want facts) step {
 	return s
 }
 
-// ask answers a question about the cluster. What isn't there is "".
+// ask answers a question about the cluster. What isn't there is absent.
 func (c *cluster) ask(question string) string {
 	subject, detail, _ := strings.Cut(question, " ")
 	switch {
 	case subject == "Ready":
 		return fmt.Sprint(c.ready)
 	case subject == "Fatal":
-		return fatal(c.rsp)
+		return cmp.Or(fatal(c.rsp), absent)
 	case subject == "rollouts":
 		return fmt.Sprint(c.rollouts)
 	case subject == "events":
 		return fmt.Sprint(len(c.events))
 	case subject == "deleted":
-		return strings.Join(c.deleted, " ")
+		return cmp.Or(strings.Join(c.deleted, " "), "nothing")
 	case subject == "count":
 		return fmt.Sprint(len(c.named(detail)))
 	case subject == "env":
 		return c.env(detail)
 	case subject == "schedule":
-		return field(c.objects["ScheduledBackup/"+strings.Join(c.named("ScheduledBackup"), " and ")], detail)
+		return lookup(c.objects["ScheduledBackup/"+strings.Join(c.named("ScheduledBackup"), " and ")], detail)
 	case subject == "pod":
-		return field(c.deployment(), "spec.template.spec."+detail)
+		return lookup(c.deployment(), "spec.template.spec."+detail)
 	case strings.HasPrefix(subject, "status."):
-		return field(c.xr, subject)
+		return lookup(c.xr, subject)
 	case strings.Contains(subject, "/") && detail != "":
-		return field(c.objects[subject], detail)
+		return lookup(c.objects[subject], detail)
 	case strings.Contains(subject, "/"):
-		return map[bool]string{true: "exists"}[c.objects[subject] != nil]
+		return map[bool]string{true: "exists", false: absent}[c.objects[subject] != nil]
 	}
 	conditions, _, _ := unstructured.NestedSlice(c.xr.Object, "status", "conditions")
 	for _, condition := range conditions {
@@ -102,7 +106,7 @@ func (c *cluster) ask(question string) string {
 			return fmt.Sprint(m["status"], "/", m["reason"])
 		}
 	}
-	return ""
+	return absent
 }
 
 // named returns the names of the objects of a kind.
@@ -119,12 +123,17 @@ func (c *cluster) deployment() *object { return c.objects[c.composed["coder-depl
 
 // env returns each value of a variable, with a reference as "secret:key".
 func (c *cluster) env(name string) string {
+	if c.deployment() == nil {
+		return noObject
+	}
 	var values []string
 	for i := 0; ; i++ {
 		at := func(path string) string {
 			return field(c.deployment(), fmt.Sprintf("spec.template.spec.containers[0].env[%d].%s", i, path))
 		}
 		switch {
+		case at("name") == "" && values == nil:
+			return absent
 		case at("name") == "":
 			return strings.Join(values, " and ")
 		case at("name") != name:
@@ -136,15 +145,29 @@ func (c *cluster) env(name string) string {
 	}
 }
 
-func field(o *object, path string) string {
+// noObject is the answer about a field of an object that isn't there.
+const noObject = "<no such object>"
+
+func lookup(o *object, path string) string {
 	if o == nil {
-		return ""
+		return noObject
 	}
 	v, err := fieldpath.Pave(o.Object).GetValue(path)
-	if s, ok := v.(string); ok || err != nil {
+	if err != nil {
+		return absent
+	}
+	if s, ok := v.(string); ok {
 		return s
 	}
 	return toJSON(v)
+}
+
+// field is lookup with "" for what isn't there.
+func field(o *object, path string) string {
+	if v := lookup(o, path); v != absent && v != noObject {
+		return v
+	}
+	return ""
 }
 
 // edit replaces the spec.
