@@ -106,12 +106,13 @@ func TestNothingIsWithdrawn(t *testing.T) {
 					c.put(pick(r, own...))
 				}
 				c.runControllers()
+				mayClose := c.ownerUnknown()
 				c.pass()
 				c.checkStable()
-			}
-			// A Service that was deleted takes with it what lets the route stay.
-			if deleted := slices.DeleteFunc(c.deleted, func(name string) bool { return name == "Ingress/coder" }); len(deleted) > 0 {
-				t.Errorf("withdrawn: %v", deleted)
+				if deleted := c.ask("deleted"); deleted != "nothing" && (deleted != "Ingress/coder" || !mayClose) {
+					t.Fatalf("withdrawn: %s", deleted)
+				}
+				c.deleted = nil
 			}
 
 			clear(c.faults)
@@ -123,6 +124,14 @@ func TestNothingIsWithdrawn(t *testing.T) {
 			}
 		})
 	}
+}
+
+// ownerUnknown reports whether both records that Coder has an owner are lost: the Service is gone, and the
+// OperatorAccess is gone too or has not been Ready since it was made. Only then may the route close.
+func (c *cluster) ownerUnknown() bool {
+	o := c.objects[operator]
+	return c.objects["Service/coder"] == nil &&
+		field(o, "metadata.annotations[coder.com/initialized]") == "" && field(o, "status.conditions[0].status") != "True"
 }
 
 // checkStable repeats the last request, which must give the same bytes.
