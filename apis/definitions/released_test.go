@@ -1,79 +1,97 @@
 package definitions
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
 	"flag"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 )
 
-var release = flag.Bool("release", false, "add today's fields to testdata/released.txt; none is ever removed")
+var release = flag.Bool("release", false, "store today's schemas as the released ones, if they are compatible")
 
-// TestReleasedFields keeps what users have stored readable: no field goes, changes its type, or becomes required.
+const releasedFile = "testdata/released.json.gz"
+
+// harmless lists, in order, the findings that can't refuse a stored object, each under a comment that says why.
+// A wider pattern is one, and so is a rule that only a new field can break. A release empties the list.
+var harmless []string
+
+// TestReleasedFields keeps what users have stored valid: no schema accepts less than its released form did.
 func TestReleasedFields(t *testing.T) {
-	path := filepath.Join("testdata", "released.txt")
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
+	today := schemas(t)
+	var found []string
+	for kind, old := range released(t) {
+		found = append(found, narrowings(kind, old, today[kind])...)
 	}
-	released, today := strings.Split(strings.TrimSpace(string(data)), "\n"), fields(t)
+	slices.Sort(found)
+	if diff := cmp.Diff(harmless, found); diff != "" {
+		t.Fatalf("these changes may refuse what users have stored: -harmless, +found:\n%s", diff)
+	}
 	if *release {
-		released = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(released, maps.Keys(today)))))
-		if err := os.WriteFile(path, []byte(strings.TrimSpace(strings.Join(released, "\n"))+"\n"), 0o644); err != nil {
-			t.Fatal(err)
-		}
-		return
-	}
-	for _, line := range released {
-		if !today[line] && !today[strings.TrimSuffix(line, " required")] {
-			t.Errorf("this released field is gone or has changed: %s", line)
-		}
+		var buf bytes.Buffer
+		w := gzip.NewWriter(&buf)
+		must(t, errors.Join(json.NewEncoder(w).Encode(today), w.Close()))
+		must(t, os.WriteFile(releasedFile, buf.Bytes(), 0o644))
 	}
 }
 
-// fields lists those of the namespaced XRDs, which those of claims repeat, and of the provider's CRDs.
-func fields(t *testing.T) map[string]bool {
-	xrds, _ := filepath.Glob("[^x]*.yaml")
-	crds, _ := filepath.Glob("../../package/provider/crds/*.yaml")
-	all := map[string]bool{}
+func released(t *testing.T) (all map[string]schema) {
+	data, err := os.ReadFile(releasedFile)
+	must(t, err)
+	r, err := gzip.NewReader(bytes.NewReader(data))
+	must(t, err)
+	must(t, json.NewDecoder(r).Decode(&all))
+	return all
+}
+
+// schemas returns those of the XRDs, the provider's CRDs and the function's input, by kind and version.
+func schemas(t *testing.T) map[string]schema {
+	xrds, _ := filepath.Glob("*.yaml")
+	crds, _ := filepath.Glob("../../package/*/*/*.yaml")
+	all := map[string]schema{}
 	for _, path := range slices.Concat(xrds, crds) {
 		data, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
+		must(t, err)
+		var d struct {
+			Spec struct {
+				Names    struct{ Kind string }
+				Versions []struct {
+					Name   string
+					Schema struct{ OpenAPIV3Schema schema }
+				}
+			}
 		}
-		// An XRD has the shape of a CRD, as far as this looks.
-		var d extv1.CustomResourceDefinition
-		if err := yaml.Unmarshal(data, &d); err != nil {
-			t.Fatal(err)
-		}
+		must(t, yaml.Unmarshal(data, &d))
 		for _, v := range d.Spec.Versions {
-			walk(all, d.Spec.Names.Kind+"/"+v.Name, v.Schema.OpenAPIV3Schema)
+			dropDescriptions(v.Schema.OpenAPIV3Schema)
+			all[d.Spec.Names.Kind+"/"+v.Name] = v.Schema.OpenAPIV3Schema
 		}
 	}
 	return all
 }
 
-// kubernetesOwn are large types whose insides Kubernetes keeps compatible.
-var kubernetesOwn = []string{"volumes", "initContainers", "affinity", "lifecycle", "securityContext", "podSecurityContext", "topologySpreadConstraints"}
-
-func walk(all map[string]bool, path string, s *extv1.JSONSchemaProps) {
-	if s.Items != nil {
-		walk(all, path+"[]", s.Items.Schema)
+func dropDescriptions(s schema) {
+	// A field of that name has a schema, not a string.
+	if _, ok := s["description"].(string); ok {
+		delete(s, "description")
 	}
-	for name, field := range s.Properties {
-		line := strings.TrimSpace(path + "." + name + " " + field.Type)
-		if slices.Contains(s.Required, name) {
-			line += " required"
+	for _, v := range s {
+		if child, ok := v.(schema); ok {
+			dropDescriptions(child)
 		}
-		all[line] = true
-		if !slices.Contains(kubernetesOwn, name) {
-			walk(all, path+"."+name, &field)
-		}
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }
