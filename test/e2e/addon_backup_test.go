@@ -176,7 +176,7 @@ func waitBackedUp(xr *object, s3 *bucket, previous string) (name string) {
 	eventually(t, xr.String()+" has a new backup", func() error {
 		name = xr.field("status.database.lastBackup")
 		_, err := xr.hasCondition("BackupReady=True")
-		return errors.Join(err, expect(name != "" && name != previous, "its last backup is %q", name))
+		return errors.Join(err, expect(name != absent && name != previous, "its last backup is %q", name))
 	})
 	backup := xr.ns.object(kindBackup, name)
 	must(t, same("the Backup's phase", "completed", backup.field("status.phase")))

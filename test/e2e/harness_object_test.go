@@ -61,7 +61,11 @@ func (o *object) get() *unstructured.Unstructured {
 	return u
 }
 
-// lookup returns the value at a path such as spec.ports[0].port, as text. An absent one is empty.
+// absent is the value at a path that leads nowhere, as a misspelt one does. So don't expect it: read the typed
+// object, or use waitRemoved.
+const absent = "<absent>"
+
+// lookup returns the value at a path such as spec.ports[0].port, as text.
 func (o *object) lookup(path string) (string, error) {
 	u := o.empty()
 	if err := o.read(u); err != nil {
@@ -69,7 +73,7 @@ func (o *object) lookup(path string) (string, error) {
 	}
 	v, err := fieldpath.Pave(u.Object).GetValue(path)
 	if fieldpath.IsNotFound(err) {
-		return "", nil
+		return absent, nil
 	}
 	return fmt.Sprint(v), err
 }
@@ -91,6 +95,14 @@ func (o *object) waitField(path, want string) {
 		}
 		return expect(got == want, "it is %q", got)
 	})
+}
+
+// waitRemoved sees that a field has a value, and waits until it is gone after a change.
+func (o *object) waitRemoved(path, value string, change func()) {
+	o.ns.t.Helper()
+	o.waitField(path, value)
+	change()
+	o.waitField(path, absent)
 }
 
 // patch merges YAML into the object, as a person with kubectl would. With args, it is a format.

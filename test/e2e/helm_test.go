@@ -76,7 +76,7 @@ func TestHelm(t *testing.T) {
 			must(t, expect(strings.Contains(c.Message, want), "the message lacks %s: %s", want, c.Message))
 		}
 		for _, o := range objects {
-			must(t, same("the owners of "+o.String(), "", o.field("metadata.ownerReferences")))
+			must(t, same("the owners of "+o.String(), nil, o.get().GetOwnerReferences()))
 		}
 		must(t, same("the Deployment's generation", generation, deployment.field("metadata.generation")))
 	})
@@ -108,9 +108,7 @@ func TestHelm(t *testing.T) {
 
 	step(t, "What both had set can now be removed through the spec", func() {
 		const label = "spec.template.metadata.labels[example.com/team]"
-		must(t, same("the label", "platform", deployment.field(label)))
-		xr.patch(`spec: {podLabels: null}`)
-		deployment.waitField(label, "")
+		deployment.waitRemoved(label, "platform", func() { xr.patch(`spec: {podLabels: null}`) })
 	})
 }
 

@@ -22,9 +22,9 @@ func TestOwnDatabase(t *testing.T) {
 
 	step(t, "It stays the user's own", func() {
 		must(t, same("Clusters", 1, len(ns.all(kindCluster))))
-		must(t, same("owners", "", db.field("metadata.ownerReferences")))
+		must(t, same("owners", nil, db.get().GetOwnerReferences()))
 		xr.delete(foreground)
 		xr.waitGone()
-		must(t, same("deletion", "", db.field("metadata.deletionTimestamp")))
+		must(t, same("deletion", nil, db.get().GetDeletionTimestamp()))
 	})
 }

@@ -2,7 +2,11 @@
 
 package e2e
 
-import "testing"
+import (
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+)
 
 // The open-source server has no provisioner keys.
 func TestProvisionerWithoutAPI(t *testing.T) {
@@ -17,9 +21,10 @@ spec: {controlPlaneRef: {name: coder}}`)
 	step(t, "It says so, and starts no pod", func() {
 		checkMessage(t, provisioner.waitCondition("KeyReady=False/NoAPI"), "open-source")
 		provisioner.waitCondition("Ready=False")
-		deployment := ns.object(kindDeployment, "provisioner-builds")
-		must(t, same("paused", "true", deployment.field("spec.paused")))
-		must(t, same("pods", "", deployment.field("status.replicas")))
+		deployment := &appsv1.Deployment{}
+		must(t, ns.object(kindDeployment, "provisioner-builds").read(deployment))
+		must(t, same("paused", true, deployment.Spec.Paused))
+		must(t, same("pods", 0, deployment.Status.Replicas))
 	})
 
 	step(t, "Its deletion is not held up by a key that never was", func() {

@@ -30,9 +30,7 @@ func TestRepair(t *testing.T) {
 	step(t, "A field removed from the spec leaves the object", func() {
 		const path = "metadata.annotations[example.com/team]"
 		xr.patch(`spec: {service: {annotations: {example.com/team: blue}}}`)
-		service.waitField(path, "blue")
-		xr.patch(`spec: {service: null}`)
-		service.waitField(path, "")
+		service.waitRemoved(path, "blue", func() { xr.patch(`spec: {service: null}`) })
 	})
 
 	step(t, "A deleted Service and Deployment come back", func() {

@@ -21,7 +21,7 @@ func TestRetain(t *testing.T) {
 		xr.waitGone()
 		ns.object(kindDeployment, "coder").waitGone()
 		ns.object(kindService, "coder").waitGone()
-		must(t, same("the Cluster's deletion", "", db.field("metadata.deletionTimestamp")))
+		must(t, same("the Cluster's deletion", nil, db.get().GetDeletionTimestamp()))
 
 		ns.applyFile(quickstart).waitReady()
 		must(t, same("user", user.ID, ns.coder("coder").signIn(firstUser).ID))
