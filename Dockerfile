@@ -17,8 +17,12 @@ FROM source AS build-provider
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
     go build -buildvcs=false -ldflags '-s -w' -o /provider ./provider
 
+FROM source AS authorities
+RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
+    GOOS= GOARCH= go run ./internal/tool/packages/authorities >/ca-certificates.crt
+
 FROM scratch AS provider
-COPY --from=source /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=authorities /ca-certificates.crt /etc/ssl/certs/
 COPY --from=build-provider /provider /provider
 USER 65532:65532
 ENTRYPOINT ["/provider"]

@@ -109,7 +109,7 @@ func (b *builder) writeRuntime(ctx context.Context, p pkg, platform v1.Platform,
 	if err != nil {
 		return err
 	}
-	image, err := runtimeImage(p, program, platform, b.release.version)
+	image, err := runtimeImage(ctx, p, program, platform, b.release.version)
 	if err != nil {
 		return err
 	}

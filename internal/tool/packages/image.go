@@ -3,11 +3,10 @@ package main
 import (
 	"archive/tar"
 	"bytes"
-	"errors"
+	"context"
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -41,12 +40,12 @@ func parsePlatforms(list string) ([]v1.Platform, error) {
 }
 
 // runtimeImage holds a static program and nothing else that it doesn't need. Keep the Dockerfile the same.
-func runtimeImage(p pkg, program []byte, platform v1.Platform, version string) (v1.Image, error) {
+func runtimeImage(ctx context.Context, p pkg, program []byte, platform v1.Platform, version string) (v1.Image, error) {
 	entrypoint := strings.ToLower(p.kind)
 	files := map[string][]byte{entrypoint: program}
 	if p.dialsOut {
 		var err error
-		if files[imageAuthorities], err = authorities(); err != nil {
+		if files[imageAuthorities], err = authorities(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -87,17 +86,4 @@ func layer(files map[string][]byte, executable string) (v1.Layer, error) {
 	}
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(buf.Bytes())), nil }
 	return tarball.LayerFromOpener(open, tarball.WithCompressedCaching)
-}
-
-// authorities returns the certificate authorities that this machine trusts.
-func authorities() ([]byte, error) {
-	if file := os.Getenv("SSL_CERT_FILE"); file != "" {
-		return os.ReadFile(file)
-	}
-	for _, file := range []string{"/" + imageAuthorities, "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"} {
-		if pem, err := os.ReadFile(file); err == nil {
-			return pem, nil
-		}
-	}
-	return nil, errors.New("cannot find certificate authorities for the provider's image: set SSL_CERT_FILE to a PEM bundle")
 }

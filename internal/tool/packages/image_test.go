@@ -72,7 +72,8 @@ func TestRuntimeImage(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			image, err := runtimeImage(tc.args, []byte("program"), v1.Platform{OS: "linux", Architecture: "arm64"}, "v1.0.0")
+			platform := v1.Platform{OS: "linux", Architecture: "arm64"}
+			image, err := runtimeImage(t.Context(), tc.args, []byte("program"), platform, "v1.0.0")
 			if err != nil {
 				t.Fatal(err)
 			}
