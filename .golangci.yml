@@ -9,8 +9,10 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocognit
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -20,29 +22,42 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - {pattern: '^(\w+\.)?([fF]acts|[oO]bserve\w*)$', msg: a builder gets only a spec and a decision}
+        - {pattern: '^annotation\.\w+(\[.*\])?\.Read$', msg: only the Observe stage reads annotations}
     nolintlint:
       require-explanation: true
       require-specific: true
     depguard:
       rules:
         function:
-          files: ["**/fn/*.go", "**/apis/**", "**/internal/plan/**", "**/internal/compose/**", "**/internal/part/**"]
+          files: ["**/fn/*.go", "**/apis/**", "**/internal/{annotation,compose,observed,part,plan,rollout}/**"]
           deny:
             - {pkg: github.com/coder/coder, desc: codersdk is AGPL and large; only the provider links it}
             - {pkg: github.com/coderplane/coderplane/internal/coder, desc: the function never dials Coder}
             - {pkg: github.com/coderplane/coderplane/internal/controller, desc: the function never dials Coder}
         pure:
-          files: ["**/internal/plan/**", "**/internal/compose/**", "**/internal/part/**", "!$test"]
+          files: ["**/internal/{annotation,compose,observed,part,plan,rollout}/**", "!$test"]
           deny:
             - {pkg: google.golang.org/protobuf, desc: only fn sees protobuf}
             - {pkg: github.com/crossplane/function-sdk-go, desc: only fn sees protobuf}
             - {pkg: math/rand, desc: the same request gives the same bytes}
             - {pkg: crypto/rand, desc: the provider makes every secret}
             - {pkg: net/http, desc: the function has no network}
+        stages:
+          files: ["**/internal/{compose,part}/*/{build,decide,report,rules}*.go", "!$test"]
+          deny:
+            - {pkg: github.com/coderplane/coderplane/internal/observed, desc: only the Observe stage looks at the cluster}
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {path: _test\.go, linters: [gocognit]}
+      - {path: _test\.go, linters: [gocognit, lll, forbidigo]}
+      # Markers and tags can't be wrapped.
+      - {linters: [lll], source: '// \+kubebuilder|`(json|default|env|help):'}
+      - {linters: [forbidigo], text: a builder, path-except: 'internal/(compose|part)/\w+/build\w*\.go'}
+      - {linters: [forbidigo], text: Observe stage, path: 'observe\.go|internal/observed/'}
       # crossplane-runtime's recorder takes only the older events API.
       - {linters: [staticcheck], text: "SA1019: .*GetEventRecorderFor"}
 formatters:

@@ -30,7 +30,7 @@ import: ## Print the XR that equals the Helm values in VALUES=
 
 test: test-race test-unit ## Run every test that needs no pods
 
-FUNCTION_PACKAGES := ./fn/... ./internal/plan/... ./internal/compose/... ./internal/part/...
+FUNCTION_PACKAGES := ./fn/... $(patsubst %,./internal/%/...,annotation compose observed part plan rollout)
 
 test-race:
 	CGO_ENABLED=1 go test -race $(FUNCTION_PACKAGES)

@@ -43,14 +43,6 @@ func address(ingress string) action {
 
 func TestAddress(t *testing.T) {
 	tell(t, controlPlane, map[string]story{
-		"Ingress": {
-			reason: "The route's hosts should give the public address, and never the in-cluster one.",
-			spec:   "{service: {port: 8000}, expose: {ingress: {host: a.example.com, wildcardHost: '*-apps.example.com', tls: {}}}}",
-			steps: []step{after().expect(facts{
-				"Ready": "true", "env CODER_ACCESS_URL": "https://a.example.com", "env CODER_WILDCARD_ACCESS_URL": "*-apps.example.com",
-				"Ingress/coder spec.rules[1].host": "*.example.com", "status.url": inCluster + ":8000",
-			})},
-		},
 		"StatedOnce": {
 			reason: "A route should take its hosts from the access URLs, and a Gateway's refusal should show.",
 			spec:   "{accessURL: 'https://a.example.com:8443', wildcardAccessURL: '*.a.example.com:8443', expose: {gateway: {parentRefs: [{name: g}]}}}",

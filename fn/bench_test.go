@@ -19,7 +19,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/annotation"
 )
 
 // captured returns a Ready production control plane as a real cluster returned it, managedFields and all.
@@ -31,8 +31,8 @@ func captured(b *testing.B) *cluster {
 	// Its Secrets were blanked, and the function may have changed since, so the hashes are renewed.
 	c.call(c.request())
 	for key, r := range c.rsp.GetDesired().GetResources() {
-		hash := text(child(child(r.GetResource(), "metadata"), "annotations"), plan.AnnotationHash)
-		set(c.composed[key], "metadata.annotations["+plan.AnnotationHash+"]", hash)(c)
+		hash := text(child(child(r.GetResource(), "metadata"), "annotations"), string(annotation.SpecHash))
+		set(c.composed[key], "metadata.annotations["+string(annotation.SpecHash)+"]", hash)(c)
 	}
 	c.call(c.request())
 	if phase := text(child(c.rsp.GetDesired().GetComposite().GetResource(), "status"), "phase"); phase != "Ready" {

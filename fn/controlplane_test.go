@@ -67,18 +67,7 @@ func TestReadiness(t *testing.T) {
 			steps: []step{
 				after(fault("Deployment/coder", podsStarting), settle, pod("{containerStatuses: [{name: coder, image: x, state: {waiting: {reason: ErrImagePull}}}]}")).
 					expect(facts{"WorkloadReady": "False/ImagePullFailed", "status.phase": "Degraded"}),
-				after(pod("{containerStatuses: [{name: coder, restartCount: 2, state: {running: {}}}]}")).expect(facts{"WorkloadReady": "False/CrashLooping"}),
-				after(pod("{conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable}]}")).expect(facts{"WorkloadReady": "False/Unschedulable"}),
-				after(remove("Pod/pod"), fault("Deployment/coder", "{observedGeneration: $generation, conditions: [{type: ReplicaFailure, status: 'True', reason: FailedCreate}]}")).
-					expect(facts{"WorkloadReady": "False/RolloutStuck", "WorkloadReady says": "~FailedCreate"}),
-				after(fault("Deployment/coder", "{observedGeneration: $generation, conditions: [{type: Progressing, status: 'False', reason: ProgressDeadlineExceeded}]}")).
-					expect(facts{"WorkloadReady says": "~ProgressDeadlineExceeded"}),
 			},
-		},
-		"NoReplicas": {
-			reason: "Nobody can use a server with no pod.",
-			spec:   "replicas: 0",
-			steps:  []step{after().expect(facts{"Ready": "false", "WorkloadReady": "False/ScaledToZero", "Deployment/coder spec.replicas": "0"})},
 		},
 		"InvalidEdit": {
 			reason: "An invalid edit should leave what runs alone.",
@@ -138,19 +127,6 @@ func TestEnvironment(t *testing.T) {
 			spec:   "extraEnv: [{name: CODER_ACCESS_URL, value: ''}, {name: CODER_PG_CONNECTION_URL}]",
 			steps:  []step{after().expect(facts{"env CODER_ACCESS_URL": inCluster, "env CODER_PG_CONNECTION_URL": "coder-db-app:uri"})},
 		},
-		"References": {
-			reason: "The status should show the URL that the kubelet will build.",
-			spec:   "extraEnv: [{name: HOST, value: a.example.com}, {name: CODER_ACCESS_URL, value: 'https://$(HOST)'}]",
-			steps:  []step{after().expect(facts{"status.accessURL": "https://a.example.com"})},
-		},
-		"TextStaysText": {
-			reason: "The kubelet should not expand the text of a field, nor Coder split it.",
-			spec:   `{oidc: {issuerURL: 'https://id.example.com', clientID: 'a$(KUBE_POD_IP)', scopes: [openid, 'a,b'], allowSignups: false, clientSecretRef: {name: oidc}}, externalAuth: [{id: git, type: github, clientID: c, scopes: [a, b]}]}`,
-			steps: []step{after(put(secret("oidc", "clientSecret", canary))).expect(facts{
-				"env CODER_OIDC_CLIENT_ID": "a$$(KUBE_POD_IP)", "env CODER_OIDC_SCOPES": `openid,"a,b"`, "env CODER_OIDC_ALLOW_SIGNUPS": "false",
-				"env CODER_OIDC_CLIENT_SECRET": "oidc:clientSecret", "env CODER_EXTERNAL_AUTH_0_ID": "git", "env CODER_EXTERNAL_AUTH_0_SCOPES": "a b",
-			})},
-		},
 		"SecretChanges": {
 			reason: "Pods should roll for the content that they use and for nothing else, and stay when it goes.",
 			spec:   "extraEnv: [{name: A, valueFrom: {secretKeyRef: {name: s, key: a}}}]",
@@ -173,24 +149,6 @@ func TestEnvironment(t *testing.T) {
 
 func TestPod(t *testing.T) {
 	tell(t, controlPlane, map[string]story{
-		"UserIDUnset": {
-			reason: "An empty securityContext should leave the user ID to the cluster, and keep the rest.",
-			spec:   "securityContext: {}",
-			steps: []step{
-				after().expect(facts{
-					"pod containers[0].securityContext.runAsUser":    absent,
-					"pod containers[0].securityContext.runAsNonRoot": "true",
-				}),
-				after(edit("securityContext: {capabilities: {add: [NET_BIND_SERVICE]}}")).expect(facts{"pod containers[0].securityContext.capabilities.drop": `["ALL"]`}),
-			},
-		},
-		"OwnVolumes": {
-			reason: "The user's mount should replace our scratch folder, and an init container should be restricted too.",
-			spec:   "{volumes: [{name: t, emptyDir: {}}], volumeMounts: [{name: t, mountPath: /tmp/}], initContainers: [{name: i, image: i}]}",
-			steps: []step{after().expect(facts{
-				"pod volumes": `[{"emptyDir":{},"name":"coder-cache"},{"emptyDir":{},"name":"t"}]`, "pod initContainers[0].securityContext.allowPrivilegeEscalation": "false",
-			})},
-		},
 		"SeveralReplicas": {
 			reason: "Scaling should restart nothing, and several pods should get a budget and one warning.",
 			steps: []step{
@@ -203,21 +161,10 @@ func TestPod(t *testing.T) {
 				after(edit("")).expect(facts{"Warnings": "False/NotApplicable"}),
 			},
 		},
-		"Metrics": {
-			reason: "Metrics should have a Service of their own.",
-			spec:   "metrics: {enabled: true, serviceMonitor: {}}",
-			steps: []step{after().expect(facts{
-				"Service/coder spec.ports[1]": absent, "Service/coder-metrics spec.clusterIP": "None",
-				"ServiceMonitor/coder": "exists",
-			})},
-		},
 		"NoWorkspaceRights": {
-			reason: "There should be no Role without workspacePerms, nor for a ServiceAccount that isn't ours.",
+			reason: "The Role should go with our ServiceAccount.",
 			steps: []step{
 				after().expect(facts{"RoleBinding/coder subjects[0].name": "coder", "Role/coder-workspace-perms rules[2].resources": `["deployments"]`}),
-				after(edit("rbac: {workspacePerms: false}")).expect(facts{
-					"Role/coder-workspace-perms": absent, "RoleBinding/coder": absent,
-				}),
 				after(edit("serviceAccount: {name: mine, disableCreate: true}")).expect(facts{
 					"Role/coder-workspace-perms": absent, "ServiceAccount/coder": absent,
 					"pod serviceAccountName": "mine",
@@ -252,12 +199,6 @@ func TestOwnership(t *testing.T) {
 			steps: []step{after(put("{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: coder-db}, status: {readyInstances: 1, conditions: [{type: Ready, status: 'True'}]}}")).
 				expect(facts{"DatabaseReady": "False/NameTaken", "rollouts": "0"})},
 		},
-		"RoleTaken": {
-			reason: "Nothing should be bound to someone else's Role.",
-			steps: []step{after(
-				put("{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: coder-workspace-perms}}"),
-			).expect(facts{"RoleBinding/coder": absent})},
-		},
 		"BindingToAnotherRole": {
 			reason: "A binding's role can't change, so adopting it would be refused, and Crossplane would not recover from that.",
 			spec:   "adoptExisting: true",
@@ -269,17 +210,6 @@ func TestOwnership(t *testing.T) {
 			steps: []step{after(put("{apiVersion: v1, kind: ServiceAccount, metadata: {name: coder}}")).expect(facts{
 				"RoleBinding/coder": absent, "rollouts": "0",
 			})},
-		},
-		"AdoptedPort": {
-			reason: "An adoption that the API server would refuse should not be tried.",
-			spec:   "adoptExisting: true",
-			steps:  []step{after(put("{apiVersion: v1, kind: Service, metadata: {name: coder}, spec: {ports: [{name: http, port: 81}]}}")).expect(facts{"Fatal": "~spec.service.port"})},
-		},
-		"Controlled": {
-			reason: "What another controller owns should not be adopted.",
-			spec:   "adoptExisting: true",
-			steps: []step{after(put("{apiVersion: v1, kind: Service, metadata: {name: coder, ownerReferences: [{kind: Other, name: x, uid: x, controller: true}]}}")).
-				expect(facts{"ObjectsOwned says": `~belongs to Other "x"`})},
 		},
 		"MadeBeforeACrash": {
 			reason: "What we control should be ours even if Crossplane lost its reference.",

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -15,6 +16,9 @@ func decode(s *structpb.Struct, into any) error {
 	// Nothing reads managedFields, which is half of a real object.
 	meta := with(child(s, "metadata"), nil)
 	delete(meta.Fields, "managedFields")
+	if _, partial := into.(*metav1.PartialObjectMetadata); partial {
+		s = nil
+	}
 	object := with(s, map[string]*structpb.Value{"metadata": structpb.NewStructValue(meta)}).AsMap()
 
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(object, into)

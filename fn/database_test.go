@@ -100,8 +100,8 @@ func TestDatabase(t *testing.T) {
 				after(confirm).expect(facts{"Ready": "true", "Deployment/coder spec.replicas": "1"}),
 			},
 		},
-		"SuspendWhileHalted": {
-			reason: "A halt should not keep anyone from stopping Coder.",
+		"SuspendWhileFrozen": {
+			reason: "A wait for a confirmation should not keep anyone from stopping Coder.",
 			steps: []step{
 				after(settle, remove("Cluster/coder-db")).expect(facts{"Deployment/coder spec.replicas": "1"}),
 				after(edit("suspended: true")).expect(facts{"DatabaseReady": "False/DatabaseVanished", "Deployment/coder spec.replicas": "0", "rollouts": "1"}),
@@ -170,7 +170,7 @@ func TestUpgrade(t *testing.T) {
 				after(heal("Deployment/coder")).expect(facts{"Upgrading": "False/NotApplicable", "Ready": "true", "count Backup": "1", "rollouts": "2", "status.image": "coder:v2.31.0"}),
 			},
 		},
-		"WayBack": {
+		"RestoreAfterUpgrade": {
 			reason: "A restore in place should keep its Backup, and stop the pods that would migrate the restored data.",
 			spec:   "{image: 'coder:v2.30.0', " + backups + "}",
 			steps: []step{

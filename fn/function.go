@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/coderplane/coderplane/internal/compose"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/observed"
 )
 
 // How long Crossplane waits before it asks again. Watches wake it sooner, but it drops their events
@@ -32,7 +32,9 @@ type Function struct {
 
 // RunFunction adds what a composite needs to what earlier steps desire. Every failure is a Fatal
 // result, never an error or a panic, so that it shows on the composite and spares the others.
-func (f *Function) RunFunction(_ context.Context, req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, _ error) {
+func (f *Function) RunFunction(
+	_ context.Context, req *fnv1.RunFunctionRequest,
+) (rsp *fnv1.RunFunctionResponse, _ error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			f.log.Info("Recovered from a panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
@@ -55,7 +57,8 @@ func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionRespon
 		return err
 	}
 	o := r.Observed
-	f.log.Debug("Composing", "kind", o.Kind, "namespace", o.Namespace, "name", o.Name, "tag", req.GetMeta().GetTag())
+	xr := o.Composite
+	f.log.Debug("Composing", "kind", xr.Kind, "namespace", xr.Namespace, "name", xr.Name, "tag", req.GetMeta().GetTag())
 
 	p, err := compose.Compose(r)
 	rsp.Requirements = requirements(o.Required())
@@ -70,12 +73,12 @@ func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionRespon
 	if !p.Ready() {
 		rsp.Meta.Ttl = durationpb.New(ttlInMotion)
 	}
-	return writePlan(req, rsp, p)
+	return writePlan(req, rsp, p, o.Conditions)
 }
 
 // writeUndecided is a response that harms nothing if a caller takes it as final.
-func writeUndecided(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, o *plan.Observed) {
-	for _, key := range o.Keys(plan.KeyPrefix) {
+func writeUndecided(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, o *observed.State) {
+	for _, key := range o.Keys {
 		rsp.Desired.Resources[key] = &fnv1.Resource{Resource: asItIs(req.GetObserved().GetResources()[key].GetResource())}
 	}
 	rsp.Desired.Composite.Ready = fnv1.Ready_READY_FALSE
@@ -88,10 +91,11 @@ func passThrough(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
 		Meta:    &fnv1.ResponseMeta{Tag: req.GetMeta().GetTag(), Ttl: durationpb.New(ttlAtRest)},
 		Context: req.GetContext(),
 		Desired: &fnv1.State{
-			Composite: &fnv1.Resource{Resource: xr.GetResource(), ConnectionDetails: xr.GetConnectionDetails(), Ready: xr.GetReady()},
+			Composite: &fnv1.Resource{Resource: xr.GetResource(), ConnectionDetails: xr.GetConnectionDetails()},
 			Resources: map[string]*fnv1.Resource{},
 		},
 	}
+	rsp.Desired.Composite.Ready = xr.GetReady()
 	maps.Copy(rsp.Desired.Resources, req.GetDesired().GetResources())
 	return rsp
 }

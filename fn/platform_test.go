@@ -59,24 +59,18 @@ func TestPolicy(t *testing.T) {
 		maxDatabaseInstances: 2, maxStorage: 10Gi, extraRules: [{apiGroups: [''], resources: [services], verbs: [get, list]}]}`
 	// Each spec, and the start of its refusal.
 	breaches := map[string]string{
-		"image: ghcr.io/coder-other/coder:v2.30.0":                                         "spec.image: the rule imagePrefixes",
-		"image: registry.example.com:5000/coder:v2.30.0":                                   "spec.image: the rule imagePrefixes",
-		"initContainers: [{name: i, image: busybox}]":                                      "spec.initContainers[0].image: the rule imagePrefixes",
-		"volumes: [{name: v, image: {reference: busybox}}]":                                "spec.volumes[0].image.reference: the rule imagePrefixes",
-		"database: {imageName: 'postgres:17'}":                                             "spec.database.imageName: the rule imagePrefixes",
-		"service: {type: NodePort}":                                                        "spec.service.type: the rule serviceTypes",
-		"accessURL: https://otherteam.example.com":                                         "spec.accessURL: the rule hostSuffixes",
-		"extraArgs: ['--access-url=https://a.example.org']":                                "spec.extraArgs: CODER_ACCESS_URL: the rule hostSuffixes",
-		"wildcardAccessURL: '*-team.example.com'":                                          "spec.wildcardAccessURL: the rule hostSuffixes",
-		"{accessURL: 'https://team.example.com', expose: {ingress: {host: example.com}}}":  "spec.expose.ingress.host: the rule hostSuffixes",
-		"service: {annotations: {external-dns.alpha.kubernetes.io/hostname: example.org}}": "spec.service.annotations[external-dns.alpha.kubernetes.io/hostname]: the rule hostSuffixes",
+		"image: ghcr.io/coder-other/coder:v2.30.0":                                        "spec.image: the rule imagePrefixes",
+		"database: {imageName: 'postgres:17'}":                                            "spec.database.imageName: the rule imagePrefixes",
+		"service: {type: NodePort}":                                                       "spec.service.type: the rule serviceTypes",
+		"accessURL: https://otherteam.example.com":                                        "spec.accessURL: the rule hostSuffixes",
+		"extraArgs: ['--access-url=https://a.example.org']":                               "spec.extraArgs: CODER_ACCESS_URL: the rule hostSuffixes",
+		"wildcardAccessURL: '*-team.example.com'":                                         "spec.wildcardAccessURL: the rule hostSuffixes",
+		"{accessURL: 'https://team.example.com', expose: {ingress: {host: example.com}}}": "spec.expose.ingress.host: the rule hostSuffixes",
 		"extraEnv: [{name: H, valueFrom: {fieldRef: {fieldPath: metadata.name}}}, {name: CODER_ACCESS_URL, value: 'https://$(H).team.example.com'}]": "spec.extraEnv: CODER_ACCESS_URL: the rule hostSuffixes",
 
-		"replicas: 3":                       "spec.replicas: the rule maxReplicas",
 		"database: {instances: 3}":          "spec.database.instances: the rule maxDatabaseInstances",
 		"database: {storage: {size: 11Gi}}": "spec.database.storage.size: the rule maxStorage",
-		"volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 1Ti}}}}}}]": "spec.volumes[0].ephemeral: the rule maxStorage",
-		"rbac: {extraRules: [{apiGroups: [''], resources: [services], verbs: ['*']}]}":                            "spec.rbac.extraRules[0]: the rule extraRules",
+		"rbac: {extraRules: [{apiGroups: [''], resources: [services], verbs: ['*']}]}": "spec.rbac.extraRules[0]: the rule extraRules",
 	}
 	const extraRule = "rbac: {extraRules: [{apiGroups: [''], resources: [services], verbs: [get]}]}"
 	stories := map[string]story{

@@ -11,6 +11,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/compose"
+	"github.com/coderplane/coderplane/internal/observed"
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
@@ -35,26 +36,36 @@ type composite struct {
 	} `json:"status"`
 }
 
-func readRequest(req *fnv1.RunFunctionRequest) (compose.Request, error) {
+func readRequest(req *fnv1.RunFunctionRequest) (r compose.Request, err error) {
 	raw := req.GetObserved().GetComposite().GetResource()
-	xr, err := readComposite(raw)
+	if raw == nil {
+		return r, errors.New("cannot compose: the request has no composite resource")
+	}
+	var xr composite
+	if err := decode(raw, &xr); err != nil {
+		return r, fmt.Errorf("cannot read the composite resource: %w", err)
+	}
+	c, err := xr.identity()
 	if err != nil {
-		return compose.Request{}, err
+		return r, err
 	}
 
-	composed := make(map[string]plan.Resource, len(req.GetObserved().GetResources()))
+	composed := make(map[string]observed.Resource, len(req.GetObserved().GetResources()))
 	for key, r := range req.GetObserved().GetResources() {
 		// Those of other steps are looked up like any other object, so they are never taken for ours.
 		if strings.HasPrefix(key, plan.KeyPrefix) && req.GetDesired().GetResources()[key] == nil {
 			composed[key] = readResource(r)
 		}
 	}
-
-	r := compose.Request{
-		Observed: plan.NewObserved(xr, composed, fetcher(req)),
-		Spec:     child(raw, "spec").AsMap(),
-		Status:   func(into any) error { return decode(child(raw, "status"), into) },
+	r.Observed, r.Spec = observed.New(c, composed, fetcher(req)), child(raw, "spec").AsMap()
+	r.Observed.Annotations = xr.Annotations
+	for _, last := range xr.Status.Conditions {
+		r.Observed.Conditions = append(r.Observed.Conditions, plan.Condition{
+			Type: v1alpha1.ConditionType(last.Type), True: last.Status == metav1.ConditionTrue,
+			Cause: plan.Cause{Reason: v1alpha1.Reason(last.Reason), Message: last.Message},
+		})
 	}
+	r.Status = func(into any) error { return decode(child(raw, "status"), into) }
 	for _, field := range crossplaneFields {
 		delete(r.Spec, field)
 	}
@@ -64,43 +75,28 @@ func readRequest(req *fnv1.RunFunctionRequest) (compose.Request, error) {
 	return r, nil
 }
 
-func readComposite(raw *structpb.Struct) (plan.Composite, error) {
-	if raw == nil {
-		return plan.Composite{}, errors.New("cannot compose: the request has no composite resource")
-	}
-	var xr composite
-	if err := decode(raw, &xr); err != nil {
-		return plan.Composite{}, fmt.Errorf("cannot read the composite resource: %w", err)
-	}
-	if xr.APIVersion != v1alpha1.APIVersion {
-		return plan.Composite{}, fmt.Errorf("cannot compose %s %s: use this function for the kinds of %s", xr.APIVersion, xr.Kind, v1alpha1.APIVersion)
-	}
-
-	c := plan.Composite{Name: xr.Name, Namespace: xr.Namespace, UID: xr.UID, Generation: xr.Generation, Annotations: xr.Annotations}
-	var clusterScoped bool
-	if c.Kind, clusterScoped = strings.CutPrefix(xr.Kind, "X"); clusterScoped {
-		claim := xr.Spec.ClaimRef
-		if claim == nil {
-			return c, plan.Invalid("spec.claimRef", "an %s needs a claim: apply a %s or a %[2]sClaim in a namespace", xr.Kind, c.Kind)
-		}
+func (xr composite) identity() (plan.Composite, error) {
+	kind, clusterScoped := strings.CutPrefix(xr.Kind, "X")
+	c := plan.Composite{Kind: kind, Name: xr.Name, Namespace: xr.Namespace, UID: xr.UID, Generation: xr.Generation}
+	switch claim := xr.Spec.ClaimRef; {
+	case xr.APIVersion != v1alpha1.APIVersion:
+		const message = "cannot compose %s %s: use this function for the kinds of %s"
+		return c, fmt.Errorf(message, xr.APIVersion, xr.Kind, v1alpha1.APIVersion)
+	case clusterScoped && claim == nil:
+		const message = "an %s needs a claim: apply a %s or a %[2]sClaim in a namespace"
+		return c, plan.Invalid("spec.claimRef", message, xr.Kind, kind)
+	case clusterScoped:
 		c.Name, c.Namespace = claim.Name, claim.Namespace
 	}
 	if c.Name == "" || c.Namespace == "" {
-		return c, plan.Invalid("metadata", "give the %s a name and a namespace", c.Kind)
-	}
-
-	for _, last := range xr.Status.Conditions {
-		c.Conditions = append(c.Conditions, plan.Condition{
-			Type: v1alpha1.ConditionType(last.Type), True: last.Status == metav1.ConditionTrue,
-			Reason: v1alpha1.Reason(last.Reason), Message: last.Message,
-		})
+		return c, plan.Invalid("metadata", "give the %s a name and a namespace", kind)
 	}
 	return c, nil
 }
 
-func readResource(r *fnv1.Resource) plan.Resource {
+func readResource(r *fnv1.Resource) observed.Resource {
 	s := r.GetResource()
-	return plan.Resource{
+	return observed.Resource{
 		TypeMeta:          metav1.TypeMeta{APIVersion: text(s, "apiVersion"), Kind: text(s, "kind")},
 		Name:              text(child(s, "metadata"), "name"),
 		ConnectionDetails: r.GetConnectionDetails(),

@@ -9,7 +9,6 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -19,14 +18,15 @@ import (
 // everyone makes conditions and events reach the claim too.
 var everyone = fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum()
 
-func writePlan(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, p *plan.Plan) error {
+func writePlan(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, p *plan.Plan, last plan.Conditions) error {
 	allReady := true
-	for key, d := range p.Objects {
+	for key, d := range p.Objects.ByKey {
 		if rsp.Desired.Resources[key] != nil {
-			return fmt.Errorf("cannot compose %q: an earlier step uses that resource name, but those that start with %q are coderplane's", key, plan.KeyPrefix)
+			return fmt.Errorf("cannot compose %q: an earlier step uses that resource name, "+
+				"but those that start with %q are coderplane's", key, plan.KeyPrefix)
 		}
 		r := &fnv1.Resource{Ready: fnv1.Ready_READY_TRUE}
-		if !d.Ready() {
+		if !p.ObjectReady(key) {
 			r.Ready, allReady = fnv1.Ready_READY_FALSE, false
 		}
 		var err error
@@ -46,18 +46,19 @@ func writePlan(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, p *p
 	if err != nil {
 		return fmt.Errorf("cannot encode the status: %w", err)
 	}
-	xr.Resource = with(xr.Resource, map[string]*structpb.Value{"status": structpb.NewStructValue(with(child(xr.Resource, "status"), status.Fields))})
+	status = with(child(xr.Resource, "status"), status.Fields)
+	xr.Resource = with(xr.Resource, map[string]*structpb.Value{"status": structpb.NewStructValue(status)})
 
-	for _, c := range p.Reports() {
+	for _, c := range p.Conditions(last) {
 		rsp.Conditions = append(rsp.Conditions, condition(c))
 	}
-	for _, message := range p.NewWarnings() {
+	for _, message := range p.Events(last) {
 		rsp.Results = append(rsp.Results, result(fnv1.Severity_SEVERITY_WARNING, v1alpha1.ReasonAdvice, message))
 	}
 	return nil
 }
 
-func desired(d *plan.Desired, observed *structpb.Struct) (*structpb.Struct, error) {
+func desired(d plan.Composed, observed *structpb.Struct) (*structpb.Struct, error) {
 	if d.Object != nil {
 		s, err := encode(d.Object)
 		delete(s.GetFields(), "status")
@@ -79,14 +80,14 @@ func fail(rsp *fnv1.RunFunctionResponse, err error) {
 	reason := v1alpha1.ReasonInternalError
 	if refusal := (*plan.Refusal)(nil); errors.As(err, &refusal) {
 		reason = refusal.Reason
-		rsp.Conditions = append(rsp.Conditions, condition(plan.Unmet(v1alpha1.TypeSpecValid, reason, "%s", refusal.Message)))
+		rsp.Conditions = append(rsp.Conditions, condition(refusal.As(v1alpha1.TypeSpecValid)))
 	}
 	rsp.Results = append(rsp.Results, result(fnv1.Severity_SEVERITY_FATAL, reason, err.Error()))
 }
 
 func condition(c plan.Condition) *fnv1.Condition {
-	out := &fnv1.Condition{Type: string(c.Type), Status: fnv1.Status_STATUS_CONDITION_FALSE, Reason: string(c.Reason), Target: everyone}
-	if c.True {
+	out := &fnv1.Condition{Type: string(c.Type), Reason: string(c.Reason), Target: everyone}
+	if out.Status = fnv1.Status_STATUS_CONDITION_FALSE; c.True {
 		out.Status = fnv1.Status_STATUS_CONDITION_TRUE
 	}
 	if c.Message != "" {
@@ -96,7 +97,7 @@ func condition(c plan.Condition) *fnv1.Condition {
 }
 
 func result(s fnv1.Severity, r v1alpha1.Reason, message string) *fnv1.Result {
-	return &fnv1.Result{Severity: s, Reason: ptr.To(string(r)), Message: message, Target: everyone}
+	return &fnv1.Result{Severity: s, Reason: new(string(r)), Message: message, Target: everyone}
 }
 
 // asItIs returns an observed object as a desired one, without what the API server and controllers own.

@@ -11,13 +11,14 @@ import (
 	"github.com/coderplane/coderplane/internal/compose/provisioner"
 	"github.com/coderplane/coderplane/internal/compose/proxy"
 	"github.com/coderplane/coderplane/internal/compose/workspaceaccess"
+	"github.com/coderplane/coderplane/internal/observed"
 	"github.com/coderplane/coderplane/internal/part/check"
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
 // A Request is a composite before its kind gives it a type. Nothing past this package sees it.
 type Request struct {
-	Observed *plan.Observed
+	Observed *observed.State
 	// Spec is without Crossplane's own fields.
 	Spec     map[string]any
 	Settings map[string]any
@@ -25,43 +26,48 @@ type Request struct {
 	Status func(into any) error
 }
 
-// Compose returns the Plan for a composite of any of our kinds. An error in what someone wrote is a plan.Refusal.
-func Compose(r Request) (*plan.Plan, error) {
-	switch r.Observed.Kind {
-	case v1alpha1.KindControlPlane:
-		return run(r, controlplane.Compose)
-	case v1alpha1.KindWorkspaceProxy:
-		return run(r, proxy.Compose)
-	case v1alpha1.KindProvisioner:
-		return run(r, provisioner.Compose)
-	case v1alpha1.KindWorkspaceAccess:
-		return run(r, workspaceaccess.Compose)
-	}
-	return nil, fmt.Errorf("cannot compose the kind %q", r.Observed.Kind)
+var kinds = map[string]func(Request) (*plan.Plan, error){
+	v1alpha1.KindControlPlane:    composer(v1alpha1.KindControlPlane, controlplane.Compose),
+	v1alpha1.KindWorkspaceProxy:  composer(v1alpha1.KindWorkspaceProxy, proxy.Compose),
+	v1alpha1.KindProvisioner:     composer(v1alpha1.KindProvisioner, provisioner.Compose),
+	v1alpha1.KindWorkspaceAccess: composer(v1alpha1.KindWorkspaceAccess, workspaceaccess.Compose),
 }
 
-func run[Spec, Status any](r Request, compose func(*plan.Plan, *plan.Input[Spec, Status]) (Status, error)) (*plan.Plan, error) {
-	in := &plan.Input[Spec, Status]{UserSet: func(path ...string) bool { return isSet(r.Spec, path) }}
+// Compose returns the Plan for a composite of any of our kinds. An error in what someone wrote is a plan.Refusal.
+func Compose(r Request) (*plan.Plan, error) {
+	if compose, ours := kinds[r.Observed.Composite.Kind]; ours {
+		return compose(r)
+	}
+	return nil, fmt.Errorf("cannot compose the kind %q", r.Observed.Composite.Kind)
+}
 
-	defaults, err := readSettings[Spec](r, &in.Settings)
-	if err != nil {
-		return nil, plan.Refuse(v1alpha1.ReasonInvalidSettings, "the Composition's input: %v: ask the platform team to correct it", err)
+// composer gives a request the types of a kind.
+func composer[Spec, Status any](
+	kind string, compose func(*observed.State, plan.Input[Spec], Status) (*plan.Plan, error),
+) func(Request) (*plan.Plan, error) {
+	limits := limitsOf(kind)
+	return func(r Request) (*plan.Plan, error) {
+		in := plan.Input[Spec]{UserSet: func(path ...string) bool { return isSet(r.Spec, path) }}
+		defaults, err := readSettings[Spec](r, &in.Settings)
+		if err != nil {
+			const message = "the Composition's input: %v: ask the platform team to correct it"
+			return nil, plan.Refuse(v1alpha1.ReasonInvalidSettings, message, err)
+		}
+		spec := overlay(defaults, r.Spec, kind, "")
+		if err := limits().check(spec); err != nil {
+			return nil, err
+		}
+		if err := decode(spec, &in.Spec); err != nil {
+			return nil, plan.Invalid("spec", "%v", err)
+		}
+		var last Status
+		if err := r.Status(&last); err != nil {
+			return nil, fmt.Errorf("cannot read the composite's status: %w", err)
+		}
+		r.Observed.Composite.Adopt = spec["adoptExisting"] == true
+		in.Composite = r.Observed.Composite
+		return compose(r.Observed, in, last)
 	}
-	if err := checkQuantities(r.Spec); err != nil {
-		return nil, err
-	}
-	if err := decode(overlay(defaults, r.Spec, r.Observed.Kind, ""), &in.Spec); err != nil {
-		return nil, plan.Invalid("spec", "%v", err)
-	}
-	if err := r.Status(&in.Last); err != nil {
-		return nil, fmt.Errorf("cannot read the composite's status: %w", err)
-	}
-
-	p := plan.New(r.Observed)
-	if p.Status, err = compose(p, in); err != nil {
-		return nil, err
-	}
-	return p, nil
 }
 
 // readSettings returns the defaults for this composite.
@@ -83,7 +89,7 @@ func readSettings[Spec any](r Request, s *input.Settings) (map[string]any, error
 		return nil, fmt.Errorf("defaults: %w", err)
 	}
 	defaults, _ := r.Settings["defaults"].(map[string]any)
-	personalize(defaults, r.Observed.Name, r.Observed.Namespace)
+	personalize(defaults, r.Observed.Composite.Name, r.Observed.Composite.Namespace)
 	return defaults, nil
 }
 

@@ -89,7 +89,8 @@ func overlayByName(defaults, user []any) []any {
 
 // personalize fills in {name} and {namespace}. It spares templates and ${name}, which are other languages.
 func personalize(defaults map[string]any, name, namespace string) {
-	r := strings.NewReplacer("${name}", "${name}", "${namespace}", "${namespace}", "{name}", name, "{namespace}", namespace)
+	r := strings.NewReplacer("${name}", "${name}", "${namespace}", "${namespace}",
+		"{name}", name, "{namespace}", namespace)
 	var walk func(v any) any
 	walk = func(v any) any {
 		switch v := v.(type) {

@@ -1,177 +1,153 @@
+// Package plan is the vocabulary that the stages share: desired objects, causes, conditions, and the Plan.
 package plan
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 )
 
-// AnnotationHash holds the hash of an object as it was desired. An observed object with another
-// hash is from before an edit, or its update was refused.
-const AnnotationHash = "coder.com/spec-hash"
+const msgApplying = "Waiting for the API server to take %s. " +
+	"If this lasts, it was refused: the composite's events say why."
 
-// The labels of every composed object.
-const (
-	LabelManagedBy = "app.kubernetes.io/managed-by"
-	LabelPartOf    = "app.kubernetes.io/part-of"
-	ManagedBy      = "coderplane"
-)
-
-// An Object is a Kubernetes object, as any struct that embeds TypeMeta and ObjectMeta is.
-type Object interface {
-	metav1.Object
-	GetObjectKind() schema.ObjectKind
-}
-
-// A Desired object is one that should exist.
-type Desired struct {
+// A Composed resource is a desired object that is ours.
+type Composed struct {
 	// Object is nil if the observed object is to stay as it is.
 	Object Object
 	// Owners, if set, replace those of an object that otherwise stays as it is.
 	Owners *[]metav1.OwnerReference
 	// Applied is true once the cluster holds this very object.
 	Applied bool
-	// Taken is true if the name is someone else's. The object is then left out of the plan.
-	Taken bool
-
-	unready bool
+	// Until is that of the Desired object.
+	Until string
 }
 
-// Ready reports whether the object is applied and does its job.
-func (d *Desired) Ready() bool { return d.Applied && !d.unready }
+// Objects are the desired ones, compared with the cluster.
+type Objects struct {
+	ByKey map[string]Composed
+	// Obstacles say which were left out, since their names are someone else's.
+	Obstacles []string
+}
 
-// ReadyIf makes the object's readiness depend on more than being applied.
-func (d *Desired) ReadyIf(ok bool) { d.unready = d.unready || !ok }
+// Obstructed reports whether a name that is needed is someone else's.
+func (o Objects) Obstructed() bool { return len(o.Obstacles) > 0 }
 
-// Note remembers something in an annotation. Notes aren't hashed, so taking one never costs readiness.
-func (d *Desired) Note(annotation, value string) {
-	if d.Object != nil && value != "" {
-		d.Object.GetAnnotations()[annotation] = value
-	}
+// A Report says how one part of a composite is doing.
+type Report struct {
+	Conditions Conditions
+	// Warnings are advice that holds nothing back.
+	Warnings []string
+	// Unready are the keys of objects that don't do their job, even if they are applied.
+	Unready Keys
+	// Partial leaves the conditions that no report mentions as they are.
+	Partial bool
 }
 
 // A Plan is what should exist for one composite, and how it is doing.
 type Plan struct {
-	*Observed
-
-	// Objects by key. Crossplane deletes a composed resource whose key is missing.
-	Objects map[string]*Desired
+	Objects Objects
 	// Status of the composite, without conditions.
 	Status any
-	// Adopt allows taking over objects that no controller owns.
-	Adopt bool
 
-	conditions []Condition
-	warnings   []string
-	obstacles  []string
-	dropped    []string
-	frozen     bool
+	report Report
 }
 
-// KeyPrefix starts each of our keys, to keep them apart from those of other pipeline steps.
-const KeyPrefix = "coder-"
-
-// New returns an empty plan.
-func New(o *Observed) *Plan {
-	return &Plan{Observed: o, Objects: map[string]*Desired{}}
-}
-
-// Put adds an object, unless one of its name is someone else's. A key must never change, and must
-// hold the object's name if a user can change that: Crossplane renames nothing.
-func (p *Plan) Put(key string, obj Object) *Desired {
-	obj.SetNamespace(p.Namespace)
-	obj.SetLabels(Merge(map[string]string{LabelPartOf: "coder"}, obj.GetLabels(), map[string]string{LabelManagedBy: ManagedBy}))
-	hash := p.Hash(obj)
-	obj.SetAnnotations(Merge(obj.GetAnnotations(), map[string]string{AnnotationHash: hash}))
-
-	t := typeOf(obj)
-	existing := p.metadata(t, obj.GetName())
-	if !p.claim(t, obj.GetName(), existing) {
-		return &Desired{Object: obj, Taken: true}
+// New returns the plan that has some objects, and the reports on them.
+func New(objects Objects, reports ...Report) *Plan {
+	p := &Plan{Objects: objects}
+	for _, r := range reports {
+		p.report.Conditions = append(p.report.Conditions, r.Conditions...)
+		p.report.Warnings = append(p.report.Warnings, r.Warnings...)
+		p.report.Unready = append(p.report.Unready, r.Unready...)
+		p.report.Partial = p.report.Partial || r.Partial
 	}
-	_, composed := p.composed[key]
-	d := &Desired{Object: obj}
-	d.Applied = composed && existing != nil && existing.GetAnnotations()[AnnotationHash] == hash && existing.GetDeletionTimestamp() == nil
-	p.Objects[key] = d
-	return d
+	maps.DeleteFunc(objects.ByKey, func(_ string, c Composed) bool { return p.ObjectReady(c.Until) })
+	return p
 }
 
-// Keep leaves a composed resource as it is, if it exists and nothing was put in its place.
-func (p *Plan) Keep(key string) {
-	if _, exists := p.composed[key]; exists && p.Objects[key] == nil && !slices.Contains(p.dropped, key) {
-		p.Objects[key] = &Desired{Applied: true}
-	}
-}
-
-// Drop exempts a composed resource from being kept.
-func (p *Plan) Drop(key string) { p.dropped = append(p.dropped, key) }
-
-// KeepAll is Keep for each key with a prefix.
-func (p *Plan) KeepAll(prefix string) {
-	for _, key := range p.Keys(prefix) {
-		p.Keep(key)
-	}
-}
-
-// Freeze leaves every object and condition that the plan doesn't mention as it is. It is for when
-// too little is known to say what should exist.
-func (p *Plan) Freeze() {
-	p.KeepAll(KeyPrefix)
-	p.frozen = true
+// ObjectReady reports whether the object with a key is applied and does its job.
+func (p *Plan) ObjectReady(key string) bool {
+	return p.Objects.ByKey[key].Applied && !slices.Contains(p.report.Unready, key)
 }
 
 // Ready reports whether people can use the composite.
 func (p *Plan) Ready() bool {
-	for _, d := range p.Objects {
-		if !d.Ready() {
+	for key := range p.Objects.ByKey {
+		if !p.ObjectReady(key) {
 			return false
 		}
 	}
-	return !p.Obstructed() && !slices.ContainsFunc(p.conditions, Condition.blocks)
+	return !p.Objects.Obstructed() && !slices.ContainsFunc(p.report.Conditions, Condition.blocks)
 }
 
-// Summary returns the part of the status that all kinds share. Call it last. A composite that has
-// started before is Degraded by any wait that won't pass by itself.
-func (p *Plan) Summary(started bool) v1alpha1.Status {
-	s := v1alpha1.Status{ObservedGeneration: p.Generation, Phase: v1alpha1.PhasePending}
-	degrades := func(c Condition) bool { return c.blocks() && (c.Stuck || started && !c.passes()) }
-	switch {
-	case p.Ready():
+// With returns the plan with the composite's status.
+func (p *Plan) With(status any) *Plan {
+	p.Status = status
+	return p
+}
+
+// Summary returns the part of the status that all kinds share. A composite that has started before
+// is Degraded by any wait that won't pass by itself.
+func (p *Plan) Summary(xr Composite, started bool) v1alpha1.Status {
+	s := v1alpha1.Status{ObservedGeneration: xr.Generation, Phase: v1alpha1.PhasePending}
+	degrades := func(c Condition) bool {
+		return c.blocks() && (c.Stuck || started && !slices.Contains(passing, c.Reason))
+	}
+	if p.Ready() {
 		s.Phase = v1alpha1.PhaseReady
-	case slices.ContainsFunc(p.conditions, degrades), started && p.Obstructed():
+	} else if slices.ContainsFunc(p.report.Conditions, degrades) || started && p.Objects.Obstructed() {
 		s.Phase = v1alpha1.PhaseDegraded
 	}
 	return s
 }
 
-// Hash returns a short digest of v's JSON.
-func (p *Plan) Hash(v any) string {
-	h := sha256.New()
-	if err := json.NewEncoder(h).Encode(v); err != nil {
-		p.err = errors.Join(p.err, fmt.Errorf("cannot hash %T: %w", v, err))
+// Conditions returns all that are to be set on a composite that has some already.
+func (p *Plan) Conditions(last Conditions) Conditions {
+	valid := Cause{Reason: v1alpha1.ReasonValid}
+	all := append(Conditions{
+		valid.Holds(v1alpha1.TypeSpecValid),
+		p.obstacles().As(v1alpha1.TypeObjectsOwned),
+		p.unapplied().As(v1alpha1.TypeObjectsApplied),
+	}, p.report.Conditions...)
+	if warnings := p.report.Warnings; len(warnings) > 0 {
+		all = append(all, Because(v1alpha1.ReasonAdvice, "%s", strings.Join(warnings, " ")).Holds(v1alpha1.TypeWarnings))
 	}
-	return hex.EncodeToString(h.Sum(nil)[:10])
+	// Crossplane never removes a condition, so one that no longer applies is put to rest.
+	for _, c := range last {
+		if slices.Contains(allTypes, c.Type) && !p.report.Partial && all.Get(c.Type).Type == "" {
+			all = append(all, Condition{c.Type, !slices.Contains(negative, c.Type), Cause{Reason: v1alpha1.ReasonNotApplicable}})
+		}
+	}
+	return all
 }
 
-func typeOf(obj Object) metav1.TypeMeta {
-	apiVersion, kind := obj.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
-	return metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}
+// Events returns the warnings that the composite doesn't show yet. Repeating one would be a write at rest.
+func (p *Plan) Events(last Conditions) []string {
+	shown := last.Get(v1alpha1.TypeWarnings).Message
+	return slices.DeleteFunc(slices.Clone(p.report.Warnings), func(w string) bool { return strings.Contains(shown, w) })
 }
 
-// Merge returns a new map with the entries of all. Later ones win.
-func Merge(all ...map[string]string) map[string]string {
-	merged := map[string]string{}
-	for _, m := range all {
-		maps.Copy(merged, m)
+func (p *Plan) obstacles() *Cause {
+	if !p.Objects.Obstructed() {
+		return nil
 	}
-	return merged
+	return Because(v1alpha1.ReasonNameTaken, "%s", strings.Join(p.Objects.Obstacles, " "))
+}
+
+func (p *Plan) unapplied() *Cause {
+	var waiting []string
+	for _, key := range slices.Sorted(maps.Keys(p.Objects.ByKey)) {
+		if c := p.Objects.ByKey[key]; !c.Applied {
+			waiting = append(waiting, fmt.Sprintf("%s %q", TypeOf(c.Object).Kind, c.Object.GetName()))
+		}
+	}
+	if len(waiting) == 0 {
+		return nil
+	}
+	return Because(v1alpha1.ReasonApplying, msgApplying, Some(waiting))
 }

@@ -2,169 +2,84 @@
 package controlplane
 
 import (
-	"errors"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/observed"
 	"github.com/coderplane/coderplane/internal/part/database"
-	"github.com/coderplane/coderplane/internal/part/env"
 	"github.com/coderplane/coderplane/internal/part/exposure"
-	"github.com/coderplane/coderplane/internal/part/policy"
 	"github.com/coderplane/coderplane/internal/part/rbac"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
 type (
-	// Input is what was written for a control plane.
-	Input = plan.Input[v1alpha1.CoderControlPlaneSpec, Status]
-	// Status is what a control plane reports.
-	Status = v1alpha1.CoderControlPlaneStatus
+	input  = plan.Input[v1alpha1.CoderControlPlaneSpec]
+	status = v1alpha1.CoderControlPlaneStatus
 )
 
-type controlPlane struct {
-	*workload.Workload
-
-	in     *Input
-	spec   *v1alpha1.CoderControlPlaneSpec
-	db     *database.Database
-	status Status
-}
-
-// Compose fills the plan of a control plane, and returns its status.
-func Compose(p *plan.Plan, in *Input) (Status, error) {
+// Compose returns the plan of a control plane.
+func Compose(o *observed.State, in input, last status) (*plan.Plan, error) {
 	if err := validate(&in.Spec); err != nil {
-		return Status{}, err
+		return nil, err
 	}
-	rules := policy.Load(p.Observed)
-	c := &controlPlane{Workload: workload.New(p, workload.Server, &in.Spec.Workload), in: in, spec: &in.Spec}
-
-	if cause, blind := c.Blind(); blind && c.Running() {
-		return c.halt(cause), nil
-	}
-	var err error
-	c.db, err = database.Compose(c.Workload, c.spec.Database, database.Options{
-		Policy:    rules,
-		LastID:    ptr.Deref(in.Last.Database, v1alpha1.DatabaseStatus{}).ID,
-		UserSet:   in.UserSet,
-		Suspended: c.suspended(),
-	})
-	if halt := (*database.Halt)(nil); errors.As(err, &halt) {
-		if halt.Stop {
-			c.Stop()
-		}
-		return c.halt(halt.Condition), nil
-	}
+	s := newSpec(in)
+	f := observe(o, s, last)
+	d, err := decide(s, f)
 	if err != nil {
-		return Status{}, err
+		return nil, err
 	}
-	if err := c.compose(rules); err != nil {
-		return Status{}, err
-	}
-	return c.status, nil
+	return report(s, f, d, o.Compare(build(s, d))), nil
 }
 
-func (c *controlPlane) compose(rules *policy.Policy) error {
-	upgrade, err := c.planVersion()
-	if err != nil {
-		return err
-	}
-	address := c.confineCopy()
-	exposed, err := exposure.Compose(c.Workload, address, exposure.Options{
-		ClusterDomain:  c.in.Settings.ClusterDomain,
-		Closed:         c.gate(),
-		NeedsPublicURL: !ptr.Deref(c.spec.EnvUseClusterAccessURL, true) && !c.db.Status.Copy,
-	})
-	if err != nil {
-		return err
-	}
-	c.noteGate(exposed)
-	c.status.AddressStatus = exposed.Status
+const (
+	keyInitializer = plan.KeyPrefix + "init-"
+	keyOperator    = keyInitializer + "operator-access"
+	keyLicense     = keyInitializer + "license"
+	keyAdmin       = keyInitializer + "admin-"
+	keyTemplate    = keyInitializer + "template-"
+)
 
-	rules.Workload(&c.spec.Workload, c.Image)
-	rules.Address(&c.spec.Address, exposed.Hosts)
-	rules.RBAC(c.spec.RBAC)
-	if err := rules.Err(); err != nil {
-		return err
-	}
+// spec is what was written, and what each part gets of it.
+type spec struct {
+	*v1alpha1.CoderControlPlaneSpec
 
-	if err := c.configureSignOn(); err != nil {
-		return err
-	}
-	if !c.db.Status.Copy {
-		rbac.GrantOwn(c.Workload, c.spec.RBAC)
-	}
-	c.scale()
-	// An unlicensed replica must never overlap with its successor, nor pods on two databases with each other.
-	alone := ptr.Deref(c.spec.Replicas, 1) < 2 && !c.entitled(featureHighAvailability)
-	c.Recreate = c.Recreate || alone || c.db.Moving()
-
-	c.initialize(exposed)
-	c.holdPasswordAuth()
-	upgrade.report(c.Finish())
-	c.advise()
-	c.db.Remember()
-	c.summarize()
-	return nil
+	in       input
+	workload workload.Spec
+	database database.Spec
 }
 
-// halt leaves everything as it is, unless the user wants Coder stopped, and reports why.
-func (c *controlPlane) halt(cause plan.Condition) Status {
-	if c.suspended() {
-		c.Stop()
-	}
-	database.KeepData(c.Plan, c.spec.Database)
-	c.Freeze(cause)
-	s := c.in.Last
-	s.WorkloadStatus = c.Status()
-	s.Phase = v1alpha1.PhaseDegraded
-	return s
+func newSpec(in input) spec {
+	w := workload.Server.Spec(in.Composite, &in.Spec.Workload)
+	return spec{CoderControlPlaneSpec: &in.Spec, in: in, workload: w, database: database.Spec{
+		Database: ptr.Deref(in.Spec.Database, v1alpha1.Database{}),
+		Workload: w, Suspended: ptr.Deref(in.Spec.Suspended, false), UserSet: in.UserSet,
+	}}
 }
 
-func (c *controlPlane) suspended() bool { return ptr.Deref(c.spec.Suspended, false) }
-
-// scale stops a server that is suspended, or that would find another database at its old address.
-// A stopped server starts again only once its database serves, and its earlier pods have ended.
-func (c *controlPlane) scale() {
-	c.StopIfHeld = c.db.Replaces()
-	switch {
-	case c.suspended():
-		c.Replicas = 0
-		c.Idle = plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonSuspended, "Coder is suspended: set spec.suspended to false to resume.")
-	case c.Running() && !c.db.Up:
-		c.StayDown(plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonWaiting, "Waiting for the database: see the condition DatabaseReady."))
-	case c.Draining():
-		c.StayDown(plan.Unmet(v1alpha1.TypeWorkloadReady, v1alpha1.ReasonWaiting, "Waiting for earlier pods to finish their builds and end."))
+// exposure keeps a copy from the public names of its original.
+func (s spec) exposure(isCopy bool) exposure.Spec {
+	e := exposure.Spec{Address: s.Address, Workload: s.workload, ClusterDomain: s.in.Settings.ClusterDomain}
+	if !isCopy {
+		e.NeedsPublicURL = !ptr.Deref(s.EnvUseClusterAccessURL, true)
+		return e
 	}
+	e.Expose = nil
+	if e.Service != nil { // Annotations may claim the original's DNS name.
+		e.Service = &v1alpha1.Service{Type: corev1.ServiceTypeClusterIP, Port: e.Service.Port, Labels: e.Service.Labels}
+	}
+	return e
 }
 
-// confineCopy keeps an unpromoted copy from the original's workspaces and its public names. It
-// returns the address that is left.
-func (c *controlPlane) confineCopy() *v1alpha1.Address {
-	if !c.db.Status.Copy {
-		return &c.spec.Address
+// rbac keeps a copy from the workspaces of its original.
+func (s spec) rbac(isCopy bool) *rbac.Spec {
+	if isCopy {
+		return nil
 	}
-	c.Env.Force(env.Text(env.ProvisionerDaemons, "0"))
-	c.NoAPIAccess = true
-	c.Warn("This is a copy, with no provisioner, workspace rights or routes: set spec.database.recovery.promote to true once the original is gone for good.")
-
-	address := c.spec.Address
-	address.Expose = nil
-	if address.Service != nil {
-		// Annotations may claim the original's DNS name.
-		address.Service = &v1alpha1.Service{Type: corev1.ServiceTypeClusterIP, Port: address.Service.Port, Labels: address.Service.Labels}
-	}
-	return &address
+	return rbac.For(s.workload, s.RBAC)
 }
 
-func (c *controlPlane) summarize() {
-	c.status.WorkloadStatus = c.Status()
-	if c.suspended() {
-		c.status.Phase = v1alpha1.PhaseSuspended
-	}
-	if c.db.Status != (v1alpha1.DatabaseStatus{}) {
-		c.status.Database = &c.db.Status
-	}
-}
+func (s spec) suspended() bool      { return s.database.Suspended }
+func (s spec) replicated() bool     { return ptr.Deref(s.Replicas, 1) > 1 }
+func (s spec) hasAdminGroups() bool { return s.Bootstrap.On() && len(s.Bootstrap.AdminGroups) > 0 }

@@ -31,14 +31,13 @@ func validate(s *v1alpha1.CoderControlPlaneSpec) error {
 }
 
 func validateAdmins(c *check.Checker, b *v1alpha1.Bootstrap) {
-	c.AtMost("spec.bootstrap.adminUsers", len(b.AdminUsers), 256)
-	c.AtMost("spec.bootstrap.adminGroups", len(b.AdminGroups), 64)
 	usernames, emails := unique{}, unique{}
 	for i, u := range b.AdminUsers {
 		field := check.Item("spec.bootstrap.adminUsers", i)
 		c.CoderName(field+".username", u.Username)
 		c.That(strings.Count(u.Email, "@") == 1, field+".email", "%.64q is not an address such as admin@example.com", u.Email)
-		c.That(usernames.add(u.Username) && emails.add(u.Email), field, "repeats a username or an email, whose case Coder ignores: remove one")
+		c.That(usernames.add(u.Username) && emails.add(u.Email), field,
+			"repeats a username or an email, whose case Coder ignores: remove one")
 		check.OneOf(c, field+".loginType", u.LoginType, v1alpha1.LoginPassword, v1alpha1.LoginOIDC, v1alpha1.LoginGitHub)
 		c.That(u.LoginType != v1alpha1.LoginOIDC || len(b.AdminGroups) == 0, field,
 			"Coder takes the roles of OIDC users from adminGroups alone: remove this user, or adminGroups")
@@ -51,10 +50,7 @@ func validateSignOn(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
 		c.URL("spec.oidc.issuerURL", o.IssuerURL)
 		c.That(o.ClientID != "", "spec.oidc.clientID", "give the client ID from the identity provider")
 		c.SecretRef("spec.oidc.clientSecretRef", o.ClientSecretRef)
-		c.AtMost("spec.oidc.scopes", len(o.Scopes), 64)
-		c.AtMost("spec.oidc.emailDomains", len(o.EmailDomains), 256)
 	}
-	c.AtMost("spec.externalAuth", len(s.ExternalAuth), 64)
 	ids := unique{}
 	for i, a := range s.ExternalAuth {
 		field := check.Item("spec.externalAuth", i)
@@ -62,12 +58,10 @@ func validateSignOn(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
 		c.That(ids.add(a.ID), field+".id", "%q appears twice: give each service its own", a.ID)
 		c.That(a.Type != "" && a.ClientID != "", field, "give type and clientID")
 		c.SecretRef(field+".clientSecretRef", a.ClientSecretRef)
-		c.AtMost(field+".scopes", len(a.Scopes), 64)
 	}
 }
 
 func validateTemplates(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
-	c.AtMost("spec.templates", len(s.Templates), 64)
 	c.That(len(s.Templates) == 0 || s.Bootstrap.On(), "spec.templates",
 		"templates are imported by bootstrap, which is off: set spec.bootstrap.enabled to true, or this to []")
 	ids := unique{}
@@ -76,9 +70,6 @@ func validateTemplates(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
 		c.CoderName(field+".name", t.Name)
 		c.That(ids.add(templateID(t)), field+".name", "%q appears twice: give each template its own", t.Name)
 		c.That(len(t.Files) > 0 != (t.ConfigMapRef != nil), field, "set either files or configMapRef")
-		c.AtMost(field+".files", len(t.Files), 256)
-		c.AtMost(field+".variables", len(t.Variables), 128)
-		c.AtMost(field+".provisionerTags", len(t.ProvisionerTags), 64)
 	}
 }
 

@@ -8,109 +8,72 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/observed"
 	"github.com/coderplane/coderplane/internal/part/check"
 	"github.com/coderplane/coderplane/internal/part/env"
-	"github.com/coderplane/coderplane/internal/part/managed"
 	"github.com/coderplane/coderplane/internal/part/names"
-	"github.com/coderplane/coderplane/internal/part/policy"
 	"github.com/coderplane/coderplane/internal/part/rbac"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
 type (
-	// Input is what was written for a provisioner.
-	Input = plan.Input[v1alpha1.CoderProvisionerSpec, Status]
-	// Status is what a provisioner reports.
-	Status = v1alpha1.CoderProvisionerStatus
+	input  = plan.Input[v1alpha1.CoderProvisionerSpec]
+	status = v1alpha1.CoderProvisionerStatus
 )
 
-type provisioner struct {
-	*workload.Workload
-
-	spec   *v1alpha1.CoderProvisionerSpec
-	key    v1alpha1.ProvisionerKey
-	secret v1alpha1.SecretKeyRef
-	status Status
-}
-
-// Compose fills the plan of a provisioner, and returns its status.
-func Compose(p *plan.Plan, in *Input) (Status, error) {
+// Compose returns the plan of a provisioner.
+func Compose(o *observed.State, in input, last status) (*plan.Plan, error) {
 	if err := validate(&in.Spec); err != nil {
-		return Status{}, err
+		return nil, err
 	}
-	rules := policy.Load(p.Observed)
-	x := &provisioner{
-		Workload: workload.New(p, workload.Provisioner, &in.Spec.Workload),
-		spec:     &in.Spec,
-		key:      ptr.Deref(in.Spec.Key, v1alpha1.ProvisionerKey{}),
+	s := newSpec(in)
+	f := observe(o, s)
+	d, err := decide(s, f)
+	if err != nil {
+		return nil, err
 	}
-	x.secret = v1alpha1.SecretKeyRef{
-		Name: cmp.Or(x.key.SecretName, v1alpha1.ObjectName(names.Object(p.Name+"-provisioner-key"))),
-		Key:  cmp.Or(x.key.SecretKey, provider.KeyProvisionerKey),
-	}
-
-	cp, key := v1alpha1.CoderControlPlaneStatus{}, plan.Met(v1alpha1.TypeKeyReady)
-	if ref := x.spec.ControlPlaneRef; ref != nil {
-		cp, key = managed.ControlPlane(p.Observed, ref, v1alpha1.TypeKeyReady, x.spec.Bootstrap == nil)
-	}
-	if !key.True && x.Running() {
-		if key.Reason == v1alpha1.ReasonControlPlaneIsCopy {
-			x.Stop() // A copy that was restored in place knows the key, and would have real workspaces stopped.
-		}
-		x.Freeze(key)
-		in.Last.WorkloadStatus = x.Status()
-		return in.Last, nil
-	}
-	x.Image = cmp.Or(x.spec.Image, cp.Image, x.Image)
-	rules.Workload(&x.spec.Workload, x.Image)
-	rules.RBAC(x.spec.RBAC)
-	if err := cmp.Or(rules.Err(), x.refuseTags()); err != nil {
-		return Status{}, err
-	}
-
-	x.status.SecretRef, x.status.ControlPlaneURL = &x.secret, cmp.Or(string(x.spec.CoderURL), cp.URL)
-	x.Env.Default("CODER_URL", x.status.ControlPlaneURL)
-	x.Env.DefaultVar(env.Secret(env.ProvisionerKey, x.secret.Name, x.secret.Key))
-	rbac.GrantOwn(x.Workload, x.spec.RBAC)
-
-	switch {
-	case x.spec.ControlPlaneRef == nil:
-		key = x.existingKey()
-	case key.True:
-		key = x.putKey(cp)
-	default:
-		x.keepKeys()
-	}
-	x.Report(key)
-	if !key.True {
-		x.Hold(key)
-	}
-	if ready := x.Finish(); !ready || x.oldPodsRemain() {
-		x.KeepAll(keyKey)
-		x.KeepAll(keySecret)
-	}
-	x.status.WorkloadStatus = x.Status()
-	return x.status, nil
+	return report(s, f, d, o.Compare(build(s, d)), last), nil
 }
 
-// refuseTags refuses what would stop the pods at their start.
-func (x *provisioner) refuseTags() error {
-	for _, variable := range []string{"CODER_PROVISIONERD_TAGS", "CODER_TAG"} {
-		if v, given := x.Env.Given(variable); given {
-			return plan.Invalid(v.Field, "Coder refuses tags together with a key, which has its own: use spec.tags")
-		}
+const keyKey, keySecret = plan.KeyPrefix + "key-", plan.KeyPrefix + "secret-"
+
+// spec is what was written, and what each part gets of it.
+type spec struct {
+	*v1alpha1.CoderProvisionerSpec
+
+	workload workload.Spec
+	rbac     *rbac.Spec
+	// secret is where the pods read their key. keyName is its name in Coder, and keyID tells it from earlier ones.
+	secret         env.Use
+	keyName, keyID string
+}
+
+func newSpec(in input) spec {
+	s := spec{CoderProvisionerSpec: &in.Spec, workload: workload.Provisioner.Spec(in.Composite, &in.Spec.Workload)}
+	s.rbac = rbac.For(s.workload, s.RBAC)
+	key := ptr.Deref(s.Key, v1alpha1.ProvisionerKey{})
+	secret := cmp.Or(string(key.SecretName), names.Object(in.Composite.Name+"-provisioner-key"))
+	s.secret = env.SecretKey(secret, cmp.Or(key.SecretKey, provider.KeyProvisionerKey))
+
+	name := cmp.Or(key.Name, in.Composite.Name)
+	if len(s.Tags) > 0 { // Tags can't be changed, and the old key must work until its pods are gone.
+		name += "-" + names.Hash(plan.Hash(s.Tags))
 	}
-	return nil
+	if s.OrganizationName != "" { // An organization has several names, and two resources must not compete for one key.
+		name += "-" + names.Hash(s.OrganizationName)
+	}
+	s.keyName = names.ProvisionerKey(name)
+	s.keyID = names.Hash(s.OrganizationName, s.keyName)
+	return s
 }
 
 func validate(s *v1alpha1.CoderProvisionerSpec) error {
 	c := &check.Checker{}
-	c.That(check.Count(s.ControlPlaneRef != nil, s.CoderURL != "") == 1, "spec", "set exactly one of controlPlaneRef and coderURL")
+	c.That(check.Count(s.ControlPlaneRef != nil, s.CoderURL != "") == 1, "spec", msgOneCoder)
 	workload.Validate(c, &s.Workload)
 	rbac.Validate(c, s.RBAC)
 	c.URL("spec.coderURL", s.CoderURL)
-	c.AtMost("spec.tags", len(s.Tags), 64)
 	if s.ControlPlaneRef != nil {
 		c.Name("spec.controlPlaneRef.name", s.ControlPlaneRef.Name)
 	}

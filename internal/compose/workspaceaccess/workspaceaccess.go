@@ -4,10 +4,8 @@ package workspaceaccess
 import (
 	"cmp"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
-
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/observed"
 	"github.com/coderplane/coderplane/internal/part/check"
 	"github.com/coderplane/coderplane/internal/part/names"
 	"github.com/coderplane/coderplane/internal/part/policy"
@@ -17,39 +15,42 @@ import (
 )
 
 type (
-	// Input is what was written for a CoderWorkspaceAccess.
-	Input = plan.Input[v1alpha1.CoderWorkspaceAccessSpec, Status]
-	// Status is what a CoderWorkspaceAccess reports.
-	Status = v1alpha1.CoderWorkspaceAccessStatus
+	input  = plan.Input[v1alpha1.CoderWorkspaceAccessSpec]
+	status = v1alpha1.CoderWorkspaceAccessStatus
 )
 
-// Compose fills the plan with a Role and its binding, and returns the status. It reads nothing in
-// the other namespace, which this one's users may not see.
-func Compose(p *plan.Plan, in *Input) (Status, error) {
-	s := &in.Spec
+// Compose returns the plan of a Role and its binding. It reads nothing in the other namespace, which
+// this one's users may not see.
+func Compose(o *observed.State, in input, _ status) (*plan.Plan, error) {
+	s, err := newSpec(in)
+	if err != nil {
+		return nil, err
+	}
+	f, rules := rbac.Observe(o, s), policy.Observe(o)
+	d := rbac.Decide(s, f)
+	if err := rules.First(rules.Rules("spec.extraRules", s.Rights.ExtraRules)); err != nil {
+		return nil, err
+	}
+	p := plan.New(o.Compare(rbac.Build(s, d)))
+	account := s.Namespace + "/" + s.ServiceAccount
+	return p.With(status{Status: p.Summary(in.Composite, false), ServiceAccount: account}), nil
+}
+
+func newSpec(in input) (*rbac.Spec, error) {
+	s := in.Spec
 	ref, role, field := s.ControlPlaneRef, workload.Server, "spec.controlPlaneRef"
 	if ref == nil {
 		ref, role, field = s.ProvisionerRef, workload.Provisioner, "spec.provisionerRef"
 	}
-
+	if check.Count(s.ControlPlaneRef != nil, s.ProvisionerRef != nil) != 1 {
+		return nil, plan.Invalid("spec", "set exactly one of controlPlaneRef and provisionerRef")
+	}
 	c := &check.Checker{}
-	c.That(check.Count(s.ControlPlaneRef != nil, s.ProvisionerRef != nil) == 1, "spec", "set exactly one of controlPlaneRef and provisionerRef")
-	if ref != nil {
-		c.Name(field+".name", ref.Name)
-		c.Name(field+".namespace", v1alpha1.ObjectName(ref.Namespace))
-	}
+	c.Name(field+".name", ref.Name)
+	c.Name(field+".namespace", v1alpha1.ObjectName(ref.Namespace))
 	rbac.ValidateRules(c, "spec.extraRules", s.ExtraRules)
-	if err := c.Err(); err != nil {
-		return Status{}, err
-	}
-	rules := policy.Load(p.Observed)
-	rules.Rules("spec.extraRules", s.ExtraRules)
-	if err := rules.Err(); err != nil {
-		return Status{}, err
-	}
-
-	p.Adopt = ptr.Deref(s.AdoptExisting, false)
-	account := cmp.Or(string(s.ServiceAccountName), role.Name(string(ref.Name)))
-	rbac.Grant(p, metav1.ObjectMeta{Name: names.Object(p.Name + "-access")}, ref.Namespace, account, s.WorkspaceRights)
-	return Status{Status: p.Summary(false), ServiceAccount: ref.Namespace + "/" + account}, nil
+	return &rbac.Spec{
+		Meta: in.Composite.Meta(names.Object(in.Composite.Name+"-access"), nil, nil), Rights: s.WorkspaceRights,
+		Namespace: ref.Namespace, ServiceAccount: cmp.Or(string(s.ServiceAccountName), role.Name(string(ref.Name))),
+	}, c.Err()
 }

@@ -30,11 +30,6 @@ func (c *Checker) That(ok bool, field, format string, a ...any) {
 	}
 }
 
-// AtMost refuses a list or a map with too many entries.
-func (c *Checker) AtMost(field string, n, limit int) {
-	c.That(n <= limit, field, "has %d entries: keep it to %d", n, limit)
-}
-
 // URL refuses a URL that is set but unusable. It doesn't quote it, since it may hold a password.
 func (c *Checker) URL(field string, u v1alpha1.URL) {
 	if u == "" {
@@ -53,7 +48,8 @@ func (c *Checker) Name(field string, name v1alpha1.ObjectName) {
 
 // CoderName refuses what can't be the name of a user, a template or a proxy in Coder.
 func (c *Checker) CoderName(field, name string) {
-	c.That(names.ValidInCoder(name), field, "%.64q is not a name in Coder: use 1 to 32 letters and digits, with single hyphens between them", name)
+	c.That(names.ValidInCoder(name), field,
+		"%.64q is not a name in Coder: use 1 to 32 letters and digits, with single hyphens between them", name)
 }
 
 // SecretRef refuses a reference that is set but names no Secret.
@@ -74,7 +70,6 @@ func (c *Checker) Labels(field string, labels map[string]string) {
 
 // Annotations refuses keys that Kubernetes would not take, and those that steer Crossplane or coderplane.
 func (c *Checker) Annotations(field string, annotations map[string]string) {
-	c.AtMost(field, len(annotations), 128)
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
 		c.That(len(content.IsLabelKey(key)) == 0, field, "%.64q is not a valid key: use a name such as example.com/team", key)
 		c.That(!strings.HasPrefix(key, v1alpha1.Group+"/") && !strings.HasPrefix(key, "crossplane.io/"), field,

@@ -1,6 +1,8 @@
 package cnpg
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/internal/plan"
@@ -13,12 +15,6 @@ var (
 	ObjectStores     = plan.NewKind[ObjectStore]("barmancloud.cnpg.io/v1", "ObjectStore")
 )
 
-// The phases in which a Backup ends.
-const (
-	BackupCompleted = "completed"
-	BackupFailed    = "failed"
-)
-
 // A Backup is one backup of a Cluster.
 type Backup struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -29,6 +25,15 @@ type Backup struct {
 		Phase     string `json:"phase"`
 		StoppedAt string `json:"stoppedAt"`
 	} `json:"status,omitzero"`
+}
+
+// Completed reports whether the Backup exists and has succeeded.
+func (b *Backup) Completed() bool { return b != nil && b.Status.Phase == "completed" }
+
+// Failed reports whether the Backup exists and never will succeed.
+func (b *Backup) Failed() bool {
+	phases := []string{"failed", "walArchivingFailing", "invalid backup definition"}
+	return b != nil && slices.Contains(phases, b.Status.Phase)
 }
 
 // BackupSpec says what is backed up, and how.

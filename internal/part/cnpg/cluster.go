@@ -40,9 +40,11 @@ func (c *Cluster) Serves() bool {
 	if c == nil || c.DeletionTimestamp != nil || c.Status.ReadyInstances == 0 {
 		return false
 	}
-	return meta.IsStatusConditionTrue(c.Status.Conditions, "Ready") ||
-		slices.Contains(c.Status.InstancesStatus.Healthy, c.Status.CurrentPrimary)
+	return c.Ready() || slices.Contains(c.Status.InstancesStatus.Healthy, c.Status.CurrentPrimary)
 }
+
+// Ready reports whether CloudNativePG has nothing left to do.
+func (c *Cluster) Ready() bool { return meta.IsStatusConditionTrue(c.Status.Conditions, "Ready") }
 
 // ClusterSpec is the desired state of a Cluster.
 type ClusterSpec struct {

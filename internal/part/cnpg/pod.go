@@ -8,24 +8,21 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
-var pods = plan.NewKind[pod]("v1", "Pod")
+// Pods is the kind of a Cluster's instances, among others.
+var Pods = plan.NewKind[Pod]("v1", "Pod")
 
-type pod struct {
+// A Pod is one with a Cluster's label.
+type Pod struct {
 	metav1.ObjectMeta `json:"metadata"`
 
 	Spec struct {
-		InitContainers []container `json:"initContainers"`
+		InitContainers []Reference `json:"initContainers"`
 	} `json:"spec"`
 }
 
-type container struct {
-	Name string `json:"name"`
-}
-
-// LacksBarman reports whether an instance of a Cluster has yet to restart with the plugin's sidecar.
+// LacksBarman reports whether it is an instance that has yet to restart with the plugin's sidecar.
 // The Cluster doesn't tell: it stays Ready for a moment after it was given the plugin.
-func LacksBarman(o *plan.Observed, cluster string) bool {
-	return slices.ContainsFunc(pods.List(o, LabelCluster, cluster), func(p *pod) bool {
-		return p.Labels["cnpg.io/podRole"] == "instance" && !slices.Contains(p.Spec.InitContainers, container{Name: "plugin-barman-cloud"})
-	})
+func (p *Pod) LacksBarman() bool {
+	sidecar := Reference{Name: "plugin-barman-cloud"}
+	return p.Labels["cnpg.io/podRole"] == "instance" && !slices.Contains(p.Spec.InitContainers, sidecar)
 }

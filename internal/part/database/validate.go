@@ -14,7 +14,8 @@ var (
 	sizePattern = regexp.MustCompile(`^[1-9][0-9]{0,11}(\.[0-9]{1,6})?(Mi|Gi|Ti|M|G|T)$`)
 	// The parser takes a time zone in front, which CloudNativePG's doesn't.
 	schedulePattern = regexp.MustCompile(`^[^=]*$`)
-	schedules       = cron.NewParser(cron.Second | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
+	schedules       = cron.NewParser(
+		cron.Second | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
 )
 
 // Validate checks a control plane's database field.
@@ -25,12 +26,12 @@ func Validate(c *check.Checker, d *v1alpha1.Database) {
 	check.Range(c, "spec.database.instances", d.Instances, 1, 32)
 	check.OneOf(c, "spec.database.deletionPolicy", d.DeletionPolicy, v1alpha1.DeletionRetain, v1alpha1.DeletionDelete)
 	if s := d.Storage; s != nil && s.Size != "" {
-		c.That(sizePattern.MatchString(s.Size), "spec.database.storage.size", "%.64q is not a size with a unit, such as 20Gi", s.Size)
+		c.That(sizePattern.MatchString(s.Size), fieldSize, "%.64q is not a size with a unit, such as 20Gi", s.Size)
 	}
 	if d.External != nil {
 		c.SecretRef("spec.database.external.urlSecretRef", &d.External.URLSecretRef)
-		c.That(d.Instances == nil && d.Storage == nil && d.ImageName == "" && d.Resources == nil && d.Backup == nil && d.Recovery == nil,
-			"spec.database", "two database sources: with external, remove instances, storage, imageName, resources, backup and recovery")
+		c.That(d.Instances == nil && d.Storage == nil && d.ImageName == "" && d.Resources == nil &&
+			d.Backup == nil && d.Recovery == nil, "spec.database", msgExternalOnly)
 	}
 	if d.Backup != nil {
 		validateBackup(c, d.Backup)
@@ -42,8 +43,8 @@ func Validate(c *check.Checker, d *v1alpha1.Database) {
 
 func validateBackup(c *check.Checker, b *v1alpha1.Backup) {
 	const field = "spec.database.backup"
-	c.That(check.Count(b.ObjectStore != nil, b.VolumeSnapshot != nil) == 1, field, "set either objectStore or volumeSnapshot")
-	c.That(b.Retention == "" || b.VolumeSnapshot == nil, field+".retention", "CloudNativePG does not prune volume snapshots: remove this, or use objectStore")
+	c.That((b.ObjectStore == nil) != (b.VolumeSnapshot == nil), field, "set either objectStore or volumeSnapshot")
+	c.That(b.Retention == "" || b.VolumeSnapshot == nil, field+".retention", msgNoPruning)
 
 	valid := schedulePattern.MatchString(b.Schedule)
 	if valid {
@@ -55,10 +56,11 @@ func validateBackup(c *check.Checker, b *v1alpha1.Backup) {
 
 func validateRecovery(c *check.Checker, r *v1alpha1.Recovery) {
 	const field = "spec.database.recovery"
-	c.That(check.Count(r.BackupRef != nil, r.ObjectStore != nil, r.ControlPlaneRef != nil) == 1, field, "set exactly one of backupRef, objectStore and controlPlaneRef")
+	c.That(check.Count(r.BackupRef != nil, r.ObjectStore != nil, r.ControlPlaneRef != nil) == 1, field,
+		"set exactly one of backupRef, objectStore and controlPlaneRef")
 	if r.TargetTime != "" {
 		_, err := time.Parse(time.RFC3339, r.TargetTime)
 		c.That(err == nil, field+".targetTime", "%.64q is not a time such as 2026-01-31T08:00:00Z", r.TargetTime)
-		c.That(r.ObjectStore != nil, field+".targetTime", "a point in time needs the archived log: use objectStore, or remove this")
+		c.That(r.ObjectStore != nil, field+".targetTime", msgNeedsArchive)
 	}
 }

@@ -9,6 +9,7 @@ const (
 	DatabaseURL         = "CODER_PG_CONNECTION_URL"
 	DisablePasswordAuth = "CODER_DISABLE_PASSWORD_AUTH"
 	ProvisionerDaemons  = "CODER_PROVISIONER_DAEMONS"
+	RedirectToAccessURL = "CODER_REDIRECT_TO_ACCESS_URL"
 	DerpOnly            = "CODER_PROXY_DERP_ONLY"
 	ProvisionerKey      = "CODER_PROVISIONER_DAEMON_KEY"
 )
@@ -29,7 +30,8 @@ func flag(variable string) string {
 // isSwitch reports whether a variable's flag stands alone, and so never takes the next argument.
 func isSwitch(variable string) bool {
 	switch variable {
-	case DisablePasswordAuth, DerpOnly, "CODER_REDIRECT_TO_ACCESS_URL", "CODER_OIDC_ALLOW_SIGNUPS", "CODER_OIDC_IGNORE_EMAIL_VERIFIED":
+	case DisablePasswordAuth, DerpOnly, RedirectToAccessURL,
+		"CODER_OIDC_ALLOW_SIGNUPS", "CODER_OIDC_IGNORE_EMAIL_VERIFIED":
 		return true
 	}
 	return strings.HasSuffix(variable, "_ENABLE")

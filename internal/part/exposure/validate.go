@@ -25,7 +25,6 @@ func Validate(c *check.Checker, a *v1alpha1.Address) {
 	}
 	if t := a.TLS; t != nil {
 		c.That(t.IssuerRef == nil || len(t.SecretNames) == 0, "spec.tls", "set either secretNames or issuerRef, not both")
-		c.AtMost("spec.tls.secretNames", len(t.SecretNames), 16)
 		for i, name := range t.SecretNames {
 			c.Name(check.Item("spec.tls.secretNames", i), name)
 		}
@@ -36,16 +35,17 @@ func Validate(c *check.Checker, a *v1alpha1.Address) {
 }
 
 func validateService(c *check.Checker, s *v1alpha1.Service) {
-	check.OneOf(c, "spec.service.type", s.Type, corev1.ServiceTypeClusterIP, corev1.ServiceTypeNodePort, corev1.ServiceTypeLoadBalancer)
+	check.OneOf(c, "spec.service.type", s.Type,
+		corev1.ServiceTypeClusterIP, corev1.ServiceTypeNodePort, corev1.ServiceTypeLoadBalancer)
 	check.Range(c, "spec.service.port", s.Port, 1, 65535)
 	check.Range(c, "spec.service.httpNodePort", s.HTTPNodePort, 1, 65535)
 	check.Range(c, "spec.service.httpsNodePort", s.HTTPSNodePort, 1, 65535)
 	c.Labels("spec.service.labels", s.Labels)
 	c.Annotations("spec.service.annotations", s.Annotations)
-	c.AtMost("spec.service.loadBalancerSourceRanges", len(s.LoadBalancerSourceRanges), 256)
 	for i, cidr := range s.LoadBalancerSourceRanges {
 		_, err := netip.ParsePrefix(cidr)
-		c.That(err == nil, check.Item("spec.service.loadBalancerSourceRanges", i), "%.64q is not a range such as 192.0.2.0/24", cidr)
+		c.That(err == nil, check.Item("spec.service.loadBalancerSourceRanges", i),
+			"%.64q is not a range such as 192.0.2.0/24", cidr)
 	}
 }
 
@@ -58,7 +58,6 @@ func validateExpose(c *check.Checker, e *v1alpha1.Expose) {
 	if g := e.Gateway; g != nil {
 		validateHosts(c, "spec.expose.gateway", g.Hosts)
 		c.That(len(g.ParentRefs) > 0, "spec.expose.gateway.parentRefs", "name the Gateway to attach to")
-		c.AtMost("spec.expose.gateway.parentRefs", len(g.ParentRefs), 32)
 	}
 }
 

@@ -1,12 +1,9 @@
-// Package managed composes the provider's resources, and reads how they fare.
+// Package managed has what the kinds share that compose the provider's resources.
 package managed
 
 import (
 	"cmp"
-
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"slices"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -14,11 +11,22 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
+const (
+	msgAwaited    = "Waiting for %s. If this lasts, check that the provider is healthy."
+	msgCopy       = "Control plane %q is a copy: set its spec.database.recovery.promote to true."
+	msgStarting   = "Waiting for control plane %q to start: see its conditions."
+	msgNoOperator = "Waiting for operator access to control plane %q, " +
+		"which needs its spec.bootstrap on: see its conditions."
+	msgControlPlane = "Waiting for a CoderControlPlane or claim named %q: " +
+		"create it in this namespace, or correct spec.controlPlaneRef."
+)
+
 // KeyConfig is the key of a composite's ProviderConfig.
 const KeyConfig = plan.KeyPrefix + "provider-config"
 
-// The managed kinds.
+// The provider's kinds.
 var (
+	Configs            = plan.NewKind[provider.ProviderConfig](provider.APIVersion, provider.KindProviderConfig)
 	OperatorAccesses   = plan.NewKind[provider.OperatorAccess](provider.APIVersion, provider.KindOperatorAccess)
 	Users              = plan.NewKind[provider.User](provider.APIVersion, provider.KindUser)
 	Licenses           = plan.NewKind[provider.License](provider.APIVersion, provider.KindLicense)
@@ -27,74 +35,83 @@ var (
 	ProvisionerKeys    = plan.NewKind[provider.ProvisionerKey](provider.APIVersion, provider.KindProvisionerKey)
 )
 
-// PutConfig puts the ProviderConfig through which a workload's managed resources reach Coder, and
-// reports whether they may use it.
-func PutConfig(w *workload.Workload, url string, token v1alpha1.SecretKeyRef) bool {
-	return !w.Put(KeyConfig, &provider.ProviderConfig{
-		TypeMeta:   metav1.TypeMeta{APIVersion: provider.APIVersion, Kind: provider.KindProviderConfig},
-		ObjectMeta: w.Meta(w.DeploymentName, nil, nil),
-		Spec: provider.ProviderConfigSpec{
-			URL:            url,
-			TokenSecretRef: provider.SecretKeyReference{Name: string(token.Name), Key: token.KeyOr(provider.KeyToken)},
-		},
-	}).Taken
-}
-
-// Spec returns the common spec of a workload's managed resource. With no policies, it has all.
-func Spec(w *workload.Workload, policies ...xpv2.ManagementAction) xpv2.ManagedResourceSpec {
-	return xpv2.ManagedResourceSpec{
-		ProviderConfigReference: &xpv2.ProviderConfigReference{Kind: provider.KindProviderConfig, Name: w.DeploymentName},
-		ManagementPolicies:      policies,
-	}
-}
-
-// A Resource is a managed resource of any kind.
-type Resource interface {
-	metav1.Object
-	GetCondition(xpv2.ConditionType) xpv2.Condition
-}
-
-// State is how a managed resource fares under its current spec. It is zero while that is unknown.
+// State is how a managed resource fares. It is zero while that is unknown.
 type State struct {
 	Ready   bool
 	Reason  v1alpha1.Reason
 	Message string
 }
 
-// StateOf returns the State of a desired resource, given the one that exists or nil.
-func StateOf[T any, R interface {
-	*T
-	Resource
-}](d *plan.Desired, existing R,
-) State {
-	if existing == nil || !d.Applied {
+// StateOf returns how a resource fares as it is desired, which says nothing of what it was before an edit.
+func (f Facts) StateOf(d plan.Desired) State {
+	if !f.Existing.Matches(d) {
 		return State{}
 	}
-	c := existing.GetCondition(xpv2.TypeReady)
-	if c.ObservedGeneration < existing.GetGeneration() {
-		return State{}
+	return f.State
+}
+
+// Failure returns the cause, with what failed, if the resource needs more than time.
+func (s State) Failure(fallback v1alpha1.Reason, what string) *plan.Cause {
+	passing := []v1alpha1.Reason{provider.ReasonUpdating, provider.ReasonImporting, provider.ReasonRateLimited}
+	if s.Ready || s.Message == "" || slices.Contains(passing, s.Reason) {
+		return nil
 	}
-	return State{Ready: c.Status == corev1.ConditionTrue, Reason: v1alpha1.Reason(c.Reason), Message: c.Message}
+	return plan.Because(cmp.Or(s.Reason, fallback), "%s: %s", what, s.Message)
 }
 
-// Failing reports whether the resource needs more than time.
-func (s State) Failing() bool {
-	return !s.Ready && s.Message != "" && s.Reason != provider.ReasonUpdating && s.Reason != provider.ReasonImporting && s.Reason != provider.ReasonRateLimited
+// Awaited returns the cause of waiting for a resource that has not done its job yet.
+func Awaited(r v1alpha1.Reason, what string) *plan.Cause { return plan.Because(r, msgAwaited, what) }
+
+// A Credential is the decision on a proxy's token or a provisioner's key: a managed resource requests
+// it from Coder, and a Secret holds it for the pods.
+type Credential struct {
+	// URL and Credentials make the ProviderConfig, and Request is true if the managed resource may use that.
+	URL         string
+	Credentials v1alpha1.SecretKeyRef
+	Request     bool
+	// Value is what Coder issued. From then on a failure is only Unsynced, since the pods work all the same.
+	Value    string
+	Unsynced *plan.Cause
+	// Cause is why the pods can't have it yet.
+	Cause                *plan.Cause
+	Keep, KeepUntilReady plan.Keys
 }
 
-// Condition passes a failure on, with what failed. Otherwise it says that the resource is awaited.
-func (s State) Condition(t v1alpha1.ConditionType, waiting v1alpha1.Reason, what string) plan.Condition {
-	switch {
-	case s.Ready:
-		return plan.Met(t)
-	case s.Failing():
-		return plan.Unmet(t, cmp.Or(s.Reason, waiting), "%s: %s", what, s.Message)
+// Receive takes what the managed resource has got from Coder, if anything.
+func (c *Credential) Receive(s State, what, value string) {
+	if c.Value, c.Unsynced = value, s.Failure(v1alpha1.ReasonWaiting, what); value == "" {
+		s.Ready = false
+		c.Cause = cmp.Or(s.Failure(v1alpha1.ReasonRegistering, what), Awaited(v1alpha1.ReasonRegistering, what))
 	}
-	return plan.Unmet(t, waiting, "Waiting for %s. If this lasts, check that the provider is healthy.", what)
 }
 
-// Synced is the condition of a resource that has done its job once, and only informs from then on.
-func (s State) Synced(what string) plan.Condition {
-	s.Ready = !s.Failing()
-	return s.Condition(v1alpha1.TypeCoderSynced, v1alpha1.ReasonWaiting, what)
+// Report sets CoderSynced, and a condition that says whether the pods can have the credential.
+func (c Credential) Report(t v1alpha1.ConditionType, w *workload.Decision) (r plan.Report) {
+	if w.Frozen() {
+		return c.Cause.Report(t)
+	}
+	if c.Value != "" {
+		r.Conditions = plan.Conditions{c.Unsynced.As(v1alpha1.TypeCoderSynced)}
+	}
+	r.Conditions = append(r.Conditions, c.Cause.As(t))
+	return r
+}
+
+// Join returns the status of a control plane, or why a proxy or a provisioner can't join it.
+// needsOperator is for those that bring no credentials.
+func (cp ControlPlane) Join(needsOperator bool) (none v1alpha1.CoderControlPlaneStatus, _ *plan.Cause) {
+	const unready = v1alpha1.ReasonControlPlaneUnready
+	switch s := cp.Status; {
+	case cp.Name == "":
+		return none, nil
+	case s == nil:
+		return none, plan.Because(unready, msgControlPlane, cp.Name)
+	case s.Database != nil && s.Database.Copy:
+		return none, plan.Because(v1alpha1.ReasonControlPlaneIsCopy, msgCopy, cp.Name)
+	case s.URL == "" || s.Image == "":
+		return none, plan.Because(unready, msgStarting, cp.Name)
+	case needsOperator && s.OperatorTokenSecretRef == nil:
+		return none, plan.Because(unready, msgNoOperator, cp.Name)
+	}
+	return *cp.Status, nil
 }

@@ -2,6 +2,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,8 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/component-helpers/auth/rbac/validation"
+	"k8s.io/utils/ptr"
 
 	input "github.com/coderplane/coderplane/apis/input/v1alpha1"
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -19,90 +20,77 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
-type environmentConfig struct {
-	Data runtime.RawExtension `json:"data"`
-}
+const (
+	msgInvalid = "EnvironmentConfig %s: data: %v: ask the platform team to correct it"
+	msgRule    = "doesn't allow %v on %v in the API group %q: remove that, or ask the platform team to allow it"
+)
 
-var environmentConfigs = plan.NewKind[environmentConfig]("apiextensions.crossplane.io/v1beta1", "EnvironmentConfig")
-
-// A Policy collects the first breach of the cluster's rules.
+// A Policy is the cluster's rules for one namespace. Each method returns the first breach, or nil.
 type Policy struct {
 	rules     input.Policy
 	namespace string
-	err       error
+	invalid   error
 }
 
-// Load reads the rules. If they can't be understood nothing passes, since they might forbid anything.
-func Load(o *plan.Observed) *Policy {
-	p := &Policy{namespace: o.Namespace}
-	if config := environmentConfigs.GetIn(o, "", input.PolicyName); config != nil && config.Data.Raw != nil {
-		if err := check.Decode(config.Data.Raw, &p.rules); err != nil {
-			p.err = plan.Refuse(v1alpha1.ReasonInvalidPolicy, "EnvironmentConfig %s: data: %v: ask the platform team to correct it", input.PolicyName, err)
-		}
-	}
-	return p
-}
+// First picks among breaches. If the rules can't be understood nothing passes, since they might forbid anything.
+func (p Policy) First(breaches ...error) error { return cmp.Or(p.invalid, cmp.Or(breaches...)) }
 
-// Err returns the first breach, or nil.
-func (p *Policy) Err() error { return p.err }
-
-func (p *Policy) require(ok bool, rule, field, format string, a ...any) {
-	if !ok && p.err == nil {
-		p.err = plan.Refuse(v1alpha1.ReasonPolicyViolation, "%s: the rule %s of %s %s", field, rule, input.PolicyName, fmt.Sprintf(format, a...))
+func require(ok bool, rule, field, format string, a ...any) error {
+	if ok {
+		return nil
 	}
+	why := fmt.Sprintf(format, a...)
+	return plan.Refuse(v1alpha1.ReasonPolicyViolation, "%s: the rule %s of %s %s", field, rule, input.PolicyName, why)
 }
 
 // Workload checks the pods. image is the one that will run, wherever it came from.
-func (p *Policy) Workload(spec *v1alpha1.Workload, image string) {
-	p.Image("spec.image", image)
+func (p Policy) Workload(spec *v1alpha1.Workload, image string) error {
+	err := p.Image("spec.image", image)
 	for i, c := range spec.InitContainers {
-		p.Image(check.Item("spec.initContainers", i)+".image", c.Image)
+		err = cmp.Or(err, p.Image(check.Item("spec.initContainers", i)+".image", c.Image))
 	}
 	for i, v := range spec.Volumes {
 		if v.Image != nil {
-			p.Image(check.Item("spec.volumes", i)+".image.reference", v.Image.Reference)
+			err = cmp.Or(err, p.Image(check.Item("spec.volumes", i)+".image.reference", v.Image.Reference))
 		}
 		if v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil {
-			p.Storage(check.Item("spec.volumes", i)+".ephemeral", *v.Ephemeral.VolumeClaimTemplate.Spec.Resources.Requests.Storage())
+			size := v.Ephemeral.VolumeClaimTemplate.Spec.Resources.Requests.Storage()
+			err = cmp.Or(err, p.Storage(check.Item("spec.volumes", i)+".ephemeral", *size))
 		}
 	}
-	replicas := int32(1)
-	if spec.Replicas != nil {
-		replicas = *spec.Replicas
-	}
-	p.atMost("maxReplicas", "spec.replicas", replicas, p.rules.MaxReplicas)
+	return cmp.Or(err, atMost("maxReplicas", "spec.replicas", ptr.Deref(spec.Replicas, 1), p.rules.MaxReplicas))
 }
 
 // Image checks where an image comes from.
-func (p *Policy) Image(field, image string) {
+func (p Policy) Image(field, image string) error {
 	from := func(prefix string) bool {
 		rest, ok := strings.CutPrefix(image, prefix)
 		if !ok || rest == "" || strings.HasSuffix(prefix, "/") {
 			return ok
 		}
 		// A tag or a digest may follow, but not a port: that would be another registry.
-		return rest[0] == '/' || (rest[0] == ':' || rest[0] == '@' || strings.HasSuffix(prefix, ":")) && !strings.Contains(rest, "/")
+		tagged := rest[0] == ':' || rest[0] == '@' || strings.HasSuffix(prefix, ":")
+		return rest[0] == '/' || tagged && !strings.Contains(rest, "/")
 	}
 	allowed := p.rules.ImagePrefixes
-	p.require(allowed == nil || slices.ContainsFunc(allowed, from), "imagePrefixes", field, "forbids %s: use an image from %q", image, allowed)
+	return require(allowed == nil || slices.ContainsFunc(allowed, from),
+		"imagePrefixes", field, "forbids %s: use an image from %q", image, allowed)
 }
 
 // Database checks the number of instances.
-func (p *Policy) Database(instances int32) {
-	p.atMost("maxDatabaseInstances", "spec.database.instances", instances, p.rules.MaxDatabaseInstances)
+func (p Policy) Database(instances int32) error {
+	return atMost("maxDatabaseInstances", "spec.database.instances", instances, p.rules.MaxDatabaseInstances)
 }
 
 // Storage checks the size of a volume.
-func (p *Policy) Storage(field string, size resource.Quantity) {
-	if limit := p.rules.MaxStorage; limit != nil {
-		p.require(size.Cmp(*limit) <= 0, "maxStorage", field, "forbids %s: use at most %s", &size, limit)
-	}
+func (p Policy) Storage(field string, size resource.Quantity) error {
+	limit := p.rules.MaxStorage
+	return require(limit == nil || size.Cmp(*limit) <= 0, "maxStorage", field, "forbids %s: use at most %s", &size, limit)
 }
 
-func (p *Policy) atMost(rule, field string, n int32, limit *int32) {
-	if limit != nil {
-		p.require(n <= *limit, rule, field, "forbids %d: use at most %d", n, *limit)
-	}
+func atMost(rule, field string, n int32, limit *int32) error {
+	most := ptr.Deref(limit, n)
+	return require(n <= most, rule, field, "forbids %d: use at most %d", n, most)
 }
 
 // hostAnnotations make common controllers serve or publish more names.
@@ -114,36 +102,34 @@ var hostAnnotations = []string{
 }
 
 // Address checks how a workload is exposed. hosts are its public names, by the field that gives each.
-func (p *Policy) Address(spec *v1alpha1.Address, hosts map[string]string) {
-	serviceType := corev1.ServiceTypeClusterIP
-	if s := spec.Service; s != nil {
-		p.annotatedHosts("spec.service.annotations", s.Annotations)
-		if s.Type != "" {
-			serviceType = s.Type
-		}
-	}
-	allowed := p.rules.ServiceTypes
-	p.require(allowed == nil || slices.Contains(allowed, serviceType), "serviceTypes", "spec.service.type", "forbids %s: use one of %q", serviceType, allowed)
+func (p Policy) Address(spec *v1alpha1.Address, hosts map[string]string) error {
+	service := ptr.Deref(spec.Service, v1alpha1.Service{})
+	t, allowed := cmp.Or(service.Type, corev1.ServiceTypeClusterIP), p.rules.ServiceTypes
+	err := cmp.Or(p.annotatedHosts("spec.service.annotations", service.Annotations),
+		require(allowed == nil || slices.Contains(allowed, t),
+			"serviceTypes", "spec.service.type", "forbids %s: use one of %q", t, allowed))
 
 	for _, field := range slices.Sorted(maps.Keys(hosts)) {
-		p.host(field, hosts[field])
+		err = cmp.Or(err, p.host(field, hosts[field]))
 	}
 	if spec.Expose != nil && spec.Expose.Ingress != nil {
-		p.annotatedHosts("spec.expose.ingress.annotations", spec.Expose.Ingress.Annotations)
+		err = cmp.Or(err, p.annotatedHosts("spec.expose.ingress.annotations", spec.Expose.Ingress.Annotations))
 	}
+	return err
 }
 
-func (p *Policy) annotatedHosts(field string, annotations map[string]string) {
+func (p Policy) annotatedHosts(field string, annotations map[string]string) (err error) {
 	for _, key := range hostAnnotations {
 		for host := range strings.FieldsSeq(strings.ReplaceAll(annotations[key], ",", " ")) {
-			p.host(field+"["+key+"]", host)
+			err = cmp.Or(err, p.host(field+"["+key+"]", host))
 		}
 	}
+	return err
 }
 
-func (p *Policy) host(field, host string) {
+func (p Policy) host(field, host string) error {
 	if p.rules.HostSuffixes == nil {
-		return
+		return nil
 	}
 	domains := make([]string, len(p.rules.HostSuffixes))
 	for i, suffix := range p.rules.HostSuffixes {
@@ -152,22 +138,22 @@ func (p *Policy) host(field, host string) {
 	name := "." + strings.TrimSuffix(strings.ToLower(host), ".")
 	inside := slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(name, "."+domain) })
 	// The kubelet may expand a reference to anything, a slash included.
-	p.require(inside && !strings.Contains(host, "$("), "hostSuffixes", field, "forbids %s: use a name in %q", host, domains)
+	return require(inside && !strings.Contains(host, "$("),
+		"hostSuffixes", field, "forbids %s: use a name in %q", host, domains)
 }
 
 // Rules checks extra RBAC rules. With no policy, none is allowed.
-func (p *Policy) Rules(field string, rules []rbacv1.PolicyRule) {
+func (p Policy) Rules(field string, rules []rbacv1.PolicyRule) error {
 	for i, rule := range rules {
 		if covered, beyond := validation.Covers(p.rules.ExtraRules, []rbacv1.PolicyRule{rule}); !covered {
-			p.require(false, "extraRules", check.Item(field, i), "doesn't allow %v on %v in the API group %q: remove that, or ask the platform team to allow it",
-				beyond[0].Verbs, beyond[0].Resources, beyond[0].APIGroups)
+			r := beyond[0]
+			return require(false, "extraRules", check.Item(field, i), msgRule, r.Verbs, r.Resources, r.APIGroups)
 		}
 	}
+	return nil
 }
 
 // RBAC checks a workload's rbac field.
-func (p *Policy) RBAC(r *v1alpha1.RBAC) {
-	if r != nil {
-		p.Rules("spec.rbac.extraRules", r.ExtraRules)
-	}
+func (p Policy) RBAC(r *v1alpha1.RBAC) error {
+	return p.Rules("spec.rbac.extraRules", ptr.Deref(r, v1alpha1.RBAC{}).ExtraRules)
 }

@@ -11,21 +11,8 @@ import (
 
 // Validate checks the fields that all workloads share.
 func Validate(c *check.Checker, s *v1alpha1.Workload) {
-	c.AtMost("spec.extraArgs", len(s.ExtraArgs), 256)
-	c.AtMost("spec.extraEnv", len(s.ExtraEnv), 1024)
-	c.AtMost("spec.envFrom", len(s.EnvFrom), 64)
-	c.AtMost("spec.volumes", len(s.Volumes), 256)
-	c.AtMost("spec.volumeMounts", len(s.VolumeMounts), 256)
-	c.AtMost("spec.initContainers", len(s.InitContainers), 32)
-	c.AtMost("spec.imagePullSecrets", len(s.ImagePullSecrets), 64)
-	c.AtMost("spec.nodeSelector", len(s.NodeSelector), 64)
-	c.AtMost("spec.tolerations", len(s.Tolerations), 64)
-	c.AtMost("spec.topologySpreadConstraints", len(s.TopologySpreadConstraints), 16)
-	if c.Err() != nil {
-		return
-	}
-
-	c.That(len(s.Image) <= 512 && !strings.ContainsAny(s.Image, " \t\r\n"), "spec.image", "must be one image reference, such as %s", DefaultImage)
+	c.That(len(s.Image) <= 512 && !strings.ContainsAny(s.Image, " \t\r\n"), "spec.image",
+		"must be one image reference, such as %s", DefaultImage)
 	check.OneOf(c, "spec.imagePullPolicy", s.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
 	check.Range(c, "spec.replicas", s.Replicas, 0, 1000)
 	check.Range(c, "spec.terminationGracePeriodSeconds", s.TerminationGracePeriodSeconds, 0, 604800)
@@ -57,7 +44,8 @@ func validateEnv(c *check.Checker, s *v1alpha1.Workload) {
 		}
 	}
 	for i, from := range s.EnvFrom {
-		secret, configMap := from.SecretRef != nil && from.SecretRef.Name != "", from.ConfigMapRef != nil && from.ConfigMapRef.Name != ""
+		secret := from.SecretRef != nil && from.SecretRef.Name != ""
+		configMap := from.ConfigMapRef != nil && from.ConfigMapRef.Name != ""
 		c.That(secret != configMap, check.Item("spec.envFrom", i), "name either a secretRef or a configMapRef")
 	}
 }
@@ -76,7 +64,6 @@ func validateVolumes(c *check.Checker, s *v1alpha1.Workload) {
 		}
 	}
 	if s.Certs != nil {
-		c.AtMost("spec.certs.secrets", len(s.Certs.Secrets), 64)
 		for i := range s.Certs.Secrets {
 			c.SecretRef(check.Item("spec.certs.secrets", i), &s.Certs.Secrets[i])
 		}

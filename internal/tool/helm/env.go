@@ -9,7 +9,6 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/check"
 	"github.com/coderplane/coderplane/internal/part/env"
-	"github.com/coderplane/coderplane/internal/plan"
 )
 
 const (
@@ -24,8 +23,7 @@ const (
 
 // sets reports whether a variable, or its flag, is among the values.
 func (c *converter) sets(name string) bool {
-	nothing := plan.NewObserved(plan.Composite{}, nil, emptyCluster)
-	_, given := env.New(nothing, c.Coder.CommandArgs, nil, nil).Given(name)
+	_, given := env.Read(corev1.Container{Args: c.Coder.CommandArgs}, nil).Given(name)
 	e := c.variable(name)
 	return given || e.Value != "" || e.ValueFrom != nil
 }

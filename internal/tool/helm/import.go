@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/coderplane/coderplane/internal/compose"
+	"github.com/coderplane/coderplane/internal/observed"
 	"github.com/coderplane/coderplane/internal/plan"
 	"github.com/coderplane/coderplane/internal/tool/admission"
 	"github.com/coderplane/coderplane/internal/tool/manifest"
@@ -89,7 +90,7 @@ func translate(content []byte, namespace string) (*Result, error) {
 	return res, err
 }
 
-var emptyCluster = plan.FetcherFn(func(plan.Selector) ([]plan.Resource, bool) { return nil, true })
+var emptyCluster = func(observed.Selector) ([]observed.Resource, bool) { return nil, true }
 
 // accepted returns why a composite would be refused in a cluster with no policy.
 func accepted(ctx context.Context, o *manifest.Object) error {
@@ -109,7 +110,7 @@ func accepted(ctx context.Context, o *manifest.Object) error {
 	}
 
 	_, err = compose.Compose(compose.Request{
-		Observed: plan.NewObserved(plan.Composite{Kind: o.GetKind(), Name: o.GetName(), Namespace: o.GetNamespace()}, nil, emptyCluster),
+		Observed: observed.New(plan.Composite{Kind: o.GetKind(), Name: o.GetName(), Namespace: o.GetNamespace()}, nil, emptyCluster),
 		Spec:     spec,
 		Status:   func(any) error { return nil },
 	})

@@ -1,0 +1,132 @@
+// Package annotation holds all that the function remembers between passes. Each value is an annotation of the object
+// that it concerns, so it lives as long as that does. Keys and values are stored, and must never change.
+package annotation
+
+import (
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// On any composed object.
+const (
+	// SpecHash is the hash of the object as it was desired, so another shows an edit, or an update that was refused.
+	SpecHash Text[string] = "coder.com/spec-hash"
+	// RetainedFor names the kind and the name of the composite that may take back an object that outlived its own.
+	RetainedFor Text[string] = "coder.com/retained-for"
+	// Database is the one that a pod, an initializer or the record of an external database was made for.
+	Database Text[DatabaseID] = "coder.com/database"
+)
+
+// On a Deployment.
+const (
+	// LastImage is the image that last started, through edits whose pods never do. A database has it too.
+	LastImage Text[string] = "coder.com/last-image"
+	// Adopted says that someone else made the Deployment.
+	Adopted Flag = "coder.com/adopted"
+)
+
+// On a pod template, where a change rolls the pods.
+const (
+	// TemplateHash tells the pods of the current template from older ones.
+	TemplateHash Text[string] = "coder.com/template-hash"
+	// Image is the image as we set it, which neither a webhook nor a hand edit changes.
+	Image Text[string] = "coder.com/image"
+	// SecretsHash follows the content of the Secrets and ConfigMaps that the pods read at their start.
+	SecretsHash Text[string] = "coder.com/secrets-hash"
+	// DatabaseSecretHash follows the credentials of a composed database.
+	DatabaseSecretHash Text[string] = "coder.com/database-secret-hash"
+	// ProvisionerKey says which key the pods use, and on a Secret which it holds.
+	ProvisionerKey Text[string] = "coder.com/provisioner-key"
+)
+
+// On a Cluster, or on the ConfigMap that stands for an external database.
+const (
+	// ImageChanges counts how often another image has started on the database.
+	ImageChanges Count = "coder.com/image-changes"
+	// HighestVersion is the highest version of Coder that has started on it.
+	HighestVersion Text[string] = "coder.com/highest-version"
+	// Bootstrapped says that all initializers have completed on it.
+	Bootstrapped Flag = "coder.com/bootstrapped"
+	// Origin says how a Cluster got its data.
+	Origin Text[DataOrigin] = "coder.com/origin"
+	// ServerName is the folder that a Cluster archives to.
+	ServerName Text[string] = "coder.com/server-name"
+)
+
+// On a Service.
+const (
+	// LoadBalancerAddress is the address in use, so that a gap in the Service's status rolls no pod.
+	LoadBalancerAddress Text[string] = "coder.com/load-balancer-address"
+	// OpenFor is the database on which Coder may be reached from outside.
+	OpenFor Text[DatabaseID] = "coder.com/open-for"
+)
+
+// Initialized says that the managed resource of an initializer has been Ready once.
+const Initialized Flag = "coder.com/initialized"
+
+// A DataOrigin says how a Cluster got its data.
+type DataOrigin string
+
+// The origins.
+const (
+	OriginNew      DataOrigin = "new"
+	OriginCopy     DataOrigin = "copy"
+	OriginPromoted DataOrigin = "promoted"
+	OriginAdopted  DataOrigin = "adopted"
+)
+
+// A DatabaseID tells one database from another, and holds no secret. It is empty while that is unknown.
+type DatabaseID string
+
+// NewCluster is the ID of a Cluster that doesn't exist yet, and starts that of one that does.
+const NewCluster DatabaseID = "cluster"
+
+// Composed reports whether the database is a Cluster of ours.
+func (id DatabaseID) Composed() bool { return strings.HasPrefix(string(id), string(NewCluster)) }
+
+// Is reports whether pods that were described for id run on other.
+func (id DatabaseID) Is(other DatabaseID) bool {
+	if id == NewCluster {
+		return other.Composed() && other != NewCluster
+	}
+	return id == other && id != ""
+}
+
+// A Text is the key of a string. Like the other types, it stores nothing for its zero value.
+type Text[T ~string] string
+
+// Read returns an object's value.
+func (k Text[T]) Read(o metav1.Object) T { return T(o.GetAnnotations()[string(k)]) }
+
+// With returns the annotation that stores a value.
+func (k Text[T]) With(v T) map[string]string { return entry(k, string(v), v != "") }
+
+// A Flag is the key of a boolean.
+type Flag string
+
+// Read returns an object's value.
+func (k Flag) Read(o metav1.Object) bool { return o.GetAnnotations()[string(k)] != "" }
+
+// With returns the annotation that stores a value.
+func (k Flag) With(v bool) map[string]string { return entry(k, "true", v) }
+
+// A Count is the key of a number.
+type Count string
+
+// Read returns an object's value.
+func (k Count) Read(o metav1.Object) int {
+	n, _ := strconv.Atoi(o.GetAnnotations()[string(k)]) // None is 0.
+	return n
+}
+
+// With returns the annotation that stores a value.
+func (k Count) With(v int) map[string]string { return entry(k, strconv.Itoa(v), v > 0) }
+
+func entry[K ~string](key K, value string, set bool) map[string]string {
+	if !set {
+		return nil
+	}
+	return map[string]string{string(key): value}
+}

@@ -1,0 +1,27 @@
+package controlplane
+
+import (
+	"slices"
+
+	"github.com/coderplane/coderplane/internal/part/database"
+	"github.com/coderplane/coderplane/internal/part/exposure"
+	"github.com/coderplane/coderplane/internal/part/managed"
+	"github.com/coderplane/coderplane/internal/part/rbac"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+func build(s spec, d *decision) []plan.Desired {
+	all := database.Build(s.database, d.database)
+	if !d.workload.Frozen() {
+		e := s.exposure(d.isCopy)
+		all = slices.Concat(all, exposure.Build(e, d.exposure, d.workload.Selector), rbac.Build(s.rbac(d.isCopy), d.rbac))
+		if s.Bootstrap.On() {
+			all = append(all, managed.Config(s.workload, e.URL(), s.operatorToken()))
+		}
+	}
+	for _, step := range d.steps {
+		all = append(all, step.desired)
+	}
+	return append(all, workload.Build(s.workload, d.workload)...)
+}

@@ -1,0 +1,143 @@
+package controlplane
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/part/check"
+	"github.com/coderplane/coderplane/internal/part/database"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/exposure"
+	"github.com/coderplane/coderplane/internal/part/rbac"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/rollout"
+)
+
+// Features of a Coder licence.
+const featureHighAvailability, featureRoleManagement = "high_availability", "user_role_management"
+
+// A decision has only its workload and its database while that is frozen.
+type decision struct {
+	workload *workload.Decision
+	database *database.Decision
+	exposure *exposure.Decision
+	rbac     rbac.Decision
+	steps    []step
+	isCopy   bool
+}
+
+// rules constrain the Deployment, beside those of the parts.
+var rules = []func(spec, *facts) []rollout.Constraint{stopWhileSuspended, waitForEarlierPods, recreateUnlessLicensed}
+
+func decide(s spec, f *facts) (d *decision, err error) {
+	d = &decision{database: database.Keep(f.database), isCopy: f.database.Copy()}
+	constraints := workload.FreezeOnceStarted(f.workload, workload.MissingSettings(f.workload))
+	if len(constraints) == 0 {
+		if d.database, err = database.Decide(s.database, f.database, f.policy); err != nil {
+			return nil, err
+		}
+		constraints = d.database.Constraints
+	}
+	if rollout.Freeze.In(constraints) {
+		d.workload = workload.Freeze(f.workload, append(constraints, stopWhileSuspended(s, f)...), d.database.Drop)
+		return d, nil
+	}
+
+	if d.exposure, err = exposure.Decide(s.exposure(d.isCopy), f.exposure, closedUntilOwned(s, f)); err != nil {
+		return nil, err
+	}
+	breach := f.policy.First(d.database.Breach, f.policy.Workload(&s.Workload, f.database.Image),
+		f.policy.Address(&s.Address, d.exposure.Address.Hosts), f.policy.RBAC(s.RBAC))
+	if err := cmp.Or(breach, refuseOtherExternalAuth(s, f), refuseGroupsWithoutOIDC(s, f)); err != nil {
+		return nil, err
+	}
+	d.rbac, d.steps = rbac.Decide(s.rbac(d.isCopy), f.rbac), decideSteps(s, f)
+	d.exposure.OpenFor = openFor(s, f)
+	d.database.Record.Bootstrapped = f.database.Record.Bootstrapped || s.Bootstrap.On() && len(pending(d.steps)) == 0
+
+	constraints = slices.Concat(constraints, d.exposure.Constraints)
+	for _, rule := range rules {
+		constraints = append(constraints, rule(s, f)...)
+	}
+	d.workload = workload.Decide(s.workload, f.workload, podAdditions(s, f, d), constraints)
+	return d, nil
+}
+
+// podAdditions must keep the order of the variables, since a change would roll every pod.
+func podAdditions(s spec, f *facts, d *decision) workload.Additions {
+	pod := d.exposure.Pod
+	pod.Image, pod.DatabaseSecret, pod.NoAPIAccess = f.database.Image, d.database.Secret, d.isCopy
+	pod.Annotations = annotation.Database.With(f.database.ID)
+	if d.isCopy { // Its provisioners would stop the original's workspaces.
+		pod.Env = slices.Insert(pod.Env, 0, env.Force(env.Text(env.ProvisionerDaemons, "0")))
+	}
+	pod.Env = slices.Concat(d.database.Env, pod.Env, signOn(s))
+
+	// Password sign-in stays on until bootstrap, which needs it, has completed once. After that, or
+	// where Coder runs without it already, only the annotation brings it back.
+	needed := s.Bootstrap.On() && !d.database.Record.Bootstrapped && !f.passwordsOff
+	if f.workload.Env.IsTrue(env.DisablePasswordAuth) && (needed || f.passwordsRequested) {
+		pod.Env = append(pod.Env, env.Force(env.Text(env.DisablePasswordAuth, "false")))
+	}
+	return pod
+}
+
+func stopWhileSuspended(s spec, _ *facts) []rollout.Constraint {
+	return rollout.Stop.If(s.suspended(), plan.Because(v1alpha1.ReasonSuspended, msgSuspended))
+}
+
+// A stopped server starts again only once its earlier pods have ended.
+func waitForEarlierPods(s spec, f *facts) []rollout.Constraint {
+	stopping := slices.ContainsFunc(f.workload.Pods, func(p workload.Pod) bool { return p.Deleted && p.Alive })
+	applies := stopping && f.workload.State != rollout.ScaledUp && !s.suspended()
+	return rollout.StayDown.If(applies, plan.Because(v1alpha1.ReasonWaiting, msgEarlierPods))
+}
+
+// An unlicensed replica must never overlap with its successor.
+func recreateUnlessLicensed(s spec, f *facts) []rollout.Constraint {
+	return rollout.Recreate.If(!s.replicated() && !f.entitled(featureHighAvailability), nil)
+}
+
+// Until an owner exists in this database, the first visitor of /setup would become one.
+func closedUntilOwned(s spec, f *facts) *plan.Cause {
+	if !s.Bootstrap.On() || openFor(s, f) != "" {
+		return nil
+	}
+	return plan.Because(v1alpha1.ReasonWaitingForOwner, msgNoOwner)
+}
+
+// openFor returns this database if it has an owner, or Coder was reachable on it already and must stay so.
+func openFor(s spec, f *facts) annotation.DatabaseID {
+	w, db := f.workload, f.database
+	open := db.InUse() && s.exposure(db.Copy()).Outward()
+	if s.Bootstrap.On() {
+		open = f.hasOwner || f.exposure.OpenFor == db.ID || db.InUse() && w.Adopted && w.Foreign
+	}
+	if !open {
+		return ""
+	}
+	return db.ID
+}
+
+// The user's own variables can add to an entry of spec.externalAuth, or follow the last.
+func refuseOtherExternalAuth(s spec, f *facts) error {
+	for i, a := range s.ExternalAuth {
+		prefix := fmt.Sprintf(envExternalAuth, i)
+		if v, ok := f.workload.Env.Given(prefix + "ID"); ok && v.Text != a.ID {
+			return plan.Invalid(check.Item("spec.externalAuth", i), msgOtherService, v.Field, prefix, len(s.ExternalAuth))
+		}
+	}
+	return nil
+}
+
+func refuseGroupsWithoutOIDC(s spec, f *facts) error {
+	_, given := f.workload.Env.Given(envIssuer)
+	if s.hasAdminGroups() && s.OIDC == nil && !given && workload.MissingSettings(f.workload) == nil {
+		return plan.Invalid("spec.bootstrap.adminGroups", msgGroupsNeedOIDC)
+	}
+	return nil
+}

@@ -1,0 +1,41 @@
+package controlplane
+
+import (
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+)
+
+// Of conditions.
+const (
+	msgSuspended          = "Coder is suspended: set spec.suspended to false to resume."
+	msgEarlierPods        = "Waiting for earlier pods to finish their builds and end."
+	msgNoOwner            = "Coder isn't reachable from outside until it has an owner: see the condition Initialized."
+	msgNotStarted         = "Waiting for Coder to start: see the condition WorkloadReady."
+	msgStoppingOld        = "The old pods finish their builds and stop; then %s starts. WorkloadReady says if it can't."
+	msgMigrating          = "Waiting for %s to migrate the database and serve. Don't stop it."
+	msgNoHighAvailability = "The licence lacks high availability: set spec.licenseSecretRef, or spec.replicas to 1."
+	msgNoRoleManagement   = "spec.bootstrap.adminGroups has no effect without a licence for user role management: " +
+		"set spec.licenseSecretRef, or use adminUsers."
+)
+
+var operatorMessages = map[v1alpha1.Reason]string{
+	provider.ReasonOwnerExists: "Coder has an owner already: " +
+		"name a Secret with an owner's token, or email and password, in spec.bootstrap.operatorSecretRef.",
+	provider.ReasonLockedOut: "The operator's token no longer works, and password sign-in is off: set the annotation " +
+		v1alpha1.AnnotationAllowPasswordAuth +
+		"=true until this clears, or give an owner's token in spec.bootstrap.operatorSecretRef.",
+}
+
+// Of warnings and refusals.
+const (
+	msgReplicas    = "More than one replica needs a licence with high availability: add one, or set spec.replicas to 1."
+	msgNoAdmin     = "bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers."
+	msgNoBackup    = "The database has no backup: set spec.database.backup."
+	msgCopyVersion = "A backup doesn't say which Coder wrote it: set spec.image to that version."
+	msgPasswordsOn = "Password sign-in is on: remove the annotation " + v1alpha1.AnnotationAllowPasswordAuth +
+		" once the operator has access again."
+	msgRedirect = "CODER_REDIRECT_TO_ACCESS_URL turns away the provider, which calls Coder inside the cluster: " +
+		"redirect at the Ingress instead."
+	msgOtherService   = "%s describes another service under %s*: number those variables from %d on"
+	msgGroupsNeedOIDC = "groups come from single sign-on: set spec.oidc, or remove this"
+)

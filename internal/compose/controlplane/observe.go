@@ -1,0 +1,100 @@
+package controlplane
+
+import (
+	"slices"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/part/database"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/exposure"
+	"github.com/coderplane/coderplane/internal/part/managed"
+	"github.com/coderplane/coderplane/internal/part/policy"
+	"github.com/coderplane/coderplane/internal/part/rbac"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+type facts struct {
+	workload *workload.Facts
+	database *database.Facts
+	exposure *exposure.Facts
+	rbac     rbac.Facts
+	policy   policy.Policy
+
+	// last and upgrading are what the last pass reported.
+	last      status
+	upgrading plan.Condition
+	// passwordsRequested is the user's annotation. passwordsOff is true if Coder runs without them on this database.
+	passwordsRequested, passwordsOff bool
+
+	configTaken bool
+	// initializers are those that were made for this database, by key. Another's status would mislead.
+	initializers map[string]initializer
+	hasOwner     bool
+	features     []string
+}
+
+type initializer struct {
+	managed.Facts
+
+	// initialized is true if it has been Ready once, and active if it is a template that runs in Coder.
+	initialized, active bool
+	user                *provider.User
+}
+
+// entitled reports whether Coder is known to have a feature, which takes operator access.
+func (f *facts) entitled(feature string) bool { return slices.Contains(f.features, feature) }
+
+func observe(o *observed.State, s spec, last status) *facts {
+	f := &facts{
+		policy: policy.Observe(o), last: last, upgrading: o.Conditions.Get(v1alpha1.TypeUpgrading),
+		passwordsRequested: o.Annotations[v1alpha1.AnnotationAllowPasswordAuth] == "true",
+	}
+	f.workload = workload.Observe(o, s.workload, append(s.exposure(false).Secrets(), env.UsesOfVars(signOn(s))...)...)
+	f.database = database.Observe(o, s.database, f.workload, last.Database)
+	f.exposure = exposure.Observe(o, s.exposure(f.database.Copy()), f.workload)
+	f.rbac = rbac.Observe(o, s.rbac(f.database.Copy()))
+	f.configTaken = s.Bootstrap.On() && managed.ConfigTaken(o, s.workload)
+	f.observeInitializers(o)
+	if f.workload.Env.IsTrue(env.DisablePasswordAuth) && f.database.InUse() && !f.database.Record.Bootstrapped {
+		f.passwordsOff = workload.ObserveCurrentEnv(o, f.workload).IsTrue(env.DisablePasswordAuth)
+	}
+	return f
+}
+
+func (f *facts) observeInitializers(o *observed.State) {
+	f.initializers = map[string]initializer{}
+	if r, i := observeInitializer(o, f.database.ID, managed.OperatorAccesses, keyOperator); r != nil {
+		ready := r.GetCondition(xpv2.TypeReady)
+		f.hasOwner = i.initialized || ready.Status == corev1.ConditionTrue || ready.Reason == provider.ReasonOwnerExists
+		f.initializers[keyOperator], f.features = i, r.Status.AtProvider.Features
+	}
+	if r, i := observeInitializer(o, f.database.ID, managed.Licenses, keyLicense); r != nil {
+		f.initializers[keyLicense] = i
+	}
+	for _, key := range o.Keys.With(keyAdmin, keyTemplate) {
+		if r, i := observeInitializer(o, f.database.ID, managed.Users, key); r != nil {
+			i.user = r
+			f.initializers[key] = i
+		} else if r, i := observeInitializer(o, f.database.ID, managed.Templates, key); r != nil {
+			i.active = r.Status.AtProvider.ActiveVersionID != ""
+			f.initializers[key] = i
+		}
+	}
+}
+
+func observeInitializer[T any, R managed.Resource[T]](
+	o *observed.State, id annotation.DatabaseID, kind plan.Kind[T], key string,
+) (R, initializer) {
+	r, f := managed.Observe[T, R](o, kind, key)
+	if r == nil || r.GetDeletionTimestamp() != nil || annotation.Database.Read(r) != id {
+		return nil, initializer{}
+	}
+	return r, initializer{Facts: f, initialized: annotation.Initialized.Read(r)}
+}

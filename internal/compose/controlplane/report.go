@@ -1,0 +1,130 @@
+package controlplane
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/database"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/exposure"
+	"github.com/coderplane/coderplane/internal/part/managed"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+func report(s spec, f *facts, d *decision, objects plan.Objects) *plan.Plan {
+	w := workload.Report(s.workload, f.workload, d.workload, objects)
+	if d.workload.Frozen() {
+		p, out := plan.New(objects, d.database.Frozen.Report(v1alpha1.TypeDatabaseReady), w), f.last
+		out.WorkloadStatus = workload.Status(s.workload, f.workload, p)
+		out.Phase = v1alpha1.PhaseDegraded
+		return p.With(out)
+	}
+
+	out := status{Initializers: pending(d.steps), AdminUsers: adminUsers(s, f)}
+	if len(d.steps) > 0 && d.steps[0].done {
+		out.OperatorTokenSecretRef = new(s.operatorToken())
+	}
+	hasAccess := out.OperatorTokenSecretRef != nil
+	db, dbStatus := database.Report(s.database, f.database, d.database)
+	exposed, address := exposure.Report(s.exposure(d.isCopy), f.exposure, d.exposure, objects)
+	p := plan.New(objects, db, exposed, plan.Report{Conditions: initialized(s, f, d.steps)}, w, plan.Report{
+		Conditions: append(upgrading(s, f, len(w.Unready) == 0), licensed(s, f, hasAccess)...),
+		Warnings:   advice(s, f, hasAccess),
+	})
+	out.WorkloadStatus, out.AddressStatus, out.Database = workload.Status(s.workload, f.workload, p), address, dbStatus
+	if s.suspended() {
+		out.Phase = v1alpha1.PhaseSuspended
+	}
+	return p.With(out)
+}
+
+func adminUsers(s spec, f *facts) (all []v1alpha1.AdminUserStatus) {
+	if !s.Bootstrap.On() {
+		return nil
+	}
+	for _, u := range s.Bootstrap.AdminUsers {
+		seen := cmp.Or(f.initializers[keyAdmin+strings.ToLower(u.Username)].user, &provider.User{}).Status.AtProvider
+		all = append(all, v1alpha1.AdminUserStatus{Username: u.Username, PasswordSecretName: seen.PasswordSecretName})
+	}
+	return all
+}
+
+// initialized returns Initialized for the steps that have never completed, and CoderSynced for the rest.
+func initialized(s spec, f *facts, steps []step) plan.Conditions {
+	if len(steps) == 0 {
+		return nil
+	}
+	var first, later, removal *plan.Cause
+	for i, step := range steps {
+		if i == 0 { // The provider's cures name its own fields.
+			step.state.Message = cmp.Or(operatorMessages[step.state.Reason], step.state.Message)
+		}
+		if !step.done {
+			first = cmp.Or(first, step.state.Failure(v1alpha1.ReasonInitializing, step.name))
+		} else if !s.suspended() {
+			later = cmp.Or(later, step.state.Failure(v1alpha1.ReasonWaiting, step.name))
+		}
+		if step.removal {
+			removal = cmp.Or(removal, managed.Awaited(v1alpha1.ReasonWaiting, step.name))
+		}
+	}
+	if !steps[0].done && !f.workload.Serving {
+		first = plan.Because(v1alpha1.ReasonInitializing, msgNotStarted)
+	} else if names := pending(steps); len(names) > 0 {
+		first = cmp.Or(first, managed.Awaited(v1alpha1.ReasonInitializing, plan.Some(names)))
+	}
+	return plan.Conditions{first.As(v1alpha1.TypeInitialized), cmp.Or(later, removal).As(v1alpha1.TypeCoderSynced)}
+}
+
+// upgrading holds from the first step of an upgrade until the new version is ready.
+func upgrading(s spec, f *facts, ready bool) plan.Conditions {
+	db, cause := f.database, database.AwaitedBackup(s.database, f.database)
+	// An upgrade that was called off has started no other image.
+	began := f.upgrading.Reason == v1alpha1.ReasonStoppingOldVersion && f.workload.LastImage != "" &&
+		f.workload.LastImage != f.last.Image
+	goesOn := f.upgrading.Reason == v1alpha1.ReasonMigrating && db.Record.Image == db.Image
+	switch {
+	case s.suspended():
+		return nil
+	case db.Upgrading():
+		cause = cmp.Or(cause, plan.Because(v1alpha1.ReasonStoppingOldVersion, msgStoppingOld, db.Image))
+	case !ready && (began || goesOn):
+		cause = plan.Because(v1alpha1.ReasonMigrating, msgMigrating, db.Image)
+	default:
+		return nil
+	}
+	return plan.Conditions{cause.Holds(v1alpha1.TypeUpgrading)}
+}
+
+func licensed(s spec, f *facts, hasAccess bool) plan.Conditions {
+	var cause *plan.Cause
+	switch {
+	case !hasAccess || !s.replicated() && !s.hasAdminGroups():
+		return nil
+	case s.hasAdminGroups() && !f.entitled(featureRoleManagement):
+		cause = plan.Because(v1alpha1.ReasonNotEntitled, msgNoRoleManagement)
+	case s.replicated() && !f.entitled(featureHighAvailability):
+		cause = plan.Because(v1alpha1.ReasonNotEntitled, msgNoHighAvailability)
+	}
+	return plan.Conditions{cause.As(v1alpha1.TypeLicensed)}
+}
+
+// advice names what is allowed, but likely a mistake.
+func advice(s spec, f *facts, hasAccess bool) (warnings []string) {
+	warn := func(applies bool, message string) {
+		if applies {
+			warnings = append(warnings, message)
+		}
+	}
+	b, user, db := s.Bootstrap, f.workload.Env, f.database
+	warn(f.passwordsRequested && user.IsTrue(env.DisablePasswordAuth), msgPasswordsOn)
+	warn(s.replicated() && (!b.On() || hasAccess && !f.entitled(featureHighAvailability)), msgReplicas)
+	warn(b.On() && len(b.AdminUsers)+len(b.AdminGroups) == 0, msgNoAdmin)
+	warn(b.On() && user.IsTrue(env.RedirectToAccessURL), msgRedirect)
+	warn(s.in.Settings.WarnWithoutBackup && db.ID.Composed() && s.database.Backup == nil, msgNoBackup)
+	warn(db.Copy() && s.database.ClonedFrom() == "" && s.Image == "", msgCopyVersion)
+	return warnings
+}

@@ -1,0 +1,38 @@
+package provisioner
+
+import (
+	"slices"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/part/managed"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/part/rbac"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+func build(s spec, d *decision) []plan.Desired {
+	if d.workload.Frozen() {
+		return workload.Build(s.workload, d.workload)
+	}
+	secret := managed.Secret(s.workload, s.secret, d.key.Value, annotation.ProvisionerKey.With(d.keyID))
+	return slices.Concat(
+		rbac.Build(s.rbac, d.rbac),
+		d.key.Build(s.workload, provisionerKey(s), plan.Desired{Key: keySecret + s.secret.Name, Object: secret}),
+		workload.Build(s.workload, d.workload),
+	)
+}
+
+func provisionerKey(s spec) plan.Desired {
+	name := names.Object(s.workload.Name + "-" + s.keyID)
+	k := &provider.ProvisionerKey{TypeMeta: managed.ProvisionerKeys.TypeMeta, ObjectMeta: s.workload.Meta(name, nil, nil)}
+	k.Spec.ManagedResourceSpec = managed.Spec(s.workload)
+	k.Spec.WriteConnectionSecretToReference = &xpv2.LocalSecretReference{Name: name}
+	k.Spec.ForProvider = provider.ProvisionerKeyParameters{
+		Name: s.keyName, Organization: s.OrganizationName, Tags: s.Tags, AdoptExisting: s.workload.Composite.Adopt,
+	}
+	return plan.Desired{Key: keyKey + s.keyID, Object: k}
+}

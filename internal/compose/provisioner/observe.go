@@ -1,0 +1,47 @@
+package provisioner
+
+import (
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/part/managed"
+	"github.com/coderplane/coderplane/internal/part/policy"
+	"github.com/coderplane/coderplane/internal/part/rbac"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+type facts struct {
+	workload     *workload.Facts
+	rbac         rbac.Facts
+	policy       policy.Policy
+	controlPlane managed.ControlPlane
+	key          managed.Facts
+	// pods are listed while there is an earlier key.
+	pods []workload.Pod
+
+	// stored is the key in the pods' Secret, and issued the one that our ProvisionerKey got.
+	stored, issued           string
+	secretTaken, configTaken bool
+}
+
+func observe(o *observed.State, s spec) *facts {
+	f := &facts{
+		workload: workload.Observe(o, s.workload, s.secret), rbac: rbac.Observe(o, s.rbac),
+		policy: policy.Observe(o), controlPlane: managed.ObserveControlPlane(o, s.ControlPlaneRef),
+		stored:      managed.Stored(observed.Get(o, plan.Secrets, s.secret.Name), s.secret.Key),
+		issued:      o.ConnectionDetail(keyKey+s.keyID, provider.KeyProvisionerKey),
+		secretTaken: o.Existing(plan.Secrets.TypeMeta, s.secret.Name).Taken(),
+		configTaken: s.ControlPlaneRef != nil && managed.ConfigTaken(o, s.workload),
+	}
+	_, f.key = managed.Observe(o, managed.ProvisionerKeys, keyKey+s.keyID)
+	// The key that we hold outlives the connection Secret.
+	held, _ := observed.ByKey(o, plan.Secrets, keySecret+s.secret.Name)
+	if f.issued == "" && held != nil && annotation.ProvisionerKey.Read(held) == s.keyID {
+		f.issued = f.stored
+	}
+	if len(o.Keys.With(keyKey)) > 1 {
+		f.pods = workload.ObservePods(o, s.workload, f.workload)
+	}
+	return f
+}

@@ -1,0 +1,42 @@
+package proxy
+
+import (
+	"cmp"
+	"slices"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/exposure"
+	"github.com/coderplane/coderplane/internal/part/managed"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+func build(s spec, d *decision) []plan.Desired {
+	if d.workload.Frozen() {
+		return workload.Build(s.workload, d.workload)
+	}
+	secret := plan.Desired{Key: keyToken + s.token.Name, Object: managed.Secret(s.workload, s.token, d.token.Value, nil)}
+	return slices.Concat(
+		exposure.Build(s.exposure, d.exposure, d.workload.Selector),
+		d.token.Build(s.workload, registration(s, d.regenerate), secret),
+		workload.Build(s.workload, d.workload),
+	)
+}
+
+func registration(s spec, regenerate string) plan.Desired {
+	w, b := s.workload, s.bootstrap
+	r := &provider.ProxyRegistration{TypeMeta: managed.ProxyRegistrations.TypeMeta, ObjectMeta: w.Meta(w.Name, nil, nil)}
+	if regenerate != "" {
+		r.Annotations = map[string]string{provider.AnnotationRegenerateToken: regenerate}
+	}
+	r.Spec.ManagedResourceSpec = managed.Spec(w)
+	r.Spec.WriteConnectionSecretToReference = &xpv2.LocalSecretReference{Name: names.Object(w.Name + "-registration")}
+	r.Spec.ForProvider = provider.ProxyRegistrationParameters{
+		Name:        cmp.Or(b.ProxyName, names.InCoder(w.Composite.Name)),
+		DisplayName: b.DisplayName, Icon: b.Icon, AdoptExisting: w.Composite.Adopt,
+	}
+	return plan.Desired{Key: keyRegistration, Object: r}
+}

@@ -1,0 +1,91 @@
+package proxy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/exposure"
+	"github.com/coderplane/coderplane/internal/part/managed"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/rollout"
+)
+
+const envPrimaryURL = "CODER_PRIMARY_ACCESS_URL"
+
+type decision struct {
+	workload *workload.Decision
+	exposure *exposure.Decision
+	token    managed.Credential
+	// regenerate is passed on to the registration.
+	regenerate string
+}
+
+func decide(s spec, f *facts) (d *decision, err error) {
+	cp, unready := f.controlPlane.Join(f.stored == "") // A proxy that has its token needs no credentials.
+	missing := workload.MissingSettings(f.workload)
+	d = &decision{regenerate: f.regenerate}
+	if frozen := workload.FreezeOnceStarted(f.workload, cmp.Or(missing, unready)); len(frozen) > 0 {
+		if d.workload = workload.Freeze(f.workload, frozen); missing == nil {
+			d.token.Cause = unready
+		}
+		return d, nil
+	}
+
+	coderURL := cmp.Or(string(s.bootstrap.CoderURL), cp.URL)
+	// A proxy takes its primary's URL for the only origin that may open a browser terminal.
+	primary, derpOnly := cmp.Or(string(s.PrimaryAccessURL), cp.AccessURL, coderURL), ""
+	if ptr.Deref(s.DerpOnly, false) {
+		primary, derpOnly = cmp.Or(string(s.PrimaryAccessURL), coderURL), "true"
+	}
+	if _, given := f.workload.Env.Given(envPrimaryURL); !given && primary == "" && cmp.Or(missing, unready) == nil {
+		return nil, plan.Invalid("spec.primaryAccessURL", msgNoPrimary)
+	}
+	if d.exposure, err = exposure.Decide(s.exposure, f.exposure, nil); err != nil {
+		return nil, err
+	}
+	pod := d.exposure.Pod
+	pod.Image, pod.NoAPIAccess = cmp.Or(s.Image, cp.Image, f.workload.LastImage, workload.DefaultImage), true
+	pod.Env = slices.Concat([]env.Var{env.Default(envPrimaryURL, primary), env.Default(env.DerpOnly, derpOnly)},
+		pod.Env, []env.Var{env.DefaultSecret("CODER_PROXY_SESSION_TOKEN", s.token)})
+
+	d.token = decideToken(s, f, cp, unready)
+	constraints := slices.Concat(d.exposure.Constraints, rollout.KeepPods.For(d.token.Cause))
+	d.workload = workload.Decide(s.workload, f.workload, pod, constraints)
+	p := f.policy
+	return d, p.First(p.Workload(&s.Workload, pod.Image), p.Address(&s.Address, d.exposure.Address.Hosts))
+}
+
+// decideToken registers the proxy unless it brings its token.
+func decideToken(s spec, f *facts, cp v1alpha1.CoderControlPlaneStatus, unready *plan.Cause) managed.Credential {
+	// Pods from before an edit may still use the token of the registration.
+	c := managed.Credential{KeepUntilReady: f.workload.Keys.With(managed.KeyConfig, keyRegistration, keyToken)}
+	switch given := s.ProxySessionTokenSecretRef != nil; {
+	case given && f.composed: // The user now names the Secret that we made. Dropping the registration would revoke it.
+		c.Keep = c.KeepUntilReady
+	case f.own:
+	case given:
+		c.Cause = env.Missing(s.token.String())
+	case unready != nil:
+		c.Cause = unready
+	default:
+		var state managed.State
+		c.URL = cmp.Or(string(s.bootstrap.CoderURL), cp.URL)
+		c.Credentials = ptr.Deref(cp.OperatorTokenSecretRef, s.bootstrap.CredentialsSecretRef)
+		if c.Credentials.Name == "" {
+			c.Keep = plan.Keys{managed.KeyConfig, keyRegistration}
+		} else if !f.configTaken {
+			c.Request, state = true, f.registration.StateOf(registration(s, f.regenerate))
+		}
+		c.Receive(state, fmt.Sprintf("ProxyRegistration %q", s.workload.Name), f.issued)
+		if c.Cause == nil && (f.taken || f.stored != f.issued) {
+			c.Cause = plan.Because(v1alpha1.ReasonRegistering, msgStoring, s.token.Name)
+		}
+	}
+	return c
+}

@@ -1,0 +1,59 @@
+package proxy
+
+import (
+	"cmp"
+	"slices"
+
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/part/exposure"
+	"github.com/coderplane/coderplane/internal/part/managed"
+	"github.com/coderplane/coderplane/internal/part/policy"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+type facts struct {
+	workload     *workload.Facts
+	exposure     *exposure.Facts
+	policy       policy.Policy
+	controlPlane managed.ControlPlane
+	registration managed.Facts
+	configTaken  bool
+	// regenerate is the user's request for a new token.
+	regenerate string
+
+	// stored is the token in the pods' Secret, and issued the one that our registration got.
+	stored, issued string
+	// That Secret is composed if it is this proxy's, and the user's own if it holds a token that no proxy put there.
+	composed, own, taken bool
+}
+
+func observe(o *observed.State, s spec) *facts {
+	f := &facts{
+		workload: workload.Observe(o, s.workload, append(s.exposure.Secrets(), s.token)...),
+		policy:   policy.Observe(o), controlPlane: managed.ObserveControlPlane(o, s.ControlPlaneRef),
+		regenerate: o.Annotations[provider.AnnotationRegenerateToken],
+		composed:   slices.Contains(o.Keys, keyToken+s.token.Name),
+		taken:      o.Existing(plan.Secrets.TypeMeta, s.token.Name).Taken(),
+	}
+	f.exposure = exposure.Observe(o, s.exposure, f.workload)
+
+	secret, generated := observed.Get(o, plan.Secrets, s.token.Name), s.ProxySessionTokenSecretRef == nil
+	if f.stored = managed.Stored(secret, s.token.Key); f.stored != "" && !f.composed {
+		f.own = !generated || annotation.SpecHash.Read(secret) == "" || len(secret.OwnerReferences) == 0
+	}
+	if !generated || f.own {
+		return f
+	}
+	f.configTaken = managed.ConfigTaken(o, s.workload)
+	_, f.registration = managed.Observe(o, managed.ProxyRegistrations, keyRegistration)
+	// The token that we hold outlives the registration's connection Secret, and is never replaced by nothing.
+	f.issued = o.ConnectionDetail(keyRegistration, provider.KeyToken)
+	for _, key := range o.Keys.With(keyToken) {
+		held, _ := observed.ByKey(o, plan.Secrets, key)
+		f.issued = cmp.Or(f.issued, managed.Stored(held, s.token.Key))
+	}
+	return f
+}

@@ -1,0 +1,20 @@
+package proxy
+
+import (
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/exposure"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+func report(s spec, f *facts, d *decision, objects plan.Objects, out status) *plan.Plan {
+	var exposed plan.Report
+	if !d.workload.Frozen() {
+		out = status{ProxyTokenSecretRef: s.token.Ref(), Registered: d.token.Value != "" && d.token.Cause == nil}
+		exposed, out.AddressStatus = exposure.Report(s.exposure, f.exposure, d.exposure, objects)
+	}
+	p := plan.New(objects, exposed, d.token.Report(v1alpha1.TypeTokenReady, d.workload),
+		workload.Report(s.workload, f.workload, d.workload, objects))
+	out.WorkloadStatus = workload.Status(s.workload, f.workload, p)
+	return p.With(out)
+}

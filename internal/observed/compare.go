@@ -1,0 +1,112 @@
+package observed
+
+import (
+	"cmp"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+const (
+	msgDeleting   = "%s %q is being deleted: wait until it is gone."
+	msgControlled = "%s %q belongs to %s %q: remove that, or choose another name."
+	msgNotOurs    = "%s %q exists and is not ours: remove it, choose another name, " +
+		"or set spec.adoptExisting to true to take it over."
+)
+
+// Compare leaves out each desired object whose name is someone else's, and tells of the others
+// whether they have been applied.
+func (o *State) Compare(desired []plan.Desired) plan.Objects {
+	objects := plan.Objects{ByKey: make(map[string]plan.Composed, len(desired))}
+	existing := make([]plan.Existing, len(desired))
+	for i, d := range desired {
+		if d.Object == nil {
+			continue
+		}
+		e := o.retained(plan.TypeOf(d.Object), d.Object.GetName(), d.Retain)
+		if e.Obstacle = cmp.Or(e.Obstacle, d.Obstacle); e.Taken() {
+			objects.Obstacles = append(objects.Obstacles, e.Obstacle)
+		}
+		existing[i] = e
+	}
+
+	for i, d := range desired {
+		_, mentioned := objects.ByKey[d.Key]
+		r, composed := o.byKey[d.Key]
+		switch {
+		case d.Object != nil && !d.Withheld && !existing[i].Taken():
+			if objects.Obstructed() {
+				d.Object = cmp.Or(d.IfObstructed, d.Object)
+			}
+			hash := existing[i].HashOf(d)
+			d.Object.SetAnnotations(plan.Merge(d.Object.GetAnnotations(), annotation.SpecHash.With(hash), d.Annotations))
+			objects.ByKey[d.Key] = plan.Composed{Object: d.Object, Applied: hash == existing[i].Hash}
+		case d.Object == nil && composed && !mentioned:
+			kept := plan.Composed{Applied: true, Until: d.Until}
+			if d.Retain != nil {
+				kept.Owners = new(o.retained(r.TypeMeta, r.Name, d.Retain).Owners(*d.Retain))
+			}
+			objects.ByKey[d.Key] = kept
+		}
+	}
+	return objects
+}
+
+// Existing describes the object that has a name, if any, and decodes no more than it must.
+func (o *State) Existing(t metav1.TypeMeta, name string) (e plan.Existing) {
+	m, decoded := o.decoded[o.local(t, name)].(metav1.Object)
+	if !decoded {
+		partial := Get(o, plan.Kind[metav1.PartialObjectMetadata]{TypeMeta: t}, name)
+		if m = partial; partial == nil {
+			return e
+		}
+	}
+	if _, composed := o.byName[o.local(t, name)]; !composed {
+		e.Obstacle = o.obstacle(t.Kind, m)
+	} else if m.GetDeletionTimestamp() == nil {
+		e.Hash = annotation.SpecHash.Read(m)
+	}
+	for _, owner := range m.GetOwnerReferences() {
+		if owner.Kind == plan.Namespaces.Kind && e.Namespace == nil {
+			e.Namespace = o.namespaceOwner(owner)
+		}
+	}
+	return e
+}
+
+// obstacle says why the composite may not take an object that it hasn't composed, or returns "" if it may.
+func (o *State) obstacle(kind string, m metav1.Object) string {
+	controller := metav1.GetControllerOfNoCopy(m)
+	switch {
+	case controller != nil && controller.UID == o.Composite.UID:
+		return ""
+	case m.GetDeletionTimestamp() != nil:
+		return fmt.Sprintf(msgDeleting, kind, m.GetName())
+	case controller != nil:
+		return fmt.Sprintf(msgControlled, kind, m.GetName(), controller.Kind, controller.Name)
+	case o.Composite.Adopt, annotation.RetainedFor.Read(m) == o.Composite.String():
+		return ""
+	}
+	return fmt.Sprintf(msgNotOurs, kind, m.GetName())
+}
+
+// retained is Existing, with the Namespace as an owner if the object is to be retained.
+func (o *State) retained(t metav1.TypeMeta, name string, retain *bool) plan.Existing {
+	e := o.Existing(t, name)
+	if ptr.Deref(retain, false) && e.Namespace == nil {
+		// Only a render has no Namespace.
+		if ns := GetIn(o, plan.Namespaces, "", o.Composite.Namespace); ns != nil && ns.UID != "" {
+			e.Namespace = o.namespaceOwner(metav1.OwnerReference{UID: ns.UID})
+		}
+	}
+	return e
+}
+
+func (o *State) namespaceOwner(r metav1.OwnerReference) *metav1.OwnerReference {
+	r.APIVersion, r.Kind, r.Name, r.Controller = "v1", plan.Namespaces.Kind, o.Composite.Namespace, nil
+	return &r
+}

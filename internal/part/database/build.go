@@ -1,0 +1,48 @@
+package database
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// Build returns the database, its backups, and what is remembered of its data.
+func Build(s Spec, d *Decision) []plan.Desired {
+	all := append(plan.KeepAs(plan.Desired{Retain: new(s.retains())}, d.KeepData...), plan.Keep(d.Keep...)...)
+	if d.External != "" {
+		all = append(all, record(s, d))
+	}
+	if d.Cluster == nil {
+		return all
+	}
+	if s.restores() {
+		all = append(all, objectStore(s, keyRecoveryStore, s.recoveryStore(), s.Recovery.ObjectStore.ObjectStore, ""))
+	}
+	all = append(all, cluster(s, d))
+	if s.archives() && !d.Cluster.Taken {
+		all = append(all, objectStore(s, keyBackupStore, s.name(), *s.Backup.ObjectStore, s.Backup.Retention))
+	}
+	if d.Archive != "" {
+		all = append(all, scheduledBackup(s, d.Archive, d.SuspendSchedule))
+	}
+	if d.UpgradeBackup != "" {
+		all = append(all, upgradeBackup(s, d.UpgradeBackup, d.UpgradeBackupSpec))
+	}
+	return all
+}
+
+// record is the ConfigMap that stands for an external database. That stays, whatever the deletion policy.
+func record(s Spec, d *Decision) plan.Desired {
+	m := &corev1.ConfigMap{TypeMeta: plan.ConfigMaps.TypeMeta, ObjectMeta: s.Workload.Meta(s.recordName(), nil, nil)}
+	desired := s.Workload.Composite.Data(keyRecord, m, true)
+	desired.Annotations = plan.Merge(d.Record.annotations(), annotation.Database.With(d.External))
+	return desired
+}
+
+func (r Record) annotations() map[string]string {
+	return plan.Merge(
+		annotation.LastImage.With(r.Image), annotation.HighestVersion.With(r.Version),
+		annotation.ImageChanges.With(r.Changes), annotation.Bootstrapped.With(r.Bootstrapped),
+	)
+}

@@ -1,0 +1,67 @@
+package database
+
+import (
+	"testing"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/cnpg"
+	"github.com/coderplane/coderplane/test/table"
+)
+
+func TestBuild(t *testing.T) {
+	const archives = "backup: {objectStore: {destinationPath: 's3://a'}}"
+	for reason, tc := range map[string]struct {
+		spec     string
+		decision Decision
+		want     string
+	}{
+		"an external database has a record": {"", Decision{External: "external-a"}, "ConfigMap"},
+		"ours is a Cluster":                 {"", Decision{Cluster: &Cluster{}}, "Cluster"},
+		"a restore reads from a store":      {restores, Decision{Cluster: &Cluster{}}, "ObjectStore Cluster"},
+		"a schedule follows its archive":    {archives, Decision{Cluster: &Cluster{}, Archive: "a"}, "Cluster ObjectStore ScheduledBackup"},
+		"an upgrade has its own backup":     {backups, Decision{Cluster: &Cluster{}, UpgradeBackup: "k"}, "Cluster Backup"},
+		"someone else's gets no store":      {archives, Decision{Cluster: &Cluster{Taken: true}}, "Cluster"},
+		"an undecided one gets nothing":     {archives, Decision{}, "none"},
+	} {
+		table.Check(t, reason, tc.want, table.Kinds(Build(specOf(t, tc.spec), &tc.decision)))
+	}
+}
+
+func TestCluster(t *testing.T) {
+	const common = "{instances: 2, smartShutdownTimeout: 5, "
+	for spec, want := range map[string]string{
+		"storage: {storageClassName: fast}": "storage: {size: 8Gi, storageClass: fast}",
+		"backup: {volumeSnapshot: {className: snap}}": `storage: {size: 8Gi},
+			backup: {volumeSnapshot: {className: snap}}`,
+		"backup: {objectStore: {destinationPath: 's3://a'}}": `storage: {size: 8Gi}, plugins: [{isWALArchiver: true,
+			name: barman-cloud.cloudnative-pg.io, parameters: {barmanObjectName: coder-db, serverName: folder}}]`,
+	} {
+		got := cluster(specOf(t, spec), &Decision{Cluster: &Cluster{Instances: 2, Size: "8Gi", ServerName: "folder"}})
+		table.Check(t, spec, table.Parse[cnpg.ClusterSpec](t, common+want+"}"), got.Object.(*cnpg.Cluster).Spec)
+	}
+}
+
+func TestObjectStore(t *testing.T) {
+	const secret = ", credentialsSecretRef: {name: s}"
+	for store, want := range map[string]string{
+		"'s3://a'":             "s3Credentials: {inheritFromIAMRole: true}",
+		"'gs://a'":             "googleCredentials: {gkeEnvironment: true}",
+		"'https://a'":          "azureCredentials: {inheritFromAzureAD: true}",
+		"'gs://a'" + secret:    "googleCredentials: {applicationCredentials: {name: s, key: APPLICATION_CREDENTIALS}}",
+		"'https://a'" + secret: "azureCredentials: {connectionString: {name: s, key: CONNECTION_STRING}}",
+		"'s3://a'" + secret: `s3Credentials: {accessKeyId: {name: s, key: ACCESS_KEY_ID},
+			secretAccessKey: {name: s, key: ACCESS_SECRET_KEY}}`,
+	} {
+		built := objectStore(specOf(t, ""), "k", "a", table.Parse[v1alpha1.ObjectStore](t, "{destinationPath: "+store+"}"), "")
+		c := built.Object.(*cnpg.ObjectStore).Spec.Configuration
+		table.Check(t, store, table.Parse[cnpg.StoreConfiguration](t, want), cnpg.StoreConfiguration{S3: c.S3, Google: c.Google, Azure: c.Azure})
+	}
+}
+
+func TestSixFields(t *testing.T) {
+	for schedule, want := range map[string]string{
+		"": "0 0 2 * * *", " 30  1 * * * ": "0 30 1 * * *", "5 30 1 * * *": "5 30 1 * * *", "@daily": "@daily",
+	} {
+		table.Check(t, "CloudNativePG should get the seconds first.", want, sixFields(schedule))
+	}
+}

@@ -1,0 +1,117 @@
+package database
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/part/cnpg"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/policy"
+	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/rollout"
+)
+
+// A Decision says what the database is to be, and what that means for Coder.
+type Decision struct {
+	Constraints []rollout.Constraint
+	// Frozen is why the constraints freeze everything, if they do. Nothing else is decided then.
+	Frozen *plan.Cause
+	// Breach is the first of the policy.
+	Breach error
+	// Env points Coder at the database, and Secret holds the credentials of a Cluster.
+	Env    []env.Var
+	Secret env.Use
+
+	Record Record
+	// External is the ID of the user's own database, and Cluster describes ours.
+	External annotation.DatabaseID
+	Cluster  *Cluster
+
+	// Archive names the ScheduledBackup, which may have to be suspended.
+	Archive         string
+	SuspendSchedule bool
+	// UpgradeBackup is the key of the Backup before an upgrade. Its spec can't change once it exists.
+	UpgradeBackup     string
+	UpgradeBackupSpec cnpg.BackupSpec
+
+	// KeepData are kept like Keep, and go on following the deletion policy. Drop goes even if all else stays.
+	KeepData, Keep plan.Keys
+	Drop           string
+}
+
+// Keep returns the decision that changes nothing. No edit drops what holds data or describes it.
+func Keep(f *Facts) *Decision {
+	d := &Decision{KeepData: plan.Keys{keyCluster, keyRecoveryStore}, Keep: plan.Keys{keyRecord}}
+	if keys := f.Workload.Keys; slices.Contains(keys, keyCluster) {
+		// A Cluster that is only kept goes on archiving.
+		d.KeepData, d.Keep = append(d.KeepData, keyBackupStore), append(d.Keep, keys.With(keySchedule)...)
+	}
+	return d
+}
+
+// Decide returns what the database is to be.
+func Decide(s Spec, f *Facts, p policy.Policy) (*Decision, error) {
+	if err := cmp.Or(refuseTwoSources(s, f), refuseOrphaning(s, f)); err != nil {
+		return nil, err
+	}
+	d := Keep(f)
+	if d.Constraints = guardData(s, f); len(d.Constraints) > 0 {
+		if d.Frozen = d.Constraints[len(d.Constraints)-1].Cause; f.deleting() {
+			d.Drop, d.KeepData = keyCluster, plan.Keys{keyRecoveryStore}
+		}
+		return d, nil
+	}
+
+	ours := !f.External && f.Missing == ""
+	switch {
+	case f.External && f.Missing == "":
+		d.External = f.ID
+	case ours && !awaitsSource(s, f):
+		var err error
+		if d.Cluster, err = decideCluster(s, f); err != nil {
+			return nil, err
+		}
+		d.Breach = breach(s, f, d.Cluster, p)
+		d.KeepData, d.Keep = plan.Keys{keyRecoveryStore}, plan.Keys{keyRecord}
+		d.decideBackups(s, f)
+	}
+	if secret := s.Secret(); ours || f.External && f.URLField == "" {
+		d.Env = []env.Var{env.Force(env.Secret(env.DatabaseURL, secret.Name, secret.Key))}
+	}
+	if ours {
+		d.Secret = s.Secret()
+	}
+	d.Record, d.KeepData = f.Record, append(d.KeepData, upgradeBackups(f)...)
+	for _, rule := range rules {
+		d.Constraints = append(d.Constraints, rule(s, f)...)
+	}
+	return d, refuseDowngrade(f)
+}
+
+func (d *Decision) decideBackups(s Spec, f *Facts) {
+	if s.Backup == nil {
+		return
+	}
+	// CloudNativePG fails a backup for good that comes before the Cluster is set up for it.
+	possible := func() bool {
+		return unavailable(s, f) == nil && f.Cluster.Ready() && !f.LacksBarman && f.Existing.Matches(cluster(s, d))
+	}
+	d.Archive, d.SuspendSchedule = f.Archive, s.Suspended || !f.scheduled() && !possible()
+	if f.UpgradeBackup != nil || f.Upgrading() && possible() {
+		d.UpgradeBackup = f.upgradeKey(f.Image)
+		d.UpgradeBackupSpec = ptr.Deref(f.UpgradeBackup, cnpg.Backup{Spec: backupSpec(s)}).Spec
+	}
+}
+
+// upgradeBackups returns the backup of each upgrade that began. That of one that was called off
+// goes, so that the next try takes a fresh one.
+func upgradeBackups(f *Facts) plan.Keys {
+	return slices.DeleteFunc(f.Workload.Keys.With(keyUpgradeBackup), func(key string) bool {
+		// A template that has been applied may start at any moment, whatever the spec now says.
+		return strings.HasPrefix(key, f.upgradePrefix()) && key != f.upgradeKey(f.Workload.CurrentImage)
+	})
+}

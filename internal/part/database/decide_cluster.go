@@ -1,0 +1,143 @@
+package database
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/part/cnpg"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/part/policy"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/rollout"
+)
+
+const (
+	defaultSize = "5Gi"
+	fieldSize   = "spec.database.storage.size"
+)
+
+// A Cluster holds the values of ours that don't follow from the spec alone.
+type Cluster struct {
+	// Taken is true if its name is someone else's.
+	Taken                                    bool
+	Instances                                int32
+	ImageName, Size, Hibernation, ServerName string
+
+	Origin           annotation.DataOrigin
+	Bootstrap        *cnpg.Bootstrap
+	ExternalClusters []cnpg.ExternalCluster
+}
+
+func decideCluster(s Spec, f *Facts) (*Cluster, error) {
+	// What a new Cluster must match comes from its source, if it is a clone.
+	model := ptr.Deref(cmp.Or(f.Cluster, f.Source), cnpg.Cluster{}).Spec
+	c := &Cluster{
+		Taken:     f.Existing.Taken(),
+		Instances: ptr.Deref(s.Instances, 1),
+		// Without an image the operator would pick its own default, which may be a major upgrade.
+		ImageName:   cmp.Or(s.ImageName, model.ImageName),
+		Hibernation: hibernation(s, f),
+		Origin:      f.Origin,
+	}
+	c.ServerName = serverName(s, f, c.ImageName)
+
+	switch {
+	case f.Origin == annotation.OriginAdopted:
+		c.Instances = ptr.Deref(s.Instances, max(model.Instances, 1))
+	case f.Origin == annotation.OriginNew:
+		c.Bootstrap = &cnpg.Bootstrap{InitDB: &cnpg.Origin{Database: owner, Owner: owner}}
+	case f.Cluster != nil:
+		// These also name the application's user, so they must outlive the recovery.
+		c.Bootstrap, c.ExternalClusters = model.Bootstrap, model.ExternalClusters
+	default:
+		c.Bootstrap, c.ExternalClusters = recovery(s, model.Bootstrap)
+	}
+	var err error
+	c.Size, err = size(s, model.Storage.Size)
+	return c, cmp.Or(err, refuseRecovery(s, f))
+}
+
+// size never shrinks: a smaller default yields to the volume, and a smaller request is refused.
+func size(s Spec, current string) (string, error) {
+	size := cmp.Or(ptr.Deref(s.Storage, v1alpha1.Storage{}).Size, current, defaultSize)
+	switch want, err := resource.ParseQuantity(size); {
+	case err != nil:
+		return "", plan.Invalid(fieldSize, msgNotASize, size)
+	case want.Cmp(quantity(current)) >= 0:
+		return size, nil
+	case s.UserSet("database", "storage", "size"):
+		return "", plan.Invalid(fieldSize, msgShrinks, current)
+	}
+	return current, nil
+}
+
+func quantity(size string) resource.Quantity {
+	q, _ := resource.ParseQuantity(size) // A new Cluster has none.
+	return q
+}
+
+func hibernation(s Spec, f *Facts) string {
+	// Coder stops first, so that builds can record their end.
+	w := f.Workload
+	stopped := w.State != rollout.ScaledUp && w.Deployment.Status.Replicas == 0 &&
+		!slices.ContainsFunc(w.Pods, func(p workload.Pod) bool { return p.Alive })
+	switch {
+	case s.Suspended && (stopped || f.Hibernation == "on"):
+		return "on"
+	case f.Hibernation != "":
+		// Leaving it out would not remove it while the field manager of an earlier claim has it too.
+		return "off"
+	}
+	return ""
+}
+
+// serverName gives each Cluster a folder of its own, so that none writes over its source or its predecessor.
+func serverName(s Spec, f *Facts, image string) string {
+	switch xr := s.Workload.Composite; {
+	case f.ServerName != "" && majorOf(image) != majorOf(f.Cluster.Spec.ImageName):
+		// A major upgrade starts the log over, under file names that the folder has already.
+		return s.name() + "-" + names.Hash(f.ServerName, majorOf(image))
+	case f.ServerName == "" && s.archives():
+		return s.name() + "-" + names.Hash(xr.Namespace, string(xr.UID), string(f.Previous), string(f.ID))
+	}
+	return f.ServerName
+}
+
+// refuseRecovery refuses one that the Cluster would ignore, since it was added or edited after that was made.
+func refuseRecovery(s Spec, f *Facts) error {
+	if s.Recovery == nil || f.Cluster == nil {
+		return nil
+	}
+	if f.Origin == annotation.OriginNew || f.Origin == annotation.OriginAdopted {
+		return plan.Invalid("spec.database.recovery", msgHasData, s.name())
+	}
+	made := f.Cluster.Spec
+	bootstrap, sources := recovery(s, made.Bootstrap)
+	same := plan.Hash([]any{bootstrap, sources}) == plan.Hash([]any{made.Bootstrap, made.ExternalClusters})
+	if f.RecoveryStore != nil {
+		have, want := f.RecoveryStore.Spec.Configuration, s.Recovery.ObjectStore
+		same = same && have.DestinationPath == want.DestinationPath && have.EndpointURL == string(want.EndpointURL)
+	}
+	if !same {
+		return plan.Refuse(v1alpha1.ReasonRecoveryOutdated, msgRecoveryOutdated, s.name())
+	}
+	return nil
+}
+
+// breach holds a Cluster to the policy, except for the size and the image that it has already.
+func breach(s Spec, f *Facts, c *Cluster, p policy.Policy) (err error) {
+	if size := quantity(c.Size); f.Cluster == nil || size.Cmp(quantity(f.Cluster.Spec.Storage.Size)) > 0 {
+		err = p.Storage(fieldSize, size)
+	}
+	err = cmp.Or(err, p.Database(c.Instances))
+	if s.ImageName != "" || f.Cluster == nil && c.ImageName != "" {
+		err = cmp.Or(err, p.Image("spec.database.imageName", c.ImageName))
+	}
+	return err
+}

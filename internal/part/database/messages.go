@@ -1,0 +1,59 @@
+package database
+
+// Of conditions.
+const (
+	msgExternal        = "The database is your own. Its health shows only when a pod starts."
+	msgMayNameDatabase = "%s, which may name a database"
+	msgHibernates      = "The database hibernates: set spec.suspended to false to resume."
+	msgStayDown        = "Waiting for the database: see the condition DatabaseReady."
+	msgDeleting        = "Cluster %q is being deleted."
+	msgNoPrimary       = "Cluster %q has no ready primary: kubectl describe clusters.postgresql.cnpg.io/%[1]s says why."
+	msgStarting        = "Waiting for Cluster %q to start. " +
+		"If this lasts, kubectl describe clusters.postgresql.cnpg.io/%[1]s says why."
+	msgRestoring = "Waiting for Cluster %q to be restored. " +
+		"If this lasts, kubectl logs --selector %s=%[1]s --tail 100 says why."
+	msgTaken = "Cluster %q is someone else's: see the condition ObjectsOwned, " +
+		"or use it through spec.database.external."
+	msgCloneSource = "Waiting for Cluster %q to serve: spec.database.recovery.controlPlaneRef must name " +
+		"a running control plane in this namespace with a composed database."
+	msgVanished = "The Cluster %q that Coder ran on is gone. To go on with a new one, " +
+		"which is empty unless spec.database.recovery fills it, set the annotation %s=%s."
+	msgChanged = "The spec points to another database than the one Coder runs on, and no data is copied. " +
+		"Undo that, or confirm the move with the annotation %s=%s."
+	msgVersionUnknown = "There is no Deployment to take Coder's version from, " +
+		"and another one would migrate the database: set spec.image."
+
+	msgFirstBackup         = "Waiting for the first backup."
+	msgBackupFailed        = "The last backup failed: kubectl describe backups.postgresql.cnpg.io/%s says why."
+	msgUpgradeBackup       = "Waiting for Backup %q before the upgrade."
+	msgUpgradeBackupFailed = "The backup before the upgrade failed: " +
+		"kubectl describe backups.postgresql.cnpg.io/%s says why. Delete it to try again."
+	msgNotArchiving = "The write-ahead log isn't being archived, and will fill the volume: " +
+		"check spec.database.backup.objectStore and its credentials."
+)
+
+// Of warnings.
+const (
+	msgNoVersion = "The tag of %s is not a version, so downgrades can't be refused " +
+		"and a restart may upgrade Coder unnoticed: use a tag such as v2.30.0."
+	msgCopy = "This is a copy, with no provisioner, workspace rights or routes: " +
+		"set spec.database.recovery.promote to true once the original is gone for good."
+)
+
+// Of refusals.
+const (
+	msgNoPruning    = "CloudNativePG does not prune volume snapshots: remove this, or use objectStore"
+	msgNeedsArchive = "a point in time needs the archived log: use objectStore, or remove this"
+	msgExternalOnly = "two database sources: " +
+		"with external, remove instances, storage, imageName, resources, backup and recovery"
+	msgTwoSources = "two database sources: remove either this or the database URL in %s"
+	msgOrphaning  = "Cluster %q is being deleted without its volumes: wait until it is gone"
+	msgNotASize   = "%.64q is not a size such as 20Gi"
+	msgShrinks    = "storage cannot shrink: use %s or more"
+	msgHasData    = "Cluster %q has its data already, and a recovery never overwrites: " +
+		"remove this, or restore into a control plane of another name"
+	msgRecoveryOutdated = "spec.database.recovery: Cluster %q has its data from another source or time, and ignores " +
+		"edits: to keep that data, undo the edit or remove this field; to lose it and start over, delete the Cluster"
+	msgDowngrade = "spec.image: Coder %s has run on this database, and its migrations can't be undone: " +
+		"use that version or a later one, restore a backup, or set the annotation %s=%s"
+)

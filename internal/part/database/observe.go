@@ -1,0 +1,230 @@
+package database
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/semver"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/part/cnpg"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// Facts are what is known of the database that the spec points to.
+type Facts struct {
+	Workload *workload.Facts
+
+	// ID is that of this database, and Previous that of the one that Coder was last let start on.
+	ID, Previous annotation.DatabaseID
+	// External is true if it is the user's own, and URLField names the field if they give it as a variable.
+	External bool
+	URLField string
+	// Missing names the Secret or ConfigMap that should say which database it is.
+	Missing string
+	// Confirmation and AllowedDowngrade are the user's annotations.
+	Confirmation, AllowedDowngrade string
+
+	Record Record
+	// Image is that of the Coder that is to run on it.
+	Image string
+
+	// Cluster is nil unless it is ours or may become so. Source is the one to clone while it is nil.
+	Cluster, Source *cnpg.Cluster
+	Existing        plan.Existing
+	Origin          annotation.DataOrigin
+	// ServerName is the folder that the Cluster archives to, and Hibernation is on, off or "".
+	ServerName, Hibernation string
+	RecoveryStore           *cnpg.ObjectStore
+
+	// Archive tells which data is backed up and where. It is "" until there is both.
+	Archive  string
+	Schedule *cnpg.ScheduledBackup
+	// Backups are those of the Archive, oldest first. UpgradeBackup is that of the upgrade to Image.
+	Backups       []*cnpg.Backup
+	UpgradeBackup *cnpg.Backup
+	// LacksBarman is true while a backup is due and an instance has no sidecar to take it.
+	LacksBarman bool
+}
+
+// A Record holds what belongs to the data, and so lives as long as it does.
+type Record struct {
+	// Image is the one that last started on the database, and Version the highest that has.
+	Image, Version string
+	// Changes counts how often another image has started.
+	Changes int
+	// Bootstrapped is true once all initializers have completed on it.
+	Bootstrapped bool
+}
+
+// InUse reports whether the pod template in the cluster points at this database.
+func (f *Facts) InUse() bool { return f.Workload.Unpaused() && f.Previous.Is(f.ID) }
+
+// Copy reports whether the data is another control plane's, and has not been promoted.
+func (f *Facts) Copy() bool { return f.Origin == annotation.OriginCopy }
+
+// Upgrading reports whether the Image is of another version than the last, and has yet to start.
+func (f *Facts) Upgrading() bool {
+	last, version := f.Record.Image, versionOf(f.Image)
+	return last != "" && last != f.Image && (version == "" || version != versionOf(last))
+}
+
+// upgradeKey returns the key of the backup for an upgrade that has yet to begin.
+func (f *Facts) upgradeKey(image string) string { return f.upgradePrefix() + names.Hash(image) }
+
+func (f *Facts) upgradePrefix() string {
+	return fmt.Sprintf("%s%s-%d-", keyUpgradeBackup, f.ID, f.Record.Changes)
+}
+
+// Observe gathers the facts of a database. last is from the composite's status, for when the Deployment is gone.
+func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.DatabaseStatus) *Facts {
+	f := &Facts{
+		Workload:         w,
+		Previous:         previousID(o, w, ptr.Deref(last, v1alpha1.DatabaseStatus{})),
+		Confirmation:     o.Annotations[v1alpha1.AnnotationConfirmDatabase],
+		AllowedDowngrade: semver.Canonical("v" + strings.TrimPrefix(o.Annotations[v1alpha1.AnnotationAllowDowngrade], "v")),
+	}
+	url, given := w.Env.Given(env.DatabaseURL)
+	f.External, f.URLField = given || s.External != nil, url.Field
+	if !given {
+		w.Sources.Observe(o, s.Secret())
+		f.URLField, url = "", env.Value{Text: w.Sources.Read(s.Secret())[s.Secret().Key]}
+		if url.Text == "" { // With an empty URL Coder would start a database of its own inside the pod.
+			url.Missing = s.Secret().String()
+		}
+	}
+
+	switch unreadable := w.Env.Unreadable(); {
+	case f.External && url.Missing != "":
+		f.Missing, f.ID, f.Origin = url.Missing, f.Previous, origin(s, nil)
+	case f.External:
+		f.ID = externalID(url.Text)
+		if m, _ := observed.Ours(o, plan.ConfigMaps, s.recordName()); m != nil && annotation.Database.Read(m) == f.ID {
+			f.Record = readRecord(m)
+		}
+	case len(unreadable) > 0:
+		f.Missing, f.ID, f.Origin = fmt.Sprintf(msgMayNameDatabase, plan.Some(unreadable)), f.Previous, origin(s, nil)
+	default:
+		f.observeCluster(o, s)
+		if f.Cluster != nil && w.Foreign && f.Previous == externalID(url.Text) {
+			f.Previous = f.ID // The pods are adopted with the Cluster that they run on.
+		}
+	}
+	f.recordStart()
+	f.Image = cmp.Or(s.Workload.Image, f.Record.Image, w.LastImage, workload.DefaultImage)
+	if f.Missing == "" && !f.External && s.Backup != nil {
+		f.observeBackups(o, s)
+	}
+	return f
+}
+
+func previousID(o *observed.State, w *workload.Facts, last v1alpha1.DatabaseStatus) annotation.DatabaseID {
+	if w.Foreign && w.Database == "" {
+		if url, given := workload.ObserveCurrentEnv(o, w).Given(env.DatabaseURL); given && url.Missing == "" {
+			return externalID(url.Text)
+		} else if w.Adopted {
+			return elsewhere
+		}
+	}
+	if w.Unpaused() && w.Database != "" {
+		return w.Database
+	}
+	return annotation.DatabaseID(last.ID)
+}
+
+func (f *Facts) observeCluster(o *observed.State, s Spec) {
+	f.Cluster, f.Existing = observed.Ours(o, cnpg.Clusters, s.name())
+	f.ID, f.Origin = clusterID(f.Cluster), origin(s, f.Cluster)
+	if c := f.Cluster; c != nil {
+		f.ServerName, f.Hibernation = annotation.ServerName.Read(c), c.Annotations[cnpg.AnnotationHibernation]
+	} else if s.ClonedFrom() != "" {
+		f.Source = observed.Get(o, cnpg.Clusters, names.Cluster(s.ClonedFrom()))
+	}
+	if c := cmp.Or(f.Cluster, f.Source); c != nil {
+		f.Record = readRecord(c)
+	}
+	if f.Cluster != nil && s.restores() {
+		f.RecoveryStore, _ = observed.Ours(o, cnpg.ObjectStores, s.recoveryStore())
+	}
+}
+
+// origin follows the Cluster once it exists, so that removing spec.database.recovery promotes nothing.
+func origin(s Spec, c *cnpg.Cluster) annotation.DataOrigin {
+	origin := annotation.OriginNew
+	switch {
+	case c == nil && s.Recovery != nil:
+		origin = annotation.OriginCopy
+	case c == nil:
+	case annotation.Origin.Read(c) != "":
+		origin = annotation.Origin.Read(c)
+	case annotation.SpecHash.Read(c) == "" && s.Workload.Composite.Adopt:
+		origin = annotation.OriginAdopted
+	}
+	if origin == annotation.OriginCopy && s.Recovery != nil && ptr.Deref(s.Recovery.Promote, false) {
+		return annotation.OriginPromoted
+	}
+	return origin
+}
+
+func readRecord(o metav1.Object) Record {
+	return Record{
+		Image: annotation.LastImage.Read(o), Version: annotation.HighestVersion.Read(o),
+		Changes: annotation.ImageChanges.Read(o), Bootstrapped: annotation.Bootstrapped.Read(o),
+	}
+}
+
+// recordStart brings the stored Record up to date with what the pods show.
+func (f *Facts) recordStart() {
+	r, image := &f.Record, f.Workload.StartedImage
+	if image == "" || !f.InUse() {
+		return
+	}
+	if r.Image != "" && r.Image != image {
+		r.Changes++
+	}
+	r.Image = image
+	if v := versionOf(image); v != "" && (v == f.AllowedDowngrade || semver.Compare(v, r.Version) > 0) {
+		r.Version = v
+	}
+}
+
+func (f *Facts) observeBackups(o *observed.State, s Spec) {
+	if f.Upgrading() {
+		f.UpgradeBackup, _ = observed.Ours(o, cnpg.Backups, s.upgradeBackupName(f.upgradeKey(f.Image)))
+	}
+	if f.Cluster == nil {
+		return
+	}
+	// The archive is as the cluster has it, so an edit that is refused changes nothing.
+	if !s.archives() {
+		f.Archive = names.Hash(string(f.ID), string(s.Backup.VolumeSnapshot.ClassName))
+	} else if store, _ := observed.Ours(o, cnpg.ObjectStores, s.name()); store != nil && f.ServerName != "" {
+		// The generation tells a return to an earlier destination, whose log now has a gap.
+		f.Archive = names.Hash(string(f.ID), f.ServerName, string(store.UID), strconv.FormatInt(store.Generation, 10))
+	}
+	if f.Schedule, _ = observed.ByKey(o, cnpg.ScheduledBackups, keySchedule+f.Archive); f.Schedule != nil {
+		f.Backups = slices.DeleteFunc(observed.List(o, cnpg.Backups, cnpg.LabelCluster, s.name()), func(b *cnpg.Backup) bool {
+			return b.Labels[cnpg.LabelSchedule] != f.Schedule.Name && b.CreationTimestamp.Before(&f.Schedule.CreationTimestamp)
+		})
+		slices.SortStableFunc(f.Backups, func(a, b *cnpg.Backup) int {
+			return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+		})
+	}
+	due := !f.scheduled() && !s.Suspended || f.Upgrading() && f.UpgradeBackup == nil
+	if due && s.archives() {
+		pods := observed.List(o, cnpg.Pods, cnpg.LabelCluster, s.name())
+		f.LacksBarman = slices.ContainsFunc(pods, (*cnpg.Pod).LacksBarman)
+	}
+}
+
+func (f *Facts) scheduled() bool { return f.Schedule != nil && !f.Schedule.Spec.Suspend }

@@ -1,0 +1,57 @@
+package database
+
+import (
+	"cmp"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// Report sets DatabaseReady and BackupReady. The status is nil while there is nothing to show.
+func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseStatus) {
+	ready := unavailable(s, f).As(v1alpha1.TypeDatabaseReady)
+	if d.External != "" {
+		ready = plan.Because(v1alpha1.ReasonExternal, msgExternal).Holds(v1alpha1.TypeDatabaseReady)
+	}
+	r.Conditions = plan.Conditions{ready}
+
+	status := v1alpha1.DatabaseStatus{ID: string(f.Previous), Copy: f.Copy()}
+	if c := d.Cluster; c != nil {
+		status.ServerName = cmp.Or(f.ServerName, c.ServerName)
+		if !ready.True {
+			r.Unready = plan.Keys{keyCluster}
+		}
+		if s.Backup != nil && !c.Taken {
+			r.Conditions = append(r.Conditions, reportBackups(f, &status).As(v1alpha1.TypeBackupReady))
+		}
+	}
+	if versionOf(f.Image) == "" {
+		r.Warnings = append(r.Warnings, fmt.Sprintf(msgNoVersion, f.Image))
+	}
+	if f.Copy() {
+		r.Warnings = append(r.Warnings, msgCopy)
+	}
+	if status == (v1alpha1.DatabaseStatus{}) {
+		return r, nil
+	}
+	return r, &status
+}
+
+// reportBackups returns why backups don't work, and puts the last good one in the status.
+func reportBackups(f *Facts, status *v1alpha1.DatabaseStatus) *plan.Cause {
+	cause := plan.Because(v1alpha1.ReasonWaiting, msgFirstBackup)
+	for _, b := range f.Backups {
+		if b.Completed() {
+			cause, status.LastBackup, status.LastBackupTime = nil, b.Name, b.Status.StoppedAt
+		} else if b.Failed() {
+			cause = plan.Because(v1alpha1.ReasonBackupFailed, msgBackupFailed, b.Name)
+		}
+	}
+	if f.Schedule != nil && meta.IsStatusConditionFalse(f.Cluster.Status.Conditions, "ContinuousArchiving") {
+		return plan.Because(v1alpha1.ReasonBackupFailed, msgNotArchiving)
+	}
+	return cause
+}

@@ -1,0 +1,162 @@
+package database
+
+import (
+	"slices"
+
+	"golang.org/x/mod/semver"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/part/cnpg"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/rollout"
+)
+
+// rules constrain Coder for the sake of its database.
+var rules = []func(Spec, *Facts) []rollout.Constraint{
+	waitForRestore, waitForDatabase, waitForVersion, backupBeforeUpgrade, stayDownWithoutDatabase,
+	recreateForUpgrade, recreateForMove, stopOnReplacedCluster,
+}
+
+// guardData freezes everything while Coder may be about to lose its database, until the user confirms that very move.
+func guardData(s Spec, f *Facts) []rollout.Constraint {
+	target := f.ID
+	if target.Composed() {
+		target = annotation.NewCluster // The code must not change when the Cluster appears.
+	}
+	const key, vanished = v1alpha1.AnnotationConfirmDatabase, v1alpha1.ReasonDatabaseVanished
+	switch code := names.Hash(string(f.Previous), string(target)); {
+	case f.Missing != "" && f.Previous.Composed(): // All that follows from that Cluster must stay.
+		return rollout.Freeze.For(env.Missing(f.Missing))
+	case f.deleting(): // Applying it now could make an empty one the moment it is gone.
+		return rollout.Freeze.For(plan.Because(vanished, msgDeleting, s.name()))
+	case f.Previous == "" || f.Previous.Is(f.ID) || f.Confirmation == code:
+		return nil
+	case f.Previous.Composed() && f.ID.Composed():
+		// A pod that restarts would find another database at its address.
+		stop := rollout.Stop.If(f.Cluster != nil || f.Existing.Taken(), nil)
+		return append(stop, rollout.Freeze.For(plan.Because(vanished, msgVanished, s.name(), key, code))...)
+	default:
+		return rollout.Freeze.For(plan.Because(v1alpha1.ReasonDatabaseChanged, msgChanged, key, code))
+	}
+}
+
+func (f *Facts) deleting() bool { return f.Cluster != nil && f.Cluster.DeletionTimestamp != nil }
+
+// A restored Cluster that doesn't archive restarts as soon as it serves, to drop the plugin's
+// sidecar, and is Ready only afterwards.
+func waitForRestore(s Spec, f *Facts) []rollout.Constraint {
+	if c := f.Cluster; !s.restores() || c == nil || f.InUse() || c.Ready() || s.archives() && c.Serves() {
+		return nil
+	}
+	return rollout.KeepPods.For(plan.Because(v1alpha1.ReasonWaiting, msgRestoring, s.name(), cnpg.LabelCluster))
+}
+
+// Pods on a database that is down may be edited, since an edit may be the cure, but they aren't moved to one.
+func waitForDatabase(s Spec, f *Facts) []rollout.Constraint {
+	if f.InUse() && f.Missing == "" {
+		return nil
+	}
+	return rollout.KeepPods.For(unavailable(s, f))
+}
+
+// Data from before coderplane doesn't get the default version unasked.
+func waitForVersion(s Spec, f *Facts) []rollout.Constraint {
+	inherited := s.Workload.Composite.Adopt && (!f.ID.Composed() || f.Origin == annotation.OriginAdopted)
+	unknown := s.Workload.Image == "" && f.Record.Image == ""
+	return rollout.Pause.If(inherited && unknown, plan.Because(v1alpha1.ReasonVersionUnknown, msgVersionUnknown))
+}
+
+// An upgrade waits for its backup, since a migration can't be undone.
+func backupBeforeUpgrade(s Spec, f *Facts) []rollout.Constraint {
+	return rollout.KeepPods.For(AwaitedBackup(s, f))
+}
+
+// A stopped server starts again only once its database serves.
+func stayDownWithoutDatabase(s Spec, f *Facts) []rollout.Constraint {
+	applies := f.Workload.Unpaused() && unavailable(s, f) != nil
+	return rollout.StayDown.If(applies, plan.Because(v1alpha1.ReasonWaiting, msgStayDown))
+}
+
+// Old pods block migrations, and break on a schema that has changed under them.
+func recreateForUpgrade(_ Spec, f *Facts) []rollout.Constraint {
+	return rollout.Recreate.If(f.Upgrading(), nil)
+}
+
+// Pods on two databases never overlap.
+func recreateForMove(_ Spec, f *Facts) []rollout.Constraint {
+	w := f.Workload
+	elsewhere := func(p workload.Pod) bool { return p.Alive && p.Database != "" && !p.Database.Is(f.ID) }
+	return rollout.Recreate.If(w.Unpaused() && (!f.InUse() || !w.Serving && slices.ContainsFunc(w.Pods, elsewhere)), nil)
+}
+
+// A new Cluster takes the name, and so the address, of the one that the old pods know.
+func stopOnReplacedCluster(_ Spec, f *Facts) []rollout.Constraint {
+	return rollout.StopKeptPods.If(f.Previous.Composed() && f.ID.Composed() && !f.Previous.Is(f.ID), nil)
+}
+
+// unavailable returns why Coder can't connect, as far as can be known.
+func unavailable(s Spec, f *Facts) *plan.Cause {
+	switch hibernates := f.Hibernation == "on"; {
+	case f.Missing != "":
+		return env.Missing(f.Missing)
+	case f.External:
+		return nil
+	case awaitsSource(s, f):
+		return plan.Because(v1alpha1.ReasonSourceMissing, msgCloneSource, names.Cluster(s.ClonedFrom()))
+	case f.Existing.Taken():
+		return plan.Because(v1alpha1.ReasonNameTaken, msgTaken, s.name())
+	case hibernates && s.Suspended:
+		return plan.Because(v1alpha1.ReasonSuspended, msgHibernates)
+	case !hibernates && f.Cluster.Serves():
+		return nil
+	case f.InUse() && f.Workload.Deployment.Status.Replicas > 0:
+		return plan.Because(v1alpha1.ReasonDatabaseUnavailable, msgNoPrimary, s.name())
+	}
+	return plan.Because(v1alpha1.ReasonWaiting, msgStarting, s.name())
+}
+
+func awaitsSource(s Spec, f *Facts) bool {
+	return f.Cluster == nil && s.ClonedFrom() != "" && !f.Source.Serves()
+}
+
+// AwaitedBackup returns why an upgrade waits for its backup, if it does.
+func AwaitedBackup(s Spec, f *Facts) *plan.Cause {
+	if !f.Upgrading() || !f.ID.Composed() || s.Backup == nil || f.UpgradeBackup.Completed() {
+		return nil
+	}
+	name := s.upgradeBackupName(f.upgradeKey(f.Image))
+	if f.UpgradeBackup.Failed() {
+		return plan.Because(v1alpha1.ReasonBackupFailed, msgUpgradeBackupFailed, name)
+	}
+	return plan.Because(v1alpha1.ReasonBackingUp, msgUpgradeBackup, name)
+}
+
+func refuseTwoSources(s Spec, f *Facts) error {
+	for _, field := range []string{"external", "instances", "storage", "imageName", "resources", "backup", "recovery"} {
+		if f.URLField != "" && s.UserSet("database", field) {
+			return plan.Invalid("spec.database."+field, msgTwoSources, f.URLField)
+		}
+	}
+	return nil
+}
+
+// Crossplane deletes what is left out in the foreground, which would take the volumes along.
+func refuseOrphaning(s Spec, f *Facts) error {
+	if f.deleting() && slices.Contains(f.Cluster.Finalizers, metav1.FinalizerOrphanDependents) {
+		return plan.Refuse(v1alpha1.ReasonDatabaseVanished, msgOrphaning, s.name())
+	}
+	return nil
+}
+
+func refuseDowngrade(f *Facts) error {
+	if v := versionOf(f.Image); v != "" && v != f.AllowedDowngrade && semver.Compare(v, f.Record.Version) < 0 {
+		const key = v1alpha1.AnnotationAllowDowngrade
+		return plan.Refuse(v1alpha1.ReasonDowngradeRefused, msgDowngrade, f.Record.Version, key, v)
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+// Package database decides which PostgreSQL a control plane runs on, composes it, and guards its data.
+package database
+
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+const (
+	keyCluster       = plan.KeyPrefix + "database"
+	keyRecord        = plan.KeyPrefix + "database-record"
+	keyBackupStore   = plan.KeyPrefix + "backup-store"
+	keyRecoveryStore = plan.KeyPrefix + "recovery-store"
+	keySchedule      = plan.KeyPrefix + "backup-schedule-"
+	keyUpgradeBackup = plan.KeyPrefix + "backup-before-"
+
+	// maxBackupName holds because CloudNativePG puts the name in a label.
+	maxBackupName = 63
+)
+
+// A Spec describes the database of a control plane.
+type Spec struct {
+	v1alpha1.Database
+
+	Workload  workload.Spec
+	Suspended bool
+	// UserSet is that of the plan.Input.
+	UserSet func(path ...string) bool
+}
+
+// Secret returns where the database's URL is, unless the user gives it as a variable.
+func (s Spec) Secret() env.Use {
+	if s.External != nil {
+		return env.SecretKey(s.External.URLSecretRef.Name, cmp.Or(s.External.URLSecretRef.Key, "uri"))
+	}
+	return env.SecretKey(s.name()+"-app", "uri")
+}
+
+// ClonedFrom returns the name of the control plane whose database this one clones, or "".
+func (s Spec) ClonedFrom() string {
+	if r := s.Recovery; r != nil && r.ControlPlaneRef != nil {
+		return string(r.ControlPlaneRef.Name)
+	}
+	return ""
+}
+
+func (s Spec) name() string          { return names.Cluster(s.Workload.Composite.Name) }
+func (s Spec) recordName() string    { return names.Object(s.name() + "-record") }
+func (s Spec) recoveryStore() string { return s.name() + "-source" }
+func (s Spec) archives() bool        { return s.Backup != nil && s.Backup.ObjectStore != nil }
+func (s Spec) restores() bool        { return s.Recovery != nil && s.Recovery.ObjectStore != nil }
+func (s Spec) retains() bool         { return s.DeletionPolicy != v1alpha1.DeletionDelete }
+
+func (s Spec) upgradeBackupName(key string) string {
+	return names.Bounded(s.name()+"-before-"+names.Hash(key, string(s.Workload.Composite.UID)), maxBackupName)
+}
+
+// meta leaves out the labels of the workload, which would pass a database off as Coder.
+func (s Spec) meta(name string) metav1.ObjectMeta {
+	xr := s.Workload.Composite
+	return xr.Meta(name, map[string]string{"app.kubernetes.io/instance": names.LabelValue(xr.Name)}, nil)
+}
+
+// data returns an object that lives as long as the data does.
+func (s Spec) data(key string, obj plan.Object) plan.Desired {
+	return s.Workload.Composite.Data(key, obj, s.retains())
+}

@@ -1,0 +1,27 @@
+package exposure
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// Build returns the Service for some pods, its certificates and its route.
+func Build(s Spec, d *Decision, pods *metav1.LabelSelector) []plan.Desired {
+	all := []plan.Desired{service(s, d, pods)}
+	for _, c := range d.Certificates {
+		if c.Keep {
+			all = append(all, plan.Keep(c.Issue.Key)...)
+		} else if c.Issue.Issuer != nil {
+			all = append(all, certificate(s, c.Issue, c.Hosts))
+		}
+	}
+	switch route := d.Address.Route; {
+	case route.Host == "" || d.Closed != nil:
+	case s.ingress() != nil:
+		all = append(all, plan.Desired{Key: keyIngress, Object: ingress(s, route), Withheld: d.ServiceTaken})
+	case !d.ServiceTaken:
+		all = append(all, plan.Desired{Key: keyHTTPRoute, Object: httpRoute(s, route)})
+	}
+	return all
+}

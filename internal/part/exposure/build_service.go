@@ -1,0 +1,52 @@
+package exposure
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+func service(s Spec, d *Decision, pods *metav1.LabelSelector) plan.Desired {
+	in := s.service()
+	spec := corev1.ServiceSpec{Type: s.serviceType(), Selector: pods.MatchLabels, SessionAffinity: in.SessionAffinity}
+	if d.Closed != nil {
+		spec.Type = corev1.ServiceTypeClusterIP
+	}
+	spec.Ports = servicePorts(s, spec.Type)
+	if spec.Type != corev1.ServiceTypeClusterIP {
+		spec.ExternalTrafficPolicy = in.ExternalTrafficPolicy
+	}
+	if spec.Type == corev1.ServiceTypeLoadBalancer {
+		spec.LoadBalancerIP, spec.LoadBalancerSourceRanges = in.LoadBalancerIP, in.LoadBalancerSourceRanges
+		if in.LoadBalancerClass != "" {
+			spec.LoadBalancerClass = &in.LoadBalancerClass
+		}
+	}
+	meta := s.Workload.Meta(s.name(), in.Labels, in.Annotations)
+	address := annotation.LoadBalancerAddress.With(d.Address.LoadBalancer)
+	return plan.Desired{
+		Key:         keyService,
+		Object:      &corev1.Service{TypeMeta: plan.Services.TypeMeta, ObjectMeta: meta, Spec: spec},
+		Annotations: plan.Merge(address, annotation.OpenFor.With(d.OpenFor)),
+	}
+}
+
+func servicePorts(s Spec, t corev1.ServiceType) (ports []corev1.ServicePort) {
+	add := func(name string, port int32, nodePort *v1alpha1.Port) {
+		p := corev1.ServicePort{Name: name, Port: port, TargetPort: intstr.FromString(name), Protocol: corev1.ProtocolTCP}
+		if t != corev1.ServiceTypeClusterIP {
+			p.NodePort = int32(ptr.Deref(nodePort, 0))
+		}
+		ports = append(ports, p)
+	}
+	add(portHTTP, s.httpPort(), s.service().HTTPNodePort)
+	if s.servesTLS() {
+		add(portHTTPS, httpsPort, s.service().HTTPSNodePort)
+	}
+	return ports
+}

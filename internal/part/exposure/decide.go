@@ -1,0 +1,67 @@
+package exposure
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/rollout"
+)
+
+// A Decision says how a workload is to be reached.
+type Decision struct {
+	Constraints []rollout.Constraint
+	// Pod has the address, the ports, the probes and the certificates.
+	Pod workload.Additions
+
+	Address Address
+	// Closed is why nothing may be reachable from outside yet. OpenFor is the database on which it may.
+	Closed  *plan.Cause
+	OpenFor annotation.DatabaseID
+	// ServiceTaken keeps a route from leading to someone else's Service.
+	ServiceTaken bool
+	Certificates []Certificate
+}
+
+// Decide finds the public address, and what follows from it.
+func Decide(s Spec, f *Facts, closed *plan.Cause) (d *Decision, err error) {
+	d = &Decision{Closed: closed, ServiceTaken: f.ServiceTaken}
+	if d.Address, err = resolveAddress(s, f, closed == nil); err != nil {
+		return nil, err
+	}
+	var secrets []string
+	if s.servesTLS() {
+		c := podCertificate(s, f, d.Address)
+		d.Certificates, secrets = []Certificate{c}, c.Secrets
+		d.Constraints = waitForCertificate(c)
+	}
+	d.Certificates = append(d.Certificates, ingressCertificates(s, f, d.Address)...)
+	d.Pod = podAdditions(s, f.Workload.Env, d.Address, f.IPv6, secrets)
+	return d, refuseAdoptedPorts(s, f)
+}
+
+// Pods can't start on a faulty certificate. One for an address that is still to come holds nothing
+// back: the address may wait for an owner, and the owner for a pod.
+func waitForCertificate(c Certificate) []rollout.Constraint {
+	if len(c.Secrets) == 0 {
+		return nil
+	}
+	return rollout.KeepPods.For(c.Fault)
+}
+
+// refuseAdoptedPorts refuses what the API server would: ports merge by number, so a name would appear twice.
+func refuseAdoptedPorts(s Spec, f *Facts) error {
+	ours := servicePorts(s, corev1.ServiceTypeClusterIP)
+	for _, theirs := range f.AdoptedPorts {
+		sameName := func(p corev1.ServicePort) bool { return p.Name == cmp.Or(theirs.Name, p.Name) }
+		sameNumber := func(p corev1.ServicePort) bool { return p.Port == theirs.Port }
+		if slices.ContainsFunc(ours, sameName) && !slices.ContainsFunc(ours, sameNumber) {
+			return plan.Invalid("spec.service.port", msgAdoptedPort, s.name(), theirs.Port)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,29 @@
+package exposure
+
+// Of conditions.
+const (
+	msgServiceTaken = "Service %q is someone else's, so no route leads to it: see the condition ObjectsOwned."
+	msgNoAddressYet = "Waiting for the load balancer's address, which the certificate must name."
+	msgIssuing      = "Waiting for cert-manager. If this lasts, kubectl describe certificate/%s says why."
+	msgNotCovered   = "No certificate in Secret %s covers %s: add that name to it, or change the address."
+	msgSecretTaken  = "Secret %q exists and is not ours: remove it, " +
+		"or set spec.adoptExisting to true to have it overwritten."
+	msgKeyMismatch = "The key in Secret %q doesn't match its certificate: " +
+		"store the pair together, with the server's certificate first in a chain."
+	msgUnusable = "Secret %q holds no usable certificate: " +
+		"put it in tls.crt and its unencrypted key in tls.key, both as PEM."
+	msgRouteRefused = "Gateway %q refuses the route (%s): " +
+		"check that a listener matches the host and allows routes from this namespace."
+	msgNoLoadBalancer = "Waiting for Service %q to get an address. " +
+		"If this lasts, check that the cluster has a load balancer controller."
+)
+
+// Of warnings and refusals.
+const (
+	msgTwoURLs      = "%s in %s replaces spec.accessURL: remove one of them."
+	msgNotAURL      = "must be a URL with a scheme and no line break, such as https://coder.example.com"
+	msgExpandingURL = "a reference before the @ could expand to another host: remove it"
+	msgNoHost       = "a route needs a DNS name: set this, or spec.accessURL"
+	msgNoPublicURL  = "is false and there is no public URL, so Coder would open a public tunnel: set spec.accessURL"
+	msgAdoptedPort  = "Service %q serves on port %d: use that until it has been adopted"
+)

@@ -1,0 +1,141 @@
+package exposure
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// annotationIssuedFor is how cert-manager marks the Secret of a Certificate.
+const annotationIssuedFor = "cert-manager.io/certificate-name"
+
+// Facts are what is known of how a workload is reached.
+type Facts struct {
+	Workload *workload.Facts
+
+	ServiceTaken bool
+	// AdoptedPorts are those of a Service that is about to be adopted.
+	AdoptedPorts []corev1.ServicePort
+	// Offered are the load balancer's host names, then its IP addresses. LastAddress is the one in use.
+	Offered     []string
+	LastAddress string
+	// OpenFor is the database on which the workload has been reachable from outside.
+	OpenFor annotation.DatabaseID
+	// IPv6 is true if that is the cluster's first address family.
+	IPv6 bool
+
+	// KeyPairs are the user's own by Secret, and Issued cert-manager's by key.
+	KeyPairs map[string]KeyPair
+	Issued   map[string]Issued
+	// RefusingGateway is one that refuses the HTTPRoute, for the RefusalReason.
+	RefusingGateway, RefusalReason string
+}
+
+// A KeyPair is what a Secret holds.
+type KeyPair struct {
+	// Leaf is nil if the pair is unusable, which it is if the key is a Mismatch.
+	Leaf     *x509.Certificate
+	Mismatch bool
+}
+
+// Issued is how a Certificate fares.
+type Issued struct {
+	// SecretTaken is true if cert-manager would overwrite someone else's.
+	SecretTaken bool
+	Existing    plan.Existing
+	Ready       bool
+	NotAfter    string
+}
+
+// Observe gathers the facts of a Service, its routes and its certificates.
+func Observe(o *observed.State, s Spec, w *workload.Facts) *Facts {
+	f := &Facts{Workload: w, KeyPairs: map[string]KeyPair{}, Issued: map[string]Issued{}}
+	f.observeService(o, s)
+	f.observeRoute(o)
+
+	own := []string{string(s.ingressTLS().WildcardSecretName)}
+	if i := s.ingressIssue(); i.Issuer != nil {
+		f.Issued[i.Key] = observeIssued(o, i)
+	} else {
+		own = append(own, i.Secret)
+	}
+	if i := s.podIssue(); i.Issuer != nil {
+		f.Issued[i.Key] = observeIssued(o, i)
+	} else {
+		for _, use := range s.Secrets() {
+			own = append(own, use.Name)
+		}
+	}
+	for _, name := range slices.DeleteFunc(own, func(name string) bool { return name == "" }) {
+		if secret := observed.Get(o, plan.Secrets, name); secret != nil {
+			// Coder loads them the same way. The error can quote the Secret, so it is only classified.
+			pair, err := tls.X509KeyPair(secret.Data[corev1.TLSCertKey], secret.Data[corev1.TLSPrivateKeyKey])
+			f.KeyPairs[name] = KeyPair{Leaf: pair.Leaf, Mismatch: err != nil && strings.Contains(err.Error(), "does not match")}
+		}
+	}
+	return f
+}
+
+func (f *Facts) observeService(o *observed.State, s Spec) {
+	service, existing := observed.Ours(o, plan.Services, s.name())
+	if f.ServiceTaken = existing.Taken(); service == nil {
+		// Until our own Service shows the family, the API server's does, so that the first pod is right.
+		f.IPv6 = isIPv6(observed.GetIn(o, plan.Services, metav1.NamespaceDefault, "kubernetes"))
+		return
+	}
+	f.IPv6, f.OpenFor = isIPv6(service), annotation.OpenFor.Read(service)
+	if annotation.SpecHash.Read(service) == "" && o.Composite.Adopt {
+		f.AdoptedPorts = service.Spec.Ports
+	}
+	var hosts, ips []string
+	for _, in := range service.Status.LoadBalancer.Ingress {
+		hosts, ips = append(hosts, in.Hostname), append(ips, in.IP)
+	}
+	f.Offered = slices.DeleteFunc(append(hosts, ips...), func(s string) bool { return s == "" })
+	f.LastAddress = annotation.LoadBalancerAddress.Read(service)
+}
+
+func isIPv6(s *corev1.Service) bool {
+	if s != nil && len(s.Spec.IPFamilies) > 0 {
+		return s.Spec.IPFamilies[0] == corev1.IPv6Protocol
+	}
+	return s != nil && strings.Contains(s.Spec.ClusterIP, ":")
+}
+
+func (f *Facts) observeRoute(o *observed.State) {
+	route, _ := observed.ByKey(o, httpRoutes, keyHTTPRoute)
+	if route == nil {
+		return
+	}
+	for _, parent := range route.Status.Parents {
+		c := meta.FindStatusCondition(parent.Conditions, "Accepted")
+		if c != nil && c.Status == metav1.ConditionFalse && c.ObservedGeneration >= route.Generation {
+			f.RefusingGateway, f.RefusalReason = string(parent.ParentRef.Name), c.Reason
+			return
+		}
+	}
+}
+
+func observeIssued(o *observed.State, i issue) (f Issued) {
+	secret := observed.Get(o, plan.Secrets, i.Secret)
+	if secret != nil && secret.Annotations[annotationIssuedFor] != i.Name && !o.Composite.Adopt {
+		c, _ := observed.Ours(o, certificates, i.Name)
+		f.SecretTaken = c == nil || c.Spec.SecretName != i.Secret
+	}
+	if c, existing := observed.ByKey(o, certificates, i.Key); c != nil {
+		ready := meta.FindStatusCondition(c.Status.Conditions, "Ready")
+		f.Ready = ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration >= c.Generation
+		f.Existing, f.NotAfter = existing, c.Status.NotAfter
+	}
+	return f
+}

@@ -1,0 +1,48 @@
+package exposure
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// Report sets CertificateReady and Exposed, where they apply.
+func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) (plan.Report, v1alpha1.AddressStatus) {
+	r := plan.Report{Warnings: d.Address.Warnings}
+	status := v1alpha1.AddressStatus{URL: s.URL(), AccessURL: d.Address.AccessURL}
+
+	var fault *plan.Cause
+	for _, c := range d.Certificates {
+		if fault = cmp.Or(fault, c.Fault); c.Fault != nil && !c.Keep {
+			r.Unready = append(r.Unready, c.Issue.Key)
+		}
+		// The times sort as text, since all are in UTC.
+		for _, at := range c.Expiries {
+			status.CertificateExpiry = min(cmp.Or(status.CertificateExpiry, at), cmp.Or(at, status.CertificateExpiry))
+		}
+	}
+	if len(d.Certificates) > 0 {
+		r.Conditions = append(r.Conditions, fault.As(v1alpha1.TypeCertificateReady))
+	}
+	if d.Address.Route.Host != "" || s.serviceType() != corev1.ServiceTypeClusterIP {
+		r.Conditions = append(r.Conditions, unreachable(s, f, d, objects).As(v1alpha1.TypeExposed))
+	}
+	return r, status
+}
+
+func unreachable(s Spec, f *Facts, d *Decision, objects plan.Objects) *plan.Cause {
+	switch {
+	case d.Closed != nil:
+		return d.Closed
+	case f.ServiceTaken:
+		return plan.Because(v1alpha1.ReasonNameTaken, msgServiceTaken, s.name())
+	case objects.ByKey[keyHTTPRoute].Applied && f.RefusingGateway != "":
+		return plan.Because(v1alpha1.ReasonRouteRefused, msgRouteRefused, f.RefusingGateway, f.RefusalReason)
+	case s.balanced() && len(f.Offered) == 0:
+		return plan.Because(v1alpha1.ReasonWaitingForAddress, msgNoLoadBalancer, s.name())
+	}
+	return nil
+}

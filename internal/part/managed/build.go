@@ -1,0 +1,55 @@
+package managed
+
+import (
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// Build returns those of a credential's objects whose turn has come, and those that stay.
+func (c Credential) Build(w workload.Spec, request, secret plan.Desired) []plan.Desired {
+	all := append(plan.Keep(c.Keep...), plan.KeepAs(plan.Desired{Until: workload.Key}, c.KeepUntilReady...)...)
+	if c.Credentials.Name != "" {
+		all = append(all, Config(w, c.URL, c.Credentials))
+	}
+	if c.Request {
+		all = append(all, request)
+	}
+	if c.Value != "" {
+		all = append(all, secret)
+	}
+	return all
+}
+
+// Config returns the ProviderConfig through which a workload's managed resources reach Coder.
+func Config(w workload.Spec, url string, token v1alpha1.SecretKeyRef) plan.Desired {
+	return plan.Desired{Key: KeyConfig, Object: &provider.ProviderConfig{
+		TypeMeta:   Configs.TypeMeta,
+		ObjectMeta: w.Meta(w.Name, nil, nil),
+		Spec:       provider.ProviderConfigSpec{URL: url, TokenSecretRef: SecretKey(token, provider.KeyToken)},
+	}}
+}
+
+// SecretKey returns a reference in the provider's terms, which have no default key.
+func SecretKey(ref v1alpha1.SecretKeyRef, key string) provider.SecretKeyReference {
+	return provider.SecretKeyReference{Name: string(ref.Name), Key: ref.KeyOr(key)}
+}
+
+// Spec returns the common spec of a workload's managed resource. With no policies, it has all.
+func Spec(w workload.Spec, policies ...xpv2.ManagementAction) xpv2.ManagedResourceSpec {
+	return xpv2.ManagedResourceSpec{
+		ProviderConfigReference: &xpv2.ProviderConfigReference{Kind: provider.KindProviderConfig, Name: w.Name},
+		ManagementPolicies:      policies,
+	}
+}
+
+// Secret returns the one from which a workload's pods read what a managed resource has published.
+func Secret(w workload.Spec, use env.Use, value string, annotations map[string]string) *corev1.Secret {
+	data := map[string][]byte{use.Key: []byte(value)}
+	return &corev1.Secret{TypeMeta: plan.Secrets.TypeMeta, ObjectMeta: w.Meta(use.Name, nil, annotations), Data: data}
+}

@@ -1,0 +1,84 @@
+package managed
+
+import (
+	"strings"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// Facts are what is known of a managed resource of any kind.
+type Facts struct {
+	Existing plan.Existing
+	// State is that under the spec that it has in the cluster.
+	State State
+}
+
+// A Resource is a managed resource whose type is T.
+type Resource[T any] interface {
+	*T
+	metav1.Object
+	GetCondition(xpv2.ConditionType) xpv2.Condition
+}
+
+// Observe returns the composed resource with a key or nil, and its facts.
+func Observe[T any, R Resource[T]](o *observed.State, kind plan.Kind[T], key string) (r R, f Facts) {
+	if r, f.Existing = observed.ByKey(o, kind, key); r == nil {
+		return nil, f
+	}
+	if c := r.GetCondition(xpv2.TypeReady); c.ObservedGeneration >= r.GetGeneration() {
+		f.State = State{Ready: c.Status == corev1.ConditionTrue, Reason: v1alpha1.Reason(c.Reason), Message: c.Message}
+	}
+	return r, f
+}
+
+// ConfigTaken reports whether the name of a workload's ProviderConfig is someone else's.
+func ConfigTaken(o *observed.State, w workload.Spec) bool {
+	return o.Existing(Configs.TypeMeta, w.Name).Taken()
+}
+
+// Stored returns the value of a Secret's key, or "" if it holds nothing but space.
+func Stored(secret *corev1.Secret, key string) string {
+	if secret == nil || strings.TrimSpace(string(secret.Data[key])) == "" {
+		return ""
+	}
+	return string(secret.Data[key])
+}
+
+// A ControlPlane is what a controlPlaneRef leads to. It is zero if there is no reference.
+type ControlPlane struct {
+	Name string
+	// Status is nil if there is none of that name.
+	Status *v1alpha1.CoderControlPlaneStatus
+}
+
+type controlPlane struct {
+	metav1.ObjectMeta `json:"metadata"`
+
+	Status v1alpha1.CoderControlPlaneStatus `json:"status"`
+}
+
+// ObserveControlPlane finds the control plane or the claim that a reference names.
+func ObserveControlPlane(o *observed.State, ref *v1alpha1.Reference) ControlPlane {
+	if ref == nil {
+		return ControlPlane{}
+	}
+	var found *controlPlane
+	for _, kind := range []string{v1alpha1.KindControlPlane, v1alpha1.KindControlPlane + "Claim"} {
+		// If both exist, only the one that got the names has run.
+		cp := observed.Get(o, plan.NewKind[controlPlane](v1alpha1.APIVersion, kind), string(ref.Name))
+		if cp != nil && (found == nil || found.Status.Image == "") {
+			found = cp
+		}
+	}
+	if found == nil || found.DeletionTimestamp != nil {
+		return ControlPlane{Name: string(ref.Name)}
+	}
+	return ControlPlane{Name: string(ref.Name), Status: &found.Status}
+}

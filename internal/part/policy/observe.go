@@ -1,0 +1,26 @@
+package policy
+
+import (
+	"k8s.io/apimachinery/pkg/runtime"
+
+	input "github.com/coderplane/coderplane/apis/input/v1alpha1"
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/part/check"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+var environmentConfigs = plan.NewKind[struct {
+	Data runtime.RawExtension `json:"data"`
+}]("apiextensions.crossplane.io/v1beta1", "EnvironmentConfig")
+
+// Observe reads the rules.
+func Observe(o *observed.State) Policy {
+	p := Policy{namespace: o.Composite.Namespace}
+	if config := observed.GetIn(o, environmentConfigs, "", input.PolicyName); config != nil && config.Data.Raw != nil {
+		if err := check.Decode(config.Data.Raw, &p.rules); err != nil {
+			p.invalid = plan.Refuse(v1alpha1.ReasonInvalidPolicy, msgInvalid, input.PolicyName, err)
+		}
+	}
+	return p
+}

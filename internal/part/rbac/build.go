@@ -1,0 +1,54 @@
+package rbac
+
+import (
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+const (
+	keyRole    = plan.KeyPrefix + "role"
+	keyBinding = plan.KeyPrefix + "role-binding"
+)
+
+// Build returns the Role and its binding.
+func Build(s *Spec, d Decision) []plan.Desired {
+	if s == nil {
+		return nil
+	}
+	all := []plan.Desired{
+		{Key: keyRole, Object: role(s), Withheld: d.WithholdRole},
+		{Key: keyBinding, Object: binding(s), Withheld: d.WithholdBinding, Obstacle: d.Obstacle},
+	}
+	if d.WithholdRole {
+		return append(all, plan.Keep(keyRole, keyBinding)...) // Pods under an earlier name keep their rights.
+	}
+	return all
+}
+
+func role(s *Spec) *rbacv1.Role {
+	verbs := []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
+	rules := []rbacv1.PolicyRule{
+		{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: verbs},
+		{APIGroups: []string{""}, Resources: []string{"persistentvolumeclaims"}, Verbs: verbs},
+		{APIGroups: []string{"apps"}, Resources: []string{"deployments"}, Verbs: verbs},
+	}
+	if !ptr.Deref(s.Rights.EnableDeployments, true) {
+		rules = rules[:2]
+	}
+	r := &rbacv1.Role{TypeMeta: roles.TypeMeta, ObjectMeta: s.Meta, Rules: slices.Concat(rules, s.Rights.ExtraRules)}
+	r.Name = s.roleRef().Name
+	return r
+}
+
+func binding(s *Spec) *rbacv1.RoleBinding {
+	return &rbacv1.RoleBinding{
+		TypeMeta:   bindings.TypeMeta,
+		ObjectMeta: s.Meta,
+		RoleRef:    s.roleRef(),
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: s.Namespace, Name: s.ServiceAccount}},
+	}
+}

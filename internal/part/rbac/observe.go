@@ -1,0 +1,28 @@
+package rbac
+
+import (
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// Facts are what stands in the way of a grant.
+type Facts struct {
+	ServiceAccountTaken, RoleTaken bool
+	// BoundRole is that of the binding, if that exists and is ours or may become so.
+	BoundRole *rbacv1.RoleRef
+}
+
+// Observe gathers the facts of a grant.
+func Observe(o *observed.State, s *Spec) (f Facts) {
+	if s == nil {
+		return f
+	}
+	f.ServiceAccountTaken = s.OwnsServiceAccount && o.Existing(plan.ServiceAccounts.TypeMeta, s.ServiceAccount).Taken()
+	f.RoleTaken = o.Existing(roles.TypeMeta, s.roleRef().Name).Taken()
+	if b, _ := observed.Ours(o, bindings, s.Meta.Name); b != nil {
+		f.BoundRole = &b.RoleRef
+	}
+	return f
+}

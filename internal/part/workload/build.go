@@ -1,0 +1,33 @@
+package workload
+
+import (
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/rollout"
+)
+
+// Build returns the Deployment and what goes with it.
+func Build(s Spec, d *Decision) []plan.Desired {
+	all := plan.Keep(d.Keep...)
+	if d.Frozen() {
+		if d.Rollout.Stopped {
+			all = append(all, stoppedDeployment(s, d))
+		}
+		return all
+	}
+	if s.OwnsServiceAccount() {
+		all = append(all, serviceAccount(s))
+	}
+	if s.servesMetrics() {
+		all = append(all, metricsService(s, d.Selector))
+		if m := s.Metrics.ServiceMonitor; m != nil && ptr.Deref(m.Enabled, true) {
+			all = append(all, serviceMonitor(s, m))
+		}
+	}
+	// A budget on one pod would only block node drains.
+	if r := d.Rollout; ptr.Deref(s.Replicas, 1) > 1 && (!r.Stopped || r.Effect == rollout.StopKeptPods) {
+		all = append(all, disruptionBudget(s, d.Selector))
+	}
+	return append(all, deployment(s, d))
+}

@@ -1,0 +1,63 @@
+package workload
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/rollout"
+)
+
+func deployment(s Spec, d *Decision) plan.Desired {
+	desired := deploymentWith(s, d, deploymentSpec(s, d, d.Rollout))
+	desired.IfObstructed = deploymentWith(s, d, deploymentSpec(s, d, d.IfObstructed)).Object
+	return desired
+}
+
+// stoppedDeployment has no pods, and is otherwise as it was.
+func stoppedDeployment(s Spec, d *Decision) plan.Desired {
+	spec := d.Current
+	spec.Replicas = new(int32(0))
+	return deploymentWith(s, d, spec)
+}
+
+func deploymentWith(s Spec, d *Decision, spec appsv1.DeploymentSpec) plan.Desired {
+	return plan.Desired{
+		Key: Key,
+		Object: &appsv1.Deployment{
+			TypeMeta: plan.Deployments.TypeMeta, ObjectMeta: s.Meta(s.Name, s.Labels, s.Annotations), Spec: spec,
+		},
+		Annotations: plan.Merge(annotation.LastImage.With(d.LastImage), annotation.Adopted.With(d.Adopted)),
+	}
+}
+
+func deploymentSpec(s Spec, d *Decision, r rollout.Rollout) appsv1.DeploymentSpec {
+	spec := appsv1.DeploymentSpec{
+		Replicas:        new(ptr.Deref(s.Replicas, 1)),
+		Selector:        d.Selector,
+		Strategy:        rollingUpdate(),
+		MinReadySeconds: s.Role.MinReadySeconds,
+		Paused:          r.Paused,
+		Template:        d.Template,
+	}
+	if r.Stopped {
+		spec.Replicas = new(int32(0))
+	}
+	if r.KeepPods {
+		spec.Template = d.Current.Template
+	}
+	if r.Recreate && d.CanRecreate {
+		spec.Strategy = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
+	}
+	return spec
+}
+
+func rollingUpdate() appsv1.DeploymentStrategy {
+	surge, unavailable := intstr.FromInt32(1), intstr.FromInt32(0)
+	return appsv1.DeploymentStrategy{
+		Type:          appsv1.RollingUpdateDeploymentStrategyType,
+		RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: &surge, MaxUnavailable: &unavailable},
+	}
+}

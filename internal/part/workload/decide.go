@@ -1,0 +1,176 @@
+package workload
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/rollout"
+)
+
+// Additions are what a kind and the other parts put in the pod template.
+type Additions struct {
+	Image       string
+	Env         []env.Var
+	Annotations map[string]string
+	// Container has the ports and the probes.
+	Container corev1.Container
+	Secrets   []Mount
+	// DatabaseSecret is one that CloudNativePG is sure to make, so the pods don't wait for it.
+	DatabaseSecret env.Use
+	// NoAPIAccess withholds the ServiceAccount's token from the pods.
+	NoAPIAccess bool
+}
+
+// A Mount puts a Secret, or one key of it, in the Coder container.
+type Mount struct{ Purpose, Secret, Key, Path string }
+
+// Listen opens a named port, and sets the variable that has Coder listen on it. If the user sets
+// that variable, the port follows. It returns the port's number.
+func (a *Additions) Listen(user env.User, name, variable string, port int32) int32 {
+	a.Env = append(a.Env, env.Default(variable, fmt.Sprintf("0.0.0.0:%d", port))) // Go serves IPv6 there too.
+	v, _ := user.Given(variable)
+	_, text, _ := net.SplitHostPort(v.Text)
+	if n, err := strconv.ParseUint(text, 10, 16); err == nil {
+		port = cmp.Or(int32(n), port)
+	}
+	opened := corev1.ContainerPort{Name: name, ContainerPort: port, Protocol: corev1.ProtocolTCP}
+	a.Container.Ports = append(a.Container.Ports, opened)
+	return port
+}
+
+// A Decision says what the Deployment is to be.
+type Decision struct {
+	// Rollout is what the constraints come to, and IfObstructed the same if a name turns out to be taken.
+	Rollout, IfObstructed rollout.Rollout
+	// Staged is true while an adopted Deployment takes a first step that changes no pod. CanRecreate is
+	// false while that step has yet to make its strategy ours.
+	Staged, CanRecreate bool
+
+	Selector *metav1.LabelSelector
+	// Template is the one that the spec asks for, and Current is what stays in its place if need be.
+	Template corev1.PodTemplateSpec
+	Current  appsv1.DeploymentSpec
+
+	LastImage string
+	Adopted   bool
+	Keep      plan.Keys
+}
+
+// Frozen reports whether every object stays as it is.
+func (d *Decision) Frozen() bool { return d.Rollout.Effect == rollout.Freeze }
+
+// Freeze returns the decision for constraints that freeze everything, except for the keys to drop.
+func Freeze(f *Facts, constraints []rollout.Constraint, drop ...string) *Decision {
+	d := &Decision{Current: f.Deployment.Spec, LastImage: f.LastImage, Adopted: f.Adopted}
+	d.Keep = slices.DeleteFunc(slices.Clone(f.Keys), func(key string) bool { return slices.Contains(drop, key) })
+	d.Rollout = rollout.Resolve(f.State, constraints)
+	d.Rollout.Stopped = d.Rollout.Stopped && slices.Contains(f.Keys, Key) // Stopping one must not adopt it.
+	return d
+}
+
+// Decide adds the workload's own constraints to those of its kind, and resolves them.
+func Decide(s Spec, f *Facts, add Additions, constraints []rollout.Constraint) *Decision {
+	d := &Decision{Selector: selector(s, f), Current: f.Deployment.Spec, LastImage: f.LastImage, Adopted: f.Adopted}
+	var missing []string
+	d.Template, missing = template(s, f, add, d.Selector)
+
+	constraints = slices.Concat(constraints, scaleToZero(s), waitForSources(missing))
+	d.Rollout = rollout.Resolve(f.State, constraints)
+	d.IfObstructed = rollout.Resolve(f.State, append(constraints, waitForNames()...))
+
+	// Server-side apply can drop the rollingUpdate fields only if it alone owns them, which it doesn't
+	// after an adoption. Setting them to values of our own first makes it so.
+	current, ours := d.Current.Strategy.RollingUpdate, rollingUpdate().RollingUpdate
+	d.CanRecreate = current == nil ||
+		ptr.Equal(current.MaxSurge, ours.MaxSurge) && ptr.Equal(current.MaxUnavailable, ours.MaxUnavailable)
+	// If the first apply of an adoption is refused, Crossplane can no longer observe the composite at all.
+	d.Staged = d.Rollout.Recreate && !d.CanRecreate || f.Adopted && !slices.Contains(f.Keys, Key)
+	if d.Staged && f.Unpaused() {
+		d.Template = d.Current.Template
+	}
+	d.Keep = serviceAccountsInUse(f)
+	return d
+}
+
+// selector picks the pods. A Deployment's selector can't change, so an adopted one is kept.
+func selector(s Spec, f *Facts) *metav1.LabelSelector {
+	if current := f.Deployment.Spec.Selector; current != nil && len(current.MatchLabels) > 0 {
+		return current
+	}
+	return &metav1.LabelSelector{MatchLabels: s.identity()}
+}
+
+// template returns the pod template that the spec asks for, and what it reads that is missing.
+func template(s Spec, f *Facts, add Additions, selector *metav1.LabelSelector) (corev1.PodTemplateSpec, []string) {
+	if enable := "CODER_PROMETHEUS_ENABLE"; s.servesMetrics() || f.Env.IsTrue(enable) {
+		add.Env = append(add.Env, env.Default(enable, "true"))
+		add.Listen(f.Env, portMetrics, "CODER_PROMETHEUS_ADDRESS", metricsPort)
+	}
+	c := add.Container
+	c.Args, c.Env = f.Env.Merge(add.Env)
+	pod := podSpec(s, add, c, selector)
+
+	var hash, databaseHash string
+	var missing []string
+	if add.DatabaseSecret.Name != "" {
+		databaseHash, _ = digest(s, f, []env.Use{add.DatabaseSecret}, f.DatabaseSecretHash)
+	}
+	if uses := slices.DeleteFunc(usesOf(pod), func(u env.Use) bool { return u == add.DatabaseSecret }); len(uses) > 0 {
+		hash, missing = digest(s, f, uses, f.SecretsHash)
+	}
+	hashes := plan.Merge(annotation.SecretsHash.With(hash), annotation.DatabaseSecretHash.With(databaseHash))
+	return podTemplate(s, pod, selector, plan.Merge(add.Annotations, hashes)), missing
+}
+
+// serviceAccountsInUse returns the keys of those that pods may still run as, and would lose their API access with.
+func serviceAccountsInUse(f *Facts) plan.Keys {
+	switch {
+	case !f.Unpaused():
+		return nil
+	case f.Replaced:
+		return plan.Keys{keyServiceAccount + f.Deployment.Spec.Template.Spec.ServiceAccountName}
+	}
+	return f.Keys.With(keyServiceAccount)
+}
+
+// MissingSettings returns why most settings can't be told, if so: the source of the public address
+// is missing, or an envFrom source, which may set anything.
+func MissingSettings(f *Facts) *plan.Cause {
+	missing := f.Env.Unreadable()
+	for _, name := range []string{env.AccessURL, env.WildcardAccessURL} {
+		if v, _ := f.Env.Lookup(name); v.Missing != "" {
+			missing = append(missing, v.Missing)
+		}
+	}
+	return env.Missing(missing...)
+}
+
+// FreezeOnceStarted leaves a workload that has been let start as it is, for a cause that hides what it should be.
+func FreezeOnceStarted(f *Facts, cause *plan.Cause) []rollout.Constraint {
+	return rollout.Freeze.If(f.Unpaused() && cause != nil, cause)
+}
+
+func scaleToZero(s Spec) []rollout.Constraint {
+	cause := plan.Because(v1alpha1.ReasonScaledToZero, msgScaledToZero)
+	return rollout.ScaleToZero.If(ptr.Deref(s.Replicas, 1) == 0, cause)
+}
+
+// A pod can't start without what it reads.
+func waitForSources(missing []string) []rollout.Constraint {
+	return rollout.KeepPods.For(env.Missing(missing...))
+}
+
+// New pods might run as someone else's ServiceAccount, or on someone else's Secret.
+func waitForNames() []rollout.Constraint { return rollout.KeepPods.For(NameTaken()) }

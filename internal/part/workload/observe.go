@@ -1,0 +1,157 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/rollout"
+)
+
+// Facts are what is known of a workload. "Current" is said of the pod template that is in the cluster.
+type Facts struct {
+	// Env is what the user set, and Sources hold what the pods read.
+	Env     env.User
+	Sources env.Facts
+	// Keys are those of all composed resources.
+	Keys plan.Keys
+
+	// Deployment is empty unless it is ours or may become so.
+	Deployment appsv1.Deployment
+	State      rollout.State
+	// Adopted is true if someone else made the Deployment, and Foreign while it runs their pod template.
+	Adopted, Foreign bool
+	// Replaced is true once only current pods are left, and Serving if one of them is ready too.
+	Replaced, Serving bool
+	// Pods are listed only while the Deployment isn't Serving.
+	Pods []Pod
+
+	// CurrentImage is that of the current template, and StartedImage the same once a pod has started it.
+	CurrentImage, StartedImage string
+	// LastImage is the one that last started, and StoredImage what the Deployment remembers as such.
+	LastImage, StoredImage string
+	// Database, SecretsHash and DatabaseSecretHash are those of the current template.
+	Database                        annotation.DatabaseID
+	SecretsHash, DatabaseSecretHash string
+}
+
+// A Pod is one of the Deployment's, be it of an earlier template.
+type Pod struct {
+	Status corev1.PodStatus
+	// Alive is true until it has ended, and Deleted once it was asked to.
+	Current, Alive, Deleted bool
+
+	Database       annotation.DatabaseID
+	ProvisionerKey string
+}
+
+// Unpaused reports whether the Deployment has ever been let start, whether or not it has a pod.
+func (f *Facts) Unpaused() bool { return f.State != rollout.NeverStarted }
+
+// Observe gathers the facts of a workload. more is what other parts may have its pods read.
+func Observe(o *observed.State, s Spec, more ...env.Use) *Facts {
+	user := corev1.Container{Args: s.ExtraArgs, Env: s.ExtraEnv, EnvFrom: s.EnvFrom}
+	uses := append(usesOf(podSpec(s, Additions{}, user, nil)), more...)
+	f := &Facts{Keys: o.Keys, Sources: env.Facts{}.Observe(o, uses...)}
+	f.Env = env.Read(user, f.Sources)
+
+	if d, _ := observed.Ours(o, plan.Deployments, s.Name); d != nil {
+		f.readDeployment(s, d)
+	}
+	if !f.Serving || f.State != rollout.ScaledUp {
+		f.Pods = ObservePods(o, s, f)
+	}
+	if !f.Unpaused() {
+		return f
+	}
+	// A start counts even if the pod never became ready, since it may have begun to migrate the database.
+	if f.Foreign || f.Serving {
+		f.StartedImage = f.CurrentImage
+	} else if slices.ContainsFunc(f.Pods, func(p Pod) bool { return p.Current && started(p.Status) }) {
+		f.StartedImage = annotation.Image.Read(&f.Deployment.Spec.Template)
+	}
+	f.LastImage = cmp.Or(f.StartedImage, f.StoredImage)
+	return f
+}
+
+func (f *Facts) readDeployment(s Spec, d *appsv1.Deployment) {
+	template, status, replicas := &d.Spec.Template, d.Status, ptr.Deref(d.Spec.Replicas, 1)
+	f.Deployment, f.StoredImage, f.Database = *d, annotation.LastImage.Read(d), annotation.Database.Read(template)
+	f.SecretsHash = annotation.SecretsHash.Read(template)
+	f.DatabaseSecretHash = annotation.DatabaseSecretHash.Read(template)
+
+	switch {
+	case d.Spec.Paused && f.StoredImage == "":
+	case replicas == 0:
+		f.State = rollout.ScaledDown
+	default:
+		f.State = rollout.ScaledUp
+	}
+	f.Adopted = annotation.Adopted.Read(d) || !slices.Contains(f.Keys, Key) && annotation.SpecHash.Read(d) == ""
+	f.Foreign = f.Unpaused() && annotation.TemplateHash.Read(template) == "" && len(template.Spec.Containers) > 0
+	f.Replaced = status.ObservedGeneration >= d.Generation && status.UpdatedReplicas >= max(replicas, status.Replicas)
+	f.Serving = f.Unpaused() && f.Replaced && status.ReadyReplicas > 0 &&
+		(s.Role.MinReadySeconds == 0 || status.AvailableReplicas > 0)
+
+	// A webhook that adds a digest or a mirror makes no other image of ours, but an edit of the tag does.
+	ours, actual := annotation.Image.Read(template), coderContainer(template).Image
+	if tag := names.ImageTag(actual); ours == "" || tag != "" && tag != names.ImageTag(ours) {
+		ours = actual
+	}
+	f.CurrentImage = ours
+}
+
+// ObserveCurrentEnv returns the settings of the current template.
+func ObserveCurrentEnv(o *observed.State, f *Facts) env.User {
+	c := coderContainer(&f.Deployment.Spec.Template)
+	return env.Read(c, env.Facts{}.Observe(o, env.UsesOf(c)...))
+}
+
+func coderContainer(t *corev1.PodTemplateSpec) corev1.Container {
+	all := t.Spec.Containers
+	if len(all) == 0 {
+		return corev1.Container{}
+	}
+	return all[max(0, slices.IndexFunc(all, func(c corev1.Container) bool { return c.Name == containerName }))]
+}
+
+var pods = plan.NewKind[struct {
+	metav1.ObjectMeta `json:"metadata"`
+
+	Status corev1.PodStatus `json:"status"`
+}]("v1", "Pod")
+
+// ObservePods returns the Deployment's pods, those that are stopping too.
+func ObservePods(o *observed.State, s Spec, f *Facts) (all []Pod) {
+	for _, p := range observed.List(o, pods, labelDeployment, names.LabelValue(s.Name)) {
+		all = append(all, Pod{
+			Status:         p.Status,
+			Current:        annotation.TemplateHash.Read(p) == annotation.TemplateHash.Read(&f.Deployment.Spec.Template),
+			Alive:          p.Status.Phase != corev1.PodFailed && p.Status.Phase != corev1.PodSucceeded,
+			Deleted:        p.DeletionTimestamp != nil,
+			Database:       annotation.Database.Read(p),
+			ProvisionerKey: annotation.ProvisionerKey.Read(p),
+		})
+	}
+	return all
+}
+
+func started(s corev1.PodStatus) bool {
+	// These reasons tell a container that the runtime could not start from a process that ended.
+	unstarted := []string{"StartError", "ContainerCannotRun", "ContainerStatusUnknown"}
+	ran := func(s corev1.ContainerState) bool {
+		return s.Terminated != nil && !slices.Contains(unstarted, s.Terminated.Reason)
+	}
+	return slices.ContainsFunc(s.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+		return c.Name == containerName && (c.State.Running != nil || ran(c.State) || ran(c.LastTerminationState))
+	})
+}

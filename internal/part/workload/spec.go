@@ -1,0 +1,95 @@
+// Package workload composes the Deployment of a server, a proxy or a provisioner, and what goes with it.
+package workload
+
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+// DefaultImage is what a new install runs if its spec names no image. Raising it moves nothing that runs.
+const DefaultImage = "ghcr.io/coder/coder:v2.30.0"
+
+// Key is that of the Deployment.
+const Key = plan.KeyPrefix + "deployment"
+
+const (
+	keyServiceAccount   = plan.KeyPrefix + "service-account-"
+	keyDisruptionBudget = plan.KeyPrefix + "disruption-budget"
+	keyMetricsService   = plan.KeyPrefix + "metrics-service"
+	keyServiceMonitor   = plan.KeyPrefix + "service-monitor"
+
+	// labelDeployment finds a Deployment's pods whatever selector it was adopted with.
+	labelDeployment = "coder.com/deployment"
+	containerName   = "coder"
+	portMetrics     = "prometheus-http"
+	metricsPort     = 2112
+
+	// buildGrace outlasts the 30 minutes for which Coder lets running builds finish.
+	buildGrace = 31 * 60
+)
+
+// A Role is what sets servers, proxies and provisioners apart.
+type Role struct {
+	// App is the value of the label app.kubernetes.io/name.
+	App string
+	// Name derives the Deployment's name from the composite's.
+	Name func(string) string
+	// Args are Coder's subcommand.
+	Args []string
+	// GraceSeconds is how long a pod may take to stop.
+	GraceSeconds int64
+	// MinReadySeconds stands in for a readiness probe where there is nothing to probe.
+	MinReadySeconds int32
+}
+
+// The roles.
+var (
+	Server      = Role{"coder-control-plane", names.Object, []string{"server"}, buildGrace, 0}
+	Proxy       = Role{"coder-workspace-proxy", names.Proxy, []string{"wsproxy", "server"}, 60, 0}
+	Provisioner = Role{"coder-provisioner", names.Provisioner, []string{"provisioner", "start"}, buildGrace, 5}
+)
+
+// A Spec describes the workload of a composite.
+type Spec struct {
+	*v1alpha1.Workload
+
+	Role      Role
+	Composite plan.Composite
+	// Name is that of the Deployment, and of most objects that go with it.
+	Name string
+}
+
+// Spec returns that of a composite's workload in this role.
+func (r Role) Spec(xr plan.Composite, w *v1alpha1.Workload) Spec {
+	return Spec{Workload: w, Role: r, Composite: xr, Name: r.Name(xr.Name)}
+}
+
+// Meta returns the metadata of an object that goes with the Deployment.
+func (s Spec) Meta(name string, labels, annotations map[string]string) metav1.ObjectMeta {
+	return s.Composite.Meta(name, plan.Merge(s.identity(), labels), annotations)
+}
+
+func (s Spec) identity() map[string]string {
+	return map[string]string{
+		"app.kubernetes.io/name":     s.Role.App,
+		"app.kubernetes.io/instance": names.LabelValue(s.Composite.Name),
+	}
+}
+
+// ServiceAccountName returns the name that the pods run as.
+func (s Spec) ServiceAccountName() string { return cmp.Or(string(s.account().Name), s.Name) }
+
+// OwnsServiceAccount reports whether the ServiceAccount is ours to make.
+func (s Spec) OwnsServiceAccount() bool { return !ptr.Deref(s.account().DisableCreate, false) }
+
+func (s Spec) account() v1alpha1.ServiceAccount {
+	return ptr.Deref(s.ServiceAccount, v1alpha1.ServiceAccount{})
+}
+
+func (s Spec) servesMetrics() bool { return s.Metrics != nil && ptr.Deref(s.Metrics.Enabled, false) }

@@ -1,0 +1,53 @@
+package plan
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	input "github.com/coderplane/coderplane/apis/input/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+)
+
+// The labels of every composed object.
+const (
+	LabelManagedBy = "app.kubernetes.io/managed-by"
+	LabelPartOf    = "app.kubernetes.io/part-of"
+	ManagedBy      = "coderplane"
+)
+
+// A Composite is the resource that a user applied, be it an XR or a claim.
+type Composite struct {
+	// Kind is the namespaced kind, also for a claim.
+	Kind string
+	// Name and Namespace are those of the claim, if there is one.
+	Name, Namespace string
+
+	UID        types.UID
+	Generation int64
+	// Adopt allows taking over objects that no controller owns.
+	Adopt bool
+}
+
+// Meta returns the metadata of a composed object.
+func (c Composite) Meta(name string, labels, annotations map[string]string) metav1.ObjectMeta {
+	labels = Merge(map[string]string{LabelPartOf: "coder"}, labels, map[string]string{LabelManagedBy: ManagedBy})
+	return metav1.ObjectMeta{Name: name, Namespace: c.Namespace, Labels: labels, Annotations: annotations}
+}
+
+// Data returns an object that outlives the composite if retain is true, for the next of that kind and name.
+func (c Composite) Data(key string, obj Object, retain bool) Desired {
+	obj.SetAnnotations(Merge(obj.GetAnnotations(), annotation.RetainedFor.With(c.String())))
+	return Desired{Key: key, Object: obj, Retain: &retain}
+}
+
+func (c Composite) String() string { return c.Kind + "/" + c.Name }
+
+// An Input is what was written for a composite of one kind.
+type Input[Spec any] struct {
+	Composite Composite
+	// Spec is the user's spec over the platform team's defaults.
+	Spec     Spec
+	Settings input.Settings
+	// UserSet reports whether the user, rather than a default, set the field at a path in the spec.
+	UserSet func(path ...string) bool
+}
