@@ -20,6 +20,21 @@ start() {
   "$node" run test/node/operators.sh >&2
 }
 
+# export_release puts the source of the release to upgrade from in RELEASE_DIR, and downloads what it needs.
+export_release() {
+  has_release() { git cat-file -e "$RELEASE_COMMIT^{commit}" 2>/dev/null; }
+  if ! has_release && [[ $(git rev-parse --is-shallow-repository) == true ]]; then
+    git fetch --depth 1 origin "$RELEASE_COMMIT" >&2 || true
+  fi
+  if ! has_release; then
+    echo "The upgrade test needs the commit $RELEASE_COMMIT: use a full clone, or run git fetch --unshallow." >&2
+    exit 1
+  fi
+  export RELEASE_DIR=$NODE_DIR/release
+  git archive --prefix release/ "$RELEASE_COMMIT" | tar -xC "$NODE_DIR"
+  go list -C "$RELEASE_DIR" -e -deps ./... >/dev/null
+}
+
 # in_node runs a command that may build our programs or read Coder's chart, so it downloads for both first.
 in_node() {
   go list -C "$root" -e -deps ./... >/dev/null
@@ -79,6 +94,7 @@ e2e)
   export NODE_DIR
   trap finish EXIT
   trap 'exit 130' INT TERM HUP
+  export_release
   start
   run_tests test/e2e/install
   install

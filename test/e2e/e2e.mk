@@ -18,6 +18,9 @@ BARMAN_PLUGIN_LAYER := $(LAYERS)/plugin-barman-cloud-$(BARMAN_PLUGIN_VERSION).ta
 CERT_MANAGER_LAYER := $(LAYERS)/cert-manager-$(CERT_MANAGER_BUILD).tar.gz
 RCLONE_LAYER := $(LAYERS)/rclone-$(RCLONE_VERSION).tar.gz
 
+# The last release, which `make e2e` upgrades from.
+export RELEASE_COMMIT := 51f52571c95c4226b002fdcdf8af71ea9725ab97
+
 DEV_DIR ?= $(or $(TMPDIR),/tmp)/coderplane-dev
 E2E_PARALLEL ?= 3
 

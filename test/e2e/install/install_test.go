@@ -6,6 +6,7 @@ package install
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -49,24 +50,50 @@ func refuses(t *testing.T, script, want string) {
 	}
 }
 
-func TestInstall(t *testing.T) {
+// eventually waits until a script prints what is wanted.
+func eventually(t *testing.T, script, want string) {
+	t.Helper()
+	_ = wait.PollUntilContextTimeout(t.Context(), time.Second, 8*time.Minute, true, func(context.Context) (bool, error) {
+		out, err := try(script)
+		return err == nil && out == want, nil
+	})
+	prints(t, script, want)
+}
+
+// useRegistryPath changes the names that Crossplane gives, and returns the bare host, which the stories install from.
+func useRegistryPath(t *testing.T) string {
 	if os.Getenv("NODE_DIR") == "" {
 		t.Fatal("run this test with `make e2e`")
 	}
-	// A path changes the names that Crossplane gives. The other tests install without one.
 	host := os.Getenv("REGISTRY")
 	t.Setenv("REGISTRY", host+"/team/platform")
+	return host
+}
 
-	const (
-		packages = `kubectl get configurations,functions,providers -o jsonpath='{range .items[*]}{.metadata.name} {.status.currentIdentifier}{"\n"}{end}' | sed 's/ .*:/ /' | LC_ALL=C sort`
-		// It composes no pod, so it is quick.
-		access = `kubectl apply -f - <<END
-{apiVersion: coder.com/v1alpha1, kind: CoderWorkspaceAccess, metadata: {name: probe, namespace: default}, spec: {controlPlaneRef: {namespace: coder, name: coder}}}
+const packages = `kubectl get configurations,functions,providers \
+	-o jsonpath='{range .items[*]}{.metadata.name} {.status.currentIdentifier}{"\n"}{end}' |
+	sed 's/ .*:/ /' | LC_ALL=C sort`
+
+// at is what packages prints for a version.
+func at(version string) string {
+	return fmt.Sprintf("%[1]s %[2]s\n%[1]s-function %[2]s\n%[1]s-provider %[2]s", "team-platform-coderplane", version)
+}
+
+func uninstall(t *testing.T) {
+	t.Helper()
+	run(t, `make uninstall`)
+	prints(t, packages, "")
+	// What an earlier revision also owned is collected in the background.
+	eventually(t, `kubectl get crd,clusterrole,composition -o name | { grep coder || true; }`, "")
+}
+
+func TestInstall(t *testing.T) {
+	host := useRegistryPath(t)
+	// It composes no pod, so it is quick.
+	const access = `kubectl apply -f - <<END
+{apiVersion: coder.com/v1alpha1, kind: CoderWorkspaceAccess, metadata: {name: probe, namespace: default},
+ spec: {controlPlaneRef: {namespace: coder, name: coder}}}
 END`
-	)
-	at := func(version string) string {
-		return "team-platform-coderplane " + version + "\nteam-platform-coderplane-function " + version + "\nteam-platform-coderplane-provider " + version
-	}
 
 	t.Log("--- The CRDs of another operator are not taken over")
 	run(t, `kubectl create -f test/e2e/install/testdata/foreign-crd.yaml`)
@@ -84,26 +111,11 @@ END`
 	prints(t, packages, at("v0.1.0"))
 	run(t, access)
 	run(t, `kubectl wait coderworkspaceaccess/probe --for condition=Ready --timeout 8m`)
-
-	t.Log("--- An upgrade moves all three packages, and keeps what they made")
-	const made = `kubectl get coderworkspaceaccess,role,rolebinding -o jsonpath='{..metadata.uid}'`
-	before := run(t, made)
-	run(t, `make install VERSION=v0.1.1`)
-	prints(t, packages, at("v0.1.1"))
-	prints(t, made, before)
 	refuses(t, `make install REGISTRY=`+host, "would add a second one")
 
 	t.Log("--- It is removed only once nothing uses it")
 	refuses(t, `make uninstall`, "default/probe")
-	prints(t, packages, at("v0.1.1"))
+	prints(t, packages, at("v0.1.0"))
 	run(t, `kubectl delete coderworkspaceaccess/probe`)
-	run(t, `make uninstall`)
-	prints(t, packages, "")
-	// What an earlier revision also owned is collected in the background.
-	const left = `kubectl get crd,clusterrole,composition -o name | { grep coder || true; }`
-	_ = wait.PollUntilContextTimeout(t.Context(), time.Second, 8*time.Minute, true, func(context.Context) (bool, error) {
-		out, err := try(left)
-		return err == nil && out == "", nil
-	})
-	prints(t, left, "")
+	uninstall(t)
 }

@@ -1,0 +1,87 @@
+//go:build e2e
+
+package install
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const (
+	kubectl    = "kubectl -n upgrade "
+	composites = "codercontrolplane/coder codercontrolplaneclaim/claimed coderworkspaceaccess/coder"
+	managed    = "operatoraccesses,users.coder.m.crossplane.io,templates"
+)
+
+func TestUpgradeFromRelease(t *testing.T) {
+	useRegistryPath(t)
+	await := func(what, state string) {
+		t.Helper()
+		run(t, kubectl+"wait --timeout 8m "+what+" --for "+state)
+	}
+
+	t.Log("--- The last release runs Coder")
+	run(t, `make -C "${RELEASE_DIR:?}" install VERSION=v0.2.0 OUTPUT=_output CROSSPLANE_CLI="$CROSSPLANE_CLI"`)
+	run(t, `kubectl apply -f test/e2e/install/testdata/running.yaml`)
+	await(composites, "condition=Ready")
+	before := lasting(t)
+
+	t.Log("--- An upgrade moves all three packages")
+	run(t, `make install VERSION=v0.2.1`)
+	prints(t, packages, at("v0.2.1"))
+	eventually(t, `kubectl -n crossplane-system get pods -o jsonpath='{..containers[*].image}' |
+		grep -o 'coderplane-[a-z]*:[^ ]*' | sort`, "coderplane-function:v0.2.1\ncoderplane-provider:v0.2.1")
+
+	t.Log("--- The new provider and the new function go over everything")
+	run(t, kubectl+"annotate --all "+managed+" crossplane.io/paused=true")
+	await("--all "+managed, "condition=Synced=False")
+	run(t, kubectl+"annotate --all "+managed+" crossplane.io/paused-")
+	await("--all "+managed, "condition=Synced")
+	run(t, kubectl+`patch codercontrolplane/coder codercontrolplaneclaim/claimed --type merge \
+		-p '{"spec": {"service": {"labels": {"upgraded": "yes"}}}}'`)
+	await("service/coder service/claimed", "jsonpath={.metadata.labels.upgraded}=yes")
+	run(t, kubectl+`patch coderworkspaceaccess/coder --type merge -p '{"spec": {"enableDeployments": true}}'`)
+	await("coderworkspaceaccess/coder", "jsonpath={.status.observedGeneration}=2")
+	await("--all "+managed, "condition=Ready")
+	await(composites, "condition=Ready")
+
+	t.Log("--- No pod has restarted, and nothing was made again")
+	if diff := cmp.Diff(before, lasting(t)); diff != "" {
+		t.Fatalf("-before, +after:\n%s", diff)
+	}
+
+	run(t, `kubectl delete namespace upgrade --wait=false`)
+	eventually(t, `kubectl get -A -o name composite,claim,managed,providerconfigs.coder.m.crossplane.io`, "")
+	uninstall(t)
+}
+
+// lasting returns a line for each thing that an upgrade must leave as it is. A path that leads nowhere is an error.
+func lasting(t *testing.T) []string {
+	t.Helper()
+	list := func(what, fields string) string {
+		return fmt.Sprintf(`%s get %s --allow-missing-template-keys=false \
+			-o jsonpath='{range .items[*]}{.kind}/{.metadata.name} {.metadata.uid} %s{"\n"}{end}'`, kubectl, what, fields)
+	}
+	var lines []string
+	for _, script := range []string{
+		// A database's first job may not have been collected yet.
+		list("pods -l '!job-name'", "{.status.containerStatuses[*].restartCount}"),
+		list("deployments,replicasets,clusters.postgresql.cnpg.io", "{.metadata.generation}"),
+		list("services,serviceaccounts,roles,rolebindings,persistentvolumeclaims", ""),
+		list("operatoraccesses", "{.status.atProvider.tokenExpiresAt}"),
+		list("users.coder.m.crossplane.io", "{.status.atProvider.id}"),
+		list("templates", "{.status.atProvider.id} {.status.atProvider.activeVersionID}"),
+		list("secrets", "{.data}") + ` | while read -r name rest; do echo "$name $(sha256sum <<<"$rest")"; done`,
+	} {
+		out := run(t, script)
+		if out == "" {
+			t.Fatal("it lists nothing")
+		}
+		t.Log(out)
+		lines = append(lines, strings.Split(out, "\n")...)
+	}
+	return lines
+}
