@@ -32,7 +32,8 @@ func (d *Definition) Admit(ctx context.Context, o *manifest.Object) error {
 	}
 
 	props := &apiextensions.JSONSchemaProps{}
-	if err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema, props, nil); err != nil {
+	err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema, props, nil)
+	if err != nil {
 		return fmt.Errorf("cannot convert the schema: %w", err)
 	}
 	structural, err := schema.NewStructural(props)
@@ -44,7 +45,8 @@ func (d *Definition) Admit(ctx context.Context, o *manifest.Object) error {
 		return fmt.Errorf("cannot use the schema: %w", err)
 	}
 
-	meta, _, unknown, err := objectmeta.GetObjectMetaWithOptions(o.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
+	meta, _, unknown, err := objectmeta.GetObjectMetaWithOptions(o.Object,
+		objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
 	if err != nil {
 		return fmt.Errorf("metadata: %w", err)
 	}
@@ -63,7 +65,8 @@ func (d *Definition) Admit(ctx context.Context, o *manifest.Object) error {
 		return fmt.Errorf("metadata: %w", err)
 	}
 
-	unknown = append(unknown, pruning.PruneWithOptions(o.Object, structural, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
+	track := schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	unknown = append(unknown, pruning.PruneWithOptions(o.Object, structural, true, track)...)
 	defaulting.PruneNonNullableNullsWithoutDefaults(o.Object, structural)
 	defaulting.Default(o.Object, structural)
 
@@ -74,7 +77,8 @@ func (d *Definition) Admit(ctx context.Context, o *manifest.Object) error {
 			Validate(ctx, nil, structural, o.Object, nil, celconfig.RuntimeCELCostBudget)
 	}
 	invalid = append(invalid, listtype.ValidateListSetsAndMaps(nil, structural, o.Object)...)
-	invalid = append(invalid, metavalidation.ValidateObjectMeta(meta, namespaced, metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))...)
+	invalid = append(invalid,
+		metavalidation.ValidateObjectMeta(meta, namespaced, metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))...)
 	return refusal(unknown, invalid)
 }
 

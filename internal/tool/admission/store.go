@@ -52,6 +52,6 @@ func storeSecret(o *manifest.Object) error {
 
 // clusterScoped knows the kinds that a pipeline is likely to ask for. There is no server to ask.
 func clusterScoped(kind string) bool {
-	return slices.Contains([]string{"Namespace", "Node", "EnvironmentConfig", "Composition", "StorageClass", "IngressClass"}, kind) ||
-		(strings.HasPrefix(kind, "Cluster") && kind != "Cluster")
+	known := []string{"Namespace", "Node", "EnvironmentConfig", "Composition", "StorageClass", "IngressClass"}
+	return slices.Contains(known, kind) || (strings.HasPrefix(kind, "Cluster") && kind != "Cluster")
 }

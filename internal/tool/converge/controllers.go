@@ -93,7 +93,9 @@ func (c *cluster) service(o *manifest.Object) (any, error) {
 	if address.IP == "" {
 		address.Hostname = loadBalancerHost
 	}
-	return &corev1.ServiceStatus{LoadBalancer: corev1.LoadBalancerStatus{Ingress: []corev1.LoadBalancerIngress{address}}}, nil
+	return &corev1.ServiceStatus{
+		LoadBalancer: corev1.LoadBalancerStatus{Ingress: []corev1.LoadBalancerIngress{address}},
+	}, nil
 }
 
 func (c *cluster) deployment(o *manifest.Object) (any, error) {
@@ -107,7 +109,9 @@ func (c *cluster) deployment(o *manifest.Object) (any, error) {
 	if d.Spec.Paused {
 		n = 0
 	}
-	return &appsv1.DeploymentStatus{ObservedGeneration: d.Generation, Replicas: n, UpdatedReplicas: n, ReadyReplicas: n, AvailableReplicas: n}, nil
+	return &appsv1.DeploymentStatus{
+		ObservedGeneration: d.Generation, Replicas: n, UpdatedReplicas: n, ReadyReplicas: n, AvailableReplicas: n,
+	}, nil
 }
 
 func (c *cluster) ingress(o *manifest.Object) (any, error) {
@@ -120,7 +124,9 @@ func (c *cluster) ingress(o *manifest.Object) (any, error) {
 func met(o *manifest.Object, kinds ...string) []metav1.Condition {
 	var all []metav1.Condition
 	for _, t := range kinds {
-		all = append(all, metav1.Condition{Type: t, Status: metav1.ConditionTrue, Reason: t, ObservedGeneration: o.GetGeneration(), LastTransitionTime: now})
+		all = append(all, metav1.Condition{
+			Type: t, Status: metav1.ConditionTrue, Reason: t, ObservedGeneration: o.GetGeneration(), LastTransitionTime: now,
+		})
 	}
 	return all
 }

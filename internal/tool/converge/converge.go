@@ -73,7 +73,8 @@ func Run(ctx context.Context, r Renderer, req crossplane.Request) (*End, error) 
 			res.Composed = append(res.Composed, redacted(secret))
 		}
 		for _, o := range standIns {
-			res.Warnings = append(res.Warnings, fmt.Sprintf("%s is yours to create. A placeholder stood in for it: pass it in REQUIRED if its content matters.", manifest.Name(o)))
+			res.Warnings = append(res.Warnings, fmt.Sprintf("%s is yours to create. "+
+				"A placeholder stood in for it: pass it in REQUIRED if its content matters.", manifest.Name(o)))
 		}
 		res.Warnings = append(res.Warnings, standing(conditions)...)
 		return end, nil
@@ -83,7 +84,9 @@ func Run(ctx context.Context, r Renderer, req crossplane.Request) (*End, error) 
 
 // absent returns those of objects that aren't among others.
 func absent(objects, others []*manifest.Object) []*manifest.Object {
-	return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return manifest.Find(others, o) != nil })
+	return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
+		return manifest.Find(others, o) != nil
+	})
 }
 
 func conditionsOf(xr *manifest.Object) []metav1.Condition {
@@ -121,7 +124,9 @@ func standing(conditions []metav1.Condition) []string {
 // Observe returns what a converged render printed as a cluster would return it: the composed objects
 // with their status, and the Secrets that their controllers write.
 func Observe(printed []*manifest.Object) ([]*manifest.Object, error) {
-	composed := slices.DeleteFunc(slices.Clone(printed), func(o *manifest.Object) bool { return metav1.GetControllerOf(o) == nil })
+	composed := slices.DeleteFunc(slices.Clone(printed), func(o *manifest.Object) bool {
+		return metav1.GetControllerOf(o) == nil
+	})
 	c, err := reconcile(composed, nil)
 	if err != nil {
 		return nil, err

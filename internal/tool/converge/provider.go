@@ -10,7 +10,10 @@ import (
 )
 
 // features are those that the function asks about. A render takes every licence to be enough.
-var features = []string{"external_provisioner_daemons", "high_availability", "multiple_external_auth", "user_role_management", "workspace_proxy"}
+var features = []string{
+	"external_provisioner_daemons", "high_availability", "multiple_external_auth",
+	"user_role_management", "workspace_proxy",
+}
 
 func managed[T any](o *manifest.Object, atProvider T) (any, error) {
 	return &struct {
@@ -31,8 +34,11 @@ func (c *cluster) connect(o *manifest.Object, key string) {
 }
 
 func (c *cluster) operatorAccess(o *manifest.Object) (any, error) {
-	c.keep(o, manifest.String(o, "spec", "forProvider", "secretName"), provider.KeyToken, provider.KeyUsername, provider.KeyEmail, provider.KeyPassword)
-	return managed(o, provider.OperatorAccessObservation{Username: placeholder, TokenExpiresAt: &never, Features: features})
+	c.keep(o, manifest.String(o, "spec", "forProvider", "secretName"),
+		provider.KeyToken, provider.KeyUsername, provider.KeyEmail, provider.KeyPassword)
+	return managed(o, provider.OperatorAccessObservation{
+		Username: placeholder, TokenExpiresAt: &never, Features: features,
+	})
 }
 
 func (c *cluster) user(o *manifest.Object) (any, error) {
@@ -53,7 +59,9 @@ func (c *cluster) license(o *manifest.Object) (any, error) {
 
 func (c *cluster) proxyRegistration(o *manifest.Object) (any, error) {
 	c.connect(o, provider.KeyToken)
-	return managed(o, provider.ProxyRegistrationObservation{ID: string(o.GetUID()), Health: "ok", TokenFingerprint: placeholder})
+	return managed(o, provider.ProxyRegistrationObservation{
+		ID: string(o.GetUID()), Health: "ok", TokenFingerprint: placeholder,
+	})
 }
 
 func (c *cluster) provisionerKey(o *manifest.Object) (any, error) {

@@ -47,7 +47,8 @@ func (s *Session) Render(ctx context.Context, req Request) (*Result, error) {
 	for _, step := range req.Composition.Spec.Pipeline {
 		name := step.FunctionRef.Name
 		if s.functions[name] == "" {
-			return nil, fmt.Errorf("cannot run step %q of Composition %q: function %q is not part of this checkout: use `crossplane render` itself, as docs/render.md shows",
+			return nil, fmt.Errorf("cannot run step %q of Composition %q: function %q is not part of this checkout: "+
+				"use `crossplane render` itself, as docs/render.md shows",
 				step.Step, req.Composition.Name, name)
 		}
 		fn := manifest.New("pkg.crossplane.io/v1", "Function", "", name)
@@ -85,7 +86,9 @@ func (s *Session) Render(ctx context.Context, req Request) (*Result, error) {
 }
 
 // CompositeFor returns the composite of the given kind and name that Crossplane makes for a claim.
-func (s *Session) CompositeFor(ctx context.Context, claim *manifest.Object, kind, name string) (*manifest.Object, error) {
+func (s *Session) CompositeFor(
+	ctx context.Context, claim *manifest.Object, kind, name string,
+) (*manifest.Object, error) {
 	in, err := s.inputs()
 	if err != nil {
 		return nil, err

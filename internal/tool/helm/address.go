@@ -33,8 +33,7 @@ func (c *converter) accessURL() v1alpha1.URL {
 		url := scheme + "://" + chartName + "." + c.namespace + ".svc.cluster.local"
 		c.Coder.Env = append([]corev1.EnvVar{env.Text(env.AccessURL, url)}, c.Coder.Env...)
 	case !c.maySet(env.AccessURL):
-		c.notes.add("coder.envUseClusterAccessURL", "no value gives %s, so the URL becomes that of the Ingress, the load balancer or the Service, "+
-			"and never a tunnel: set spec.accessURL to choose it", env.AccessURL)
+		c.notes.add("coder.envUseClusterAccessURL", msgNoAccessURL, env.AccessURL)
 	}
 	return c.takeURL(env.AccessURL)
 }
@@ -42,7 +41,7 @@ func (c *converter) accessURL() v1alpha1.URL {
 func (c *converter) service() *v1alpha1.Service {
 	v := c.Coder.Service
 	if !v.Enable {
-		c.notes.add("coder.service", "not carried, since there is always a Service: it is a ClusterIP one, and takes over any that is named %s", chartName)
+		c.notes.add("coder.service", msgAlwaysService, chartName)
 		return nil
 	}
 	s := &v1alpha1.Service{
@@ -74,10 +73,10 @@ func (c *converter) ingress() *v1alpha1.Ingress {
 		c.skip("coder.ingress", v, "coder.ingress.enable is false")
 		return nil
 	case v.Host == "" && !c.sets(env.AccessURL):
-		c.notes.add("coder.ingress", "not carried, since an Ingress needs a host here: set coder.ingress.host, and import again")
+		c.notes.add("coder.ingress", msgIngressNeedsHost)
 		return nil
 	case v.Host == "":
-		c.notes.add("coder.ingress.host", "is empty, so the Ingress now answers only to the host of the access URL")
+		c.notes.add("coder.ingress.host", msgHostFromURL)
 	}
 	in := &v1alpha1.Ingress{
 		Hosts:       v1alpha1.Hosts{Host: v.Host, WildcardHost: v.WildcardHost},
@@ -88,9 +87,9 @@ func (c *converter) ingress() *v1alpha1.Ingress {
 	wildcard := v.WildcardHost != "" || c.sets(env.WildcardAccessURL)
 	switch {
 	case v.WildcardHost != "" && !c.maySet(env.WildcardAccessURL):
-		c.notes.add("coder.ingress.wildcardHost", "now also sets %s, which turns on workspace apps at those hosts", env.WildcardAccessURL)
+		c.notes.add("coder.ingress.wildcardHost", msgWildcardSetsURL, env.WildcardAccessURL)
 	case v.WildcardHost == "" && wildcard:
-		c.notes.add("coder.ingress.wildcardHost", "is empty, but the Ingress now routes the hosts of %s too", env.WildcardAccessURL)
+		c.notes.add("coder.ingress.wildcardHost", msgWildcardRouted, env.WildcardAccessURL)
 	}
 
 	if !v.TLS.Enable {
@@ -98,7 +97,7 @@ func (c *converter) ingress() *v1alpha1.Ingress {
 		return in
 	}
 	if wildcard && v.TLS.SecretName != "" && v.TLS.WildcardSecretName == "" {
-		c.notes.add("coder.ingress.tls.wildcardSecretName", "is empty, so the certificate in Secret %q must now cover the wildcard host too", v.TLS.SecretName)
+		c.notes.add("coder.ingress.tls.wildcardSecretName", msgWildcardCert, v.TLS.SecretName)
 	}
 	in.TLS = &v1alpha1.IngressTLS{SecretName: v.TLS.SecretName, WildcardSecretName: v.TLS.WildcardSecretName}
 	return in

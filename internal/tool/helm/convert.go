@@ -23,11 +23,10 @@ type converter struct {
 
 func (c *converter) objects() []any {
 	if c.NameOverride != "" && c.NameOverride != chartName {
-		c.notes.add("nameOverride", "not carried, since the Deployment and the Service share a name here. The Service is kept: "+
-			"set spec.image to what runs now, and delete Deployment %q once the new one is ready", c.NameOverride)
+		c.notes.add("nameOverride", msgNameOverride, c.NameOverride)
 	}
 	for i := range c.ExtraTemplates {
-		c.notes.add(check.Item("extraTemplates", i), "not carried: copy the object from `helm get manifest`, and apply it yourself")
+		c.notes.add(check.Item("extraTemplates", i), msgExtraTemplate)
 	}
 	if c.Coder.WorkspaceProxy {
 		return []any{c.proxy()}
@@ -50,8 +49,7 @@ func (c *converter) controlPlane() []any {
 
 func (c *converter) proxy() any {
 	xr := &v1alpha1.WorkspaceProxy{TypeMeta: kind(v1alpha1.KindWorkspaceProxy), ObjectMeta: meta(c.namespace, chartName)}
-	c.notes.add("coder.workspaceProxy", "a proxy's objects are named %s, so the release's are not adopted and a load balancer is new: "+
-		"uninstall the release, apply this, and point DNS at it", names.Proxy(chartName))
+	c.notes.add("coder.workspaceProxy", msgProxyNotAdopted, names.Proxy(chartName))
 	xr.Spec.ProxySessionTokenSecretRef = c.takeToken()
 	xr.Spec.PrimaryAccessURL = c.takeURL(envPrimaryURL)
 	xr.Spec.Address = c.address()

@@ -21,7 +21,7 @@ const maxUnknown = 100
 // decodeValues lays the user's values over the chart's defaults, and notes each key that has no place.
 func decodeValues(user tree, notes *Notes) (*values, error) {
 	if len(user) == 0 {
-		notes.add("VALUES", "holds no values, so this is the chart's defaults alone: check that your export worked")
+		notes.add("VALUES", msgNoValues)
 	}
 	base, err := documents([]byte(defaults))
 	if err != nil {
@@ -37,10 +37,10 @@ func decodeValues(user tree, notes *Notes) (*values, error) {
 		return nil, err
 	}
 	if len(unknown) >= maxUnknown {
-		return nil, fmt.Errorf("%d or more keys are unknown, such as %s: check that these are values of the chart coder", maxUnknown, unknown[0])
+		return nil, fmt.Errorf(msgManyUnknown, maxUnknown, unknown[0])
 	}
 	for _, path := range unknown {
-		notes.add(path, "not carried, since neither the chart nor Kubernetes knows this key: check its spelling and indentation")
+		notes.add(path, msgUnknownKey)
 	}
 	return v, nil
 }
@@ -115,7 +115,8 @@ func culprit(node any, fails func(any) bool) string {
 }
 
 func cure(err error) string {
-	if errors.Is(err, resource.ErrFormatWrong) || errors.Is(err, resource.ErrSuffix) || errors.Is(err, resource.ErrNumeric) {
+	if errors.Is(err, resource.ErrFormatWrong) || errors.Is(err, resource.ErrSuffix) ||
+		errors.Is(err, resource.ErrNumeric) {
 		return "must be a quantity, such as 500m or 4Gi"
 	}
 	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)

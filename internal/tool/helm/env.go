@@ -53,8 +53,7 @@ func (c *converter) variables() []corev1.EnvVar {
 	case c.sets(envPprofEnable):
 		chart = append(chart, env.Text(envPprofAddress, chartPprofAddress))
 	case c.maySet(envPprofEnable):
-		c.notes.add("coder.envFrom", "if it sets %s, pprof now listens on loopback only: set %s to %s for the chart's address",
-			envPprofEnable, envPprofAddress, chartPprofAddress)
+		c.notes.add("coder.envFrom", msgPprofLoopback, envPprofEnable, envPprofAddress, chartPprofAddress)
 	}
 	if secret := c.ProvisionerDaemon.PSKSecretName; secret != "" {
 		chart = append(chart, env.Secret("CODER_PROVISIONER_DAEMON_PSK", secret, "psk"))
@@ -82,21 +81,18 @@ func (c *converter) takeToken() *v1alpha1.SecretKeyRef {
 		return &v1alpha1.SecretKeyRef{Name: v1alpha1.ObjectName(use.Name), Key: use.Key}
 	}
 	ref := &v1alpha1.SecretKeyRef{Name: chartName + "-proxy-token", Key: "token"}
-	c.notes.add("coder.env", "no secretKeyRef gives %s: store the token under the key %s of Secret %q, or point spec.proxySessionTokenSecretRef at it",
-		envProxyToken, ref.Key, ref.Name)
+	c.notes.add("coder.env", msgNoProxyToken, envProxyToken, ref.Key, ref.Name)
 	return ref
 }
 
 // checkDatabase reports whether the release may have a database that outlives its pod.
 func (c *converter) checkDatabase() bool {
-	const loss = "Coder keeps its data inside the pod, where nothing can adopt it. An empty database would take its place, " +
-		"once you confirm that: see \"A release with no database\" in docs/helm.md"
 	switch {
 	case c.sets(env.DatabaseURL):
 	case c.maySet(env.DatabaseURL):
-		c.notes.add("coder.envFrom", "is taken to hold %s. If it doesn't, %s", env.DatabaseURL, loss)
+		c.notes.add("coder.envFrom", msgDatabaseAssumed, env.DatabaseURL, msgDataInPod)
 	default:
-		c.notes.add("coder.env", "has no %s, so %s", env.DatabaseURL, loss)
+		c.notes.add("coder.env", msgNoDatabase, env.DatabaseURL, msgDataInPod)
 	}
 	return c.maySet(env.DatabaseURL)
 }
@@ -107,7 +103,7 @@ func (c *converter) keepSignIn(hasUsers bool) {
 	switch {
 	case !hasUsers, c.sets(envDefaultGitHub), c.sets("CODER_OAUTH2_GITHUB_CLIENT_ID"):
 	case c.maySet(envDefaultGitHub):
-		c.notes.add("coder.envFrom", "unless it sets %s, Coder's default GitHub sign-in is turned off: set that to true if anyone signs in that way", envDefaultGitHub)
+		c.notes.add("coder.envFrom", msgGitHubOff, envDefaultGitHub)
 	default:
 		c.Coder.Env = append(c.Coder.Env, env.Text(envDefaultGitHub, "true"))
 	}

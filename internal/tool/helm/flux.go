@@ -63,7 +63,7 @@ func readFlux(content []byte, notes *Notes) (release, error) {
 		return release{}, err
 	}
 	if hr.Object["sops"] != nil {
-		return release{}, fmt.Errorf("%s is encrypted: import the output of `sops decrypt`", manifest.Name(hr))
+		return release{}, fmt.Errorf(msgEncrypted, manifest.Name(hr))
 	}
 	var typed struct {
 		Spec helmReleaseSpec `json:"spec"`
@@ -83,7 +83,7 @@ func readFlux(content []byte, notes *Notes) (release, error) {
 	}
 	text, err := json.Marshal(r.values)
 	for _, m := range variable.FindAllSubmatch(text, -1) {
-		notes.add(string(m[1])+"}", "is not substituted: apply the output through the same Kustomization, or fill it in")
+		notes.add(string(m[1])+"}", msgNotSubstituted)
 	}
 	return r, err
 }
@@ -106,25 +106,25 @@ func findHelmRelease(objects []*manifest.Object) (*manifest.Object, error) {
 	}
 	switch len(named) {
 	case 0:
-		return nil, errors.New("it holds Kubernetes objects, but no Flux HelmRelease of the chart coder: give one, or the output of `helm get values RELEASE -o yaml`")
+		return nil, errors.New(msgNoHelmRelease)
 	case 1:
 		return named[0], nil
 	}
-	return nil, fmt.Errorf("it holds %s and %s: import them one at a time", manifest.Name(named[0]), manifest.Name(named[1]))
+	return nil, fmt.Errorf(msgTwoReleases, manifest.Name(named[0]), manifest.Name(named[1]))
 }
 
 func (s helmReleaseSpec) noteRest(notes *Notes) {
 	if s.Chart.Spec.ValuesFile != "" || len(s.Chart.Spec.ValuesFiles) > 0 {
-		notes.add("spec.chart.spec.valuesFiles", "not read, since they lie in the chart's source: copy their values into spec.values")
+		notes.add("spec.chart.spec.valuesFiles", msgValuesFiles)
 	}
 	if len(s.PostRenderers) > 0 {
-		notes.add("spec.postRenderers", "not carried: make the same changes in the spec")
+		notes.add("spec.postRenderers", msgPostRenderers)
 	}
 	if s.CommonMetadata != nil {
-		notes.add("spec.commonMetadata", "not carried: use the spec's labels and annotations")
+		notes.add("spec.commonMetadata", msgCommonMetadata)
 	}
 	if s.KubeConfig != nil {
-		notes.add("spec.kubeConfig", "not carried: apply the output in that cluster")
+		notes.add("spec.kubeConfig", msgKubeConfig)
 	}
 }
 
@@ -136,7 +136,7 @@ func (s helmReleaseSpec) allValues(objects []*manifest.Object, namespace string,
 		field := check.Item("spec.valuesFrom", i)
 		text, err := ref.read(objects, namespace)
 		if err != nil {
-			notes.add(field, "its values are missing from the output, since %v: add that object to the file, after a line of ---", err)
+			notes.add(field, msgValuesMissing, err)
 			continue
 		}
 		switch {
@@ -149,11 +149,11 @@ func (s helmReleaseSpec) allValues(objects []*manifest.Object, namespace string,
 		case plainPath.MatchString(ref.TargetPath) && !strings.HasPrefix(text, "{") && !strings.Contains(text, `\`):
 			targets = append(targets, [2]string{ref.TargetPath, text})
 		default:
-			notes.add(field, "not carried, since it uses the escapes or lists of `helm --set`: set %s in spec.values", ref.TargetPath)
+			notes.add(field, msgSetSyntax, ref.TargetPath)
 			continue
 		}
 		if ref.Kind == "Secret" {
-			notes.add(field, "what Secret %q holds is plain text in the output: move credentials to a secretKeyRef before you commit it", ref.Name)
+			notes.add(field, msgSecretInOutput, ref.Name)
 		}
 	}
 
@@ -168,7 +168,8 @@ func (s helmReleaseSpec) allValues(objects []*manifest.Object, namespace string,
 
 func (r valuesReference) read(objects []*manifest.Object, namespace string) (string, error) {
 	i := slices.IndexFunc(objects, func(o *manifest.Object) bool {
-		return o.GetKind() == r.Kind && o.GetName() == r.Name && (namespace == "" || cmp.Or(o.GetNamespace(), namespace) == namespace)
+		return o.GetKind() == r.Kind && o.GetName() == r.Name &&
+			(namespace == "" || cmp.Or(o.GetNamespace(), namespace) == namespace)
 	})
 	if i < 0 {
 		return "", fmt.Errorf("%s %q is not in the file", r.Kind, r.Name)

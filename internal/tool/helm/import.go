@@ -51,8 +51,7 @@ func Import(ctx context.Context, content []byte, namespace string) (*Result, err
 	}
 	for _, o := range res.Objects {
 		if err := accepted(ctx, o.DeepCopy()); err != nil {
-			return nil, fmt.Errorf("%s would be refused: change the value that docs/helm.md gives for this field:\n  %s",
-				manifest.Name(o), strings.ReplaceAll(err.Error(), "\n", "\n  "))
+			return nil, fmt.Errorf(msgRefused, manifest.Name(o), strings.ReplaceAll(err.Error(), "\n", "\n  "))
 		}
 	}
 	return res, nil
@@ -109,8 +108,9 @@ func accepted(ctx context.Context, o *manifest.Object) error {
 		return err
 	}
 
+	xr := plan.Composite{Kind: o.GetKind(), Name: o.GetName(), Namespace: o.GetNamespace()}
 	_, err = compose.Compose(compose.Request{
-		Observed: observed.New(plan.Composite{Kind: o.GetKind(), Name: o.GetName(), Namespace: o.GetNamespace()}, nil, emptyCluster),
+		Observed: observed.New(xr, nil, emptyCluster),
 		Spec:     spec,
 		Status:   func(any) error { return nil },
 	})

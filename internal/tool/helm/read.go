@@ -34,7 +34,7 @@ func readRelease(content []byte, notes *Notes) (release, error) {
 		}
 	}
 	if len(docs) > 1 {
-		notes.add("---", "the file's %d documents are merged, as in Helm 4. Helm 3 reads only the first: remove the others if it made the release", len(docs))
+		notes.add("---", msgDocumentsMerged, len(docs))
 	}
 	return release{values: merge(docs...)}, nil
 }
@@ -52,7 +52,7 @@ func documents(content []byte) ([]tree, error) {
 		err = strict.Decode(new(any))
 	}
 	if !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%w: give each key once, indent with plain spaces, and paste nothing but YAML", err)
+		return nil, fmt.Errorf(msgBadYAML, err)
 	}
 
 	var docs []tree
@@ -68,7 +68,7 @@ func documents(content []byte) ([]tree, error) {
 		case tree:
 			docs = append(docs, doc)
 		default:
-			return nil, fmt.Errorf("document %d is not a map: values start with a key such as `coder:`", len(docs)+1)
+			return nil, fmt.Errorf(msgNotMap, len(docs)+1)
 		}
 	}
 }

@@ -42,9 +42,9 @@ func (c *converter) otherRights() []any {
 		path := check.Item(pathNamespaces, i)
 		switch {
 		case seen[ns.Name]:
-			c.notes.add(path, "not carried, since it names no namespace, or one that has its rights already")
+			c.notes.add(path, msgNamespaceSeen)
 		case !ptr.Deref(ns.WorkspacePerms, sa.WorkspacePerms):
-			c.notes.add(path, "not carried, since with workspacePerms false the chart grants nothing there")
+			c.notes.add(path, msgNoPerms)
 		default:
 			seen[ns.Name] = true
 			objects = append(objects, c.access(path, ns)...)
@@ -55,7 +55,7 @@ func (c *converter) otherRights() []any {
 
 func (c *converter) access(path string, ns namespaceValues) []any {
 	sa := c.Coder.ServiceAccount
-	c.notes.add(path, "became a CoderWorkspaceAccess, which someone with rights in the namespace %s must apply", ns.Name)
+	c.notes.add(path, msgBecameAccess, ns.Name)
 	access := &v1alpha1.CoderWorkspaceAccess{
 		TypeMeta:   kind(v1alpha1.KindWorkspaceAccess),
 		ObjectMeta: meta(ns.Name, chartName),
@@ -79,7 +79,7 @@ func (c *converter) extraRole(path, namespace string, rules []rbacv1.PolicyRule)
 	}
 	account := string(c.Coder.ServiceAccount.Name)
 	role := &rbacv1.Role{TypeMeta: rbacKind("Role"), ObjectMeta: meta(namespace, account+"-extra-rules"), Rules: rules}
-	c.notes.add(path, "became Role %s/%s and its binding, since a spec's extraRules need a policy that allows them", namespace, role.Name)
+	c.notes.add(path, msgBecameRole, namespace, role.Name)
 	return []any{role, &rbacv1.RoleBinding{
 		TypeMeta:   rbacKind("RoleBinding"),
 		ObjectMeta: role.ObjectMeta,

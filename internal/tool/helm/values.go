@@ -146,7 +146,12 @@ coder:
   readinessProbe: {enabled: true}
   service: {enable: true, type: LoadBalancer}
   serviceAccount: {name: coder, workspacePerms: true, enableDeployments: true}
-  securityContext: {runAsUser: 1000, runAsGroup: 1000, runAsNonRoot: true, allowPrivilegeEscalation: false, seccompProfile: {type: RuntimeDefault}}
+  securityContext:
+    runAsUser: 1000
+    runAsGroup: 1000
+    runAsNonRoot: true
+    allowPrivilegeEscalation: false
+    seccompProfile: {type: RuntimeDefault}
   affinity:
     podAntiAffinity:
       preferredDuringSchedulingIgnoredDuringExecution:

@@ -20,6 +20,7 @@ const chartGraceSeconds = 60
 // workload takes the variables that are left, so it comes after all that take or add one.
 func (c *converter) workload(component string, subcommand ...string) v1alpha1.Workload {
 	v := &c.Coder
+	chartAnnotations := map[string]string{"app.kubernetes.io/component": component}
 	return v1alpha1.Workload{
 		Image:            c.image(),
 		ImagePullPolicy:  unless(v.Image.PullPolicy, corev1.PullIfNotPresent),
@@ -48,7 +49,7 @@ func (c *converter) workload(component string, subcommand ...string) v1alpha1.Wo
 		Labels:         c.labels("coder.labels", v.Labels),
 		Annotations:    c.annotations("coder.annotations", v.Annotations),
 		PodLabels:      c.labels("coder.podLabels", v.PodLabels),
-		PodAnnotations: plan.Merge(map[string]string{"app.kubernetes.io/component": component}, c.annotations("coder.podAnnotations", v.PodAnnotations)),
+		PodAnnotations: plan.Merge(chartAnnotations, c.annotations("coder.podAnnotations", v.PodAnnotations)),
 		ServiceAccount: ifSet(v1alpha1.ServiceAccount{
 			Name:          v.ServiceAccount.Name,
 			DisableCreate: ifSet(v.ServiceAccount.DisableCreate),
@@ -65,23 +66,23 @@ func (c *converter) image() string {
 	case c.version != "":
 		return image.Repo + ":v" + c.version
 	case c.Coder.WorkspaceProxy:
-		c.notes.add("coder.image.tag", "the chart's version is unknown: set spec.image to %s at the version of your server", image.Repo)
+		c.notes.add("coder.image.tag", msgProxyImage, image.Repo)
 	default:
-		c.notes.add("coder.image.tag", "the chart's version is unknown, so spec.image is left out and the %s image that runs is kept: set it to upgrade", image.Repo)
+		c.notes.add("coder.image.tag", msgImageKept, image.Repo)
 	}
 	return ""
 }
 
 func (c *converter) args(subcommand []string) []string {
 	if !slices.Equal(c.Coder.Command, []string{defaultCommand}) {
-		c.notes.add("coder.command", "not carried, since the command is always %s: move any preparation to initContainers, or into your image", defaultCommand)
+		c.notes.add("coder.command", msgCommand, defaultCommand)
 	}
 	args, n := c.Coder.CommandArgs, len(subcommand)
 	if len(args) >= n && slices.Equal(args[:n], subcommand) {
 		return args[n:]
 	}
 	if len(args) > 0 {
-		c.notes.add("coder.commandArgs", "not carried, since they don't start with %q: put Coder's flags in spec.extraArgs", subcommand)
+		c.notes.add("coder.commandArgs", msgCommandArgs, subcommand)
 	}
 	return nil
 }
@@ -90,7 +91,10 @@ func (c *converter) resources() *corev1.ResourceRequirements {
 	if r := c.Coder.Resources; r != nil && (r.Limits != nil || r.Requests != nil || r.Claims != nil) {
 		return r
 	}
-	size := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("2"), corev1.ResourceMemory: resource.MustParse("4Gi")}
+	size := corev1.ResourceList{
+		corev1.ResourceCPU:    resource.MustParse("2"),
+		corev1.ResourceMemory: resource.MustParse("4Gi"),
+	}
 	return &corev1.ResourceRequirements{Limits: size, Requests: size}
 }
 
@@ -98,7 +102,8 @@ func (c *converter) resources() *corev1.ResourceRequirements {
 func (c *converter) keepsCapabilities() bool {
 	s := c.Coder.SecurityContext
 	root := ptr.Deref(cmp.Or(s.RunAsUser, c.Coder.PodSecurityContext.RunAsUser), 1) == 0
-	return (s.Capabilities == nil || len(s.Capabilities.Drop) == 0) && (root || ptr.Deref(s.AllowPrivilegeEscalation, false))
+	dropsNone := s.Capabilities == nil || len(s.Capabilities.Drop) == 0
+	return dropsNone && (root || ptr.Deref(s.AllowPrivilegeEscalation, false))
 }
 
 // initContainers go on running as their images' users. The function would give them Coder's.
@@ -113,7 +118,7 @@ func (c *converter) initContainers() []corev1.Container {
 
 func (c *converter) labels(path string, all map[string]string) map[string]string {
 	if _, set := all[plan.LabelManagedBy]; set {
-		c.notes.add(path+"."+plan.LabelManagedBy, "not carried, since it becomes %s", plan.ManagedBy)
+		c.notes.add(path+"."+plan.LabelManagedBy, msgManagedBy, plan.ManagedBy)
 		delete(all, plan.LabelManagedBy)
 	}
 	return c.valid(path, all, (*check.Checker).Labels)
@@ -124,7 +129,9 @@ func (c *converter) annotations(path string, all map[string]string) map[string]s
 }
 
 // valid leaves out the entries that the function would refuse.
-func (c *converter) valid(path string, all map[string]string, rule func(*check.Checker, string, map[string]string)) map[string]string {
+func (c *converter) valid(
+	path string, all map[string]string, rule func(*check.Checker, string, map[string]string),
+) map[string]string {
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		checker := &check.Checker{}
 		if rule(checker, "not carried", map[string]string{key: all[key]}); checker.Err() != nil {

@@ -22,7 +22,8 @@ func main() {
 
 func run(ctx context.Context, file, namespace string, stdout, stderr io.Writer) error {
 	if file == "" {
-		return errors.New("VALUES is empty: name a file of Helm values or a Flux HelmRelease, as in `make import VALUES=values.yaml`")
+		return errors.New("VALUES is empty: name a file of Helm values or a Flux HelmRelease, " +
+			"as in `make import VALUES=values.yaml`")
 	}
 	content, err := os.ReadFile(file)
 	if err != nil {

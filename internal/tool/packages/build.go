@@ -121,7 +121,9 @@ func (b *builder) pack(ctx context.Context, root, file string, flags ...string) 
 		return err
 	}
 	// There is no such folder of examples. Left unnamed, it would be the repository's, in every package.
-	args := []string{"xpkg", "build", "--package-root", root, "--examples-root", filepath.Join(root, "examples"), "--package-file", file}
+	args := []string{
+		"xpkg", "build", "--package-root", root, "--examples-root", filepath.Join(root, "examples"), "--package-file", file,
+	}
 	if err := run(exec.CommandContext(ctx, b.cli, append(args, flags...)...)); err != nil {
 		return fmt.Errorf("cannot build %s: %w", file, err)
 	}

@@ -53,7 +53,9 @@ func (c *cluster) get(ctx context.Context, kind schema.GroupVersionKind, name st
 }
 
 // list finds nothing of a kind that the cluster doesn't have.
-func (c *cluster) list(ctx context.Context, kind schema.GroupVersionKind, opts ...client.ListOption) ([]manifest.Object, error) {
+func (c *cluster) list(
+	ctx context.Context, kind schema.GroupVersionKind, opts ...client.ListOption,
+) ([]manifest.Object, error) {
 	l := &unstructured.UnstructuredList{}
 	l.SetGroupVersionKind(kind)
 	if err := c.kube.List(ctx, l, opts...); client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {

@@ -57,7 +57,11 @@ func runtimeImage(ctx context.Context, p pkg, program []byte, platform v1.Platfo
 		OS:           platform.OS,
 		Architecture: platform.Architecture,
 		RootFS:       v1.RootFS{Type: "layers"},
-		Config:       v1.Config{User: imageUser, Entrypoint: []string{"/" + entrypoint}, Labels: map[string]string{annotationVersion: version}},
+		Config: v1.Config{
+			User:       imageUser,
+			Entrypoint: []string{"/" + entrypoint},
+			Labels:     map[string]string{annotationVersion: version},
+		},
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot configure the image: %w", err)

@@ -28,7 +28,8 @@ func (c *cluster) install(ctx context.Context, r release) error {
 		return err
 	}
 	for _, o := range objs {
-		if err := c.kube.Apply(ctx, client.ApplyConfigurationFromUnstructured(o), client.FieldOwner(fieldOwner), client.ForceOwnership); err != nil {
+		config := client.ApplyConfigurationFromUnstructured(o)
+		if err := c.kube.Apply(ctx, config, client.FieldOwner(fieldOwner), client.ForceOwnership); err != nil {
 			return fmt.Errorf("cannot apply %s: %w", manifest.Name(o), err)
 		}
 	}
@@ -55,7 +56,8 @@ func (c *cluster) checkPackage(ctx context.Context, p pkg, r release) error {
 	if p.main != "" {
 		want = append(want, pkgv1.TypeRuntimeHealthy)
 	}
-	if _, err := c.getTrue(ctx, pkgv1.SchemeGroupVersion.WithKind(p.kind+"Revision"), manifest.String(o, "status", "currentRevision"), want...); err != nil {
+	revision := manifest.String(o, "status", "currentRevision")
+	if _, err := c.getTrue(ctx, pkgv1.SchemeGroupVersion.WithKind(p.kind+"Revision"), revision, want...); err != nil {
 		return err
 	}
 	return requireTrue(o, pkgv1.TypeHealthy)
@@ -75,7 +77,9 @@ func (c *cluster) checkKinds(ctx context.Context, kinds []*manifest.Object) erro
 	return nil
 }
 
-func (c *cluster) getTrue(ctx context.Context, kind schema.GroupVersionKind, name string, conditions ...xpv2.ConditionType) (*manifest.Object, error) {
+func (c *cluster) getTrue(
+	ctx context.Context, kind schema.GroupVersionKind, name string, conditions ...xpv2.ConditionType,
+) (*manifest.Object, error) {
 	o, err := c.get(ctx, kind, name)
 	if err != nil {
 		return nil, err

@@ -50,7 +50,7 @@ func main() {
 
 func (c *cli) release(ctx context.Context) (release, error) {
 	if c.Registry == "" {
-		return release{}, errors.New("REGISTRY is not set: name a registry that you can push to and the cluster can pull from, such as REGISTRY=registry.example.com/team")
+		return release{}, errors.New(msgNoRegistry)
 	}
 	if c.Version != "" {
 		return newRelease(c.Registry, c.Version)
@@ -71,7 +71,12 @@ func (c *cli) builder(ctx context.Context) (*builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &builder{release: r, platforms: platforms, output: cmp.Or(c.Output, "_output/packages"), cli: cmp.Or(c.CLI, "crossplane")}, nil
+	return &builder{
+		release:   r,
+		platforms: platforms,
+		output:    cmp.Or(c.Output, "_output/packages"),
+		cli:       cmp.Or(c.CLI, "crossplane"),
+	}, nil
 }
 
 func (c *cli) cluster() (*cluster, error) {

@@ -24,7 +24,8 @@ var (
 )
 
 // Those who bring their own PostgreSQL need no CloudNativePG, so this is no error.
-const warningNoCNPG = "the cluster has no CloudNativePG. Until it does, only a control plane with a database of your own can start (docs/install.md)."
+const warningNoCNPG = "the cluster has no CloudNativePG. " +
+	"Until it does, only a control plane with a database of your own can start (docs/install.md)."
 
 // preflight refuses a cluster where an install would fail or do harm. It changes nothing.
 func (c *cluster) preflight(ctx context.Context, r release) (warnings []string, err error) {
@@ -82,7 +83,7 @@ func (c *cluster) checkForeignCRDs(ctx context.Context) error {
 		}
 	}
 	if len(foreign) > 0 {
-		return fmt.Errorf("the CRDs %v belong to another operator, such as coder-k8s, and Crossplane would take them over: move off that operator first (docs/coder-k8s.md)", foreign)
+		return fmt.Errorf(msgForeignCRDs, foreign)
 	}
 	return nil
 }
@@ -96,8 +97,7 @@ func (c *cluster) checkOtherInstall(ctx context.Context, r release) error {
 		}
 		for _, o := range found {
 			if o.GetName() != r.name(p) {
-				return fmt.Errorf("%s is installed from %s, and this REGISTRY would add a second one named %s: keep the path of REGISTRY, or uninstall first (docs/install.md)",
-					manifest.Name(o), manifest.String(o, "spec", "package"), r.name(p))
+				return fmt.Errorf(msgSecondInstall, manifest.Name(o), manifest.String(o, "spec", "package"), r.name(p))
 			}
 		}
 	}

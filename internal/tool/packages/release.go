@@ -54,19 +54,19 @@ type release struct {
 
 func newRelease(registry, version string) (release, error) {
 	if semver.Canonical(version) != version || version == "" {
-		return release{}, fmt.Errorf("VERSION %q is not a semantic version with a leading v and no +, such as v0.1.0", version)
+		return release{}, fmt.Errorf(msgBadVersion, version)
 	}
 	host, path, _ := strings.Cut(strings.TrimRight(registry, "/"), "/")
 	r := release{host: host, path: path, version: version}
 
 	// Crossplane takes only references whose host has a dot, so not localhost:5000.
-	if _, err := name.NewTag(r.reference(function), name.StrictValidation); err != nil || !strings.Contains(host, ".") || strings.Contains(path, ":") {
-		return release{}, fmt.Errorf("REGISTRY %q is not a host name with a dot and an optional lower-case path, such as registry.example.com/team", registry)
+	_, err := name.NewTag(r.reference(function), name.StrictValidation)
+	if err != nil || !strings.Contains(host, ".") || strings.Contains(path, ":") {
+		return release{}, fmt.Errorf(msgBadRegistry, registry)
 	}
 	// Crossplane names the function's and the provider's Services as it names them.
 	if n := r.name(function); len(validation.IsDNS1035Label(n)) > 0 {
-		return release{}, fmt.Errorf("REGISTRY %q would make Crossplane name a Service %q: use a path of at most %d characters that starts with a letter",
-			registry, n, validation.DNS1035LabelMaxLength-len(function.repository)-1)
+		return release{}, fmt.Errorf(msgBadService, registry, n, validation.DNS1035LabelMaxLength-len(function.repository)-1)
 	}
 	return r, nil
 }

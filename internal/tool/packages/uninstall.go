@@ -49,7 +49,11 @@ func (c *cluster) checkUnused(ctx context.Context) error {
 	var used []string
 	for _, k := range kinds {
 		for _, names := range []string{"claimNames", "names"} {
-			kind := schema.GroupVersionKind{Group: manifest.String(k, "spec", "group"), Version: "v1alpha1", Kind: manifest.String(k, "spec", names, "kind")}
+			kind := schema.GroupVersionKind{
+				Group:   manifest.String(k, "spec", "group"),
+				Version: "v1alpha1",
+				Kind:    manifest.String(k, "spec", names, "kind"),
+			}
 			if kind.Kind == "" {
 				continue
 			}
@@ -63,7 +67,7 @@ func (c *cluster) checkUnused(ctx context.Context) error {
 		}
 	}
 	if len(used) > 0 {
-		return fmt.Errorf("cannot uninstall, which would delete what is still in use. Delete these first, and any others of their kinds:\n  %s", strings.Join(used, "\n  "))
+		return fmt.Errorf(msgInUse, strings.Join(used, "\n  "))
 	}
 	return nil
 }
@@ -71,10 +75,11 @@ func (c *cluster) checkUnused(ctx context.Context) error {
 // remove waits until the objects are gone, with all that they own.
 func (c *cluster) remove(ctx context.Context, objs []*manifest.Object) error {
 	for _, o := range objs {
-		if err := c.kube.Delete(ctx, o, client.PropagationPolicy(metav1.DeletePropagationForeground)); client.IgnoreNotFound(err) != nil {
+		err := c.kube.Delete(ctx, o, client.PropagationPolicy(metav1.DeletePropagationForeground))
+		if client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("cannot delete %s: %w", manifest.Name(o), err)
 		}
-		err := c.await(ctx, func(ctx context.Context) error {
+		err = c.await(ctx, func(ctx context.Context) error {
 			if _, err := c.get(ctx, o.GroupVersionKind(), o.GetName()); err != nil {
 				return client.IgnoreNotFound(err)
 			}

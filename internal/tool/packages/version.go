@@ -56,7 +56,8 @@ func uncommitted(ctx context.Context, dir string) ([]byte, error) {
 		return nil, err
 	}
 	// No package holds a manifest of the top folder, and the shell makes one before `make manifests > x.yaml` runs.
-	added, err := git(ctx, dir, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=/*.yaml", "--exclude=/*.yml")
+	added, err := git(ctx, dir, "ls-files", "-z", "--others", "--exclude-standard",
+		"--exclude=/*.yaml", "--exclude=/*.yml")
 	if err != nil {
 		return nil, err
 	}

@@ -63,7 +63,7 @@ func (c *catalog) choose(xr *manifest.Object, xrd *xpextv1.CompositeResourceDefi
 		return comp.Spec.CompositeTypeRef.Kind != xr.GetKind()
 	})
 	if len(candidates) == 0 {
-		return nil, fmt.Errorf("COMPOSITION holds no Composition whose compositeTypeRef.kind is %s", xr.GetKind())
+		return nil, fmt.Errorf(msgNoComposition, xr.GetKind())
 	}
 
 	view, prefix := &composite.Unstructured{Unstructured: *xr, Schema: composite.SchemaModern}, "spec.crossplane."
@@ -93,8 +93,7 @@ func (c *catalog) choose(xr *manifest.Object, xrd *xpextv1.CompositeResourceDefi
 		}
 	}
 	if len(chosen) != 1 {
-		return nil, fmt.Errorf("%s: selects %d Compositions, and must select one: choose among %s, or pass your own as COMPOSITION=",
-			field, len(chosen), strings.Join(known, ", "))
+		return nil, fmt.Errorf(msgNotOneSelected, field, len(chosen), strings.Join(known, ", "))
 	}
 	return chosen[0], nil
 }

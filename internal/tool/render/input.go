@@ -68,7 +68,7 @@ func readInput(ctx context.Context, o options) (*input, error) {
 		return nil, err
 	}
 	if o.observed != "" && len(in.subjects) > 1 {
-		return nil, fmt.Errorf("OBSERVED describes one composite, but %s holds %d: render them one at a time", o.xr, len(in.subjects))
+		return nil, fmt.Errorf(msgObservedForOne, o.xr, len(in.subjects))
 	}
 
 	namespace := in.subjects[0].namespace()
@@ -126,7 +126,7 @@ func (in *input) readSubjects(ctx context.Context, path string) error {
 			err = def.Admit(ctx, o)
 		}
 		if err == nil && slices.ContainsFunc(in.subjects, func(s subject) bool { return manifest.Same(s.Object, o) }) {
-			err = errors.New("metadata.name: it is in the file twice: remove or rename one")
+			err = errors.New(msgDuplicate)
 		}
 		if err != nil {
 			return refused(path, o, err)
@@ -134,7 +134,7 @@ func (in *input) readSubjects(ctx context.Context, path string) error {
 		in.subjects = append(in.subjects, subject{o, def})
 	}
 	if len(in.subjects) == 0 {
-		return fmt.Errorf("%s holds no composite or claim of coder.com, such as a CoderControlPlane: found %s", path, cmp.Or(strings.Join(others, ", "), "no object"))
+		return fmt.Errorf(msgNoComposite, path, cmp.Or(strings.Join(others, ", "), "no object"))
 	}
 	return nil
 }

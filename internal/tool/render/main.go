@@ -42,10 +42,10 @@ func readOptions() (options, error) {
 		core:        os.Getenv("CROSSPLANE_CORE"),
 	}
 	if o.cli == "" || o.core == "" {
-		return o, errors.New("CROSSPLANE_CLI and CROSSPLANE_CORE are not set: run `make render`")
+		return o, errors.New(msgNoTools)
 	}
 	if o.xr == "" {
-		return o, errors.New("XR is empty: name the file of a composite or a claim")
+		return o, errors.New(msgNoXR)
 	}
 	if value := os.Getenv("CONVERGED"); value != "" {
 		var err error

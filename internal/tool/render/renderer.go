@@ -48,7 +48,9 @@ func (r *renderer) all(ctx context.Context) ([]*crossplane.Result, error) {
 }
 
 // one renders a subject, and also returns the objects that it leaves in the cluster.
-func (r *renderer) one(ctx context.Context, s subject, cluster []*manifest.Object) (*crossplane.Result, []*manifest.Object, error) {
+func (r *renderer) one(
+	ctx context.Context, s subject, cluster []*manifest.Object,
+) (*crossplane.Result, []*manifest.Object, error) {
 	xr, err := r.composite(ctx, s)
 	if err != nil {
 		return nil, nil, err

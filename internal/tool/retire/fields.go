@@ -30,7 +30,8 @@ const (
 func crossplaneManager(o *manifest.Object) string {
 	var last metav1.ManagedFieldsEntry
 	for _, e := range o.GetManagedFields() {
-		if strings.HasPrefix(e.Manager, composedManager) && e.Operation == metav1.ManagedFieldsOperationApply && !e.Time.Before(last.Time) {
+		if strings.HasPrefix(e.Manager, composedManager) && e.Operation == metav1.ManagedFieldsOperationApply &&
+			!e.Time.Before(last.Time) {
 			last = e
 		}
 	}
@@ -54,10 +55,14 @@ func (r *retirer) helmManagers(ctx context.Context, o, rendered *manifest.Object
 
 	dry := rendered.DeepCopy()
 	dry.SetAnnotations(plan.Merge(dry.GetAnnotations(), map[string]string{annotationRelease: "", annotationNamespace: ""}))
-	if err := r.kube.Apply(ctx, client.ApplyConfigurationFromUnstructured(dry), client.FieldOwner(helmManager), client.ForceOwnership, client.DryRunAll); err != nil {
+	err := r.kube.Apply(ctx, client.ApplyConfigurationFromUnstructured(dry),
+		client.FieldOwner(helmManager), client.ForceOwnership, client.DryRunAll)
+	if err != nil {
 		return nil, fmt.Errorf("cannot tell which fields Helm set: %w", err)
 	}
-	entries := slices.DeleteFunc(dry.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager != helmManager })
+	entries := slices.DeleteFunc(dry.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
+		return e.Manager != helmManager
+	})
 	o.SetManagedFields(append(o.GetManagedFields(), entries...))
 	return []string{helmManager}, nil
 }

@@ -31,9 +31,10 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	namespace, release, manager, keep := os.Getenv("NAMESPACE"), os.Getenv("RELEASE"), os.Getenv("MANAGER"), os.Getenv("KEEP")
+	namespace, keep := os.Getenv("NAMESPACE"), os.Getenv("KEEP")
+	release, manager := os.Getenv("RELEASE"), os.Getenv("MANAGER")
 	if namespace == "" || (release == "") == (manager == "") {
-		return errors.New("set NAMESPACE, and either RELEASE or MANAGER, as in `make retire NAMESPACE=coder RELEASE=coder`")
+		return errors.New(msgUsage)
 	}
 	if keep != "" && keep != "1" {
 		return fmt.Errorf("KEEP is %q: use 1, or leave it out", keep)
@@ -42,7 +43,7 @@ func run(ctx context.Context) error {
 	ctrllog.SetLogger(logr.Discard())
 	cfg, err := config.GetConfig()
 	if err != nil {
-		return fmt.Errorf("cannot find a cluster: set KUBECONFIG, or choose a context with kubectl: %w", err)
+		return fmt.Errorf(msgNoCluster, err)
 	}
 	kube, err := client.New(cfg, client.Options{})
 	if err != nil {

@@ -18,11 +18,12 @@ import (
 // records returns the Secrets in which Helm keeps the revisions of a release, the deployed one last.
 func (r *retirer) records(ctx context.Context, release string) ([]corev1.Secret, error) {
 	var list corev1.SecretList
-	if err := r.kube.List(ctx, &list, client.InNamespace(r.namespace), client.MatchingLabels{"owner": "helm", "name": release}); err != nil {
+	labels := client.MatchingLabels{"owner": "helm", "name": release}
+	if err := r.kube.List(ctx, &list, client.InNamespace(r.namespace), labels); err != nil {
 		return nil, fmt.Errorf("cannot list Helm's Secrets: %w", err)
 	}
 	if len(list.Items) == 0 {
-		return nil, fmt.Errorf("the namespace %s has no release %q: it is retired already, or `helm list -A` shows where it is", r.namespace, release)
+		return nil, fmt.Errorf(msgNoRelease, r.namespace, release)
 	}
 	for i, record := range list.Items {
 		if last := len(list.Items) - 1; record.Labels["status"] == "deployed" {

@@ -53,14 +53,13 @@ func (r *retirer) retireRelease(ctx context.Context, release string) error {
 		return err
 	}
 	if len(objects) == 0 {
-		return fmt.Errorf("no composite has adopted an object of the release %q: apply one with spec.adoptExisting first (docs/helm.md)", release)
+		return fmt.Errorf(msgNotAdopted, release)
 	}
 	if err := r.checkReady(ctx, objects); err != nil {
 		return err
 	}
 	if len(left) > 0 && !r.keep {
-		return fmt.Errorf("nothing would manage these objects of the release. Delete those that are replaced, and set KEEP=1 to keep any others as your own:\n  %s",
-			strings.Join(left, "\n  "))
+		return fmt.Errorf(msgLeftOver, strings.Join(left, "\n  "))
 	}
 
 	if err := r.handOver(ctx, objects, func(o *manifest.Object) ([]string, error) {
@@ -85,7 +84,9 @@ func (r *retirer) retireRelease(ctx context.Context, release string) error {
 }
 
 // sortOut returns the adopted objects as they are in the cluster, and names the others that exist.
-func (r *retirer) sortOut(ctx context.Context, rendered []*manifest.Object) (objects []*manifest.Object, left []string, err error) {
+func (r *retirer) sortOut(
+	ctx context.Context, rendered []*manifest.Object,
+) (objects []*manifest.Object, left []string, err error) {
 	for _, o := range rendered {
 		o = o.DeepCopy()
 		switch err := r.refresh(ctx, o); {
@@ -103,21 +104,23 @@ func (r *retirer) sortOut(ctx context.Context, rendered []*manifest.Object) (obj
 
 // retireManager is for an installer that keeps no release, such as Argo CD or an operator.
 func (r *retirer) retireManager(ctx context.Context, manager string) error {
+	ours := client.MatchingLabels{plan.LabelManagedBy: plan.ManagedBy}
+	byManager := func(e metav1.ManagedFieldsEntry) bool { return e.Manager == manager }
 	var objects []*manifest.Object
 	for _, kind := range slices.Sorted(maps.Keys(adoptable)) {
 		list := &unstructured.UnstructuredList{Object: manifest.New(adoptable[kind], kind+"List", "", "").Object}
-		err := r.kube.List(ctx, list, client.InNamespace(r.namespace), client.MatchingLabels{plan.LabelManagedBy: plan.ManagedBy})
+		err := r.kube.List(ctx, list, client.InNamespace(r.namespace), ours)
 		if err != nil && !gone(err) {
 			return fmt.Errorf("cannot list each %s: %w", kind, err)
 		}
 		for _, o := range list.Items {
-			if adopted(&o) && slices.ContainsFunc(o.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == manager }) {
+			if adopted(&o) && slices.ContainsFunc(o.GetManagedFields(), byManager) {
 				objects = append(objects, &o)
 			}
 		}
 	}
 	if len(objects) == 0 {
-		return fmt.Errorf("%q manages no field of an adopted object in the namespace %s: `kubectl get --show-managed-fields -o yaml` names those who do", manager, r.namespace)
+		return fmt.Errorf(msgNoFields, manager, r.namespace)
 	}
 	if err := r.checkReady(ctx, objects); err != nil {
 		return err
@@ -130,7 +133,7 @@ func adopted(o *manifest.Object) bool {
 	return owner != nil && owner.APIVersion == v1alpha1.APIVersion && crossplaneManager(o) != ""
 }
 
-// checkReady keeps the way back open until the composites work.
+// checkReady refuses until the composites work, so that the old installer can still take the objects back.
 func (r *retirer) checkReady(ctx context.Context, objects []*manifest.Object) error {
 	for _, o := range objects {
 		owner := metav1.GetControllerOf(o)
@@ -145,13 +148,15 @@ func (r *retirer) checkReady(ctx context.Context, objects []*manifest.Object) er
 		_ = fieldpath.Pave(xr.Object).GetValueInto("status", &status) // It has none at first.
 		if status.ObservedGeneration != xr.GetGeneration() ||
 			!meta.IsStatusConditionTrue(status.Conditions, "Ready") || !meta.IsStatusConditionTrue(status.Conditions, "Synced") {
-			return fmt.Errorf("%s is not Ready and Synced on its current spec: wait until it is, or see its conditions with `kubectl describe`", describe(xr))
+			return fmt.Errorf(msgNotReady, describe(xr))
 		}
 	}
 	return nil
 }
 
-func (r *retirer) handOver(ctx context.Context, objects []*manifest.Object, managers func(*manifest.Object) ([]string, error)) error {
+func (r *retirer) handOver(
+	ctx context.Context, objects []*manifest.Object, managers func(*manifest.Object) ([]string, error),
+) error {
 	for _, o := range objects {
 		err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 			if err := r.refresh(ctx, o); err != nil {
@@ -182,7 +187,7 @@ func (r *retirer) waitPruned(ctx context.Context, objects []*manifest.Object) er
 			return o.GetAnnotations()[annotationRelease] == "", err
 		})
 		if err != nil {
-			return fmt.Errorf("cannot see Crossplane apply %s again: check that its composite is Synced, and repeat this: %w", describe(o), err)
+			return fmt.Errorf(msgNotPruned, describe(o), err)
 		}
 	}
 	return nil

@@ -178,7 +178,7 @@ func TestRetire(t *testing.T) {
 			want:   want{err: "spec.adoptExisting"},
 		},
 		"NotReady": {
-			reason: "The way back stays open until the composite works.",
+			reason: "Helm keeps its release until the composite works.",
 			args:   args{release: "team", setUp: func(c cluster) { c.helm("helm"); adopt(c); c.composite("False") }},
 			want:   want{err: "CoderControlPlane notready/coder is not Ready"},
 		},

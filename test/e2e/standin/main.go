@@ -18,7 +18,9 @@ func main() {
 	mux := http.NewServeMux()
 	// show serves a value that a test compares.
 	show := func(path string, lookup func(string) string) {
-		mux.HandleFunc("GET /standin/"+path+"/{name}", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, lookup(r.PathValue("name"))) })
+		mux.HandleFunc("GET /standin/"+path+"/{name}", func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprint(w, lookup(r.PathValue("name")))
+		})
 	}
 
 	if len(os.Args) > 1 && os.Args[1] == "server" {

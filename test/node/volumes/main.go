@@ -44,16 +44,21 @@ func run(ctx context.Context, root string) error {
 	f := folders{kube: mgr.GetClient(), root: root}
 
 	class := &storagev1.StorageClass{
-		ObjectMeta:  metav1.ObjectMeta{Name: className, Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:        className,
+			Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"},
+		},
 		Provisioner: provisioner,
 	}
 	if err := f.kube.Create(ctx, class); client.IgnoreAlreadyExists(err) != nil {
 		return fmt.Errorf("cannot create the storage class: %w", err)
 	}
-	if err := ctrl.NewControllerManagedBy(mgr).For(&corev1.PersistentVolumeClaim{}).Complete(reconcile.AsReconciler(f.kube, provision{f})); err != nil {
+	claims := ctrl.NewControllerManagedBy(mgr).For(&corev1.PersistentVolumeClaim{})
+	if err := claims.Complete(reconcile.AsReconciler(f.kube, provision{f})); err != nil {
 		return fmt.Errorf("cannot watch claims: %w", err)
 	}
-	if err := ctrl.NewControllerManagedBy(mgr).For(&corev1.PersistentVolume{}).Complete(reconcile.AsReconciler(f.kube, reclaim{f})); err != nil {
+	volumes := ctrl.NewControllerManagedBy(mgr).For(&corev1.PersistentVolume{})
+	if err := volumes.Complete(reconcile.AsReconciler(f.kube, reclaim{f})); err != nil {
 		return fmt.Errorf("cannot watch volumes: %w", err)
 	}
 	return mgr.Start(ctx)

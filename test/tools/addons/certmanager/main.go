@@ -33,10 +33,11 @@ func main() {
 
 func run(ctx context.Context) error {
 	g, ctx := errgroup.WithContext(ctx)
-	factory, err := controller.NewContextFactory(ctx, controller.ContextOptions{CertificateOptions: controller.CertificateOptions{
+	certificates := controller.CertificateOptions{
 		CertificateRequestMinimumBackoffDuration: time.Hour,
 		CertificateRequestMaximumBackoffDuration: 32 * time.Hour,
-	}})
+	}
+	factory, err := controller.NewContextFactory(ctx, controller.ContextOptions{CertificateOptions: certificates})
 	if err != nil {
 		return fmt.Errorf("cannot reach the cluster: %w", err)
 	}
