@@ -47,7 +47,10 @@ linters:
             - {pkg: crypto/rand, desc: the provider makes every secret}
             - {pkg: net/http, desc: the function has no network}
         stages:
-          files: ["**/internal/{compose,part}/*/{build,decide,report,rules}*.go", "!$test"]
+          files:
+            - "**/internal/{compose,part}/*/*.go"
+            - "!**/{observe,controlplane,proxy,provisioner,workspaceaccess}.go"
+            - "!$test"
           deny:
             - {pkg: github.com/coderplane/coderplane/internal/observed, desc: only the Observe stage looks at the cluster}
   exclusions:

@@ -170,6 +170,14 @@ func TestUpgrade(t *testing.T) {
 				after(heal("Deployment/coder")).expect(facts{"Upgrading": "False/NotApplicable", "Ready": "true", "count Backup": "1", "rollouts": "2", "status.image": "coder:v2.31.0"}),
 			},
 		},
+		"StartsWhileFrozen": {
+			reason: "A migration that begins while a source is missing should still show afterwards.",
+			spec:   "{image: 'coder:v2.30.0', envFrom: [{secretRef: {name: env}}]}",
+			steps: []step{after(
+				put(secret("env", "A", "a")), settle, fault("Deployment/coder", podsStarting), set("xr", "spec.image", "coder:v2.31.0"), settle,
+				remove("Secret/env"), pod("{containerStatuses: [{name: coder, state: {running: {}}}]}"), settle, put(secret("env", "A", "a")),
+			).expect(facts{"Upgrading": "True/Migrating"})},
+		},
 		"RestoreAfterUpgrade": {
 			reason: "A restore in place should keep its Backup, and stop the pods that would migrate the restored data.",
 			spec:   "{image: 'coder:v2.30.0', " + backups + "}",

@@ -24,7 +24,8 @@ func requirements(selectors []observed.Selector) *fnv1.Requirements {
 	r := &fnv1.Requirements{Resources: make(map[string]*fnv1.ResourceSelector, len(selectors))}
 	for _, s := range selectors {
 		selector := &fnv1.ResourceSelector{ApiVersion: s.APIVersion, Kind: s.Kind}
-		if selector.Match = (&fnv1.ResourceSelector_MatchName{MatchName: s.Name}); s.Label != "" {
+		selector.Match = &fnv1.ResourceSelector_MatchName{MatchName: s.Name}
+		if s.Label != "" {
 			labels := &fnv1.MatchLabels{Labels: map[string]string{s.Label: s.Value}}
 			selector.Match = &fnv1.ResourceSelector_MatchLabels{MatchLabels: labels}
 		}

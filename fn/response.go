@@ -80,14 +80,15 @@ func fail(rsp *fnv1.RunFunctionResponse, err error) {
 	reason := v1alpha1.ReasonInternalError
 	if refusal := (*plan.Refusal)(nil); errors.As(err, &refusal) {
 		reason = refusal.Reason
-		rsp.Conditions = append(rsp.Conditions, condition(refusal.As(v1alpha1.TypeSpecValid)))
+		rsp.Conditions = append(rsp.Conditions, condition(refusal.Condition(v1alpha1.TypeSpecValid)))
 	}
 	rsp.Results = append(rsp.Results, result(fnv1.Severity_SEVERITY_FATAL, reason, err.Error()))
 }
 
 func condition(c plan.Condition) *fnv1.Condition {
 	out := &fnv1.Condition{Type: string(c.Type), Reason: string(c.Reason), Target: everyone}
-	if out.Status = fnv1.Status_STATUS_CONDITION_FALSE; c.True {
+	out.Status = fnv1.Status_STATUS_CONDITION_FALSE
+	if c.True {
 		out.Status = fnv1.Status_STATUS_CONDITION_TRUE
 	}
 	if c.Message != "" {

@@ -39,8 +39,8 @@ func (o *State) Compare(desired []plan.Desired) plan.Objects {
 		r, composed := o.byKey[d.Key]
 		switch {
 		case d.Object != nil && !d.Withheld && !existing[i].Taken():
-			if objects.Obstructed() {
-				d.Object = cmp.Or(d.IfObstructed, d.Object)
+			if objects.Obstructed() && d.IfObstructed != nil {
+				d.Object = d.IfObstructed()
 			}
 			hash := existing[i].HashOf(d)
 			d.Object.SetAnnotations(plan.Merge(d.Object.GetAnnotations(), annotation.SpecHash.With(hash), d.Annotations))

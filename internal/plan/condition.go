@@ -22,8 +22,8 @@ func Because(r v1alpha1.Reason, format string, a ...any) *Cause {
 	return &Cause{Reason: r, Message: fmt.Sprintf(format, a...)}
 }
 
-// As returns the condition that is false for the cause, or true if there is none.
-func (c *Cause) As(t v1alpha1.ConditionType) Condition {
+// Condition returns the condition that is false for the cause, or true if there is none.
+func (c *Cause) Condition(t v1alpha1.ConditionType) Condition {
 	if c == nil {
 		return Condition{Type: t, True: true, Cause: Cause{Reason: v1alpha1.ReasonAvailable}}
 	}
@@ -35,11 +35,11 @@ func (c *Cause) Report(t v1alpha1.ConditionType) Report {
 	if c == nil {
 		return Report{}
 	}
-	return Report{Conditions: Conditions{c.As(t)}}
+	return Report{Conditions: Conditions{c.Condition(t)}}
 }
 
-// Holds returns the condition that is true for the cause.
-func (c *Cause) Holds(t v1alpha1.ConditionType) Condition {
+// TrueCondition returns the condition that is true for the cause.
+func (c *Cause) TrueCondition(t v1alpha1.ConditionType) Condition {
 	return Condition{Type: t, True: true, Cause: *c}
 }
 

@@ -69,8 +69,8 @@ type Desired struct {
 	// Retain, if set, says whether the object outlives the composite.
 	Retain *bool
 
-	// IfObstructed takes the place of Object if the name of any object is someone else's.
-	IfObstructed Object
+	// IfObstructed returns what takes the place of Object if the name of any object is someone else's.
+	IfObstructed func() Object
 	// Obstacle is one to this object that only a rule can see. It names the cure.
 	Obstacle string
 	// Withheld leaves the object out. Its name is still checked, so that all obstacles show at once.
@@ -84,7 +84,8 @@ func Keep(keys ...string) []Desired { return KeepAs(Desired{}, keys...) }
 
 // KeepAs is Keep with the Retain and the Until of a model. The first mention of a key counts.
 func KeepAs(model Desired, keys ...string) (kept []Desired) {
-	for _, model.Key = range keys {
+	for _, key := range keys {
+		model.Key = key
 		kept = append(kept, model)
 	}
 	return kept
@@ -121,7 +122,8 @@ func (e Existing) Owners(retain bool) []metav1.OwnerReference {
 		return nil
 	}
 	owner := *e.Namespace
-	if owner.BlockOwnerDeletion = nil; !retain {
+	owner.BlockOwnerDeletion = nil
+	if !retain {
 		// An earlier claim's field manager may share the reference, and then leaving it out would
 		// not remove it. Changing it makes it ours alone, and the next pass leaves it out.
 		owner.BlockOwnerDeletion = new(false)

@@ -57,7 +57,8 @@ type Plan struct {
 	report Report
 }
 
-// New returns the plan that has some objects, and the reports on them.
+// New returns the plan that has some objects, and the reports on them. It leaves out an object that was
+// kept Until another is ready, once the reports say so.
 func New(objects Objects, reports ...Report) *Plan {
 	p := &Plan{Objects: objects}
 	for _, r := range reports {
@@ -110,12 +111,13 @@ func (p *Plan) Summary(xr Composite, started bool) v1alpha1.Status {
 func (p *Plan) Conditions(last Conditions) Conditions {
 	valid := Cause{Reason: v1alpha1.ReasonValid}
 	all := append(Conditions{
-		valid.Holds(v1alpha1.TypeSpecValid),
-		p.obstacles().As(v1alpha1.TypeObjectsOwned),
-		p.unapplied().As(v1alpha1.TypeObjectsApplied),
+		valid.TrueCondition(v1alpha1.TypeSpecValid),
+		p.obstacles().Condition(v1alpha1.TypeObjectsOwned),
+		p.unapplied().Condition(v1alpha1.TypeObjectsApplied),
 	}, p.report.Conditions...)
 	if warnings := p.report.Warnings; len(warnings) > 0 {
-		all = append(all, Because(v1alpha1.ReasonAdvice, "%s", strings.Join(warnings, " ")).Holds(v1alpha1.TypeWarnings))
+		advice := Cause{Reason: v1alpha1.ReasonAdvice, Message: strings.Join(warnings, " ")}
+		all = append(all, advice.TrueCondition(v1alpha1.TypeWarnings))
 	}
 	// Crossplane never removes a condition, so one that no longer applies is put to rest.
 	for _, c := range last {
@@ -126,7 +128,8 @@ func (p *Plan) Conditions(last Conditions) Conditions {
 	return all
 }
 
-// Events returns the warnings that the composite doesn't show yet. Repeating one would be a write at rest.
+// Events returns the warnings that the composite doesn't show yet, since repeating one would be a write at
+// rest. This is the one use of an earlier message, and no object or condition depends on it.
 func (p *Plan) Events(last Conditions) []string {
 	shown := last.Get(v1alpha1.TypeWarnings).Message
 	return slices.DeleteFunc(slices.Clone(p.report.Warnings), func(w string) bool { return strings.Contains(shown, w) })

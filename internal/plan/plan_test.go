@@ -52,8 +52,16 @@ func TestConditionsThatNoLongerApply(t *testing.T) {
 	const always = 3
 
 	table.Check(t, "Ours should be set to the status that says all is well.",
-		plan.Conditions{idle.Holds(v1alpha1.TypeExposed), idle.As(v1alpha1.TypeUpgrading)},
+		plan.Conditions{idle.TrueCondition(v1alpha1.TypeExposed), idle.Condition(v1alpha1.TypeUpgrading)},
 		plan.New(plan.Objects{}).Conditions(last)[always:])
 	table.Check(t, "A partial report should leave them.",
 		plan.Conditions{}, plan.New(plan.Objects{}, plan.Report{Partial: true}).Conditions(last)[always:])
+}
+
+func TestKeptUntilReady(t *testing.T) {
+	for unready, want := range map[string]int{"new": 2, "other": 1} {
+		all := map[string]plan.Composed{"new": {Applied: true}, "old": {Applied: true, Until: "new"}}
+		p := plan.New(plan.Objects{ByKey: all}, plan.Report{Unready: plan.Keys{unready}})
+		table.Check(t, "The old object should go only once the new one is ready.", want, len(p.Objects.ByKey))
+	}
 }

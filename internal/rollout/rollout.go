@@ -4,6 +4,7 @@ package rollout
 import (
 	"slices"
 
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
@@ -31,26 +32,41 @@ const (
 	Recreate Effect = "Recreate"
 )
 
-// A Constraint is an effect and its cause. An effect that makes nobody wait needs none.
+// A Constraint is an effect and its cause. Recreate and StopKeptPods have none, since nobody waits for them.
 type Constraint struct {
 	Effect Effect
 	Cause  *plan.Cause
 }
 
 // For returns the effect as a constraint if there is a cause.
-func (e Effect) For(cause *plan.Cause) []Constraint { return e.If(cause != nil, cause) }
+func (e Effect) For(cause *plan.Cause) []Constraint { return only(cause != nil, Constraint{e, cause}) }
 
-// If returns the effect as a constraint if it applies.
-func (e Effect) If(applies bool, cause *plan.Cause) []Constraint {
+// If returns the effect as a constraint if it applies, with a reason and a message as its cause.
+func (e Effect) If(applies bool, reason v1alpha1.Reason, message string) []Constraint {
+	return only(applies, Constraint{e, &plan.Cause{Reason: reason, Message: message}})
+}
+
+// RecreateIf returns that effect as a constraint if it applies.
+func RecreateIf(applies bool) []Constraint { return only(applies, Constraint{Effect: Recreate}) }
+
+// StopKeptPodsIf returns that effect as a constraint if it applies.
+func StopKeptPodsIf(applies bool) []Constraint {
+	return only(applies, Constraint{Effect: StopKeptPods})
+}
+
+func only(applies bool, c Constraint) []Constraint {
 	if !applies {
 		return nil
 	}
-	return []Constraint{{Effect: e, Cause: cause}}
+	return []Constraint{c}
 }
 
-// In reports whether a constraint has the effect.
-func (e Effect) In(all []Constraint) bool {
-	return slices.ContainsFunc(all, func(c Constraint) bool { return c.Effect == e })
+// Frozen returns why the constraints freeze everything, if they do.
+func Frozen(all []Constraint) *plan.Cause {
+	if r := Resolve(NeverStarted, all); r.Effect == Freeze {
+		return r.Cause
+	}
+	return nil
 }
 
 // A State is how far the Deployment in the cluster has come.

@@ -63,13 +63,20 @@ func Field(err error) string {
 	return field
 }
 
-// Kinds lists those of the objects that are built, or is "none".
+// Kinds lists those of the objects that are built, and the keys of what is kept, as "keep:key" or "until:key"
+// without their prefix. It is "none" if there is neither.
 func Kinds(all []plan.Desired) string {
-	var kinds []string
+	var words []string
 	for _, d := range all {
-		if d.Object != nil && !d.Withheld {
-			kinds = append(kinds, plan.TypeOf(d.Object).Kind)
+		switch key := strings.TrimPrefix(d.Key, plan.KeyPrefix); {
+		case d.Withheld || d.Key == "":
+		case d.Object != nil:
+			words = append(words, plan.TypeOf(d.Object).Kind)
+		case d.Until != "":
+			words = append(words, "until:"+key)
+		default:
+			words = append(words, "keep:"+key)
 		}
 	}
-	return cmp.Or(strings.Join(kinds, " "), "none")
+	return cmp.Or(strings.Join(words, " "), "none")
 }

@@ -3,6 +3,7 @@ package controlplane
 import (
 	"slices"
 
+	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/database"
 	"github.com/coderplane/coderplane/internal/part/exposure"
 	"github.com/coderplane/coderplane/internal/part/managed"
@@ -21,6 +22,8 @@ func build(s spec, d *decision) []plan.Desired {
 		}
 	}
 	for _, step := range d.steps {
+		step.desired.Annotations = plan.Merge(
+			annotation.Database.With(d.databaseID), annotation.Initialized.With(step.initialized))
 		all = append(all, step.desired)
 	}
 	return append(all, workload.Build(s.workload, d.workload)...)

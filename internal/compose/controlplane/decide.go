@@ -20,49 +20,50 @@ import (
 // Features of a Coder licence.
 const featureHighAvailability, featureRoleManagement = "high_availability", "user_role_management"
 
-// A decision has only its workload and its database while that is frozen.
+// Of a decision that is frozen, only the workload and the database count.
 type decision struct {
 	workload *workload.Decision
 	database *database.Decision
 	exposure *exposure.Decision
 	rbac     rbac.Decision
 	steps    []step
-	isCopy   bool
+
+	databaseID annotation.DatabaseID
+	isCopy     bool
 }
 
 // rules constrain the Deployment, beside those of the parts.
 var rules = []func(spec, *facts) []rollout.Constraint{stopWhileSuspended, waitForEarlierPods, recreateUnlessLicensed}
 
 func decide(s spec, f *facts) (d *decision, err error) {
-	d = &decision{database: database.Keep(f.database), isCopy: f.database.Copy()}
+	d = &decision{database: database.Keep(f.database), databaseID: f.database.ID, isCopy: f.database.Copy()}
+	// Without its settings, not even the database can be told.
 	constraints := workload.FreezeOnceStarted(f.workload, workload.MissingSettings(f.workload))
 	if len(constraints) == 0 {
 		if d.database, err = database.Decide(s.database, f.database, f.policy); err != nil {
 			return nil, err
 		}
-		constraints = d.database.Constraints
 	}
-	if rollout.Freeze.In(constraints) {
-		d.workload = workload.Freeze(f.workload, append(constraints, stopWhileSuspended(s, f)...), d.database.Drop)
+	d.exposure, err = exposure.Decide(s.exposure(d.isCopy), f.exposure, closedUntilOwned(s, f))
+	constraints = slices.Concat(constraints, d.database.Constraints, d.exposure.Constraints)
+	for _, rule := range rules {
+		constraints = append(constraints, rule(s, f)...)
+	}
+	if rollout.Frozen(constraints) != nil { // Nothing is applied, so nothing more is refused.
+		if d.database.Frozen == nil {
+			d.database = database.Keep(f.database)
+		}
+		d.workload = workload.Freeze(f.workload, constraints, d.database.Drop)
 		return d, nil
 	}
 
-	if d.exposure, err = exposure.Decide(s.exposure(d.isCopy), f.exposure, closedUntilOwned(s, f)); err != nil {
-		return nil, err
-	}
-	breach := f.policy.First(d.database.Breach, f.policy.Workload(&s.Workload, f.database.Image),
-		f.policy.Address(&s.Address, d.exposure.Address.Hosts), f.policy.RBAC(s.RBAC))
-	if err := cmp.Or(breach, refuseOtherExternalAuth(s, f), refuseGroupsWithoutOIDC(s, f)); err != nil {
+	err = cmp.Or(err, refuseBreach(s, f, d), refuseOtherExternalAuth(s, f), refuseGroupsWithoutOIDC(s, f))
+	if err != nil {
 		return nil, err
 	}
 	d.rbac, d.steps = rbac.Decide(s.rbac(d.isCopy), f.rbac), decideSteps(s, f)
 	d.exposure.OpenFor = openFor(s, f)
 	d.database.Record.Bootstrapped = f.database.Record.Bootstrapped || s.Bootstrap.On() && len(pending(d.steps)) == 0
-
-	constraints = slices.Concat(constraints, d.exposure.Constraints)
-	for _, rule := range rules {
-		constraints = append(constraints, rule(s, f)...)
-	}
 	d.workload = workload.Decide(s.workload, f.workload, podAdditions(s, f, d), constraints)
 	return d, nil
 }
@@ -87,19 +88,19 @@ func podAdditions(s spec, f *facts, d *decision) workload.Additions {
 }
 
 func stopWhileSuspended(s spec, _ *facts) []rollout.Constraint {
-	return rollout.Stop.If(s.suspended(), plan.Because(v1alpha1.ReasonSuspended, msgSuspended))
+	return rollout.Stop.If(s.suspended(), v1alpha1.ReasonSuspended, msgSuspended)
 }
 
 // A stopped server starts again only once its earlier pods have ended.
 func waitForEarlierPods(s spec, f *facts) []rollout.Constraint {
 	stopping := slices.ContainsFunc(f.workload.Pods, func(p workload.Pod) bool { return p.Deleted && p.Alive })
 	applies := stopping && f.workload.State != rollout.ScaledUp && !s.suspended()
-	return rollout.StayDown.If(applies, plan.Because(v1alpha1.ReasonWaiting, msgEarlierPods))
+	return rollout.StayDown.If(applies, v1alpha1.ReasonWaiting, msgEarlierPods)
 }
 
 // An unlicensed replica must never overlap with its successor.
 func recreateUnlessLicensed(s spec, f *facts) []rollout.Constraint {
-	return rollout.Recreate.If(!s.replicated() && !f.entitled(featureHighAvailability), nil)
+	return rollout.RecreateIf(!s.replicated() && !f.entitled(featureHighAvailability))
 }
 
 // Until an owner exists in this database, the first visitor of /setup would become one.
@@ -121,6 +122,11 @@ func openFor(s spec, f *facts) annotation.DatabaseID {
 		return ""
 	}
 	return db.ID
+}
+
+func refuseBreach(s spec, f *facts, d *decision) error {
+	return cmp.Or(d.database.Breach, f.policy.Workload(&s.Workload, f.database.Image),
+		f.policy.Address(&s.Address, d.exposure.Address.Hosts), f.policy.RBAC(s.RBAC))
 }
 
 // The user's own variables can add to an entry of spec.externalAuth, or follow the last.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/managed"
 	"github.com/coderplane/coderplane/internal/plan"
 )
@@ -13,11 +12,13 @@ import (
 // A step is one initializer, or the removal of an administrator.
 type step struct {
 	name string
-	// desired has no object until the step's turn has come.
+	// desired is what its builder makes of the spec. It has no object until the step's turn has come.
 	desired plan.Desired
 	state   managed.State
-	// done is true once it has completed, and removal while someone who has left the list may still be an owner.
-	done, removal bool
+	// initialized is true once it has been Ready, and done once nothing waits for it.
+	initialized, done bool
+	// removal is true while someone who has left the list may still be an owner.
+	removal bool
 }
 
 // decideSteps returns operator access, and then all that needs it.
@@ -64,9 +65,8 @@ func decideStep(f *facts, name string, d plan.Desired, turn bool) step {
 	}
 	state := i.StateOf(d)
 	initialized := state.Ready || i.initialized
-	d.Annotations = plan.Merge(annotation.Database.With(f.database.ID), annotation.Initialized.With(initialized))
 	// A template that runs in Coder is done, even if this content of it fails.
-	return step{name: name, desired: d, state: state, done: initialized || i.active}
+	return step{name: name, desired: d, state: state, initialized: initialized, done: initialized || i.active}
 }
 
 // demote keeps a User, with no role, until Coder has taken the role away. The account stays.
@@ -83,7 +83,6 @@ func demote(s spec, f *facts, key string) []step {
 	if state.Ready || state.Reason == provider.ReasonNotFound || mismatched && powerless {
 		return nil
 	}
-	d.Annotations = annotation.Database.With(f.database.ID)
 	name := "the removal of admin/" + strings.TrimPrefix(key, keyAdmin)
 	return []step{{name: name, desired: d, state: state, done: true, removal: true}}
 }

@@ -2,6 +2,7 @@ package controlplane
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -136,4 +137,21 @@ func TestUpgrading(t *testing.T) {
 		got := upgrading(specOf(t, ""), f, tc.ready).Get(v1alpha1.TypeUpgrading).Reason
 		table.Check(t, reason, tc.want, cmp.Or(got, "none"))
 	}
+}
+
+func TestAnyRuleMayFreeze(t *testing.T) {
+	all := rules
+	t.Cleanup(func() { rules = all })
+	rules = append(slices.Clone(all), func(spec, *facts) []rollout.Constraint { return rollout.Freeze.If(true, "Why", "") })
+
+	s := specOf(t, "{bootstrap: {}, suspended: true}")
+	d, err := decide(s, serving(func(f *facts) {
+		f.database.External, f.workload.Keys = true, plan.Keys{workload.Key, "other"}
+	}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	table.Check(t, "All should stay, and another rule should still stop the pods.",
+		"keep:database keep:recovery-store keep:database-record keep:deployment keep:other Deployment",
+		table.Kinds(build(s, d)))
 }

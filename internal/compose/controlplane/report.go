@@ -17,6 +17,9 @@ import (
 func report(s spec, f *facts, d *decision, objects plan.Objects) *plan.Plan {
 	w := workload.Report(s.workload, f.workload, d.workload, objects)
 	if d.workload.Frozen() {
+		if startedUpgrade(f) { // The next pass could no longer tell.
+			w.Conditions = append(w.Conditions, migrating(f.workload.LastImage).TrueCondition(v1alpha1.TypeUpgrading))
+		}
 		p, out := plan.New(objects, d.database.Frozen.Report(v1alpha1.TypeDatabaseReady), w), f.last
 		out.WorkloadStatus = workload.Status(s.workload, f.workload, p)
 		out.Phase = v1alpha1.PhaseDegraded
@@ -76,27 +79,35 @@ func initialized(s spec, f *facts, steps []step) plan.Conditions {
 	} else if names := pending(steps); len(names) > 0 {
 		first = cmp.Or(first, managed.Awaited(v1alpha1.ReasonInitializing, plan.Some(names)))
 	}
-	return plan.Conditions{first.As(v1alpha1.TypeInitialized), cmp.Or(later, removal).As(v1alpha1.TypeCoderSynced)}
+	later = cmp.Or(later, removal)
+	return plan.Conditions{first.Condition(v1alpha1.TypeInitialized), later.Condition(v1alpha1.TypeCoderSynced)}
 }
 
 // upgrading holds from the first step of an upgrade until the new version is ready.
 func upgrading(s spec, f *facts, ready bool) plan.Conditions {
 	db, cause := f.database, database.AwaitedBackup(s.database, f.database)
-	// An upgrade that was called off has started no other image.
-	began := f.upgrading.Reason == v1alpha1.ReasonStoppingOldVersion && f.workload.LastImage != "" &&
-		f.workload.LastImage != f.last.Image
 	goesOn := f.upgrading.Reason == v1alpha1.ReasonMigrating && db.Record.Image == db.Image
 	switch {
 	case s.suspended():
 		return nil
 	case db.Upgrading():
 		cause = cmp.Or(cause, plan.Because(v1alpha1.ReasonStoppingOldVersion, msgStoppingOld, db.Image))
-	case !ready && (began || goesOn):
-		cause = plan.Because(v1alpha1.ReasonMigrating, msgMigrating, db.Image)
+	case !ready && (startedUpgrade(f) || goesOn):
+		cause = migrating(db.Image)
 	default:
 		return nil
 	}
-	return plan.Conditions{cause.Holds(v1alpha1.TypeUpgrading)}
+	return plan.Conditions{cause.TrueCondition(v1alpha1.TypeUpgrading)}
+}
+
+// startedUpgrade reports whether the new version has started since the last pass, rather than been called off.
+func startedUpgrade(f *facts) bool {
+	started := f.workload.LastImage
+	return f.upgrading.Reason == v1alpha1.ReasonStoppingOldVersion && started != "" && started != f.last.Image
+}
+
+func migrating(image string) *plan.Cause {
+	return plan.Because(v1alpha1.ReasonMigrating, msgMigrating, image)
 }
 
 func licensed(s spec, f *facts, hasAccess bool) plan.Conditions {
@@ -109,7 +120,7 @@ func licensed(s spec, f *facts, hasAccess bool) plan.Conditions {
 	case s.replicated() && !f.entitled(featureHighAvailability):
 		cause = plan.Because(v1alpha1.ReasonNotEntitled, msgNoHighAvailability)
 	}
-	return plan.Conditions{cause.As(v1alpha1.TypeLicensed)}
+	return plan.Conditions{cause.Condition(v1alpha1.TypeLicensed)}
 }
 
 // advice names what is allowed, but likely a mistake.

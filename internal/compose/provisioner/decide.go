@@ -30,7 +30,9 @@ func decide(s spec, f *facts) (*decision, error) {
 	cp, unready := f.controlPlane.Join(s.Bootstrap == nil)
 	if frozen := workload.FreezeOnceStarted(f.workload, unready); len(frozen) > 0 {
 		// A copy that was restored in place knows the key, and would have real workspaces stopped.
-		frozen = append(frozen, rollout.Stop.If(unready.Reason == v1alpha1.ReasonControlPlaneIsCopy, unready)...)
+		if unready.Reason == v1alpha1.ReasonControlPlaneIsCopy {
+			frozen = append(frozen, rollout.Stop.For(unready)...)
+		}
 		return &decision{workload: workload.Freeze(f.workload, frozen), key: managed.Credential{Cause: unready}}, nil
 	}
 
@@ -50,7 +52,7 @@ func decide(s spec, f *facts) (*decision, error) {
 		Annotations: annotation.ProvisionerKey.With(d.keyID),
 	}
 	d.workload = workload.Decide(s.workload, f.workload, pod, rollout.KeepPods.For(d.key.Cause))
-	return d, f.policy.First(f.policy.Workload(&s.Workload, pod.Image), f.policy.RBAC(s.RBAC), refuseTags(f))
+	return d, cmp.Or(f.policy.Workload(&s.Workload, pod.Image), f.policy.RBAC(s.RBAC), refuseTags(f))
 }
 
 // decideKey asks for the key of the current tags, unless the user brings one.

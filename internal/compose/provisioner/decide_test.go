@@ -29,8 +29,8 @@ func TestKey(t *testing.T) {
 		"and stored":                      {joins, up, facts{issued: "b", stored: "a"}, "Registering", requests + "Secret " + always},
 		"before the pods start":           {joins, up, facts{issued: "a", stored: "a"}, "none", requests + "Secret " + always},
 		"but not with another's config":   {joins, up, facts{configTaken: true}, "NameTaken", "ProviderConfig " + always},
-		"a lost control plane stops none": {joins, "null", facts{}, "ControlPlaneUnready", "none"},
-		"a copy stops the pods":           {joins, "database: {copy: true}", facts{}, "ControlPlaneIsCopy", "Deployment"},
+		"a lost control plane stops none": {joins, "null", facts{}, "ControlPlaneUnready", "keep:deployment"},
+		"a copy stops the pods":           {joins, "database: {copy: true}", facts{}, "ControlPlaneIsCopy", "keep:deployment Deployment"},
 	} {
 		t.Run(reason, func(t *testing.T) {
 			s := newSpec(input{Composite: table.XR, Spec: table.Parse[v1alpha1.CoderProvisionerSpec](t, tc.spec)})
@@ -45,5 +45,20 @@ func TestKey(t *testing.T) {
 			}
 			table.Check(t, reason, []string{tc.cause, tc.built}, []string{table.Reason(d.key.Cause), table.Kinds(build(s, d))})
 		})
+	}
+}
+
+func TestEarlierKey(t *testing.T) {
+	s := newSpec(input{Composite: table.XR, Spec: v1alpha1.CoderProvisionerSpec{CoderURL: "https://a"}})
+	for want, pod := range map[string]workload.Pod{
+		"keep:key-old until:key-old": {Alive: true, ProvisionerKey: "old"},
+		"until:key-old":              {ProvisionerKey: "old"},
+	} {
+		d, err := decide(s, &facts{workload: &workload.Facts{Keys: plan.Keys{keyKey + "old"}}, pods: []workload.Pod{pod}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		table.Check(t, "It should go once new pods are ready, and its own have ended.",
+			want, table.Kinds(d.key.Build(s.workload, plan.Desired{}, plan.Desired{})))
 	}
 }

@@ -31,7 +31,8 @@ func decide(s spec, f *facts) (d *decision, err error) {
 	missing := workload.MissingSettings(f.workload)
 	d = &decision{regenerate: f.regenerate}
 	if frozen := workload.FreezeOnceStarted(f.workload, cmp.Or(missing, unready)); len(frozen) > 0 {
-		if d.workload = workload.Freeze(f.workload, frozen); missing == nil {
+		d.workload = workload.Freeze(f.workload, frozen)
+		if missing == nil {
 			d.token.Cause = unready
 		}
 		return d, nil
@@ -57,8 +58,7 @@ func decide(s spec, f *facts) (d *decision, err error) {
 	d.token = decideToken(s, f, cp, unready)
 	constraints := slices.Concat(d.exposure.Constraints, rollout.KeepPods.For(d.token.Cause))
 	d.workload = workload.Decide(s.workload, f.workload, pod, constraints)
-	p := f.policy
-	return d, p.First(p.Workload(&s.Workload, pod.Image), p.Address(&s.Address, d.exposure.Address.Hosts))
+	return d, cmp.Or(f.policy.Workload(&s.Workload, pod.Image), f.policy.Address(&s.Address, d.exposure.Address.Hosts))
 }
 
 // decideToken registers the proxy unless it brings its token.

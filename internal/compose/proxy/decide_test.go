@@ -33,7 +33,7 @@ func TestToken(t *testing.T) {
 		"nor with another's config":     {bootstrap, facts{configTaken: true}, "Registering", "Service ProviderConfig "},
 		"nor over the user's own token": {bootstrap, facts{own: true}, "none", "Service "},
 		"a control plane lends a token": {joins, facts{controlPlane: noOperator}, "ControlPlaneUnready", "Service "},
-		"which is needed only the once": {joins, facts{controlPlane: noOperator, issued: "a", stored: "a"}, "none", "Service Secret "},
+		"which is needed only the once": {joins, facts{controlPlane: noOperator, issued: "a", stored: "a"}, "none", "Service keep:provider-config keep:registration Secret "},
 	} {
 		t.Run(reason, func(t *testing.T) {
 			s := newSpec(input{Composite: table.XR, Spec: table.Parse[v1alpha1.WorkspaceProxySpec](t, tc.spec)})

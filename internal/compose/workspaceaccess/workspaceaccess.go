@@ -28,7 +28,7 @@ func Compose(o *observed.State, in input, _ status) (*plan.Plan, error) {
 	}
 	f, rules := rbac.Observe(o, s), policy.Observe(o)
 	d := rbac.Decide(s, f)
-	if err := rules.First(rules.Rules("spec.extraRules", s.Rights.ExtraRules)); err != nil {
+	if err := rules.Rules("spec.extraRules", s.Rights.ExtraRules); err != nil {
 		return nil, err
 	}
 	p := plan.New(o.Compare(rbac.Build(s, d)))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/cnpg"
+	"github.com/coderplane/coderplane/internal/plan"
 	"github.com/coderplane/coderplane/test/table"
 )
 
@@ -64,4 +65,12 @@ func TestSixFields(t *testing.T) {
 	} {
 		table.Check(t, "CloudNativePG should get the seconds first.", want, sixFields(schedule))
 	}
+}
+
+func TestKeep(t *testing.T) {
+	s, f := atRest(t, "")
+	f.Workload.Keys = plan.Keys{keyCluster, keySchedule + "a"}
+	table.Check(t, "A Cluster that is only kept should go on archiving.",
+		"keep:database keep:recovery-store keep:backup-store keep:database-record keep:backup-schedule-a",
+		table.Kinds(Build(s, Keep(f))))
 }

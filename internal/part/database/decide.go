@@ -59,8 +59,11 @@ func Decide(s Spec, f *Facts, p policy.Policy) (*Decision, error) {
 		return nil, err
 	}
 	d := Keep(f)
-	if d.Constraints = guardData(s, f); len(d.Constraints) > 0 {
-		if d.Frozen = d.Constraints[len(d.Constraints)-1].Cause; f.deleting() {
+	for _, rule := range rules {
+		d.Constraints = append(d.Constraints, rule(s, f)...)
+	}
+	if d.Frozen = rollout.Frozen(d.Constraints); d.Frozen != nil {
+		if f.deleting() {
 			d.Drop, d.KeepData = keyCluster, plan.Keys{keyRecoveryStore}
 		}
 		return d, nil
@@ -86,9 +89,6 @@ func Decide(s Spec, f *Facts, p policy.Policy) (*Decision, error) {
 		d.Secret = s.Secret()
 	}
 	d.Record, d.KeepData = f.Record, append(d.KeepData, upgradeBackups(f)...)
-	for _, rule := range rules {
-		d.Constraints = append(d.Constraints, rule(s, f)...)
-	}
 	return d, refuseDowngrade(f)
 }
 

@@ -68,7 +68,7 @@ type Record struct {
 }
 
 // InUse reports whether the pod template in the cluster points at this database.
-func (f *Facts) InUse() bool { return f.Workload.Unpaused() && f.Previous.Is(f.ID) }
+func (f *Facts) InUse() bool { return f.Workload.EverUnpaused() && f.Previous.Is(f.ID) }
 
 // Copy reports whether the data is another control plane's, and has not been promoted.
 func (f *Facts) Copy() bool { return f.Origin == annotation.OriginCopy }
@@ -136,7 +136,7 @@ func previousID(o *observed.State, w *workload.Facts, last v1alpha1.DatabaseStat
 			return elsewhere
 		}
 	}
-	if w.Unpaused() && w.Database != "" {
+	if w.EverUnpaused() && w.Database != "" {
 		return w.Database
 	}
 	return annotation.DatabaseID(last.ID)

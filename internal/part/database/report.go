@@ -12,9 +12,9 @@ import (
 
 // Report sets DatabaseReady and BackupReady. The status is nil while there is nothing to show.
 func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseStatus) {
-	ready := unavailable(s, f).As(v1alpha1.TypeDatabaseReady)
+	ready := unavailable(s, f).Condition(v1alpha1.TypeDatabaseReady)
 	if d.External != "" {
-		ready = plan.Because(v1alpha1.ReasonExternal, msgExternal).Holds(v1alpha1.TypeDatabaseReady)
+		ready = plan.Because(v1alpha1.ReasonExternal, msgExternal).TrueCondition(v1alpha1.TypeDatabaseReady)
 	}
 	r.Conditions = plan.Conditions{ready}
 
@@ -25,7 +25,7 @@ func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseS
 			r.Unready = plan.Keys{keyCluster}
 		}
 		if s.Backup != nil && !c.Taken {
-			r.Conditions = append(r.Conditions, reportBackups(f, &status).As(v1alpha1.TypeBackupReady))
+			r.Conditions = append(r.Conditions, reportBackups(f, &status).Condition(v1alpha1.TypeBackupReady))
 		}
 	}
 	if versionOf(f.Image) == "" {

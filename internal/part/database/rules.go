@@ -18,7 +18,7 @@ import (
 
 // rules constrain Coder for the sake of its database.
 var rules = []func(Spec, *Facts) []rollout.Constraint{
-	waitForRestore, waitForDatabase, waitForVersion, backupBeforeUpgrade, stayDownWithoutDatabase,
+	guardData, waitForRestore, waitForDatabase, waitForVersion, backupBeforeUpgrade, stayDownWithoutDatabase,
 	recreateForUpgrade, recreateForMove, stopOnReplacedCluster,
 }
 
@@ -37,9 +37,12 @@ func guardData(s Spec, f *Facts) []rollout.Constraint {
 	case f.Previous == "" || f.Previous.Is(f.ID) || f.Confirmation == code:
 		return nil
 	case f.Previous.Composed() && f.ID.Composed():
+		cause := plan.Because(vanished, msgVanished, s.name(), key, code)
+		if f.Cluster == nil && !f.Existing.Taken() {
+			return rollout.Freeze.For(cause)
+		}
 		// A pod that restarts would find another database at its address.
-		stop := rollout.Stop.If(f.Cluster != nil || f.Existing.Taken(), nil)
-		return append(stop, rollout.Freeze.For(plan.Because(vanished, msgVanished, s.name(), key, code))...)
+		return append(rollout.Stop.For(cause), rollout.Freeze.For(cause)...)
 	default:
 		return rollout.Freeze.For(plan.Because(v1alpha1.ReasonDatabaseChanged, msgChanged, key, code))
 	}
@@ -68,7 +71,7 @@ func waitForDatabase(s Spec, f *Facts) []rollout.Constraint {
 func waitForVersion(s Spec, f *Facts) []rollout.Constraint {
 	inherited := s.Workload.Composite.Adopt && (!f.ID.Composed() || f.Origin == annotation.OriginAdopted)
 	unknown := s.Workload.Image == "" && f.Record.Image == ""
-	return rollout.Pause.If(inherited && unknown, plan.Because(v1alpha1.ReasonVersionUnknown, msgVersionUnknown))
+	return rollout.Pause.If(inherited && unknown, v1alpha1.ReasonVersionUnknown, msgVersionUnknown)
 }
 
 // An upgrade waits for its backup, since a migration can't be undone.
@@ -78,25 +81,25 @@ func backupBeforeUpgrade(s Spec, f *Facts) []rollout.Constraint {
 
 // A stopped server starts again only once its database serves.
 func stayDownWithoutDatabase(s Spec, f *Facts) []rollout.Constraint {
-	applies := f.Workload.Unpaused() && unavailable(s, f) != nil
-	return rollout.StayDown.If(applies, plan.Because(v1alpha1.ReasonWaiting, msgStayDown))
+	applies := f.Workload.EverUnpaused() && unavailable(s, f) != nil
+	return rollout.StayDown.If(applies, v1alpha1.ReasonWaiting, msgStayDown)
 }
 
 // Old pods block migrations, and break on a schema that has changed under them.
 func recreateForUpgrade(_ Spec, f *Facts) []rollout.Constraint {
-	return rollout.Recreate.If(f.Upgrading(), nil)
+	return rollout.RecreateIf(f.Upgrading())
 }
 
 // Pods on two databases never overlap.
 func recreateForMove(_ Spec, f *Facts) []rollout.Constraint {
 	w := f.Workload
 	elsewhere := func(p workload.Pod) bool { return p.Alive && p.Database != "" && !p.Database.Is(f.ID) }
-	return rollout.Recreate.If(w.Unpaused() && (!f.InUse() || !w.Serving && slices.ContainsFunc(w.Pods, elsewhere)), nil)
+	return rollout.RecreateIf(w.EverUnpaused() && (!f.InUse() || !w.Serving && slices.ContainsFunc(w.Pods, elsewhere)))
 }
 
 // A new Cluster takes the name, and so the address, of the one that the old pods know.
 func stopOnReplacedCluster(_ Spec, f *Facts) []rollout.Constraint {
-	return rollout.StopKeptPods.If(f.Previous.Composed() && f.ID.Composed() && !f.Previous.Is(f.ID), nil)
+	return rollout.StopKeptPodsIf(f.Previous.Composed() && f.ID.Composed() && !f.Previous.Is(f.ID))
 }
 
 // unavailable returns why Coder can't connect, as far as can be known.

@@ -91,7 +91,7 @@ func TestRules(t *testing.T) {
 		"by the code of that very move":     {guardData, "", changes{external, confirmed("cluster-a", "external-b")}, "Freeze/DatabaseChanged"},
 		"a lost Cluster is not made anew":   {guardData, "", changes{vanished}, "Freeze/DatabaseVanished"},
 		"nor one that is being deleted":     {guardData, "", changes{deleting}, "Freeze/DatabaseVanished"},
-		"another in its place stops Coder":  {guardData, "", changes{replaced}, "Stop Freeze/DatabaseVanished"},
+		"another in its place stops Coder":  {guardData, "", changes{replaced}, "Stop/DatabaseVanished Freeze/DatabaseVanished"},
 		"a code outlasts the new Cluster":   {guardData, "", changes{replaced, confirmed("cluster-a", "cluster")}, "none"},
 		"a lost source keeps the Cluster":   {guardData, "", changes{missing}, "Freeze/SourceMissing"},
 		"a first start waits":               {waitForDatabase, "", changes{fresh, down}, "KeepPods/Waiting"},

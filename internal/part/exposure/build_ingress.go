@@ -15,7 +15,7 @@ func ingress(s Spec, route v1alpha1.Hosts) *networkingv1.Ingress {
 			Name: s.name(), Port: networkingv1.ServiceBackendPort{Name: portHTTP},
 		}},
 	}}}}
-	spec := networkingv1.IngressSpec{TLS: ingressTLS(s, route)}
+	spec := networkingv1.IngressSpec{TLS: hostsBySecret(s, route)}
 	if class := s.ingress().ClassName; class != "" {
 		spec.IngressClassName = new(string(class))
 	}
@@ -29,8 +29,8 @@ func ingress(s Spec, route v1alpha1.Hosts) *networkingv1.Ingress {
 	}
 }
 
-// ingressTLS says which Secret serves which hosts. The first entry is that of the main host.
-func ingressTLS(s Spec, route v1alpha1.Hosts) []networkingv1.IngressTLS {
+// hostsBySecret says which Secret serves which hosts. The first entry is that of the main host.
+func hostsBySecret(s Spec, route v1alpha1.Hosts) []networkingv1.IngressTLS {
 	if s.ingress() == nil || s.ingress().TLS == nil || route.Host == "" {
 		return nil
 	}

@@ -16,7 +16,7 @@ var hosts = v1alpha1.Hosts{Host: "a.test", WildcardHost: "*-b.test:8443"}
 
 func TestBuild(t *testing.T) {
 	const viaIngress, viaGateway = "expose: {ingress: {}}", "expose: {gateway: {}}"
-	request := issue{Issuer: &v1alpha1.IssuerRef{}}
+	request := issue{Key: "k", Issuer: &v1alpha1.IssuerRef{}}
 	for reason, tc := range map[string]struct {
 		spec     string
 		decision Decision
@@ -29,7 +29,7 @@ func TestBuild(t *testing.T) {
 		"no HTTPRoute to another's Service": {viaGateway, Decision{ServiceTaken: true}, "Service"},
 		"a Certificate only if it is asked for and not kept": {
 			viaIngress, Decision{Certificates: []Certificate{{}, {Issue: request}, {Issue: request, Keep: true}}},
-			"Service Certificate Ingress",
+			"Service Certificate keep:k Ingress",
 		},
 	} {
 		tc.decision.Address.Route = hosts

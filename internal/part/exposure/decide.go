@@ -27,11 +27,11 @@ type Decision struct {
 	Certificates []Certificate
 }
 
-// Decide finds the public address, and what follows from it.
+// Decide finds the public address, and what follows from it. It returns a Decision even with a refusal.
 func Decide(s Spec, f *Facts, closed *plan.Cause) (d *Decision, err error) {
 	d = &Decision{Closed: closed, ServiceTaken: f.ServiceTaken}
 	if d.Address, err = resolveAddress(s, f, closed == nil); err != nil {
-		return nil, err
+		return d, err
 	}
 	var secrets []string
 	if s.servesTLS() {

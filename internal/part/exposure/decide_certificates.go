@@ -43,7 +43,7 @@ func podCertificate(s Spec, f *Facts, a Address) Certificate {
 }
 
 func ingressCertificates(s Spec, f *Facts, a Address) (all []Certificate) {
-	for n, entry := range ingressTLS(s, a.Route) {
+	for n, entry := range hostsBySecret(s, a.Route) {
 		if i := s.ingressIssue(); i.Issuer != nil && n == 0 {
 			all = append(all, issued(s, f, i, entry.Hosts))
 		} else if entry.SecretName != "" {

@@ -16,19 +16,22 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) (plan.Report, v
 
 	var fault *plan.Cause
 	for _, c := range d.Certificates {
-		if fault = cmp.Or(fault, c.Fault); c.Fault != nil && !c.Keep {
+		fault = cmp.Or(fault, c.Fault)
+		if c.Fault != nil && !c.Keep {
 			r.Unready = append(r.Unready, c.Issue.Key)
 		}
-		// The times sort as text, since all are in UTC.
 		for _, at := range c.Expiries {
-			status.CertificateExpiry = min(cmp.Or(status.CertificateExpiry, at), cmp.Or(at, status.CertificateExpiry))
+			// The times sort as text, since all are in UTC.
+			if first := status.CertificateExpiry; first == "" || at != "" && at < first {
+				status.CertificateExpiry = at
+			}
 		}
 	}
 	if len(d.Certificates) > 0 {
-		r.Conditions = append(r.Conditions, fault.As(v1alpha1.TypeCertificateReady))
+		r.Conditions = append(r.Conditions, fault.Condition(v1alpha1.TypeCertificateReady))
 	}
 	if d.Address.Route.Host != "" || s.serviceType() != corev1.ServiceTypeClusterIP {
-		r.Conditions = append(r.Conditions, unreachable(s, f, d, objects).As(v1alpha1.TypeExposed))
+		r.Conditions = append(r.Conditions, unreachable(s, f, d, objects).Condition(v1alpha1.TypeExposed))
 	}
 	return r, status
 }

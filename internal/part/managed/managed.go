@@ -79,7 +79,8 @@ type Credential struct {
 
 // Receive takes what the managed resource has got from Coder, if anything.
 func (c *Credential) Receive(s State, what, value string) {
-	if c.Value, c.Unsynced = value, s.Failure(v1alpha1.ReasonWaiting, what); value == "" {
+	c.Value, c.Unsynced = value, s.Failure(v1alpha1.ReasonWaiting, what)
+	if value == "" {
 		s.Ready = false
 		c.Cause = cmp.Or(s.Failure(v1alpha1.ReasonRegistering, what), Awaited(v1alpha1.ReasonRegistering, what))
 	}
@@ -91,9 +92,9 @@ func (c Credential) Report(t v1alpha1.ConditionType, w *workload.Decision) (r pl
 		return c.Cause.Report(t)
 	}
 	if c.Value != "" {
-		r.Conditions = plan.Conditions{c.Unsynced.As(v1alpha1.TypeCoderSynced)}
+		r.Conditions = plan.Conditions{c.Unsynced.Condition(v1alpha1.TypeCoderSynced)}
 	}
-	r.Conditions = append(r.Conditions, c.Cause.As(t))
+	r.Conditions = append(r.Conditions, c.Cause.Condition(t))
 	return r
 }
 

@@ -32,12 +32,10 @@ type Policy struct {
 	invalid   error
 }
 
-// First picks among breaches. If the rules can't be understood nothing passes, since they might forbid anything.
-func (p Policy) First(breaches ...error) error { return cmp.Or(p.invalid, cmp.Or(breaches...)) }
-
-func require(ok bool, rule, field, format string, a ...any) error {
-	if ok {
-		return nil
+// require lets nothing pass if the rules can't be understood, since they might forbid anything.
+func (p Policy) require(ok bool, rule, field, format string, a ...any) error {
+	if ok || p.invalid != nil {
+		return p.invalid
 	}
 	why := fmt.Sprintf(format, a...)
 	return plan.Refuse(v1alpha1.ReasonPolicyViolation, "%s: the rule %s of %s %s", field, rule, input.PolicyName, why)
@@ -58,7 +56,7 @@ func (p Policy) Workload(spec *v1alpha1.Workload, image string) error {
 			err = cmp.Or(err, p.Storage(check.Item("spec.volumes", i)+".ephemeral", *size))
 		}
 	}
-	return cmp.Or(err, atMost("maxReplicas", "spec.replicas", ptr.Deref(spec.Replicas, 1), p.rules.MaxReplicas))
+	return cmp.Or(err, p.atMost("maxReplicas", "spec.replicas", ptr.Deref(spec.Replicas, 1), p.rules.MaxReplicas))
 }
 
 // Image checks where an image comes from.
@@ -73,24 +71,25 @@ func (p Policy) Image(field, image string) error {
 		return rest[0] == '/' || tagged && !strings.Contains(rest, "/")
 	}
 	allowed := p.rules.ImagePrefixes
-	return require(allowed == nil || slices.ContainsFunc(allowed, from),
+	return p.require(allowed == nil || slices.ContainsFunc(allowed, from),
 		"imagePrefixes", field, "forbids %s: use an image from %q", image, allowed)
 }
 
 // Database checks the number of instances.
 func (p Policy) Database(instances int32) error {
-	return atMost("maxDatabaseInstances", "spec.database.instances", instances, p.rules.MaxDatabaseInstances)
+	return p.atMost("maxDatabaseInstances", "spec.database.instances", instances, p.rules.MaxDatabaseInstances)
 }
 
 // Storage checks the size of a volume.
 func (p Policy) Storage(field string, size resource.Quantity) error {
 	limit := p.rules.MaxStorage
-	return require(limit == nil || size.Cmp(*limit) <= 0, "maxStorage", field, "forbids %s: use at most %s", &size, limit)
+	fits := limit == nil || size.Cmp(*limit) <= 0
+	return p.require(fits, "maxStorage", field, "forbids %s: use at most %s", &size, limit)
 }
 
-func atMost(rule, field string, n int32, limit *int32) error {
+func (p Policy) atMost(rule, field string, n int32, limit *int32) error {
 	most := ptr.Deref(limit, n)
-	return require(n <= most, rule, field, "forbids %d: use at most %d", n, most)
+	return p.require(n <= most, rule, field, "forbids %d: use at most %d", n, most)
 }
 
 // hostAnnotations make common controllers serve or publish more names.
@@ -106,7 +105,7 @@ func (p Policy) Address(spec *v1alpha1.Address, hosts map[string]string) error {
 	service := ptr.Deref(spec.Service, v1alpha1.Service{})
 	t, allowed := cmp.Or(service.Type, corev1.ServiceTypeClusterIP), p.rules.ServiceTypes
 	err := cmp.Or(p.annotatedHosts("spec.service.annotations", service.Annotations),
-		require(allowed == nil || slices.Contains(allowed, t),
+		p.require(allowed == nil || slices.Contains(allowed, t),
 			"serviceTypes", "spec.service.type", "forbids %s: use one of %q", t, allowed))
 
 	for _, field := range slices.Sorted(maps.Keys(hosts)) {
@@ -138,7 +137,7 @@ func (p Policy) host(field, host string) error {
 	name := "." + strings.TrimSuffix(strings.ToLower(host), ".")
 	inside := slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(name, "."+domain) })
 	// The kubelet may expand a reference to anything, a slash included.
-	return require(inside && !strings.Contains(host, "$("),
+	return p.require(inside && !strings.Contains(host, "$("),
 		"hostSuffixes", field, "forbids %s: use a name in %q", host, domains)
 }
 
@@ -147,10 +146,10 @@ func (p Policy) Rules(field string, rules []rbacv1.PolicyRule) error {
 	for i, rule := range rules {
 		if covered, beyond := validation.Covers(p.rules.ExtraRules, []rbacv1.PolicyRule{rule}); !covered {
 			r := beyond[0]
-			return require(false, "extraRules", check.Item(field, i), msgRule, r.Verbs, r.Resources, r.APIGroups)
+			return p.require(false, "extraRules", check.Item(field, i), msgRule, r.Verbs, r.Resources, r.APIGroups)
 		}
 	}
-	return nil
+	return p.invalid
 }
 
 // RBAC checks a workload's rbac field.

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"testing"
 
 	input "github.com/coderplane/coderplane/apis/input/v1alpha1"
@@ -37,7 +38,7 @@ func TestBreaches(t *testing.T) {
 		{"b.test/x", "team.test", rule("*"), "spec.rbac.extraRules[0]"},
 	} {
 		s := table.Parse[v1alpha1.CoderControlPlaneSpec](t, tc.spec)
-		err := p.First(p.Workload(&s.Workload, tc.image), p.Address(&s.Address, map[string]string{"host": tc.host}), p.RBAC(s.RBAC))
+		err := cmp.Or(p.Workload(&s.Workload, tc.image), p.Address(&s.Address, map[string]string{"host": tc.host}), p.RBAC(s.RBAC))
 		table.Check(t, tc.image+" "+tc.host+" "+tc.spec, tc.want, table.Field(err))
 	}
 }

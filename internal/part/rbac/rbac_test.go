@@ -27,7 +27,7 @@ func TestGrant(t *testing.T) {
 		"unless that is turned off":            {"rbac: {workspacePerms: false}", Facts{}, "none"},
 		"the user's account gets none unasked": {theirs, Facts{}, "none"},
 		"but does if asked":                    {"{rbac: {workspacePerms: true}, " + theirs + "}", Facts{}, "Role RoleBinding"},
-		"someone else's account gets none":     {"", Facts{ServiceAccountTaken: true}, "none"},
+		"someone else's account gets none":     {"", Facts{ServiceAccountTaken: true}, "keep:role keep:role-binding"},
 		"someone else's Role is not bound":     {"", Facts{RoleTaken: true}, "Role"},
 	} {
 		s := specOf(t, tc.spec)

@@ -4,7 +4,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/internal/plan"
-	"github.com/coderplane/coderplane/internal/rollout"
 )
 
 // Build returns the Deployment and what goes with it.
@@ -25,8 +24,7 @@ func Build(s Spec, d *Decision) []plan.Desired {
 			all = append(all, serviceMonitor(s, m))
 		}
 	}
-	// A budget on one pod would only block node drains.
-	if r := d.Rollout; ptr.Deref(s.Replicas, 1) > 1 && (!r.Stopped || r.Effect == rollout.StopKeptPods) {
+	if d.Budget {
 		all = append(all, disruptionBudget(s, d.Selector))
 	}
 	return append(all, deployment(s, d))

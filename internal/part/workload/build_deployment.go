@@ -12,7 +12,7 @@ import (
 
 func deployment(s Spec, d *Decision) plan.Desired {
 	desired := deploymentWith(s, d, deploymentSpec(s, d, d.Rollout))
-	desired.IfObstructed = deploymentWith(s, d, deploymentSpec(s, d, d.IfObstructed)).Object
+	desired.IfObstructed = func() plan.Object { return deploymentWith(s, d, deploymentSpec(s, d, d.IfObstructed)).Object }
 	return desired
 }
 

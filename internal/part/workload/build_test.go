@@ -67,12 +67,7 @@ func TestBuild(t *testing.T) {
 		"Default":    {reason: "One pod needs no budget.", want: "ServiceAccount Deployment"},
 		"OwnAccount": {reason: "It is the user's.", spec: "serviceAccount: {disableCreate: true}", want: "Deployment"},
 		"Metrics":    {reason: "A monitor needs a CRD.", spec: "metrics: {enabled: true}", want: "ServiceAccount Service Deployment"},
-		"Replicas":   {reason: "Several do.", spec: "replicas: 2", want: "ServiceAccount PodDisruptionBudget Deployment"},
-		"Stopped": {
-			reason: "No pod needs no budget.", spec: "replicas: 2",
-			rollout: rollout.Rollout{Effect: rollout.Stop, Stopped: true}, want: "ServiceAccount Deployment",
-		},
-		"Frozen": {reason: "All stays.", rollout: rollout.Rollout{Effect: rollout.Freeze}, want: "none"},
+		"Frozen":     {reason: "All stays.", rollout: rollout.Rollout{Effect: rollout.Freeze}, want: "none"},
 		"FrozenAndStopped": {
 			reason:  "Only the replicas change.",
 			rollout: rollout.Rollout{Effect: rollout.Freeze, Stopped: true}, want: "Deployment",

@@ -65,7 +65,9 @@ type Decision struct {
 
 	LastImage string
 	Adopted   bool
-	Keep      plan.Keys
+	// Budget asks for a PodDisruptionBudget.
+	Budget bool
+	Keep   plan.Keys
 }
 
 // Frozen reports whether every object stays as it is.
@@ -87,8 +89,12 @@ func Decide(s Spec, f *Facts, add Additions, constraints []rollout.Constraint) *
 	d.Template, missing = template(s, f, add, d.Selector)
 
 	constraints = slices.Concat(constraints, scaleToZero(s), waitForSources(missing))
-	d.Rollout = rollout.Resolve(f.State, constraints)
+	if d.Rollout = rollout.Resolve(f.State, constraints); d.Frozen() {
+		return Freeze(f, constraints)
+	}
 	d.IfObstructed = rollout.Resolve(f.State, append(constraints, waitForNames()...))
+	// A budget on one pod would only block node drains. Pods that are to be replaced keep theirs.
+	d.Budget = ptr.Deref(s.Replicas, 1) > 1 && (!d.Rollout.Stopped || d.Rollout.Effect == rollout.StopKeptPods)
 
 	// Server-side apply can drop the rollingUpdate fields only if it alone owns them, which it doesn't
 	// after an adoption. Setting them to values of our own first makes it so.
@@ -97,7 +103,7 @@ func Decide(s Spec, f *Facts, add Additions, constraints []rollout.Constraint) *
 		ptr.Equal(current.MaxSurge, ours.MaxSurge) && ptr.Equal(current.MaxUnavailable, ours.MaxUnavailable)
 	// If the first apply of an adoption is refused, Crossplane can no longer observe the composite at all.
 	d.Staged = d.Rollout.Recreate && !d.CanRecreate || f.Adopted && !slices.Contains(f.Keys, Key)
-	if d.Staged && f.Unpaused() {
+	if d.Staged && f.EverUnpaused() {
 		d.Template = d.Current.Template
 	}
 	d.Keep = serviceAccountsInUse(f)
@@ -137,7 +143,7 @@ func template(s Spec, f *Facts, add Additions, selector *metav1.LabelSelector) (
 // serviceAccountsInUse returns the keys of those that pods may still run as, and would lose their API access with.
 func serviceAccountsInUse(f *Facts) plan.Keys {
 	switch {
-	case !f.Unpaused():
+	case !f.EverUnpaused():
 		return nil
 	case f.Replaced:
 		return plan.Keys{keyServiceAccount + f.Deployment.Spec.Template.Spec.ServiceAccountName}
@@ -159,12 +165,14 @@ func MissingSettings(f *Facts) *plan.Cause {
 
 // FreezeOnceStarted leaves a workload that has been let start as it is, for a cause that hides what it should be.
 func FreezeOnceStarted(f *Facts, cause *plan.Cause) []rollout.Constraint {
-	return rollout.Freeze.If(f.Unpaused() && cause != nil, cause)
+	if !f.EverUnpaused() {
+		return nil
+	}
+	return rollout.Freeze.For(cause)
 }
 
 func scaleToZero(s Spec) []rollout.Constraint {
-	cause := plan.Because(v1alpha1.ReasonScaledToZero, msgScaledToZero)
-	return rollout.ScaleToZero.If(ptr.Deref(s.Replicas, 1) == 0, cause)
+	return rollout.ScaleToZero.If(ptr.Deref(s.Replicas, 1) == 0, v1alpha1.ReasonScaledToZero, msgScaledToZero)
 }
 
 // A pod can't start without what it reads.

@@ -25,7 +25,12 @@ func TestDecide(t *testing.T) {
 	}{
 		"Free":       {reason: "Nothing holds it.", want: "run/none"},
 		"NoReplicas": {reason: "It should say why nothing runs.", spec: "replicas: 0", want: "ScaleToZero/ScaledToZero"},
-		"NoSecret":   {reason: "A first pod should wait for what it reads.", spec: mounts, want: "Pause/SourceMissing"},
+		"Replicas":   {reason: "Several pods need a budget.", spec: "replicas: 2", want: "run/none budget"},
+		"Stopped": {
+			reason: "No pod needs none.", spec: "replicas: 2",
+			constraints: rollout.Stop.If(true, "Why", ""), want: "Stop/Why",
+		},
+		"NoSecret": {reason: "A first pod should wait for what it reads.", spec: mounts, want: "Pause/SourceMissing"},
 		"SecretLost": {
 			reason: "Pods that run should stay.", spec: mounts, facts: Facts{State: rollout.ScaledUp},
 			want: "KeepPods/SourceMissing",
@@ -38,7 +43,7 @@ func TestDecide(t *testing.T) {
 		"Adopted":  {reason: "Later ones may.", facts: Facts{Adopted: true, Keys: plan.Keys{Key}}, want: "run/none"},
 		"TheirStrategy": {
 			reason: "It must be ours before it can change.", facts: Facts{Deployment: theirs},
-			constraints: rollout.Recreate.If(true, nil), want: "run/none staged",
+			constraints: rollout.RecreateIf(true), want: "run/none staged",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -47,9 +52,18 @@ func TestDecide(t *testing.T) {
 			if d.Staged {
 				got += " staged"
 			}
+			if d.Budget {
+				got += " budget"
+			}
 			table.Check(t, tc.reason, tc.want, got)
 		})
 	}
+}
+
+func TestFreezeKeepsAll(t *testing.T) {
+	s, f := specOf(t, ""), &Facts{State: rollout.ScaledUp, Keys: plan.Keys{Key, "other"}}
+	d := Decide(s, f, Additions{}, rollout.Freeze.If(true, "Why", ""))
+	table.Check(t, "Any rule may freeze.", "keep:deployment keep:other", table.Kinds(Build(s, d)))
 }
 
 func TestFreezeForMissingSettings(t *testing.T) {

@@ -54,10 +54,11 @@ type Pod struct {
 	ProvisionerKey string
 }
 
-// Unpaused reports whether the Deployment has ever been let start, whether or not it has a pod.
-func (f *Facts) Unpaused() bool { return f.State != rollout.NeverStarted }
+// EverUnpaused reports whether the Deployment has ever been let start, whether or not it has a pod.
+func (f *Facts) EverUnpaused() bool { return f.State != rollout.NeverStarted }
 
-// Observe gathers the facts of a workload. more is what other parts may have its pods read.
+// Observe gathers the facts of a workload. more must name every Secret that the kind or another part
+// has its pods read: one that was not observed seems to be missing.
 func Observe(o *observed.State, s Spec, more ...env.Use) *Facts {
 	user := corev1.Container{Args: s.ExtraArgs, Env: s.ExtraEnv, EnvFrom: s.EnvFrom}
 	uses := append(usesOf(podSpec(s, Additions{}, user, nil)), more...)
@@ -70,7 +71,7 @@ func Observe(o *observed.State, s Spec, more ...env.Use) *Facts {
 	if !f.Serving || f.State != rollout.ScaledUp {
 		f.Pods = ObservePods(o, s, f)
 	}
-	if !f.Unpaused() {
+	if !f.EverUnpaused() {
 		return f
 	}
 	// A start counts even if the pod never became ready, since it may have begun to migrate the database.
@@ -97,9 +98,9 @@ func (f *Facts) readDeployment(s Spec, d *appsv1.Deployment) {
 		f.State = rollout.ScaledUp
 	}
 	f.Adopted = annotation.Adopted.Read(d) || !slices.Contains(f.Keys, Key) && annotation.SpecHash.Read(d) == ""
-	f.Foreign = f.Unpaused() && annotation.TemplateHash.Read(template) == "" && len(template.Spec.Containers) > 0
+	f.Foreign = f.EverUnpaused() && annotation.TemplateHash.Read(template) == "" && len(template.Spec.Containers) > 0
 	f.Replaced = status.ObservedGeneration >= d.Generation && status.UpdatedReplicas >= max(replicas, status.Replicas)
-	f.Serving = f.Unpaused() && f.Replaced && status.ReadyReplicas > 0 &&
+	f.Serving = f.EverUnpaused() && f.Replaced && status.ReadyReplicas > 0 &&
 		(s.Role.MinReadySeconds == 0 || status.AvailableReplicas > 0)
 
 	// A webhook that adds a digest or a mirror makes no other image of ours, but an edit of the tag does.

@@ -18,7 +18,7 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) plan.Report {
 	if !d.Frozen() {
 		cause = unready(s, f, d, objects)
 	}
-	r := plan.Report{Conditions: plan.Conditions{cause.As(v1alpha1.TypeWorkloadReady)}, Partial: d.Frozen()}
+	r := plan.Report{Conditions: plan.Conditions{cause.Condition(v1alpha1.TypeWorkloadReady)}, Partial: d.Frozen()}
 	if cause != nil && !d.Frozen() {
 		r.Unready = plan.Keys{Key}
 	}

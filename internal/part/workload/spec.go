@@ -50,9 +50,13 @@ type Role struct {
 
 // The roles.
 var (
-	Server      = Role{"coder-control-plane", names.Object, []string{"server"}, buildGrace, 0}
-	Proxy       = Role{"coder-workspace-proxy", names.Proxy, []string{"wsproxy", "server"}, 60, 0}
-	Provisioner = Role{"coder-provisioner", names.Provisioner, []string{"provisioner", "start"}, buildGrace, 5}
+	Server = Role{App: "coder-control-plane", Name: names.Object, Args: []string{"server"}, GraceSeconds: buildGrace}
+	Proxy  = Role{App: "coder-workspace-proxy", Name: names.Proxy, Args: []string{"wsproxy", "server"}, GraceSeconds: 60}
+
+	Provisioner = Role{
+		App: "coder-provisioner", Name: names.Provisioner, Args: []string{"provisioner", "start"},
+		GraceSeconds: buildGrace, MinReadySeconds: 5,
+	}
 )
 
 // A Spec describes the workload of a composite.
