@@ -7,13 +7,7 @@
 // +versionName=v1alpha1
 package v1alpha1
 
-import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-)
-
-//go:generate go run ../methods
+import "k8s.io/apimachinery/pkg/runtime/schema"
 
 // The API group and version of the managed kinds.
 const (
@@ -22,33 +16,5 @@ const (
 	APIVersion = Group + "/" + Version
 )
 
-// The provider's kinds.
-const (
-	KindProviderConfig        = "ProviderConfig"
-	KindClusterProviderConfig = "ClusterProviderConfig"
-	KindOperatorAccess        = "OperatorAccess"
-	KindUser                  = "User"
-	KindLicense               = "License"
-	KindProxyRegistration     = "ProxyRegistration"
-	KindProvisionerKey        = "ProvisionerKey"
-	KindTemplate              = "Template"
-)
-
 // GroupVersion is the group and version of every kind here.
 var GroupVersion = schema.GroupVersion{Group: Group, Version: Version}
-
-// AddToScheme registers the provider's kinds.
-func AddToScheme(s *runtime.Scheme) error {
-	s.AddKnownTypes(GroupVersion,
-		&ProviderConfig{}, &ProviderConfigList{},
-		&ClusterProviderConfig{}, &ClusterProviderConfigList{},
-		&OperatorAccess{}, &OperatorAccessList{},
-		&User{}, &UserList{},
-		&License{}, &LicenseList{},
-		&ProxyRegistration{}, &ProxyRegistrationList{},
-		&ProvisionerKey{}, &ProvisionerKeyList{},
-		&Template{}, &TemplateList{},
-	)
-	metav1.AddToGroupVersion(s, GroupVersion)
-	return nil
-}

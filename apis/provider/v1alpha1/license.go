@@ -64,12 +64,3 @@ type LicenseStatus struct {
 	// +optional
 	AtProvider LicenseObservation `json:"atProvider,omitzero"`
 }
-
-// LicenseList is a list of License objects.
-// +kubebuilder:object:root=true
-type LicenseList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-
-	Items []License `json:"items"`
-}

@@ -77,12 +77,3 @@ type OperatorAccessStatus struct {
 	// +optional
 	AtProvider OperatorAccessObservation `json:"atProvider,omitzero"`
 }
-
-// OperatorAccessList is a list of OperatorAccess objects.
-// +kubebuilder:object:root=true
-type OperatorAccessList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-
-	Items []OperatorAccess `json:"items"`
-}

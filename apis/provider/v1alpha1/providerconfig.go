@@ -72,15 +72,6 @@ type ProviderConfig struct {
 	Status xpv2.ProviderConfigStatus `json:"status,omitzero"`
 }
 
-// ProviderConfigList is a list of ProviderConfig objects.
-// +kubebuilder:object:root=true
-type ProviderConfigList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-
-	Items []ProviderConfig `json:"items"`
-}
-
 // A ClusterProviderConfig connects the managed resources of the namespaces that it lists to a Coder.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
@@ -98,13 +89,4 @@ type ClusterProviderConfig struct {
 	// Status counts the resources that use this configuration.
 	// +optional
 	Status xpv2.ProviderConfigStatus `json:"status,omitzero"`
-}
-
-// ClusterProviderConfigList is a list of ClusterProviderConfig objects.
-// +kubebuilder:object:root=true
-type ClusterProviderConfigList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-
-	Items []ClusterProviderConfig `json:"items"`
 }

@@ -75,12 +75,3 @@ type ProvisionerKeyStatus struct {
 	// +optional
 	AtProvider ProvisionerKeyObservation `json:"atProvider,omitzero"`
 }
-
-// ProvisionerKeyList is a list of ProvisionerKey objects.
-// +kubebuilder:object:root=true
-type ProvisionerKeyList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-
-	Items []ProvisionerKey `json:"items"`
-}

@@ -98,12 +98,3 @@ type ProxyRegistrationStatus struct {
 	// +optional
 	AtProvider ProxyRegistrationObservation `json:"atProvider,omitzero"`
 }
-
-// ProxyRegistrationList is a list of ProxyRegistration objects.
-// +kubebuilder:object:root=true
-type ProxyRegistrationList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-
-	Items []ProxyRegistration `json:"items"`
-}

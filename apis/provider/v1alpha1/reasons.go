@@ -1,7 +1,7 @@
 package v1alpha1
 
 // Reasons of a Ready condition that is false, besides Crossplane's Creating and Deleting. The
-// message names the cure, holds no secret and stays the same between passes. The constants are
+// message says what to do, holds no secret and stays the same between retries. The constants are
 // untyped, so they compare with a string and with a ConditionReason.
 const (
 	// ReasonUpdating means that Coder differs from the spec.
@@ -42,6 +42,6 @@ const (
 	ReasonInUse = "InUse"
 	// ReasonInvalid means that the provider or Coder refuses a value.
 	ReasonInvalid = "Invalid"
-	// ReasonFailed means that Coder or Kubernetes failed in a way that should pass. Synced has the detail.
+	// ReasonFailed means that Coder or Kubernetes failed, and the call is retried. Synced has the detail.
 	ReasonFailed = "Failed"
 )

@@ -146,12 +146,3 @@ type TemplateStatus struct {
 	// +optional
 	AtProvider TemplateObservation `json:"atProvider,omitzero"`
 }
-
-// TemplateList is a list of Template objects.
-// +kubebuilder:object:root=true
-type TemplateList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-
-	Items []Template `json:"items"`
-}

@@ -119,12 +119,3 @@ type UserStatus struct {
 	// +optional
 	AtProvider UserObservation `json:"atProvider,omitzero"`
 }
-
-// UserList is a list of User objects.
-// +kubebuilder:object:root=true
-type UserList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-
-	Items []User `json:"items"`
-}

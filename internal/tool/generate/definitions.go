@@ -64,15 +64,25 @@ func xrdsFor(def extv1.CustomResourceDefinition) ([]*xpextv1.CompositeResourceDe
 	version := def.Spec.Versions[0]
 	root := version.Schema.OpenAPIV3Schema
 	// Crossplane supplies apiVersion, kind and metadata.
-	root.Properties = map[string]extv1.JSONSchemaProps{"spec": root.Properties["spec"], "status": root.Properties["status"]}
+	root.Properties = map[string]extv1.JSONSchemaProps{
+		"spec":   root.Properties["spec"],
+		"status": root.Properties["status"],
+	}
 	schema, err := json.Marshal(root)
 	if err != nil {
 		return nil, fmt.Errorf("cannot encode the schema of %s: %w", def.Name, err)
 	}
 
-	xrd := func(apiVersion string, scope xpextv1.CompositeResourceScope, names extv1.CustomResourceDefinitionNames) *xpextv1.CompositeResourceDefinition {
+	validation := &xpextv1.CompositeResourceValidation{OpenAPIV3Schema: runtime.RawExtension{Raw: schema}}
+
+	xrd := func(
+		apiVersion string, scope xpextv1.CompositeResourceScope, names extv1.CustomResourceDefinitionNames,
+	) *xpextv1.CompositeResourceDefinition {
 		return &xpextv1.CompositeResourceDefinition{
-			TypeMeta:   metav1.TypeMeta{APIVersion: xpextv1.Group + "/" + apiVersion, Kind: xpextv1.CompositeResourceDefinitionKind},
+			TypeMeta: metav1.TypeMeta{
+				APIVersion: xpextv1.Group + "/" + apiVersion,
+				Kind:       xpextv1.CompositeResourceDefinitionKind,
+			},
 			ObjectMeta: metav1.ObjectMeta{Name: names.Plural + "." + def.Spec.Group},
 			Spec: xpextv1.CompositeResourceDefinitionSpec{
 				Group:                 def.Spec.Group,
@@ -83,7 +93,7 @@ func xrdsFor(def extv1.CustomResourceDefinition) ([]*xpextv1.CompositeResourceDe
 					Name:                     version.Name,
 					Served:                   true,
 					Referenceable:            true,
-					Schema:                   &xpextv1.CompositeResourceValidation{OpenAPIV3Schema: runtime.RawExtension{Raw: schema}},
+					Schema:                   validation,
 					AdditionalPrinterColumns: version.AdditionalPrinterColumns,
 				}},
 			},
@@ -102,7 +112,9 @@ func xrdsFor(def extv1.CustomResourceDefinition) ([]*xpextv1.CompositeResourceDe
 }
 
 func names(kind, plural string, categories []string) extv1.CustomResourceDefinitionNames {
-	return extv1.CustomResourceDefinitionNames{Kind: kind, Singular: strings.ToLower(kind), Plural: plural, Categories: categories}
+	return extv1.CustomResourceDefinitionNames{
+		Kind: kind, Singular: strings.ToLower(kind), Plural: plural, Categories: categories,
+	}
 }
 
 // manifest returns obj as a person would apply it, without what the server fills in.

@@ -33,7 +33,8 @@ func (f files) stale(root string) ([]string, error) {
 			paths = append(paths, path)
 		}
 	}
-	for _, pattern := range []string{dirXRDs + "/*.yaml", dirCRDs + "/*.yaml", dirInput + "/*.yaml", dirReference + "/*.md"} {
+	patterns := []string{dirXRDs + "/*.yaml", dirCRDs + "/*.yaml", dirInput + "/*.yaml", dirReference + "/*.md"}
+	for _, pattern := range patterns {
 		found, err := fs.Glob(os.DirFS(root), pattern)
 		if err != nil {
 			return nil, fmt.Errorf("cannot list %s: %w", pattern, err)

@@ -1,4 +1,4 @@
-// Command generate derives deep copies, CRDs, XRDs and the API reference from the Go types in apis/.
+// Command generate derives accessors, deep copies, CRDs, XRDs and the API reference from the types in apis/.
 //
 // It imports none of those packages, so it runs while their deep copies are missing or stale.
 package main
@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 )
 
 func main() {
@@ -18,10 +17,17 @@ func main() {
 }
 
 func run() error {
-	cmd := exec.Command("go", "generate", "./apis/...")
-	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("cannot run go generate: %w", err)
+	// This file comes first, since the lists in it need deep copies.
+	src, err := load(".", "./apis/provider/...")
+	if err != nil {
+		return err
+	}
+	lists, err := managedKinds(src)
+	if err != nil {
+		return err
+	}
+	if err := replace(fileManaged, lists[fileManaged]); err != nil {
+		return fmt.Errorf("cannot update %s: %w", fileManaged, err)
 	}
 	out, err := generate(".")
 	if err != nil {
@@ -37,7 +43,7 @@ func generate(root string) (files, error) {
 		return nil, err
 	}
 	out := files{}
-	for _, fn := range []func(*source) (files, error){deepCopies, definitions, reference} {
+	for _, fn := range []func(*source) (files, error){managedKinds, deepCopies, definitions, reference} {
 		f, err := fn(src)
 		if err != nil {
 			return nil, err

@@ -52,7 +52,11 @@ func TestFieldNeedsDescription(t *testing.T) {
 
 func TestWrite(t *testing.T) {
 	root := t.TempDir()
-	before := files{dirXRDs + "/changed.yaml": []byte("old"), dirXRDs + "/removed.yaml": []byte("old"), dirXRDs + "/definitions.go": []byte("kept")}
+	before := files{
+		dirXRDs + "/changed.yaml":   []byte("old"),
+		dirXRDs + "/removed.yaml":   []byte("old"),
+		dirXRDs + "/definitions.go": []byte("kept"),
+	}
 	after := files{dirXRDs + "/changed.yaml": []byte("new"), dirCRDs + "/added.yaml": []byte("new")}
 	for _, f := range []files{before, after} {
 		if err := f.write(root); err != nil {
@@ -61,12 +65,17 @@ func TestWrite(t *testing.T) {
 	}
 
 	got := map[string]string{}
-	for _, path := range []string{dirXRDs + "/changed.yaml", dirXRDs + "/removed.yaml", dirXRDs + "/definitions.go", dirCRDs + "/added.yaml"} {
+	for _, path := range []string{
+		dirXRDs + "/changed.yaml", dirXRDs + "/removed.yaml", dirXRDs + "/definitions.go", dirCRDs + "/added.yaml",
+	} {
 		if content, err := os.ReadFile(filepath.Join(root, path)); err == nil {
 			got[filepath.Base(path)] = string(content)
 		}
 	}
-	if diff := cmp.Diff(map[string]string{"changed.yaml": "new", "added.yaml": "new", "definitions.go": "kept"}, got); diff != "" {
+	if diff := cmp.Diff(
+		map[string]string{"changed.yaml": "new", "added.yaml": "new", "definitions.go": "kept"},
+		got,
+	); diff != "" {
 		t.Errorf("files: -want, +got:\n%s", diff)
 	}
 }

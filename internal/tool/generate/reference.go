@@ -27,13 +27,15 @@ type page struct {
 var pages = map[string]page{
 	groupPlatform: {
 		file: "platform.md", title: "Composite kinds",
-		intro: "The kinds of `coder.com/v1alpha1`. Each but CoderWorkspaceAccess also has a claim with the same spec and status, such as " +
-			"CoderControlPlaneClaim. A `spec` must be present, even if it is `{}`. Crossplane adds `status.conditions`, and its own " +
-			"fields, such as `compositionSelector`: under `spec.crossplane` in a composite, and under `spec` in a claim.",
+		intro: "The kinds of `coder.com/v1alpha1`. Each but CoderWorkspaceAccess also has a claim with the same " +
+			"spec and status, such as CoderControlPlaneClaim. A `spec` must be present, even if it is `{}`. " +
+			"Crossplane adds `status.conditions`, and its own fields, such as `compositionSelector`: " +
+			"under `spec.crossplane` in a composite, and under `spec` in a claim.",
 	},
 	groupInput: {
 		file: "settings.md", title: "Settings and policy",
-		intro: "What a platform team writes. Settings, of `fn.coder.com/v1alpha1`, are the function's input in a Composition.",
+		intro: "What a platform team writes. " +
+			"Settings, of `fn.coder.com/v1alpha1`, are the function's input in a Composition.",
 		extra: []string{"Policy"},
 	},
 	groupProvider: {
@@ -84,7 +86,8 @@ type writer struct {
 func (w *writer) section(id crd.TypeIdent) {
 	w.parser.NeedFlattenedSchemaFor(id)
 	schema := w.parser.FlattenedSchemata[id]
-	fmt.Fprintf(w, "\n## %s\n\n%s\n\n| Field | Type | Description | Limits |\n|---|---|---|---|\n", id.Name, prose(w.parser.Types[id].Doc))
+	fmt.Fprintf(w, "\n## %s\n\n%s\n\n", id.Name, prose(w.parser.Types[id].Doc))
+	fmt.Fprint(w, "| Field | Type | Description | Limits |\n|---|---|---|---|\n")
 	w.rows(id, schema)
 	if len(schema.XValidations) > 0 {
 		fmt.Fprint(w, "\nThe API server may refuse it with:\n\n")
@@ -119,7 +122,8 @@ func (w *writer) resolve(from crd.TypeIdent, expr ast.Expr) (crd.TypeIdent, bool
 	if !ok {
 		return crd.TypeIdent{}, false
 	}
-	id := crd.TypeIdent{Package: cmp.Or(from.Package.Imports()[named.Obj().Pkg().Path()], from.Package), Name: named.Obj().Name()}
+	pkg := cmp.Or(from.Package.Imports()[named.Obj().Pkg().Path()], from.Package)
+	id := crd.TypeIdent{Package: pkg, Name: named.Obj().Name()}
 	return id, w.parser.Types[id] != nil
 }
 
@@ -150,7 +154,8 @@ func (w *writer) link(id crd.TypeIdent) string {
 	gv := w.parser.GroupVersions[id.Package]
 	if strings.HasPrefix(id.Package.PkgPath, "k8s.io/api/") {
 		group := strings.ReplaceAll(cmp.Or(gv.Group, "core"), ".", "-")
-		return fmt.Sprintf("[%s](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#%s-%s-%s)", id.Name, anchor, path.Base(id.Package.PkgPath), group)
+		const reference = "https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/"
+		return fmt.Sprintf("[%s](%s#%s-%s-%s)", id.Name, reference, anchor, path.Base(id.Package.PkgPath), group)
 	}
 	if other, ok := pages[gv.Group]; ok && gv.Group != w.group {
 		return fmt.Sprintf("[%s](%s#%s)", id.Name, other.file, anchor)
