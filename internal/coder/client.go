@@ -79,7 +79,7 @@ func (c *Client) ProvisionerKeyID(ctx context.Context, key string) (uuid.UUID, e
 	}
 	var found codersdk.ProvisionerKey
 	err := c.As("").get(ctx, "/api/v2/provisionerkeys/me", &found, header(codersdk.ProvisionerDaemonKey, key))
-	if Is(err, Unauthorized) || Is(err, Invalid) {
+	if Is(err, Unauthorized, Invalid) {
 		return uuid.Nil, nil
 	}
 	return found.ID, err
@@ -116,6 +116,11 @@ func (c *Client) call(ctx context.Context, method, path string, in, out any, opt
 
 func header(name, value string) codersdk.RequestOption {
 	return func(r *http.Request) { r.Header.Set(name, value) }
+}
+
+// HasRole reports whether a user has any of those site-wide roles.
+func HasRole(u codersdk.User, roles ...string) bool {
+	return slices.ContainsFunc(u.Roles, func(r codersdk.SlimRole) bool { return slices.Contains(roles, r.Name) })
 }
 
 // Printable reports whether token is one word of ASCII, as each of Coder's tokens is.

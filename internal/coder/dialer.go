@@ -60,7 +60,8 @@ func (d *Dialer) Dial(rawURL, caBundle string) (*Client, error) {
 	if d.Wrap != nil {
 		next = d.Wrap(next)
 	}
-	return &Client{codersdk.New(u, codersdk.WithHTTPClient(&http.Client{Transport: &guard{dialer: d, next: next}}))}, nil
+	guarded := &http.Client{Transport: &guard{dialer: d, next: next}}
+	return &Client{codersdk.New(u, codersdk.WithHTTPClient(guarded))}, nil
 }
 
 func (d *Dialer) transport(caBundle string) (http.RoundTripper, error) {
@@ -133,7 +134,8 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	// Whoever writes a ProviderConfig chooses the URL, and must not read other servers' replies in a condition.
 	isJSON := strings.Contains(res.Header.Get("Content-Type"), "json")
 	if res.Header.Get(codersdk.BuildVersionHeader) == "" && (res.StatusCode >= http.StatusBadRequest || !isJSON) {
-		return nil, &UnreachableError{Why: fmt.Sprintf("something other than Coder answers, with status %d", res.StatusCode)}
+		why := fmt.Sprintf("something other than Coder answers, with status %d", res.StatusCode)
+		return nil, &UnreachableError{Why: why}
 	}
 	return res, nil
 }

@@ -29,7 +29,9 @@ func call(t *testing.T, d *coder.Dialer, url, caBundle string) error {
 }
 
 func TestUnreachable(t *testing.T) {
-	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
+	elsewhere := httptest.NewServer(
+		http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }),
+	)
 	defer elsewhere.Close()
 
 	type args struct {
@@ -48,8 +50,11 @@ func TestUnreachable(t *testing.T) {
 		},
 		"Silent": {
 			reason: "A call has a time limit.",
-			args:   args{timeout: 50 * time.Millisecond, handler: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }},
-			want:   "it doesn't answer",
+			args: args{
+				timeout: 50 * time.Millisecond,
+				handler: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+			},
+			want: "it doesn't answer",
 		},
 		"StalledBody": {
 			reason: "The time limit covers the body.",

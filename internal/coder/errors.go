@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,20 +28,14 @@ type RateLimitError struct {
 func (e *RateLimitError) Error() string { return "Coder limits the rate of calls" }
 
 func explain(err error) string {
-	var (
-		dns  *net.DNSError
-		cert *tls.CertificateVerificationError
-		rec  tls.RecordHeaderError
-		size *http.MaxBytesError
-	)
 	switch {
-	case errors.As(err, &dns):
+	case errors.As(err, new(*net.DNSError)):
 		return "its name doesn't resolve"
-	case errors.As(err, &cert):
+	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return "its certificate is expired, for another name, or from a CA that caBundleSecretRef doesn't hold"
-	case errors.As(err, &rec):
+	case errors.As(err, new(tls.RecordHeaderError)):
 		return "it doesn't speak TLS"
-	case errors.As(err, &size):
+	case errors.As(err, new(*http.MaxBytesError)):
 		return "its reply is too large"
 	}
 	// A server that is starting refuses, resets and times out by turns.
@@ -52,30 +47,36 @@ type Refusal int
 
 // The error replies that callers tell apart.
 const (
-	// None is no error, no reply, or a failure of the server's: the request may have taken effect.
-	None Refusal = iota
-	// Invalid is a refused value.
-	Invalid
-	// Unauthorized is a dead token or a wrong password.
-	Unauthorized
-	// Forbidden is a missing right.
-	Forbidden
-	// PasswordsDisabled is a refusal under CODER_DISABLE_PASSWORD_AUTH.
-	PasswordsDisabled
-	// NotEntitled is a route that the licence doesn't cover.
-	NotEntitled
-	// NoRoute is a route that this build lacks.
-	NoRoute
-	// NotFound is a missing object.
-	NotFound
-	// Conflict is a name in use.
-	Conflict
-	// InUse is an object that workspaces keep from being deleted.
-	InUse
+	None              Refusal = iota // No error, no reply, or a 5xx: the request may have taken effect.
+	Invalid                          // A refused value.
+	Unauthorized                     // A dead token or a wrong password.
+	Forbidden                        // A missing right.
+	PasswordsDisabled                // A refusal under CODER_DISABLE_PASSWORD_AUTH.
+	NotEntitled                      // A route that the licence doesn't cover.
+	NoRoute                          // A route that this build lacks.
+	NotFound                         // A missing object.
+	Conflict                         // A name in use.
+	InUse                            // An object that workspaces keep from being deleted.
 )
 
-// Is reports whether err is that refusal.
-func Is(err error, r Refusal) bool { return RefusalOf(err) == r }
+// Is reports whether err is one of those refusals.
+func Is(err error, refusals ...Refusal) bool { return slices.Contains(refusals, RefusalOf(err)) }
+
+// IgnoreNotFound returns nil for a missing object, and any other error as it is.
+func IgnoreNotFound(err error) error {
+	if Is(err, NotFound) {
+		return nil
+	}
+	return err
+}
+
+// Found takes the results of a lookup, and turns a missing object into nil.
+func Found[T any](object T, err error) (*T, error) {
+	if err != nil {
+		return nil, IgnoreNotFound(err)
+	}
+	return &object, nil
+}
 
 // RefusalOf classifies an error. Coder has no error codes, so some kinds are known by their text.
 func RefusalOf(err error) Refusal {

@@ -16,30 +16,36 @@ type provisionerKey struct {
 	secret string
 }
 
+func (s *Server) keys() *table[provisionerKey] { return tableOf[provisionerKey](s) }
+
 // ProvisionerKey returns the valid key of that name, or "" if there is none.
 func (s *Server) ProvisionerKey(name string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if k := find(s.keys, func(k *provisionerKey) bool { return strings.EqualFold(k.Name, name) }); k != nil {
+	if k := find(s.keys().rows, func(k *provisionerKey) bool { return strings.EqualFold(k.Name, name) }); k != nil {
 		return k.secret
 	}
 	return ""
 }
 
-func (s *Server) keyRoutes() {
-	guards := []handler{s.enterprise, s.signedIn, s.inOrganization, s.entitledTo(codersdk.FeatureExternalProvisionerDaemons), owner}
+var _ = register(func(s *Server) {
+	entitled := s.entitledTo(codersdk.FeatureExternalProvisionerDaemons)
+	guards := []handler{s.enterprise, s.signedIn, s.inOrganization, entitled, owner}
 	s.route("GET /organizations/{org}/provisionerkeys", s.listKeys, guards...)
 	s.route("POST /organizations/{org}/provisionerkeys", withBody(s.createKey), guards...)
-	s.route("DELETE /organizations/{org}/provisionerkeys/{key}", s.deleteKey, guards...)
+	s.route("DELETE /organizations/{org}/provisionerkeys/{key}", with(s.keyInPath, s.deleteKey), guards...)
 	s.route("GET /provisionerkeys/{key}", s.fetchKey, s.enterprise)
+})
+
+func (s *Server) keyNamed(org uuid.UUID, name string) *provisionerKey {
+	named := func(k *provisionerKey) bool { return k.OrganizationID == org && strings.EqualFold(k.Name, name) }
+	return find(s.keys().rows, named)
 }
 
-func (s *Server) keyNamed(org uuid.UUID, name string) int {
-	return slices.IndexFunc(s.keys, func(k *provisionerKey) bool { return k.OrganizationID == org && strings.EqualFold(k.Name, name) })
-}
+func (s *Server) keyInPath(c *call) *provisionerKey { return s.keyNamed(c.org.ID, c.PathValue("key")) }
 
 func (s *Server) listKeys(c *call) reply {
-	return ok(collect(s.keys, func(k *provisionerKey) (codersdk.ProvisionerKey, bool) {
+	return ok(collect(s.keys().rows, func(k *provisionerKey) (codersdk.ProvisionerKey, bool) {
 		return k.ProvisionerKey, k.OrganizationID == c.org.ID
 	}))
 }
@@ -49,20 +55,17 @@ func (s *Server) createKey(c *call, req codersdk.CreateProvisionerKeyRequest) re
 	switch {
 	case name == "" || len(name) > 64 || slices.Contains(codersdk.ReservedProvisionerKeyNames(), name):
 		return invalid("name")
-	case s.keyNamed(c.org.ID, name) >= 0:
+	case s.keyNamed(c.org.ID, name) != nil:
 		return say(http.StatusConflict, "Provisioner key with that name already exists in organization")
 	}
-	k := &provisionerKey{secret: random(keyLength), ProvisionerKey: codersdk.ProvisionerKey{ID: uuid.New(), CreatedAt: s.settings.Now(), OrganizationID: c.org.ID, Name: name, Tags: req.Tags}}
-	s.keys = append(s.keys, k)
+	k := &provisionerKey{secret: random(keyLength)}
+	k.ID, k.OrganizationID, k.Name, k.Tags, k.CreatedAt = uuid.New(), c.org.ID, name, req.Tags, s.settings.Now()
+	s.keys().rows = append(s.keys().rows, k)
 	return created(codersdk.CreateProvisionerKeyResponse{Key: k.secret})
 }
 
-func (s *Server) deleteKey(c *call) reply {
-	i := s.keyNamed(c.org.ID, c.PathValue("key"))
-	if i < 0 {
-		return notFound()
-	}
-	s.keys = slices.Delete(s.keys, i, i+1)
+func (s *Server) deleteKey(_ *call, k *provisionerKey) reply {
+	s.keys().rows = slices.DeleteFunc(s.keys().rows, func(other *provisionerKey) bool { return other == k })
 	return noContent()
 }
 
@@ -72,7 +75,7 @@ func (s *Server) fetchKey(c *call) reply {
 	if secret != "" && len(secret) != keyLength {
 		return say(http.StatusBadRequest, "provisioner daemon key invalid")
 	}
-	k := find(s.keys, func(k *provisionerKey) bool { return k.secret == secret })
+	k := find(s.keys().rows, func(k *provisionerKey) bool { return k.secret == secret })
 	if k == nil {
 		return say(http.StatusUnauthorized, "provisioner daemon key invalid")
 	}

@@ -31,7 +31,13 @@ type license struct {
 
 // NewLicense returns a licence that the fake accepts.
 func NewLicense(start, stop time.Time) string {
-	claims := jwt.MapClaims{"jti": uuid.NewString(), "nbf": start.Unix(), "exp": stop.Unix(), codersdk.LicenseExpiryClaim: stop.Unix(), "version": 3}
+	return SignLicense(jwt.MapClaims{
+		"jti": uuid.NewString(), "nbf": start.Unix(), "exp": stop.Unix(), "license_expires": stop.Unix(), "version": 3,
+	})
+}
+
+// SignLicense returns a licence with those claims, of which the fake needs nbf and exp.
+func SignLicense(claims jwt.MapClaims) string {
 	signed, err := jwt.NewWithClaims(jwt.SigningMethodEdDSA, claims).SignedString(signingKey)
 	if err != nil {
 		panic(err) // The key and the claims are our own.
@@ -47,12 +53,12 @@ func (s *Server) SeedLicense() {
 	s.addLicense(nil, codersdk.AddLicenseRequest{License: NewLicense(now.Add(-day), now.Add(365*day))})
 }
 
-func (s *Server) licenseRoutes() {
+var _ = register(func(s *Server) {
 	s.route("GET /entitlements", s.entitlements, s.enterprise)
 	s.route("GET /licenses", s.listLicenses, s.enterprise, s.signedIn, owner)
 	s.route("POST /licenses", withBody(s.addLicense), s.enterprise, s.signedIn, owner)
 	s.route("DELETE /licenses/{id}", s.deleteLicense, s.enterprise, s.signedIn, owner)
-}
+})
 
 func (s *Server) enterprise(c *call) reply {
 	if s.settings.OpenSource {
@@ -76,7 +82,8 @@ func (s *Server) entitledTo(feature codersdk.FeatureName) handler {
 }
 
 func (s *Server) entitlements(*call) reply {
-	all := codersdk.Entitlements{Features: map[codersdk.FeatureName]codersdk.Feature{}, HasLicense: s.licensed(), RefreshedAt: s.settings.Now()}
+	all := codersdk.Entitlements{HasLicense: s.licensed(), RefreshedAt: s.settings.Now()}
+	all.Features = map[codersdk.FeatureName]codersdk.Feature{}
 	for _, name := range codersdk.FeatureNames {
 		all.Features[name] = codersdk.Feature{Entitlement: codersdk.EntitlementNotEntitled}
 		if all.HasLicense && slices.Contains(licensedFeatures, name) {
@@ -91,8 +98,8 @@ func (s *Server) listLicenses(*call) reply {
 }
 
 func (s *Server) addLicense(_ *call, req codersdk.AddLicenseRequest) reply {
-	claims := jwt.MapClaims{}
-	_, err := jwt.ParseWithClaims(req.License, claims, func(*jwt.Token) (any, error) { return signingKey.Public(), nil }, jwt.WithoutClaimsValidation())
+	claims, key := jwt.MapClaims{}, func(*jwt.Token) (any, error) { return signingKey.Public(), nil }
+	_, err := jwt.ParseWithClaims(req.License, claims, key, jwt.WithoutClaimsValidation())
 	start, _ := claims.GetNotBefore()
 	stop, _ := claims.GetExpirationTime()
 	if err != nil || start == nil || stop == nil || stop.Before(s.settings.Now()) {
@@ -104,7 +111,8 @@ func (s *Server) addLicense(_ *call, req codersdk.AddLicenseRequest) reply {
 	jti, _ := claims["jti"].(string)
 	id, _ := uuid.Parse(jti)
 	s.licenseID++
-	l := &license{jwt: req.License, start: start.Time, stop: stop.Time, License: codersdk.License{ID: s.licenseID, UUID: id, UploadedAt: s.settings.Now(), Claims: claims}}
+	l := &license{jwt: req.License, start: start.Time, stop: stop.Time}
+	l.License = codersdk.License{ID: s.licenseID, UUID: id, UploadedAt: s.settings.Now(), Claims: claims}
 	s.licenses = append(s.licenses, l)
 	return created(l.License)
 }

@@ -20,6 +20,15 @@ func (p *proxy) newToken() string {
 	return p.token
 }
 
+func (s *Server) proxies() *table[proxy] { return tableOf[proxy](s) }
+
+// ProxyNames lists the proxies that haven't been deleted.
+func (s *Server) ProxyNames() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return collect(s.proxies().rows, func(p *proxy) (string, bool) { return p.Name, !p.Deleted })
+}
+
 // ProxyToken returns the token that is valid for a proxy, or "" if there is no such proxy.
 func (s *Server) ProxyToken(name string) string {
 	s.mu.Lock()
@@ -39,36 +48,35 @@ func (s *Server) SeedProxyHealth(name string, health codersdk.ProxyHealthStatus)
 	}
 }
 
-func (s *Server) proxyRoutes() {
+var _ = register(func(s *Server) {
 	entitled := s.entitledTo(codersdk.FeatureWorkspaceProxy)
+	asOwner := []handler{s.enterprise, entitled, s.signedIn, owner}
 	s.route("GET /workspaceproxies", s.listProxies, s.enterprise, entitled, s.signedIn)
-	s.route("POST /workspaceproxies", withBody(s.createProxy), s.enterprise, entitled, s.signedIn, owner)
+	s.route("POST /workspaceproxies", withBody(s.createProxy), asOwner...)
 	s.route("GET /workspaceproxies/me/crypto-keys", s.cryptoKeys, s.enterprise, entitled)
-	s.route("GET /workspaceproxies/{proxy}", s.forProxy(func(_ *call, p *proxy) reply { return ok(p.WorkspaceProxy) }), s.enterprise, entitled, s.signedIn)
-	s.route("PATCH /workspaceproxies/{proxy}", s.forProxy(s.patchProxy), s.enterprise, entitled, s.signedIn, owner)
-	s.route("DELETE /workspaceproxies/{proxy}", s.forProxy(deleteProxy), s.enterprise, entitled, s.signedIn, owner)
-}
+	s.route("GET /workspaceproxies/{proxy}", with(s.proxyInPath, getProxy), s.enterprise, entitled, s.signedIn)
+	s.route("PATCH /workspaceproxies/{proxy}", with(s.proxyInPath, s.patchProxy), asOwner...)
+	s.route("DELETE /workspaceproxies/{proxy}", with(s.proxyInPath, deleteProxy), asOwner...)
+})
 
 func (s *Server) proxyNamed(name string) *proxy {
-	return find(s.proxies, func(p *proxy) bool { return !p.Deleted && strings.EqualFold(p.Name, name) })
+	return find(s.proxies().rows, func(p *proxy) bool { return !p.Deleted && strings.EqualFold(p.Name, name) })
 }
 
-// forProxy minds the case of a name, and finds a deleted proxy by its ID, as Coder does.
-func (s *Server) forProxy(h func(*call, *proxy) reply) handler {
-	return func(c *call) reply {
-		name := c.PathValue("proxy")
-		p := find(s.proxies, func(p *proxy) bool { return p.ID.String() == name || (!p.Deleted && p.Name == name) })
-		if p == nil {
-			return notFound()
-		}
-		return h(c, p)
-	}
+// proxyInPath minds the case of a name, and finds a deleted proxy by its ID, as Coder does.
+func (s *Server) proxyInPath(c *call) *proxy {
+	name := c.PathValue("proxy")
+	return find(s.proxies().rows, func(p *proxy) bool { return p.ID.String() == name || (!p.Deleted && p.Name == name) })
 }
+
+func getProxy(_ *call, p *proxy) reply { return ok(p.WorkspaceProxy) }
 
 func (s *Server) listProxies(*call) reply {
-	primary := codersdk.WorkspaceProxy{Region: codersdk.Region{ID: s.orgs[0].ID, Name: "primary", Healthy: true}, Status: codersdk.WorkspaceProxyStatus{Status: codersdk.ProxyHealthy}}
-	others := collect(s.proxies, func(p *proxy) (codersdk.WorkspaceProxy, bool) { return p.WorkspaceProxy, !p.Deleted })
-	return ok(codersdk.RegionsResponse[codersdk.WorkspaceProxy]{Regions: append([]codersdk.WorkspaceProxy{primary}, others...)})
+	primary := &proxy{}
+	primary.ID, primary.Name, primary.Healthy, primary.Status.Status = s.orgs[0].ID, "primary", true, codersdk.ProxyHealthy
+	all := append([]*proxy{primary}, s.proxies().rows...)
+	regions := collect(all, func(p *proxy) (codersdk.WorkspaceProxy, bool) { return p.WorkspaceProxy, !p.Deleted })
+	return ok(codersdk.RegionsResponse[codersdk.WorkspaceProxy]{Regions: regions})
 }
 
 func (s *Server) createProxy(_ *call, req codersdk.CreateWorkspaceProxyRequest) reply {
@@ -84,7 +92,7 @@ func (s *Server) createProxy(_ *call, req codersdk.CreateWorkspaceProxyRequest) 
 		CreatedAt:   s.settings.Now(),
 		Status:      codersdk.WorkspaceProxyStatus{Status: codersdk.ProxyUnregistered},
 	}}
-	s.proxies = append(s.proxies, p)
+	s.proxies().rows = append(s.proxies().rows, p)
 	return created(codersdk.UpdateWorkspaceProxyResponse{Proxy: p.WorkspaceProxy, ProxyToken: p.newToken()})
 }
 
@@ -111,7 +119,8 @@ func deleteProxy(_ *call, p *proxy) reply {
 }
 
 func (s *Server) cryptoKeys(c *call) reply {
-	if find(s.proxies, func(p *proxy) bool { return !p.Deleted && p.token == c.Header.Get(coder.ProxyTokenHeader) }) == nil {
+	token := c.Header.Get(coder.ProxyTokenHeader)
+	if find(s.proxies().rows, func(p *proxy) bool { return !p.Deleted && p.token == token }) == nil {
 		return say(http.StatusUnauthorized, "Invalid external proxy token")
 	}
 	return say(http.StatusBadRequest, "Missing feature query parameter.")

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -20,16 +21,11 @@ const Version = "v2.30.0"
 
 // Settings are what an administrator would set with flags, and the state of the provisioners.
 type Settings struct {
-	// OpenSource leaves out the licensed routes.
-	OpenSource bool
-	// DisablePasswordAuth is CODER_DISABLE_PASSWORD_AUTH.
-	DisablePasswordAuth bool
-	// MaxTokenLifetime is the longest life of a token.
-	MaxTokenLifetime time.Duration
-	// NoProvisioners leaves import jobs pending.
-	NoProvisioners bool
-	// Now is the clock.
-	Now func() time.Time
+	OpenSource          bool // Leaves out the licensed routes.
+	DisablePasswordAuth bool // CODER_DISABLE_PASSWORD_AUTH.
+	NoProvisioners      bool // Leaves import jobs pending.
+	MaxTokenLifetime    time.Duration
+	Now                 func() time.Time
 }
 
 // A Server is an http.Handler that answers like a Coder with an empty database.
@@ -44,11 +40,30 @@ type Server struct {
 	apiKeys      []*apiKey
 	licenses     []*license
 	licenseID    int32
-	proxies      []*proxy
-	keys         []*provisionerKey
 	files        map[uuid.UUID][]byte
 	versions     []*version
 	templates    []*template
+	tables       map[reflect.Type]any // See tableOf.
+}
+
+// A table holds the objects of one type.
+type table[T any] struct{ rows []*T }
+
+// tableOf lets a file keep objects in a Server without a field there.
+func tableOf[T any](s *Server) *table[T] {
+	key := reflect.TypeFor[T]()
+	if s.tables[key] == nil {
+		s.tables[key] = &table[T]{}
+	}
+	return s.tables[key].(*table[T])
+}
+
+var routeSets []func(*Server)
+
+// register adds a file's routes to every Server. Its result only lets a declaration call it.
+func register(routes func(*Server)) bool {
+	routeSets = append(routeSets, routes)
+	return true
 }
 
 // New returns a Server with no users and no licence.
@@ -57,18 +72,16 @@ func New() *Server {
 		mux:      http.NewServeMux(),
 		settings: Settings{MaxTokenLifetime: 7 * 24 * time.Hour, Now: time.Now},
 		files:    map[uuid.UUID][]byte{},
+		tables:   map[reflect.Type]any{},
 	}
 	s.SeedOrganization("coder")
 	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("OK")) })
 	s.route("/", noRoute)
 	s.route("GET /buildinfo", func(*call) reply { return ok(codersdk.BuildInfoResponse{Version: Version}) })
-	s.route("GET /organizations/{org}", s.getOrganization, s.signedIn, s.inOrganization)
-	s.userRoutes()
-	s.tokenRoutes()
-	s.licenseRoutes()
-	s.proxyRoutes()
-	s.keyRoutes()
-	s.templateRoutes()
+	s.route("GET /organizations/{org}", func(c *call) reply { return ok(c.org) }, s.signedIn, s.inOrganization)
+	for _, routes := range routeSets {
+		routes(s)
+	}
 	return s
 }
 
@@ -83,7 +96,8 @@ func (s *Server) Configure(change func(*Settings)) {
 func (s *Server) SeedOrganization(name string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.orgs = append(s.orgs, codersdk.Organization{MinimalOrganization: codersdk.MinimalOrganization{ID: uuid.New(), Name: name}, IsDefault: len(s.orgs) == 0})
+	org := codersdk.MinimalOrganization{ID: uuid.New(), Name: name}
+	s.orgs = append(s.orgs, codersdk.Organization{MinimalOrganization: org, IsDefault: len(s.orgs) == 0})
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -137,6 +151,16 @@ func withBody[T any](h func(*call, T) reply) handler {
 	}
 }
 
+// with hands h the object that a call names, or answers 404.
+func with[T any](lookup func(*call) *T, h func(*call, *T) reply) handler {
+	return func(c *call) reply {
+		if object := lookup(c); object != nil {
+			return h(c, object)
+		}
+		return notFound()
+	}
+}
+
 func ok(body any) reply      { return reply{http.StatusOK, body} }
 func created(body any) reply { return reply{http.StatusCreated, body} }
 func noContent() reply       { return reply{status: http.StatusNoContent} }
@@ -146,7 +170,12 @@ func say(status int, message string) reply {
 }
 
 func invalid(field string) reply {
-	return reply{http.StatusBadRequest, codersdk.Response{Message: "Validation failed.", Validations: []codersdk.ValidationError{{Field: field, Detail: "not valid"}}}}
+	fields := []codersdk.ValidationError{{Field: field, Detail: "not valid"}}
+	return reply{http.StatusBadRequest, codersdk.Response{Message: "Validation failed.", Validations: fields}}
+}
+
+func badRequest(message, detail string) reply {
+	return reply{http.StatusBadRequest, codersdk.Response{Message: message, Detail: detail}}
 }
 
 func notFound() reply {
@@ -158,15 +187,14 @@ func noRoute(*call) reply { return say(http.StatusNotFound, "Route not found.") 
 func (s *Server) inOrganization(c *call) reply {
 	name := c.PathValue("org")
 	for _, org := range s.orgs {
-		if org.ID.String() == name || strings.EqualFold(org.Name, name) || (org.IsDefault && name == codersdk.DefaultOrganization) {
+		byDefault := org.IsDefault && name == codersdk.DefaultOrganization
+		if byDefault || org.ID.String() == name || strings.EqualFold(org.Name, name) {
 			c.org = org
 			return reply{}
 		}
 	}
 	return notFound()
 }
-
-func (s *Server) getOrganization(c *call) reply { return ok(c.org) }
 
 func find[T any](all []*T, match func(*T) bool) *T {
 	if i := slices.IndexFunc(all, match); i >= 0 {
@@ -186,6 +214,4 @@ func collect[T, V any](all []*T, view func(*T) (V, bool)) []V {
 	return out
 }
 
-func random(length int) string {
-	return (rand.Text() + rand.Text() + rand.Text())[:length]
-}
+func random(length int) string { return (rand.Text() + rand.Text() + rand.Text())[:length] }

@@ -15,49 +15,42 @@ type template struct {
 	workspaces bool
 }
 
-func (s *Server) templateRoutes() {
+var _ = register(func(s *Server) {
 	inOrg := []handler{s.signedIn, s.inOrganization, owner}
 	s.route("GET /organizations/{org}/templates", s.listTemplates, inOrg...)
 	s.route("POST /organizations/{org}/templates", withBody(s.createTemplate), inOrg...)
-	s.route("GET /organizations/{org}/templates/{name}", s.templateByName, inOrg...)
-	s.route("GET /templates/{template}", s.forTemplate(func(_ *call, t *template) reply { return ok(t.Template) }), s.signedIn, owner)
-	s.route("PATCH /templates/{template}", s.forTemplate(patchTemplate), s.signedIn, owner)
-	s.route("DELETE /templates/{template}", s.forTemplate(s.deleteTemplate), s.signedIn, owner)
-	s.route("GET /templates/{template}/versions", s.forTemplate(s.listVersions), s.signedIn, owner)
-	s.route("PATCH /templates/{template}/versions", s.forTemplate(s.promote), s.signedIn, owner)
+	s.route("GET /organizations/{org}/templates/{name}", with(s.templateByName, getTemplate), inOrg...)
+	s.route("GET /templates/{template}", with(s.templateByID, getTemplate), s.signedIn, owner)
+	s.route("PATCH /templates/{template}", with(s.templateByID, patchTemplate), s.signedIn, owner)
+	s.route("DELETE /templates/{template}", with(s.templateByID, s.deleteTemplate), s.signedIn, owner)
+	s.route("GET /templates/{template}/versions", with(s.templateByID, s.listVersions), s.signedIn, owner)
+	s.route("PATCH /templates/{template}/versions", with(s.templateByID, s.promote), s.signedIn, owner)
 
 	s.route("POST /files", s.upload, s.signedIn, owner)
 	s.route("POST /organizations/{org}/templateversions", withBody(s.createVersion), inOrg...)
 	s.route("GET /organizations/{org}/provisionerjobs", s.listJobs, inOrg...)
-	s.route("GET /templateversions/{version}", s.forVersion(s.getVersion), s.signedIn, owner)
-	s.route("GET /templateversions/{version}/logs", s.forVersion(func(v *version) reply { return ok(v.log) }), s.signedIn, owner)
-}
+	s.route("GET /templateversions/{version}", with(s.versionInPath, s.getVersion), s.signedIn, owner)
+	s.route("GET /templateversions/{version}/logs", with(s.versionInPath, getLog), s.signedIn, owner)
+})
 
 func (s *Server) templateNamed(org uuid.UUID, name string) *template {
 	return find(s.templates, func(t *template) bool { return t.OrganizationID == org && strings.EqualFold(t.Name, name) })
 }
 
-func (s *Server) forTemplate(h func(*call, *template) reply) handler {
-	return func(c *call) reply {
-		t := find(s.templates, func(t *template) bool { return t.ID.String() == c.PathValue("template") })
-		if t == nil {
-			return notFound()
-		}
-		return h(c, t)
-	}
+func (s *Server) templateByName(c *call) *template {
+	return s.templateNamed(c.org.ID, c.PathValue("name"))
 }
+
+func (s *Server) templateByID(c *call) *template {
+	return find(s.templates, func(t *template) bool { return t.ID.String() == c.PathValue("template") })
+}
+
+func getTemplate(_ *call, t *template) reply { return ok(t.Template) }
 
 func (s *Server) listTemplates(c *call) reply {
 	return ok(collect(s.templates, func(t *template) (codersdk.Template, bool) {
 		return t.Template, t.OrganizationID == c.org.ID && !t.Deprecated
 	}))
-}
-
-func (s *Server) templateByName(c *call) reply {
-	if t := s.templateNamed(c.org.ID, c.PathValue("name")); t != nil {
-		return ok(t.Template)
-	}
-	return notFound()
 }
 
 // createTemplate doesn't look at the version's job, and neither does Coder.
@@ -76,8 +69,9 @@ func (s *Server) createTemplate(c *call, req codersdk.CreateTemplateRequest) rep
 	t := &template{Template: codersdk.Template{
 		ID: uuid.New(), OrganizationID: c.org.ID, ActiveVersionID: v.ID, Provisioner: codersdk.ProvisionerTypeTerraform,
 		Name: req.Name, DisplayName: req.DisplayName, Description: req.Description, Icon: req.Icon,
-		DefaultTTLMillis: *cmp.Or(req.DefaultTTLMillis, new(int64)), AllowUserCancelWorkspaceJobs: *cmp.Or(req.AllowUserCancelWorkspaceJobs, new(bool)),
 		MaxPortShareLevel: codersdk.WorkspaceAgentPortShareLevelPublic, CORSBehavior: codersdk.CORSBehaviorSimple,
+		DefaultTTLMillis:             *cmp.Or(req.DefaultTTLMillis, new(int64)),
+		AllowUserCancelWorkspaceJobs: *cmp.Or(req.AllowUserCancelWorkspaceJobs, new(bool)),
 	}}
 	v.TemplateID = &t.ID
 	s.templates = append(s.templates, t)

@@ -17,14 +17,14 @@ type apiKey struct {
 	user  *user
 }
 
-func (s *Server) tokenRoutes() {
+var _ = register(func(s *Server) {
 	s.route("POST /users/login", withBody(s.login))
 	s.route("POST /users/logout", s.logout, s.signedIn)
 	s.route("GET /users/{user}/keys/tokens", s.forUser(s.listTokens), s.signedIn)
 	s.route("POST /users/{user}/keys/tokens", s.forUser(s.createToken), s.signedIn)
 	s.route("GET /users/{user}/keys/tokens/tokenconfig", s.tokenConfig, s.signedIn)
 	s.route("DELETE /users/{user}/keys/{key}", s.deleteToken, s.signedIn)
-}
+})
 
 func (s *Server) signedIn(c *call) reply {
 	key := find(s.apiKeys, func(k *apiKey) bool { return k.token == c.Header.Get(codersdk.SessionTokenHeader) })
@@ -38,8 +38,8 @@ func (s *Server) signedIn(c *call) reply {
 func (s *Server) addKey(u *user, login codersdk.LoginType, name string, life time.Duration) *apiKey {
 	now := s.settings.Now()
 	k := &apiKey{user: u, APIKey: codersdk.APIKey{
-		ID: random(10), UserID: u.ID, LoginType: login, TokenName: name, Scopes: []codersdk.APIKeyScope{codersdk.APIKeyScopeCoderAll},
-		CreatedAt: now, ExpiresAt: now.Add(life), LifetimeSeconds: int64(life.Seconds()),
+		ID: random(10), UserID: u.ID, LoginType: login, TokenName: name, CreatedAt: now, ExpiresAt: now.Add(life),
+		LifetimeSeconds: int64(life.Seconds()), Scopes: []codersdk.APIKeyScope{codersdk.APIKeyScopeCoderAll},
 	}}
 	k.token = k.ID + "-" + random(22)
 	s.apiKeys = append(s.apiKeys, k)
@@ -63,7 +63,8 @@ func (s *Server) login(_ *call, req codersdk.LoginWithPasswordRequest) reply {
 		return say(http.StatusUnauthorized, "Your account is suspended.")
 	}
 	u.Status = codersdk.UserStatusActive
-	return created(codersdk.LoginWithPasswordResponse{SessionToken: s.addKey(u, codersdk.LoginTypePassword, "", day).token})
+	session := s.addKey(u, codersdk.LoginTypePassword, "", day)
+	return created(codersdk.LoginWithPasswordResponse{SessionToken: session.token})
 }
 
 func (s *Server) logout(c *call) reply {
@@ -86,7 +87,8 @@ func (s *Server) createToken(c *call, u *user) reply {
 		case find(s.apiKeys, func(k *apiKey) bool { return k.user == u && k.TokenName == name }) != nil:
 			return say(http.StatusConflict, "A token with that name already exists.")
 		}
-		return created(codersdk.GenerateAPIKeyResponse{Key: s.addKey(u, codersdk.LoginTypeToken, name, cmp.Or(req.Lifetime, 7*day)).token})
+		key := s.addKey(u, codersdk.LoginTypeToken, name, cmp.Or(req.Lifetime, 7*day))
+		return created(codersdk.GenerateAPIKeyResponse{Key: key.token})
 	})(c)
 }
 

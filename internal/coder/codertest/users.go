@@ -8,6 +8,8 @@ import (
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
+
+	"github.com/coderplane/coderplane/internal/coder"
 )
 
 // The owner that SeedOwner makes.
@@ -17,7 +19,9 @@ const (
 	OwnerPassword = "SeededOwnerPassword-4821"
 )
 
-var siteRoles = []string{codersdk.RoleOwner, codersdk.RoleMember, codersdk.RoleTemplateAdmin, codersdk.RoleUserAdmin, codersdk.RoleAuditor}
+var siteRoles = []string{
+	codersdk.RoleOwner, codersdk.RoleMember, codersdk.RoleTemplateAdmin, codersdk.RoleUserAdmin, codersdk.RoleAuditor,
+}
 
 type user struct {
 	codersdk.User
@@ -25,9 +29,7 @@ type user struct {
 	workspaces bool
 }
 
-func (u *user) has(role string) bool {
-	return slices.ContainsFunc(u.Roles, func(r codersdk.SlimRole) bool { return r.Name == role })
-}
+func (u *user) isOwner() bool { return coder.HasRole(u.User, codersdk.RoleOwner) }
 
 // SeedOwner makes token, which may be any word, an API token of an owner.
 func (s *Server) SeedOwner(token string) {
@@ -59,7 +61,7 @@ func (s *Server) SeedWorkspaces(name string, has bool) {
 	}
 }
 
-func (s *Server) userRoutes() {
+var _ = register(func(s *Server) {
 	s.route("GET /users/first", s.hasFirstUser)
 	s.route("POST /users/first", withBody(s.createFirstUser))
 	s.route("GET /users", s.listUsers, s.signedIn, owner)
@@ -71,10 +73,10 @@ func (s *Server) userRoutes() {
 	s.route("PUT /users/{user}/roles", s.forUser(putRoles), s.signedIn, owner)
 	s.route("PUT /users/{user}/status/suspend", s.forUser(putStatus(codersdk.UserStatusSuspended)), s.signedIn, owner)
 	s.route("PUT /users/{user}/status/activate", s.forUser(putStatus(codersdk.UserStatusActive)), s.signedIn, owner)
-}
+})
 
 func owner(c *call) reply {
-	if !c.caller.has(codersdk.RoleOwner) {
+	if !c.caller.isOwner() {
 		return say(http.StatusForbidden, "Forbidden.")
 	}
 	return reply{}
@@ -99,8 +101,8 @@ func (s *Server) forUser(h func(*call, *user) reply) handler {
 			// Coder still finds a deleted account by its ID, and shows no sign that it is deleted.
 			u = find(s.deletedUsers, func(u *user) bool { return u.ID.String() == name })
 		}
-		if u == nil || (u != c.caller && !c.caller.has(codersdk.RoleOwner)) {
-			return reply{http.StatusBadRequest, codersdk.Response{Message: `"user" must be an existing uuid or username.`, Detail: `queried user="` + name + `"`}}
+		if u == nil || (u != c.caller && !c.caller.isOwner()) {
+			return badRequest(`"user" must be an existing uuid or username.`, `queried user="`+name+`"`)
 		}
 		return h(c, u)
 	}
@@ -229,7 +231,7 @@ func putRoles(c *call, u *user) reply {
 
 func putStatus(status codersdk.UserStatus) func(*call, *user) reply {
 	return func(_ *call, u *user) reply {
-		if status == codersdk.UserStatusSuspended && u.has(codersdk.RoleOwner) {
+		if status == codersdk.UserStatusSuspended && u.isOwner() {
 			return say(http.StatusBadRequest, `You cannot suspend a user with the "owner" role.`)
 		}
 		u.Status = status

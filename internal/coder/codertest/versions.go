@@ -35,7 +35,8 @@ func (s *Server) ReapJobs() {
 	defer s.mu.Unlock()
 	for _, v := range s.versions {
 		if v.Job.Status == codersdk.ProvisionerJobPending {
-			v.Job.Status, v.Job.Error = codersdk.ProvisionerJobFailed, "Coder: Build has been detected as pending for 30 minutes and has been terminated by the reaper."
+			v.Job.Status = codersdk.ProvisionerJobFailed
+			v.Job.Error = "Coder: Build has been detected as pending for 30 minutes and has been terminated by the reaper."
 		}
 	}
 }
@@ -44,14 +45,9 @@ func (s *Server) versionByID(id string) *version {
 	return find(s.versions, func(v *version) bool { return v.ID.String() == id })
 }
 
-func (s *Server) forVersion(h func(*version) reply) handler {
-	return func(c *call) reply {
-		if v := s.versionByID(c.PathValue("version")); v != nil {
-			return h(v)
-		}
-		return notFound()
-	}
-}
+func (s *Server) versionInPath(c *call) *version { return s.versionByID(c.PathValue("version")) }
+
+func getLog(_ *call, v *version) reply { return ok(v.log) }
 
 func (s *Server) upload(c *call) reply {
 	body, err := io.ReadAll(c.Body)
@@ -74,7 +70,7 @@ func (s *Server) createVersion(c *call, req codersdk.CreateTemplateVersionReques
 	case !known:
 		return say(http.StatusNotFound, "File not found.")
 	case bytes.Contains(file, []byte(FailsParse)):
-		return reply{http.StatusBadRequest, codersdk.Response{Message: "Unable to parse workspace tags", Detail: "main.tf:1: Unclosed configuration block"}}
+		return badRequest("Unable to parse workspace tags", "main.tf:1: Unclosed configuration block")
 	case find(s.versions, func(v *version) bool { return v.of(req.TemplateID) && v.Name == req.Name }) != nil:
 		return say(http.StatusConflict, "A template version with that name already exists for this template.")
 	}
@@ -112,17 +108,18 @@ func (s *Server) work(v *version) {
 	case v.Job.Status != codersdk.ProvisionerJobRunning:
 	case bytes.Contains(s.files[v.Job.FileID], []byte(FailsImport)):
 		v.Job.Status, v.Job.Error = codersdk.ProvisionerJobFailed, "terraform plan: exit status 1"
-		text := "Error: Invalid resource type"
+		line := codersdk.ProvisionerJobLog{Source: codersdk.LogSourceProvisioner, Level: codersdk.LogLevelError}
+		line.Output = "Error: Invalid resource type"
 		for _, variable := range v.variables {
-			text += " with " + variable.Value
+			line.Output += " with " + variable.Value
 		}
-		v.log = append(v.log, codersdk.ProvisionerJobLog{Source: codersdk.LogSourceProvisioner, Level: codersdk.LogLevelError, Output: text})
+		v.log = append(v.log, line)
 	default:
 		v.Job.Status = codersdk.ProvisionerJobSucceeded
 	}
 }
 
-func (s *Server) getVersion(v *version) reply {
+func (s *Server) getVersion(_ *call, v *version) reply {
 	defer s.work(v)
 	return ok(s.view(v))
 }
