@@ -2,7 +2,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
@@ -19,23 +17,25 @@ import (
 
 	"github.com/coderplane/coderplane/internal/coder"
 	"github.com/coderplane/coderplane/internal/controller"
+	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
 
 type command struct {
-	Debug           bool          `short:"d" env:"DEBUG" help:"Log each reconciliation."`
-	Poll            time.Duration `default:"1m" env:"POLL" help:"How often a resource at rest is compared with Coder."`
-	DeletionTimeout time.Duration `default:"2m" env:"DELETION_TIMEOUT" help:"How long a deletion that can't reach Coder tries before it lets go."`
-	CallTimeout     time.Duration `default:"15s" env:"CALL_TIMEOUT" help:"The time limit of one call to Coder."`
-	Workers         int           `default:"10" env:"WORKERS" help:"How many resources of each kind are reconciled at once."`
-	LeaderElection  bool          `short:"l" env:"LEADER_ELECTION" help:"Elect a leader. Set it if you run more than one replica."`
-	MetricsAddress  string        `default:":8080" env:"METRICS_ADDRESS" help:"Where to serve /metrics, or 0 for nowhere."`
-	HealthAddress   string        `default:":8081" env:"HEALTH_ADDRESS" help:"Where to serve /healthz and /readyz, or 0 for nowhere."`
+	Debug           bool          `short:"d" help:"Log each reconciliation."`
+	Poll            time.Duration `default:"1m" help:"How often a resource at rest is compared with Coder."`
+	DeletionTimeout time.Duration `default:"2m" help:"How long a deletion that can't reach Coder is tried."`
+	CallTimeout     time.Duration `default:"15s" help:"The time limit of one call to Coder."`
+	Workers         int           `default:"10" help:"How many resources of each kind are reconciled at once."`
+	LeaderElection  bool          `short:"l" help:"Elect a leader. Set it if you run more than one replica."`
+	MetricsAddress  string        `default:":8080" help:"Where to serve /metrics, or 0 for nowhere."`
+	HealthAddress   string        `default:":8081" help:"Where to serve /healthz and /readyz, or 0 for nowhere."`
 }
 
 // Validate is called by kong.
 func (c *command) Validate() error {
 	if c.Poll < time.Second || c.CallTimeout <= 0 || c.DeletionTimeout < 0 || c.Workers < 1 {
-		return errors.New("--poll must be 1s or more, --call-timeout and --workers positive, and --deletion-timeout not negative")
+		return errors.New("--poll must be 1s or more, --call-timeout and --workers positive, " +
+			"and --deletion-timeout not negative")
 	}
 	return nil
 }
@@ -50,13 +50,7 @@ func (c *command) Run() error {
 	if err != nil {
 		return fmt.Errorf("cannot find the cluster: %w", err)
 	}
-	scheme, err := controller.NewScheme()
-	if err != nil {
-		return fmt.Errorf("cannot build the scheme: %w", err)
-	}
-	mgr, err := ctrl.NewManager(config, ctrl.Options{
-		Scheme:                        scheme,
-		Cache:                         cache.Options{DefaultTransform: controller.Slim},
+	mgr, err := controller.NewManager(config, ctrl.Options{
 		Metrics:                       metricsserver.Options{BindAddress: c.MetricsAddress},
 		HealthProbeBindAddress:        c.HealthAddress,
 		LeaderElection:                c.LeaderElection,
@@ -67,27 +61,24 @@ func (c *command) Run() error {
 		return fmt.Errorf("cannot create the manager: %w", err)
 	}
 
-	signalled := ctrl.SetupSignalHandler()
-	ctx, fail := context.WithCancelCause(signalled)
-	defer fail(nil)
-	options := controller.Options{
+	options := reconciler.Options{
 		Logger:          logging.NewLogrLogger(log),
 		Dialer:          &coder.Dialer{Timeout: c.CallTimeout},
-		Metrics:         metrics.Registry,
 		Poll:            c.Poll,
 		DeletionTimeout: c.DeletionTimeout,
 		Workers:         c.Workers,
 	}
-	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping), controller.Setup(mgr, options, fail)); err != nil {
+	probes := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping))
+	if err := errors.Join(probes, controller.Setup(mgr, options, metrics.Registry)); err != nil {
 		return fmt.Errorf("cannot set the controllers up: %w", err)
 	}
-	if err := mgr.Start(ctx); err != nil || signalled.Err() != nil {
-		return err
-	}
-	return context.Cause(ctx)
+	return mgr.Start(ctrl.SetupSignalHandler())
 }
 
+// Each flag has a variable of its name, such as CALL_TIMEOUT.
+var cli = []kong.Option{kong.Description("The Crossplane provider for Coder."), kong.DefaultEnvars("")}
+
 func main() {
-	ctx := kong.Parse(&command{}, kong.Name("provider"), kong.Description("The Crossplane provider for Coder."))
+	ctx := kong.Parse(&command{}, append(cli, kong.Name("provider"))...)
 	ctx.FatalIfErrorf(ctx.Run())
 }

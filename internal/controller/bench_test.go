@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"sync"
 	"testing"
 	"time"
@@ -18,14 +19,21 @@ import (
 
 // BenchmarkAtRest counts what one ready resource costs at the default poll.
 func BenchmarkAtRest(b *testing.B) {
-	for i, mg := range []reconciler.Managed{ct.OperatorAccess(), ct.User("admin"), ct.License(), ct.ProxyRegistration("edge"), ct.ProvisionerKey("pool"), ct.Template("starter")} {
-		b.Run(controller.Kinds[i].Name, func(b *testing.B) {
+	for _, mg := range []reconciler.Managed{
+		ct.OperatorAccess(), ct.User("admin"), ct.License(),
+		ct.ProxyRegistration("edge"), ct.ProvisionerKey("pool"), ct.Template("starter"),
+	} {
+		kind := reflect.TypeOf(mg).Elem().Name()
+		b.Run(kind, func(b *testing.B) {
 			e, mg := ct.NewEmpty(b, controller.Kinds...), mg.DeepCopyObject().(reconciler.Managed)
-			if !controller.Kinds[i].Bootstraps {
+			if kind != v1alpha1.KindOperatorAccess {
 				e.Ready(ct.OperatorAccess())
 			}
 			e.Fake.SeedLicense()
-			e.PutSecret(ct.LicenseSecret, map[string]string{v1alpha1.KeyLicense: codertest.NewLicense(e.Now(), e.Now().Add(24*time.Hour))})
+			e.PutSecret(
+				ct.LicenseSecret,
+				map[string]string{v1alpha1.KeyLicense: codertest.NewLicense(e.Now(), e.Now().Add(24*time.Hour))},
+			)
 			e.Ready(mg)
 			calls, writes := len(e.Calls), e.Writes
 			var waited time.Duration
@@ -73,8 +81,12 @@ func (t countingTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 func manyUsers(b *testing.B, url string) {
 	const users = 200
 	seen := &traffic{byPath: map[string]int{}}
-	c := startCluster(b, &coder.Dialer{Wrap: func(next http.RoundTripper) http.RoundTripper { return countingTransport{seen, next} }}, time.Minute)
-	c.activate("")
+	c := startCluster(
+		b,
+		&coder.Dialer{Wrap: func(next http.RoundTripper) http.RoundTripper { return countingTransport{seen, next} }},
+		time.Minute,
+	)
+	c.activate("*")
 	c.connect(url)
 	operator := ct.OperatorAccess()
 	c.create(operator)

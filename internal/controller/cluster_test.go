@@ -16,7 +16,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -43,25 +42,35 @@ func startCluster(t testing.TB, dialer *coder.Dialer, deletionTimeout time.Durat
 		t.Fatal("KUBEBUILDER_ASSETS is not set: run `make test`")
 	}
 	ctrl.SetLogger(logr.Discard())
-	c := &cluster{TB: t, metrics: prometheus.NewRegistry(), env: &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: 3 * time.Minute, ControlPlaneStopTimeout: time.Minute}}
+	c := &cluster{
+		TB:      t,
+		metrics: prometheus.NewRegistry(),
+		env: &envtest.Environment{
+			UseExistingCluster:       new(false),
+			ControlPlaneStartTimeout: 3 * time.Minute,
+			ControlPlaneStopTimeout:  time.Minute,
+		},
+	}
 	rest, err := c.env.Start()
 	c.must(err)
 	t.Cleanup(func() { c.must(c.env.Stop()) })
 
-	scheme, err := controller.NewScheme()
-	c.must(err)
-	c.Client, err = client.New(rest, client.Options{Scheme: scheme})
-	c.must(err)
-	mgr, err := ctrl.NewManager(rest, ctrl.Options{
-		Scheme:     scheme,
-		Cache:      cache.Options{DefaultTransform: controller.Slim},
+	mgr, err := controller.NewManager(rest, ctrl.Options{
 		Metrics:    metricsserver.Options{BindAddress: "0"},
 		Controller: config.Controller{SkipNameValidation: new(true)},
 	})
 	c.must(err)
-	// With this poll, only a watch can wake a resource at rest.
-	options := controller.Options{Logger: logging.NewNopLogger(), Dialer: dialer, Metrics: c.metrics, Poll: time.Hour, DeletionTimeout: deletionTimeout, Workers: 10}
-	c.must(controller.Setup(mgr, options, func(err error) { t.Error(err) }))
+	c.Client, err = client.New(rest, client.Options{Scheme: mgr.GetScheme()})
+	c.must(err)
+	// With this poll, only a watch can trigger a reconcile of a resource at rest.
+	options := reconciler.Options{
+		Logger:          logging.NewNopLogger(),
+		Dialer:          dialer,
+		Poll:            time.Hour,
+		DeletionTimeout: deletionTimeout,
+		Workers:         10,
+	}
+	c.must(controller.Setup(mgr, options, c.metrics))
 	stopped := make(chan error)
 	go func() { stopped <- mgr.Start(t.Context()) }()
 	t.Cleanup(func() { c.must(<-stopped) })
@@ -96,14 +105,23 @@ func (c *cluster) create(objs ...client.Object) {
 }
 
 func (c *cluster) connect(url string) *v1alpha1.ProviderConfig {
-	pc := &v1alpha1.ProviderConfig{ObjectMeta: ct.Meta(ct.Config), Spec: v1alpha1.ProviderConfigSpec{URL: url, TokenSecretRef: v1alpha1.SecretKeyReference{Name: ct.Config}}}
+	pc := &v1alpha1.ProviderConfig{
+		ObjectMeta: ct.Meta(ct.Config),
+		Spec:       v1alpha1.ProviderConfigSpec{URL: url, TokenSecretRef: v1alpha1.SecretKeyReference{Name: ct.Config}},
+	}
 	c.create(pc)
 	return pc
 }
 
 func (c *cluster) eventually(what string, done func() bool) {
 	c.Helper()
-	if wait.PollUntilContextTimeout(c.Context(), 50*time.Millisecond, 3*time.Minute, true, func(context.Context) (bool, error) { return done(), nil }) != nil {
+	if wait.PollUntilContextTimeout(
+		c.Context(),
+		50*time.Millisecond,
+		3*time.Minute,
+		true,
+		func(context.Context) (bool, error) { return done(), nil },
+	) != nil {
 		c.Fatalf("gave up waiting for %s", what)
 	}
 }
@@ -119,7 +137,8 @@ func (c *cluster) await(reason string, all ...reconciler.Managed) {
 	c.Helper()
 	for _, mg := range all {
 		c.eventually(mg.GetName()+" to be "+reason, func() bool {
-			return c.exists(mg) && string(mg.GetCondition(xpv2.TypeReady).Reason) == reason && mg.GetCondition(xpv2.TypeReady).ObservedGeneration == mg.GetGeneration()
+			return c.exists(mg) && string(mg.GetCondition(xpv2.TypeReady).Reason) == reason &&
+				mg.GetCondition(xpv2.TypeReady).ObservedGeneration == mg.GetGeneration()
 		})
 	}
 }

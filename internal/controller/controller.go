@@ -2,13 +2,12 @@
 package controller
 
 import (
+	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	xpcontroller "github.com/crossplane/crossplane-runtime/v2/pkg/controller"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/gate"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/customresourcesgate"
@@ -20,11 +19,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/coder"
 	"github.com/coderplane/coderplane/internal/controller/config"
 	"github.com/coderplane/coderplane/internal/controller/license"
 	"github.com/coderplane/coderplane/internal/controller/operatoraccess"
@@ -36,41 +35,39 @@ import (
 )
 
 // Kinds are the managed kinds.
-var Kinds = []reconciler.Kind{operatoraccess.Kind, user.Kind, license.Kind, proxyregistration.Kind, provisionerkey.Kind, template.Kind}
+var Kinds = []reconciler.Kind{
+	operatoraccess.Kind,
+	user.Kind,
+	license.Kind,
+	proxyregistration.Kind,
+	provisionerkey.Kind,
+	template.Kind,
+}
 
 var configKinds = []string{v1alpha1.KindProviderConfig, v1alpha1.KindClusterProviderConfig}
 
-// Options configure the controllers.
-type Options struct {
-	Logger  logging.Logger
-	Dialer  *coder.Dialer
-	Metrics prometheus.Registerer
-
-	// Poll is how often a resource at rest is compared with Coder.
-	Poll time.Duration
-	// DeletionTimeout is how long a deletion tries before it lets go.
-	DeletionTimeout time.Duration
-	// Workers is how many resources of each kind are reconciled at once.
-	Workers int
-}
-
-// NewScheme returns a scheme with every kind that the provider reads.
-func NewScheme() (*runtime.Scheme, error) {
+// NewManager returns a manager with the scheme, cache and client that the controllers need.
+func NewManager(cfg *rest.Config, o manager.Options) (manager.Manager, error) {
 	s := runtime.NewScheme()
-	return s, errors.Join(corev1.AddToScheme(s), apiextensionsv1.AddToScheme(s), v1alpha1.AddToScheme(s))
+	if err := errors.Join(corev1.AddToScheme(s), apiextensionsv1.AddToScheme(s), v1alpha1.AddToScheme(s)); err != nil {
+		return nil, reconciler.Wrap(err, "build the scheme")
+	}
+	o.Scheme, o.Cache.DefaultTransform = s, slim
+	o.NewClient = func(cfg *rest.Config, o client.Options) (client.Client, error) {
+		c, err := client.New(cfg, o)
+		return reconciler.Client{Client: c}, err
+	}
+	return manager.New(cfg, o)
 }
 
-// Setup adds the controllers to a manager. Each managed kind starts once its CRD is established,
-// which is Crossplane's safe-start. fail hears of one that then can't be set up.
-func Setup(mgr manager.Manager, o Options, fail func(error)) error {
-	live, err := client.New(mgr.GetConfig(), client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient()})
-	if err != nil {
-		return reconciler.Wrap(err, "create a Kubernetes client")
-	}
+// Setup adds the controllers to a manager from NewManager. Each kind starts once its CRD is established, which is
+// Crossplane's safe-start.
+func Setup(mgr manager.Manager, o reconciler.Options, metrics prometheus.Registerer) error {
 	timings, states := managed.NewMRMetricRecorder(), statemetrics.NewMRStateMetrics()
-	if err := errors.Join(o.Metrics.Register(timings), o.Metrics.Register(states)); err != nil {
+	if err := errors.Join(metrics.Register(timings), metrics.Register(states)); err != nil {
 		return reconciler.Wrap(err, "register the metrics")
 	}
+	o.Metrics, o.Now = timings, time.Now
 
 	crds := new(gate.Gate[schema.GroupVersionKind])
 	when := func(start func() error, kinds ...string) {
@@ -78,38 +75,24 @@ func Setup(mgr manager.Manager, o Options, fail func(error)) error {
 		for _, kind := range slices.Concat(kinds, configKinds) {
 			gvks = append(gvks, v1alpha1.GroupVersion.WithKind(kind))
 		}
-		crds.Register(func() {
-			if err := start(); err != nil {
-				fail(reconciler.Wrap(err, "start a controller"))
-			}
-		}, gvks...)
+		// A Runnable's error stops the manager. Add fails only if that is stopping already.
+		run := func(context.Context) error { return reconciler.Wrap(start(), "start a controller") }
+		crds.Register(func() { _ = mgr.Add(manager.RunnableFunc(run)) }, gvks...)
 	}
-
 	for _, kind := range configKinds {
-		r := &config.Reconciler{Client: mgr.GetClient(), Kind: kind, Users: Kinds, Timeout: o.DeletionTimeout, Now: time.Now}
+		r := &config.Reconciler{Options: o, Client: mgr.GetClient(), Kind: kind, Users: Kinds}
 		when(func() error { return r.Setup(mgr, when) })
 	}
 	for _, kind := range Kinds {
-		options := reconciler.Options{
-			Client:          live,
-			Dialer:          o.Dialer,
-			Logger:          o.Logger.WithValues("kind", kind.Name),
-			Recorder:        event.NewAPIRecorder(mgr.GetEventRecorderFor("managed/" + strings.ToLower(kind.Name))),
-			Metrics:         timings,
-			Now:             time.Now,
-			Poll:            o.Poll,
-			DeletionTimeout: o.DeletionTimeout,
-		}
-		when(func() error {
-			return errors.Join(mgr.Add(counter(mgr.GetClient(), kind.Name, states)), reconciler.Setup(mgr, kind, options, o.Workers, when))
-		}, kind.Name)
+		r, count := reconciler.New(mgr, kind, o), counter(mgr.GetClient(), kind.Name, states)
+		when(func() error { return errors.Join(r.Setup(when), mgr.Add(count)) }, kind.Name)
 	}
 	return customresourcesgate.Setup(mgr, xpcontroller.Options{Logger: logging.NewNopLogger(), Gate: crds})
 }
 
-// Slim is a cache transform that drops what the provider never reads: the schemas of the cluster's
+// slim is a cache transform that drops what the provider never reads: the schemas of the cluster's
 // CRDs, and annotations of Secrets and ConfigMaps, in which kubectl keeps a copy of the data.
-func Slim(obj any) (any, error) {
+func slim(obj any) (any, error) {
 	switch o := obj.(type) {
 	case *apiextensionsv1.CustomResourceDefinition:
 		o.Annotations, o.ManagedFields = nil, nil

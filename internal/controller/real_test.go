@@ -27,9 +27,14 @@ func TestReal(t *testing.T) {
 	e := ct.NewReal(t, server.url, controller.Kinds...)
 	operator := ct.OperatorAccess()
 	e.Ready(operator)
-	token := func() string { return e.Secret(ct.Config).Value(v1alpha1.KeyToken) }
+	token := func() string { return e.Stored(ct.Config, v1alpha1.KeyToken) }
 
-	for name, part := range map[string]func(*ct.Env){"User": realUser, "Template": realTemplate, "LicensedRoutes": realLicensedRoutes, "SuppliedCredentials": realSuppliedCredentials} {
+	for name, part := range map[string]func(*ct.Env){
+		"User":                realUser,
+		"Template":            realTemplate,
+		"LicensedRoutes":      realLicensedRoutes,
+		"SuppliedCredentials": realSuppliedCredentials,
+	} {
 		t.Run(name, func(t *testing.T) {
 			e := ct.NewReal(t, server.url, controller.Kinds...)
 			e.UseToken(token())
@@ -60,7 +65,7 @@ func TestReal(t *testing.T) {
 	e.ExpectRest(operator)
 	e.Equal("Coder's version", true, strings.HasPrefix(operator.Status.AtProvider.Version, "v2."))
 
-	// The server's clock stays, so each token looks old: one pass renews, and the next at the true time revokes.
+	// The server's clock stays, so each token looks old: one reconcile renews, and the next at the true time revokes.
 	first := token()
 	e.Advance(4 * 24 * time.Hour)
 	ct.Get(e.Reconcile(operator))(e)
@@ -94,21 +99,36 @@ func realUser(e *ct.Env) {
 	e.ExpectRest(e.Apply(admin))
 	e.Equal("the Secret in the status", ct.PasswordSecret, admin.Status.AtProvider.PasswordSecretName)
 
-	change := codersdk.UpdateUserPasswordRequest{OldPassword: e.Secret(ct.PasswordSecret).Value(v1alpha1.KeyPassword), Password: "chosen-by-the-person-1739"}
+	change := codersdk.UpdateUserPasswordRequest{
+		OldPassword: e.Stored(ct.PasswordSecret, v1alpha1.KeyPassword),
+		Password:    "chosen-by-the-person-1739",
+	}
 	e.Must(e.Admin.As(e.SignIn(ct.PasswordSecret)).UpdateUserPassword(ctx, codersdk.Me, change))
 	e.ExpectRest(admin)
-	ct.Get(e.Admin.LoginWithPassword(ctx, codersdk.LoginWithPasswordRequest{Email: admin.Spec.ForProvider.Email, Password: change.Password}))(e)
+	ct.Get(e.Admin.LoginWithPassword(
+		ctx,
+		codersdk.LoginWithPasswordRequest{Email: admin.Spec.ForProvider.Email, Password: change.Password},
+	))(e)
 
 	id, spec := admin.Status.AtProvider.ID, &admin.Spec.ForProvider
 	spec.Username, spec.Name, spec.Roles, spec.Suspended = "former-admin", "Former Admin", &[]string{}, new(true)
 	e.ExpectRest(e.Apply(admin))
 	got := ct.Get(e.Admin.User(ctx, "former-admin"))(e)
-	e.Equal("the edited account", []any{id, "Former Admin", 0, codersdk.UserStatusSuspended}, []any{got.ID.String(), got.Name, len(got.Roles), got.Status})
+	e.Equal(
+		"the edited account",
+		[]any{id, "Former Admin", 0, codersdk.UserStatusSuspended},
+		[]any{got.ID.String(), got.Name, len(got.Roles), got.Status},
+	)
 
 	other := ct.User("other")
 	other.Spec.ForProvider.Username = "former-admin"
 	e.Expect(e.Apply(other), v1alpha1.ReasonNameTaken)
-	other.Spec.ForProvider = v1alpha1.UserParameters{Username: "other", Email: "other@example.com", LoginType: v1alpha1.LoginGitHub, Roles: &[]string{"no-such-role"}}
+	other.Spec.ForProvider = v1alpha1.UserParameters{
+		Username:  "other",
+		Email:     "other@example.com",
+		LoginType: v1alpha1.LoginGitHub,
+		Roles:     &[]string{"no-such-role"},
+	}
 	e.Expect(e.Apply(other), v1alpha1.ReasonInvalid, "no-such-role")
 
 	spec.Email, spec.Roles = "moved@example.com", &[]string{codersdk.RoleAuditor}
@@ -140,7 +160,10 @@ func realSuppliedCredentials(e *ct.Env) {
 }
 
 func realLicensedRoutes(e *ct.Env) {
-	e.PutSecret(ct.LicenseSecret, map[string]string{v1alpha1.KeyLicense: codertest.NewLicense(e.Now(), e.Now().Add(time.Hour))})
+	e.PutSecret(
+		ct.LicenseSecret,
+		map[string]string{v1alpha1.KeyLicense: codertest.NewLicense(e.Now(), e.Now().Add(time.Hour))},
+	)
 	e.Expect(e.Apply(ct.License()), v1alpha1.ReasonNoAPI)
 	e.Expect(e.Apply(ct.ProxyRegistration("edge")), v1alpha1.ReasonNoAPI)
 	e.Expect(e.Apply(ct.ProvisionerKey("pool")), v1alpha1.ReasonNoAPI)
@@ -150,8 +173,13 @@ func realTemplate(e *ct.Env) {
 	ctx, tpl := e.Context(), ct.Template("starter")
 	spec := &tpl.Spec.ForProvider
 	e.PutSecret("greeting", map[string]string{v1alpha1.KeyValue: "a-secret-greeting"})
-	spec.Variables = []v1alpha1.TemplateVariable{{Name: "greeting", SecretRef: &v1alpha1.SecretKeyReference{Name: "greeting"}}}
-	spec.Files = map[string]string{"main.tf": ct.MainTF + `module "m" { source = "./modules/m" }`, "modules/m/main.tf": `output "o" { value = 1 }`}
+	spec.Variables = []v1alpha1.TemplateVariable{
+		{Name: "greeting", SecretRef: &v1alpha1.SecretKeyReference{Name: "greeting"}},
+	}
+	spec.Files = map[string]string{
+		"main.tf":           ct.MainTF + `module "m" { source = "./modules/m" }`,
+		"modules/m/main.tf": `output "o" { value = 1 }`,
+	}
 	spec.DefaultTTL = "8h"
 
 	// Losing the status loses the only reference to the first version, which has no template yet.
@@ -163,10 +191,15 @@ func realTemplate(e *ct.Env) {
 	e.Equal("versions made", 1, e.Count(http.MethodPost, "/templateversions"))
 	id, good := uuid.MustParse(tpl.Status.AtProvider.ID), tpl.Status.AtProvider.ActiveVersionID
 
-	workspace := ct.Get(e.Admin.CreateUserWorkspace(ctx, codersdk.Me, codersdk.CreateWorkspaceRequest{TemplateID: id, Name: "work"}))(e)
+	workspace := ct.Get(
+		e.Admin.CreateUserWorkspace(ctx, codersdk.Me, codersdk.CreateWorkspaceRequest{TemplateID: id, Name: "work"}),
+	)(e)
 	awaitBuild(e, workspace.LatestBuild.ID)
 
-	for text, word := range map[string]string{`resource "terraform_data" "x" { nonsense = 1 }`: "nonsense", `resource "terraform_data" {`: "main.tf"} {
+	for text, word := range map[string]string{
+		`resource "terraform_data" "x" { nonsense = 1 }`: "nonsense",
+		`resource "terraform_data" {`:                    "main.tf",
+	} {
 		spec.Files = map[string]string{"main.tf": ct.MainTF + text}
 		e.Expect(e.Apply(tpl), v1alpha1.ReasonImportFailed, word)
 		e.Log(tpl.GetCondition(xpv2.TypeReady).Message)
@@ -180,12 +213,20 @@ func realTemplate(e *ct.Env) {
 	e.ExpectRest(e.Apply(tpl))
 	after := ct.Get(e.Admin.Template(ctx, id))(e)
 	e.Equal("a new version is active", true, after.ActiveVersionID.String() != good)
-	before.Name, before.DisplayName, before.ActiveVersionID, before.UpdatedAt = "renamed", "Renamed", after.ActiveVersionID, after.UpdatedAt
+	before.Name, before.DisplayName = "renamed", "Renamed"
+	before.ActiveVersionID, before.UpdatedAt = after.ActiveVersionID, after.UpdatedAt
 	e.Equal("the settings", before, after)
 
 	e.Delete(tpl)
 	e.Expect(tpl, v1alpha1.ReasonInUse)
-	awaitBuild(e, ct.Get(e.Admin.CreateWorkspaceBuild(ctx, workspace.ID, codersdk.CreateWorkspaceBuildRequest{Transition: codersdk.WorkspaceTransitionDelete}))(e).ID)
+	awaitBuild(
+		e,
+		ct.Get(e.Admin.CreateWorkspaceBuild(
+			ctx,
+			workspace.ID,
+			codersdk.CreateWorkspaceBuildRequest{Transition: codersdk.WorkspaceTransitionDelete},
+		))(e).ID,
+	)
 	e.Expect(tpl, ct.Gone)
 
 	// The deleted template's version has the same name, and can't be used again.
@@ -197,10 +238,18 @@ func realTemplate(e *ct.Env) {
 func awaitBuild(e *ct.Env, id uuid.UUID) {
 	e.Helper()
 	var build codersdk.WorkspaceBuild
-	e.Must(wait.PollUntilContextTimeout(e.Context(), 250*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (done bool, err error) {
-		build, err = e.Admin.WorkspaceBuild(ctx, id)
-		return !build.Job.Status.Active(), err
-	}))
+	e.Must(
+		wait.PollUntilContextTimeout(
+			e.Context(),
+			250*time.Millisecond,
+			2*time.Minute,
+			true,
+			func(ctx context.Context) (done bool, err error) {
+				build, err = e.Admin.WorkspaceBuild(ctx, id)
+				return !build.Job.Status.Active(), err
+			},
+		),
+	)
 	e.Equal("the build "+build.Job.Error, codersdk.ProvisionerJobSucceeded, build.Job.Status)
 }
 

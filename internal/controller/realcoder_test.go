@@ -88,7 +88,9 @@ func (c *realCoder) background(cmd *exec.Cmd, signal os.Signal) func() {
 
 func (c *realCoder) startPostgres() {
 	command := func(name string, args ...string) *exec.Cmd {
-		argv := append([]string{filepath.Join(filepath.Dir(tool(c, "POSTGRES")), name), "-D", filepath.Join(c.dir, "data")}, args...)
+		argv := append(
+			[]string{filepath.Join(filepath.Dir(tool(c, "POSTGRES")), name), "-D", filepath.Join(c.dir, "data")},
+			args...)
 		if os.Geteuid() == 0 {
 			// PostgreSQL refuses root. In a user namespace it is nobody, and can still read the tool cache.
 			argv = append([]string{"unshare", "--map-user=65534", "--map-group=65534"}, argv...)
@@ -127,10 +129,16 @@ func (c *realCoder) start(settings ...string) {
 		"CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE=false",
 	)
 	c.stop = c.background(cmd, os.Kill)
-	err := wait.PollUntilContextTimeout(c.Context(), 100*time.Millisecond, 3*time.Minute, true, func(context.Context) (bool, error) {
-		res, err := (&http.Client{Timeout: 5 * time.Second}).Get(c.url + "/healthz")
-		return err == nil && res.Body.Close() == nil && res.StatusCode == http.StatusOK, nil
-	})
+	err := wait.PollUntilContextTimeout(
+		c.Context(),
+		100*time.Millisecond,
+		3*time.Minute,
+		true,
+		func(context.Context) (bool, error) {
+			res, err := (&http.Client{Timeout: 5 * time.Second}).Get(c.url + "/healthz")
+			return err == nil && res.Body.Close() == nil && res.StatusCode == http.StatusOK, nil
+		},
+	)
 	if err != nil {
 		c.Fatalf("Coder doesn't start: %v", err)
 	}

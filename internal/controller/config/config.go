@@ -34,16 +34,10 @@ const (
 
 // A Reconciler looks after one of the two kinds of configuration.
 type Reconciler struct {
-	// Client may read from a cache.
+	reconciler.Options
 	Client client.Client
-	// Kind is ProviderConfig or ClusterProviderConfig.
-	Kind string
-	// Users are the managed kinds.
-	Users []reconciler.Kind
-	// Timeout is the longest that a deletion is held.
-	Timeout time.Duration
-	// Now is the clock.
-	Now func() time.Time
+	Kind   string            // ProviderConfig or ClusterProviderConfig.
+	Users  []reconciler.Kind // The managed kinds.
 
 	active sync.Map // the names of the Users whose CRDs are established
 }
@@ -57,26 +51,22 @@ func (r *Reconciler) Setup(mgr manager.Manager, when reconciler.Gate) error {
 	if err != nil {
 		return err
 	}
+	enqueue := handler.EnqueueRequestsFromMapFunc(r.usedBy)
 	for _, kind := range r.Users {
 		when(func() error {
 			r.active.Store(kind.Name, true)
 			users := reconciler.Object(mgr.GetScheme(), kind.Name)
-			return c.Watch(source.Kind(mgr.GetCache(), users, handler.EnqueueRequestsFromMapFunc(r.usedBy), predicate.GenerationChangedPredicate{}))
+			return c.Watch(source.Kind(mgr.GetCache(), users, enqueue, predicate.GenerationChangedPredicate{}))
 		}, kind.Name)
 	}
 	return nil
 }
 
 func (r *Reconciler) usedBy(_ context.Context, obj client.Object) []reconcile.Request {
-	ref := reconciler.ConfigOf(obj.(reconciler.Managed))
-	if ref.Kind != r.Kind {
-		return nil
+	if kind, key := reconciler.ConfigOf(obj.(reconciler.Managed)); kind == r.Kind {
+		return []reconcile.Request{{NamespacedName: key}}
 	}
-	key := client.ObjectKey{Name: ref.Name}
-	if r.Kind == v1alpha1.KindProviderConfig {
-		key.Namespace = obj.GetNamespace()
-	}
-	return []reconcile.Request{{NamespacedName: key}}
+	return nil
 }
 
 // Reconcile one configuration.
@@ -118,16 +108,16 @@ func (r *Reconciler) users(ctx context.Context, config client.Object) (count int
 			return 0, 0, err
 		}
 		for _, mg := range all {
-			if !reconciler.Uses(mg, config) {
+			if kind, key := reconciler.ConfigOf(mg); kind != r.Kind || key != client.ObjectKeyFromObject(config) {
 				continue
 			}
 			count++
 			switch {
 			case kind.Bootstraps || !reconciler.Allows(mg, xpv2.ManagementActionDelete):
 			case meta.WasDeleted(mg):
-				hold = r.Timeout
+				hold = r.DeletionTimeout
 			default:
-				hold = max(hold, min(Grace, r.Timeout))
+				hold = max(hold, min(Grace, r.DeletionTimeout))
 			}
 		}
 	}

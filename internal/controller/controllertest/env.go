@@ -6,7 +6,6 @@ package controllertest
 import (
 	"encoding/json"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -33,8 +32,7 @@ import (
 // What an Env holds from the start, and how its reconcilers are set.
 const (
 	Namespace = "team"
-	// Config is the name of a ProviderConfig, and of the Secret with its token.
-	Config = "coder"
+	Config    = "coder" // The name of a ProviderConfig, and of the Secret with its token.
 
 	Poll            = time.Minute
 	DeletionTimeout = 2 * time.Minute
@@ -46,24 +44,18 @@ type Env struct {
 	// Kube and Admin are the test's own clients: what they do is neither counted nor made to fail.
 	Kube  client.WithWatch
 	Admin *coder.Client
-	// Fake is nil if Coder is real.
-	Fake *codertest.Server
+	Fake  *codertest.Server // Nil if Coder is real.
 
-	// Down makes Coder unreachable for the reconcilers.
-	Down bool
-	// RetryAfter, if set, makes Coder answer them with 429 and that many seconds.
-	RetryAfter int
-	// Terminating makes the namespace refuse new objects.
-	Terminating bool
-	// Calls are the reconcilers' calls to Coder, as "METHOD /path".
-	Calls []string
-	// Writes counts their writes to Kubernetes, events among them.
-	Writes int
-	// Events are the reasons of the events that they recorded.
-	Events []string
+	Down        bool // Makes Coder unreachable for the reconcilers.
+	RetryAfter  int  // If set, makes Coder answer them with 429 and that many seconds.
+	Terminating bool // Makes the namespace refuse new objects.
+
+	Calls  []string // The reconcilers' calls to Coder, as "METHOD /path".
+	Writes int      // Counts their writes to Kubernetes, events among them.
+	Events []string // The reasons of the events that they recorded.
 
 	kinds   []reconciler.Kind
-	dialer  *coder.Dialer
+	running map[string]*reconciler.Reconciler // by kind
 	network func(http.RoundTripper) http.RoundTripper
 	skew    time.Duration
 	changes int // successful calls that aren't reads
@@ -98,13 +90,14 @@ func NewReal(t testing.TB, url string, kinds ...reconciler.Kind) *Env {
 
 var scheme = sync.OnceValue(func() *runtime.Scheme {
 	s := runtime.NewScheme()
-	s.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.Secret{}, &corev1.SecretList{}, &corev1.ConfigMap{}, &corev1.ConfigMapList{})
+	s.AddKnownTypes(corev1.SchemeGroupVersion,
+		&corev1.Secret{}, &corev1.SecretList{}, &corev1.ConfigMap{}, &corev1.ConfigMapList{})
 	_ = v1alpha1.AddToScheme(s) // It never fails.
 	return s
 })
 
 func (e *Env) start(url string) {
-	e.Kube = newKube()
+	e.Kube = newKube(e.kinds)
 	e.restart()
 	var err error
 	e.Admin, err = (&coder.Dialer{Wrap: e.network, Timeout: time.Minute}).Dial(url, "")
@@ -118,9 +111,21 @@ func (e *Env) start(url string) {
 
 // restart forgets all that a provider keeps in memory.
 func (e *Env) restart() {
-	e.dialer = &coder.Dialer{Timeout: time.Minute, Wrap: func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(r *http.Request) (*http.Response, error) { return e.call(e.network(next), r) })
-	}}
+	log := funcr.New(func(_, line string) { e.leaks.shown(line) }, funcr.Options{Verbosity: 1})
+	options := reconciler.Options{
+		Dialer: &coder.Dialer{Timeout: time.Minute, Wrap: func(next http.RoundTripper) http.RoundTripper {
+			return roundTripper(func(r *http.Request) (*http.Response, error) { return e.call(e.network(next), r) })
+		}},
+		Logger:          logging.NewLogrLogger(log),
+		Metrics:         managed.NewNopMetricRecorder(),
+		Now:             e.Now,
+		Poll:            Poll,
+		DeletionTimeout: DeletionTimeout,
+	}
+	e.running = map[string]*reconciler.Reconciler{}
+	for _, kind := range e.kinds {
+		e.running[kind.Name] = reconciler.New(fakeManager{env: e}, kind, options)
+	}
 }
 
 // ResetCoder gives the fake an empty database.
@@ -204,6 +209,16 @@ func (e *Env) Secret(name string) *reconciler.Secret {
 	return s
 }
 
+// Stored returns a value in a Secret, and ends the test if there is none.
+func (e *Env) Stored(secret, key string) string {
+	e.Helper()
+	value := e.Secret(secret).Value(key)
+	if value == "" {
+		e.Fatalf("Secret %q has nothing under the key %q", secret, key)
+	}
+	return value
+}
+
 // PutSecret creates a Secret, or sets some of its keys.
 func (e *Env) PutSecret(name string, values map[string]string) {
 	e.Helper()
@@ -228,25 +243,16 @@ func (e *Env) DeleteSecret(name string) {
 	e.Delete(&corev1.Secret{ObjectMeta: Meta(name)})
 }
 
-// Reconcile runs one pass.
+// Reconcile reconciles a resource once.
 func (e *Env) Reconcile(mg reconciler.Managed) (reconcile.Result, error) {
 	e.Helper()
 	gvk, err := e.Kube.GroupVersionKindFor(mg)
 	e.Must(err)
-	i := slices.IndexFunc(e.kinds, func(k reconciler.Kind) bool { return k.Name == gvk.Kind })
-	if i < 0 {
+	r, ok := e.running[gvk.Kind]
+	if !ok {
 		e.Fatalf("the Env has no reconciler for %s", gvk.Kind)
 	}
-	result, err := reconciler.New(e.kinds[i], reconciler.Options{
-		Client:          e.watched(),
-		Dialer:          e.dialer,
-		Logger:          logging.NewLogrLogger(funcr.New(func(_, line string) { e.leaks.shown(line) }, funcr.Options{Verbosity: 1})),
-		Recorder:        recorder{e},
-		Metrics:         managed.NewNopMetricRecorder(),
-		Now:             e.Now,
-		Poll:            Poll,
-		DeletionTimeout: DeletionTimeout,
-	}).Reconcile(e.Context(), reconcile.Request{NamespacedName: client.ObjectKeyFromObject(mg)})
+	result, err := r.Reconcile(e.Context(), reconcile.Request{NamespacedName: client.ObjectKeyFromObject(mg)})
 	if err != nil {
 		e.leaks.shown(err.Error())
 	}
@@ -257,8 +263,8 @@ func (e *Env) Reconcile(mg reconciler.Managed) (reconcile.Result, error) {
 	return result, err
 }
 
-// Settle reconciles until a pass changes nothing, and returns the reason of Ready, or Gone. It
-// fails if a message differs on each pass. mg is left as it is stored.
+// Settle reconciles until nothing changes, and returns the reason of Ready, or Gone. It
+// fails if a message differs each time. mg is left as it is stored.
 func (e *Env) Settle(mg reconciler.Managed) string {
 	e.Helper()
 	limit := 20

@@ -98,12 +98,9 @@ func (i *injector) next(s step) *fault {
 
 // A Scenario is a change that must come about whatever fails on the way.
 type Scenario struct {
-	// Arrange sets the scene, and returns a resource that has work to do.
-	Arrange func(e *Env) reconciler.Managed
-	// Want is how the resource settles. Default: Available, and at rest.
-	Want string
-	// Assert checks Coder and the Secrets afterwards.
-	Assert func(e *Env)
+	Arrange func(e *Env) reconciler.Managed // Returns a resource that has work to do.
+	Want    string                          // How the resource settles. Default: Available, and at rest.
+	Assert  func(e *Env)                    // Checks Coder and the Secrets afterwards.
 }
 
 // Matrix runs each scenario once to learn its steps, and then once for each fault at each step.

@@ -40,7 +40,10 @@ func OperatorAccess() *v1alpha1.OperatorAccess {
 func User(name string) *v1alpha1.User {
 	return &v1alpha1.User{ObjectMeta: Meta(name), Spec: v1alpha1.UserSpec{
 		ManagedResourceSpec: Spec(),
-		ForProvider:         v1alpha1.UserParameters{Username: name, Email: name + "@example.com", Roles: &[]string{codersdk.RoleOwner}, GeneratedPasswordSecretName: PasswordSecret},
+		ForProvider: v1alpha1.UserParameters{
+			Username: name, Email: name + "@example.com", Roles: &[]string{codersdk.RoleOwner},
+			GeneratedPasswordSecretName: PasswordSecret,
+		},
 	}}
 }
 
@@ -105,8 +108,8 @@ type Story struct {
 	Run    func(e *Env)
 }
 
-// Tell runs each story in an Env of its own.
-func Tell(t *testing.T, newEnv func(testing.TB) *Env, stories map[string]Story) {
+// Run runs each story in an Env of its own.
+func Run(t *testing.T, newEnv func(testing.TB) *Env, stories map[string]Story) {
 	for name, s := range stories {
 		t.Run(name, func(t *testing.T) {
 			t.Log(s.Reason)

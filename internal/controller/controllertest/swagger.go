@@ -33,10 +33,10 @@ var swagger = sync.OnceValues(func() (*spec.Swagger, error) {
 	doc.Definitions[proxyWithToken] = *new(spec.Schema).Typed("object", "").
 		SetProperty("proxy", *definition("codersdk.WorkspaceProxy")).
 		SetProperty("proxy_token", *spec.StringProperty())
-	// The handler adds the owner's name to a token, and writes each allowed target as text.
-	// Percentiles have capitals.
+	// The handler adds the owner's name to a token, and writes each allowed target as text. Percentiles have capitals.
 	token := doc.Definitions["codersdk.APIKey"]
-	token.SetProperty("username", *spec.StringProperty()).SetProperty("allow_list", *spec.ArrayProperty(spec.StringProperty()))
+	token.SetProperty("username", *spec.StringProperty())
+	token.SetProperty("allow_list", *spec.ArrayProperty(spec.StringProperty()))
 	stats := doc.Definitions["codersdk.TransitionStats"]
 	stats.SetProperty("P50", *spec.Int64Property()).SetProperty("P95", *spec.Int64Property())
 	return doc, nil
@@ -99,7 +99,9 @@ func operation(doc *spec.Swagger, method, path string) (route string, op *spec.O
 		if !slices.EqualFunc(strings.Split(candidate, "/"), strings.Split(path, "/"), matches) {
 			continue
 		}
-		found := map[string]*spec.Operation{http.MethodGet: item.Get, http.MethodPost: item.Post, http.MethodPut: item.Put, http.MethodPatch: item.Patch, http.MethodDelete: item.Delete}[method]
+		found := map[string]*spec.Operation{
+			"GET": item.Get, "POST": item.Post, "PUT": item.Put, "PATCH": item.Patch, "DELETE": item.Delete,
+		}[method]
 		if found != nil && (op == nil || strings.Count(candidate, "{") < strings.Count(route, "{")) {
 			route, op = candidate, found
 		}

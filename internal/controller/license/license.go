@@ -14,20 +14,19 @@ import (
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
 
-// Kind is the behaviour of License.
+// Kind is the controller of License.
 var Kind = reconciler.Kind{
-	Name: v1alpha1.KindLicense,
-	External: func(p *reconciler.Pass) reconciler.External {
-		cr := p.Resource.(*v1alpha1.License)
-		return &external{Pass: p, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
-	},
-	Inputs: func(mg reconciler.Managed) reconciler.Inputs {
-		return reconciler.Inputs{Secrets: []string{mg.(*v1alpha1.License).Spec.ForProvider.SecretRef.Name}}
-	},
+	Name:      v1alpha1.KindLicense,
+	Connector: reconciler.WithConnector(connect),
+	Feature:   "licences",
+}
+
+func connect(s *reconciler.Scope, cr *v1alpha1.License) managed.TypedExternalClient[*v1alpha1.License] {
+	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
 }
 
 type external struct {
-	*reconciler.Pass
+	*reconciler.Scope
 	spec   v1alpha1.LicenseParameters
 	status *v1alpha1.LicenseObservation
 
@@ -38,17 +37,19 @@ type external struct {
 	remove   []int32  // Coder's numbers for those of them that are due to go.
 }
 
-func (e *external) Observe(ctx context.Context) (reconciler.Observation, error) {
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.License) (o managed.ExternalObservation, err error) {
 	all, err := e.Coder.Licenses(ctx)
 	if err != nil {
-		return reconciler.Observation{}, reconciler.Wrap(err, "list the licences")
+		return o, reconciler.Wrap(err, "list the licences")
 	}
 	if !e.Deleting() {
-		if err := e.read(ctx); err != nil {
-			return reconciler.Observation{}, err
+		if e.jwt, err = e.Input(ctx, e.spec.SecretRef, v1alpha1.KeyLicense); err != nil {
+			return o, err
+		}
+		if e.want, err = parse(e.jwt); err != nil {
+			return o, reconciler.Problemf(v1alpha1.ReasonInvalid, msgNotALicense, e.spec.SecretRef.Name)
 		}
 	}
-	recorded := strings.Fields(e.Resource.GetAnnotations()[v1alpha1.AnnotationUploaded])
 	for _, l := range all {
 		t, err := termsOf(l.Claims)
 		if err != nil {
@@ -56,7 +57,7 @@ func (e *external) Observe(ctx context.Context) (reconciler.Observation, error) 
 		}
 		wanted := !e.Deleting() && t.id() == e.want.id()
 		e.uploaded = e.uploaded || wanted
-		if !slices.Contains(recorded, t.id()) {
+		if !e.Owns(reconciler.Identity{ID: t.id()}) {
 			continue
 		}
 		e.ours = append(e.ours, t.id())
@@ -65,62 +66,58 @@ func (e *external) Observe(ctx context.Context) (reconciler.Observation, error) 
 		}
 	}
 	if !e.uploaded {
-		return reconciler.Observation{Exists: len(e.ours) > 0, Drifted: true}, nil
+		return managed.ExternalObservation{ResourceExists: len(e.ours) > 0}, nil
 	}
 
 	features, err := e.Coder.Features(ctx)
 	if err != nil {
-		return reconciler.Observation{}, err
+		return o, err
 	}
-	*e.status = v1alpha1.LicenseObservation{ID: e.want.ID, StartsAt: timeOf(e.want.NotBefore), ExpiresAt: timeOf(e.want.expiry()), Entitlements: features}
-	o := reconciler.Observation{Exists: true, Upkeep: len(e.remove) > 0}
+	e.status.ID, e.status.Entitlements = e.want.ID, features
+	e.status.StartsAt, e.status.ExpiresAt = timeOf(e.want.NotBefore), timeOf(e.want.expiry())
+	e.MaintenanceDue = len(e.remove) > 0
 	if e.want.NotBefore != nil {
-		o.Due = e.want.NotBefore.Time
+		e.RequeueAt = e.want.NotBefore.Time
 	}
 	if e.want.ended(e.Now) {
-		o.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, "the licence in Secret %q has expired: store a new one there", e.spec.SecretRef.Name)
+		e.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, msgExpired, e.spec.SecretRef.Name)
 	}
-	return o, nil
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
 }
 
-func (e *external) read(ctx context.Context) (err error) {
-	if e.jwt, err = e.Input(ctx, e.spec.SecretRef, v1alpha1.KeyLicense); err != nil {
-		return err
-	}
-	if e.want, err = parse(e.jwt); err != nil {
-		return reconciler.Problemf(v1alpha1.ReasonInvalid, "Secret %q doesn't hold a licence: store the JWT that Coder issued there, and nothing else", e.spec.SecretRef.Name)
-	}
-	return nil
+func (e *external) Create(ctx context.Context, _ *v1alpha1.License) (managed.ExternalCreation, error) {
+	return managed.ExternalCreation{}, e.upload(ctx)
 }
 
-// Create records the licence as ours before it uploads it.
-func (e *external) Create(ctx context.Context) (managed.ConnectionDetails, error) {
+// Update removes old licences only after Observe has seen the new one in Coder.
+func (e *external) Update(ctx context.Context, cr *v1alpha1.License) (u managed.ExternalUpdate, err error) {
+	if !e.uploaded {
+		return u, e.upload(ctx)
+	}
+	_, err = e.Delete(ctx, cr)
+	return u, err
+}
+
+func (e *external) Delete(ctx context.Context, _ *v1alpha1.License) (d managed.ExternalDelete, err error) {
+	for _, id := range e.remove {
+		if err := coder.IgnoreNotFound(e.Coder.DeleteLicense(ctx, id)); err != nil {
+			return d, reconciler.Wrap(err, "remove a licence")
+		}
+	}
+	return d, nil
+}
+
+// upload records the licence as ours before it sends it.
+func (e *external) upload(ctx context.Context) error {
 	ids := append(slices.Clone(e.ours), e.want.id())
 	slices.Sort(ids)
-	if err := e.Annotate(ctx, map[string]string{v1alpha1.AnnotationUploaded: strings.Join(ids, " ")}); err != nil {
-		return nil, err
+	if err := e.Record(ctx, strings.Join(ids, " "), false); err != nil {
+		return err
 	}
 	_, err := e.Coder.AddLicense(ctx, codersdk.AddLicenseRequest{License: e.jwt})
 	if coder.Is(err, coder.Invalid) {
-		// For an expired licence Coder's detail says how long ago, which would differ on each pass.
-		return nil, reconciler.Problemf(v1alpha1.ReasonInvalid, "Coder refuses the licence in Secret %q: it has expired, is for another deployment, or isn't signed by Coder. Store a valid one there", e.spec.SecretRef.Name)
+		// For an expired licence Coder's detail says how long ago, which would differ on each retry.
+		return reconciler.Problemf(v1alpha1.ReasonInvalid, msgRefused, e.spec.SecretRef.Name)
 	}
-	return nil, reconciler.Wrap(err, "upload the licence")
-}
-
-// Update removes old licences only after a pass has seen the new one in Coder.
-func (e *external) Update(ctx context.Context) (managed.ConnectionDetails, error) {
-	if !e.uploaded {
-		return e.Create(ctx)
-	}
-	return nil, e.Delete(ctx)
-}
-
-func (e *external) Delete(ctx context.Context) error {
-	for _, id := range e.remove {
-		if err := e.Coder.DeleteLicense(ctx, id); err != nil && !coder.Is(err, coder.NotFound) {
-			return reconciler.Wrap(err, "remove a licence")
-		}
-	}
-	return nil
+	return reconciler.Wrap(err, "upload the licence")
 }

@@ -68,15 +68,18 @@ func TestFaults(t *testing.T) {
 }
 
 func TestLicense(t *testing.T) {
-	ct.Tell(t, newEnv, map[string]ct.Story{
-		"Status": {Reason: "The status shows expiry and entitlements, and Ready ends with the licence.", Run: func(e *ct.Env) {
-			cr := ready(e)
-			e.Equal("days left", 30*day, cr.Status.AtProvider.ExpiresAt.Sub(e.Now()).Round(day))
-			e.Equal("entitlements", 4, len(cr.Status.AtProvider.Entitlements))
-			e.Advance(31 * day)
-			e.Expect(cr, v1alpha1.ReasonInvalid, "expired")
-			e.Equal("uploads", 1, e.Count(http.MethodPost, "/licenses"))
-		}},
+	ct.Run(t, newEnv, map[string]ct.Story{
+		"Status": {
+			Reason: "The status shows expiry and entitlements, and Ready ends with the licence.",
+			Run: func(e *ct.Env) {
+				cr := ready(e)
+				e.Equal("days left", 30*day, cr.Status.AtProvider.ExpiresAt.Sub(e.Now()).Round(day))
+				e.Equal("entitlements", 4, len(cr.Status.AtProvider.Entitlements))
+				e.Advance(31 * day)
+				e.Expect(cr, v1alpha1.ReasonInvalid, "expired")
+				e.Equal("uploads", 1, e.Count(http.MethodPost, "/licenses"))
+			},
+		},
 		"StartsLater": {Reason: "A licence in force stays until its successor starts.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			store(e, 20, 400)

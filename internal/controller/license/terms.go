@@ -19,19 +19,16 @@ type terms struct {
 }
 
 // parse leaves the signature to Coder, which has the keys.
-func parse(token string) (terms, error) {
-	var t terms
-	_, _, err := jwt.NewParser().ParseUnverified(token, &t)
+func parse(token string) (t terms, err error) {
+	_, _, err = jwt.NewParser().ParseUnverified(token, &t)
 	return t, err
 }
 
-func termsOf(claims map[string]any) (terms, error) {
-	var t terms
+func termsOf(claims map[string]any) (t terms, err error) {
 	raw, err := json.Marshal(claims)
-	if err != nil {
-		return t, err
+	if err == nil {
+		err = json.Unmarshal(raw, &t)
 	}
-	err = json.Unmarshal(raw, &t)
 	return t, err
 }
 

@@ -4,6 +4,7 @@ package operatoraccess
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 
 	"github.com/coder/coder/v2/codersdk"
@@ -21,26 +22,19 @@ const (
 	Email    = Username + "@coderplane.invalid"
 )
 
-// Kind is the behaviour of OperatorAccess.
+// Kind is the controller of OperatorAccess.
 var Kind = reconciler.Kind{
 	Name:       v1alpha1.KindOperatorAccess,
+	Connector:  reconciler.WithConnector(connect),
 	Bootstraps: true,
-	External: func(p *reconciler.Pass) reconciler.External {
-		cr := p.Resource.(*v1alpha1.OperatorAccess)
-		return &external{Pass: p, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
-	},
-	Inputs: func(mg reconciler.Managed) reconciler.Inputs {
-		spec := mg.(*v1alpha1.OperatorAccess).Spec.ForProvider
-		in := reconciler.Inputs{Secrets: []string{spec.SecretName}}
-		if ref := spec.CredentialsSecretRef; ref != nil {
-			in.Secrets = append(in.Secrets, ref.Name)
-		}
-		return in
-	},
+}
+
+func connect(s *reconciler.Scope, cr *v1alpha1.OperatorAccess) managed.TypedExternalClient[*v1alpha1.OperatorAccess] {
+	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
 }
 
 type external struct {
-	*reconciler.Pass
+	*reconciler.Scope
 	spec   v1alpha1.OperatorAccessParameters
 	status *v1alpha1.OperatorAccessObservation
 
@@ -49,84 +43,90 @@ type external struct {
 	tokens  tokens
 }
 
-func (e *external) Observe(ctx context.Context) (reconciler.Observation, error) {
-	var err error
-	if e.secret, err = e.KeptSecret(ctx, e.spec.SecretName); err != nil {
-		return reconciler.Observation{}, err
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.OperatorAccess) (o managed.ExternalObservation, err error) {
+	if e.secret, err = e.RetainedSecret(ctx, e.spec.SecretName); err != nil {
+		return o, err
 	}
 	// The Secret's lifetime must follow the spec even while Coder is down.
-	if e.secret.Exists() && e.May(xpv2.ManagementActionUpdate) {
+	if e.secret.Exists() && reconciler.Allows(e.Resource, xpv2.ManagementActionUpdate) {
 		if err := e.store(ctx, nil); err != nil {
-			return reconciler.Observation{}, err
+			return o, err
 		}
 	}
 
 	if e.session, err = e.withToken(ctx, e.secret); err != nil {
-		return reconciler.Observation{}, err
+		return o, err
 	}
 	if e.session == nil {
 		e.status.TokenExpiresAt = nil
-		setUp, err := e.Coder.HasFirstUser(ctx)
-		return reconciler.Observation{Exists: setUp, Drifted: true}, reconciler.Wrap(err, "ask whether Coder is set up")
+		o.ResourceExists, err = e.Coder.HasFirstUser(ctx)
+		return o, reconciler.Wrap(err, "ask whether Coder is set up")
 	}
 
 	if e.tokens, err = e.listTokens(ctx); err != nil {
-		return reconciler.Observation{}, err
+		return o, err
 	}
 	build, err := e.session.BuildInfo(ctx)
 	if err != nil {
-		return reconciler.Observation{}, reconciler.Wrap(err, "read Coder's version")
+		return o, reconciler.Wrap(err, "read Coder's version")
 	}
 	features, err := e.session.Features(ctx)
 	if err != nil {
-		return reconciler.Observation{}, err
+		return o, err
 	}
-	*e.status = v1alpha1.OperatorAccessObservation{Username: e.session.user.Username, TokenExpiresAt: e.tokens.expiresAt, Version: build.Version, Features: features}
-	return reconciler.Observation{Exists: true, Upkeep: e.renewalDue() || len(e.tokens.stale) > 0, Due: e.tokens.renewAt}, nil
+	e.status.Username, e.status.TokenExpiresAt = e.session.user.Username, e.tokens.expiresAt
+	e.status.Version, e.status.Features = build.Version, features
+	e.MaintenanceDue, e.RequeueAt = e.renewalDue() || len(e.tokens.stale) > 0, e.tokens.renewAt
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
 }
 
 // Create makes the first user, with the stored password if there is one.
-func (e *external) Create(ctx context.Context) (managed.ConnectionDetails, error) {
-	first := codersdk.CreateFirstUserRequest{Username: Username, Email: Email, Name: "coderplane operator", Password: e.Hide(e.secret.Value(v1alpha1.KeyPassword))}
-	if first.Password == "" {
-		first.Password = e.NewPassword()
+func (e *external) Create(ctx context.Context, _ *v1alpha1.OperatorAccess) (c managed.ExternalCreation, err error) {
+	first := codersdk.CreateFirstUserRequest{Username: Username, Email: Email, Name: "coderplane operator"}
+	if stored := e.secret.Value(v1alpha1.KeyPassword); stored == "" {
+		first.Password = e.Hide(rand.Text())
 	} else {
+		first.Password = e.Hide(stored)
 		first.Username = cmp.Or(e.secret.Value(v1alpha1.KeyUsername), Username)
 		first.Email = cmp.Or(e.secret.Value(v1alpha1.KeyEmail), Email)
 	}
 	if err := e.store(ctx, identity(first.Username, first.Email, first.Password)); err != nil {
-		return nil, err
+		return c, err
 	}
-	// After a conflict someone else was first, and Update finds out whether we may sign in.
+	// After a conflict someone else was first, and signing in shows whether we may.
 	if _, err := e.Coder.CreateFirstUser(ctx, first); err != nil && !coder.Is(err, coder.Conflict) {
-		return nil, reconciler.Wrap(err, "create the first user")
+		return c, reconciler.Wrap(err, "create the first user")
 	}
-	return e.Update(ctx)
+	return c, e.signInAndMint(ctx)
 }
 
-// Update stores a new token or revokes old ones, never both: a token goes only after a later pass
-// has read its successor back and seen it work.
-func (e *external) Update(ctx context.Context) (managed.ConnectionDetails, error) {
-	if e.session != nil && !e.renewalDue() {
-		return nil, e.revoke(ctx)
+// Update stores a new token or revokes old ones, never both: a token goes only after a later reconcile has read its
+// successor back and seen it work.
+func (e *external) Update(ctx context.Context, _ *v1alpha1.OperatorAccess) (u managed.ExternalUpdate, err error) {
+	switch {
+	case e.session == nil:
+		return u, e.signInAndMint(ctx)
+	case e.renewalDue():
+		return u, e.mint(ctx, e.session)
 	}
-	if e.session != nil {
-		return nil, e.mint(ctx, e.session)
-	}
+	return u, e.revoke(ctx)
+}
+
+func (e *external) Delete(context.Context, *v1alpha1.OperatorAccess) (managed.ExternalDelete, error) {
+	return managed.ExternalDelete{}, errors.New("cannot delete the operator: its user and Secret belong to the data")
+}
+
+func (e *external) signInAndMint(ctx context.Context) error {
 	s, err := e.signIn(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer s.close(ctx)
-	return nil, e.mint(ctx, s)
-}
-
-func (e *external) Delete(context.Context) error {
-	return errors.New("cannot delete the operator: its user and Secret belong to the data")
+	return e.mint(ctx, s)
 }
 
 func (e *external) store(ctx context.Context, values map[string]string) error {
-	return e.Keep(ctx, e.secret, e.spec.SecretOwner, values)
+	return e.Retain(ctx, e.secret, e.spec.SecretOwner, values)
 }
 
 func identity(username, email, password string) map[string]string {

@@ -1,6 +1,8 @@
 package operatoraccess_test
 
 import (
+	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -22,7 +24,7 @@ const (
 
 func newEnv(t testing.TB) *ct.Env { return ct.NewEmpty(t, operatoraccess.Kind) }
 
-func token(e *ct.Env) string { return e.Secret(ct.Config).Value(v1alpha1.KeyToken) }
+func token(e *ct.Env) string { return e.Stored(ct.Config, v1alpha1.KeyToken) }
 
 func tokens(e *ct.Env) []codersdk.APIKeyWithOwner {
 	return ct.Get(e.Admin.As(token(e)).Tokens(e.Context(), codersdk.Me, codersdk.TokensFilter{}))(e)
@@ -86,7 +88,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestOperatorAccess(t *testing.T) {
-	ct.Tell(t, newEnv, map[string]ct.Story{
+	ct.Run(t, newEnv, map[string]ct.Story{
 		"Status": {Reason: "The status tells the function what Coder is and may do.", Run: func(e *ct.Env) {
 			e.Fake.SeedLicense()
 			e.Fake.Configure(func(s *codertest.Settings) { s.MaxTokenLifetime = time.Hour })
@@ -95,53 +97,76 @@ func TestOperatorAccess(t *testing.T) {
 				Username:       operatoraccess.Username,
 				TokenExpiresAt: new(metav1.NewTime(tokens(e)[0].CreatedAt.Add(time.Hour).Truncate(time.Second))),
 				Version:        codertest.Version,
-				Features:       []string{"external_provisioner_daemons", "high_availability", "user_role_management", "workspace_proxy"},
+				Features: []string{
+					"external_provisioner_daemons",
+					"high_availability",
+					"user_role_management",
+					"workspace_proxy",
+				},
 			}, got)
 		}},
-		"RenewalKeepsReady": {Reason: "The old token works until its successor has been read back, and Ready doesn't flap.", Run: func(e *ct.Env) {
-			cr, old := ready(e), token(e)
-			e.Advance(4 * day)
-			ct.Get(e.Reconcile(cr))(e)
-			e.Reload(cr)
-			e.Equal("Ready", xpv2.ReasonAvailable, cr.GetCondition(xpv2.TypeReady).Reason)
-			e.Equal("the token is new", true, token(e) != old)
-			ct.Get(e.Admin.As(old).User(e.Context(), codersdk.Me))(e)
-		}},
+		"RenewalKeepsReady": {
+			Reason: "The old token works until its successor has been read back, and Ready doesn't flap.",
+			Run: func(e *ct.Env) {
+				cr, old := ready(e), token(e)
+				e.Advance(4 * day)
+				ct.Get(e.Reconcile(cr))(e)
+				e.Reload(cr)
+				e.Equal("Ready", xpv2.ReasonAvailable, cr.GetCondition(xpv2.TypeReady).Reason)
+				e.Equal("the token is new", true, token(e) != old)
+				ct.Get(e.Admin.As(old).User(e.Context(), codersdk.Me))(e)
+			},
+		},
 		"Expired": {Reason: "A token that ran out while the provider was down is made anew.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			e.Advance(30 * day)
 			e.ExpectRest(cr)
 			oneOperator(e)
 		}},
-		"DeleteAndApply": {Reason: "The user and the Secret outlive the resource, and its successor takes them back.", Run: func(e *ct.Env) {
-			cr, old := ready(e), token(e)
-			e.Down = true
-			e.Delete(cr)
-			e.Expect(cr, ct.Gone)
-			e.Down = false
-			ready(e)
-			e.Equal("token", old, token(e))
-		}},
+		"DeleteAndApply": {
+			Reason: "The user and the Secret outlive the resource, and its successor takes them back.",
+			Run: func(e *ct.Env) {
+				cr, old := ready(e), token(e)
+				e.Down = true
+				e.Delete(cr)
+				e.Expect(cr, ct.Gone)
+				e.Down = false
+				ready(e)
+				e.Equal("token", old, token(e))
+			},
+		},
 		"EmptyDatabase": {Reason: "Stored credentials set up a new database.", Run: func(e *ct.Env) {
-			cr, password := ready(e), e.Secret(ct.Config).Value(v1alpha1.KeyPassword)
+			cr, password := ready(e), e.Stored(ct.Config, v1alpha1.KeyPassword)
 			e.ResetCoder()
 			e.ExpectRest(cr)
-			e.Equal("password", password, e.Secret(ct.Config).Value(v1alpha1.KeyPassword))
+			e.Equal("password", password, e.Stored(ct.Config, v1alpha1.KeyPassword))
 			oneOperator(e)
 		}},
-		"SecretTaken": {Reason: "Someone else's Secret is left alone, and no user is made without a stored password.", Run: func(e *ct.Env) {
-			e.PutSecret(ct.Config, map[string]string{"theirs": "their-value"})
-			before := e.Secret(ct.Config)
-			e.Expect(e.Apply(ct.OperatorAccess()), v1alpha1.ReasonNameTaken, ct.Config)
-			e.Equal("the Secret", before, e.Secret(ct.Config))
-			e.Equal("Coder is set up", false, ct.Get(e.Admin.HasFirstUser(e.Context()))(e))
-		}},
+		"SecretTaken": {
+			Reason: "Someone else's Secret is left alone, and no user is made without a stored password.",
+			Run: func(e *ct.Env) {
+				e.PutSecret(ct.Config, map[string]string{"theirs": "their-value"})
+				before := e.Secret(ct.Config)
+				e.Expect(e.Apply(ct.OperatorAccess()), v1alpha1.ReasonNameTaken, ct.Config)
+				e.Equal("the Secret", before, e.Secret(ct.Config))
+				e.Equal("Coder is set up", false, ct.Get(e.Admin.HasFirstUser(e.Context()))(e))
+			},
+		},
 		"SecretOwner": {Reason: "The Secret's owner follows the spec, even while Coder is down.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			e.Down = true
-			cr.Spec.ForProvider.SecretOwner = &v1alpha1.SecretOwner{APIVersion: "postgresql.cnpg.io/v1", Kind: "Cluster", Name: "db", UID: "1"}
+			cr.Spec.ForProvider.SecretOwner = &v1alpha1.SecretOwner{
+				APIVersion: "postgresql.cnpg.io/v1",
+				Kind:       "Cluster",
+				Name:       "db",
+				UID:        "1",
+			}
 			e.Expect(e.Apply(cr), v1alpha1.ReasonUnreachable)
-			e.Equal("owners", []metav1.OwnerReference{{APIVersion: "postgresql.cnpg.io/v1", Kind: "Cluster", Name: "db", UID: "1"}}, e.Secret(ct.Config).OwnerReferences)
+			e.Equal(
+				"owners",
+				[]metav1.OwnerReference{{APIVersion: "postgresql.cnpg.io/v1", Kind: "Cluster", Name: "db", UID: "1"}},
+				e.Secret(ct.Config).OwnerReferences,
+			)
 			cr.Spec.ForProvider.SecretOwner = nil
 			e.Settle(e.Apply(cr))
 			e.Equal("owners", 0, len(e.Secret(ct.Config).OwnerReferences))
@@ -154,34 +179,52 @@ func TestOperatorAccess(t *testing.T) {
 		"SuppliedPassword": {Reason: "A person's password is used once, not copied, and may then go.", Run: func(e *ct.Env) {
 			cr := supplied(e, nil)
 			e.Expect(cr, v1alpha1.ReasonCredentialsMissing, `"supplied"`)
-			e.PutSecret("supplied", map[string]string{v1alpha1.KeyToken: "dead-token", v1alpha1.KeyEmail: codertest.OwnerEmail, v1alpha1.KeyPassword: "wrong-guess"})
+			e.PutSecret(
+				"supplied",
+				map[string]string{
+					v1alpha1.KeyToken:    "dead-token",
+					v1alpha1.KeyEmail:    codertest.OwnerEmail,
+					v1alpha1.KeyPassword: "wrong-guess",
+				},
+			)
 			e.Expect(cr, v1alpha1.ReasonCredentialsRefused, `"supplied"`)
 			e.PutSecret("supplied", map[string]string{v1alpha1.KeyPassword: codertest.OwnerPassword + "\n"})
 			e.Expect(cr, ct.Available)
-			e.Equal("the stored password", "", e.Secret(ct.Config).Value(v1alpha1.KeyPassword))
+			stored := e.Secret(ct.Config).Data
+			maps.DeleteFunc(stored, func(_ string, value []byte) bool { return len(value) == 0 })
+			e.Equal("the keys with a value", []string{"email", "token", "username"}, slices.Sorted(maps.Keys(stored)))
 			e.DeleteSecret("supplied")
 			e.Advance(4 * day)
 			e.ExpectRest(cr)
 		}},
-		"SharedCoder": {Reason: "An operator that starts from another's Secret keeps the password, and neither revokes the other's token.", Run: func(e *ct.Env) {
-			source, clone := ready(e), ct.OperatorAccess()
-			old := token(e)
-			clone.Name, clone.Spec.ForProvider = "clone", v1alpha1.OperatorAccessParameters{SecretName: "clone", CredentialsSecretRef: &v1alpha1.Reference{Name: ct.Config}}
-			e.Ready(clone)
-			e.ExpectRest(source)
-			e.ExpectRest(clone)
-			e.SignIn("clone")
-			e.Equal("the source's token, and the number of tokens", []any{old, 2}, []any{token(e), len(tokens(e))})
-		}},
-		"LockedOut": {Reason: "With passwords off a live token is renewed, and a dead one waits for them.", Run: func(e *ct.Env) {
-			cr := ready(e)
-			e.Fake.Configure(func(s *codertest.Settings) { s.DisablePasswordAuth = true })
-			e.Advance(4 * day)
-			e.ExpectRest(cr)
-			revoke(e)
-			e.Expect(cr, v1alpha1.ReasonLockedOut)
-			e.Fake.Configure(func(s *codertest.Settings) { s.DisablePasswordAuth = false })
-			e.ExpectRest(cr)
-		}},
+		"SharedCoder": {
+			Reason: "An operator that starts from another's Secret keeps the password, and neither revokes the other's token.",
+			Run: func(e *ct.Env) {
+				source, clone := ready(e), ct.OperatorAccess()
+				old := token(e)
+				clone.Name, clone.Spec.ForProvider = "clone", v1alpha1.OperatorAccessParameters{
+					SecretName:           "clone",
+					CredentialsSecretRef: &v1alpha1.Reference{Name: ct.Config},
+				}
+				e.Ready(clone)
+				e.ExpectRest(source)
+				e.ExpectRest(clone)
+				e.SignIn("clone")
+				e.Equal("the source's token, and the number of tokens", []any{old, 2}, []any{token(e), len(tokens(e))})
+			},
+		},
+		"LockedOut": {
+			Reason: "With passwords off a live token is renewed, and a dead one waits for them.",
+			Run: func(e *ct.Env) {
+				cr := ready(e)
+				e.Fake.Configure(func(s *codertest.Settings) { s.DisablePasswordAuth = true })
+				e.Advance(4 * day)
+				e.ExpectRest(cr)
+				revoke(e)
+				e.Expect(cr, v1alpha1.ReasonLockedOut)
+				e.Fake.Configure(func(s *codertest.Settings) { s.DisablePasswordAuth = false })
+				e.ExpectRest(cr)
+			},
+		},
 	})
 }

@@ -2,8 +2,6 @@ package operatoraccess
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/coder/coder/v2/codersdk"
 
@@ -15,11 +13,9 @@ import (
 // A session is a client that acts as an owner.
 type session struct {
 	*coder.Client
-	user codersdk.User
-	// source is the Secret that the credentials came from.
-	source *reconciler.Secret
-	// signedIn is true if the session was made with a password, and is ours to end.
-	signedIn bool
+	user     codersdk.User
+	source   *reconciler.Secret // Where the credentials came from.
+	signedIn bool               // The session was made with a password, and is ours to end.
 }
 
 func (s *session) close(ctx context.Context) {
@@ -35,12 +31,12 @@ func (e *external) withToken(ctx context.Context, source *reconciler.Secret) (*s
 
 // withPassword returns nil if the Secret has no email and password of an owner.
 func (e *external) withPassword(ctx context.Context, source *reconciler.Secret) (*session, error) {
-	req := codersdk.LoginWithPasswordRequest{Email: source.Value(v1alpha1.KeyEmail), Password: e.Hide(source.Value(v1alpha1.KeyPassword))}
-	if req.Email == "" || req.Password == "" {
+	email, password := source.Value(v1alpha1.KeyEmail), e.Hide(source.Value(v1alpha1.KeyPassword))
+	if email == "" || password == "" {
 		return nil, nil
 	}
-	res, err := e.Coder.LoginWithPassword(ctx, req)
-	if slices.Contains([]coder.Refusal{coder.Unauthorized, coder.Forbidden, coder.Invalid}, coder.RefusalOf(err)) {
+	res, err := e.Coder.LoginWithPassword(ctx, codersdk.LoginWithPasswordRequest{Email: email, Password: password})
+	if coder.Is(err, coder.Unauthorized, coder.Forbidden, coder.Invalid) {
 		return nil, nil
 	}
 	if err != nil {
@@ -49,17 +45,15 @@ func (e *external) withPassword(ctx context.Context, source *reconciler.Secret) 
 	return e.open(ctx, &session{Client: e.Coder.As(e.Hide(res.SessionToken)), source: source, signedIn: true})
 }
 
-func (e *external) open(ctx context.Context, s *session) (*session, error) {
+func (e *external) open(ctx context.Context, s *session) (_ *session, err error) {
 	if !coder.Printable(s.SessionToken()) {
 		return nil, nil
 	}
-	var err error
-	s.user, err = s.User(ctx, codersdk.Me)
-	if err == nil && slices.ContainsFunc(s.user.Roles, func(r codersdk.SlimRole) bool { return r.Name == codersdk.RoleOwner }) {
+	if s.user, err = s.User(ctx, codersdk.Me); err == nil && coder.HasRole(s.user, codersdk.RoleOwner) {
 		return s, nil
 	}
 	s.close(ctx)
-	if slices.Contains([]coder.Refusal{coder.Unauthorized, coder.Forbidden, coder.NotFound}, coder.RefusalOf(err)) {
+	if coder.Is(err, coder.Unauthorized, coder.Forbidden, coder.NotFound) {
 		return nil, nil
 	}
 	return nil, reconciler.Wrap(err, "check the token")
@@ -82,15 +76,16 @@ func (e *external) signIn(ctx context.Context) (*session, error) {
 		return s, err
 	}
 
+	has := func(key string) bool { return supplied.Value(key) != "" }
 	switch {
-	case errors.Join(stored, err) != nil:
-		return nil, reconciler.Problemf(v1alpha1.ReasonLockedOut, "the operator has no working token, and Coder has password sign-in disabled: enable it for a moment, or supply an owner's token through credentialsSecretRef")
+	case stored != nil || err != nil:
+		return nil, reconciler.Problemf(v1alpha1.ReasonLockedOut, msgLockedOut)
 	case e.spec.CredentialsSecretRef == nil:
-		return nil, reconciler.Problemf(v1alpha1.ReasonOwnerExists, "Coder has an owner already, and Secret %q has no credentials that work: set credentialsSecretRef to a Secret with an owner's token, or email and password", e.spec.SecretName)
-	case supplied.Value(v1alpha1.KeyToken) == "" && (supplied.Value(v1alpha1.KeyEmail) == "" || supplied.Value(v1alpha1.KeyPassword) == ""):
-		return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsMissing, "Coder has an owner already, and Secret %q is missing or empty: store an owner's token there, or email and password", supplied.Name)
+		return nil, reconciler.Problemf(v1alpha1.ReasonOwnerExists, msgOwnerExists, e.spec.SecretName)
+	case !has(v1alpha1.KeyToken) && (!has(v1alpha1.KeyEmail) || !has(v1alpha1.KeyPassword)):
+		return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsMissing, msgNoCredentials, supplied.Name)
 	}
-	return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsRefused, "Coder refuses the credentials in Secret %q, or they aren't an owner's: store an owner's token there, or email and password", supplied.Name)
+	return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsRefused, msgRefused, supplied.Name)
 }
 
 // supplied returns an empty Secret if there is none.

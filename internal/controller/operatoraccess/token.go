@@ -25,8 +25,7 @@ type tokens struct {
 	// Both are zero if the stored token isn't an API token, but a session's.
 	renewAt   time.Time
 	expiresAt *metav1.Time
-	// stale are the IDs of tokens that we made and no longer hold.
-	stale []string
+	stale     []string // The IDs of tokens that we made and no longer hold.
 }
 
 func (e *external) renewalDue() bool { return !e.Now.Before(e.tokens.renewAt) }
@@ -43,12 +42,11 @@ func tokenID(s *reconciler.Secret) string {
 	return id
 }
 
-func (e *external) listTokens(ctx context.Context) (tokens, error) {
+func (e *external) listTokens(ctx context.Context) (t tokens, err error) {
 	keys, err := e.session.Tokens(ctx, codersdk.Me, codersdk.TokensFilter{})
 	if err != nil {
-		return tokens{}, reconciler.Wrap(err, "list the operator's tokens")
+		return t, reconciler.Wrap(err, "list the operator's tokens")
 	}
-	var t tokens
 	for _, key := range keys {
 		switch {
 		case key.ID == tokenID(e.secret):
@@ -56,7 +54,7 @@ func (e *external) listTokens(ctx context.Context) (tokens, error) {
 			life := time.Duration(key.LifetimeSeconds) * time.Second
 			t.renewAt = key.CreatedAt.Add(life / 2)
 			t.expiresAt = new(metav1.NewTime(key.CreatedAt.Add(life).Truncate(time.Second)))
-		case strings.HasPrefix(key.TokenName, e.prefix()):
+		case e.Owns(reconciler.Identity{Proven: strings.HasPrefix(key.TokenName, e.prefix())}):
 			t.stale = append(t.stale, key.ID)
 		}
 	}
@@ -65,7 +63,7 @@ func (e *external) listTokens(ctx context.Context) (tokens, error) {
 	}
 	supplied, err := e.supplied(ctx)
 	if err != nil {
-		return tokens{}, err
+		return t, err
 	}
 	t.stale = slices.DeleteFunc(t.stale, func(id string) bool { return id == tokenID(supplied) })
 	return t, nil
@@ -104,7 +102,7 @@ func (e *external) identityOf(s *session) map[string]string {
 
 func (e *external) revoke(ctx context.Context) error {
 	for _, id := range e.tokens.stale {
-		if err := e.session.DeleteAPIKey(ctx, codersdk.Me, id); err != nil && !coder.Is(err, coder.NotFound) {
+		if err := coder.IgnoreNotFound(e.session.DeleteAPIKey(ctx, codersdk.Me, id)); err != nil {
 			return reconciler.Wrap(err, "revoke an old token")
 		}
 	}

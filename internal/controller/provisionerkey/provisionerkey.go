@@ -18,18 +18,20 @@ import (
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
 
-// Kind is the behaviour of ProvisionerKey.
+// Kind is the controller of ProvisionerKey.
 var Kind = reconciler.Kind{
 	Name:         v1alpha1.KindProvisionerKey,
+	Connector:    reconciler.WithConnector(connect),
+	Feature:      "provisioner keys",
 	LeavesMarker: true,
-	External: func(p *reconciler.Pass) reconciler.External {
-		cr := p.Resource.(*v1alpha1.ProvisionerKey)
-		return &external{Pass: p, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
-	},
+}
+
+func connect(s *reconciler.Scope, cr *v1alpha1.ProvisionerKey) managed.TypedExternalClient[*v1alpha1.ProvisionerKey] {
+	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
 }
 
 type external struct {
-	*reconciler.Pass
+	*reconciler.Scope
 	spec   v1alpha1.ProvisionerKeyParameters
 	status *v1alpha1.ProvisionerKeyObservation
 
@@ -37,41 +39,45 @@ type external struct {
 	key *codersdk.ProvisionerKey
 }
 
-func (e *external) Observe(ctx context.Context) (reconciler.Observation, error) {
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.ProvisionerKey) (o managed.ExternalObservation, err error) {
 	secret, err := e.ConnectionSecret(ctx)
 	if err != nil {
-		return reconciler.Observation{}, err
+		return o, err
 	}
 	if e.org, err = e.Organization(ctx, e.spec.Organization); err != nil {
-		return reconciler.Observation{}, err
+		return o, err
 	}
 	// The list comes first: it is the call that tells a missing licence or API from a refused key.
 	keys, err := e.list(ctx)
 	if err != nil {
-		return reconciler.Observation{}, err
+		return o, err
 	}
 	stored, err := e.Coder.ProvisionerKeyID(ctx, e.Hide(secret.Value(v1alpha1.KeyProvisionerKey)))
 	if err != nil {
-		return reconciler.Observation{}, reconciler.Wrap(err, "check the stored key")
+		return o, reconciler.Wrap(err, "check the stored key")
 	}
-	if e.key, err = e.choose(keys, stored); err != nil {
-		return reconciler.Observation{}, err
+	identify := func(k codersdk.ProvisionerKey) reconciler.Identity {
+		name := within(k.OrganizationID, k.Name)
+		return reconciler.Identity{ID: externalName(k), Name: name, Proven: k.ID == stored, Wanted: e.named(k)}
 	}
-	o := reconciler.Observation{Exists: e.key != nil, Details: secret.Details()}
+	var taken bool
+	if e.key, taken = reconciler.Find(e.Scope, keys, e.spec.AdoptExisting, identify); taken && !e.spec.AdoptExisting {
+		return o, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
+	}
+	o.ResourceExists, o.ConnectionDetails = e.key != nil, secret.Data
 	e.status.ID = ""
 	if e.key == nil || e.Deleting() {
 		return o, nil
 	}
 	e.status.ID = e.key.ID.String()
-	o.Drifted = e.key.ID != stored || !e.named(*e.key) || !maps.Equal(e.key.Tags, e.spec.Tags)
-	return o, e.Remember(ctx, externalName(*e.key), true)
+	o.ResourceUpToDate = e.key.ID == stored && e.named(*e.key) && maps.Equal(e.key.Tags, e.spec.Tags)
+	return o, e.Record(ctx, externalName(*e.key), true)
 }
 
 // list returns the keys of the organization, and of the one in which our key was last seen.
-func (e *external) list(ctx context.Context) ([]codersdk.ProvisionerKey, error) {
+func (e *external) list(ctx context.Context) (all []codersdk.ProvisionerKey, err error) {
 	last, _, _ := strings.Cut(meta.GetExternalName(e.Resource), "/")
 	before, _ := uuid.Parse(last)
-	var all []codersdk.ProvisionerKey
 	for _, org := range slices.Compact([]uuid.UUID{e.org, before}) {
 		if org == uuid.Nil {
 			continue
@@ -85,56 +91,35 @@ func (e *external) list(ctx context.Context) ([]codersdk.ProvisionerKey, error) 
 	return all, nil
 }
 
-func (e *external) choose(keys []codersdk.ProvisionerKey, stored uuid.UUID) (*codersdk.ProvisionerKey, error) {
-	ours := slices.IndexFunc(keys, func(k codersdk.ProvisionerKey) bool {
-		return k.ID == stored || externalName(k) == meta.GetExternalName(e.Resource) || e.Claimed(claim(k.OrganizationID, k.Name))
-	})
-	named := slices.IndexFunc(keys, e.named)
-	adopt := e.spec.AdoptExisting && !e.Deleting()
-	switch {
-	case named >= 0 && named != ours && !adopt && !e.Deleting():
-		return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, "Coder has a provisioner key %q that this resource didn't make, which is left alone: choose another name, or set adoptExisting to replace it", e.spec.Name)
-	case ours >= 0:
-		return &keys[ours], nil
-	case named >= 0 && adopt:
-		return &keys[named], nil
-	}
-	return nil, nil
-}
-
 func (e *external) named(k codersdk.ProvisionerKey) bool {
 	return k.OrganizationID == e.org && strings.EqualFold(k.Name, e.spec.Name)
 }
 
-func externalName(k codersdk.ProvisionerKey) string {
-	return k.OrganizationID.String() + "/" + k.ID.String()
-}
+func externalName(k codersdk.ProvisionerKey) string { return within(k.OrganizationID, k.ID.String()) }
 
-func claim(org uuid.UUID, name string) string { return org.String() + "/" + name }
+func within(org uuid.UUID, name string) string { return org.String() + "/" + name }
 
-func (e *external) Create(ctx context.Context) (managed.ConnectionDetails, error) {
+func (e *external) Create(ctx context.Context, _ *v1alpha1.ProvisionerKey) (c managed.ExternalCreation, err error) {
 	req := codersdk.CreateProvisionerKeyRequest{Name: e.spec.Name, Tags: map[string]string{}}
 	maps.Copy(req.Tags, e.spec.Tags)
-	var res codersdk.CreateProvisionerKeyResponse
-	err := e.Claim(ctx, claim(e.org, e.spec.Name), func() (err error) {
-		res, err = e.Coder.CreateProvisionerKey(ctx, e.org, req)
+	err = e.CreateNamed(ctx, within(e.org, e.spec.Name), func() error {
+		res, err := e.Coder.CreateProvisionerKey(ctx, e.org, req)
+		c.ConnectionDetails = managed.ConnectionDetails{v1alpha1.KeyProvisionerKey: []byte(e.Hide(res.Key))}
 		return err
 	})
-	if err != nil {
-		return nil, reconciler.Wrap(err, "create the provisioner key")
-	}
-	return managed.ConnectionDetails{v1alpha1.KeyProvisionerKey: []byte(e.Hide(res.Key))}, nil
+	return c, reconciler.Wrap(err, "create the provisioner key")
 }
 
 // Update replaces the key, since Coder can neither edit one nor show it again.
-func (e *external) Update(ctx context.Context) (managed.ConnectionDetails, error) {
-	if err := e.Delete(ctx); err != nil {
-		return nil, err
+func (e *external) Update(ctx context.Context, cr *v1alpha1.ProvisionerKey) (managed.ExternalUpdate, error) {
+	if _, err := e.Delete(ctx, cr); err != nil {
+		return managed.ExternalUpdate{}, err
 	}
-	return e.Create(ctx)
+	c, err := e.Create(ctx, cr)
+	return managed.ExternalUpdate(c), err
 }
 
-func (e *external) Delete(ctx context.Context) error {
+func (e *external) Delete(ctx context.Context, _ *v1alpha1.ProvisionerKey) (managed.ExternalDelete, error) {
 	err := e.Coder.DeleteProvisionerKey(ctx, e.key.OrganizationID, url.PathEscape(e.key.Name))
-	return reconciler.Wrap(err, "delete the provisioner key")
+	return managed.ExternalDelete{}, reconciler.Wrap(err, "delete the provisioner key")
 }

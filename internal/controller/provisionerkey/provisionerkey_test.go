@@ -28,7 +28,8 @@ func ready(e *ct.Env) *v1alpha1.ProvisionerKey {
 func keys(e *ct.Env) []string {
 	var all []string
 	for _, org := range []string{"coder", "other"} {
-		for _, k := range ct.Get(e.Admin.ListProvisionerKeys(e.Context(), ct.Get(e.Admin.OrganizationID(e.Context(), org))(e)))(e) {
+		id := ct.Get(e.Admin.OrganizationID(e.Context(), org))(e)
+		for _, k := range ct.Get(e.Admin.ListProvisionerKeys(e.Context(), id))(e) {
 			all = append(all, org+"/"+k.Name+":"+k.Tags.String())
 		}
 	}
@@ -38,7 +39,7 @@ func keys(e *ct.Env) []string {
 func only(want string) func(*ct.Env) {
 	return func(e *ct.Env) {
 		e.Equal("keys", []string{want}, keys(e))
-		e.Equal("the stored key", e.Fake.ProvisionerKey("pool"), e.Secret(ct.ConnectionSecret).Value(v1alpha1.KeyProvisionerKey))
+		e.Equal("the stored key", e.Fake.ProvisionerKey("pool"), e.Stored(ct.ConnectionSecret, v1alpha1.KeyProvisionerKey))
 	}
 }
 
@@ -73,7 +74,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestProvisionerKey(t *testing.T) {
-	ct.Tell(t, newEnv, map[string]ct.Story{
+	ct.Run(t, newEnv, map[string]ct.Story{
 		"Tags": {Reason: "Tags are immutable, so new ones mean a new key.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			cr.Spec.ForProvider.Tags = map[string]string{"site": "eu"}
@@ -82,7 +83,9 @@ func TestProvisionerKey(t *testing.T) {
 		}},
 		"NameTaken": {Reason: "A stranger's key is replaced only under adoptExisting.", Run: func(e *ct.Env) {
 			org := ct.Get(e.Admin.OrganizationID(e.Context(), ""))(e)
-			theirs := ct.Get(e.Admin.CreateProvisionerKey(e.Context(), org, codersdk.CreateProvisionerKeyRequest{Name: "pool"}))(e).Key
+			theirs := ct.Get(
+				e.Admin.CreateProvisionerKey(e.Context(), org, codersdk.CreateProvisionerKeyRequest{Name: "pool"}),
+			)(e).Key
 			cr := ct.ProvisionerKey("pool")
 			e.Expect(e.Apply(cr), v1alpha1.ReasonNameTaken, "adoptExisting")
 			e.Delete(cr)
@@ -93,15 +96,18 @@ func TestProvisionerKey(t *testing.T) {
 			e.Ready(cr)
 			only("coder/pool:")(e)
 		}},
-		"NoSuchOrganization": {Reason: "A typing mistake doesn't cost the key, which is still deleted with the resource.", Run: func(e *ct.Env) {
-			cr := ready(e)
-			cr.Spec.ForProvider.Organization = "typo"
-			e.Expect(e.Apply(cr), v1alpha1.ReasonInvalid, `"typo"`)
-			only("coder/pool:")(e)
-			e.Delete(cr)
-			e.Expect(cr, ct.Gone)
-			e.Equal("keys", 0, len(keys(e)))
-		}},
+		"NoSuchOrganization": {
+			Reason: "A typing mistake doesn't cost the key, which is still deleted with the resource.",
+			Run: func(e *ct.Env) {
+				cr := ready(e)
+				cr.Spec.ForProvider.Organization = "typo"
+				e.Expect(e.Apply(cr), v1alpha1.ReasonInvalid, `"typo"`)
+				only("coder/pool:")(e)
+				e.Delete(cr)
+				e.Expect(cr, ct.Gone)
+				e.Equal("keys", 0, len(keys(e)))
+			},
+		},
 		"Unavailable": {Reason: "A missing licence and a missing API are told apart.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			e.Must(e.Admin.DeleteLicense(e.Context(), 1))

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -24,18 +23,23 @@ const (
 	keyRequest = "request"
 )
 
-// Kind is the behaviour of ProxyRegistration.
+// Kind is the controller of ProxyRegistration.
 var Kind = reconciler.Kind{
 	Name:         v1alpha1.KindProxyRegistration,
+	Connector:    reconciler.WithConnector(connect),
+	Feature:      "workspace proxies",
 	LeavesMarker: true,
-	External: func(p *reconciler.Pass) reconciler.External {
-		cr := p.Resource.(*v1alpha1.ProxyRegistration)
-		return &external{Pass: p, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider, request: cr.Annotations[v1alpha1.AnnotationRegenerateToken]}
-	},
+}
+
+type registration = v1alpha1.ProxyRegistration
+
+func connect(s *reconciler.Scope, cr *registration) managed.TypedExternalClient[*registration] {
+	request := cr.Annotations[v1alpha1.AnnotationRegenerateToken]
+	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider, request: request}
 }
 
 type external struct {
-	*reconciler.Pass
+	*reconciler.Scope
 	spec    v1alpha1.ProxyRegistrationParameters
 	status  *v1alpha1.ProxyRegistrationObservation
 	request string
@@ -45,21 +49,19 @@ type external struct {
 	regenerate bool
 }
 
-func (e *external) Observe(ctx context.Context) (reconciler.Observation, error) {
-	var err error
+func (e *external) Observe(ctx context.Context, _ *registration) (o managed.ExternalObservation, err error) {
 	if e.secret, err = e.ConnectionSecret(ctx); err != nil {
-		return reconciler.Observation{}, err
+		return o, err
 	}
 	token := e.Hide(e.secret.Value(v1alpha1.KeyToken))
 	if e.proxy, err = e.find(ctx, token); err != nil {
-		return reconciler.Observation{}, err
+		return o, err
 	}
-	o := reconciler.Observation{Exists: e.proxy != nil, Details: e.secret.Details()}
+	o.ResourceExists, o.ConnectionDetails = e.proxy != nil, e.secret.Data
 	if e.proxy == nil {
 		*e.status = v1alpha1.ProxyRegistrationObservation{}
-		return o, nil
 	}
-	if e.Deleting() {
+	if e.proxy == nil || e.Deleting() {
 		return o, nil
 	}
 
@@ -69,18 +71,19 @@ func (e *external) Observe(ctx context.Context) (reconciler.Observation, error) 
 			return o, reconciler.Wrap(err, "check the proxy's token")
 		}
 	}
-	// While the claim lasts, no token of this proxy has been stored, so nobody can be using one.
-	unused := e.Claimed(e.proxy.Name)
-	if err := e.Remember(ctx, e.proxy.ID.String(), works); err != nil {
+	// Until its creation is recorded as done, no token of this proxy has been stored, so nobody can be using one.
+	unused := e.WasCreating(e.proxy.Name)
+	if err := e.Record(ctx, e.proxy.ID.String(), works); err != nil {
 		return o, err
 	}
 	e.report(token, works)
 
 	requested := e.request != "" && e.request != e.status.HandledRequest
 	e.regenerate = requested || (!works && (unused || e.spec.RegenerateToken != v1alpha1.RegenerateOnRequest))
-	o.Drifted = e.regenerate || e.drifted()
+	o.ResourceUpToDate = !e.regenerate && !e.drifted()
 	if !works && !e.regenerate {
-		o.Waiting = reconciler.Problemf(v1alpha1.ReasonTokenLost, "Secret %q has no token that Coder accepts, and regenerateToken is OnRequest: give the annotation %s a new value, which cuts off the proxy that has the old token", e.secret.Name, v1alpha1.AnnotationRegenerateToken)
+		e.Waiting = reconciler.Problemf(v1alpha1.ReasonTokenLost, msgTokenLost, e.secret.Name,
+			v1alpha1.AnnotationRegenerateToken)
 	}
 	return o, nil
 }
@@ -105,22 +108,21 @@ func (e *external) find(ctx context.Context, token string) (*codersdk.WorkspaceP
 	if err != nil {
 		return nil, reconciler.Wrap(err, "list the proxies")
 	}
-	all := slices.DeleteFunc(list.Regions, func(p codersdk.WorkspaceProxy) bool { return p.Deleted || p.Name == "primary" })
-	ours := slices.IndexFunc(all, func(p codersdk.WorkspaceProxy) bool {
-		return p.ID.String() == meta.GetExternalName(e.Resource) || issuedTo(token, p) || e.Claimed(p.Name)
+	all := slices.DeleteFunc(list.Regions, func(p codersdk.WorkspaceProxy) bool {
+		return p.Deleted || p.Name == "primary"
 	})
-	named := slices.IndexFunc(all, func(p codersdk.WorkspaceProxy) bool { return strings.EqualFold(p.Name, e.spec.Name) })
-	switch {
-	case ours >= 0 && (named < 0 || named == ours || e.Deleting()):
-		return &all[ours], nil
-	case named < 0:
-		return nil, nil
-	case ours >= 0:
-		return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, "cannot rename the proxy, since Coder has another called %q: choose another name", e.spec.Name)
-	case e.spec.AdoptExisting && !e.Deleting():
-		return &all[named], nil
+	identify := func(p codersdk.WorkspaceProxy) reconciler.Identity {
+		wanted := strings.EqualFold(p.Name, e.spec.Name)
+		return reconciler.Identity{ID: p.ID.String(), Name: p.Name, Proven: issuedTo(token, p), Wanted: wanted}
 	}
-	return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, "Coder has a proxy %q that this resource didn't register, which is left alone: choose another name, or set adoptExisting", e.spec.Name)
+	proxy, taken := reconciler.Find(e.Scope, all, e.spec.AdoptExisting, identify)
+	switch {
+	case !taken:
+		return proxy, nil
+	case proxy != nil:
+		return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgRename, e.spec.Name)
+	}
+	return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
 }
 
 func issuedTo(token string, p codersdk.WorkspaceProxy) bool {
@@ -133,23 +135,20 @@ func (e *external) drifted() bool {
 		e.proxy.IconURL != cmp.Or(e.spec.Icon, e.proxy.IconURL)
 }
 
-func (e *external) Create(ctx context.Context) (managed.ConnectionDetails, error) {
-	var res codersdk.UpdateWorkspaceProxyResponse
-	err := e.Claim(ctx, e.spec.Name, func() (err error) {
-		res, err = e.Coder.CreateWorkspaceProxy(ctx, codersdk.CreateWorkspaceProxyRequest{
+func (e *external) Create(ctx context.Context, _ *registration) (c managed.ExternalCreation, err error) {
+	err = e.CreateNamed(ctx, e.spec.Name, func() error {
+		res, err := e.Coder.CreateWorkspaceProxy(ctx, codersdk.CreateWorkspaceProxyRequest{
 			Name:        e.spec.Name,
 			DisplayName: cmp.Or(e.spec.DisplayName, e.spec.Name),
 			Icon:        cmp.Or(e.spec.Icon, defaultIcon),
 		})
+		c.ConnectionDetails = e.details(res.ProxyToken)
 		return err
 	})
-	if err != nil {
-		return nil, reconciler.Wrap(err, "register the proxy")
-	}
-	return e.details(res.ProxyToken), nil
+	return c, reconciler.Wrap(err, "register the proxy")
 }
 
-func (e *external) Update(ctx context.Context) (managed.ConnectionDetails, error) {
+func (e *external) Update(ctx context.Context, _ *registration) (managed.ExternalUpdate, error) {
 	res, err := e.Coder.PatchWorkspaceProxy(ctx, codersdk.PatchWorkspaceProxy{
 		ID:              e.proxy.ID,
 		Name:            e.spec.Name,
@@ -158,9 +157,9 @@ func (e *external) Update(ctx context.Context) (managed.ConnectionDetails, error
 		RegenerateToken: e.regenerate,
 	})
 	if err != nil || !e.regenerate {
-		return e.secret.Details(), reconciler.Wrap(err, "update the proxy")
+		return managed.ExternalUpdate{ConnectionDetails: e.secret.Data}, reconciler.Wrap(err, "update the proxy")
 	}
-	return e.details(res.ProxyToken), nil
+	return managed.ExternalUpdate{ConnectionDetails: e.details(res.ProxyToken)}, nil
 }
 
 func (e *external) details(token string) managed.ConnectionDetails {
@@ -171,6 +170,7 @@ func (e *external) details(token string) managed.ConnectionDetails {
 	return d
 }
 
-func (e *external) Delete(ctx context.Context) error {
-	return reconciler.Wrap(e.Coder.DeleteWorkspaceProxyByID(ctx, e.proxy.ID), "deregister the proxy")
+func (e *external) Delete(ctx context.Context, _ *registration) (managed.ExternalDelete, error) {
+	err := e.Coder.DeleteWorkspaceProxyByID(ctx, e.proxy.ID)
+	return managed.ExternalDelete{}, reconciler.Wrap(err, "deregister the proxy")
 }

@@ -26,7 +26,7 @@ func ready(e *ct.Env) *v1alpha1.ProxyRegistration {
 	return cr
 }
 
-func token(e *ct.Env) string { return e.Secret(ct.ConnectionSecret).Value(v1alpha1.KeyToken) }
+func token(e *ct.Env) string { return e.Stored(ct.ConnectionSecret, v1alpha1.KeyToken) }
 
 func proxies(e *ct.Env) []codersdk.WorkspaceProxy {
 	return ct.Get(e.Admin.WorkspaceProxies(e.Context()))(e).Regions[1:]
@@ -44,7 +44,9 @@ func request(e *ct.Env, cr reconciler.Managed, value string) reconciler.Managed 
 }
 
 func stranger(e *ct.Env, name string) string {
-	return ct.Get(e.Admin.CreateWorkspaceProxy(e.Context(), codersdk.CreateWorkspaceProxyRequest{Name: name}))(e).ProxyToken
+	return ct.Get(
+		e.Admin.CreateWorkspaceProxy(e.Context(), codersdk.CreateWorkspaceProxyRequest{Name: name}),
+	)(e).ProxyToken
 }
 
 func TestFaults(t *testing.T) {
@@ -83,7 +85,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestProxyRegistration(t *testing.T) {
-	ct.Tell(t, newEnv, map[string]ct.Story{
+	ct.Run(t, newEnv, map[string]ct.Story{
 		"Health": {Reason: "Health is reported, and doesn't count towards Ready.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			e.Fake.SeedProxyHealth("edge", codersdk.ProxyUnreachable)
@@ -95,54 +97,71 @@ func TestProxyRegistration(t *testing.T) {
 			cr.Spec.ForProvider.DisplayName = "Edge"
 			e.Ready(cr)
 			before := token(e)
-			ct.Get(e.Admin.PatchWorkspaceProxy(e.Context(), codersdk.PatchWorkspaceProxy{ID: proxies(e)[0].ID, Name: "x", DisplayName: "x", Icon: "/theirs.png"}))(e)
+			ct.Get(e.Admin.PatchWorkspaceProxy(
+				e.Context(),
+				codersdk.PatchWorkspaceProxy{ID: proxies(e)[0].ID, Name: "x", DisplayName: "x", Icon: "/theirs.png"},
+			))(e)
 			e.ExpectRest(cr)
 			got := proxies(e)[0]
-			e.Equal("the proxy", []string{"edge", "Edge", "/theirs.png", before}, []string{got.Name, got.DisplayName, got.IconURL, e.Fake.ProxyToken("edge")})
+			e.Equal(
+				"the proxy",
+				[]string{"edge", "Edge", "/theirs.png", before},
+				[]string{got.Name, got.DisplayName, got.IconURL, e.Fake.ProxyToken("edge")},
+			)
 		}},
-		"Lost": {Reason: "A lost token, a refused one and a deleted proxy are each made anew, and the status shows it.", Run: func(e *ct.Env) {
-			cr := ready(e)
-			for _, lose := range []func(){
-				func() { e.DeleteSecret(ct.ConnectionSecret) },
-				func() { e.PutSecret(ct.ConnectionSecret, map[string]string{v1alpha1.KeyToken: token(e) + "x"}) },
-				func() { e.Must(e.Admin.DeleteWorkspaceProxyByName(e.Context(), "edge")) },
-			} {
-				before := cr.Status.AtProvider.TokenFingerprint
-				lose()
-				e.ExpectRest(cr)
+		"Lost": {
+			Reason: "A lost token, a refused one and a deleted proxy are each made anew, and the status shows it.",
+			Run: func(e *ct.Env) {
+				cr := ready(e)
+				for _, lose := range []func(){
+					func() { e.DeleteSecret(ct.ConnectionSecret) },
+					func() { e.PutSecret(ct.ConnectionSecret, map[string]string{v1alpha1.KeyToken: token(e) + "x"}) },
+					func() { e.Must(e.Admin.DeleteWorkspaceProxyByName(e.Context(), "edge")) },
+				} {
+					before := cr.Status.AtProvider.TokenFingerprint
+					lose()
+					e.ExpectRest(cr)
+					oneProxy(e)
+					e.Equal("the fingerprint is new", true, cr.Status.AtProvider.TokenFingerprint != before)
+				}
+			},
+		},
+		"OnRequest": {
+			Reason: "A proxy elsewhere keeps its token until a new request, whatever happens to the Secret.",
+			Run: func(e *ct.Env) {
+				cr := ct.ProxyRegistration("edge")
+				cr.Spec.ForProvider.RegenerateToken = v1alpha1.RegenerateOnRequest
+				e.Ready(cr)
+				e.ExpectRest(request(e, cr, "1"))
+				e.DeleteSecret(ct.ConnectionSecret)
+				e.Expect(cr, v1alpha1.ReasonTokenLost, v1alpha1.AnnotationRegenerateToken)
+				e.Equal("regenerations", 1, e.Count(http.MethodPatch, ""))
+				e.ExpectRest(request(e, cr, "2"))
 				oneProxy(e)
-				e.Equal("the fingerprint is new", true, cr.Status.AtProvider.TokenFingerprint != before)
-			}
-		}},
-		"OnRequest": {Reason: "A proxy elsewhere keeps its token until a new request, whatever happens to the Secret.", Run: func(e *ct.Env) {
-			cr := ct.ProxyRegistration("edge")
-			cr.Spec.ForProvider.RegenerateToken = v1alpha1.RegenerateOnRequest
-			e.Ready(cr)
-			e.ExpectRest(request(e, cr, "1"))
-			e.DeleteSecret(ct.ConnectionSecret)
-			e.Expect(cr, v1alpha1.ReasonTokenLost, v1alpha1.AnnotationRegenerateToken)
-			e.Equal("regenerations", 1, e.Count(http.MethodPatch, ""))
-			e.ExpectRest(request(e, cr, "2"))
-			oneProxy(e)
-		}},
-		"NameTaken": {Reason: "A stranger's proxy keeps its token and survives our deletion, unless it is adopted.", Run: func(e *ct.Env) {
-			theirs, cr := stranger(e, "EDGE"), ct.ProxyRegistration("edge")
-			e.Expect(e.Apply(cr), v1alpha1.ReasonNameTaken, "adoptExisting")
-			e.Delete(cr)
-			e.Expect(cr, ct.Gone)
-			e.Equal("their token", theirs, e.Fake.ProxyToken("edge"))
-			cr = ct.ProxyRegistration("edge")
-			cr.Spec.ForProvider.AdoptExisting = true
-			e.Ready(cr)
-			oneProxy(e)
-		}},
+			},
+		},
+		"NameTaken": {
+			Reason: "A stranger's proxy keeps its token and survives our deletion, unless it is adopted.",
+			Run: func(e *ct.Env) {
+				theirs, cr := stranger(e, "EDGE"), ct.ProxyRegistration("edge")
+				e.Expect(e.Apply(cr), v1alpha1.ReasonNameTaken, "adoptExisting")
+				e.Delete(cr)
+				e.Expect(cr, ct.Gone)
+				e.Equal("their token", theirs, e.Fake.ProxyToken("edge"))
+				cr = ct.ProxyRegistration("edge")
+				cr.Spec.ForProvider.AdoptExisting = true
+				e.Ready(cr)
+				oneProxy(e)
+			},
+		},
 		"RenameOntoAnother": {Reason: "A rename never touches the proxy that has the name.", Run: func(e *ct.Env) {
 			cr, theirs := ready(e), stranger(e, "rim")
 			cr.Spec.ForProvider.Name = "rim"
 			e.Expect(e.Apply(cr), v1alpha1.ReasonNameTaken)
 			e.Delete(cr)
 			e.Expect(cr, ct.Gone)
-			e.Equal("tokens", []string{"", theirs}, []string{e.Fake.ProxyToken("edge"), e.Fake.ProxyToken("rim")})
+			e.Equal("proxies", []string{"rim"}, e.Fake.ProxyNames())
+			e.Equal("their token", theirs, e.Fake.ProxyToken("rim"))
 		}},
 		"SecretTaken": {Reason: "No token is issued that has nowhere to go.", Run: func(e *ct.Env) {
 			e.PutSecret(ct.ConnectionSecret, map[string]string{v1alpha1.KeyToken: "their-token"})

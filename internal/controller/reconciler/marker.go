@@ -9,72 +9,55 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	corev1 "k8s.io/api/core/v1"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 )
 
-// A marker is a ConfigMap that holds, under this key, the external name of an object that a deletion
-// left in Coder. It has no owner, since it must outlive whatever was being deleted.
+// A marker is a ConfigMap that holds, under this key, the external name of an object that a deletion left in Coder.
+// It has no owner, since it must outlive whatever was being deleted.
 const markerKey = "id"
 
-// marker reads the marker of this kind and name. One that is missing comes back with no resource version.
-func (p *Pass) marker(ctx context.Context) (*corev1.ConfigMap, error) {
-	sum := sha256.Sum256([]byte(p.mark()))
-	key := client.ObjectKey{Namespace: p.Resource.GetNamespace(), Name: fmt.Sprintf("coderplane-abandoned-%x", sum[:8])}
-	cm := &corev1.ConfigMap{}
-	err := p.Kube.Get(ctx, key, cm)
-	if kerrors.IsNotFound(err) {
-		cm.ObjectMeta = metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Annotations: map[string]string{v1alpha1.AnnotationWrittenBy: p.mark()}}
-		return cm, nil
-	}
-	return cm, Wrap(err, fmt.Sprintf("get ConfigMap %q", key.Name))
+func (s *Scope) marker(ctx context.Context) (*corev1.ConfigMap, error) {
+	sum, cm := sha256.Sum256([]byte(s.writer())), &corev1.ConfigMap{}
+	return cm, s.get(ctx, "ConfigMap", s.Resource.GetNamespace(), fmt.Sprintf("coderplane-abandoned-%x", sum[:8]), cm)
 }
 
-// leaveMarker records what a deletion lets go of. It tries a few times, since no later pass will.
-func (p *Pass) leaveMarker(ctx context.Context) error {
-	id := meta.GetExternalName(p.Resource)
-	if !p.kind.LeavesMarker || id == "" {
+// leaveMarker tries a few times, since no later reconcile will.
+func (s *Scope) leaveMarker(ctx context.Context) error {
+	id := meta.GetExternalName(s.Resource)
+	if !s.r.kind.LeavesMarker || id == "" {
 		return nil
 	}
 	err := retry.OnError(retry.DefaultRetry, func(err error) bool { return !kerrors.IsForbidden(err) }, func() error {
-		cm, err := p.marker(ctx)
+		cm, err := s.marker(ctx)
 		switch {
 		case err != nil:
 			return err
-		case !p.Wrote(cm):
+		case cm.ResourceVersion != "" && !s.Wrote(cm):
 			return fmt.Errorf("ConfigMap %q is someone else's", cm.Name)
-		case cm.Data[markerKey] == id:
-			return nil
 		}
-		cm.Data = map[string]string{markerKey: id}
-		if cm.ResourceVersion == "" {
-			return p.Kube.Create(ctx, cm)
-		}
-		return p.Kube.Update(ctx, cm)
+		want := cm.DeepCopy()
+		want.Data = map[string]string{markerKey: id}
+		return s.write(ctx, cm, want)
 	})
 	return Wrap(err, "leave a marker")
 }
 
-// takeMarker gives a new resource the external name that its predecessor left. The marker goes only
-// once the resource has its finalizer, without which it could vanish and not leave another.
-func (p *Pass) takeMarker(ctx context.Context) error {
-	if !p.kind.LeavesMarker || p.Deleting() {
+// takeMarker gives a new resource the external name that its predecessor left. The marker goes only once the
+// resource has its finalizer, without which it could vanish and not leave another.
+func (s *Scope) takeMarker(ctx context.Context) error {
+	if !s.r.kind.LeavesMarker || s.Deleting() {
 		return nil
 	}
-	cm, err := p.marker(ctx)
-	if err != nil || cm.ResourceVersion == "" || !p.Wrote(cm) {
+	cm, err := s.marker(ctx)
+	if err != nil || !s.Wrote(cm) {
 		return err
 	}
-	if meta.GetExternalName(p.Resource) == "" {
-		if err := p.Remember(ctx, cm.Data[markerKey], false); err != nil {
-			return err
-		}
+	if meta.GetExternalName(s.Resource) == "" {
+		err = s.Record(ctx, cm.Data[markerKey], false)
 	}
-	if !meta.FinalizerExists(p.Resource, managed.FinalizerName) {
-		return nil
+	if err != nil || !meta.FinalizerExists(s.Resource, managed.FinalizerName) {
+		return err
 	}
-	return Wrap(client.IgnoreNotFound(p.Kube.Delete(ctx, cm)), fmt.Sprintf("delete ConfigMap %q", cm.Name))
+	return Wrap(client.IgnoreNotFound(s.Kube.Delete(ctx, cm)), fmt.Sprintf("delete ConfigMap %q", cm.Name))
 }

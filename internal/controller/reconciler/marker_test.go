@@ -18,7 +18,7 @@ func markers(e *ct.Env) []corev1.ConfigMap {
 	return all.Items
 }
 
-// doom makes a resource ready, and deletes it while Coder is down, up to the moment when it lets go.
+// doom makes a resource ready, and deletes it while Coder is down, up to the moment when it gives up.
 func doom(e *ct.Env, mg reconciler.Managed) reconciler.Managed {
 	e.Ready(mg)
 	e.Down = true
@@ -38,7 +38,7 @@ func TestMarkerFaults(t *testing.T) {
 		return ct.Scenario{
 			Arrange: func(e *ct.Env) reconciler.Managed { abandon(e, resource()); return e.Apply(resource()) },
 			Assert: func(e *ct.Env) {
-				e.Equal("the stored secret", inCoder(e), e.Secret(ct.ConnectionSecret).Value(key))
+				e.Equal("the stored secret", inCoder(e), e.Stored(ct.ConnectionSecret, key))
 				e.Equal("markers", 0, len(markers(e)))
 			},
 		}
@@ -57,59 +57,70 @@ func TestMarkerFaults(t *testing.T) {
 }
 
 func TestMarker(t *testing.T) {
-	ct.Tell(t, newEnv, map[string]ct.Story{
+	ct.Run(t, newEnv, map[string]ct.Story{
 		"ThatVeryObject": {Reason: "A stranger who has taken the name since is left alone.", Run: func(e *ct.Env) {
 			abandon(e, ct.ProxyRegistration("edge"))
 			e.Must(e.Admin.DeleteWorkspaceProxyByName(e.Context(), "edge"))
-			theirs := ct.Get(e.Admin.CreateWorkspaceProxy(e.Context(), codersdk.CreateWorkspaceProxyRequest{Name: "edge"}))(e).ProxyToken
+			theirs := ct.Get(
+				e.Admin.CreateWorkspaceProxy(e.Context(), codersdk.CreateWorkspaceProxyRequest{Name: "edge"}),
+			)(e).ProxyToken
 			e.Expect(e.Apply(ct.ProxyRegistration("edge")), v1alpha1.ReasonNameTaken)
 			e.Equal("their token", theirs, e.Fake.ProxyToken("edge"))
 		}},
-		"ThatNameOnly": {Reason: "A resource of another name has no claim.", Run: func(e *ct.Env) {
+		"ThatNameOnly": {Reason: "A resource of another name does not get the object.", Run: func(e *ct.Env) {
 			abandon(e, ct.ProxyRegistration("edge"))
 			other := ct.ProxyRegistration("edge")
 			other.Name = "other"
 			e.Expect(e.Apply(other), v1alpha1.ReasonNameTaken)
 			e.Equal("markers", 1, len(markers(e)))
 		}},
-		"ShortLivedSuccessor": {Reason: "One that never reached Coder has no finalizer, so the marker must outlast it.", Run: func(e *ct.Env) {
-			abandon(e, ct.ProxyRegistration("edge"))
-			e.Down = true
-			brief := e.Apply(ct.ProxyRegistration("edge"))
-			e.Expect(brief, v1alpha1.ReasonUnreachable)
-			e.Delete(brief)
-			e.Down = false
-			e.Ready(ct.ProxyRegistration("edge"))
-		}},
-		"NewDatabase": {Reason: "A marker for an object that is gone is dropped, whatever the length of the name.", Run: func(e *ct.Env) {
-			first := ct.ProxyRegistration("edge")
-			first.Name = strings.Repeat("n", 253)
-			second := first.DeepCopy()
-			abandon(e, first)
-			e.Equal("the marker's name is valid", true, len(markers(e)) == 1 && len(markers(e)[0].Name) <= 253)
-			e.Must(e.Admin.DeleteWorkspaceProxyByName(e.Context(), "edge"))
-			e.ExpectRest(e.Apply(second))
-			e.Equal("markers", 0, len(markers(e)))
-		}},
+		"ShortLivedSuccessor": {
+			Reason: "One that never reached Coder has no finalizer, so the marker must outlast it.",
+			Run: func(e *ct.Env) {
+				abandon(e, ct.ProxyRegistration("edge"))
+				e.Down = true
+				brief := e.Apply(ct.ProxyRegistration("edge"))
+				e.Expect(brief, v1alpha1.ReasonUnreachable)
+				e.Delete(brief)
+				e.Down = false
+				e.Ready(ct.ProxyRegistration("edge"))
+			},
+		},
+		"NewDatabase": {
+			Reason: "A marker for an object that is gone is dropped, whatever the length of the name.",
+			Run: func(e *ct.Env) {
+				first := ct.ProxyRegistration("edge")
+				first.Name = strings.Repeat("n", 253)
+				second := first.DeepCopy()
+				abandon(e, first)
+				e.Equal("the marker's name is valid", true, len(markers(e)) == 1 && len(markers(e)[0].Name) <= 253)
+				e.Must(e.Admin.DeleteWorkspaceProxyByName(e.Context(), "edge"))
+				e.ExpectRest(e.Apply(second))
+				e.Equal("markers", 0, len(markers(e)))
+			},
+		},
 		"Terminating": {Reason: "A marker that is refused doesn't hold the deletion.", Run: func(e *ct.Env) {
 			cr := doom(e, ct.ProxyRegistration("edge"))
 			e.Terminating = true
 			e.Expect(cr, ct.Gone)
 			e.Equal("markers", 0, len(markers(e)))
 		}},
-		"SomeoneElses": {Reason: "A ConfigMap of that name that we didn't write is neither read, changed nor deleted.", Run: func(e *ct.Env) {
-			abandon(e, ct.ProxyRegistration("edge"))
-			theirs := markers(e)
-			e.Equal("markers", 1, len(theirs))
-			for i := range theirs {
-				theirs[i].Annotations = nil
-				e.Must(e.Kube.Update(e.Context(), &theirs[i]))
-			}
-			cr := ct.ProxyRegistration("edge")
-			e.Expect(e.Apply(cr), v1alpha1.ReasonNameTaken)
-			e.Must(e.Admin.DeleteWorkspaceProxyByName(e.Context(), "edge"))
-			abandon(e, cr)
-			e.Equal("their ConfigMap", theirs, markers(e))
-		}},
+		"SomeoneElses": {
+			Reason: "A ConfigMap of that name that we didn't write is neither read, changed nor deleted.",
+			Run: func(e *ct.Env) {
+				abandon(e, ct.ProxyRegistration("edge"))
+				theirs := markers(e)
+				e.Equal("markers", 1, len(theirs))
+				for i := range theirs {
+					theirs[i].Annotations = nil
+					e.Must(e.Kube.Update(e.Context(), &theirs[i]))
+				}
+				cr := ct.ProxyRegistration("edge")
+				e.Expect(e.Apply(cr), v1alpha1.ReasonNameTaken)
+				e.Must(e.Admin.DeleteWorkspaceProxyByName(e.Context(), "edge"))
+				abandon(e, cr)
+				e.Equal("their ConfigMap", theirs, markers(e))
+			},
+		},
 	})
 }

@@ -24,53 +24,65 @@ func wait(e *ct.Env, mg reconciler.Managed) time.Duration {
 	return ct.Get(e.Reconcile(mg))(e).RequeueAfter
 }
 
-func letsGo(reason string, lose func(*ct.Env)) ct.Story {
-	return ct.Story{Reason: "A deletion that can't succeed says why, tries for the stated time, and then warns.", Run: func(e *ct.Env) {
-		cr := ct.ProxyRegistration("edge")
-		e.Ready(cr)
-		lose(e)
-		e.Delete(cr)
-		e.Expect(cr, reason)
-		e.Advance(ct.DeletionTimeout - 20*time.Second)
-		e.Equal("the next try is no later than the deadline", true, wait(e, cr) <= 20*time.Second)
-		e.Expect(cr, reason)
-		e.Advance(20 * time.Second)
-		e.Expect(cr, ct.Gone)
-		e.Equal("the last event", string(reconciler.EventAbandoned), e.Events[len(e.Events)-1])
-	}}
+func givesUp(reason string, lose func(*ct.Env)) ct.Story {
+	return ct.Story{
+		Reason: "A deletion that can't succeed says why, tries for the stated time, and then warns.",
+		Run: func(e *ct.Env) {
+			cr := ct.ProxyRegistration("edge")
+			e.Ready(cr)
+			lose(e)
+			e.Delete(cr)
+			e.Expect(cr, reason)
+			e.Advance(ct.DeletionTimeout - 20*time.Second)
+			e.Equal("the next try is no later than the deadline", true, wait(e, cr) <= 20*time.Second)
+			e.Expect(cr, reason)
+			e.Advance(20 * time.Second)
+			e.Expect(cr, ct.Gone)
+			e.Equal("the last event", string(reconciler.EventAbandoned), e.Events[len(e.Events)-1])
+		},
+	}
 }
 
 func TestDeletion(t *testing.T) {
-	ct.Tell(t, newEnv, map[string]ct.Story{
-		"ServerGone":  letsGo(v1alpha1.ReasonUnreachable, func(e *ct.Env) { e.Down = true }),
-		"ConfigGone":  letsGo(v1alpha1.ReasonConfigMissing, func(e *ct.Env) { e.Delete(&v1alpha1.ProviderConfig{ObjectMeta: ct.Meta(ct.Config)}) }),
-		"SecretGone":  letsGo(v1alpha1.ReasonCredentialsMissing, func(e *ct.Env) { e.DeleteSecret(ct.Config) }),
-		"LicenceGone": letsGo(v1alpha1.ReasonNotEntitled, func(e *ct.Env) { e.Must(e.Admin.DeleteLicense(e.Context(), 1)) }),
+	ct.Run(t, newEnv, map[string]ct.Story{
+		"ServerGone": givesUp(v1alpha1.ReasonUnreachable, func(e *ct.Env) { e.Down = true }),
+		"ConfigGone": givesUp(
+			v1alpha1.ReasonConfigMissing,
+			func(e *ct.Env) { e.Delete(&v1alpha1.ProviderConfig{ObjectMeta: ct.Meta(ct.Config)}) },
+		),
+		"SecretGone":  givesUp(v1alpha1.ReasonCredentialsMissing, func(e *ct.Env) { e.DeleteSecret(ct.Config) }),
+		"LicenceGone": givesUp(v1alpha1.ReasonNotEntitled, func(e *ct.Env) { e.Must(e.Admin.DeleteLicense(e.Context(), 1)) }),
 		"Late": {Reason: "A provider that was down past the deadline still tries once.", Run: func(e *ct.Env) {
 			cr := ct.ProxyRegistration("edge")
 			e.Ready(cr)
+			e.Equal("proxies before", []string{"edge"}, e.Fake.ProxyNames())
 			e.Delete(cr)
 			e.Advance(time.Hour)
 			e.Expect(cr, ct.Gone)
-			e.Equal("the proxy's token", "", e.Fake.ProxyToken("edge"))
+			e.Equal("proxies after", []string{}, e.Fake.ProxyNames())
 		}},
 	})
 }
 
 func TestReconciler(t *testing.T) {
-	ct.Tell(t, newEnv, map[string]ct.Story{
-		"NotReadyForAnUnseenSpec": {Reason: "Ready is true only after a pass has seen the current spec in Coder.", Run: func(e *ct.Env) {
-			cr := ct.User("admin")
-			e.Ready(cr)
-			cr.Spec.ForProvider.Name = "Admin"
-			e.Equal("the next pass comes at once", true, wait(e, e.Apply(cr)) < time.Second)
-			e.Reload(cr)
-			e.Equal("Ready", xpv2.ConditionReason(v1alpha1.ReasonUpdating), cr.GetCondition(xpv2.TypeReady).Reason)
-		}},
+	ct.Run(t, newEnv, map[string]ct.Story{
+		"NotReadyForAnUnseenSpec": {
+			Reason: "Ready is true only after a reconcile has seen the current spec in Coder.",
+			Run: func(e *ct.Env) {
+				cr := ct.User("admin")
+				e.Ready(cr)
+				cr.Spec.ForProvider.Name = "Admin"
+				e.Equal("the next reconcile comes at once", true, wait(e, e.Apply(cr)) < time.Second)
+				e.Reload(cr)
+				e.Equal("Ready", xpv2.ConditionReason(v1alpha1.ReasonUpdating), cr.GetCondition(xpv2.TypeReady).Reason)
+			},
+		},
 		"ObserveOnly": {Reason: "Nothing is changed, and drift is reported.", Run: func(e *ct.Env) {
 			e.Ready(ct.User("admin"))
 			cr := ct.User("admin")
-			cr.Name, cr.Spec.ManagedResourceSpec, cr.Spec.ForProvider.Roles = "watcher", ct.Spec(xpv2.ManagementActionObserve), &[]string{}
+			cr.Name, cr.Spec.ManagedResourceSpec, cr.Spec.ForProvider.Roles = "watcher", ct.Spec(
+				xpv2.ManagementActionObserve,
+			), &[]string{}
 			e.Expect(e.Apply(cr), v1alpha1.ReasonUpdating, "managementPolicies")
 			e.Equal("roles", []string{"owner"}, cr.Status.AtProvider.Roles)
 		}},
@@ -84,6 +96,24 @@ func TestReconciler(t *testing.T) {
 			e.Equal("a later wait", ct.Poll, wait(e, cr))
 			e.Equal("writes", writes, e.Writes)
 		}},
+		"StatusSurvivesUpdate": {Reason: "Adding the finalizer keeps what Observe has found.", Run: func(e *ct.Env) {
+			o := existingUser(e)
+			cr := o.resource.(*v1alpha1.User)
+			cr.Spec.ForProvider.Email = "moved@example.com"
+			wait(e, e.Apply(cr))
+			e.Reload(cr)
+			e.Equal("the ID after one reconcile", o.id, cr.Status.AtProvider.ID)
+		}},
+		"ReadySaysWhy": {
+			Reason: "A failed Create keeps its reason, where the managed reconciler would say Creating.",
+			Run: func(e *ct.Env) {
+				cr := ct.User("admin")
+				cr.Spec.ForProvider.GeneratedPasswordSecretName = ""
+				wait(e, e.Apply(cr))
+				e.Reload(cr)
+				e.Equal("Ready", xpv2.ConditionReason(v1alpha1.ReasonInvalid), cr.GetCondition(xpv2.TypeReady).Reason)
+			},
+		},
 		"RateLimited": {Reason: "A pause is kept, and doesn't make a ready resource unready.", Run: func(e *ct.Env) {
 			cr := ct.User("admin")
 			e.Ready(cr)
@@ -97,9 +127,18 @@ func TestReconciler(t *testing.T) {
 			e.Expect(e.Apply(ct.User("admin")), v1alpha1.ReasonCredentialsRefused, "not a token")
 		}},
 		"ClusterProviderConfig": {Reason: "It serves only the namespaces that it lists.", Run: func(e *ct.Env) {
-			e.Must(e.Kube.Create(e.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "platform", Name: "owner"}, Data: e.Secret(ct.Config).Data}))
+			e.Must(
+				e.Kube.Create(
+					e.Context(),
+					&corev1.Secret{
+						ObjectMeta: metav1.ObjectMeta{Namespace: "platform", Name: "owner"},
+						Data:       e.Secret(ct.Config).Data,
+					},
+				),
+			)
 			config := &v1alpha1.ClusterProviderConfig{ObjectMeta: metav1.ObjectMeta{Name: "default"}}
-			config.Spec.URL, config.Spec.TokenSecretRef.Namespace, config.Spec.TokenSecretRef.Name = "http://coder.invalid", "platform", "owner"
+			config.Spec.URL = "http://coder.invalid"
+			config.Spec.TokenSecretRef.Namespace, config.Spec.TokenSecretRef.Name = "platform", "owner"
 			e.Must(e.Kube.Create(e.Context(), config))
 			cr := ct.User("admin")
 			cr.Spec.ProviderConfigReference = nil

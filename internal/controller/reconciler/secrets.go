@@ -3,12 +3,11 @@ package reconciler
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -18,10 +17,13 @@ import (
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 )
 
+const (
+	minSecretLength  = 4 // Redacting shorter values would garble ordinary words, and so give the value away.
+	maxMessageLength = 2000
+)
+
 // A Secret is a Kubernetes Secret that may not exist yet.
-type Secret struct {
-	corev1.Secret
-}
+type Secret struct{ corev1.Secret }
 
 // Exists reports whether the Secret is stored.
 func (s *Secret) Exists() bool { return s.ResourceVersion != "" }
@@ -30,89 +32,78 @@ func (s *Secret) Exists() bool { return s.ResourceVersion != "" }
 func (s *Secret) Value(key string) string { return strings.TrimSpace(string(s.Data[key])) }
 
 // Secret reads a Secret of the resource's namespace. One that is missing comes back empty.
-func (p *Pass) Secret(ctx context.Context, name string) (*Secret, error) {
-	return p.secretIn(ctx, p.Resource.GetNamespace(), name)
+func (s *Scope) Secret(ctx context.Context, name string) (*Secret, error) {
+	secret := &Secret{}
+	return secret, s.get(ctx, "Secret", s.Resource.GetNamespace(), name, &secret.Secret)
 }
 
-func (p *Pass) secretIn(ctx context.Context, namespace, name string) (*Secret, error) {
-	s := &Secret{}
-	err := p.Kube.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &s.Secret)
-	s.Namespace, s.Name = namespace, name
-	return s, Wrap(client.IgnoreNotFound(err), fmt.Sprintf("get Secret %q", name))
+// get leaves an object that is missing empty, but for its names.
+func (s *Scope) get(ctx context.Context, kind, namespace, name string, obj client.Object) error {
+	err := s.Kube.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, obj)
+	obj.SetNamespace(namespace)
+	obj.SetName(name)
+	return Wrap(client.IgnoreNotFound(err), fmt.Sprintf("get %s %q", kind, name))
 }
 
 // Input reads a secret value that forProvider refers to, and hides it.
-func (p *Pass) Input(ctx context.Context, ref v1alpha1.SecretKeyReference, defaultKey string) (string, error) {
-	local := v1alpha1.ClusterSecretKeyReference{SecretKeyReference: ref, Namespace: p.Resource.GetNamespace()}
-	value, err := p.requireKey(ctx, local, defaultKey, v1alpha1.ReasonInputMissing)
-	return p.Hide(value), err
+func (s *Scope) Input(ctx context.Context, ref v1alpha1.SecretKeyReference, defaultKey string) (string, error) {
+	value, err := s.requireKey(ctx, s.local(ref), defaultKey, v1alpha1.ReasonInputMissing)
+	return s.Hide(value), err
 }
 
-func (p *Pass) requireKey(ctx context.Context, ref v1alpha1.ClusterSecretKeyReference, defaultKey, reason string) (string, error) {
-	s, err := p.secretIn(ctx, ref.Namespace, ref.Name)
-	if err != nil {
+type keyReference = v1alpha1.ClusterSecretKeyReference
+
+func (s *Scope) local(ref v1alpha1.SecretKeyReference) keyReference {
+	return keyReference{SecretKeyReference: ref, Namespace: s.Resource.GetNamespace()}
+}
+
+func (s *Scope) requireKey(ctx context.Context, ref keyReference, defaultKey, reason string) (string, error) {
+	secret, key := &Secret{}, cmp.Or(ref.Key, defaultKey)
+	switch err := s.get(ctx, "Secret", ref.Namespace, ref.Name, &secret.Secret); {
+	case err != nil:
 		return "", err
+	case !secret.Exists():
+		return "", Problemf(reason, msgSecretMissing, ref.Name, key)
+	case secret.Value(key) == "":
+		return "", Problemf(reason, msgKeyMissing, ref.Name, key)
 	}
-	key := cmp.Or(ref.Key, defaultKey)
-	switch {
-	case !s.Exists():
-		return "", Problemf(reason, "Secret %q doesn't exist: create it, with the key %q", ref.Name, key)
-	case s.Value(key) == "":
-		return "", Problemf(reason, "Secret %q has nothing under the key %q: store the value there", ref.Name, key)
-	}
-	return s.Value(key), nil
+	return secret.Value(key), nil
 }
 
-// ConnectionSecret reads the Secret in which Crossplane stores the resource's connection details.
-// It fails if Crossplane couldn't, so that Coder never issues a secret that has nowhere to go.
-func (p *Pass) ConnectionSecret(ctx context.Context) (*Secret, error) {
-	if p.Deleting() {
+// ConnectionSecret reads the Secret in which Crossplane stores the connection details; Observe must report its Data.
+// It fails if Crossplane couldn't write there, so that Coder never issues a secret that has nowhere to go.
+func (s *Scope) ConnectionSecret(ctx context.Context) (*Secret, error) {
+	if s.Deleting() {
 		return &Secret{}, nil
 	}
-	ref := p.Resource.GetWriteConnectionSecretToReference()
+	ref := s.Resource.GetWriteConnectionSecretToReference()
 	if ref == nil {
-		return nil, Problemf(v1alpha1.ReasonInvalid, "set writeConnectionSecretToRef: Coder shows this secret only once")
+		return nil, Problemf(v1alpha1.ReasonInvalid, msgNoSecretRef)
 	}
-	s, err := p.Secret(ctx, ref.Name)
-	if err != nil || !s.Exists() {
-		return s, err
+	secret, err := s.Secret(ctx, ref.Name)
+	controllable := resource.ConnectionSecretMustBeControllableBy(s.Resource.GetUID())
+	if secret.Exists() && controllable(ctx, &secret.Secret, nil) != nil {
+		return nil, Problemf(v1alpha1.ReasonNameTaken, msgSecretTaken, ref.Name)
 	}
-	if resource.ConnectionSecretMustBeControllableBy(p.Resource.GetUID())(ctx, &s.Secret, nil) != nil {
-		return nil, secretTaken(ref.Name)
-	}
-	return s, nil
+	return secret, err
 }
 
-// Details returns the stored connection details. Observe reports them, so that Crossplane sees no change.
-func (s *Secret) Details() managed.ConnectionDetails { return s.Data }
-
-// KeptSecret reads a Secret that the resource writes itself, and that outlives it.
-func (p *Pass) KeptSecret(ctx context.Context, name string) (*Secret, error) {
-	s, err := p.Secret(ctx, name)
-	if err != nil {
-		return nil, err
+// RetainedSecret reads a Secret that the resource writes itself, and that outlives it.
+func (s *Scope) RetainedSecret(ctx context.Context, name string) (*Secret, error) {
+	secret, err := s.Secret(ctx, name)
+	if secret.Exists() && !s.Wrote(secret) {
+		return nil, Problemf(v1alpha1.ReasonNameTaken, msgSecretTaken, name)
 	}
-	if s.Exists() && !p.Wrote(s) {
-		return nil, secretTaken(name)
-	}
-	return s, nil
+	return secret, err
 }
 
-// Wrote reports whether this resource, or an earlier one of its kind and name, wrote the object.
-func (p *Pass) Wrote(obj metav1.Object) bool {
-	return obj.GetAnnotations()[v1alpha1.AnnotationWrittenBy] == p.mark()
-}
-
-func (p *Pass) mark() string { return p.kind.Name + "/" + p.Resource.GetName() }
-
-// Keep stores values in a kept Secret and gives it that owner, or none. It writes only on a change,
-// and never over a version that it hasn't read.
-func (p *Pass) Keep(ctx context.Context, s *Secret, owner *v1alpha1.SecretOwner, values map[string]string) error {
-	want := s.DeepCopy()
-	meta.AddAnnotations(want, map[string]string{v1alpha1.AnnotationWrittenBy: p.mark()})
+// Retain stores values in a retained Secret, and gives it that owner or none.
+func (s *Scope) Retain(ctx context.Context, secret *Secret, o *v1alpha1.SecretOwner, values map[string]string) error {
+	want := secret.DeepCopy()
 	want.OwnerReferences = nil
-	if owner != nil {
-		want.OwnerReferences = []metav1.OwnerReference{{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, UID: owner.UID}}
+	if o != nil {
+		ref := metav1.OwnerReference{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Name, UID: o.UID}
+		meta.AddOwnerReference(want, ref)
 	}
 	if want.Data == nil {
 		want.Data = map[string][]byte{}
@@ -120,24 +111,50 @@ func (p *Pass) Keep(ctx context.Context, s *Secret, owner *v1alpha1.SecretOwner,
 	for key, value := range values {
 		want.Data[key] = []byte(value)
 	}
-
-	var err error
-	switch {
-	case !s.Exists():
-		err = p.Kube.Create(ctx, want)
-	case !equality.Semantic.DeepEqual(want, &s.Secret):
-		err = p.Kube.Update(ctx, want)
+	if err := s.write(ctx, &secret.Secret, want); err != nil {
+		return Wrap(err, fmt.Sprintf("write Secret %q", secret.Name))
 	}
-	if err != nil {
-		return Wrap(err, fmt.Sprintf("write Secret %q", s.Name))
-	}
-	s.Secret = *want
+	secret.Secret = *want
 	return nil
 }
 
-// NewPassword returns a password of 130 random bits, and hides it.
-func (p *Pass) NewPassword() string { return p.Hide(rand.Text()) }
+// write stores an object that outlives the resource: only on a change, and never over a version that wasn't read.
+func (s *Scope) write(ctx context.Context, read, want client.Object) error {
+	meta.AddAnnotations(want, map[string]string{v1alpha1.AnnotationWrittenBy: s.writer()})
+	switch {
+	case read.GetResourceVersion() == "":
+		return s.Kube.Create(ctx, want)
+	case equality.Semantic.DeepEqual(read, want):
+		return nil
+	}
+	return s.Kube.Update(ctx, want)
+}
 
-func secretTaken(name string) *Problem {
-	return Problemf(v1alpha1.ReasonNameTaken, "Secret %q is someone else's, and is left alone: delete it, or choose another name", name)
+// Wrote reports whether this resource, or an earlier one of its kind and name, wrote the object.
+func (s *Scope) Wrote(obj metav1.Object) bool {
+	return obj.GetAnnotations()[v1alpha1.AnnotationWrittenBy] == s.writer()
+}
+
+func (s *Scope) writer() string { return s.r.kind.Name + "/" + s.Resource.GetName() }
+
+// Hide returns a secret, and has it redacted in conditions, events and logs should Coder repeat it.
+func (s *Scope) Hide(secret string) string {
+	// Terraform's messages arrive line by line, and with their white space folded.
+	for line := range strings.Lines(secret) {
+		if line = strings.TrimSpace(line); len(line) >= minSecretLength {
+			s.redacted = append(s.redacted, line, strings.Join(strings.Fields(line), " "))
+		}
+	}
+	return secret
+}
+
+func (s *Scope) redact(message string) string {
+	slices.SortFunc(s.redacted, func(a, b string) int { return len(b) - len(a) })
+	for _, secret := range s.redacted {
+		message = strings.ReplaceAll(message, secret, "[secret]")
+	}
+	if len(message) > maxMessageLength {
+		message = strings.ToValidUTF8(message[:maxMessageLength], "") + "..."
+	}
+	return message
 }

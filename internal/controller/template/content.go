@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -28,23 +27,21 @@ const maxPathLength = 255
 type content struct {
 	archive   []byte
 	variables []codersdk.VariableValue
-	// prefix starts the name of each version with this content, and ends before the attempt's number.
-	prefix string
+	prefix    string // Starts the name of each version with this content, and ends before the attempt's number.
 }
 
-func (e *external) load(ctx context.Context) (content, error) {
+func (e *external) load(ctx context.Context) (c content, err error) {
 	files, err := e.files(ctx)
 	if err != nil {
-		return content{}, err
+		return c, err
 	}
-	var c content
 	if c.archive, err = pack(files); err != nil {
-		return content{}, err
+		return c, err
 	}
 	for _, v := range e.spec.Variables {
 		if v.SecretRef != nil {
 			if v.Value, err = e.Input(ctx, *v.SecretRef, v1alpha1.KeyValue); err != nil {
-				return content{}, err
+				return c, err
 			}
 		}
 		c.variables = append(c.variables, codersdk.VariableValue{Name: v.Name, Value: v.Value})
@@ -56,7 +53,7 @@ func (e *external) load(ctx context.Context) (content, error) {
 	maps.Copy(tags, e.spec.ProvisionerTags)
 	h := sha256.New()
 	if err := json.NewEncoder(h).Encode([]any{e.mark(), files, c.variables, tags}); err != nil {
-		return content{}, reconciler.Wrap(err, "hash the content")
+		return c, reconciler.Wrap(err, "hash the content")
 	}
 	c.prefix = fmt.Sprintf("%x-", h.Sum(nil)[:8])
 	return c, nil
@@ -68,7 +65,7 @@ func (e *external) files(ctx context.Context) (map[string][]byte, error) {
 		cm := &corev1.ConfigMap{}
 		err := e.Kube.Get(ctx, client.ObjectKey{Namespace: e.Resource.GetNamespace(), Name: ref.Name}, cm)
 		if kerrors.IsNotFound(err) {
-			return nil, reconciler.Problemf(v1alpha1.ReasonInputMissing, "ConfigMap %q doesn't exist: create it, with a key for each file", ref.Name)
+			return nil, reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoConfigMap, ref.Name)
 		}
 		if err != nil {
 			return nil, reconciler.Wrap(err, "get the ConfigMap")
@@ -88,11 +85,8 @@ func pack(files map[string][]byte) ([]byte, error) {
 	if err := check(names); err != nil {
 		return nil, err
 	}
-	var (
-		buf  bytes.Buffer
-		w    = tar.NewWriter(&buf)
-		dirs = map[string]bool{}
-	)
+	var buf bytes.Buffer
+	w, dirs := tar.NewWriter(&buf), map[string]bool{}
 	for _, name := range names {
 		// Coder's provisioner makes only the directories that the archive lists.
 		for _, dir := range parents(name) {
@@ -115,7 +109,7 @@ func pack(files map[string][]byte) ([]byte, error) {
 		return nil, reconciler.Wrap(err, "write the archive")
 	}
 	if buf.Len() > v1alpha1.MaxTemplateBytes {
-		return nil, invalid("the files make an archive of %d bytes, and the limit is %d: move large parts into a Terraform module", buf.Len(), v1alpha1.MaxTemplateBytes)
+		return nil, invalid(msgTooLarge, buf.Len(), v1alpha1.MaxTemplateBytes)
 	}
 	return buf.Bytes(), nil
 }
@@ -123,22 +117,23 @@ func pack(files map[string][]byte) ([]byte, error) {
 // check takes sorted names.
 func check(names []string) error {
 	if len(names) > v1alpha1.MaxTemplateFiles {
-		return invalid("there are %d files, and the limit is %d: move some into a Terraform module", len(names), v1alpha1.MaxTemplateFiles)
+		return invalid(msgTooMany, len(names), v1alpha1.MaxTemplateFiles)
 	}
 	root := false
 	for _, name := range names {
 		if !fs.ValidPath(name) || name == "." || len(name) > maxPathLength || strings.ContainsAny(name, "\\\x00") {
-			return invalid("the file name %.300q is not a plain relative path: use one such as modules/main.tf, of %d bytes at most", name, maxPathLength)
+			return invalid(msgBadPath, name, maxPathLength)
 		}
 		for _, dir := range parents(name) {
 			if _, isFile := slices.BinarySearch(names, dir); isFile {
-				return invalid("%q is both a file and a directory: rename one", dir)
+				return invalid(msgFileAndDir, dir)
 			}
 		}
-		root = root || (path.Dir(name) == "." && (strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tf.json")))
+		terraform := strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tf.json")
+		root = root || (terraform && !strings.Contains(name, "/"))
 	}
 	if !root {
-		return invalid("the files have no Terraform at the top level: add main.tf")
+		return invalid(msgNoTerraform)
 	}
 	return nil
 }

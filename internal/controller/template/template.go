@@ -1,10 +1,9 @@
-// Package template manages Coder's templates. Each pass takes one step, and none waits for an import.
+// Package template manages Coder's templates. Each reconcile takes one step, and none waits for an import.
 package template
 
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,30 +16,15 @@ import (
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
 
-// Kind is the behaviour of Template.
-var Kind = reconciler.Kind{
-	Name: v1alpha1.KindTemplate,
-	External: func(p *reconciler.Pass) reconciler.External {
-		cr := p.Resource.(*v1alpha1.Template)
-		return &external{Pass: p, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
-	},
-	Inputs: func(mg reconciler.Managed) reconciler.Inputs {
-		spec := mg.(*v1alpha1.Template).Spec.ForProvider
-		var in reconciler.Inputs
-		if ref := spec.ConfigMapRef; ref != nil {
-			in.ConfigMaps = []string{ref.Name}
-		}
-		for _, v := range spec.Variables {
-			if v.SecretRef != nil {
-				in.Secrets = append(in.Secrets, v.SecretRef.Name)
-			}
-		}
-		return in
-	},
+// Kind is the controller of Template.
+var Kind = reconciler.Kind{Name: v1alpha1.KindTemplate, Connector: reconciler.WithConnector(connect)}
+
+func connect(s *reconciler.Scope, cr *v1alpha1.Template) managed.TypedExternalClient[*v1alpha1.Template] {
+	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
 }
 
 type external struct {
-	*reconciler.Pass
+	*reconciler.Scope
 	spec   v1alpha1.TemplateParameters
 	status *v1alpha1.TemplateObservation
 
@@ -52,29 +36,31 @@ type external struct {
 	step     step
 }
 
-func (e *external) Observe(ctx context.Context) (reconciler.Observation, error) {
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.Template) (o managed.ExternalObservation, err error) {
 	if err := e.prepare(ctx); err != nil || e.org == uuid.Nil {
-		return reconciler.Observation{}, err
-	}
-	var err error
-	if e.template, err = e.find(ctx); err != nil {
-		return reconciler.Observation{}, err
-	}
-	if e.template == nil {
-		return e.observeLoose(ctx)
-	}
-
-	if e.version, err = e.currentVersion(ctx); err != nil || e.Deleting() {
-		return reconciler.Observation{Exists: true}, err
-	}
-	o := reconciler.Observation{Exists: true}
-	if e.version != nil && e.version.ID == e.template.ActiveVersionID {
-		e.status.PendingVersionID, e.status.RefusedContent = "", ""
-	} else if o.Waiting, err = e.plan(ctx); err != nil {
 		return o, err
 	}
-	o.Drifted = e.step != stepNone || e.drifted()
-	return o, nil
+	if e.template, err = e.find(ctx); err != nil {
+		return o, err
+	}
+	if e.template == nil {
+		e.status.ID, e.status.ActiveVersionID = "", ""
+		err = e.observeFirstVersion(ctx)
+		// While an import runs there is nothing to create.
+		return managed.ExternalObservation{ResourceExists: e.Waiting != nil, ResourceUpToDate: true}, err
+	}
+
+	o.ResourceExists = true
+	if e.version, err = e.currentVersion(ctx); err != nil || e.Deleting() {
+		return o, err
+	}
+	if e.version != nil && e.version.ID == e.template.ActiveVersionID {
+		e.status.PendingVersionID, e.status.RefusedContent = "", ""
+	} else {
+		err = e.plan(ctx)
+	}
+	o.ResourceUpToDate = e.step == stepNone && !e.drifted()
+	return o, err
 }
 
 func (e *external) prepare(ctx context.Context) (err error) {
@@ -93,18 +79,18 @@ func (e *external) prepare(ctx context.Context) (err error) {
 // validate refuses what Coder would refuse only after the import.
 func (e *external) validate() error {
 	if err := codersdk.NameValid(e.spec.Name); err != nil {
-		return invalid("choose another name for the template: %s", err)
+		return invalid(msgBadName, err)
 	}
 	e.spec.DisplayName = strings.TrimSpace(e.spec.DisplayName)
 	if err := codersdk.DisplayNameValid(e.spec.DisplayName); err != nil {
-		return invalid("choose another displayName: it %s", err)
+		return invalid(msgBadDisplayName, err)
 	}
 	if e.spec.DefaultTTL == "" {
 		return nil
 	}
 	ttl, err := time.ParseDuration(e.spec.DefaultTTL)
 	if err != nil || ttl < 0 {
-		return invalid("defaultTTL %q is not a duration: use one such as 8h", e.spec.DefaultTTL)
+		return invalid(msgBadTTL, e.spec.DefaultTTL)
 	}
 	e.ttl = new(ttl.Milliseconds())
 	return nil
@@ -113,41 +99,26 @@ func (e *external) validate() error {
 // find looks by name, and then for the template that we knew under another name. A deletion prefers
 // that one, since a rename may have failed on someone else's.
 func (e *external) find(ctx context.Context) (*codersdk.Template, error) {
-	named, err := existing(e.Coder.TemplateByName(ctx, e.org, e.spec.Name))
+	named, err := coder.Found(e.Coder.TemplateByName(ctx, e.org, e.spec.Name))
 	id, unknown := uuid.Parse(e.status.ID)
 	if err != nil || unknown != nil || (named != nil && (named.ID == id || !e.Deleting())) {
-		return named, err
+		return named, reconciler.Wrap(err, "get the template")
 	}
-	known, err := existing(e.Coder.Template(ctx, id))
+	known, err := coder.Found(e.Coder.Template(ctx, id))
 	if known == nil || known.OrganizationID != e.org {
-		return named, err
+		return named, reconciler.Wrap(err, "get the template")
 	}
 	return known, nil
 }
 
-// existing turns a missing template into nil.
-func existing(t codersdk.Template, err error) (*codersdk.Template, error) {
-	switch {
-	case coder.Is(err, coder.NotFound):
-		return nil, nil
-	case err != nil:
-		return nil, reconciler.Wrap(err, "get the template")
-	}
-	return &t, nil
-}
-
-// observeLoose is for the time before the template exists. While an import runs there is nothing to create.
-func (e *external) observeLoose(ctx context.Context) (reconciler.Observation, error) {
-	e.status.ID, e.status.ActiveVersionID = "", ""
+func (e *external) observeFirstVersion(ctx context.Context) (err error) {
 	if e.Deleting() {
-		return reconciler.Observation{}, nil
+		return nil
 	}
-	var err error
-	if e.version, err = e.looseVersion(ctx); err != nil {
-		return reconciler.Observation{}, err
+	if e.version, err = e.firstVersion(ctx); err != nil {
+		return err
 	}
-	waiting, err := e.plan(ctx)
-	return reconciler.Observation{Exists: waiting != nil, Waiting: waiting}, err
+	return e.plan(ctx)
 }
 
 // currentVersion makes sure that the template is ours, and returns its version with the current
@@ -157,18 +128,19 @@ func (e *external) currentVersion(ctx context.Context) (*codersdk.TemplateVersio
 	if err != nil {
 		return nil, reconciler.Wrap(err, "get the active version")
 	}
-	if e.marked(active) {
+	if e.Owns(e.identify(active)) {
 		e.status.ID, e.status.ActiveVersionID = e.template.ID.String(), active.ID.String()
 		if e.Deleting() || e.attempt(active.Name) > 0 {
 			return &active, nil
 		}
 	}
-	all, err := e.Coder.TemplateVersionsByTemplate(ctx, codersdk.TemplateVersionsByTemplateRequest{TemplateID: e.template.ID, IncludeArchived: true})
+	req := codersdk.TemplateVersionsByTemplateRequest{TemplateID: e.template.ID, IncludeArchived: true}
+	all, err := e.Coder.TemplateVersionsByTemplate(ctx, req)
 	if err != nil {
 		return nil, reconciler.Wrap(err, "list the versions")
 	}
-	if adopt := e.spec.AdoptExisting && !e.Deleting(); !adopt && !slices.ContainsFunc(all, e.marked) {
-		return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, "Coder has a template %q that this resource didn't make, which is left alone: choose another name, or set adoptExisting", e.spec.Name)
+	if ours, _ := reconciler.Find(e.Scope, all, e.spec.AdoptExisting, e.identify); ours == nil {
+		return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
 	}
 	e.status.ID = e.template.ID.String()
 	v := e.latest(all)
@@ -189,11 +161,11 @@ func (e *external) drifted() bool {
 		(e.ttl != nil && *e.ttl != t.DefaultTTLMillis)
 }
 
-func (e *external) Create(ctx context.Context) (managed.ConnectionDetails, error) {
+func (e *external) Create(ctx context.Context, _ *v1alpha1.Template) (c managed.ExternalCreation, err error) {
 	if e.step == stepUpload {
-		return nil, e.upload(ctx)
+		return c, e.upload(ctx)
 	}
-	_, err := e.Coder.CreateTemplate(ctx, e.org, codersdk.CreateTemplateRequest{
+	_, err = e.Coder.CreateTemplate(ctx, e.org, codersdk.CreateTemplateRequest{
 		Name:             e.spec.Name,
 		DisplayName:      e.spec.DisplayName,
 		Description:      e.spec.Description,
@@ -201,22 +173,22 @@ func (e *external) Create(ctx context.Context) (managed.ConnectionDetails, error
 		DefaultTTLMillis: e.ttl,
 		VersionID:        e.version.ID,
 	})
-	return nil, reconciler.Wrap(err, "create the template")
+	return c, reconciler.Wrap(err, "create the template")
 }
 
-func (e *external) Update(ctx context.Context) (managed.ConnectionDetails, error) {
+func (e *external) Update(ctx context.Context, _ *v1alpha1.Template) (u managed.ExternalUpdate, err error) {
 	if e.drifted() {
 		if _, err := e.Coder.UpdateTemplateMeta(ctx, e.template.ID, e.settings()); err != nil {
-			return nil, reconciler.Wrap(err, "update the template")
+			return u, reconciler.Wrap(err, "update the template")
 		}
 	}
 	switch e.step {
 	case stepUpload:
-		return nil, e.upload(ctx)
+		return u, e.upload(ctx)
 	case stepActivate:
-		return nil, reconciler.Wrap(e.Coder.Promote(ctx, e.template.ID, e.version.ID), "activate the version")
+		return u, reconciler.Wrap(e.Coder.Promote(ctx, e.template.ID, e.version.ID), "activate the version")
 	}
-	return nil, nil
+	return u, nil
 }
 
 // settings repeats those that we don't manage, which Coder would otherwise reset.
@@ -240,6 +212,6 @@ func (e *external) settings() codersdk.UpdateTemplateMeta {
 	}
 }
 
-func (e *external) Delete(ctx context.Context) error {
-	return reconciler.Wrap(e.Coder.DeleteTemplate(ctx, e.template.ID), "delete the template")
+func (e *external) Delete(ctx context.Context, _ *v1alpha1.Template) (managed.ExternalDelete, error) {
+	return managed.ExternalDelete{}, reconciler.Wrap(e.Coder.DeleteTemplate(ctx, e.template.ID), "delete the template")
 }

@@ -50,7 +50,9 @@ func versions(made, active int) func(*ct.Env) {
 
 func secretVariable(e *ct.Env, cr *v1alpha1.Template, value string) {
 	e.PutSecret("greeting", map[string]string{v1alpha1.KeyValue: value})
-	cr.Spec.ForProvider.Variables = []v1alpha1.TemplateVariable{{Name: "greeting", SecretRef: &v1alpha1.SecretKeyReference{Name: "greeting"}}}
+	cr.Spec.ForProvider.Variables = []v1alpha1.TemplateVariable{
+		{Name: "greeting", SecretRef: &v1alpha1.SecretKeyReference{Name: "greeting"}},
+	}
 }
 
 func TestFaults(t *testing.T) {
@@ -85,75 +87,106 @@ func TestFaults(t *testing.T) {
 }
 
 func TestTemplate(t *testing.T) {
-	ct.Tell(t, newEnv, map[string]ct.Story{
-		"BrokenFirstImport": {Reason: "No template is made from a failed import, which is repeated only on request.", Run: func(e *ct.Env) {
-			cr := ct.Template("starter")
-			e.Expect(edit(e, cr, codertest.FailsImport), v1alpha1.ReasonImportFailed, "Invalid resource type")
-			e.Equal("templates", 0, len(templates(e)))
-			meta.AddAnnotations(cr, map[string]string{v1alpha1.AnnotationRetryImport: "1"})
-			e.Expect(e.Apply(cr), v1alpha1.ReasonImportFailed)
-			e.ExpectRest(edit(e, cr, "repaired"))
-			versions(3, 3)(e)
-		}},
-		"Revert": {Reason: "The status keeps the active version through a broken edit, and going back imports nothing.", Run: func(e *ct.Env) {
-			cr := ct.Template("starter")
-			e.ExpectRest(edit(e, cr, "first"))
-			e.ExpectRest(edit(e, cr, "second"))
-			active := cr.Status.AtProvider.ActiveVersionID
-			e.Expect(edit(e, cr, codertest.FailsImport), v1alpha1.ReasonImportFailed)
-			e.Equal("activeVersionID", active, cr.Status.AtProvider.ActiveVersionID)
-			e.ExpectRest(edit(e, cr, "first"))
-			versions(3, 1)(e)
-		}},
-		"Unparsable": {Reason: "Content that Coder can't parse is uploaded once, since uploads are few.", Run: func(e *ct.Env) {
-			cr := ready(e)
-			e.Expect(edit(e, cr, codertest.FailsParse), v1alpha1.ReasonImportFailed, "Unclosed")
-			e.Equal("uploads", 2, e.Count(http.MethodPost, "/files"))
-			e.ExpectRest(edit(e, cr, "repaired"))
-		}},
-		"NoProvisioner": {Reason: "A job that Coder gave up on is made again, so a late provisioner still gets it.", Run: func(e *ct.Env) {
-			e.Fake.Configure(func(s *codertest.Settings) { s.NoProvisioners = true })
-			cr := ct.Template("starter")
-			cr.Spec.ForProvider.ProvisionerTags = map[string]string{"site": "eu"}
-			e.Expect(e.Apply(cr), v1alpha1.ReasonNoProvisioner, "site=eu")
-			e.Fake.ReapJobs()
-			e.Expect(cr, v1alpha1.ReasonNoProvisioner)
-			e.Fake.Configure(func(s *codertest.Settings) { s.NoProvisioners = false })
-			ct.Get(e.Reconcile(cr))(e)
-			e.ExpectRest(cr)
-			versions(2, 2)(e)
-		}},
+	ct.Run(t, newEnv, map[string]ct.Story{
+		"BrokenFirstImport": {
+			Reason: "No template is made from a failed import, which is repeated only on request.",
+			Run: func(e *ct.Env) {
+				cr := ct.Template("starter")
+				e.Expect(edit(e, cr, codertest.FailsImport), v1alpha1.ReasonImportFailed, "Invalid resource type")
+				e.Equal("templates", 0, len(templates(e)))
+				meta.AddAnnotations(cr, map[string]string{v1alpha1.AnnotationRetryImport: "1"})
+				e.Expect(e.Apply(cr), v1alpha1.ReasonImportFailed)
+				e.ExpectRest(edit(e, cr, "repaired"))
+				versions(3, 3)(e)
+			},
+		},
+		"Revert": {
+			Reason: "The status keeps the active version through a broken edit, and going back imports nothing.",
+			Run: func(e *ct.Env) {
+				cr := ct.Template("starter")
+				e.ExpectRest(edit(e, cr, "first"))
+				e.ExpectRest(edit(e, cr, "second"))
+				active := cr.Status.AtProvider.ActiveVersionID
+				e.Expect(edit(e, cr, codertest.FailsImport), v1alpha1.ReasonImportFailed)
+				e.Equal("activeVersionID", active, cr.Status.AtProvider.ActiveVersionID)
+				e.ExpectRest(edit(e, cr, "first"))
+				versions(3, 1)(e)
+			},
+		},
+		"Unparsable": {
+			Reason: "Content that Coder can't parse is uploaded once, since uploads are few.",
+			Run: func(e *ct.Env) {
+				cr := ready(e)
+				e.Expect(edit(e, cr, codertest.FailsParse), v1alpha1.ReasonImportFailed, "Unclosed")
+				e.Equal("uploads", 2, e.Count(http.MethodPost, "/files"))
+				e.ExpectRest(edit(e, cr, "repaired"))
+			},
+		},
+		"NoProvisioner": {
+			Reason: "A job that Coder gave up on is made again, so a late provisioner still gets it.",
+			Run: func(e *ct.Env) {
+				e.Fake.Configure(func(s *codertest.Settings) { s.NoProvisioners = true })
+				cr := ct.Template("starter")
+				cr.Spec.ForProvider.ProvisionerTags = map[string]string{"site": "eu"}
+				e.Expect(e.Apply(cr), v1alpha1.ReasonNoProvisioner, "site=eu")
+				e.Fake.ReapJobs()
+				e.Expect(cr, v1alpha1.ReasonNoProvisioner)
+				e.Fake.Configure(func(s *codertest.Settings) { s.NoProvisioners = false })
+				ct.Get(e.Reconcile(cr))(e)
+				e.ExpectRest(cr)
+				versions(2, 2)(e)
+			},
+		},
 		"NoProvisionerForAnEdit": {Reason: "Coder's list of versions doesn't tell.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			e.Fake.Configure(func(s *codertest.Settings) { s.NoProvisioners = true })
 			e.Expect(edit(e, cr, "edited"), v1alpha1.ReasonNoProvisioner)
 		}},
-		"Inputs": {Reason: "A change in the ConfigMap or in a variable's Secret makes one version, and a change of settings none.", Run: func(e *ct.Env) {
-			cr, cm := ct.Template("starter"), &corev1.ConfigMap{ObjectMeta: ct.Meta("files"), Data: map[string]string{"main.tf": ct.MainTF}}
-			cr.Spec.ForProvider.Files, cr.Spec.ForProvider.ConfigMapRef = nil, &v1alpha1.Reference{Name: "files"}
-			secretVariable(e, cr, "first-value")
-			e.Expect(e.Apply(cr), v1alpha1.ReasonInputMissing, `"files"`)
-			e.Must(e.Kube.Create(e.Context(), cm))
-			e.ExpectRest(cr)
-			cm.BinaryData = map[string][]byte{"logo.png": {0xff}}
-			e.Must(e.Kube.Update(e.Context(), cm))
-			e.ExpectRest(cr)
-			secretVariable(e, cr, "second-value")
-			e.ExpectRest(cr)
-			cr.Spec.ForProvider.Name, cr.Spec.ForProvider.DefaultTTL = "renamed", "1h30m"
-			e.ExpectRest(e.Apply(cr))
-			versions(3, 3)(e)
-			e.Equal("name and TTL", []any{"renamed", int64(5400000)}, []any{templates(e)[0].Name, templates(e)[0].DefaultTTLMillis})
-		}},
-		"Retained": {Reason: "A template left by an earlier resource of this name is ours, with no upload.", Run: func(e *ct.Env) {
-			cr := ct.Template("starter")
-			cr.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve, xpv2.ManagementActionCreate, xpv2.ManagementActionUpdate)
-			e.Ready(cr)
-			e.Delete(cr)
-			e.Expect(cr, ct.Gone)
-			ready(e)
-			e.Equal("uploads", 1, e.Count(http.MethodPost, "/files"))
-		}},
+		"Inputs": {
+			Reason: "A change in the ConfigMap or in a variable's Secret makes one version, and a change of settings none.",
+			Run: func(e *ct.Env) {
+				cr, cm := ct.Template(
+					"starter",
+				), &corev1.ConfigMap{
+					ObjectMeta: ct.Meta("files"),
+					Data:       map[string]string{"main.tf": ct.MainTF},
+				}
+				cr.Spec.ForProvider.Files, cr.Spec.ForProvider.ConfigMapRef = nil, &v1alpha1.Reference{Name: "files"}
+				secretVariable(e, cr, "first-value")
+				e.Expect(e.Apply(cr), v1alpha1.ReasonInputMissing, `"files"`)
+				e.Must(e.Kube.Create(e.Context(), cm))
+				e.ExpectRest(cr)
+				cm.BinaryData = map[string][]byte{"logo.png": {0xff}}
+				e.Must(e.Kube.Update(e.Context(), cm))
+				e.ExpectRest(cr)
+				secretVariable(e, cr, "second-value")
+				e.ExpectRest(cr)
+				cr.Spec.ForProvider.Name, cr.Spec.ForProvider.DefaultTTL = "renamed", "1h30m"
+				e.ExpectRest(e.Apply(cr))
+				versions(3, 3)(e)
+				e.Equal(
+					"name and TTL",
+					[]any{"renamed", int64(5400000)},
+					[]any{templates(e)[0].Name, templates(e)[0].DefaultTTLMillis},
+				)
+			},
+		},
+		"Retained": {
+			Reason: "A template left by an earlier resource of this name is ours, with no upload.",
+			Run: func(e *ct.Env) {
+				cr := ct.Template("starter")
+				cr.Spec.ManagedResourceSpec = ct.Spec(
+					xpv2.ManagementActionObserve,
+					xpv2.ManagementActionCreate,
+					xpv2.ManagementActionUpdate,
+				)
+				e.Ready(cr)
+				e.Delete(cr)
+				e.Expect(cr, ct.Gone)
+				ready(e)
+				e.Equal("uploads", 1, e.Count(http.MethodPost, "/files"))
+			},
+		},
 		"NameTaken": {Reason: "Another resource's template is changed only under adoptExisting.", Run: func(e *ct.Env) {
 			ready(e)
 			other := ct.Template("other")
@@ -167,34 +200,45 @@ func TestTemplate(t *testing.T) {
 			e.Ready(other)
 			versions(2, 2)(e)
 		}},
-		"RenameOntoAnother": {Reason: "After a rename that failed, deletion removes our template and not the one with the name.", Run: func(e *ct.Env) {
-			cr, other := ready(e), ct.Template("other")
-			e.Ready(other)
-			cr.Spec.ForProvider.Name = "other"
-			e.Expect(e.Apply(cr), v1alpha1.ReasonNameTaken)
-			e.Delete(cr)
-			e.Expect(cr, ct.Gone)
-			e.Equal("templates", 1, len(templates(e)))
-			e.Equal("the one that is left", other.Status.AtProvider.ID, templates(e)[0].ID.String())
-		}},
-		"RenameDeprecated": {Reason: "Coder's list leaves a deprecated template out, which must not lead to a second one.", Run: func(e *ct.Env) {
-			cr := ready(e)
-			id := templates(e)[0].ID
-			ct.Get(e.Admin.UpdateTemplateMeta(e.Context(), id, codersdk.UpdateTemplateMeta{DeprecationMessage: new("Use another.")}))(e)
-			cr.Spec.ForProvider.Name = "legacy"
-			e.ExpectRest(e.Apply(cr))
-			e.Equal("the template", id, ct.Get(e.Admin.TemplateByName(e.Context(), org(e), "legacy"))(e).ID)
-		}},
-		"InUse": {Reason: "Workspaces hold a deletion for as long as it takes, but never a namespace's.", Run: func(e *ct.Env) {
-			cr := ready(e)
-			e.Fake.SeedWorkspaces("starter", true)
-			e.Delete(cr)
-			e.Expect(cr, v1alpha1.ReasonInUse, "workspaces")
-			e.Advance(2 * ct.DeletionTimeout)
-			e.Expect(cr, v1alpha1.ReasonInUse)
-			e.Terminating = true
-			e.Expect(cr, ct.Gone)
-			versions(1, 1)(e)
-		}},
+		"RenameOntoAnother": {
+			Reason: "After a rename that failed, deletion removes our template and not the one with the name.",
+			Run: func(e *ct.Env) {
+				cr, other := ready(e), ct.Template("other")
+				e.Ready(other)
+				cr.Spec.ForProvider.Name = "other"
+				e.Expect(e.Apply(cr), v1alpha1.ReasonNameTaken)
+				e.Delete(cr)
+				e.Expect(cr, ct.Gone)
+				e.Equal("templates", 1, len(templates(e)))
+				e.Equal("the one that is left", other.Status.AtProvider.ID, templates(e)[0].ID.String())
+			},
+		},
+		"RenameDeprecated": {
+			Reason: "Coder's list leaves a deprecated template out, which must not lead to a second one.",
+			Run: func(e *ct.Env) {
+				cr := ready(e)
+				id := templates(e)[0].ID
+				ct.Get(
+					e.Admin.UpdateTemplateMeta(e.Context(), id, codersdk.UpdateTemplateMeta{DeprecationMessage: new("Use another.")}),
+				)(e)
+				cr.Spec.ForProvider.Name = "legacy"
+				e.ExpectRest(e.Apply(cr))
+				e.Equal("the template", id, ct.Get(e.Admin.TemplateByName(e.Context(), org(e), "legacy"))(e).ID)
+			},
+		},
+		"InUse": {
+			Reason: "Workspaces hold a deletion for as long as it takes, but never a namespace's.",
+			Run: func(e *ct.Env) {
+				cr := ready(e)
+				e.Fake.SeedWorkspaces("starter", true)
+				e.Delete(cr)
+				e.Expect(cr, v1alpha1.ReasonInUse, "workspaces")
+				e.Advance(2 * ct.DeletionTimeout)
+				e.Expect(cr, v1alpha1.ReasonInUse)
+				e.Terminating = true
+				e.Expect(cr, ct.Gone)
+				versions(1, 1)(e)
+			},
+		},
 	})
 }

@@ -35,9 +35,10 @@ func (e *external) mark() string {
 	return "Managed by coderplane: " + e.Resource.GetNamespace() + "/" + e.Resource.GetName()
 }
 
-func (e *external) marked(v codersdk.TemplateVersion) bool {
+// identify judges a template by one of its versions.
+func (e *external) identify(v codersdk.TemplateVersion) reconciler.Identity {
 	first, _, _ := strings.Cut(v.Message, "\n")
-	return first == e.mark()
+	return reconciler.Identity{Proven: first == e.mark(), Wanted: true}
 }
 
 func (e *external) retry() string {
@@ -71,15 +72,16 @@ func (e *external) latest(versions []codersdk.TemplateVersion) *codersdk.Templat
 	return found
 }
 
-// looseVersion finds the version that a template is yet to be made from. Coder lists such versions
+// firstVersion finds the version that a template is yet to be made from. Coder lists such versions
 // nowhere, but it lists their jobs.
-func (e *external) looseVersion(ctx context.Context) (*codersdk.TemplateVersion, error) {
+func (e *external) firstVersion(ctx context.Context) (*codersdk.TemplateVersion, error) {
 	if id, err := uuid.Parse(e.status.PendingVersionID); err == nil {
-		if v, err := e.loose(ctx, id); err != nil || (v != nil && !e.needsAnother(*v)) {
+		if v, err := e.unattached(ctx, id); err != nil || (v != nil && !e.needsAnother(*v)) {
 			return v, err
 		}
 	}
-	jobs, err := e.Coder.OrganizationProvisionerJobs(ctx, e.org, &codersdk.OrganizationProvisionerJobsOptions{Limit: recentJobs})
+	recent := &codersdk.OrganizationProvisionerJobsOptions{Limit: recentJobs}
+	jobs, err := e.Coder.OrganizationProvisionerJobs(ctx, e.org, recent)
 	if err != nil {
 		return nil, reconciler.Wrap(err, "list the import jobs")
 	}
@@ -90,21 +92,17 @@ func (e *external) looseVersion(ctx context.Context) (*codersdk.TemplateVersion,
 	if newest < 0 {
 		return nil, nil
 	}
-	return e.loose(ctx, *jobs[newest].Input.TemplateVersionID)
+	return e.unattached(ctx, *jobs[newest].Input.TemplateVersionID)
 }
 
-func (e *external) loose(ctx context.Context, id uuid.UUID) (*codersdk.TemplateVersion, error) {
-	v, err := e.Coder.TemplateVersion(ctx, id)
-	if coder.Is(err, coder.NotFound) {
-		return nil, nil
-	}
-	if err != nil {
+// unattached returns a version if it has the current content and no template, or else nil.
+func (e *external) unattached(ctx context.Context, id uuid.UUID) (*codersdk.TemplateVersion, error) {
+	v, err := coder.Found(e.Coder.TemplateVersion(ctx, id))
+	if v == nil || (v.TemplateID != nil && *v.TemplateID != uuid.Nil) ||
+		v.OrganizationID != e.org || e.attempt(v.Name) == 0 {
 		return nil, reconciler.Wrap(err, "get the version")
 	}
-	if (v.TemplateID != nil && *v.TemplateID != uuid.Nil) || v.OrganizationID != e.org || e.attempt(v.Name) == 0 {
-		return nil, nil
-	}
-	return &v, nil
+	return v, nil
 }
 
 // needsAnother reports whether the same content should be imported again: on request, or because
@@ -121,33 +119,36 @@ func (e *external) needsAnother(v codersdk.TemplateVersion) bool {
 
 // interrupted knows the words of Coder's job reaper, and of a provisioner that is shutting down.
 func interrupted(jobError string) bool {
-	return strings.HasPrefix(jobError, "Coder: Build has been detected as") || strings.Contains(jobError, "provisioner daemon was shutdown")
+	return strings.HasPrefix(jobError, "Coder: Build has been detected as") ||
+		strings.Contains(jobError, "provisioner daemon was shutdown")
 }
 
 // plan decides the next step for e.version, or says what it waits for.
-func (e *external) plan(ctx context.Context) (*reconciler.Problem, error) {
+func (e *external) plan(ctx context.Context) (err error) {
 	v := e.version
 	if v == nil || e.needsAnother(*v) {
 		// Coder keeps no version of content that it can't parse, so the status remembers the refusal.
-		if last := e.Resource.GetCondition(xpv2.TypeReady); e.status.RefusedContent == e.content.prefix+e.retry() && last.Reason == v1alpha1.ReasonImportFailed {
-			return reconciler.Problemf(v1alpha1.ReasonImportFailed, "%s", last.Message), nil
+		last := e.Resource.GetCondition(xpv2.TypeReady)
+		if e.status.RefusedContent == e.content.prefix+e.retry() && last.Reason == v1alpha1.ReasonImportFailed {
+			e.Waiting = &reconciler.Problem{Reason: v1alpha1.ReasonImportFailed, Message: last.Message}
+		} else {
+			e.step = stepUpload
 		}
-		e.step = stepUpload
-		return nil, nil
+		return nil
 	}
 	e.status.PendingVersionID = v.ID.String()
-	switch v.Job.Status {
-	case codersdk.ProvisionerJobSucceeded:
+	switch status, matched := v.Job.Status, v.MatchedProvisioners; {
+	case status == codersdk.ProvisionerJobSucceeded:
 		e.step = stepActivate
-		return nil, nil
-	case codersdk.ProvisionerJobFailed, codersdk.ProvisionerJobCanceled:
-		return e.failure(ctx)
-	case codersdk.ProvisionerJobPending:
-		if m := v.MatchedProvisioners; m != nil && m.Available == 0 {
-			return reconciler.Problemf(v1alpha1.ReasonNoProvisioner, "no running provisioner can import template %q, whose job has the tags %s: start one with those tags, or change provisionerTags", e.spec.Name, codersdk.ProvisionerKeyTags(v.Job.Tags)), nil
-		}
+	case status == codersdk.ProvisionerJobFailed, status == codersdk.ProvisionerJobCanceled:
+		e.Waiting, err = e.failure(ctx)
+	case status == codersdk.ProvisionerJobPending && matched != nil && matched.Available == 0:
+		tags := codersdk.ProvisionerKeyTags(v.Job.Tags)
+		e.Waiting = reconciler.Problemf(v1alpha1.ReasonNoProvisioner, msgNoProvisioner, e.spec.Name, tags)
+	default:
+		e.Waiting = reconciler.Problemf(v1alpha1.ReasonImporting, msgImporting, e.spec.Name)
 	}
-	return reconciler.Problemf(v1alpha1.ReasonImporting, "Coder is importing template %q", e.spec.Name), nil
+	return err
 }
 
 // failure quotes Terraform's errors from the log, since the job's own is seldom more than an exit status.
@@ -166,7 +167,7 @@ func (e *external) failure(ctx context.Context) (*reconciler.Problem, error) {
 }
 
 func (e *external) importFailed(why string) *reconciler.Problem {
-	return reconciler.Problemf(v1alpha1.ReasonImportFailed, "the import of template %q failed: correct it, or give the Template's annotation %s a new value to try again. %s", e.spec.Name, v1alpha1.AnnotationRetryImport, why)
+	return reconciler.Problemf(v1alpha1.ReasonImportFailed, msgImportFailed, e.spec.Name, why)
 }
 
 func (e *external) upload(ctx context.Context) error {

@@ -2,6 +2,7 @@ package user
 
 import (
 	"context"
+	"crypto/rand"
 	"strings"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
@@ -17,9 +18,9 @@ func (e *external) firstPassword(ctx context.Context) (password string, fresh *r
 		return password, nil, err
 	}
 	if e.spec.GeneratedPasswordSecretName == "" {
-		return "", nil, reconciler.Problemf(v1alpha1.ReasonInvalid, "a new account with loginType password needs one: set passwordSecretRef or generatedPasswordSecretName")
+		return "", nil, reconciler.Problemf(v1alpha1.ReasonInvalid, msgNoPassword)
 	}
-	s, err := e.KeptSecret(ctx, e.spec.GeneratedPasswordSecretName)
+	s, err := e.RetainedSecret(ctx, e.spec.GeneratedPasswordSecretName)
 	if err != nil {
 		return "", nil, err
 	}
@@ -28,9 +29,9 @@ func (e *external) firstPassword(ctx context.Context) (password string, fresh *r
 	}
 	password = e.Hide(s.Value(v1alpha1.KeyPassword))
 	if !e.holdsPassword(s) {
-		password = e.NewPassword()
+		password = e.Hide(rand.Text())
 	}
-	return password, fresh, e.Keep(ctx, s, e.spec.SecretOwner, map[string]string{
+	return password, fresh, e.Retain(ctx, s, e.spec.SecretOwner, map[string]string{
 		v1alpha1.KeyUsername: e.spec.Username,
 		v1alpha1.KeyEmail:    e.spec.Email,
 		v1alpha1.KeyPassword: password,
@@ -39,7 +40,8 @@ func (e *external) firstPassword(ctx context.Context) (password string, fresh *r
 
 // holdsPassword reports whether we wrote s for this person.
 func (e *external) holdsPassword(s *reconciler.Secret) bool {
-	return e.Wrote(s) && s.Value(v1alpha1.KeyPassword) != "" && strings.EqualFold(s.Value(v1alpha1.KeyEmail), e.spec.Email)
+	email := s.Value(v1alpha1.KeyEmail)
+	return e.Wrote(s) && s.Value(v1alpha1.KeyPassword) != "" && strings.EqualFold(email, e.spec.Email)
 }
 
 // followSecret keeps the owner and username of the generated Secret current, even while Coder is
@@ -52,8 +54,8 @@ func (e *external) followSecret(ctx context.Context) (string, error) {
 	if err != nil || !e.holdsPassword(s) {
 		return "", err
 	}
-	if !e.May(xpv2.ManagementActionUpdate) {
+	if !reconciler.Allows(e.Resource, xpv2.ManagementActionUpdate) {
 		return s.Name, nil
 	}
-	return s.Name, e.Keep(ctx, s, e.spec.SecretOwner, map[string]string{v1alpha1.KeyUsername: e.spec.Username})
+	return s.Name, e.Retain(ctx, s, e.spec.SecretOwner, map[string]string{v1alpha1.KeyUsername: e.spec.Username})
 }

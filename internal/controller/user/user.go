@@ -17,72 +17,64 @@ import (
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
 
-// Kind is the behaviour of User.
-var Kind = reconciler.Kind{
-	Name: v1alpha1.KindUser,
-	External: func(p *reconciler.Pass) reconciler.External {
-		cr := p.Resource.(*v1alpha1.User)
-		return &external{Pass: p, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
-	},
-	Inputs: func(mg reconciler.Managed) reconciler.Inputs {
-		spec := mg.(*v1alpha1.User).Spec.ForProvider
-		if ref := spec.PasswordSecretRef; ref != nil {
-			return reconciler.Inputs{Secrets: []string{ref.Name}}
-		}
-		return reconciler.Inputs{Secrets: []string{spec.GeneratedPasswordSecretName}}
-	},
+// Kind is the controller of User.
+var Kind = reconciler.Kind{Name: v1alpha1.KindUser, Connector: reconciler.WithConnector(connect)}
+
+func connect(s *reconciler.Scope, cr *v1alpha1.User) managed.TypedExternalClient[*v1alpha1.User] {
+	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
 }
 
 type external struct {
-	*reconciler.Pass
+	*reconciler.Scope
 	spec   v1alpha1.UserParameters
 	status *v1alpha1.UserObservation
 
 	user *codersdk.User
 }
 
-func (e *external) Observe(ctx context.Context) (reconciler.Observation, error) {
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.User) (o managed.ExternalObservation, err error) {
 	// Coder reads these as an ID and as the caller, and would answer with another account.
 	if e.spec.Username == codersdk.Me || uuid.Validate(e.spec.Username) == nil {
 		if e.Deleting() {
-			return reconciler.Observation{}, nil
+			return o, nil
 		}
-		return reconciler.Observation{}, reconciler.Problemf(v1alpha1.ReasonInvalid, "Coder can't look up the username %q: choose another", e.spec.Username)
+		return o, reconciler.Problemf(v1alpha1.ReasonInvalid, msgBadUsername, e.spec.Username)
 	}
 	generated, err := e.followSecret(ctx)
 	if err != nil {
-		return reconciler.Observation{}, err
+		return o, err
 	}
 	if e.user, err = e.find(ctx); err != nil {
-		return reconciler.Observation{}, err
+		return o, err
 	}
 	if e.user == nil {
 		*e.status = v1alpha1.UserObservation{}
-		return reconciler.Observation{}, nil
+		return o, nil
 	}
-	*e.status = v1alpha1.UserObservation{ID: e.user.ID.String(), Status: string(e.user.Status), LoginType: string(e.user.LoginType), Roles: e.roles()}
+	*e.status = v1alpha1.UserObservation{ID: e.user.ID.String(), Roles: e.roles()}
+	e.status.Status, e.status.LoginType = string(e.user.Status), string(e.user.LoginType)
 	if e.user.LoginType == codersdk.LoginTypePassword {
 		e.status.PasswordSecretName = generated
 	}
-	o := reconciler.Observation{Exists: true, Drifted: e.profileDrifted() || e.rolesDrifted() || e.suspensionDrifted()}
-	if !o.Drifted && !e.hasEmail(e.user) {
-		o.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, "the account %q has the address %s, which Coder can't change: set email to that. Its roles and suspension are still managed", e.user.Username, e.user.Email)
+	o.ResourceExists, o.ResourceUpToDate = true, !e.profileDrifted() && !e.rolesDrifted() && !e.suspensionDrifted()
+	if o.ResourceUpToDate && !e.hasEmail(*e.user) {
+		e.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, msgOtherEmail, e.user.Username, e.user.Email)
 	}
 	return o, nil
 }
 
 // find returns the account with both the username and the address, or else the one that we knew.
 func (e *external) find(ctx context.Context) (*codersdk.User, error) {
-	named, err := e.named(ctx)
-	if err != nil || (named != nil && (e.hasEmail(named) || named.ID.String() == e.status.ID)) {
-		return named, err
+	named, err := coder.Found(e.Coder.User(ctx, e.spec.Username))
+	if err != nil || (named != nil && e.Owns(reconciler.Identity{ID: named.ID.String(), Proven: e.hasEmail(*named)})) {
+		return named, reconciler.Wrap(err, "get the user")
 	}
 	known, err := e.known(ctx)
 	if err != nil || known != nil || named == nil {
 		return known, err
 	}
 	*e.status = v1alpha1.UserObservation{}
-	return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, "Coder's user %q has another email address, and is left alone: give that address, or choose another username", e.spec.Username)
+	return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Username)
 }
 
 // known returns the account with the recorded ID, whatever its names are now, or nil.
@@ -97,24 +89,10 @@ func (e *external) known(ctx context.Context) (*codersdk.User, error) {
 	if err != nil {
 		return nil, reconciler.Wrap(err, "check the token")
 	}
-	if !slices.ContainsFunc(me.Roles, func(r codersdk.SlimRole) bool {
-		return r.Name == codersdk.RoleOwner || r.Name == codersdk.RoleUserAdmin
-	}) {
-		return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsRefused, "the token of %q may not manage users: store an owner's", me.Username)
+	if !coder.HasRole(me, codersdk.RoleOwner, codersdk.RoleUserAdmin) {
+		return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsRefused, msgNotAdmin, me.Username)
 	}
-	return e.search(ctx, "", func(u codersdk.User) bool { return u.ID.String() == e.status.ID })
-}
-
-// named returns nil if no account has the username.
-func (e *external) named(ctx context.Context) (*codersdk.User, error) {
-	u, err := e.Coder.User(ctx, e.spec.Username)
-	switch {
-	case coder.Is(err, coder.NotFound):
-		return nil, nil
-	case err != nil:
-		return nil, reconciler.Wrap(err, "get the user")
-	}
-	return &u, nil
+	return e.search(ctx, "", func(u codersdk.User) bool { return e.Owns(reconciler.Identity{ID: u.ID.String()}) })
 }
 
 // search returns the first account that a query finds and that matches, or nil.
@@ -126,12 +104,12 @@ func (e *external) search(ctx context.Context, query string, match func(codersdk
 	return nil, reconciler.Wrap(err, "search for the user")
 }
 
-func (e *external) Create(ctx context.Context) (managed.ConnectionDetails, error) {
-	// A retry looks first. Writing and deleting the Secret each time would wake this resource without end.
+func (e *external) Create(ctx context.Context, cr *v1alpha1.User) (c managed.ExternalCreation, err error) {
+	// A retry looks first. Writing and deleting the Secret each time would trigger reconciles without end.
 	if !meta.GetExternalCreateFailed(e.Resource).IsZero() {
-		u, err := e.search(ctx, `search:"`+e.spec.Email+`"`, func(u codersdk.User) bool { return e.hasEmail(&u) })
+		u, err := e.search(ctx, `search:"`+e.spec.Email+`"`, e.hasEmail)
 		if u != nil || err != nil {
-			return nil, cmp.Or(err, e.taken())
+			return c, cmp.Or(err, e.taken())
 		}
 	}
 	req := codersdk.CreateUserRequestWithOrgs{
@@ -144,21 +122,19 @@ func (e *external) Create(ctx context.Context) (managed.ConnectionDetails, error
 	if e.spec.Suspended != nil && *e.spec.Suspended {
 		req.UserStatus = new(codersdk.UserStatusSuspended)
 	}
-	var (
-		fresh *reconciler.Secret
-		err   error
-	)
+	var fresh *reconciler.Secret
 	if req.UserLoginType == codersdk.LoginTypePassword {
 		if req.Password, fresh, err = e.firstPassword(ctx); err != nil {
-			return nil, err
+			return c, err
 		}
 	}
 	u, err := e.Coder.CreateUserWithOrgs(ctx, req)
 	if err != nil {
-		return nil, e.refused(ctx, err, fresh)
+		return c, e.refused(ctx, err, fresh)
 	}
 	e.user = &u
-	return e.Update(ctx)
+	_, err = e.Update(ctx, cr)
+	return c, err
 }
 
 func (e *external) refused(ctx context.Context, err error, fresh *reconciler.Secret) error {
@@ -175,15 +151,16 @@ func (e *external) refused(ctx context.Context, err error, fresh *reconciler.Sec
 }
 
 func (e *external) taken() error {
-	return reconciler.Problemf(v1alpha1.ReasonNameTaken, "another account in Coder has the address %s or the username %q, and is left alone: give both as that account has them, or choose others", e.spec.Email, e.spec.Username)
+	return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgConflict, e.spec.Email, e.spec.Username)
 }
 
 // Update sets the roles first: Coder won't suspend an owner, and a refused rename must not keep one.
-func (e *external) Update(ctx context.Context) (managed.ConnectionDetails, error) {
+func (e *external) Update(ctx context.Context, _ *v1alpha1.User) (u managed.ExternalUpdate, err error) {
 	id := e.user.ID.String()
 	if e.rolesDrifted() {
-		if _, err := e.Coder.UpdateUserRoles(ctx, id, codersdk.UpdateRoles{Roles: explicit(*e.spec.Roles)}); err != nil {
-			return nil, reconciler.Wrap(err, "set the roles")
+		roles := codersdk.UpdateRoles{Roles: explicit(*e.spec.Roles)}
+		if _, err := e.Coder.UpdateUserRoles(ctx, id, roles); err != nil {
+			return u, reconciler.Wrap(err, "set the roles")
 		}
 	}
 	if e.suspensionDrifted() {
@@ -192,27 +169,28 @@ func (e *external) Update(ctx context.Context) (managed.ConnectionDetails, error
 			status = codersdk.UserStatusSuspended
 		}
 		if _, err := e.Coder.UpdateUserStatus(ctx, id, status); err != nil {
-			return nil, reconciler.Wrap(err, "set the status")
+			return u, reconciler.Wrap(err, "set the status")
 		}
 	}
 	if !e.profileDrifted() {
-		return nil, nil
+		return u, nil
 	}
-	_, err := e.Coder.UpdateUserProfile(ctx, id, codersdk.UpdateUserProfileRequest{Username: e.spec.Username, Name: cmp.Or(e.name(), e.user.Name)})
-	return nil, reconciler.Wrap(err, "update the profile")
+	profile := codersdk.UpdateUserProfileRequest{Username: e.spec.Username, Name: cmp.Or(e.name(), e.user.Name)}
+	_, err = e.Coder.UpdateUserProfile(ctx, id, profile)
+	return u, reconciler.Wrap(err, "update the profile")
 }
 
-func (e *external) Delete(ctx context.Context) error {
-	return reconciler.Wrap(e.Coder.DeleteUser(ctx, e.user.ID), "delete the user")
+func (e *external) Delete(ctx context.Context, _ *v1alpha1.User) (managed.ExternalDelete, error) {
+	return managed.ExternalDelete{}, reconciler.Wrap(e.Coder.DeleteUser(ctx, e.user.ID), "delete the user")
 }
 
 func (e *external) name() string { return strings.TrimSpace(e.spec.Name) }
 
-func (e *external) hasEmail(u *codersdk.User) bool { return strings.EqualFold(u.Email, e.spec.Email) }
+func (e *external) hasEmail(u codersdk.User) bool { return strings.EqualFold(u.Email, e.spec.Email) }
 
 func (e *external) profileDrifted() bool {
 	// With another address, the spec may mean another person, whose names this account must not get.
-	if !e.hasEmail(e.user) {
+	if !e.hasEmail(*e.user) {
 		return false
 	}
 	return !strings.EqualFold(e.user.Username, e.spec.Username) || (e.name() != "" && e.name() != e.user.Name)

@@ -39,7 +39,12 @@ func ready(e *ct.Env) *v1alpha1.User {
 }
 
 func existing(e *ct.Env, username, email string) {
-	req := codersdk.CreateUserRequestWithOrgs{Username: username, Email: email, Password: "their-own-password", OrganizationIDs: []uuid.UUID{uuid.Nil}}
+	req := codersdk.CreateUserRequestWithOrgs{
+		Username:        username,
+		Email:           email,
+		Password:        "their-own-password",
+		OrganizationIDs: []uuid.UUID{uuid.Nil},
+	}
 	ct.Get(e.Admin.CreateUserWithOrgs(e.Context(), req))(e)
 }
 
@@ -91,30 +96,49 @@ func TestFaults(t *testing.T) {
 }
 
 func TestUser(t *testing.T) {
-	ct.Tell(t, newEnv, map[string]ct.Story{
+	ct.Run(t, newEnv, map[string]ct.Story{
 		"PasswordIsNotDrift": {Reason: "The person's own password stays.", Run: func(e *ct.Env) {
 			cr := ready(e)
-			e.Must(e.Admin.UpdateUserPassword(e.Context(), "admin", codersdk.UpdateUserPasswordRequest{Password: "their-own-password"}))
+			e.Must(
+				e.Admin.UpdateUserPassword(
+					e.Context(),
+					"admin",
+					codersdk.UpdateUserPasswordRequest{Password: "their-own-password"},
+				),
+			)
 			e.ExpectRest(cr)
-			ct.Get(e.Admin.LoginWithPassword(e.Context(), codersdk.LoginWithPasswordRequest{Email: "admin@example.com", Password: "their-own-password"}))(e)
+			ct.Get(e.Admin.LoginWithPassword(
+				e.Context(),
+				codersdk.LoginWithPasswordRequest{Email: "admin@example.com", Password: "their-own-password"},
+			))(e)
 		}},
-		"SuppliedPassword": {Reason: "A first password is awaited, judged by Coder, and not needed afterwards.", Run: func(e *ct.Env) {
-			cr := ct.User("admin")
-			cr.Spec.ForProvider.GeneratedPasswordSecretName = ""
-			e.Expect(e.Apply(cr), v1alpha1.ReasonInvalid, "passwordSecretRef")
-			cr.Spec.ForProvider.PasswordSecretRef = &v1alpha1.SecretKeyReference{Name: "mine"}
-			e.Expect(e.Apply(cr), v1alpha1.ReasonInputMissing, `"mine"`)
-			e.PutSecret("mine", map[string]string{v1alpha1.KeyEmail: "admin@example.com", v1alpha1.KeyPassword: "tiny1"})
-			e.Expect(cr, v1alpha1.ReasonInvalid, "password")
-			e.PutSecret("mine", map[string]string{v1alpha1.KeyPassword: "long-enough-to-pass\n"})
-			e.Expect(cr, ct.Available)
-			e.SignIn("mine")
-			e.DeleteSecret("mine")
-			e.ExpectRest(cr)
-		}},
+		"SuppliedPassword": {
+			Reason: "A first password is awaited, judged by Coder, and not needed afterwards.",
+			Run: func(e *ct.Env) {
+				cr := ct.User("admin")
+				cr.Spec.ForProvider.GeneratedPasswordSecretName = ""
+				e.Expect(e.Apply(cr), v1alpha1.ReasonInvalid, "passwordSecretRef")
+				cr.Spec.ForProvider.PasswordSecretRef = &v1alpha1.SecretKeyReference{Name: "mine"}
+				e.Expect(e.Apply(cr), v1alpha1.ReasonInputMissing, `"mine"`)
+				e.PutSecret("mine", map[string]string{v1alpha1.KeyEmail: "admin@example.com", v1alpha1.KeyPassword: "tiny1"})
+				e.Expect(cr, v1alpha1.ReasonInvalid, "password")
+				e.PutSecret("mine", map[string]string{v1alpha1.KeyPassword: "long-enough-to-pass\n"})
+				e.Expect(cr, ct.Available)
+				e.SignIn("mine")
+				e.DeleteSecret("mine")
+				e.ExpectRest(cr)
+			},
+		},
 		"Existing": {Reason: "An account with both names is managed, and gets no Secret.", Run: func(e *ct.Env) {
 			existing(e, "Admin", "ADMIN@example.com")
-			e.Equal("the Secret in the status", "", ready(e).Status.AtProvider.PasswordSecretName)
+			u := ct.Get(e.Admin.User(e.Context(), "Admin"))(e)
+			want := v1alpha1.UserObservation{
+				ID:        u.ID.String(),
+				Status:    string(u.Status),
+				LoginType: v1alpha1.LoginPassword,
+				Roles:     []string{codersdk.RoleOwner},
+			}
+			e.Equal("the status, which names no Secret", want, ready(e).Status.AtProvider)
 			e.Equal("the Secret exists", false, e.Secret(ct.PasswordSecret).Exists())
 			e.Equal("accounts", []account{{Username: "Admin", Roles: 1}}, accounts(e))
 		}},
@@ -126,14 +150,17 @@ func TestUser(t *testing.T) {
 			e.Expect(cr, ct.Gone)
 			e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
 		}},
-		"EmailEdited": {Reason: "The account stays ours, and the condition gives the address that it has.", Run: func(e *ct.Env) {
-			cr := ready(e)
-			cr.Spec.ForProvider.Email = "new@example.com"
-			e.Expect(demote(e, cr), v1alpha1.ReasonInvalid, "admin@example.com", "can't change")
-			e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
-			cr.Spec.ForProvider.Email = "admin@example.com"
-			e.ExpectRest(e.Apply(cr))
-		}},
+		"EmailEdited": {
+			Reason: "The account stays ours, and the condition gives the address that it has.",
+			Run: func(e *ct.Env) {
+				cr := ready(e)
+				cr.Spec.ForProvider.Email = "new@example.com"
+				e.Expect(demote(e, cr), v1alpha1.ReasonInvalid, "admin@example.com", "can't change")
+				e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
+				cr.Spec.ForProvider.Email = "admin@example.com"
+				e.ExpectRest(e.Apply(cr))
+			},
+		},
 		"EmailChangedInCoder": {Reason: "The account stays ours, through to its deletion.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			e.Fake.SeedEmail("admin", "moved@example.com")
@@ -142,31 +169,47 @@ func TestUser(t *testing.T) {
 			e.Expect(cr, ct.Gone)
 			e.Equal("accounts", 0, len(accounts(e)))
 		}},
-		"UsernameLost": {Reason: "A rename that can't be undone doesn't keep the role, and the name's new holder is left alone.", Run: func(e *ct.Env) {
-			cr := ready(e)
-			rename(e, "admin", "moved")
-			existing(e, "admin", "other@example.com")
-			ct.Get(e.Admin.UpdateUserRoles(e.Context(), "admin", codersdk.UpdateRoles{Roles: []string{codersdk.RoleAuditor}}))(e)
-			e.Expect(demote(e, cr), v1alpha1.ReasonNameTaken)
-			e.Equal("accounts", []account{{Username: "moved"}, {Username: "admin", Roles: 1}}, accounts(e))
-			e.Equal("roles in the status", 0, len(cr.Status.AtProvider.Roles))
-		}},
-		"Succeeded": {Reason: "The ID of a deleted account gives no right to the next one of its name, and leaves the status.", Run: func(e *ct.Env) {
-			cr := ready(e)
-			e.Must(e.Admin.DeleteUser(e.Context(), uuid.MustParse(cr.Status.AtProvider.ID)))
-			existing(e, "admin", "other@example.com")
-			e.Expect(cr, v1alpha1.ReasonNameTaken)
-			e.Equal("the status", v1alpha1.UserObservation{}, cr.Status.AtProvider)
-			e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
-		}},
-		"Hidden": {Reason: "Coder calls an account missing that the token may not see, which must not end a demotion.", Run: func(e *ct.Env) {
-			cr := ready(e)
-			id := cr.Status.AtProvider.ID
-			existing(e, "member", "member@example.com")
-			e.UseToken(ct.Get(e.Admin.LoginWithPassword(e.Context(), codersdk.LoginWithPasswordRequest{Email: "member@example.com", Password: "their-own-password"}))(e).SessionToken)
-			e.Expect(demote(e, cr), v1alpha1.ReasonCredentialsRefused, "member")
-			e.Equal("the ID in the status", id, cr.Status.AtProvider.ID)
-		}},
+		"UsernameLost": {
+			Reason: "A rename that can't be undone doesn't keep the role, and the name's new holder is left alone.",
+			Run: func(e *ct.Env) {
+				cr := ready(e)
+				rename(e, "admin", "moved")
+				existing(e, "admin", "other@example.com")
+				ct.Get(
+					e.Admin.UpdateUserRoles(e.Context(), "admin", codersdk.UpdateRoles{Roles: []string{codersdk.RoleAuditor}}),
+				)(e)
+				e.Expect(demote(e, cr), v1alpha1.ReasonNameTaken)
+				e.Equal("accounts", []account{{Username: "moved"}, {Username: "admin", Roles: 1}}, accounts(e))
+				e.Equal("roles in the status", 0, len(cr.Status.AtProvider.Roles))
+			},
+		},
+		"Succeeded": {
+			Reason: "The ID of a deleted account gives no right to the next one of its name, and leaves the status.",
+			Run: func(e *ct.Env) {
+				cr := ready(e)
+				e.Must(e.Admin.DeleteUser(e.Context(), uuid.MustParse(cr.Status.AtProvider.ID)))
+				existing(e, "admin", "other@example.com")
+				e.Expect(cr, v1alpha1.ReasonNameTaken)
+				e.Equal("the status", v1alpha1.UserObservation{}, cr.Status.AtProvider)
+				e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
+			},
+		},
+		"Hidden": {
+			Reason: "Coder calls an account missing that the token may not see, which must not end a demotion.",
+			Run: func(e *ct.Env) {
+				cr := ready(e)
+				id := cr.Status.AtProvider.ID
+				existing(e, "member", "member@example.com")
+				e.UseToken(
+					ct.Get(e.Admin.LoginWithPassword(
+						e.Context(),
+						codersdk.LoginWithPasswordRequest{Email: "member@example.com", Password: "their-own-password"},
+					))(e).SessionToken,
+				)
+				e.Expect(demote(e, cr), v1alpha1.ReasonCredentialsRefused, "member")
+				e.Equal("the ID in the status", id, cr.Status.AtProvider.ID)
+			},
+		},
 		"DeletedInCoder": {Reason: "The account is made anew, though Coder still answers for its ID.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			e.Must(e.Admin.DeleteUser(e.Context(), uuid.MustParse(cr.Status.AtProvider.ID)))
@@ -193,27 +236,41 @@ func TestUser(t *testing.T) {
 		}},
 		"Unmanaged": {Reason: "Roles, name and suspension that the spec omits are left alone.", Run: func(e *ct.Env) {
 			cr := ready(e)
-			ct.Get(e.Admin.UpdateUserProfile(e.Context(), "admin", codersdk.UpdateUserProfileRequest{Username: "admin", Name: "Own Name"}))(e)
+			ct.Get(e.Admin.UpdateUserProfile(
+				e.Context(),
+				"admin",
+				codersdk.UpdateUserProfileRequest{Username: "admin", Name: "Own Name"},
+			))(e)
 			cr.Spec.ForProvider.Roles = nil
 			e.ExpectRest(e.Apply(cr))
 			e.Equal("accounts", []account{{Username: "admin", Name: "Own Name", Roles: 1}}, accounts(e))
 		}},
-		"RetainAndRevoke": {Reason: "These are the policies under which a control plane composes and revokes its administrators.", Run: func(e *ct.Env) {
-			revoked := ct.User("admin")
-			revoked.Name, revoked.Spec.ManagedResourceSpec = "revoked", ct.Spec(xpv2.ManagementActionObserve, xpv2.ManagementActionUpdate)
-			revoked.Spec.ForProvider.Roles = &[]string{}
-			e.Expect(e.Apply(revoked), v1alpha1.ReasonNotFound)
+		"RetainAndRevoke": {
+			Reason: "These are the policies under which a control plane composes and revokes its administrators.",
+			Run: func(e *ct.Env) {
+				revoked := ct.User("admin")
+				revoked.Name, revoked.Spec.ManagedResourceSpec = "revoked", ct.Spec(
+					xpv2.ManagementActionObserve,
+					xpv2.ManagementActionUpdate,
+				)
+				revoked.Spec.ForProvider.Roles = &[]string{}
+				e.Expect(e.Apply(revoked), v1alpha1.ReasonNotFound)
 
-			for range 2 {
-				cr := ct.User("admin")
-				cr.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve, xpv2.ManagementActionCreate, xpv2.ManagementActionUpdate)
-				e.Ready(cr)
-				e.Equal("the Secret in the status", ct.PasswordSecret, cr.Status.AtProvider.PasswordSecretName)
-				e.Delete(cr)
-				e.Expect(cr, ct.Gone)
-			}
-			e.ExpectRest(revoked)
-			e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
-		}},
+				for range 2 {
+					cr := ct.User("admin")
+					cr.Spec.ManagedResourceSpec = ct.Spec(
+						xpv2.ManagementActionObserve,
+						xpv2.ManagementActionCreate,
+						xpv2.ManagementActionUpdate,
+					)
+					e.Ready(cr)
+					e.Equal("the Secret in the status", ct.PasswordSecret, cr.Status.AtProvider.PasswordSecretName)
+					e.Delete(cr)
+					e.Expect(cr, ct.Gone)
+				}
+				e.ExpectRest(revoked)
+				e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
+			},
+		},
 	})
 }

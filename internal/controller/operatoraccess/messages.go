@@ -1,0 +1,12 @@
+package operatoraccess
+
+const (
+	msgLockedOut = "the operator has no working token, and Coder has password sign-in disabled: " +
+		"enable it for a moment, or supply an owner's token through credentialsSecretRef"
+	msgOwnerExists = "Coder has an owner already, and Secret %q has no credentials that work: " +
+		"set credentialsSecretRef to a Secret with an owner's token, or email and password"
+	msgNoCredentials = "Coder has an owner already, and Secret %q is missing or empty: " +
+		"store an owner's token there, or email and password"
+	msgRefused = "Coder refuses the credentials in Secret %q, or they aren't an owner's: " +
+		"store an owner's token there, or email and password"
+)

@@ -1,0 +1,34 @@
+package reconciler
+
+const (
+	msgCreating     = "being created in Coder"
+	msgUpdating     = "being updated in Coder"
+	msgMayNotCreate = "Coder has no such %s: create it there, or add Create to managementPolicies"
+	msgMayNotUpdate = "Coder differs from the spec: change either, or add Update to managementPolicies"
+	msgAbandoned    = "gave up deleting after %s; the %s may remain in Coder: %s"
+	msgNoMarker     = ". A later %s will need adoptExisting: %s"
+
+	msgConfigKind      = "providerConfigRef.kind is %q: set ProviderConfig or ClusterProviderConfig"
+	msgConfigMissing   = "%s %q doesn't exist: create it, or change providerConfigRef"
+	msgConfigNamespace = "%s %q doesn't serve namespace %q: add it to spec.namespaces there, or use a ProviderConfig"
+	msgConfigInvalid   = "correct %s %q: %s"
+	msgNotAToken       = "key %q of Secret %q is not a token: store a token there, and nothing else"
+	msgSecretMissing   = "Secret %q doesn't exist: create it, with the key %q"
+	msgKeyMissing      = "Secret %q has nothing under the key %q: store the value there"
+	msgSecretTaken     = "Secret %q is someone else's, and is left alone: delete it, or choose another name"
+	msgNoSecretRef     = "set writeConnectionSecretToRef: Coder shows this secret only once"
+
+	msgUnreachable  = "Coder at %s is unreachable: %s. Check that it runs, and that the URL is right"
+	msgRateLimited  = "Coder limits the rate of calls; the provider goes on when it allows"
+	msgUnauthorized = "Coder refuses the credentials in Secret %q: store a valid token there"
+	msgForbidden    = "Coder denies this to the credentials in Secret %q: " +
+		"store an owner's token there. Coder says: %s"
+	msgNotEntitled    = "Coder is not entitled to %s: add a licence that includes them"
+	msgNoAPI          = "this Coder has no API for %s, like the open-source build: run Coder's official image"
+	msgNoOrganization = "Coder has no organization %q that the token may see: create it, or name another"
+	msgConflict       = "the name is taken in Coder: choose another. Coder says: %s"
+	msgInvalid        = "Coder refuses this %s: correct the spec or Coder's settings. Coder says: %s"
+	msgInUse          = "Coder won't delete this %s while it has workspaces: " +
+		"delete them, or take Delete out of managementPolicies to leave it in Coder"
+	msgFailed = "a call to Coder or Kubernetes failed, and is tried again; the Synced condition of the %s has the error"
+)

@@ -1,0 +1,102 @@
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder"
+)
+
+// An Identity is what a kind can tell about an object in Coder. It leaves out what doesn't apply.
+type Identity struct {
+	ID     string // As given to Record.
+	Name   string // As given to CreateNamed.
+	Proven bool   // The object itself shows that it is ours: it bears our mark, or issued the secret that we hold.
+	Wanted bool   // It has the name that the spec asks for.
+}
+
+// Owns is the one rule of ownership: an object is ours if it proves that, if we have recorded its ID, or if we were
+// creating one of its name.
+func (s *Scope) Owns(id Identity) bool {
+	recorded := s.Resource.GetAnnotations()[s.recordKey()]
+	if user, ok := s.Resource.(*v1alpha1.User); ok {
+		recorded = user.Status.AtProvider.ID // A User's record is its status.
+	}
+	return id.Proven || slices.Contains(strings.Fields(recorded), id.ID) || s.WasCreating(id.Name)
+}
+
+// recordKey is the external name, but for a License, which may own several objects.
+func (s *Scope) recordKey() string {
+	if s.r.kind.Name == v1alpha1.KindLicense {
+		return v1alpha1.AnnotationUploaded
+	}
+	return meta.AnnotationKeyExternalName
+}
+
+// Find returns the first object that is ours, else the wanted one if adopt is set, else nil. Taken reports that the
+// wanted object is another. A deletion adopts nothing, and wants no name.
+func Find[T any](s *Scope, all []T, adopt bool, identify func(T) Identity) (found *T, taken bool) {
+	ours := slices.IndexFunc(all, func(o T) bool { return s.Owns(identify(o)) })
+	wanted := slices.IndexFunc(all, func(o T) bool { return identify(o).Wanted && !s.Deleting() })
+	if ours < 0 && adopt {
+		ours = wanted
+	}
+	if ours >= 0 {
+		found = &all[ours]
+	}
+	return found, wanted >= 0 && wanted != ours
+}
+
+// Record stores the ID of our object, or several with spaces between. Once created is true, WasCreating is false.
+func (s *Scope) Record(ctx context.Context, id string, created bool) error {
+	changes := map[string]string{s.recordKey(): id}
+	if created {
+		changes[v1alpha1.AnnotationCreating] = ""
+	}
+	return s.annotate(ctx, changes)
+}
+
+// CreateNamed stores a name and then runs create, so that the object is ours even after a crash or a lost reply.
+func (s *Scope) CreateNamed(ctx context.Context, name string, create func() error) error {
+	again := s.WasCreating(name)
+	if err := s.annotate(ctx, map[string]string{v1alpha1.AnnotationCreating: name}); err != nil {
+		return err
+	}
+	err := create()
+	// A conflict may be with our own earlier request, if that arrived late.
+	if coder.Is(err, coder.None) || (again && coder.Is(err, coder.Conflict)) {
+		return err
+	}
+	// Coder made nothing, so whatever takes the name from now on is someone else's.
+	return errors.Join(err, s.annotate(ctx, map[string]string{v1alpha1.AnnotationCreating: ""}))
+}
+
+// WasCreating reports whether an earlier reconcile may have created the object of that name.
+func (s *Scope) WasCreating(name string) bool {
+	return name != "" && strings.EqualFold(s.Resource.GetAnnotations()[v1alpha1.AnnotationCreating], name)
+}
+
+// annotate stores annotations on the resource at once. An empty value removes its key.
+func (s *Scope) annotate(ctx context.Context, changes map[string]string) error {
+	old := maps.Clone(s.Resource.GetAnnotations())
+	meta.AddAnnotations(s.Resource, changes)
+	for key, value := range changes {
+		if value == "" {
+			meta.RemoveAnnotations(s.Resource, key)
+		}
+	}
+	if maps.Equal(old, s.Resource.GetAnnotations()) {
+		return nil
+	}
+	err := s.Kube.Update(ctx, s.Resource)
+	if err != nil {
+		s.Resource.SetAnnotations(old)
+	}
+	return Wrap(err, "annotate the resource")
+}

@@ -1,0 +1,66 @@
+package reconciler
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"github.com/google/uuid"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder"
+)
+
+// A Scope is what one reconcile of one resource works with. A kind's external client embeds it.
+type Scope struct {
+	Resource Managed
+	Coder    *coder.Client // Has the ProviderConfig's token, or none if the kind bootstraps.
+	Kube     client.Client // A change to a Secret or ConfigMap that it has read triggers a reconcile.
+	Now      time.Time
+
+	// Observe may set these, for what an ExternalObservation can't say.
+	Waiting        *Problem  // Why the resource isn't ready, where no call of ours would help.
+	MaintenanceDue bool      // Call Update although the spec is in force, and stay ready.
+	RequeueAt      time.Time // When to reconcile again, if that is before the next poll.
+
+	r            *Reconciler
+	before       Managed         // The resource as it was read.
+	ready        *xpv2.Condition // Nil until it is known.
+	problem      *Problem        // The last one reported.
+	changedCoder bool            // The next reconcile has something new to see.
+	tokenSecret  string          // For messages.
+	redacted     []string
+}
+
+// The managed reconciler hands nothing but the context to both its client and its connector.
+type scopeKey struct{}
+
+func scopeOf(ctx context.Context) *Scope {
+	s, _ := ctx.Value(scopeKey{}).(*Scope)
+	return s
+}
+
+// Disconnect does nothing, since the Dialer keeps the connections.
+func (s *Scope) Disconnect(context.Context) error { return nil }
+
+// Deleting reports whether the resource is being deleted. Its inputs may be gone by then.
+func (s *Scope) Deleting() bool { return meta.WasDeleted(s.Resource) }
+
+// Allows reports whether a resource's management policies allow an action.
+func Allows(mg Managed, action xpv2.ManagementAction) bool {
+	policies := mg.GetManagementPolicies()
+	return slices.Contains(policies, xpv2.ManagementActionAll) || slices.Contains(policies, action)
+}
+
+// Organization resolves forProvider.organization. While deleting, one that is gone is uuid.Nil.
+func (s *Scope) Organization(ctx context.Context, name string) (uuid.UUID, error) {
+	id, err := s.Coder.OrganizationID(ctx, name)
+	if coder.Is(err, coder.NotFound) && !s.Deleting() {
+		return id, Problemf(v1alpha1.ReasonInvalid, msgNoOrganization, cmp.Or(name, "default"))
+	}
+	return id, Wrap(coder.IgnoreNotFound(err), "find the organization")
+}

@@ -1,0 +1,14 @@
+package user
+
+const (
+	msgBadUsername = "Coder can't look up the username %q: choose another"
+	msgNotAdmin    = "the token of %q may not manage users: store an owner's"
+	msgNoPassword  = "a new account with loginType password needs one: " +
+		"set passwordSecretRef or generatedPasswordSecretName"
+	msgOtherEmail = "the account %q has the address %s, which Coder can't change: " +
+		"set email to that. Its roles and suspension are still managed"
+	msgNameTaken = "Coder's user %q has another email address, and is left alone: " +
+		"give that address, or choose another username"
+	msgConflict = "another account in Coder has the address %s or the username %q, and is left alone: " +
+		"give both as that account has them, or choose others"
+)
