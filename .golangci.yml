@@ -58,7 +58,7 @@ linters:
     rules:
       - {path: _test\.go, linters: [gocognit, lll, forbidigo]}
       # Markers and tags can't be wrapped.
-      - {linters: [lll], source: '// \+kubebuilder|`(json|default|env|help):'}
+      - {linters: [lll], source: '// \+kubebuilder|`(json|default|env|help|short):'}
       - {linters: [forbidigo], text: a builder, path-except: 'internal/(compose|part)/\w+/build\w*\.go'}
       - {linters: [forbidigo], text: Observe stage, path: 'observe\.go|internal/observed/'}
       # crossplane-runtime's recorder takes only the older events API.
