@@ -43,7 +43,7 @@ func podSpec(s Spec, add Additions, c corev1.Container, selector *metav1.LabelSe
 	c.Resources = ptr.Deref(s.Resources, corev1.ResourceRequirements{})
 	c.Lifecycle = s.Lifecycle
 	c.SecurityContext = securityContext(s)
-	c.VolumeMounts = append(mounts, s.VolumeMounts...)
+	c.VolumeMounts = slices.Concat(mounts, s.VolumeMounts)
 
 	pod := corev1.PodSpec{
 		ServiceAccountName: s.ServiceAccountName(),
