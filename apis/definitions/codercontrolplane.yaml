@@ -1554,6 +1554,26 @@ spec:
                   type: object
                 maxItems: 1024
                 type: array
+              hostAliases:
+                description: HostAliases are added to /etc/hosts in the pods.
+                items:
+                  description: HostAlias holds the mapping between IP and hostnames
+                    that will be injected as an entry in the pod's hosts file.
+                  properties:
+                    hostnames:
+                      description: Hostnames for the above IP address.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ip:
+                      description: IP address of the host file entry.
+                      type: string
+                  required:
+                  - ip
+                  type: object
+                maxItems: 64
+                type: array
               image:
                 description: |-
                   Image of Coder. Without it, the image that last ran stays, and a new install gets a pinned

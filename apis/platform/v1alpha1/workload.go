@@ -88,6 +88,10 @@ type Workload struct {
 	// PriorityClassName of the pods.
 	PriorityClassName ObjectName `json:"priorityClassName,omitempty"`
 
+	// HostAliases are added to /etc/hosts in the pods.
+	// +kubebuilder:validation:MaxItems=64
+	HostAliases []corev1.HostAlias `json:"hostAliases,omitempty"`
+
 	// Labels are added to the Deployment.
 	// +kubebuilder:validation:MaxProperties=128
 	Labels map[string]string `json:"labels,omitempty"`

@@ -57,6 +57,7 @@ func podSpec(s Spec, add Additions, c corev1.Container, selector *metav1.LabelSe
 		Affinity:                      s.Affinity,
 		TopologySpreadConstraints:     spreading(s, selector),
 		PriorityClassName:             string(s.PriorityClassName),
+		HostAliases:                   s.HostAliases,
 		InitContainers:                slices.Clone(s.InitContainers),
 		Containers:                    []corev1.Container{c},
 		Volumes:                       append(volumes, s.Volumes...),

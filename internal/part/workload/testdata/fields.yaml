@@ -19,6 +19,7 @@ tolerations: [{key: spot, operator: Exists}]
 affinity: {podAntiAffinity: {}}
 topologySpreadConstraints: [{maxSkew: 2, topologyKey: rack, whenUnsatisfiable: DoNotSchedule}]
 priorityClassName: high
+hostAliases: [{ip: 192.0.2.1, hostnames: [git.example.com, git]}]
 labels: {a: deployment}
 annotations: {b: deployment}
 podLabels: {a: pod}
@@ -137,7 +138,7 @@ spec:
       annotations:
         b: pod
         coder.com/image: coder:v2.25.0
-        coder.com/template-hash: 67cc7b04fdfd368df995
+        coder.com/template-hash: 9a9f2173099d669efdc3
       labels:
         a: pod
         app.kubernetes.io/instance: coder
@@ -198,6 +199,11 @@ spec:
         - mountPath: /tmp/
           name: scratch
       enableServiceLinks: false
+      hostAliases:
+      - hostnames:
+        - git.example.com
+        - git
+        ip: 192.0.2.1
       imagePullSecrets:
       - name: pull
       initContainers:
