@@ -70,11 +70,13 @@ var validated = []struct {
 }, {
 	kind: "WorkspaceProxy", spec: v1alpha1.WorkspaceProxySpec{},
 	valid: []string{"{" + directToken + "}", proxyBootstrap, "controlPlaneRef: {name: a}"},
-	cases: []string{"bootstrap: {coderURL: 'https://a', credentialsSecretRef: {name: a}, proxyName: Primary}"},
+	cases: []string{"bootstrap: {coderURL: 'https://a', credentialsSecretRef: {name: a}, proxyName: Primary}",
+		"{controlPlaneRef: {name: a}, extraEnv: [{name: a=b}]}", "{controlPlaneRef: {name: a}, service: {port: 0}}"},
 }, {
 	kind: "CoderProvisioner", spec: v1alpha1.CoderProvisionerSpec{},
 	valid: []string{"controlPlaneRef: {name: a}", "coderURL: 'https://a'"},
-	cases: []string{"{coderURL: 'https://a', tags: {a: a}}", "{coderURL: 'https://a', organizationName: a}"},
+	cases: []string{"{coderURL: 'https://a', tags: {a: a}}", "{coderURL: 'https://a', organizationName: a}",
+		"{controlPlaneRef: {name: a}, extraEnv: [{name: a=b}]}"},
 }, {
 	kind: "CoderWorkspaceAccess", spec: v1alpha1.CoderWorkspaceAccessSpec{},
 	valid: []string{"controlPlaneRef: {name: a, namespace: a}", "provisionerRef: {name: a, namespace: a}"},

@@ -31,6 +31,11 @@ func narrowings(path string, old, now schema) (found []string) {
 				successor, _ := inNew[name].(schema)
 				found = append(found, narrowings(path+"."+name, field.(schema), successor)...)
 			}
+			for name, field := range inNew {
+				if _, defaulted := field.(schema)["default"]; defaulted && inOld[name] == nil {
+					found = append(found, fmt.Sprintf("%s.%s: is new, and has a default", path, name))
+				}
+			}
 		case nested && (keyword == "items" || keyword == "additionalProperties"):
 			found = append(found, narrowings(path+"[]", inOld, inNew)...)
 		case keyword == "required":
@@ -93,6 +98,7 @@ func TestNarrowings(t *testing.T) {
 		"Type":           {"type: string", "type: integer", ": type went from string to integer"},
 		"NowRequired":    {"properties: {a: {}}", "{properties: {a: {}}, required: [a]}", ".a: is now required"},
 		"NewAndRequired": {"{}", "{properties: {a: {}}, required: [a]}", ".a: is now required"},
+		"NewAndDefault":  {"{}", "properties: {a: {default: a}}", ".a: is new, and has a default"},
 		"NewPattern":     {"{}", "pattern: a", ": pattern went from <nil> to a"},
 		"OtherPattern":   {"pattern: a*", "pattern: a+", ": pattern went from a* to a+"},
 		"NewBound":       {"{}", "maxLength: 1", ": maxLength went from <nil> to 1"},

@@ -53,6 +53,8 @@ func NewManager(cfg *rest.Config, o manager.Options) (manager.Manager, error) {
 		return nil, reconciler.Wrap(err, "build the scheme")
 	}
 	o.Scheme, o.Cache.DefaultTransform = s, slim
+	// Only their metadata is cached.
+	o.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}}}
 	o.NewClient = func(cfg *rest.Config, o client.Options) (client.Client, error) {
 		c, err := client.New(cfg, o)
 		return reconciler.Client{Client: c}, err

@@ -18,6 +18,7 @@ import (
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/coder"
 	"github.com/coderplane/coderplane/internal/coder/codertest"
+	"github.com/coderplane/coderplane/internal/controller"
 	ct "github.com/coderplane/coderplane/internal/controller/controllertest"
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
@@ -141,8 +142,8 @@ func examples(c *cluster) {
 			c.Errorf("%s: %v", path, err)
 		}
 	}
-	if len(kinds) < 8 {
-		c.Errorf("found examples of %d kinds, want 8 or more", len(kinds))
+	if want := len(controller.Kinds) + len([]string{"ProviderConfig", "ClusterProviderConfig"}); len(kinds) != want {
+		c.Errorf("examples/provider has %d kinds, want all %d", len(kinds), want)
 	}
 }
 

@@ -108,7 +108,7 @@ func (r *Reconciler) users(ctx context.Context, config client.Object) (count int
 			return 0, 0, err
 		}
 		for _, mg := range all {
-			if kind, key := reconciler.ConfigOf(mg); kind != r.Kind || key != client.ObjectKeyFromObject(config) {
+			if named, key := reconciler.ConfigOf(mg); named != r.Kind || key != client.ObjectKeyFromObject(config) {
 				continue
 			}
 			count++

@@ -2,6 +2,7 @@ package controllertest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -83,7 +84,16 @@ type fakeManager struct {
 	env *Env
 }
 
-func (m fakeManager) GetClient() client.Client { return reconciler.Client{Client: m.env.watched()} }
+func (m fakeManager) GetClient() client.Client {
+	return reconciler.Client{Client: cached{m.env.watched()}}
+}
+
+// cached fails each Get, since a reconcile must never act on what a cache holds.
+type cached struct{ client.Client }
+
+func (cached) Get(context.Context, client.ObjectKey, object, ...client.GetOption) error {
+	return errors.New("this read would come from the cache")
+}
 
 func (m fakeManager) GetAPIReader() client.Reader                     { return m.env.Kube }
 func (m fakeManager) GetScheme() *runtime.Scheme                      { return scheme() }

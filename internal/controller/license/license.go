@@ -19,6 +19,7 @@ var Kind = reconciler.Kind{
 	Name:      v1alpha1.KindLicense,
 	Connector: reconciler.WithConnector(connect),
 	Feature:   "licences",
+	RecordKey: v1alpha1.AnnotationUploaded, // It may own several.
 }
 
 func connect(s *reconciler.Scope, cr *v1alpha1.License) managed.TypedExternalClient[*v1alpha1.License] {

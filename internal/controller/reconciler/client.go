@@ -51,7 +51,7 @@ func (c Client) Status() client.SubResourceWriter { return statusWriter{c.Client
 type statusWriter struct{ client.SubResourceWriter }
 
 func (w statusWriter) Update(ctx context.Context, obj client.Object, opts ...client.SubResourceUpdateOption) error {
-	if s := scopeOf(ctx); s != nil {
+	if s := scopeOf(ctx); s != nil && obj == s.Resource {
 		s.Resource.ManagedStatus().ObservedGeneration = s.before.GetGeneration()
 		if s.ready != nil {
 			// The blank one comes first, or an equal condition would keep its time.

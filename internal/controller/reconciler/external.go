@@ -18,12 +18,15 @@ import (
 // EventAbandoned is the reason of the warning that a deletion has given up.
 const EventAbandoned event.Reason = "AbandonedExternalResource"
 
-// WithConnector returns a Kind's Connector. newClient is called once in each reconcile and Observe comes first, so
-// the client's other methods may use what Observe found.
+// WithConnector returns a Kind's Connector. newClient is called once in each reconcile that has connected. Observe
+// comes first, so the client's other methods may use what it found.
 func WithConnector[T Managed](newClient func(*Scope, T) managed.TypedExternalClient[T]) managed.ReconcilerOption {
 	connect := func(ctx context.Context, cr T) (managed.TypedExternalClient[T], error) {
-		s := scopeOf(ctx)
-		return &external[T]{TypedExternalClient: newClient(s, cr), s: s, connectErr: s.connect(ctx)}, nil
+		e := &external[T]{s: scopeOf(ctx)}
+		if e.connectErr = e.s.connect(ctx); e.connectErr == nil {
+			e.TypedExternalClient = newClient(e.s, cr)
+		}
+		return e, nil
 	}
 	return managed.WithTypedExternalConnector(managed.TypedExternalConnectorFn[T](connect))
 }
@@ -67,6 +70,8 @@ func (e *external[T]) Delete(ctx context.Context, cr T) (managed.ExternalDelete,
 	deletion, err := e.TypedExternalClient.Delete(ctx, cr)
 	return deletion, e.s.reportChange(err)
 }
+
+func (e *external[T]) Disconnect(ctx context.Context) error { return e.s.Disconnect(ctx) }
 
 // observeDeletion reports an object as gone if it isn't ours, or after one last try once the time has run out.
 func (e *external[T]) observeDeletion(ctx context.Context, cr T) (exists bool, err error) {

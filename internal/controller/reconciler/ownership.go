@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -17,27 +18,18 @@ import (
 type Identity struct {
 	ID     string // As given to Record.
 	Name   string // As given to CreateNamed.
-	Proven bool   // The object itself shows that it is ours: it bears our mark, or issued the secret that we hold.
+	Proven bool   // It bears our mark, issued the secret that we hold, or has the ID that our status shows.
 	Wanted bool   // It has the name that the spec asks for.
 }
 
 // Owns is the one rule of ownership: an object is ours if it proves that, if we have recorded its ID, or if we were
 // creating one of its name.
 func (s *Scope) Owns(id Identity) bool {
-	recorded := s.Resource.GetAnnotations()[s.recordKey()]
-	if user, ok := s.Resource.(*v1alpha1.User); ok {
-		recorded = user.Status.AtProvider.ID // A User's record is its status.
-	}
-	return id.Proven || slices.Contains(strings.Fields(recorded), id.ID) || s.WasCreating(id.Name)
+	recorded := strings.Fields(s.Resource.GetAnnotations()[s.recordKey()])
+	return id.Proven || slices.Contains(recorded, id.ID) || s.WasCreating(id.Name)
 }
 
-// recordKey is the external name, but for a License, which may own several objects.
-func (s *Scope) recordKey() string {
-	if s.r.kind.Name == v1alpha1.KindLicense {
-		return v1alpha1.AnnotationUploaded
-	}
-	return meta.AnnotationKeyExternalName
-}
+func (s *Scope) recordKey() string { return cmp.Or(s.r.kind.RecordKey, meta.AnnotationKeyExternalName) }
 
 // Find returns the first object that is ours, else the wanted one if adopt is set, else nil. Taken reports that the
 // wanted object is another. A deletion adopts nothing, and wants no name.

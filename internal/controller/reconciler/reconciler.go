@@ -31,6 +31,7 @@ type Kind struct {
 	Name      string
 	Connector managed.ReconcilerOption // See WithConnector.
 	Feature   string                   // What messages call the licensed feature that the kind needs, if any.
+	RecordKey string                   // The annotation in which Record stores IDs. Default: the external name.
 
 	// Bootstraps is for the kind that makes the ProviderConfig's token. It connects without one, and deletes nothing.
 	Bootstraps bool
@@ -60,8 +61,9 @@ type Reconciler struct {
 	reads   tracker
 }
 
-// New returns the Reconciler of a kind. The manager's client must be a Client.
+// New returns the Reconciler of a kind. It panics unless the manager's client is a Client.
 func New(mgr manager.Manager, kind Kind, o Options) *Reconciler {
+	_ = mgr.GetClient().(Client)
 	o.Logger = o.Logger.WithValues("kind", kind.Name)
 	r := &Reconciler{Options: o, kind: kind, mgr: mgr}
 	r.record = quietRecorder{event.NewAPIRecorder(mgr.GetEventRecorderFor(r.name()))}

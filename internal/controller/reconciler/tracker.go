@@ -32,8 +32,9 @@ func (t *tracker) add(reader client.ObjectKey, kind client.Object, key client.Ob
 
 func (t *tracker) readersOf(kind client.Object) handler.MapFunc {
 	return func(_ context.Context, obj client.Object) (requests []reconcile.Request) {
+		changed := read{reflect.TypeOf(kind), client.ObjectKeyFromObject(obj)}
 		for reader, reads := range t.reads.Range {
-			if slices.Contains(reads.([]read), read{reflect.TypeOf(kind), client.ObjectKeyFromObject(obj)}) {
+			if slices.Contains(reads.([]read), changed) {
 				requests = append(requests, reconcile.Request{NamespacedName: reader.(client.ObjectKey)})
 			}
 		}

@@ -66,7 +66,7 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.User) (o managed.Ext
 // find returns the account with both the username and the address, or else the one that we knew.
 func (e *external) find(ctx context.Context) (*codersdk.User, error) {
 	named, err := coder.Found(e.Coder.User(ctx, e.spec.Username))
-	if err != nil || (named != nil && e.Owns(reconciler.Identity{ID: named.ID.String(), Proven: e.hasEmail(*named)})) {
+	if err != nil || (named != nil && (e.recorded(*named) || e.hasEmail(*named))) {
 		return named, reconciler.Wrap(err, "get the user")
 	}
 	known, err := e.known(ctx)
@@ -92,7 +92,11 @@ func (e *external) known(ctx context.Context) (*codersdk.User, error) {
 	if !coder.HasRole(me, codersdk.RoleOwner, codersdk.RoleUserAdmin) {
 		return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsRefused, msgNotAdmin, me.Username)
 	}
-	return e.search(ctx, "", func(u codersdk.User) bool { return e.Owns(reconciler.Identity{ID: u.ID.String()}) })
+	return e.search(ctx, "", e.recorded)
+}
+
+func (e *external) recorded(u codersdk.User) bool {
+	return e.Owns(reconciler.Identity{Proven: u.ID.String() == e.status.ID})
 }
 
 // search returns the first account that a query finds and that matches, or nil.

@@ -13,6 +13,7 @@ import (
 const (
 	kubectl    = "kubectl -n upgrade "
 	composites = "codercontrolplane/coder codercontrolplaneclaim/claimed coderworkspaceaccess/coder"
+	podless    = "workspaceproxy/edge coderprovisioner/builds"
 	managed    = "operatoraccesses,users.coder.m.crossplane.io,templates"
 )
 
@@ -27,6 +28,7 @@ func TestUpgradeFromRelease(t *testing.T) {
 	run(t, `make -C "${RELEASE_DIR:?}" install VERSION=v0.2.0 OUTPUT=_output CROSSPLANE_CLI="$CROSSPLANE_CLI"`)
 	run(t, `kubectl apply -f test/e2e/install/testdata/running.yaml`)
 	await(composites, "condition=Ready")
+	await(podless, "condition=ObjectsApplied")
 	before := lasting(t)
 
 	t.Log("--- An upgrade moves all three packages")
@@ -43,8 +45,10 @@ func TestUpgradeFromRelease(t *testing.T) {
 	run(t, kubectl+`patch codercontrolplane/coder codercontrolplaneclaim/claimed --type merge \
 		-p '{"spec": {"service": {"labels": {"upgraded": "yes"}}}}'`)
 	await("service/coder service/claimed", "jsonpath={.metadata.labels.upgraded}=yes")
-	run(t, kubectl+`patch coderworkspaceaccess/coder --type merge -p '{"spec": {"enableDeployments": true}}'`)
-	await("coderworkspaceaccess/coder", "jsonpath={.status.observedGeneration}=2")
+	run(t, kubectl+"patch "+podless+` --type merge -p '{"spec": {"serviceAccount": {"labels": {"upgraded": "yes"}}}}'`)
+	await("serviceaccount/wsproxy-edge serviceaccount/provisioner-builds", "jsonpath={.metadata.labels.upgraded}=yes")
+	run(t, kubectl+`patch coderworkspaceaccess/coder --type merge -p '{"spec": {"serviceAccountName": "upgraded"}}'`)
+	await("coderworkspaceaccess/coder", "jsonpath={.status.serviceAccount}=elsewhere/upgraded")
 	await("--all "+managed, "condition=Ready")
 	await(composites, "condition=Ready")
 

@@ -23,3 +23,25 @@ kind: CoderWorkspaceAccess
 metadata: {name: coder, namespace: upgrade}
 spec:
   controlPlaneRef: {name: elsewhere, namespace: elsewhere}
+---
+# These two have no pod, since the open-source server can't be a proxy or issue a key.
+apiVersion: coder.com/v1alpha1
+kind: WorkspaceProxy
+metadata: {name: edge, namespace: upgrade}
+spec:
+  replicas: 0
+  primaryAccessURL: http://coder.upgrade.svc
+  proxySessionTokenSecretRef: {name: given}
+---
+apiVersion: coder.com/v1alpha1
+kind: CoderProvisioner
+metadata: {name: builds, namespace: upgrade}
+spec:
+  replicas: 0
+  coderURL: http://coder.upgrade.svc
+  key: {secretName: given}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: given, namespace: upgrade}
+stringData: {token: unused, key: unused}
