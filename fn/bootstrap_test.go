@@ -127,7 +127,7 @@ func TestBootstrap(t *testing.T) {
 			reason: "Groups should map to the owner role, with a condition while the licence lacks that.",
 			spec:   `{oidc: {issuerURL: 'https://id.example.com', clientID: c}, bootstrap: {adminGroups: ['a"$(b)']}}`,
 			steps: []step{
-				after().expect(facts{"env CODER_OIDC_USER_ROLE_MAPPING": `{"a\"$$(b)":["owner"]}`, "env CODER_OIDC_USER_ROLE_FIELD": "groups", "Licensed": "False/NotEntitled", "Ready": "true"}),
+				after().expect(facts{"env CODER_OIDC_USER_ROLE_MAPPING": `~{"a\"$$(b)":["owner"],`, "env CODER_OIDC_USER_ROLE_FIELD": "groups", "Licensed": "False/NotEntitled", "Ready": "true"}),
 				after(fault(operator, "{atProvider: {features: [high_availability, user_role_management]}}")).
 					expect(facts{"Licensed": "True/Available", "Deployment/coder spec.strategy.type": "RollingUpdate"}),
 			},

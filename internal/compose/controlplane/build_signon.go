@@ -53,7 +53,8 @@ func signOn(s spec) []env.Var {
 	if !s.hasAdminGroups() {
 		return vars
 	}
-	roles := map[string][]string{}
+	// Coder takes a group that isn't mapped for the role of that name.
+	roles := map[string][]string{"owner": {}, "user-admin": {}, "template-admin": {}, "auditor": {}}
 	for _, group := range s.Bootstrap.AdminGroups {
 		roles[group] = []string{"owner"}
 	}

@@ -21,7 +21,9 @@ func TestSignOn(t *testing.T) {
 		"externalAuth: [{id: a}, {id: b, scopes: [c, d]}]": `{name: CODER_EXTERNAL_AUTH_0_ID, value: a},
 			{name: CODER_EXTERNAL_AUTH_1_ID, value: b}, {name: CODER_EXTERNAL_AUTH_1_SCOPES, value: c d}`,
 		"bootstrap: {adminGroups: [a]}": `{name: CODER_OIDC_USER_ROLE_FIELD, value: groups},
-			{name: CODER_OIDC_USER_ROLE_MAPPING, value: '{"a":["owner"]}'}`,
+			{name: CODER_OIDC_USER_ROLE_MAPPING, value: '{"a":["owner"],"auditor":[],"owner":[],"template-admin":[],"user-admin":[]}'}`,
+		"bootstrap: {adminGroups: [owner]}": `{name: CODER_OIDC_USER_ROLE_FIELD, value: groups},
+			{name: CODER_OIDC_USER_ROLE_MAPPING, value: '{"auditor":[],"owner":["owner"],"template-admin":[],"user-admin":[]}'}`,
 		"bootstrap: {adminGroups: [a], enabled: false}": "",
 	} {
 		const always = "{name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE, value: 'false'}, "
