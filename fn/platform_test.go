@@ -24,7 +24,7 @@ func TestSettings(t *testing.T) {
 		},
 		"Alternatives": {
 			reason: "A user who takes one side of a choice should lose the defaults of the other.",
-			spec:   "{expose: {gateway: {host: a.example.com, parentRefs: [{name: g}]}}, " + external + "}",
+			spec:   "{expose: {gateway: {host: a.example.com, parentRefs: [{name: g}]}}, " + oneAdmin + ", " + external + "}",
 			steps: []step{after(ownDatabase, settings("warnWithoutBackup: true, defaults: {expose: {ingress: {host: b.example.com}}, database: {instances: 3}}")).
 				expect(facts{
 					"Ready": "true", "Ingress/coder": absent, "Cluster/coder-db": absent, "Warnings": absent,

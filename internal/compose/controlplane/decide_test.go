@@ -155,3 +155,21 @@ func TestAnyRuleMayFreeze(t *testing.T) {
 		"keep:database keep:recovery-store keep:database-record keep:deployment keep:other Deployment",
 		table.Kinds(build(s, d)))
 }
+
+func TestOpenSetupWarning(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		spec   string
+		change func(*facts)
+		want   bool
+	}{
+		"a route publishes /setup":        {"expose: {ingress: {}}", nil, true},
+		"a load balancer publishes it":    {"service: {type: LoadBalancer}", nil, true},
+		"a ClusterIP does not":            {"", nil, false},
+		"bootstrap keeps it closed":       {"{expose: {ingress: {}}, bootstrap: {}}", nil, false},
+		"a copy has no route":             {"expose: {ingress: {}}", func(f *facts) { f.database.Origin = annotation.OriginCopy }, false},
+		"bootstrapped data has its owner": {"expose: {ingress: {}}", func(f *facts) { f.database.Record.Bootstrapped = true }, false},
+		"an adopted server has its owner": {"expose: {ingress: {}}", func(f *facts) { f.workload.Adopted = true }, false},
+	} {
+		table.Check(t, reason, tc.want, slices.Contains(advice(specOf(t, tc.spec), serving(tc.change), false), msgOpenSetup))
+	}
+}

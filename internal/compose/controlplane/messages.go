@@ -34,6 +34,8 @@ const (
 	msgCopyVersion = "A backup doesn't say which Coder wrote it: set spec.image to that version."
 	msgPasswordsOn = "Password sign-in is on: remove the annotation " + v1alpha1.AnnotationAllowPasswordAuth +
 		" once the operator has access again."
+	msgOpenSetup = "Coder is reachable from outside, and until it has an owner any visitor of /setup can become one: " +
+		"set spec.bootstrap, with its operatorSecretRef if there is an owner already."
 	msgRedirect = "CODER_REDIRECT_TO_ACCESS_URL turns away the provider, which calls Coder inside the cluster: " +
 		"redirect at the Ingress instead."
 	msgOtherService   = "%s describes another service under %s*: number those variables from %d on"

@@ -134,6 +134,8 @@ func advice(s spec, f *facts, hasAccess bool) (warnings []string) {
 	warn(f.passwordsRequested && user.IsTrue(env.DisablePasswordAuth), msgPasswordsOn)
 	warn(s.replicated() && (!b.On() || hasAccess && !f.entitled(featureHighAvailability)), msgReplicas)
 	warn(b.On() && len(b.AdminUsers)+len(b.AdminGroups) == 0, msgNoAdmin)
+	// A server that was adopted, or has been bootstrapped, has its owner.
+	warn(!b.On() && s.exposure(db.Copy()).Outward() && !db.Record.Bootstrapped && !f.workload.Adopted, msgOpenSetup)
 	warn(b.On() && user.IsTrue(env.RedirectToAccessURL), msgRedirect)
 	warn(s.in.Settings.WarnWithoutBackup && db.ID.Composed() && s.database.Backup == nil, msgNoBackup)
 	warn(db.Copy() && s.database.ClonedFrom() == "" && s.Image == "", msgCopyVersion)
