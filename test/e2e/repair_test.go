@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // missingImage names no version, so that it is neither an upgrade nor a downgrade.
@@ -41,12 +42,14 @@ func TestRepair(t *testing.T) {
 		ns.coder("coder").signIn(firstUser)
 	})
 
-	step(t, "Losing the database is reported, leaves Coder alone, and heals", func() {
+	step(t, "An evicted database is reported, leaves Coder alone, and heals", func() {
 		generation, pod := deployment.field("metadata.generation"), ns.pod("coder").UID
 		// The quota keeps the database away until the XR has been seen to say so.
 		quota := ns.apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: no-new-pods}, spec: {hard: {pods: "0"}}}`)
 		quota.waitField("status.hard.pods", "0")
-		ns.object(kindPod, "coder-db-1").delete(client.GracePeriodSeconds(1))
+		// As kubectl drain does it.
+		eviction := &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: ns.name, Name: "coder-db-1"}}
+		must(t, clientset.PolicyV1().Evictions(ns.name).Evict(ctx, eviction))
 		xr.waitCondition("DatabaseReady=False/DatabaseUnavailable")
 		xr.waitCondition("Ready=False")
 		xr.waitField("status.phase", "Degraded")

@@ -56,6 +56,7 @@ type ClusterSpec struct {
 	ExternalClusters []ExternalCluster            `json:"externalClusters,omitempty"`
 	Plugins          []Plugin                     `json:"plugins,omitempty"`
 	Backup           *ClusterBackup               `json:"backup,omitempty"`
+	EnablePDB        *bool                        `json:"enablePDB,omitempty"`
 	// SmartShutdownTimeout is how many seconds a stopping instance waits for its clients to leave.
 	SmartShutdownTimeout int32 `json:"smartShutdownTimeout,omitempty"`
 }
@@ -74,6 +75,16 @@ type ClusterStatus struct {
 type Storage struct {
 	Size         string `json:"size"`
 	StorageClass string `json:"storageClass,omitempty"`
+	// PVCTemplate is only read.
+	PVCTemplate *corev1.PersistentVolumeClaimSpec `json:"pvcTemplate,omitempty"`
+}
+
+// Requested returns the size of the volume, in whichever field it is given.
+func (s Storage) Requested() string {
+	if s.Size != "" || s.PVCTemplate == nil {
+		return s.Size
+	}
+	return s.PVCTemplate.Resources.Requests.Storage().String()
 }
 
 // Bootstrap says, in one of its fields, how a new Cluster gets its data.

@@ -27,6 +27,7 @@ func cluster(s Spec, d *Decision) plan.Desired {
 		Resources:        s.Resources,
 		Bootstrap:        d.Cluster.Bootstrap,
 		ExternalClusters: d.Cluster.ExternalClusters,
+		EnablePDB:        new(d.Cluster.Budget),
 		// Coder never hangs up, so by default each restart would refuse connections for three minutes.
 		SmartShutdownTimeout: 5,
 	}}

@@ -29,7 +29,7 @@ func TestBuild(t *testing.T) {
 }
 
 func TestCluster(t *testing.T) {
-	const common = "{instances: 2, smartShutdownTimeout: 5, "
+	const common = "{instances: 2, enablePDB: true, smartShutdownTimeout: 5, "
 	for spec, want := range map[string]string{
 		"storage: {storageClassName: fast}": "storage: {size: 8Gi, storageClass: fast}",
 		"backup: {volumeSnapshot: {className: snap}}": `storage: {size: 8Gi},
@@ -37,7 +37,7 @@ func TestCluster(t *testing.T) {
 		"backup: {objectStore: {destinationPath: 's3://a'}}": `storage: {size: 8Gi}, plugins: [{isWALArchiver: true,
 			name: barman-cloud.cloudnative-pg.io, parameters: {barmanObjectName: coder-db, serverName: folder}}]`,
 	} {
-		got := cluster(specOf(t, spec), &Decision{Cluster: &Cluster{Instances: 2, Size: "8Gi", ServerName: "folder"}})
+		got := cluster(specOf(t, spec), &Decision{Cluster: &Cluster{Instances: 2, Budget: true, Size: "8Gi", ServerName: "folder"}})
 		table.Check(t, spec, table.Parse[cnpg.ClusterSpec](t, common+want+"}"), got.Object.(*cnpg.Cluster).Spec)
 	}
 }

@@ -28,6 +28,8 @@ type Cluster struct {
 	Taken                                    bool
 	Instances                                int32
 	ImageName, Size, Hibernation, ServerName string
+	// Budget asks CloudNativePG for its PodDisruptionBudgets.
+	Budget bool
 
 	Origin           annotation.DataOrigin
 	Bootstrap        *cnpg.Bootstrap
@@ -58,8 +60,12 @@ func decideCluster(s Spec, f *Facts) (*Cluster, error) {
 	default:
 		c.Bootstrap, c.ExternalClusters = recovery(s, model.Bootstrap)
 	}
+	// The primary's budget lasts until a standby takes over, so with one instance it would block a drain for good.
+	theirs := f.Origin == annotation.OriginAdopted && model.Instances > 1
+	c.Budget = c.Instances > 1 && (!theirs || ptr.Deref(model.EnablePDB, true))
+
 	var err error
-	c.Size, err = size(s, model.Storage.Size)
+	c.Size, err = size(s, model.Storage.Requested())
 	return c, cmp.Or(err, refuseRecovery(s, f))
 }
 
@@ -132,7 +138,7 @@ func refuseRecovery(s Spec, f *Facts) error {
 
 // breach holds a Cluster to the policy, except for the size and the image that it has already.
 func breach(s Spec, f *Facts, c *Cluster, p policy.Policy) (err error) {
-	if size := quantity(c.Size); f.Cluster == nil || size.Cmp(quantity(f.Cluster.Spec.Storage.Size)) > 0 {
+	if size := quantity(c.Size); f.Cluster == nil || size.Cmp(quantity(f.Cluster.Spec.Storage.Requested())) > 0 {
 		err = p.Storage(fieldSize, size)
 	}
 	err = cmp.Or(err, p.Database(c.Instances))

@@ -157,3 +157,32 @@ func TestSize(t *testing.T) {
 		table.Check(t, reason, []string{tc.want, tc.refused}, []string{got, table.Field(err)})
 	}
 }
+
+func TestDecideCluster(t *testing.T) {
+	type want struct {
+		Size   string
+		Budget bool
+	}
+	const ours, adopted = annotation.OriginNew, annotation.OriginAdopted
+	for reason, tc := range map[string]struct {
+		spec, existing string
+		origin         annotation.DataOrigin
+		want           want
+	}{
+		"one instance may be evicted":       {"", "{instances: 1, enablePDB: true}", ours, want{"5Gi", false}},
+		"an adopted one may be evicted too": {"", "{instances: 1, enablePDB: true}", adopted, want{"5Gi", false}},
+		"a first standby brings the budget": {"instances: 2", "{instances: 1, enablePDB: false}", adopted, want{"5Gi", true}},
+		"adopted standbys keep theirs off":  {"", "{instances: 3, enablePDB: false}", adopted, want{"5Gi", false}},
+		"a size in pvcTemplate is the size": {
+			"", "storage: {pvcTemplate: {resources: {requests: {storage: 50Gi}}}}", adopted, want{"50Gi", false},
+		},
+	} {
+		s, f := atRest(t, tc.spec)
+		f.Cluster.Spec, f.Origin = table.Parse[cnpg.ClusterSpec](t, tc.existing), tc.origin
+		c, err := decideCluster(s, f)
+		if err != nil {
+			t.Fatal(err)
+		}
+		table.Check(t, reason, tc.want, want{c.Size, c.Budget})
+	}
+}

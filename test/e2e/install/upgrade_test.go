@@ -73,8 +73,8 @@ func lasting(t *testing.T) []string {
 	for _, script := range []string{
 		// A database's first job may not have been collected yet.
 		list("pods -l '!job-name'", "{.status.containerStatuses[*].restartCount}"),
-		list("deployments,replicasets,clusters.postgresql.cnpg.io", "{.metadata.generation}"),
-		list("services,serviceaccounts,roles,rolebindings,persistentvolumeclaims", ""),
+		list("deployments,replicasets", "{.metadata.generation}"),
+		list("clusters.postgresql.cnpg.io,services,serviceaccounts,roles,rolebindings,persistentvolumeclaims", ""),
 		list("operatoraccesses", "{.status.atProvider.tokenExpiresAt}"),
 		list("users.coder.m.crossplane.io", "{.status.atProvider.id}"),
 		list("templates", "{.status.atProvider.id} {.status.atProvider.activeVersionID}"),
