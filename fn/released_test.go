@@ -31,9 +31,10 @@ func TestReleased(t *testing.T) {
 		"external":   {kind: controlPlane, name: "coder", spec: "{expose: {gateway: {host: a.example.com, parentRefs: [{name: g}]}}, " + external + "}", given: []action{ownDatabase}},
 		"production": {kind: controlPlane, name: "coder", spec: `{replicas: 2, licenseSecretRef: {name: l}, metrics: {enabled: true, serviceMonitor: {}}, tls: {issuerRef: {name: ca}},
 			expose: {ingress: {host: a.example.com, tls: {issuerRef: {name: ca}}}}, ` + oneAdmin + ", " + template + ", " + backups + "}"},
-		"proxy":       {kind: "WorkspaceProxy", name: "coder", spec: proxyBootstrap},
-		"provisioner": {kind: "CoderProvisioner", name: "coder", spec: "{controlPlaneRef: {name: main}, tags: {a: b}}", given: []action{server(controlPlane, "coder:v2.30.0")}},
-		"access":      {kind: "CoderWorkspaceAccess", name: "coder", spec: "controlPlaneRef: {name: main, namespace: platform}"},
+		"odd-password": {kind: controlPlane, name: "coder", spec: external, given: []action{oddPassword("so?what", "db")}},
+		"proxy":        {kind: "WorkspaceProxy", name: "coder", spec: proxyBootstrap},
+		"provisioner":  {kind: "CoderProvisioner", name: "coder", spec: "{controlPlaneRef: {name: main}, tags: {a: b}}", given: []action{server(controlPlane, "coder:v2.30.0")}},
+		"access":       {kind: "CoderWorkspaceAccess", name: "coder", spec: "controlPlaneRef: {name: main, namespace: platform}"},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -92,4 +93,21 @@ func (c *cluster) load(path string) {
 	for name, fields := range s.Objects {
 		c.objects[name] = &object{Object: fields}
 	}
+}
+
+func oddPassword(password, host string) action {
+	return put(secret("db", "uri", "postgres://coder:"+password+"@"+host+".example.com/coder"))
+}
+
+func TestReleasedDatabaseID(t *testing.T) {
+	released := func(c *cluster) { c.load("testdata/released/odd-password.yaml") }
+	tell(t, controlPlane, map[string]story{"OddPassword": {
+		reason: "An ID that was made of a password should stay, and from now on follow the server alone.",
+		steps: []step{
+			after(released).expect(facts{"Ready": "true", "rollouts": "0"}),
+			after(oddPassword("so?what", "other")).expect(facts{"DatabaseReady": "False/DatabaseChanged", "rollouts": "0"}),
+			after(oddPassword("first/half", "db")).expect(facts{"Ready": "true", "rollouts": "1"}),
+			after(oddPassword("so?what", "other"), settle, confirm).expect(facts{"Ready": "true", "rollouts": "2"}),
+		},
+	}})
 }

@@ -51,6 +51,8 @@ const (
 	Bootstrapped Flag = "coder.com/bootstrapped"
 	// Origin says how a Cluster got its data.
 	Origin Text[DataOrigin] = "coder.com/origin"
+	// DatabaseAlias is the ID that an external database would get today, if it goes by an earlier one.
+	DatabaseAlias Text[DatabaseID] = "coder.com/database-alias"
 	// ServerName is the folder that a Cluster archives to.
 	ServerName Text[string] = "coder.com/server-name"
 )

@@ -36,7 +36,8 @@ func Build(s Spec, d *Decision) []plan.Desired {
 func record(s Spec, d *Decision) plan.Desired {
 	m := &corev1.ConfigMap{TypeMeta: plan.ConfigMaps.TypeMeta, ObjectMeta: s.Workload.Meta(s.recordName(), nil, nil)}
 	desired := s.Workload.Composite.Data(keyRecord, m, true)
-	desired.Annotations = plan.Merge(d.Record.annotations(), annotation.Database.With(d.External))
+	desired.Annotations = plan.Merge(
+		d.Record.annotations(), annotation.Database.With(d.External), annotation.DatabaseAlias.With(d.Alias))
 	return desired
 }
 

@@ -28,8 +28,8 @@ type Decision struct {
 
 	Record Record
 	// External is the ID of the user's own database, and Cluster describes ours.
-	External annotation.DatabaseID
-	Cluster  *Cluster
+	External, Alias annotation.DatabaseID
+	Cluster         *Cluster
 
 	// Archive names the ScheduledBackup, which may have to be suspended.
 	Archive         string
@@ -72,7 +72,7 @@ func Decide(s Spec, f *Facts, p policy.Policy) (*Decision, error) {
 	ours := !f.External && f.Missing == ""
 	switch {
 	case f.External && f.Missing == "":
-		d.External = f.ID
+		d.External, d.Alias = f.ID, f.Alias
 	case ours && !awaitsSource(s, f):
 		var err error
 		if d.Cluster, err = decideCluster(s, f); err != nil {

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -30,14 +31,45 @@ func clusterID(c *cnpg.Cluster) annotation.DatabaseID {
 }
 
 // externalID follows the server and the database's name, so that a new password or Secret is no move.
-func externalID(url string) annotation.DatabaseID {
-	var place []string
-	if m := connectionURI.FindStringSubmatch(strings.TrimSpace(url)); m != nil {
-		place = append(place, strings.TrimSuffix(strings.ToLower(m[1]), ":5432"), m[2])
+func externalID(text string) annotation.DatabaseID {
+	u, err := parseAsCoder(strings.TrimSpace(text))
+	if err != nil || u.Scheme != "postgres" && u.Scheme != "postgresql" {
+		return patternID(text) // It is a list of keywords, or Coder won't start.
 	}
-	for _, m := range placeKeywords.FindAllStringSubmatch(url, -1) {
+	place := []string{serverOf(u.Host), strings.TrimPrefix(u.Path, "/")}
+	for _, key := range []string{"host", "port", "dbname"} {
+		if value := u.Query().Get(key); value != "" {
+			place = append(place, key+"="+value)
+		}
+	}
+	return idOf(place)
+}
+
+// parseAsCoder escapes the password of a URL that is invalid without that, as Coder does for its driver.
+func parseAsCoder(text string) (*url.URL, error) {
+	u, err := url.Parse(text)
+	if credentials, rest, found := strings.Cut(text, "@"); err != nil && found {
+		i := strings.LastIndexByte(credentials, ':') + 1
+		return url.Parse(credentials[:i] + url.PathEscape(credentials[i:]) + "@" + rest)
+	}
+	return u, err
+}
+
+// patternID equals externalID for most URLs, but misreads one with / or ? in its password. Stored IDs may be its.
+func patternID(text string) annotation.DatabaseID {
+	var place []string
+	if m := connectionURI.FindStringSubmatch(strings.TrimSpace(text)); m != nil {
+		place = append(place, serverOf(m[1]), m[2])
+	}
+	for _, m := range placeKeywords.FindAllStringSubmatch(text, -1) {
 		place = append(place, m[1])
 	}
+	return idOf(place)
+}
+
+func serverOf(host string) string { return strings.TrimSuffix(strings.ToLower(host), ":5432") }
+
+func idOf(place []string) annotation.DatabaseID {
 	return annotation.DatabaseID("external-" + names.Hash(place...))
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"golang.org/x/mod/semver"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -27,6 +28,8 @@ type Facts struct {
 
 	// ID is that of this database, and Previous that of the one that Coder was last let start on.
 	ID, Previous annotation.DatabaseID
+	// Alias is the ID that it would get today, if that is another.
+	Alias annotation.DatabaseID
 	// External is true if it is the user's own, and URLField names the field if they give it as a variable.
 	External bool
 	URLField string
@@ -108,10 +111,7 @@ func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.Databa
 	case f.External && url.Missing != "":
 		f.Missing, f.ID, f.Origin = url.Missing, f.Previous, origin(s, nil)
 	case f.External:
-		f.ID = externalID(url.Text)
-		if m, _ := observed.Ours(o, plan.ConfigMaps, s.recordName()); m != nil && annotation.Database.Read(m) == f.ID {
-			f.Record = readRecord(m)
-		}
+		f.observeExternal(o, s, url.Text)
 	case len(unreadable) > 0:
 		f.Missing, f.ID, f.Origin = fmt.Sprintf(msgMayNameDatabase, plan.Some(unreadable)), f.Previous, origin(s, nil)
 	default:
@@ -140,6 +140,24 @@ func previousID(o *observed.State, w *workload.Facts, last v1alpha1.DatabaseStat
 		return w.Database
 	}
 	return annotation.DatabaseID(last.ID)
+}
+
+// observeExternal keeps the ID that is stored for a database, since another would roll the pods.
+func (f *Facts) observeExternal(o *observed.State, s Spec, url string) {
+	m, _ := observed.Ours(o, plan.ConfigMaps, s.recordName())
+	m = cmp.Or(m, &corev1.ConfigMap{})
+	stored, alias := annotation.Database.Read(m), annotation.DatabaseAlias.Read(m)
+
+	f.ID = externalID(url)
+	switch earlier := patternID(url); {
+	case alias == f.ID:
+		f.ID, f.Alias = stored, alias
+	case alias == "" && earlier != f.ID && (earlier == stored || earlier == f.Previous):
+		f.ID, f.Alias = earlier, f.ID
+	}
+	if stored == f.ID {
+		f.Record = readRecord(m)
+	}
 }
 
 func (f *Facts) observeCluster(o *observed.State, s Spec) {
