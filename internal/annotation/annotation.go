@@ -47,6 +47,8 @@ const (
 	ImageChanges Count = "coder.com/image-changes"
 	// HighestVersion is the highest version of Coder that has started on it.
 	HighestVersion Text[string] = "coder.com/highest-version"
+	// SpentDowngrade is the user's allow-downgrade once that version has started, until they change it.
+	SpentDowngrade Text[string] = "coder.com/spent-downgrade"
 	// Bootstrapped says that all initializers have completed on it.
 	Bootstrapped Flag = "coder.com/bootstrapped"
 	// Origin says how a Cluster got its data.

@@ -28,7 +28,7 @@ const (
 const (
 	// AnnotationConfirmDatabase confirms a move to another database, with the code in the condition.
 	AnnotationConfirmDatabase = "coder.com/confirm-database"
-	// AnnotationAllowDowngrade names a version that may run although a later one has run.
+	// AnnotationAllowDowngrade names a version that may start once although a later one has run.
 	AnnotationAllowDowngrade = "coder.com/allow-downgrade"
 	// AnnotationAllowPasswordAuth turns password sign-in on while it is "true", whatever the spec says.
 	AnnotationAllowPasswordAuth = "coder.com/allow-password-auth"

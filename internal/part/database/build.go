@@ -45,5 +45,6 @@ func (r Record) annotations() map[string]string {
 	return plan.Merge(
 		annotation.LastImage.With(r.Image), annotation.HighestVersion.With(r.Version),
 		annotation.ImageChanges.With(r.Changes), annotation.Bootstrapped.With(r.Bootstrapped),
+		annotation.SpentDowngrade.With(r.SpentDowngrade),
 	)
 }

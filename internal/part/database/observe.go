@@ -64,6 +64,8 @@ type Facts struct {
 type Record struct {
 	// Image is the one that last started on the database, and Version the highest that has.
 	Image, Version string
+	// SpentDowngrade is the AllowedDowngrade, once that version has started.
+	SpentDowngrade string
 	// Changes counts how often another image has started.
 	Changes int
 	// Bootstrapped is true once all initializers have completed on it.
@@ -198,12 +200,16 @@ func readRecord(o metav1.Object) Record {
 	return Record{
 		Image: annotation.LastImage.Read(o), Version: annotation.HighestVersion.Read(o),
 		Changes: annotation.ImageChanges.Read(o), Bootstrapped: annotation.Bootstrapped.Read(o),
+		SpentDowngrade: annotation.SpentDowngrade.Read(o),
 	}
 }
 
 // recordStart brings the stored Record up to date with what the pods show.
 func (f *Facts) recordStart() {
 	r, image := &f.Record, f.Workload.StartedImage
+	if r.SpentDowngrade != f.AllowedDowngrade {
+		r.SpentDowngrade = ""
+	}
 	if image == "" || !f.InUse() {
 		return
 	}
@@ -211,9 +217,16 @@ func (f *Facts) recordStart() {
 		r.Changes++
 	}
 	r.Image = image
-	if v := versionOf(image); v != "" && (v == f.AllowedDowngrade || semver.Compare(v, r.Version) > 0) {
+	if v := versionOf(image); f.mayGoBackTo(v) {
+		r.Version, r.SpentDowngrade = v, v
+	} else if semver.Compare(v, r.Version) > 0 {
 		r.Version = v
 	}
+}
+
+// mayGoBackTo reports whether the user's annotation names a version, and has not been used yet.
+func (f *Facts) mayGoBackTo(version string) bool {
+	return version != "" && version == f.AllowedDowngrade && version != f.Record.SpentDowngrade
 }
 
 func (f *Facts) observeBackups(o *observed.State, s Spec) {

@@ -157,9 +157,13 @@ func refuseOrphaning(s Spec, f *Facts) error {
 }
 
 func refuseDowngrade(f *Facts) error {
-	if v := versionOf(f.Image); v != "" && v != f.AllowedDowngrade && semver.Compare(v, f.Record.Version) < 0 {
-		const key = v1alpha1.AnnotationAllowDowngrade
+	const key = v1alpha1.AnnotationAllowDowngrade
+	switch v := versionOf(f.Image); {
+	case v == "" || f.mayGoBackTo(v) || semver.Compare(v, f.Record.Version) >= 0:
+		return nil
+	case v == f.AllowedDowngrade:
+		return plan.Refuse(v1alpha1.ReasonDowngradeRefused, msgDowngrade+msgSpent, f.Record.Version, key, v)
+	default:
 		return plan.Refuse(v1alpha1.ReasonDowngradeRefused, msgDowngrade, f.Record.Version, key, v)
 	}
-	return nil
 }
