@@ -52,6 +52,15 @@ func TestAddress(t *testing.T) {
 					expect(facts{"Ready": "false", "Exposed": "False/RouteRefused"}),
 			},
 		},
+		"RouteAccepted": {
+			reason: "Ready should wait until a Gateway has accepted the route as it now is.",
+			spec:   "expose: {gateway: {host: a.example.com, parentRefs: [{name: g}]}}",
+			steps: []step{
+				after(fault("HTTPRoute", stalled)).expect(facts{"Ready": "false", "Exposed": "False/Waiting", "WorkloadReady": "True/Available"}),
+				after(fault("HTTPRoute", accepted("1"))).expect(facts{"Ready": "true"}),
+				after(set("xr", "spec.expose.gateway.parentRefs[0].name", "other")).expect(facts{"Ready": "false", "Exposed says": "~parentRefs"}),
+			},
+		},
 		"LoadBalancer": {
 			reason: "Coder should run while the address is late, and roll only when its URL changes.",
 			spec:   "service: {type: LoadBalancer}",

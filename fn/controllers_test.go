@@ -43,6 +43,8 @@ func (c *cluster) healthy(o *object) string {
 			return "{" + readyCondition + "}"
 		}
 		return "{readyInstances: " + field(o, "spec.instances") + ", " + readyCondition + "}"
+	case "HTTPRoute":
+		return accepted("$generation")
 	case "Backup":
 		return "{phase: completed, stoppedAt: '2026-01-01T00:00:00Z'}"
 	case "ScheduledBackup":
@@ -82,6 +84,10 @@ const (
 	// stalled leaves the status as it was, as when a controller lags.
 	stalled = ""
 )
+
+func accepted(generation string) string {
+	return "{parents: [{parentRef: {name: g}, conditions: [{type: Accepted, status: 'True', observedGeneration: " + generation + "}]}]}"
+}
 
 func failing(reason string) string {
 	return "{conditions: [{type: Ready, status: 'False', reason: " + reason + ", message: it is " + reason + ", observedGeneration: $generation}]}"

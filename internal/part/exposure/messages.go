@@ -12,6 +12,8 @@ const (
 		"store the pair together, with the server's certificate first in a chain."
 	msgUnusable = "Secret %q holds no usable certificate: " +
 		"put it in tls.crt and its unencrypted key in tls.key, both as PEM."
+	msgRouteAwaited = "Waiting for a Gateway to accept HTTPRoute %q. " +
+		"If this lasts, check that spec.expose.gateway.parentRefs names one that exists."
 	msgRouteRefused = "Gateway %q refuses the route (%s): " +
 		"check that a listener matches the host and allows routes from this namespace."
 	msgNoLoadBalancer = "Waiting for Service %q to get an address. " +

@@ -39,6 +39,8 @@ type Facts struct {
 	Issued   map[string]Issued
 	// RefusingGateway is one that refuses the HTTPRoute, for the RefusalReason.
 	RefusingGateway, RefusalReason string
+	// RouteAccepted is true if any Gateway has accepted the HTTPRoute as it now is.
+	RouteAccepted bool
 }
 
 // A KeyPair is what a Secret holds.
@@ -119,9 +121,12 @@ func (f *Facts) observeRoute(o *observed.State) {
 	}
 	for _, parent := range route.Status.Parents {
 		c := meta.FindStatusCondition(parent.Conditions, "Accepted")
-		if c != nil && c.Status == metav1.ConditionFalse && c.ObservedGeneration >= route.Generation {
+		switch {
+		case c == nil || c.ObservedGeneration < route.Generation:
+		case c.Status == metav1.ConditionTrue:
+			f.RouteAccepted = true
+		case c.Status == metav1.ConditionFalse && f.RefusingGateway == "":
 			f.RefusingGateway, f.RefusalReason = string(parent.ParentRef.Name), c.Reason
-			return
 		}
 	}
 }

@@ -37,13 +37,15 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) (plan.Report, v
 }
 
 func unreachable(s Spec, f *Facts, d *Decision, objects plan.Objects) *plan.Cause {
-	switch {
+	switch routed := objects.ByKey[keyHTTPRoute].Applied; {
 	case d.Closed != nil:
 		return d.Closed
 	case f.ServiceTaken:
 		return plan.Because(v1alpha1.ReasonNameTaken, msgServiceTaken, s.name())
-	case objects.ByKey[keyHTTPRoute].Applied && f.RefusingGateway != "":
+	case routed && f.RefusingGateway != "":
 		return plan.Because(v1alpha1.ReasonRouteRefused, msgRouteRefused, f.RefusingGateway, f.RefusalReason)
+	case s.gateway() != nil && (!routed || !f.RouteAccepted):
+		return plan.Because(v1alpha1.ReasonWaiting, msgRouteAwaited, s.name())
 	case s.balanced() && len(f.Offered) == 0:
 		return plan.Because(v1alpha1.ReasonWaitingForAddress, msgNoLoadBalancer, s.name())
 	}

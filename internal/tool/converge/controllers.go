@@ -49,6 +49,8 @@ var controllers = map[schema.GroupKind]controller{
 	{Group: "postgresql.cnpg.io", Kind: "Cluster"}:  (*cluster).database,
 	{Group: "postgresql.cnpg.io", Kind: "Backup"}:   (*cluster).backup,
 
+	{Group: "gateway.networking.k8s.io", Kind: "HTTPRoute"}: (*cluster).httpRoute,
+
 	{Group: provider.Group, Kind: provider.KindOperatorAccess}:    (*cluster).operatorAccess,
 	{Group: provider.Group, Kind: provider.KindUser}:              (*cluster).user,
 	{Group: provider.Group, Kind: provider.KindLicense}:           (*cluster).license,
@@ -118,6 +120,21 @@ func (c *cluster) ingress(o *manifest.Object) (any, error) {
 	in := &networkingv1.Ingress{}
 	c.ingresses = append(c.ingresses, in)
 	return nil, manifest.Decode(o, in)
+}
+
+func (c *cluster) httpRoute(o *manifest.Object) (any, error) {
+	type parent struct {
+		ParentRef  any                `json:"parentRef"`
+		Conditions []metav1.Condition `json:"conditions"`
+	}
+	var status struct {
+		Parents []parent `json:"parents"`
+	}
+	refs, _, err := unstructured.NestedSlice(o.Object, "spec", "parentRefs")
+	for _, ref := range refs {
+		status.Parents = append(status.Parents, parent{ref, met(o, "Accepted")})
+	}
+	return &status, err
 }
 
 // met returns true conditions of the given types.
