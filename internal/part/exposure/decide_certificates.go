@@ -55,8 +55,15 @@ func ingressCertificates(s Spec, f *Facts, a Address) (all []Certificate) {
 
 // issued checks that cert-manager has issued a Certificate as it now is.
 func issued(s Spec, f *Facts, i issue, hosts []string) Certificate {
+	state := f.Issued[i.Key]
+	// Let's Encrypt refuses a name that the wildcard covers. What another issuer has signed stays.
+	if !state.Ready || !state.Existing.Matches(certificate(s, i, hosts)) {
+		if _, domain, _ := strings.Cut(hosts[0], "."); slices.Contains(hosts[1:], "*."+domain) {
+			hosts = hosts[1:]
+		}
+	}
 	c := Certificate{Secrets: []string{i.Secret}, Hosts: hosts, Issue: i}
-	switch state := f.Issued[i.Key]; {
+	switch {
 	case state.SecretTaken:
 		c.Keep, c.Fault = true, plan.Because(v1alpha1.ReasonNameTaken, msgSecretTaken, i.Secret)
 	case state.Ready && state.Existing.Matches(certificate(s, i, hosts)):

@@ -10,6 +10,7 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/env"
 	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
 	"github.com/coderplane/coderplane/test/table"
 )
 
@@ -93,5 +94,23 @@ func TestRefuseAdoptedPorts(t *testing.T) {
 	} {
 		f := &Facts{AdoptedPorts: []corev1.ServicePort{table.Parse[corev1.ServicePort](t, port)}}
 		table.Check(t, port, want, table.Field(refuseAdoptedPorts(specOf(t, ""), f)))
+	}
+}
+
+func TestIssuedNames(t *testing.T) {
+	s, covered := specOf(t, "tls: {issuerRef: {name: ca}}"), []string{"a.b.test", "*.b.test"}
+	both := plan.Existing{Hash: plan.Hash(certificate(s, s.podIssue(), covered).Object)}
+	for reason, tc := range map[string]struct {
+		hosts []string
+		state Issued
+		want  []string
+	}{
+		"a covered name is left out":          {covered, Issued{}, covered[1:]},
+		"a wildcard doesn't cover its domain": {[]string{"b.test", "*.b.test"}, Issued{}, []string{"b.test", "*.b.test"}},
+		"one that was issued stays":           {covered, Issued{Ready: true, Existing: both}, covered},
+		"one that was refused is corrected":   {covered, Issued{Existing: both}, covered[1:]},
+	} {
+		f := &Facts{Issued: map[string]Issued{keyPodCertificate: tc.state}}
+		table.Check(t, reason, tc.want, issued(s, f, s.podIssue(), tc.hosts).Hosts)
 	}
 }
