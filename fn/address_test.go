@@ -61,6 +61,16 @@ func TestAddress(t *testing.T) {
 				after(set("xr", "spec.expose.gateway.parentRefs[0].name", "other")).expect(facts{"Ready": "false", "Exposed says": "~parentRefs"}),
 			},
 		},
+		"PathThatRuns": {
+			reason: "A URL with a path should be refused if it is new, and only be warned of while it runs.",
+			spec:   "{adoptExisting: true, accessURL: 'https://a.example.com/coder', " + external + "}",
+			steps: []step{
+				after(ownDatabase, helmDeployment, set("Deployment/coder", "spec.template.spec.containers[0].args", []any{"--access-url=https://a.example.com/coder"})).
+					expect(facts{"Ready": "true", "Warnings says": "~under a path"}),
+				after(set("xr", "spec.extraArgs", []any{"--verbose"})).expect(facts{"Ready": "true", "pod containers[0].args": "~--verbose"}),
+				after(set("xr", "spec.accessURL", "https://a.example.com/other")).expect(facts{"Fatal": "~spec.accessURL: Coder can't be served under a path"}),
+			},
+		},
 		"LoadBalancer": {
 			reason: "Coder should run while the address is late, and roll only when its URL changes.",
 			spec:   "service: {type: LoadBalancer}",
@@ -78,10 +88,10 @@ func TestAddress(t *testing.T) {
 			steps:  []step{after(settle, address("{ip: 192.0.2.1}")).expect(facts{"Ready": "true", "rollouts": "1"})},
 		},
 		"IPv6": {
-			reason: "The very first pod should bracket its address on an IPv6 cluster.",
+			reason: "On an IPv6 cluster the pods should bracket their address, also while their Service shows no family.",
 			spec:   external,
 			steps: []step{after(
-				ownDatabase, refuse("Service/coder"), put("{apiVersion: v1, kind: Service, metadata: {name: kubernetes, namespace: default}, spec: {ipFamilies: [IPv6]}}"),
+				ownDatabase, put("{apiVersion: v1, kind: Service, metadata: {name: kubernetes, namespace: default}, spec: {ipFamilies: [IPv6]}}"),
 			).expect(facts{"env CODER_DERP_SERVER_RELAY_URL": "http://[$(KUBE_POD_IP)]:8080", "rollouts": "1"})},
 		},
 	})

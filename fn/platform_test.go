@@ -42,6 +42,15 @@ func TestSettings(t *testing.T) {
 			steps: []step{after(settle, settings("warnWithoutBackup: true, defaults: {database: {storage: {size: 1Gi}}}")).
 				expect(facts{"Cluster/coder-db spec.storage.size": "5Gi", "Warnings says": "~no backup"})},
 		},
+		"ResourcesGiveWay": {
+			reason: "A default should give way to the user's request or limit, since the API server would refuse the pair.",
+			spec:   "{resources: {requests: {memory: 8Gi}, limits: {cpu: 1}}, database: {resources: {requests: {memory: 4Gi}}}}",
+			steps: []step{after(settings(`defaults: {resources: {requests: {cpu: 2, memory: 1Gi}, limits: {memory: 4Gi, ephemeral-storage: 1Gi}},
+				database: {resources: {limits: {memory: 2Gi}}}}`)).expect(facts{
+				"pod containers[0].resources":     `{"limits":{"cpu":"1","ephemeral-storage":"1Gi","memory":"8Gi"},"requests":{"cpu":"1","memory":"8Gi"}}`,
+				"Cluster/coder-db spec.resources": `{"limits":{"memory":"4Gi"},"requests":{"memory":"4Gi"}}`,
+			})},
+		},
 		"Mistakes": {
 			reason: "A mistake in Settings should be an error that names it, even where this user overrides it.",
 			spec:   "replicas: 1",
@@ -126,6 +135,13 @@ func TestRefusals(t *testing.T) {
 			template:                           "spec.templates",
 			"bootstrap: {adminGroups: [a]}":    "spec.bootstrap.adminGroups",
 			"rbac: {workspaceNamespaces: [a]}": "CoderWorkspaceAccess",
+
+			"image: v2.31.0":                                                        "ghcr.io/coder/coder:v2.31.0",
+			"database: {imageName: '17.2'}":                                         "spec.database.imageName: is only a tag",
+			"resources: {requests: {cpu: 2}, limits: {cpu: 1}}":                     "spec.resources.requests.cpu: 2 is above the limit of 1",
+			"database: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}":         "spec.database.resources.requests.cpu",
+			"initContainers: [{resources: {requests: {cpu: 2}, limits: {cpu: 1}}}]": "spec.initContainers[0].resources.requests.cpu",
+			"extraArgs: ['--wildcard-access-url=https://*.a.test']":                 "CODER_WILDCARD_ACCESS_URL: must start with *",
 
 			"resources: {limits: {cpu: '1e-300'}}":                                                                                        "spec.resources.limits.cpu",
 			"database: {resources: {requests: {cpu: '1E+300'}}}":                                                                          "spec.database.resources.requests.cpu",

@@ -47,7 +47,7 @@ func composer[Spec, Status any](
 ) func(Request) (*plan.Plan, error) {
 	limits := limitsOf(kind)
 	return func(r Request) (*plan.Plan, error) {
-		in := plan.Input[Spec]{UserSet: func(path ...string) bool { return isSet(r.Spec, path) }}
+		in := plan.Input[Spec]{UserSet: func(path ...string) bool { return valueAt(r.Spec, path) != nil }}
 		defaults, err := readSettings[Spec](r, &in.Settings)
 		if err != nil {
 			const message = "the Composition's input: %v: ask the platform team to correct it"
@@ -57,6 +57,8 @@ func composer[Spec, Status any](
 		if err := limits().check(spec); err != nil {
 			return nil, err
 		}
+		fitResources(spec, r.Spec, "resources")
+		fitResources(spec, r.Spec, "database", "resources")
 		if err := decode(spec, &in.Spec); err != nil {
 			return nil, plan.Invalid("spec", "%v", err)
 		}

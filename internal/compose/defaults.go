@@ -2,9 +2,12 @@ package compose
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 )
@@ -87,6 +90,26 @@ func overlayByName(defaults, user []any) []any {
 	return merged
 }
 
+// fitResources has a default give way where a request would be above its limit. The user's own pair stays.
+func fitResources(merged, user map[string]any, path ...string) {
+	at := func(spec map[string]any, side string) map[string]any {
+		values, _ := valueAt(spec, append(slices.Clip(path), side)).(map[string]any)
+		return values
+	}
+	requests, limits := at(merged, "requests"), at(merged, "limits")
+	for name, limit := range limits {
+		low, lowErr := resource.ParseQuantity(fmt.Sprint(requests[name]))
+		high, highErr := resource.ParseQuantity(fmt.Sprint(limit))
+		switch {
+		case lowErr != nil || highErr != nil || low.Cmp(high) <= 0:
+		case at(user, "limits")[name] == nil:
+			limits[name] = requests[name]
+		case at(user, "requests")[name] == nil:
+			requests[name] = limit
+		}
+	}
+}
+
 // personalize fills in {name} and {namespace}. It spares templates and ${name}, which are other languages.
 func personalize(defaults map[string]any, name, namespace string) {
 	r := strings.NewReplacer("${name}", "${name}", "${namespace}", "${namespace}",
@@ -116,11 +139,11 @@ func personalize(defaults map[string]any, name, namespace string) {
 	}
 }
 
-func isSet(spec map[string]any, path []string) bool {
+func valueAt(spec map[string]any, path []string) any {
 	var v any = spec
 	for _, key := range path {
 		fields, _ := v.(map[string]any)
 		v = fields[key]
 	}
-	return v != nil
+	return v
 }

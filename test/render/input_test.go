@@ -55,6 +55,14 @@ func TestMake(t *testing.T) {
 	}
 }
 
+func TestSavedStatus(t *testing.T) {
+	t.Parallel()
+	got := vars{xr: file(t, controlPlane("{}")+"status: {phase: Ready, database: {id: cluster-0123456789}}\n")}.run(t)
+	if diff := cmp.Diff(vars{xr: quickstart}.run(t).stdout, got.stdout); diff != "" {
+		t.Errorf("a manifest that was saved from a cluster renders as a new one: -want, +got:\n%s", diff)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	type args struct {
 		xr, composition, observed, required string
@@ -73,6 +81,21 @@ func TestRefusals(t *testing.T) {
 			reason: "Metadata has no schema in a CRD, and is checked all the same.",
 			args:   args{xr: strings.Replace(controlPlane("{}"), "namespace", "namespce", 1)},
 			want:   "metadata.namespce: unknown field",
+		},
+		"FractionalCPU": {
+			reason: "The schema takes no fraction as a number.",
+			args:   args{xr: controlPlane(`{resources: {requests: {cpu: 0.5}}}`)},
+			want:   "\"coder\":\n  spec.resources.requests.cpu: the cluster refuses \"0.5\": write 500m",
+		},
+		"EverydaySize": {
+			reason: "The schema's message is a regular expression.",
+			args:   args{xr: controlPlane(`{database: {resources: {limits: {memory: 2GB}}}}`)},
+			want:   "write 2G or 2Gi",
+		},
+		"UnquotedWildcard": {
+			reason: "YAML takes it for an alias.",
+			args:   args{xr: controlPlane("\n  wildcardAccessURL: *.apps.example.com")},
+			want:   "line 5 has a value that starts with *: put it in quotes",
 		},
 		"InvalidName": {
 			reason: "A name is a DNS subdomain.",

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -38,6 +40,26 @@ func (c *Checker) URL(field string, u v1alpha1.URL) {
 	parsed, ok := ParseURL(string(u))
 	c.That(ok && parsed.User == nil && !strings.ContainsAny(string(u), "?# \t\r\n"), field,
 		"must be a URL with a scheme and no query or credentials, such as https://coder.example.com")
+}
+
+var bareTag = regexp.MustCompile(`^:|^(latest|v?\d+(\.\d+)*(-[\w.-]+)?)$`)
+
+// Image refuses a tag that lacks its repository.
+func (c *Checker) Image(field, image, repository string) {
+	tag := strings.TrimPrefix(image, ":")
+	c.That(!bareTag.MatchString(image), field, "is only a tag: give the whole name, such as %s:%.128s", repository, tag)
+}
+
+// Resources refuses a request above its limit, as the API server would.
+func (c *Checker) Resources(field string, r *corev1.ResourceRequirements) {
+	if r == nil {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Limits)) {
+		request, limit := r.Requests[name], r.Limits[name]
+		c.That(request.Cmp(limit) <= 0, field+".requests."+string(name),
+			"%s is above the limit of %s: lower it, or raise the limit", &request, &limit)
+	}
 }
 
 // Name refuses what can't be the name of an object.

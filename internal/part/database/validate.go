@@ -24,6 +24,8 @@ func Validate(c *check.Checker, d *v1alpha1.Database) {
 		return
 	}
 	check.Range(c, "spec.database.instances", d.Instances, 1, 32)
+	c.Image("spec.database.imageName", d.ImageName, "ghcr.io/cloudnative-pg/postgresql")
+	c.Resources("spec.database.resources", d.Resources)
 	check.OneOf(c, "spec.database.deletionPolicy", d.DeletionPolicy, v1alpha1.DeletionRetain, v1alpha1.DeletionDelete)
 	if s := d.Storage; s != nil && s.Size != "" {
 		c.That(sizePattern.MatchString(s.Size), fieldSize, "%.64q is not a size with a unit, such as 20Gi", s.Size)

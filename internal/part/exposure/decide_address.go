@@ -33,11 +33,15 @@ func resolveAddress(s Spec, f *Facts, open bool) (Address, error) {
 	a := Address{Hosts: map[string]string{}}
 	// While the user may have given a URL that can't be read yet the pods wait, and nothing is refused.
 	user, sure := f.Workload.Env, workload.MissingSettings(f.Workload) == nil
-	if err := a.readURL(s, user); err != nil {
+	if err := a.readURL(s, user, f.CurrentURL); err != nil {
 		return a, err
 	}
 	field, wildcard := setting(user, env.WildcardAccessURL, "spec.wildcardAccessURL", string(s.WildcardAccessURL))
 	if a.Wildcard = wildcard; wildcard != "" {
+		// Coder would exit. Only the kubelet knows what a reference comes to.
+		if !strings.HasPrefix(strings.TrimSpace(wildcard), "*") && !strings.HasPrefix(wildcard, "$(") {
+			return a, plan.Invalid(field, msgNotAWildcard)
+		}
 		a.Hosts[field] = routeWildcard(wildcard)
 	}
 	if field := a.readRoute(s); field != "" && a.Route.Host == "" && sure {
@@ -67,7 +71,7 @@ func setting(user env.User, variable, field, value string) (from, text string) {
 	return field, value
 }
 
-func (a *Address) readURL(s Spec, user env.User) error {
+func (a *Address) readURL(s Spec, user env.User, current string) error {
 	field, text := setting(user, env.AccessURL, "spec.accessURL", string(s.AccessURL))
 	if v, _ := user.Given(env.AccessURL); s.AccessURL != "" && text != string(s.AccessURL) {
 		a.Warnings = []string{fmt.Sprintf(msgTwoURLs, env.AccessURL, v.Field)}
@@ -82,11 +86,22 @@ func (a *Address) readURL(s Spec, user env.User) error {
 	if credentials, _, _ := strings.Cut(text, "@"); u.User != nil && strings.Contains(credentials, "$(") {
 		return plan.Invalid(field, msgExpandingURL)
 	}
+	if hasPath(text) {
+		if current != text && current != u.String() {
+			return plan.Invalid(field, msgPath)
+		}
+		a.Warnings = append(a.Warnings, field+": "+msgPath+".")
+	}
 	u.User = nil // The URL goes into the status.
 	if a.Public = u; u.Hostname() != s.inClusterHost() {
 		a.Hosts[field] = u.Hostname()
 	}
 	return nil
+}
+
+func hasPath(text string) bool {
+	u, ok := check.ParseURL(text)
+	return ok && strings.Trim(u.Path, "/") != ""
 }
 
 // readRoute returns the field that asks for a route, if any. Its hosts default to those that the user stated.

@@ -38,6 +38,8 @@ func TestResolveAddress(t *testing.T) {
 		"but no IP address":       {spec: "{accessURL: 'http://192.0.2.1', expose: {gateway: {}}}", want: "spec.expose.gateway.host"},
 		"the variable wins":       {spec: "accessURL: https://a.test", variable: "https://user:pass@b.test", want: "https://b.test"},
 		"if it is a URL":          {variable: "b.test", want: "spec.extraEnv"},
+		"a path is refused":       {spec: "accessURL: https://a.test/coder", want: "spec.accessURL"},
+		"a bare slash is no path": {spec: "accessURL: https://a.test/", want: "https://a.test/"},
 		"a late balancer is none": {spec: balanced, want: inCluster},
 		"IPv6 is bracketed":       {spec: balanced, facts: Facts{Offered: []string{"2001:db8::1"}}, want: "http://[2001:db8::1]"},
 		"an address stays while it is offered": {

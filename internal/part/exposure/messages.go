@@ -25,6 +25,8 @@ const (
 	msgTwoURLs      = "%s in %s replaces spec.accessURL: remove one of them."
 	msgNotAURL      = "must be a URL with a scheme and no line break, such as https://coder.example.com"
 	msgExpandingURL = "a reference before the @ could expand to another host: remove it"
+	msgPath         = "Coder can't be served under a path: remove it, and give Coder a host of its own"
+	msgNotAWildcard = "must start with *: drop any https://, as in *.apps.example.com"
 	msgNoHost       = "a route needs a DNS name: set this, or spec.accessURL"
 	msgNoPublicURL  = "is false and there is no public URL, so Coder would open a public tunnel: set spec.accessURL"
 	msgAdoptedPort  = "Service %q serves on port %d: use that until it has been adopted"

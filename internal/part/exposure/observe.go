@@ -12,6 +12,7 @@ import (
 
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/part/env"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
 )
@@ -31,6 +32,8 @@ type Facts struct {
 	LastAddress string
 	// OpenFor is the database on which the workload has been reachable from outside.
 	OpenFor annotation.DatabaseID
+	// CurrentURL is the access URL of the current pod template. It is read only if the spec's has a path.
+	CurrentURL string
 	// IPv6 is true if that is the cluster's first address family.
 	IPv6 bool
 
@@ -64,6 +67,10 @@ func Observe(o *observed.State, s Spec, w *workload.Facts) *Facts {
 	f := &Facts{Workload: w, KeyPairs: map[string]KeyPair{}, Issued: map[string]Issued{}}
 	f.observeService(o, s)
 	f.observeRoute(o)
+	if _, text := setting(w.Env, env.AccessURL, "", string(s.AccessURL)); hasPath(text) && w.EverUnpaused() {
+		current, _ := workload.ObserveCurrentEnv(o, w).Given(env.AccessURL)
+		f.CurrentURL = current.Text
+	}
 
 	own := []string{string(s.ingressTLS().WildcardSecretName)}
 	if i := s.ingressIssue(); i.Issuer != nil {
@@ -90,12 +97,15 @@ func Observe(o *observed.State, s Spec, w *workload.Facts) *Facts {
 
 func (f *Facts) observeService(o *observed.State, s Spec) {
 	service, existing := observed.Ours(o, plan.Services, s.name())
-	if f.ServiceTaken = existing.Taken(); service == nil {
+	f.ServiceTaken, f.IPv6 = existing.Taken(), isIPv6(service)
+	if service == nil || len(service.Spec.IPFamilies) == 0 {
 		// Until our own Service shows the family, the API server's does, so that the first pod is right.
-		f.IPv6 = isIPv6(observed.GetIn(o, plan.Services, metav1.NamespaceDefault, "kubernetes"))
+		f.IPv6 = f.IPv6 || isIPv6(observed.GetIn(o, plan.Services, metav1.NamespaceDefault, "kubernetes"))
+	}
+	if service == nil {
 		return
 	}
-	f.IPv6, f.OpenFor = isIPv6(service), annotation.OpenFor.Read(service)
+	f.OpenFor = annotation.OpenFor.Read(service)
 	if annotation.SpecHash.Read(service) == "" && o.Composite.Adopt {
 		f.AdoptedPorts = service.Spec.Ports
 	}

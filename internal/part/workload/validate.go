@@ -13,6 +13,11 @@ import (
 func Validate(c *check.Checker, s *v1alpha1.Workload) {
 	c.That(len(s.Image) <= 512 && !strings.ContainsAny(s.Image, " \t\r\n"), "spec.image",
 		"must be one image reference, such as %s", DefaultImage)
+	c.Image("spec.image", s.Image, "ghcr.io/coder/coder")
+	c.Resources("spec.resources", s.Resources)
+	for i, init := range s.InitContainers {
+		c.Resources(check.Item("spec.initContainers", i)+".resources", &init.Resources)
+	}
 	check.OneOf(c, "spec.imagePullPolicy", s.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
 	check.Range(c, "spec.replicas", s.Replicas, 0, 1000)
 	check.Range(c, "spec.terminationGracePeriodSeconds", s.TerminationGracePeriodSeconds, 0, 604800)

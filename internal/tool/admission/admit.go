@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,19 +80,24 @@ func (d *Definition) Admit(ctx context.Context, o *manifest.Object) error {
 	invalid = append(invalid, listtype.ValidateListSetsAndMaps(nil, structural, o.Object)...)
 	invalid = append(invalid,
 		metavalidation.ValidateObjectMeta(meta, namespaced, metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))...)
-	return refusal(unknown, invalid)
+	return refusal(o, unknown, invalid)
 }
 
-func refusal(unknown []string, invalid field.ErrorList) error {
+func refusal(o *manifest.Object, unknown []string, invalid field.ErrorList) error {
 	var lines []string
 	for _, path := range unknown {
 		lines = append(lines, path+": unknown field: check its spelling and indentation")
+	}
+	// The validator repeats the fault of a number-or-string without its field.
+	unnamed := func(err *field.Error) bool { return err.Field == "<nil>" }
+	if named := slices.DeleteFunc(slices.Clone(invalid), unnamed); len(named) > 0 {
+		invalid = named
 	}
 	for _, err := range invalid {
 		if err.Field == "spec" && err.Type == field.ErrorTypeRequired {
 			err.Detail = "Crossplane needs one, even if it is empty: write `spec: {}`"
 		}
-		lines = append(lines, err.Error())
+		lines = append(lines, cmp.Or(quantityCure(o, err.Field), err.Error()))
 	}
 	slices.Sort(lines)
 

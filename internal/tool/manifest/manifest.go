@@ -96,7 +96,7 @@ func checkYAML(content []byte) error {
 	}
 }
 
-// accidents come of pasting. The parser's message names none of them, and an editor hides most.
+// accidents come of pasting or typing. The parser's message names none of them, and an editor hides most.
 var accidents = []struct {
 	pattern *regexp.Regexp
 	cure    string
@@ -104,6 +104,7 @@ var accidents = []struct {
 	{regexp.MustCompile("(?m)^```"), "is a Markdown fence: remove it"},
 	{regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab: use spaces"},
 	{regexp.MustCompile(`(?m)(^ *|:)\x{a0}`), "has a no-break space: use a plain one"},
+	{regexp.MustCompile(`(?m)(: |- |[\[,] ?)\*[-.]`), "has a value that starts with *: put it in quotes"},
 }
 
 func explain(content []byte, err error) error {

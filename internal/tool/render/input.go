@@ -94,6 +94,9 @@ func readInput(ctx context.Context, o options) (*input, error) {
 	}
 
 	for _, s := range in.subjects {
+		if len(observed) == 0 {
+			delete(s.Object.Object, "status") // As on creation: it tells of objects that this render lacks.
+		}
 		standIn := manifest.New("v1", "Namespace", "", s.namespace())
 		ns := manifest.Find(in.required, standIn)
 		if ns == nil {
