@@ -70,7 +70,7 @@ func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionRespon
 	if err = errors.Join(o.Err(), err); err != nil {
 		return err
 	}
-	if !p.Ready() {
+	if !p.AtRest() {
 		rsp.Meta.Ttl = durationpb.New(ttlInMotion)
 	}
 	return writePlan(req, rsp, p, o.Conditions)

@@ -77,6 +77,8 @@ func (c *cluster) ask(question string) string {
 		return fmt.Sprint(c.ready)
 	case subject == "Fatal":
 		return cmp.Or(fatal(c.rsp), absent)
+	case subject == "requeue":
+		return c.rsp.GetMeta().GetTtl().AsDuration().String()
 	case subject == "rollouts":
 		return fmt.Sprint(c.rollouts)
 	case subject == "events":

@@ -44,6 +44,8 @@ type Report struct {
 	Warnings []string
 	// Unready are the keys of objects that don't do their job, even if they are applied.
 	Unready Keys
+	// Idle is true if the user has asked for no pod, and none is left.
+	Idle bool
 	// Partial leaves the conditions that no report mentions as they are.
 	Partial bool
 }
@@ -65,6 +67,7 @@ func New(objects Objects, reports ...Report) *Plan {
 		p.report.Conditions = append(p.report.Conditions, r.Conditions...)
 		p.report.Warnings = append(p.report.Warnings, r.Warnings...)
 		p.report.Unready = append(p.report.Unready, r.Unready...)
+		p.report.Idle = p.report.Idle || r.Idle
 		p.report.Partial = p.report.Partial || r.Partial
 	}
 	maps.DeleteFunc(objects.ByKey, func(_ string, c Composed) bool { return p.ObjectReady(c.Until) })
@@ -85,6 +88,9 @@ func (p *Plan) Ready() bool {
 	}
 	return !p.Objects.Obstructed() && !slices.ContainsFunc(p.report.Conditions, Condition.blocks)
 }
+
+// AtRest reports whether the composite is as the user asked, be that stopped.
+func (p *Plan) AtRest() bool { return p.Ready() || p.report.Idle && p.unapplied() == nil }
 
 // With returns the plan with the composite's status.
 func (p *Plan) With(status any) *Plan {

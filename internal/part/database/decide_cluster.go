@@ -2,7 +2,6 @@ package database
 
 import (
 	"cmp"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/utils/ptr"
@@ -12,9 +11,7 @@ import (
 	"github.com/coderplane/coderplane/internal/part/cnpg"
 	"github.com/coderplane/coderplane/internal/part/names"
 	"github.com/coderplane/coderplane/internal/part/policy"
-	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
-	"github.com/coderplane/coderplane/internal/rollout"
 )
 
 const (
@@ -89,12 +86,9 @@ func quantity(size string) resource.Quantity {
 }
 
 func hibernation(s Spec, f *Facts) string {
-	// Coder stops first, so that builds can record their end.
-	w := f.Workload
-	stopped := w.State != rollout.ScaledUp && w.Deployment.Status.Replicas == 0 &&
-		!slices.ContainsFunc(w.Pods, func(p workload.Pod) bool { return p.Alive })
 	switch {
-	case s.Suspended && (stopped || f.Hibernation == "on"):
+	// Coder stops first, so that builds can record their end.
+	case s.Suspended && (f.Workload.Stopped() || f.Hibernation == "on"):
 		return "on"
 	case f.Hibernation != "":
 		// Leaving it out would not remove it while the field manager of an earlier claim has it too.

@@ -57,6 +57,12 @@ type Pod struct {
 // EverUnpaused reports whether the Deployment has ever been let start, whether or not it has a pod.
 func (f *Facts) EverUnpaused() bool { return f.State != rollout.NeverStarted }
 
+// Stopped reports whether the Deployment asks for no pod, and the last one has ended.
+func (f *Facts) Stopped() bool {
+	alive := slices.ContainsFunc(f.Pods, func(p Pod) bool { return p.Alive })
+	return f.State != rollout.ScaledUp && f.Deployment.Status.Replicas == 0 && !alive
+}
+
 // Observe gathers the facts of a workload. more must name every Secret that the kind or another part
 // has its pods read: one that was not observed seems to be missing.
 func Observe(o *observed.State, s Spec, more ...env.Use) *Facts {

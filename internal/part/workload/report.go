@@ -21,6 +21,7 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) plan.Report {
 	r := plan.Report{Conditions: plan.Conditions{cause.Condition(v1alpha1.TypeWorkloadReady)}, Partial: d.Frozen()}
 	if cause != nil && !d.Frozen() {
 		r.Unready = plan.Keys{Key}
+		r.Idle = (d.Rollout.Effect == rollout.Stop || d.Rollout.Effect == rollout.ScaleToZero) && f.Stopped()
 	}
 	return r
 }
