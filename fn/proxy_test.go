@@ -111,6 +111,16 @@ func TestProvisioner(t *testing.T) {
 				after(remove("Pod/pod")).expect(facts{"deleted": first}),
 			},
 		},
+		"FollowsAnUpgrade": {
+			reason: "The pods should take the server's new version only once that has migrated and serves.",
+			spec:   "controlPlaneRef: {name: main}",
+			steps: []step{
+				after(server(controlPlane, "coder:v2.25.0"), settle, server(controlPlane, "coder:v2.26.0"),
+					set(controlPlane+"/main", "status.conditions", []any{map[string]any{"type": "Upgrading", "status": "True"}})).
+					expect(facts{"pod " + image: "coder:v2.25.0", "Ready": "true"}),
+				after(set(controlPlane+"/main", "status.conditions[0].status", "False")).expect(facts{"pod " + image: "coder:v2.26.0"}),
+			},
+		},
 		"Organization": {
 			reason: "Two names for one organization should not make two resources compete for one key.",
 			spec:   "{controlPlaneRef: {name: main}, organizationName: default}",

@@ -46,7 +46,7 @@ func decide(s spec, f *facts) (*decision, error) {
 		d.key.Keep = append(d.key.Keep, d.key.KeepUntilReady...)
 	}
 	pod := workload.Additions{
-		Image: cmp.Or(s.Image, cp.Image, f.workload.LastImage, workload.DefaultImage),
+		Image: f.controlPlane.Image(s.workload, f.workload, cp.Image),
 		Env:   []env.Var{env.Default("CODER_URL", d.coderURL), env.DefaultSecret(env.ProvisionerKey, s.secret)},
 		// It rolls the pods for a new set of tags even with restartOnSecretChange off.
 		Annotations: annotation.ProvisionerKey.With(d.keyID),

@@ -51,7 +51,7 @@ func decide(s spec, f *facts) (d *decision, err error) {
 		return nil, err
 	}
 	pod := d.exposure.Pod
-	pod.Image, pod.NoAPIAccess = cmp.Or(s.Image, cp.Image, f.workload.LastImage, workload.DefaultImage), true
+	pod.Image, pod.NoAPIAccess = f.controlPlane.Image(s.workload, f.workload, cp.Image), true
 	pod.Env = slices.Concat([]env.Var{env.Default(envPrimaryURL, primary), env.Default(env.DerpOnly, derpOnly)},
 		pod.Env, []env.Var{env.DefaultSecret("CODER_PROXY_SESSION_TOKEN", s.token)})
 

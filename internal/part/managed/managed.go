@@ -116,3 +116,11 @@ func (cp ControlPlane) Join(needsOperator bool) (none v1alpha1.CoderControlPlane
 	}
 	return *cp.Status, nil
 }
+
+// Image returns that of a proxy or a provisioner. It follows the server's, but not while that migrates.
+func (cp ControlPlane) Image(s workload.Spec, f *workload.Facts, server string) string {
+	if cp.Upgrading && f.EverUnpaused() {
+		server = f.CurrentImage
+	}
+	return cmp.Or(s.Image, server, f.LastImage, workload.DefaultImage)
+}

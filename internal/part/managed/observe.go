@@ -5,6 +5,7 @@ import (
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -56,12 +57,18 @@ type ControlPlane struct {
 	Name string
 	// Status is nil if there is none of that name.
 	Status *v1alpha1.CoderControlPlaneStatus
+	// Upgrading is true until its new version serves.
+	Upgrading bool
 }
 
 type controlPlane struct {
 	metav1.ObjectMeta `json:"metadata"`
 
-	Status v1alpha1.CoderControlPlaneStatus `json:"status"`
+	Status struct {
+		v1alpha1.CoderControlPlaneStatus `json:",inline"`
+
+		Conditions []metav1.Condition `json:"conditions"`
+	} `json:"status"`
 }
 
 // ObserveControlPlane finds the control plane or the claim that a reference names.
@@ -80,5 +87,6 @@ func ObserveControlPlane(o *observed.State, ref *v1alpha1.Reference) ControlPlan
 	if found == nil || found.DeletionTimestamp != nil {
 		return ControlPlane{Name: string(ref.Name)}
 	}
-	return ControlPlane{Name: string(ref.Name), Status: &found.Status}
+	upgrading := meta.IsStatusConditionTrue(found.Status.Conditions, string(v1alpha1.TypeUpgrading))
+	return ControlPlane{Name: string(ref.Name), Status: &found.Status.CoderControlPlaneStatus, Upgrading: upgrading}
 }
