@@ -49,7 +49,7 @@ desired:
             coder.com/last-image: ghcr.io/coder/coder:v2.30.0
             coder.com/origin: new
             coder.com/retained-for: CoderControlPlane/coder
-            coder.com/spec-hash: 5848d02adea6b0c8d07a
+            coder.com/spec-hash: b9f39aaadfc9e57e979f
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -66,6 +66,7 @@ desired:
             initdb:
               database: coder
               owner: coder
+          enablePDB: false
           instances: 1
           smartShutdownTimeout: 5
           storage:
@@ -322,3 +323,8 @@ requirements:
       kind: Secret
       matchName: coder-db-app
       namespace: team
+    v1/Service/default/kubernetes:
+      apiVersion: v1
+      kind: Service
+      matchName: kubernetes
+      namespace: default

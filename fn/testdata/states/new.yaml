@@ -46,7 +46,7 @@ desired:
           annotations:
             coder.com/origin: new
             coder.com/retained-for: CoderControlPlane/coder
-            coder.com/spec-hash: 5848d02adea6b0c8d07a
+            coder.com/spec-hash: b9f39aaadfc9e57e979f
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -63,6 +63,7 @@ desired:
             initdb:
               database: coder
               owner: coder
+          enablePDB: false
           instances: 1
           smartShutdownTimeout: 5
           storage:

@@ -42,7 +42,7 @@ desired:
           annotations:
             coder.com/origin: new
             coder.com/retained-for: CoderControlPlane/coder
-            coder.com/spec-hash: 5848d02adea6b0c8d07a
+            coder.com/spec-hash: b9f39aaadfc9e57e979f
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -59,6 +59,7 @@ desired:
             initdb:
               database: coder
               owner: coder
+          enablePDB: false
           instances: 1
           smartShutdownTimeout: 5
           storage:
@@ -320,3 +321,8 @@ requirements:
       kind: Secret
       matchName: coder-db-app
       namespace: team
+    v1/Service/default/kubernetes:
+      apiVersion: v1
+      kind: Service
+      matchName: kubernetes
+      namespace: default

@@ -99,7 +99,7 @@ metadata:
   annotations:
     coder.com/origin: copy
     coder.com/retained-for: CoderControlPlane/restored
-    coder.com/spec-hash: 9fd63793285c6345a33d
+    coder.com/spec-hash: e0e4700f77678aaf76d3
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: restored
@@ -127,6 +127,7 @@ spec:
       recoveryTarget:
         targetTime: "2026-01-31T09:00:00Z"
       source: source
+  enablePDB: false
   externalClusters:
   - name: source
     plugin:

@@ -126,7 +126,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 7836203e498ab820286b
+    coder.com/spec-hash: 1b2277fabed7cdf8c70b
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -154,6 +154,7 @@ spec:
     initdb:
       database: coder
       owner: coder
+  enablePDB: false
   instances: 1
   smartShutdownTimeout: 5
   storage:

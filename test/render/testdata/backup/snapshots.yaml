@@ -93,7 +93,7 @@ metadata:
   annotations:
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 7836203e498ab820286b
+    coder.com/spec-hash: 1b2277fabed7cdf8c70b
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -121,6 +121,7 @@ spec:
     initdb:
       database: coder
       owner: coder
+  enablePDB: false
   instances: 1
   smartShutdownTimeout: 5
   storage:

@@ -144,7 +144,7 @@ metadata:
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/server-name: coder-db-f3855488ea
-    coder.com/spec-hash: d81d8092149c75c0d10a
+    coder.com/spec-hash: c032b5f7c22111da08a8
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -169,6 +169,7 @@ spec:
     initdb:
       database: coder
       owner: coder
+  enablePDB: false
   instances: 1
   plugins:
   - isWALArchiver: true

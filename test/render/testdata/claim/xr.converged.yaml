@@ -105,7 +105,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: e0485ba7afeeba152fc6
+    coder.com/spec-hash: 0aa3cb3840f6e3c77b97
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -132,6 +132,7 @@ spec:
     initdb:
       database: coder
       owner: coder
+  enablePDB: false
   instances: 1
   smartShutdownTimeout: 5
   storage:

@@ -104,7 +104,7 @@ metadata:
   annotations:
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: e0485ba7afeeba152fc6
+    coder.com/spec-hash: 0aa3cb3840f6e3c77b97
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -131,6 +131,7 @@ spec:
     initdb:
       database: coder
       owner: coder
+  enablePDB: false
   instances: 1
   smartShutdownTimeout: 5
   storage:

@@ -112,7 +112,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 78e0b6faadb0030ef744
+    coder.com/spec-hash: 1441eb5567038d38cbee
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -137,6 +137,7 @@ spec:
     initdb:
       database: coder
       owner: coder
+  enablePDB: false
   instances: 1
   smartShutdownTimeout: 5
   storage:
@@ -618,7 +619,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: copy
     coder.com/retained-for: CoderControlPlane/rehearsal
-    coder.com/spec-hash: fd7ea23eae7614e9e2bb
+    coder.com/spec-hash: a4e78075a66182402ebb
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: rehearsal
@@ -640,6 +641,7 @@ spec:
       database: coder
       owner: coder
       source: source
+  enablePDB: false
   externalClusters:
   - connectionParameters:
       dbname: postgres

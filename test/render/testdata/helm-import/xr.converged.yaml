@@ -1,4 +1,5 @@
 # warning: CoderControlPlane "coder": Secret "coder-db-app" is yours to create. A placeholder stood in for it: pass it in REQUIRED if its content matters.
+# warning: CoderControlPlane "coder": Coder is reachable from outside, and until it has an owner any visitor of /setup can become one: set spec.bootstrap, with its operatorSecretRef if there is an owner already.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
@@ -121,6 +122,13 @@ status:
     reason: Available
     status: "True"
     type: WorkloadReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Coder is reachable from outside, and until it has an owner any visitor
+      of /setup can become one: set spec.bootstrap, with its operatorSecretRef if
+      there is an owner already.'
+    reason: Advice
+    status: "True"
+    type: Warnings
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     reason: ReconcileSuccess
     status: "True"

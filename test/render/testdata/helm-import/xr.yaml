@@ -1,3 +1,4 @@
+# warning: CoderControlPlane "coder": Pipeline step "coderplane": Coder is reachable from outside, and until it has an owner any visitor of /setup can become one: set spec.bootstrap, with its operatorSecretRef if there is an owner already.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
@@ -119,6 +120,13 @@ status:
     reason: SourceMissing
     status: "False"
     type: WorkloadReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Coder is reachable from outside, and until it has an owner any visitor
+      of /setup can become one: set spec.bootstrap, with its operatorSecretRef if
+      there is an owner already.'
+    reason: Advice
+    status: "True"
+    type: Warnings
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     reason: ReconcileSuccess
     status: "True"

@@ -128,7 +128,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/dev
-    coder.com/spec-hash: b0e4579f61272a832b4e
+    coder.com/spec-hash: 73f71e3bc0e9def7b25e
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: dev
@@ -153,6 +153,7 @@ spec:
     initdb:
       database: coder
       owner: coder
+  enablePDB: false
   instances: 1
   smartShutdownTimeout: 5
   storage:

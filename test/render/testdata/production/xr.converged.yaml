@@ -107,7 +107,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: a701491786057135a9e6
+    coder.com/spec-hash: 42b5a7daa8a127d1d34d
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -132,6 +132,7 @@ spec:
     initdb:
       database: coder
       owner: coder
+  enablePDB: true
   instances: 3
   resources:
     limits:

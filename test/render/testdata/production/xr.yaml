@@ -101,7 +101,7 @@ metadata:
   annotations:
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: a701491786057135a9e6
+    coder.com/spec-hash: 42b5a7daa8a127d1d34d
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -126,6 +126,7 @@ spec:
     initdb:
       database: coder
       owner: coder
+  enablePDB: true
   instances: 3
   resources:
     limits:

@@ -108,7 +108,7 @@ metadata:
   annotations:
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 78e0b6faadb0030ef744
+    coder.com/spec-hash: 1441eb5567038d38cbee
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -133,6 +133,7 @@ spec:
     initdb:
       database: coder
       owner: coder
+  enablePDB: false
   instances: 1
   smartShutdownTimeout: 5
   storage:

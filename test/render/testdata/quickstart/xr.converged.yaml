@@ -85,7 +85,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.30.0
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 78e0b6faadb0030ef744
+    coder.com/spec-hash: 1441eb5567038d38cbee
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -110,6 +110,7 @@ spec:
     initdb:
       database: coder
       owner: coder
+  enablePDB: false
   instances: 1
   smartShutdownTimeout: 5
   storage:
