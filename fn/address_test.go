@@ -68,8 +68,15 @@ func TestAddress(t *testing.T) {
 				after(ownDatabase, helmDeployment, set("Deployment/coder", "spec.template.spec.containers[0].args", []any{"--access-url=https://a.example.com/coder"})).
 					expect(facts{"Ready": "true", "Warnings says": "~under a path"}),
 				after(set("xr", "spec.extraArgs", []any{"--verbose"})).expect(facts{"Ready": "true", "pod containers[0].args": "~--verbose"}),
+				after(remove("Deployment/coder")).expect(facts{"Ready": "true"}),
 				after(set("xr", "spec.accessURL", "https://a.example.com/other")).expect(facts{"Fatal": "~spec.accessURL: Coder can't be served under a path"}),
 			},
+		},
+		"PathFromASecret": {
+			reason: "A path should be refused wherever it comes from.",
+			spec:   "envFrom: [{secretRef: {name: env}}]",
+			steps: []step{after(put(secret("env", "CODER_ACCESS_URL", "https://a.example.com")), settle, put(secret("env", "CODER_ACCESS_URL", "https://a.example.com/coder"))).
+				expect(facts{"Fatal": "~under a path", "rollouts": "1"})},
 		},
 		"LoadBalancer": {
 			reason: "Coder should run while the address is late, and roll only when its URL changes.",

@@ -130,6 +130,9 @@ func TestBootstrap(t *testing.T) {
 				after().expect(facts{"env CODER_OIDC_USER_ROLE_MAPPING": `~{"a\"$$(b)":["owner"],`, "env CODER_OIDC_USER_ROLE_FIELD": "groups", "Licensed": "False/NotEntitled", "Ready": "true"}),
 				after(fault(operator, "{atProvider: {features: [high_availability, user_role_management]}}")).
 					expect(facts{"Licensed": "True/Available", "Deployment/coder spec.strategy.type": "RollingUpdate"}),
+				after(set("xr", "spec.extraArgs", []any{`--oidc-user-role-mapping={"owner": []}`})).expect(facts{"Warnings says": "~map each of those names"}),
+				after(set("xr", "spec.extraArgs[0]", `--oidc-user-role-mapping={owner: [], user-admin: [], template-admin: [], auditor: [auditor]}`)).
+					expect(facts{"Warnings": "False/NotApplicable"}),
 			},
 		},
 	})

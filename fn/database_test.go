@@ -217,7 +217,7 @@ func TestUpgrade(t *testing.T) {
 			steps: []step{
 				after(settle, edit("image: coder:v2.9.0@sha256:0")).expect(facts{"Fatal": "~coder.com/allow-downgrade=v2.9.0", "SpecValid": "False/DowngradeRefused", "rollouts": "1"}),
 				after(annotate("coder.com/allow-downgrade", "v2.9.0")).expect(facts{"Ready": "true", "rollouts": "2"}),
-				after(edit("image: coder:v2.30.0"), settle, edit("image: coder:v2.9.0")).expect(facts{"Fatal": "~it has been used", "rollouts": "3"}),
+				after(edit("image: coder:v2.30.0"), settle, edit("image: coder:v2.9.0")).expect(facts{"Fatal": "~it has lapsed", "rollouts": "3"}),
 				after(edit("image: coder:v2.30.0"), annotate("other", "x"), settle, edit("image: coder:v2.9.0"), annotate("coder.com/allow-downgrade", "v2.9.0")).
 					expect(facts{"Ready": "true", "rollouts": "4"}),
 				after(annotate("other", "x")).expect(facts{"Ready": "true"}),

@@ -84,6 +84,8 @@ func TestProxy(t *testing.T) {
 					"Ready": "true", "pod " + image: "coder:v2.25.0", "env CODER_PRIMARY_ACCESS_URL": "https://public.example.com",
 					"ProviderConfig/wsproxy-coder spec.url": "http://main.team.svc", "ProviderConfig/wsproxy-coder spec.tokenSecretRef.name": "main-operator",
 				}),
+				after(server("CoderControlPlaneClaim", "coder:v2.26.0"), set("CoderControlPlaneClaim/main", "status.phase", "Suspended")).
+					expect(facts{"pod " + image: "coder:v2.25.0"}),
 				after(server("CoderControlPlaneClaim", "coder:v2.26.0")).expect(facts{"pod " + image: "coder:v2.26.0"}),
 				after(remove("CoderControlPlaneClaim/main")).expect(facts{
 					"Ready": "false", "rollouts": "2", "deleted": "nothing",
@@ -118,6 +120,7 @@ func TestProvisioner(t *testing.T) {
 				after(server(controlPlane, "coder:v2.25.0"), settle, server(controlPlane, "coder:v2.26.0"),
 					set(controlPlane+"/main", "status.conditions", []any{map[string]any{"type": "Upgrading", "status": "True"}})).
 					expect(facts{"pod " + image: "coder:v2.25.0", "Ready": "true"}),
+				after(set(controlPlane+"/main", "status.conditions[0].status", "Unknown")).expect(facts{"pod " + image: "coder:v2.25.0"}),
 				after(set(controlPlane+"/main", "status.conditions[0].status", "False")).expect(facts{"pod " + image: "coder:v2.26.0"}),
 			},
 		},

@@ -100,14 +100,20 @@ func oddPassword(password, host string) action {
 }
 
 func TestReleasedDatabaseID(t *testing.T) {
+	const record, aliasPath = "ConfigMap/coder-db-record", "metadata.annotations[coder.com/database-alias]"
+	var alias string
 	released := func(c *cluster) { c.load("testdata/released/odd-password.yaml") }
 	tell(t, controlPlane, map[string]story{"OddPassword": {
 		reason: "An ID that was made of a password should stay, and from now on follow the server alone.",
 		steps: []step{
 			after(released).expect(facts{"Ready": "true", "rollouts": "0"}),
-			after(oddPassword("so?what", "other")).expect(facts{"DatabaseReady": "False/DatabaseChanged", "rollouts": "0"}),
+			after(func(c *cluster) { alias = c.ask(record + " " + aliasPath) }, oddPassword("so?what", "other")).
+				expect(facts{"DatabaseReady": "False/DatabaseChanged", "rollouts": "0"}),
 			after(oddPassword("first/half", "db")).expect(facts{"Ready": "true", "rollouts": "1"}),
 			after(oddPassword("so?what", "other"), settle, confirm).expect(facts{"Ready": "true", "rollouts": "2"}),
+			// The alias is back, as if another field manager had kept it.
+			after(func(c *cluster) { set(record, aliasPath, alias)(c) }, oddPassword("first/half", "db")).
+				expect(facts{"DatabaseReady": "False/DatabaseChanged", "rollouts": "2"}),
 		},
 	}})
 }

@@ -47,14 +47,14 @@ const (
 	ImageChanges Count = "coder.com/image-changes"
 	// HighestVersion is the highest version of Coder that has started on it.
 	HighestVersion Text[string] = "coder.com/highest-version"
-	// SpentDowngrade is the user's allow-downgrade once that version has started, until they change it.
+	// SpentDowngrade is the user's allow-downgrade once that version has started, and "none" after they change it.
 	SpentDowngrade Text[string] = "coder.com/spent-downgrade"
 	// Bootstrapped says that all initializers have completed on it.
 	Bootstrapped Flag = "coder.com/bootstrapped"
 	// Origin says how a Cluster got its data.
 	Origin Text[DataOrigin] = "coder.com/origin"
-	// DatabaseAlias is the ID that an external database would get today, if it goes by an earlier one.
-	DatabaseAlias Text[DatabaseID] = "coder.com/database-alias"
+	// DatabaseAlias is "stored=today's" for an external database whose stored ID is not the one it would get today.
+	DatabaseAlias Text[string] = "coder.com/database-alias"
 	// ServerName is the folder that a Cluster archives to.
 	ServerName Text[string] = "coder.com/server-name"
 )

@@ -14,7 +14,14 @@ import (
 	"github.com/coderplane/coderplane/internal/part/env"
 )
 
-const envIssuer, envExternalAuth = "CODER_OIDC_ISSUER_URL", "CODER_EXTERNAL_AUTH_%d_"
+const (
+	envIssuer       = "CODER_OIDC_ISSUER_URL"
+	envRoleMapping  = "CODER_OIDC_USER_ROLE_MAPPING"
+	envExternalAuth = "CODER_EXTERNAL_AUTH_%d_"
+)
+
+// siteRoles are given to the members of any group of that name that the mapping lacks.
+var siteRoles = []string{"owner", "user-admin", "template-admin", "auditor"}
 
 // signOn returns the variables that say how people sign in to Coder, and from there to other services.
 func signOn(s spec) []env.Var {
@@ -53,15 +60,17 @@ func signOn(s spec) []env.Var {
 	if !s.hasAdminGroups() {
 		return vars
 	}
-	// Coder takes a group that isn't mapped for the role of that name.
-	roles := map[string][]string{"owner": {}, "user-admin": {}, "template-admin": {}, "auditor": {}}
+	roles := map[string][]string{}
+	for _, role := range siteRoles {
+		roles[role] = []string{}
+	}
 	for _, group := range s.Bootstrap.AdminGroups {
 		roles[group] = []string{"owner"}
 	}
 	mapping, _ := json.Marshal(roles) // Strings always encode.
 	return append(vars,
 		env.Default("CODER_OIDC_USER_ROLE_FIELD", cmp.Or(o.GroupField, "groups")),
-		env.Default("CODER_OIDC_USER_ROLE_MAPPING", string(mapping)))
+		env.Default(envRoleMapping, string(mapping)))
 }
 
 func clientSecret(variable string, ref *v1alpha1.SecretKeyRef) env.Var {

@@ -168,6 +168,9 @@ func TestOpenSetupWarning(t *testing.T) {
 		"bootstrap keeps it closed":       {"{expose: {ingress: {}}, bootstrap: {}}", nil, false},
 		"a copy has no route":             {"expose: {ingress: {}}", func(f *facts) { f.database.Origin = annotation.OriginCopy }, false},
 		"bootstrapped data has its owner": {"expose: {ingress: {}}", func(f *facts) { f.database.Record.Bootstrapped = true }, false},
+		"an adopted server on new data has none": {
+			"expose: {ingress: {}}", func(f *facts) { f.workload.Adopted, f.database.Origin = true, annotation.OriginNew }, true,
+		},
 		"an adopted server has its owner": {"expose: {ingress: {}}", func(f *facts) { f.workload.Adopted = true }, false},
 	} {
 		table.Check(t, reason, tc.want, slices.Contains(advice(specOf(t, tc.spec), serving(tc.change), false), msgOpenSetup))

@@ -36,6 +36,8 @@ const (
 		" once the operator has access again."
 	msgOpenSetup = "Coder is reachable from outside, and until it has an owner any visitor of /setup can become one: " +
 		"set spec.bootstrap, with its operatorSecretRef if there is an owner already."
+	msgRoleMapping = "Your " + envRoleMapping + " lets a group named owner, user-admin, template-admin or auditor " +
+		"give that role: map each of those names, to [] if it should give none."
 	msgRedirect = "CODER_REDIRECT_TO_ACCESS_URL turns away the provider, which calls Coder inside the cluster: " +
 		"redirect at the Ingress instead."
 	msgOtherService   = "%s describes another service under %s*: number those variables from %d on"

@@ -58,7 +58,7 @@ func observe(o *observed.State, s spec, last status) *facts {
 	}
 	f.workload = workload.Observe(o, s.workload, append(s.exposure(false).Secrets(), env.UsesOfVars(signOn(s))...)...)
 	f.database = database.Observe(o, s.database, f.workload, last.Database)
-	f.exposure = exposure.Observe(o, s.exposure(f.database.Copy()), f.workload)
+	f.exposure = exposure.Observe(o, s.exposure(f.database.Copy()), f.workload, last.AddressStatus)
 	f.rbac = rbac.Observe(o, s.rbac(f.database.Copy()))
 	f.configTaken = s.Bootstrap.On() && managed.ConfigTaken(o, s.workload)
 	f.observeInitializers(o)

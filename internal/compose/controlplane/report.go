@@ -2,10 +2,14 @@ package controlplane
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/database"
 	"github.com/coderplane/coderplane/internal/part/env"
 	"github.com/coderplane/coderplane/internal/part/exposure"
@@ -134,10 +138,22 @@ func advice(s spec, f *facts, hasAccess bool) (warnings []string) {
 	warn(f.passwordsRequested && user.IsTrue(env.DisablePasswordAuth), msgPasswordsOn)
 	warn(s.replicated() && (!b.On() || hasAccess && !f.entitled(featureHighAvailability)), msgReplicas)
 	warn(b.On() && len(b.AdminUsers)+len(b.AdminGroups) == 0, msgNoAdmin)
-	// A server that was adopted, or has been bootstrapped, has its owner.
-	warn(!b.On() && s.exposure(db.Copy()).Outward() && !db.Record.Bootstrapped && !f.workload.Adopted, msgOpenSetup)
+	owned := db.Record.Bootstrapped || f.workload.Adopted && db.Origin != annotation.OriginNew
+	warn(!b.On() && !owned && s.exposure(db.Copy()).Outward(), msgOpenSetup)
+	warn(s.hasAdminGroups() && passesRolesThrough(user), msgRoleMapping)
 	warn(b.On() && user.IsTrue(env.RedirectToAccessURL), msgRedirect)
 	warn(s.in.Settings.WarnWithoutBackup && db.ID.Composed() && s.database.Backup == nil, msgNoBackup)
 	warn(db.Copy() && s.database.ClonedFrom() == "" && s.Image == "", msgCopyVersion)
 	return warnings
+}
+
+// passesRolesThrough reports whether the user's own mapping lets a group make its members what its name says.
+func passesRolesThrough(user env.User) bool {
+	v, set := user.Lookup(envRoleMapping)
+	var mapping map[string][]string
+	_ = yaml.Unmarshal([]byte(v.Text), &mapping) // Coder reads it as YAML, and says so itself if it is none.
+	return set && v.Missing == "" && slices.ContainsFunc(siteRoles, func(role string) bool {
+		_, mapped := mapping[role]
+		return !mapped
+	})
 }

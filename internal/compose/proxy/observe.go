@@ -30,7 +30,7 @@ type facts struct {
 	composed, own, taken bool
 }
 
-func observe(o *observed.State, s spec) *facts {
+func observe(o *observed.State, s spec, last status) *facts {
 	f := &facts{
 		workload: workload.Observe(o, s.workload, append(s.exposure.Secrets(), s.token)...),
 		policy:   policy.Observe(o), controlPlane: managed.ObserveControlPlane(o, s.ControlPlaneRef),
@@ -38,7 +38,7 @@ func observe(o *observed.State, s spec) *facts {
 		composed:   slices.Contains(o.Keys, keyToken+s.token.Name),
 		taken:      o.Existing(plan.Secrets.TypeMeta, s.token.Name).Taken(),
 	}
-	f.exposure = exposure.Observe(o, s.exposure, f.workload)
+	f.exposure = exposure.Observe(o, s.exposure, f.workload, last.AddressStatus)
 
 	secret, generated := observed.Get(o, plan.Secrets, s.token.Name), s.ProxySessionTokenSecretRef == nil
 	if f.stored = managed.Stored(secret, s.token.Key); f.stored != "" && !f.composed {

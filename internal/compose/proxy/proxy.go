@@ -29,7 +29,7 @@ func Compose(o *observed.State, in input, last status) (*plan.Plan, error) {
 		return nil, err
 	}
 	s := newSpec(in)
-	f := observe(o, s)
+	f := observe(o, s, last)
 	d, err := decide(s, f)
 	if err != nil {
 		return nil, err

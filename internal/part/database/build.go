@@ -1,6 +1,8 @@
 package database
 
 import (
+	"maps"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/coderplane/coderplane/internal/annotation"
@@ -36,8 +38,10 @@ func Build(s Spec, d *Decision) []plan.Desired {
 func record(s Spec, d *Decision) plan.Desired {
 	m := &corev1.ConfigMap{TypeMeta: plan.ConfigMaps.TypeMeta, ObjectMeta: s.Workload.Meta(s.recordName(), nil, nil)}
 	desired := s.Workload.Composite.Data(keyRecord, m, true)
-	desired.Annotations = plan.Merge(
-		d.Record.annotations(), annotation.Database.With(d.External), annotation.DatabaseAlias.With(d.Alias))
+	desired.Annotations = plan.Merge(d.Record.annotations(), annotation.Database.With(d.External))
+	if d.Alias != "" {
+		maps.Copy(desired.Annotations, annotation.DatabaseAlias.With(string(d.External+"="+d.Alias)))
+	}
 	return desired
 }
 

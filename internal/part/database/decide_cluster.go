@@ -58,8 +58,8 @@ func decideCluster(s Spec, f *Facts) (*Cluster, error) {
 		c.Bootstrap, c.ExternalClusters = recovery(s, model.Bootstrap)
 	}
 	// The primary's budget lasts until a standby takes over, so with one instance it would block a drain for good.
-	theirs := f.Origin == annotation.OriginAdopted && model.Instances > 1
-	c.Budget = c.Instances > 1 && (!theirs || ptr.Deref(model.EnablePDB, true))
+	// Where there are standbys already, it stays as someone may have set it.
+	c.Budget = c.Instances > 1 && (model.Instances < 2 || ptr.Deref(model.EnablePDB, true))
 
 	var err error
 	c.Size, err = size(s, model.Storage.Requested())

@@ -56,5 +56,5 @@ const (
 		"edits: to keep that data, undo the edit or remove this field; to lose it and start over, delete the Cluster"
 	msgDowngrade = "spec.image: Coder %s has run on this database, and its migrations can't be undone: " +
 		"use that version or a later one, restore a backup, or set the annotation %s=%s"
-	msgSpent = " anew: it has been used, so first remove it with spec.image at the later version"
+	msgSpent = " anew: it has lapsed, so first remove it with spec.image at the later version"
 )

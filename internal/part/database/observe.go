@@ -148,14 +148,19 @@ func previousID(o *observed.State, w *workload.Facts, last v1alpha1.DatabaseStat
 func (f *Facts) observeExternal(o *observed.State, s Spec, url string) {
 	m, _ := observed.Ours(o, plan.ConfigMaps, s.recordName())
 	m = cmp.Or(m, &corev1.ConfigMap{})
-	stored, alias := annotation.Database.Read(m), annotation.DatabaseAlias.Read(m)
+	stored := annotation.Database.Read(m)
+	// One for another ID is left over: the field manager of an earlier claim can keep it from going.
+	alias, aliased := strings.CutPrefix(annotation.DatabaseAlias.Read(m), string(stored)+"=")
 
 	f.ID = externalID(url)
 	switch earlier := patternID(url); {
-	case alias == f.ID:
-		f.ID, f.Alias = stored, alias
-	case alias == "" && earlier != f.ID && (earlier == stored || earlier == f.Previous):
+	case aliased && alias == string(f.ID):
+		f.ID, f.Alias = stored, f.ID
+	case !aliased && earlier != f.ID && (earlier == stored || earlier == f.Previous):
 		f.ID, f.Alias = earlier, f.ID
+	}
+	if f.Alias != "" && f.Previous == f.Alias { // Pods that are being adopted have no stored ID.
+		f.Previous = f.ID
 	}
 	if stored == f.ID {
 		f.Record = readRecord(m)
@@ -207,8 +212,8 @@ func readRecord(o metav1.Object) Record {
 // recordStart brings the stored Record up to date with what the pods show.
 func (f *Facts) recordStart() {
 	r, image := &f.Record, f.Workload.StartedImage
-	if r.SpentDowngrade != f.AllowedDowngrade {
-		r.SpentDowngrade = ""
+	if r.SpentDowngrade != "" && r.SpentDowngrade != f.AllowedDowngrade {
+		r.SpentDowngrade = "none" // Leaving it out would not remove it while an earlier claim's field manager has it.
 	}
 	if image == "" || !f.InUse() {
 		return

@@ -33,7 +33,7 @@ func resolveAddress(s Spec, f *Facts, open bool) (Address, error) {
 	a := Address{Hosts: map[string]string{}}
 	// While the user may have given a URL that can't be read yet the pods wait, and nothing is refused.
 	user, sure := f.Workload.Env, workload.MissingSettings(f.Workload) == nil
-	if err := a.readURL(s, user, f.CurrentURL); err != nil {
+	if err := a.readURL(s, user, f.LastURL); err != nil {
 		return a, err
 	}
 	field, wildcard := setting(user, env.WildcardAccessURL, "spec.wildcardAccessURL", string(s.WildcardAccessURL))
@@ -71,7 +71,7 @@ func setting(user env.User, variable, field, value string) (from, text string) {
 	return field, value
 }
 
-func (a *Address) readURL(s Spec, user env.User, current string) error {
+func (a *Address) readURL(s Spec, user env.User, last string) error {
 	field, text := setting(user, env.AccessURL, "spec.accessURL", string(s.AccessURL))
 	if v, _ := user.Given(env.AccessURL); s.AccessURL != "" && text != string(s.AccessURL) {
 		a.Warnings = []string{fmt.Sprintf(msgTwoURLs, env.AccessURL, v.Field)}
@@ -86,22 +86,17 @@ func (a *Address) readURL(s Spec, user env.User, current string) error {
 	if credentials, _, _ := strings.Cut(text, "@"); u.User != nil && strings.Contains(credentials, "$(") {
 		return plan.Invalid(field, msgExpandingURL)
 	}
-	if hasPath(text) {
-		if current != text && current != u.String() {
+	u.User = nil // The URL goes into the status.
+	if strings.Trim(u.Path, "/") != "" {
+		if last != text && last != u.String() {
 			return plan.Invalid(field, msgPath)
 		}
 		a.Warnings = append(a.Warnings, field+": "+msgPath+".")
 	}
-	u.User = nil // The URL goes into the status.
 	if a.Public = u; u.Hostname() != s.inClusterHost() {
 		a.Hosts[field] = u.Hostname()
 	}
 	return nil
-}
-
-func hasPath(text string) bool {
-	u, ok := check.ParseURL(text)
-	return ok && strings.Trim(u.Path, "/") != ""
 }
 
 // readRoute returns the field that asks for a route, if any. Its hosts default to those that the user stated.

@@ -57,7 +57,7 @@ func ingressCertificates(s Spec, f *Facts, a Address) (all []Certificate) {
 func issued(s Spec, f *Facts, i issue, hosts []string) Certificate {
 	state := f.Issued[i.Key]
 	// Let's Encrypt refuses a name that the wildcard covers. What another issuer has signed stays.
-	if !state.Ready || !state.Existing.Matches(certificate(s, i, hosts)) {
+	if !state.SecretExists || !state.Existing.Matches(certificate(s, i, hosts)) {
 		if _, domain, _ := strings.Cut(hosts[0], "."); slices.Contains(hosts[1:], "*."+domain) {
 			hosts = hosts[1:]
 		}

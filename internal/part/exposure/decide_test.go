@@ -109,7 +109,7 @@ func TestIssuedNames(t *testing.T) {
 	}{
 		"a covered name is left out":          {covered, Issued{}, covered[1:]},
 		"a wildcard doesn't cover its domain": {[]string{"b.test", "*.b.test"}, Issued{}, []string{"b.test", "*.b.test"}},
-		"one that was issued stays":           {covered, Issued{Ready: true, Existing: both}, covered},
+		"one that was issued stays":           {covered, Issued{SecretExists: true, Existing: both}, covered},
 		"one that was refused is corrected":   {covered, Issued{Existing: both}, covered[1:]},
 	} {
 		f := &Facts{Issued: map[string]Issued{keyPodCertificate: tc.state}}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/observed"
 	"github.com/coderplane/coderplane/internal/part/env"
@@ -32,8 +33,8 @@ type Facts struct {
 	LastAddress string
 	// OpenFor is the database on which the workload has been reachable from outside.
 	OpenFor annotation.DatabaseID
-	// CurrentURL is the access URL of the current pod template. It is read only if the spec's has a path.
-	CurrentURL string
+	// LastURL is the access URL that has been in use.
+	LastURL string
 	// IPv6 is true if that is the cluster's first address family.
 	IPv6 bool
 
@@ -56,20 +57,21 @@ type KeyPair struct {
 // Issued is how a Certificate fares.
 type Issued struct {
 	// SecretTaken is true if cert-manager would overwrite someone else's.
-	SecretTaken bool
-	Existing    plan.Existing
-	Ready       bool
-	NotAfter    string
+	SecretTaken, SecretExists bool
+	Existing                  plan.Existing
+	Ready                     bool
+	NotAfter                  string
 }
 
 // Observe gathers the facts of a Service, its routes and its certificates.
-func Observe(o *observed.State, s Spec, w *workload.Facts) *Facts {
-	f := &Facts{Workload: w, KeyPairs: map[string]KeyPair{}, Issued: map[string]Issued{}}
+func Observe(o *observed.State, s Spec, w *workload.Facts, last v1alpha1.AddressStatus) *Facts {
+	f := &Facts{Workload: w, LastURL: last.AccessURL, KeyPairs: map[string]KeyPair{}, Issued: map[string]Issued{}}
 	f.observeService(o, s)
 	f.observeRoute(o)
-	if _, text := setting(w.Env, env.AccessURL, "", string(s.AccessURL)); hasPath(text) && w.EverUnpaused() {
+	// Pods that were adopted or restored have no status to tell of theirs.
+	if f.LastURL == "" && w.EverUnpaused() {
 		current, _ := workload.ObserveCurrentEnv(o, w).Given(env.AccessURL)
-		f.CurrentURL = current.Text
+		f.LastURL = current.Text
 	}
 
 	own := []string{string(s.ingressTLS().WildcardSecretName)}
@@ -143,6 +145,7 @@ func (f *Facts) observeRoute(o *observed.State) {
 
 func observeIssued(o *observed.State, i issue) (f Issued) {
 	secret := observed.Get(o, plan.Secrets, i.Secret)
+	f.SecretExists = secret != nil
 	if secret != nil && secret.Annotations[annotationIssuedFor] != i.Name && !o.Composite.Adopt {
 		c, _ := observed.Ours(o, certificates, i.Name)
 		f.SecretTaken = c == nil || c.Spec.SecretName != i.Secret

@@ -57,7 +57,7 @@ type ControlPlane struct {
 	Name string
 	// Status is nil if there is none of that name.
 	Status *v1alpha1.CoderControlPlaneStatus
-	// Upgrading is true until its new version serves.
+	// Upgrading is true while it may have a new version that doesn't serve yet.
 	Upgrading bool
 }
 
@@ -87,6 +87,8 @@ func ObserveControlPlane(o *observed.State, ref *v1alpha1.Reference) ControlPlan
 	if found == nil || found.DeletionTimestamp != nil {
 		return ControlPlane{Name: string(ref.Name)}
 	}
-	upgrading := meta.IsStatusConditionTrue(found.Status.Conditions, string(v1alpha1.TypeUpgrading))
+	// A refused spec turns the condition Unknown, and a suspension hides it.
+	c := meta.FindStatusCondition(found.Status.Conditions, string(v1alpha1.TypeUpgrading))
+	upgrading := c != nil && c.Status != metav1.ConditionFalse || found.Status.Phase == v1alpha1.PhaseSuspended
 	return ControlPlane{Name: string(ref.Name), Status: &found.Status.CoderControlPlaneStatus, Upgrading: upgrading}
 }

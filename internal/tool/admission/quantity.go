@@ -3,6 +3,7 @@ package admission
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -25,7 +26,7 @@ func quantityCure(o *manifest.Object, field string) string {
 	cure := "a quantity with its unit, such as 500m or 4Gi"
 	if m := everydaySize.FindStringSubmatch(fmt.Sprint(value)); m != nil {
 		cure = fmt.Sprintf("%s%s or %[1]s%[2]si", m[1], m[2])
-	} else if _, fraction := value.(float64); fraction {
+	} else if _, fraction := value.(float64); fraction && strings.HasSuffix(field, ".cpu") {
 		if q, err := resource.ParseQuantity(fmt.Sprint(value)); err == nil {
 			cure = q.String()
 		}

@@ -104,7 +104,7 @@ var accidents = []struct {
 	{regexp.MustCompile("(?m)^```"), "is a Markdown fence: remove it"},
 	{regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab: use spaces"},
 	{regexp.MustCompile(`(?m)(^ *|:)\x{a0}`), "has a no-break space: use a plain one"},
-	{regexp.MustCompile(`(?m)(: |- |[\[,] ?)\*[-.]`), "has a value that starts with *: put it in quotes"},
+	{regexp.MustCompile(`(?m)^[^#\n]*(: |- |[\[,] ?)\*[-.]`), "has a value that starts with *: put it in quotes"},
 }
 
 func explain(content []byte, err error) error {
