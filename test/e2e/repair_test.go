@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -60,6 +61,11 @@ func TestRepair(t *testing.T) {
 		eventually(t, "Coder has its database again", func() error {
 			_, err := c.HasFirstUser(ctx)
 			return err
+		})
+		// A Coder that is stopped before this can hang until its grace period ends.
+		eventually(t, "Coder listens to its database again", func() error {
+			log, err := clientset.CoreV1().Pods(ns.name).GetLogs(ns.pod("coder").Name, &corev1.PodLogOptions{}).DoRaw(ctx)
+			return expect(strings.Contains(string(log), "pubsub reconnected to postgres"), "its log doesn't say so (%v)", err)
 		})
 		c.signIn(firstUser)
 		must(t, same("the Deployment's generation", generation, deployment.field("metadata.generation")))
