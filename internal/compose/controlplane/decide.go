@@ -50,7 +50,7 @@ func decide(s spec, f *facts) (d *decision, err error) {
 		constraints = append(constraints, rule(s, f)...)
 	}
 	if rollout.Frozen(constraints) != nil { // Nothing is applied, so nothing more is refused.
-		if d.database.Frozen == nil {
+		if rollout.Frozen(d.database.Constraints) == nil {
 			d.database = database.Keep(f.database)
 		}
 		d.workload = workload.Freeze(f.workload, constraints, d.database.Drop)

@@ -16,6 +16,7 @@ import (
 	"github.com/coderplane/coderplane/internal/part/managed"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/rollout"
 )
 
 func report(s spec, f *facts, d *decision, objects plan.Objects) *plan.Plan {
@@ -24,7 +25,8 @@ func report(s spec, f *facts, d *decision, objects plan.Objects) *plan.Plan {
 		if startedUpgrade(f) { // The next pass could no longer tell.
 			w.Conditions = append(w.Conditions, migrating(f.workload.LastImage).TrueCondition(v1alpha1.TypeUpgrading))
 		}
-		p, out := plan.New(objects, d.database.Frozen.Report(v1alpha1.TypeDatabaseReady), w), f.last
+		db := rollout.Frozen(d.database.Constraints).Report(v1alpha1.TypeDatabaseReady)
+		p, out := plan.New(objects, db, w), f.last
 		out.WorkloadStatus = workload.Status(s.workload, f.workload, p)
 		out.Phase = v1alpha1.PhaseDegraded
 		return p.With(out)
@@ -150,9 +152,12 @@ func advice(s spec, f *facts, hasAccess bool) (warnings []string) {
 // passesRolesThrough reports whether the user's own mapping lets a group make its members what its name says.
 func passesRolesThrough(user env.User) bool {
 	v, set := user.Lookup(envRoleMapping)
+	if !set || v.Missing != "" {
+		return false
+	}
 	var mapping map[string][]string
 	_ = yaml.Unmarshal([]byte(v.Text), &mapping) // Coder reads it as YAML, and says so itself if it is none.
-	return set && v.Missing == "" && slices.ContainsFunc(siteRoles, func(role string) bool {
+	return slices.ContainsFunc(siteRoles, func(role string) bool {
 		_, mapped := mapping[role]
 		return !mapped
 	})

@@ -38,7 +38,7 @@ func decide(s spec, f *facts) (d *decision, err error) {
 		return d, nil
 	}
 
-	coderURL := cmp.Or(string(s.bootstrap.CoderURL), cp.URL)
+	coderURL := s.coderURL(cp)
 	// A proxy takes its primary's URL for the only origin that may open a browser terminal.
 	primary, derpOnly := cmp.Or(string(s.PrimaryAccessURL), cp.AccessURL, coderURL), ""
 	if ptr.Deref(s.DerpOnly, false) {
@@ -61,6 +61,11 @@ func decide(s spec, f *facts) (d *decision, err error) {
 	return d, cmp.Or(f.policy.Workload(&s.Workload, pod.Image), f.policy.Address(&s.Address, d.exposure.Address.Hosts))
 }
 
+// coderURL is where the proxy registers.
+func (s spec) coderURL(cp v1alpha1.CoderControlPlaneStatus) string {
+	return cmp.Or(string(s.bootstrap.CoderURL), cp.URL)
+}
+
 // decideToken registers the proxy unless it brings its token.
 func decideToken(s spec, f *facts, cp v1alpha1.CoderControlPlaneStatus, unready *plan.Cause) managed.Credential {
 	// Pods from before an edit may still use the token of the registration.
@@ -75,7 +80,7 @@ func decideToken(s spec, f *facts, cp v1alpha1.CoderControlPlaneStatus, unready 
 		c.Cause = unready
 	default:
 		var state managed.State
-		c.URL = cmp.Or(string(s.bootstrap.CoderURL), cp.URL)
+		c.URL = s.coderURL(cp)
 		c.Credentials = ptr.Deref(cp.OperatorTokenSecretRef, s.bootstrap.CredentialsSecretRef)
 		if c.Credentials.Name == "" {
 			c.Keep = plan.Keys{managed.KeyConfig, keyRegistration}

@@ -17,9 +17,8 @@ import (
 
 // A Decision says what the database is to be, and what that means for Coder.
 type Decision struct {
+	// If Constraints freeze everything, only what is kept or dropped is decided beside them.
 	Constraints []rollout.Constraint
-	// Frozen is why the constraints freeze everything, if they do. Nothing else is decided then.
-	Frozen *plan.Cause
 	// Breach is the first of the policy.
 	Breach error
 	// Env points Coder at the database, and Secret holds the credentials of a Cluster.
@@ -62,7 +61,7 @@ func Decide(s Spec, f *Facts, p policy.Policy) (*Decision, error) {
 	for _, rule := range rules {
 		d.Constraints = append(d.Constraints, rule(s, f)...)
 	}
-	if d.Frozen = rollout.Frozen(d.Constraints); d.Frozen != nil {
+	if rollout.Frozen(d.Constraints) != nil {
 		if f.deleting() {
 			d.Drop, d.KeepData = keyCluster, plan.Keys{keyRecoveryStore}
 		}
