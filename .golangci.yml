@@ -49,7 +49,7 @@ linters:
         stages:
           files:
             - "**/internal/{compose,part}/*/*.go"
-            - "!**/{observe,controlplane,proxy,provisioner,workspaceaccess}.go"
+            - "!**/{observe,observe_*,controlplane,proxy,provisioner,workspaceaccess}.go"
             - "!$test"
           deny:
             - {pkg: github.com/coderplane/coderplane/internal/observed, desc: only the Observe stage looks at the cluster}
@@ -60,7 +60,7 @@ linters:
       # Markers and tags can't be wrapped.
       - {linters: [lll], source: '// \+kubebuilder|`(json|default|env|help|short):'}
       - {linters: [forbidigo], text: a builder, path-except: 'internal/(compose|part)/\w+/build\w*\.go'}
-      - {linters: [forbidigo], text: Observe stage, path: 'observe\.go|internal/observed/'}
+      - {linters: [forbidigo], text: Observe stage, path: 'observe(_\w+)?\.go|internal/observed/'}
       # crossplane-runtime's recorder takes only the older events API.
       - {linters: [staticcheck], text: "SA1019: .*GetEventRecorderFor"}
 formatters:

@@ -19,6 +19,8 @@ var witnesses = []struct {
 	{controlPlane, "{replicas: 2, tls: {issuerRef: {name: ca}}, expose: {ingress: {host: a.example.com}}, " +
 		oneAdmin + ", " + backups + "}", nil},
 	{controlPlane, "{extraArgs: [--disable-password-auth], bootstrap: {}}", []action{fault(operator, stalled)}},
+	{controlPlane, "{bootstrap: {}, database: {resources: {limits: {cpu: 1}}, backup: {objectStore: {destinationPath: 's3://b'}}}}", nil},
+	{controlPlane, oneAdmin, nil},
 	{controlPlane, "database: {recovery: {backupRef: {name: b}}}", []action{backup("b", "2026-01-01", "completed")}},
 	{controlPlane, "", []action{settle, edit("image: 'coder:v9.0.0'"), settle, edit("suspended: true")}},
 	{"WorkspaceProxy", proxyBootstrap, []action{put(secret("owner", "token", canary))}},

@@ -3,7 +3,10 @@ package main
 import (
 	"testing"
 
+	"strings"
+
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 func backup(name, created, phase string) action {
@@ -11,10 +14,22 @@ func backup(name, created, phase string) action {
 		"T00:00:00Z', labels: {cnpg.io/cluster: coder-db}}, status: {phase: " + phase + ", stoppedAt: '" + created + "T00:01:00Z'}}")
 }
 
+func restoreUpgradeBackup(c *cluster) {
+	for _, name := range c.named("Backup") {
+		if strings.Contains(name, "-before-") {
+			set("xr", "spec.database.recovery.backupRef.name", name)(c)
+		}
+	}
+	set("xr", "spec.image", "coder:v2.30.0")(c)
+}
+
+const sidecar = "ObjectStore/coder-db spec.instanceSidecarConfiguration.resources"
+
 func TestBackupAndRecovery(t *testing.T) {
 	const (
-		clone  = "bootstrap: {}, service: {type: NodePort}, expose: {ingress: {host: a.example.com}}, extraArgs: [--provisioner-daemons, '5']"
-		source = `{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: prod-db, annotations: {coder.com/last-image: 'coder:v2.25.0', coder.com/highest-version: v2.25.0}},
+		notArchiving = "{readyInstances: 1, conditions: [{type: Ready, status: 'True'}, {type: ContinuousArchiving, status: 'False'}]}"
+		clone        = "bootstrap: {}, service: {type: NodePort}, expose: {ingress: {host: a.example.com}}, extraArgs: [--provisioner-daemons, '5']"
+		source       = `{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: prod-db, annotations: {coder.com/last-image: 'coder:v2.25.0', coder.com/highest-version: v2.25.0}},
 			spec: {imageName: 'pg:15', storage: {size: 50Gi}}, status: {readyInstances: 1, conditions: [{type: Ready, status: 'True'}]}}`
 	)
 	tell(t, controlPlane, map[string]story{
@@ -30,6 +45,78 @@ func TestBackupAndRecovery(t *testing.T) {
 				}),
 				after(backup("b", "2026-01-01", "completed"), backup("a", "2026-01-02", "failed")).expect(facts{"BackupReady": "False/BackupFailed", "status.database.lastBackup": "b", "Ready": "true"}),
 				after(backup("c", "2026-01-03", "completed")).expect(facts{"BackupReady": "True/Available", "status.database.lastBackupTime": "2026-01-03T00:01:00Z"}),
+			},
+		},
+		"AddedLater": {
+			reason: "Archiving that fails before the instance has the plugin should be no fault.",
+			steps: []step{
+				after(settle, fault("Cluster", notArchiving), fault("ScheduledBackup", stalled), edit(backups)).expect(facts{"BackupReady": "False/Waiting"}),
+				after(heal("ScheduledBackup")).expect(facts{"BackupReady": "False/BackupFailed", "BackupReady says": "~credentials"}),
+				after(fault("Cluster", strings.Replace(notArchiving, "readyInstances: 1", restarting, 1))).expect(facts{"BackupReady": "True/Available"}),
+			},
+		},
+		"Sidecar": {
+			reason: "The plugin's sidecar should get resources, but a default should restart no database that serves.",
+			spec:   backups,
+			steps: []step{
+				after(settle, set("xr", "spec.database.resources.requests.cpu", "1")).expect(facts{sidecar: absent}),
+				after(fault("Cluster", databaseDown), settle, heal("Cluster")).expect(facts{sidecar: `{"requests":{"cpu":"50m"}}`}),
+				after(set("xr", "spec.database.backup.objectStore.sidecarResources.limits.cpu", "2")).expect(facts{sidecar: `{"limits":{"cpu":"2"}}`}),
+			},
+		},
+		"GoingBack": {
+			reason: "The Backup before an upgrade should be restored by name, to its end and no further, with its Cluster gone.",
+			spec:   "{image: 'coder:v2.30.0', " + backups + "}",
+			steps: []step{
+				after(settle, set("xr", "spec.image", "coder:v2.31.0"), settle, remove("Cluster/coder-db"), restoreUpgradeBackup, settle, confirm).expect(facts{
+					"Ready": "true", "pod " + image: "coder:v2.30.0", "Cluster/coder-db spec.bootstrap.recovery.recoveryTarget": `{"backupID":"id","targetImmediate":true}`,
+					"Cluster/coder-db spec.externalClusters[0].plugin.parameters.serverName": "~coder-db-",
+					"ObjectStore/coder-db-source spec.configuration.destinationPath":         "s3://b/p",
+					"ObjectStore/coder-db-source spec":                                       `~"compression":"gzip"}}}`,
+				}),
+				after(set("xr", "spec.database.recovery.backupRef.name", "other")).expect(facts{"Fatal": "~RecoveryOutdated"}),
+			},
+		},
+		"OthersBackup": {
+			reason: "A Backup that doesn't say where it is should be found through its Cluster, or name the cure.",
+			spec:   "database: {recovery: {backupRef: {name: b}}}",
+			steps: []step{
+				after(put("{apiVersion: postgresql.cnpg.io/v1, kind: Backup, metadata: {name: b}, spec: {method: plugin, cluster: {name: prod-db}}, status: {backupId: id}}")).
+					expect(facts{"DatabaseReady says": "~to complete", "Cluster/coder-db": absent}),
+				after(set("Backup/b", "status.phase", "completed")).expect(facts{"DatabaseReady says": "~with the backupID id", "Cluster/coder-db": absent}),
+				after(put(source), put("{apiVersion: barmancloud.cnpg.io/v1, kind: ObjectStore, metadata: {name: s}, spec: {configuration: {destinationPath: 's3://s'}}}"),
+					set("Cluster/prod-db", "spec.plugins", []any{map[string]any{"name": "barman-cloud.cloudnative-pg.io", "parameters": map[string]any{"barmanObjectName": "s"}}})).
+					expect(facts{"Ready": "true", "Cluster/coder-db spec.externalClusters[0].plugin.parameters.serverName": "prod-db"}),
+			},
+		},
+		"PostgresUpgrade": {
+			reason: "A new major version should wait for a backup of its own, and one that is called off should leave none.",
+			spec:   "database: {imageName: 'pg:16', backup: {volumeSnapshot: {}}}",
+			steps: []step{
+				after(settle, fault("Backup", stalled), set("xr", "spec.database.imageName", "pg:17")).expect(facts{
+					"Ready": "false", "DatabaseReady": "False/BackingUp", "Cluster/coder-db spec.imageName": "pg:16", "count Backup": "2",
+				}),
+				after(set("xr", "spec.database.imageName", "pg:16.1")).expect(facts{"Ready": "true", "count Backup": "1"}),
+				after(fault("Backup", "{phase: failed}"), set("xr", "spec.database.imageName", "pg:17")).expect(facts{"DatabaseReady": "False/BackupFailed"}),
+				after(heal("Backup")).expect(facts{"Ready": "true", "Cluster/coder-db spec.imageName": "pg:17", "count Backup": "2", "rollouts": "1"}),
+			},
+		},
+		"PostgresAfterCoder": {
+			reason: "PostgreSQL should not stop under Coder's migration.",
+			spec:   "{image: 'coder:v2.30.0', database: {imageName: 'pg:16', backup: {volumeSnapshot: {}}}}",
+			steps: []step{
+				after(settle, fault("Deployment", stalled), set("xr", "spec.database.imageName", "pg:17"), set("xr", "spec.image", "coder:v2.31.0"),
+					settle, pod("{containerStatuses: [{name: coder, state: {running: {}}}]}")).expect(facts{"pod " + image: "coder:v2.31.0", "Cluster/coder-db spec.imageName": "pg:16"}),
+				after(heal("Deployment")).expect(facts{"Ready": "true", "Cluster/coder-db spec.imageName": "pg:17", "count Backup": "3"}),
+			},
+		},
+		"PostgresWithoutBackup": {
+			reason: "With no backup, each new major version should wait for its own confirmation.",
+			spec:   "database: {imageName: 'pg:9'}",
+			steps: []step{
+				after(settle, edit("database: {imageName: 'pg:17'}")).expect(facts{"DatabaseReady": "False/UpgradeUnconfirmed", "Cluster/coder-db spec.imageName": "pg:9"}),
+				after(confirm).expect(facts{"Ready": "true", "Cluster/coder-db spec.imageName": "pg:17"}),
+				after(edit("database: {imageName: 'pg:18'}")).expect(facts{"DatabaseReady": "False/UpgradeUnconfirmed"}),
 			},
 		},
 		"NewDestination": {
@@ -129,7 +216,7 @@ func TestArchives(t *testing.T) {
 		want want
 	}{
 		"NewCluster":   {[]action{remove("Cluster/coder-db"), settle, confirm}, want{true, "2"}},
-		"MajorUpgrade": {[]action{edit(spec("17.1-minimal", "a"))}, want{true, "2"}},
+		"MajorUpgrade": {[]action{edit(spec("17.1-minimal", "a"))}, want{true, "3"}},
 		"MinorUpgrade": {[]action{edit(spec("16.10@sha256:0", "a"))}, want{false, "1"}},
 		"RefusedImage": {[]action{refuse("Cluster/coder-db"), edit(spec("15.1", "a"))}, want{false, "1"}},
 		"ThereAndBack": {[]action{edit(spec("16.9", "b")), settle, edit(spec("16.9", "a"))}, want{false, "3"}},
@@ -156,5 +243,40 @@ func TestArchives(t *testing.T) {
 				t.Errorf("-want, +got:\n%s", diff)
 			}
 		})
+	}
+}
+
+// A tool such as Velero makes each object anew from its manifest.
+func TestDuplicatedCluster(t *testing.T) {
+	const folder = "Cluster/coder-db spec.plugins[0].parameters.serverName"
+	c := newCluster(t, controlPlane, "coder", backups)
+	c.settle()
+	original := c.ask(folder)
+	c.objects["Cluster/coder-db"].SetUID(types.UID("restored"))
+	c.settle()
+	moved := c.ask(folder)
+	if moved == original || c.ask("DatabaseReady") != "False/DatabaseVanished" {
+		t.Fatalf("It should leave %s at once, and await a confirmation: it archives to %s, and is %s.", original, moved, c.ask("DatabaseReady"))
+	}
+	confirm(c)
+	c.settle()
+	if !c.ready || c.ask(folder) != moved {
+		t.Errorf("It should be Ready in %s, but archives to %s: %s", moved, c.ask(folder), field(c.xr, "status"))
+	}
+}
+
+func TestLongClusterNames(t *testing.T) {
+	const restore = "database: {recovery: {backupRef: {name: b}}}"
+	name := strings.Repeat("a", 45)
+	for spec, length := range map[string]int{"": 48, restore: 43} {
+		c := newCluster(t, controlPlane, name, spec)
+		for _, do := range []action{settle, edit(""), reapply("")} {
+			do(c)
+			c.settle()
+			all := c.named("Cluster")
+			if len(all) != 1 || len(all[0]) != length || c.env("CODER_PG_CONNECTION_URL") != all[0]+"-app:uri" || !c.ready {
+				t.Fatalf("With %q, Coder should run on one Cluster with a name of %d characters, and there are %q.", spec, length, all)
+			}
+		}
 	}
 }

@@ -70,7 +70,7 @@ func TestBootstrap(t *testing.T) {
 			steps:  []step{after().expect(facts{"Ready": "true", "Warnings says": "~no administrator", "events": "1"})},
 		},
 		"Gate": {
-			reason: "Nothing should be reachable until an owner exists in the database, and then it should stay.",
+			reason: "Nothing should be reachable until an owner exists in the database. A move should close it, and keep the address.",
 			spec:   "{bootstrap: {}, service: {type: NodePort}, expose: {ingress: {host: a.example.com}}}",
 			steps: []step{
 				after(fault(operator, stalled)).expect(facts{
@@ -81,20 +81,22 @@ func TestBootstrap(t *testing.T) {
 				after(remove(operator), fault(operator, failing("Unreachable"))).expect(facts{"Ingress/coder": "exists"}),
 				after(heal(operator), settle, remove("Cluster/coder-db"), settle, confirm, fault(operator, stalled)).
 					expect(facts{
-						"Ingress/coder": absent, "Service/coder spec.type": "ClusterIP",
-						"WorkloadReady": "True/Available",
+						"Ingress/coder": "exists", "Service/coder spec.type": "NodePort", "Service/coder spec.selector": "~waiting-for-owner",
+						"ProviderConfig/coder spec.url": "~coder-bootstrap", "Exposed": "False/WaitingForOwner", "WorkloadReady": "True/Available",
 					}),
-				after(heal(operator)).expect(facts{"Ready": "true", "Ingress/coder": "exists"}),
+				after(heal(operator)).expect(facts{
+					"Ready": "true", "Service/coder spec.selector": `~"coder-control-plane"}`, "ProviderConfig/coder spec.url": inCluster, "count Service": "1",
+				}),
 			},
 		},
 		"GateForgets": {
-			reason: "The route should stay while the Service or the OperatorAccess shows an owner, and no longer.",
+			reason: "The route should lead to Coder while the Service or the OperatorAccess shows an owner, and no longer.",
 			spec:   "{bootstrap: {}, expose: {ingress: {host: a.example.com}}}",
 			steps: []step{
 				after(settle, fault(operator, failing("Unreachable")), settle, remove("Service/coder")).
 					expect(facts{"deleted": "nothing"}),
 				after(remove(operator)).expect(facts{"deleted": "nothing"}),
-				after(remove("Service/coder")).expect(facts{"deleted": "Ingress/coder"}),
+				after(remove("Service/coder")).expect(facts{"Exposed": "False/WaitingForOwner", "Service/coder spec.selector": "~waiting-for-owner"}),
 			},
 		},
 		"TurnedOnLater": {
@@ -122,6 +124,47 @@ func TestBootstrap(t *testing.T) {
 					expect(facts{"env CODER_DISABLE_PASSWORD_AUTH": absent}),
 				after(annotate("coder.com/allow-password-auth", "true")).expect(facts{"env CODER_DISABLE_PASSWORD_AUTH": "false"}),
 			},
+		},
+		"PasswordAuthAndTemplates": {
+			reason: "Password sign-in should wait only for accounts that need it, and say so meanwhile.",
+			spec:   "{extraArgs: [--disable-password-auth], " + template + ", bootstrap: {adminUsers: [" + adminA + "]}}",
+			steps: []step{
+				after(fault("User", stalled), fault("Template", failing("ImportFailed"))).expect(facts{
+					"env CODER_DISABLE_PASSWORD_AUTH": "false", "Warnings says": "~admin/a",
+				}),
+				after(heal("User")).expect(facts{"env CODER_DISABLE_PASSWORD_AUTH": absent, "Warnings": "False/NotApplicable", "Ready": "false"}),
+			},
+		},
+		"TemplateInProgress": {
+			reason: "An import should be no fault, and an edit should be Ready only once its version is active or has failed.",
+			spec:   "{" + template + ", " + oneAdmin + "}",
+			steps: []step{
+				after(fault("Template", working("Importing")), settle, heal("Template")).expect(facts{"Ready": "true", "phases": "Pending Ready"}),
+				after(fault("Template", stalled), set("xr", "spec.templates[0].files[main.tf]", "two")).expect(facts{"Ready": "false", "CoderSynced": "False/Waiting"}),
+				after(fault("Template", working("Importing"))).expect(facts{"Ready": "false", "status.phase": "Pending"}),
+				after(fault("Template", failing("ImportFailed"))).expect(facts{"Ready": "true", "CoderSynced": "False/ImportFailed"}),
+			},
+		},
+		"SignInNotConfigured": {
+			reason: "An administrator who could not sign in should get a warning.",
+			spec:   "bootstrap: {adminUsers: [{username: a, email: a@example.com, loginType: github}]}",
+			steps: []step{
+				after().expect(facts{"Warnings says": "~CODER_OAUTH2_GITHUB_CLIENT_ID"}),
+				after(set("xr", "spec.extraArgs", []any{"--oauth2-github-client-id=a"})).expect(facts{"Warnings": "False/NotApplicable"}),
+				after(edit("bootstrap: {adminUsers: [" + adminB + "]}")).expect(facts{"Warnings says": "~spec.oidc"}),
+			},
+		},
+		"LicenseErrors": {
+			reason: "What Coder finds wrong with its licence should show, and leave Ready alone.",
+			spec:   oneAdmin,
+			steps: []step{after(fault(operator, seen("licenseErrors: [It has expired.]"))).expect(facts{
+				"Ready": "true", "Licensed": "False/LicenseError", "Licensed says": "~It has expired.",
+			})},
+		},
+		"SecretsOutliveBackups": {
+			reason: "The credentials that a backup needs should not go with the Cluster.",
+			spec:   "{" + oneAdmin + ", " + backups + "}",
+			steps:  []step{after().expect(facts{operator + " spec.forProvider.secretOwner": absent})},
 		},
 		"AdminGroups": {
 			reason: "Groups should map to the owner role, with a condition while the licence lacks that.",

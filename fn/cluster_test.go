@@ -41,9 +41,11 @@ type cluster struct {
 	objects  map[string]*object
 	composed map[string]string
 
-	// faults replace the status that a controller would write. refused objects aren't applied.
-	faults  map[string]string
-	refused map[string]bool
+	// faults replace the status that a controller would write. refused objects aren't applied, and a change
+	// to a forbidden one ends the pass with an error.
+	faults    map[string]string
+	refused   map[string]bool
+	forbidden string
 	// patch changes the Deployment on its way in, as a later step or a webhook would.
 	patch func(*object)
 
@@ -52,8 +54,10 @@ type cluster struct {
 	ready    bool
 	created  int
 	rollouts int
-	deleted  []string
-	events   []string
+	// phases are those that the status has gone through.
+	phases  []string
+	deleted []string
+	events  []string
 }
 
 func newCluster(t testing.TB, kind, name, spec string) *cluster {
@@ -215,19 +219,42 @@ func (c *cluster) pass() {
 	}
 
 	conditions, _, _ := unstructured.NestedSlice(c.xr.Object, "status", "conditions")
+	set := func(kind string, met bool, reason, message string) {
+		conditions = slices.DeleteFunc(conditions, func(old any) bool { return old.(map[string]any)["type"] == kind })
+		conditions = append(conditions, map[string]any{
+			"type": kind, "status": map[bool]string{true: "True", false: "False"}[met], "reason": reason, "message": message,
+			"observedGeneration": generation(c.xr),
+		})
+	}
+	defer func() { c.must(unstructured.SetNestedSlice(c.xr.Object, conditions, "status", "conditions")) }()
+
+	if key := c.forbiddenKey(); key != "" {
+		set("Synced", false, "ReconcileError", fmt.Sprintf("cannot compose resources: cannot apply composed resource %q: it is forbidden", key))
+		return
+	}
 	if fatal(c.rsp) == "" {
 		c.apply()
 		c.xr.Object["status"] = c.rsp.GetDesired().GetComposite().GetResource().AsMap()["status"]
+		c.phases = slices.Compact(append(c.phases, field(c.xr, "status.phase")))
+		set("Ready", c.ready, "Available", "")
 	}
-	for _, set := range c.rsp.GetConditions() {
-		conditions = slices.DeleteFunc(conditions, func(old any) bool { return old.(map[string]any)["type"] == set.GetType() })
-		status := map[bool]string{true: "True", false: "False"}[set.GetStatus() == fnv1.Status_STATUS_CONDITION_TRUE]
-		conditions = append(conditions, map[string]any{"type": set.GetType(), "status": status, "reason": set.GetReason(), "message": set.GetMessage()})
-		if set.GetTarget() != fnv1.Target_TARGET_COMPOSITE_AND_CLAIM {
-			c.t.Errorf("the condition %s doesn't reach a claim", set.GetType())
+	set("Synced", fatal(c.rsp) == "", "Reconciled", fatal(c.rsp))
+	for _, ours := range c.rsp.GetConditions() {
+		set(ours.GetType(), ours.GetStatus() == fnv1.Status_STATUS_CONDITION_TRUE, ours.GetReason(), ours.GetMessage())
+		if ours.GetTarget() != fnv1.Target_TARGET_COMPOSITE_AND_CLAIM {
+			c.t.Errorf("the condition %s doesn't reach a claim", ours.GetType())
 		}
 	}
-	c.must(unstructured.SetNestedSlice(c.xr.Object, conditions, "status", "conditions"))
+}
+
+// forbiddenKey returns that of the forbidden object, if the response would make it or change its spec.
+func (c *cluster) forbiddenKey() string {
+	for key, r := range c.rsp.GetDesired().GetResources() {
+		if o := (&object{Object: r.GetResource().AsMap()}); id(o) == c.forbidden && field(o, "spec") != field(c.objects[id(o)], "spec") {
+			return key
+		}
+	}
+	return ""
 }
 
 func (c *cluster) apply() {

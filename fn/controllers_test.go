@@ -46,7 +46,7 @@ func (c *cluster) healthy(o *object) string {
 	case "HTTPRoute":
 		return accepted("$generation")
 	case "Backup":
-		return "{phase: completed, stoppedAt: '2026-01-01T00:00:00Z'}"
+		return "{phase: completed, backupId: id, stoppedAt: '2026-01-01T00:00:00Z'}"
 	case "ScheduledBackup":
 		// CloudNativePG takes no backup at once if it has ever done so for a schedule of this name.
 		if field(o, "spec.suspend") == "false" && c.objects["Backup/"+o.GetName()] == nil {
@@ -90,7 +90,17 @@ func accepted(generation string) string {
 }
 
 func failing(reason string) string {
-	return "{conditions: [{type: Ready, status: 'False', reason: " + reason + ", message: it is " + reason + ", observedGeneration: $generation}]}"
+	return "{observedGeneration: $generation, conditions: [{type: Ready, status: 'False', reason: " + reason + ", message: it is " + reason + ", observedGeneration: $generation}]}"
+}
+
+// working is failing for a managed resource that has yet to do what its spec says.
+func working(reason string) string {
+	return "{" + strings.TrimPrefix(failing(reason), "{observedGeneration: $generation, ")
+}
+
+// seen is the status of a Ready managed resource.
+func seen(atProvider string) string {
+	return "{atProvider: {" + atProvider + "}, " + readyCondition + "}"
 }
 
 func secret(name, key, value string) string {

@@ -1,6 +1,10 @@
 package main
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
 const (
 	controlPlane = "CoderControlPlane"
@@ -11,6 +15,12 @@ const (
 )
 
 var ownDatabase = put(secret("db", "uri", ownURL))
+
+const restarting = "phase: Primary instance is being restarted without a switchover"
+
+func instance(status string) action {
+	return put("{apiVersion: v1, kind: Pod, metadata: {name: coder-db-1, labels: {cnpg.io/cluster: coder-db}}, status: " + status + "}")
+}
 
 func TestReadiness(t *testing.T) {
 	tell(t, controlPlane, map[string]story{
@@ -43,6 +53,29 @@ func TestReadiness(t *testing.T) {
 			steps: []step{after(settle, refuse("Service/coder"), edit("service: {labels: {a: b}}")).expect(facts{
 				"Ready": "false", "ObjectsApplied": "False/Applying", "ObjectsApplied says": `~Service "coder"`,
 			})},
+		},
+		"MissingConfigMap": {
+			reason: "The pods should not be replaced by one that can't mount its volume.",
+			steps: []step{
+				after(settle, edit("volumes: [{name: v, configMap: {name: m}}]")).expect(facts{
+					"WorkloadReady": "False/SourceMissing", "WorkloadReady says": `~ConfigMap "m"`, "rollouts": "1",
+				}),
+				after(put("{apiVersion: v1, kind: ConfigMap, metadata: {name: m}}")).expect(facts{"Ready": "true", "rollouts": "2"}),
+			},
+		},
+		"DatabaseRestarts": {
+			reason: "A restart that CloudNativePG has planned should be no fault, unless its new pod is refused or stuck.",
+			steps: []step{
+				after(settle, fault("Cluster", "{"+restarting+"}")).expect(facts{"Ready": "false", "phases": "Pending Ready Pending"}),
+				after(fault("Cluster", "{danglingPVC: [a], "+restarting+"}")).expect(facts{"status.phase": "Degraded", "DatabaseReady says": "~a quota"}),
+				after(instance("{phase: Pending}")).expect(facts{"status.phase": "Pending"}),
+				after(instance("{containerStatuses: [{restartCount: 1}]}")).expect(facts{"DatabaseReady": "False/DatabaseUnavailable"}),
+			},
+		},
+		"OldVersion": {
+			reason: "A version below the supported range should run, with a warning.",
+			spec:   "image: 'coder:v2.29.9'",
+			steps:  []step{after().expect(facts{"Ready": "true", "Warnings says": "~Coder v2.29.9 is older than v2.30"})},
 		},
 		"EditedWhileDegraded": {
 			reason: "A database that goes down should stop nothing, and an edit should still be applied.",
@@ -239,4 +272,21 @@ func TestOwnership(t *testing.T) {
 			})},
 		},
 	})
+}
+
+func TestElevenExternalAuth(t *testing.T) {
+	services := func(n int) action {
+		var all []string
+		for i := range n {
+			all = append(all, fmt.Sprintf("{id: s%d, type: gitlab, clientID: c}", i))
+		}
+		return edit("externalAuth: [" + strings.Join(all, ", ") + "]")
+	}
+	tell(t, controlPlane, map[string]story{"Order": {
+		reason: "The variables should sort as text in the order of their numbers, or Coder 2.30 exits.",
+		steps: []step{
+			after(services(10)).expect(facts{"env CODER_EXTERNAL_AUTH_2_ID": "s2"}),
+			after(services(11)).expect(facts{"env CODER_EXTERNAL_AUTH_02_ID": "s2", "env CODER_EXTERNAL_AUTH_10_ID": "s10"}),
+		},
+	}})
 }

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+
+	"github.com/coderplane/coderplane/internal/part/workload"
 )
 
 const (
@@ -147,7 +149,7 @@ func TestDatabase(t *testing.T) {
 			steps: []step{
 				after(settle, pod("{phase: Running}"), edit("suspended: true"), settle, set("Pod/pod", "metadata.deletionTimestamp", "2026-01-01T00:00:00Z"), edit("")).
 					expect(facts{"Deployment/coder spec.replicas": "0", "WorkloadReady says": "~earlier pods"}),
-				after(reapply("image: 'coder:v2.31.0'")).expect(facts{"Deployment/coder spec.paused": "true", "WorkloadReady says": "~earlier pods"}),
+				after(reapply("image: 'coder:v9.0.0'")).expect(facts{"Deployment/coder spec.paused": "true", "WorkloadReady says": "~earlier pods"}),
 				after(remove("Pod/pod")).expect(facts{"Ready": "true"}),
 			},
 		},
@@ -182,7 +184,7 @@ func TestUpgrade(t *testing.T) {
 			reason: "A restore in place should keep its Backup, and stop the pods that would migrate the restored data.",
 			spec:   "{image: 'coder:v2.30.0', " + backups + "}",
 			steps: []step{
-				after(noSchedule, settle, edit("{image: 'coder:v2.31.0', "+backups+"}"), settle, remove("Cluster/coder-db"), fault("Cluster/coder-db", databaseDown),
+				after(noSchedule, settle, edit("{image: 'coder:v8.0.0', "+backups+"}"), settle, remove("Cluster/coder-db"), fault("Cluster/coder-db", databaseDown),
 					func(c *cluster) {
 						edit("{image: 'coder:v2.30.0', database: {recovery: {backupRef: {name: " + c.named("Backup")[0] + "}}}}")(c)
 					}, settle, confirm).
@@ -197,7 +199,7 @@ func TestUpgrade(t *testing.T) {
 			reason: "Each upgrade that begins should keep its backup, and one that is called off should not.",
 			spec:   backups,
 			steps: []step{
-				after(noSchedule, settle, edit("{image: 'coder:v2.31.0', "+backups+"}"), settle, fault("Deployment/coder", podsStarting), edit("{image: 'coder:v9.0.0', "+backups+"}")).
+				after(noSchedule, settle, edit("{image: 'coder:v8.0.0', "+backups+"}"), settle, fault("Deployment/coder", podsStarting), edit("{image: 'coder:v9.0.0', "+backups+"}")).
 					expect(facts{"count Backup": "2"}),
 				after(fault("Backup", "{phase: running}"), edit("{image: 'coder:v9.0.1', "+backups+"}")).expect(facts{"count Backup": "3"}),
 				after(edit(backups)).expect(facts{"count Backup": "1"}),
@@ -228,7 +230,7 @@ func TestUpgrade(t *testing.T) {
 			steps: []step{after(
 				settle, fault("Deployment/coder", podsStarting), edit("image: coder:v9.0.0"), settle,
 				pod("{containerStatuses: [{name: coder, state: {waiting: {reason: ImagePullBackOff}}}]}"), settle, edit(""),
-			).expect(facts{"pod " + image: "ghcr.io/coder/coder:v2.30.0", "Upgrading": "False/NotApplicable"})},
+			).expect(facts{"pod " + image: workload.DefaultImage, "Upgrading": "False/NotApplicable"})},
 		},
 		"StartedButNeverReady": {
 			reason: "A pod that started may have migrated the database.",
@@ -260,7 +262,7 @@ func TestUpgrade(t *testing.T) {
 		"HandEdit": {
 			reason: "An image that was set by hand should be reverted, not pinned.",
 			steps: []step{after(settle, set("Deployment/coder", "spec.template.spec."+image, "other:v9.0.0"), set("Deployment/coder", "metadata.generation", 9)).
-				expect(facts{"pod " + image: "ghcr.io/coder/coder:v2.30.0"})},
+				expect(facts{"pod " + image: workload.DefaultImage})},
 		},
 	})
 }

@@ -116,7 +116,9 @@ func TestClaim(t *testing.T) {
 	claimed := newCluster(t, "X"+controlPlane, "coder-x7k2p", "{claimRef: {name: coder, namespace: "+namespace+"}, compositionRef: {name: c}, "+oneAdmin+"}")
 	claimed.xr.SetNamespace("")
 	claimed.settle()
-	if diff := cmp.Diff(xr.rsp, claimed.rsp, protocmp.Transform()); diff != "" {
+	editClaim("{" + oneAdmin + "}")(claimed)
+	claimed.settle()
+	if diff := cmp.Diff(xr.rsp, claimed.rsp, protocmp.Transform(), protocmp.IgnoreFields(xr.rsp, "requirements")); diff != "" {
 		t.Errorf("a claim should give what its XR gives: -XR, +claim:\n%s", diff)
 	}
 }

@@ -17,6 +17,27 @@ func TestSettings(t *testing.T) {
 				"Deployment/coder spec.template.metadata.labels.a": "team", "Deployment/coder spec.template.metadata.labels.b": "user",
 			})},
 		},
+		"ExtendsADefault": {
+			reason: "A variable that refers to itself should keep the default in it.",
+			spec:   "extraEnv: [{name: X, value: '$(X),b'}]",
+			steps:  []step{after(settings("defaults: {extraEnv: [{name: X, value: a}]}")).expect(facts{"env X": "a,b"})},
+		},
+		"TurnedOff": {
+			reason: "A user should be able to do without a default route or backup.",
+			spec:   "{expose: {enabled: false}, database: {backup: {enabled: false}}}",
+			steps: []step{after(settings("defaults: {expose: {ingress: {host: a.example.com}}, " + backups + "}")).expect(facts{
+				"Ready": "true", "Ingress/coder": absent, "count ScheduledBackup": "0", "env CODER_ACCESS_URL": inCluster,
+			})},
+		},
+		"LateSelector": {
+			reason: "A selector that Crossplane ignores should get a warning.",
+			spec:   "crossplane: {compositionRef: {name: a}, compositionSelector: {matchLabels: {profile: b}}}",
+			steps: []step{
+				after(put("{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, metadata: {name: a, namespace: '', labels: {profile: a}}}")).
+					expect(facts{"Warnings says": "~compositionSelector has no effect", "Ready": "true"}),
+				after(set("xr", "spec.crossplane.compositionSelector.matchLabels.profile", "a")).expect(facts{"Warnings": "False/NotApplicable"}),
+			},
+		},
 		"HostPattern": {
 			reason: "A default host should be the user's own.",
 			steps: []step{after(settings("clusterDomain: k8s.example, defaults: {expose: {ingress: {host: '{name}.{namespace}.example.com'}}}")).
@@ -68,7 +89,7 @@ func TestPolicy(t *testing.T) {
 		maxDatabaseInstances: 2, maxStorage: 10Gi, extraRules: [{apiGroups: [''], resources: [services], verbs: [get, list]}]}`
 	// Each spec, and the start of its refusal.
 	breaches := map[string]string{
-		"image: ghcr.io/coder-other/coder:v2.30.0":                                        "spec.image: the rule imagePrefixes",
+		"image: ghcr.io/coder-other/coder:v9.0.0":                                         "spec.image: the rule imagePrefixes",
 		"database: {imageName: 'postgres:17'}":                                            "spec.database.imageName: the rule imagePrefixes",
 		"service: {type: NodePort}":                                                       "spec.service.type: the rule serviceTypes",
 		"accessURL: https://otherteam.example.com":                                        "spec.accessURL: the rule hostSuffixes",
@@ -97,8 +118,21 @@ func TestPolicy(t *testing.T) {
 			reason: "A Composition should be no way around a rule.",
 			steps:  []step{after(policy(rules), settings("defaults: {replicas: 3}")).expect(facts{"Fatal": "~the rule maxReplicas"})},
 		},
+		"MisspeltLater": {
+			reason: "A spec that has passed should go on being repaired, and keep its rights. An edit should not pass.",
+			spec:   extraRule,
+			steps: []step{
+				after(policy(rules), settle, policy("{maxReplica: 1}"), remove("Service/coder")).expect(facts{
+					"Ready": "true", "Service/coder": "exists", "Warnings says": "~maxReplica", "Role/coder-workspace-perms rules[3].resources": `["services"]`,
+				}),
+				after(settings("defaults: {replicas: 3}")).expect(facts{"Fatal": "~InvalidPolicy"}),
+				after(settings("defaults: {}"), edit("{replicas: 3, "+extraRule+"}")).expect(facts{"Fatal": "~InvalidPolicy"}),
+				after(edit(extraRule)).expect(facts{"Ready": "true"}),
+				after(remove("Role/coder-workspace-perms")).expect(facts{"Fatal": "~InvalidPolicy"}),
+			},
+		},
 		"Misspelt": {
-			reason: "A rule that isn't understood should let nothing pass.",
+			reason: "A rule that isn't understood should let nothing new pass.",
 			steps:  []step{after(policy("{maxReplica: 1}")).expect(facts{"Fatal": `~unknown field "maxReplica"`, "SpecValid": "False/InvalidPolicy"})},
 		},
 	}

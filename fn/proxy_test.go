@@ -1,6 +1,9 @@
 package main
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 const (
 	directToken    = "primaryAccessURL: 'https://a.example.com', proxySessionTokenSecretRef: {name: token}"
@@ -49,6 +52,28 @@ func TestProxy(t *testing.T) {
 					"{primaryAccessURL: 'https://a.example.com', proxySessionTokenSecretRef: {name: coder-proxy-token}}",
 				)).expect(facts{"Ready": "true", "deleted": "nothing"}),
 			},
+		},
+		"Connected": {
+			reason: "A proxy should be Ready only while Coder finds it healthy, where Coder can be asked.",
+			spec:   proxyBootstrap,
+			steps: []step{
+				after(settle, fault(registration, seen("health: unregistered"))).expect(facts{"Ready": "false", "Connected": "False/Registering", "status.phase": "Pending"}),
+				after(fault(registration, seen("health: unreachable"))).expect(facts{"Ready": "false", "Connected": "False/Unhealthy", "status.phase": "Degraded"}),
+				after(fault(registration, seen("health: ok"))).expect(facts{"Ready": "true", "Connected": "True/Available", "rollouts": "1"}),
+			},
+		},
+		"Relay": {
+			reason: "Only a proxy with a public address should be in everyone's relay map.",
+			spec:   proxyBootstrap,
+			steps: []step{
+				after().expect(facts{"env CODER_DERP_SERVER_ENABLE": "false"}),
+				after(set("xr", "spec.accessURL", "https://eu.example.com")).expect(facts{"env CODER_DERP_SERVER_ENABLE": absent}),
+			},
+		},
+		"PrivateAuthority": {
+			reason: "The provider should get the authority of a Coder with a private certificate.",
+			spec:   strings.Replace(proxyBootstrap, "{", "{caBundleSecretRef: {name: ca}, ", 1),
+			steps:  []step{after().expect(facts{"ProviderConfig/wsproxy-coder spec.caBundleSecretRef": `{"key":"ca.crt","name":"ca"}`})},
 		},
 		"DefaultMode": {
 			reason: "The user's way to a token should displace whichever one the platform team defaults.",
@@ -111,6 +136,25 @@ func TestProvisioner(t *testing.T) {
 						"Ready": "true", "status.provisionerKeyName": "~coder-", "rollouts": "2", "deleted": "nothing",
 					}),
 				after(remove("Pod/pod")).expect(facts{"deleted": first}),
+			},
+		},
+		"Connected": {
+			reason: "A provisioner should be Ready only once Coder has seen one of its current pods.",
+			spec:   "controlPlaneRef: {name: main}",
+			steps: []step{
+				after(server(controlPlane, "coder:v2.30.0"), settle, pod("{phase: Running}"), fault(first, seen("daemons: [earlier]"))).
+					expect(facts{"Ready": "false", "Connected": "False/Registering"}),
+				after(fault(first, seen("daemons: [earlier, pod]"))).expect(facts{"Ready": "true", "Connected": "True/Available"}),
+			},
+		},
+		"OtherCoder": {
+			reason: "The key in the earlier Coder should be deleted there, and only once the pods have another.",
+			spec:   "controlPlaneRef: {name: main}",
+			steps: []step{
+				after(server(controlPlane, "coder:v2.30.0"), settle, fault("Deployment", stalled), edit("controlPlaneRef: {name: other}"),
+					put("{apiVersion: coder.com/v1alpha1, kind: CoderControlPlane, metadata: {name: other}, status: {url: 'http://other.team.svc', image: 'coder:v2.30.0', operatorTokenSecretRef: {name: o}}}")).
+					expect(facts{"count ProvisionerKey": "2", "ProviderConfig/provisioner-coder spec.url": "http://main.team.svc", "env CODER_URL": "http://other.team.svc"}),
+				after(heal("Deployment")).expect(facts{"Ready": "true", "deleted": "~" + first, "count ProvisionerKey": "1", "count ProviderConfig": "1"}),
 			},
 		},
 		"FollowsAnUpgrade": {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 )
 
@@ -69,7 +70,11 @@ func (c *cluster) identities() map[string][]string {
 	all := map[string][]string{}
 	for key, name := range c.composed {
 		o := c.objects[name]
-		all[key] = []string{name, field(o, "spec.selector"), field(o, "spec.template"), field(o, "spec.forProvider"), field(o, "roleRef")}
+		// These two change nothing in Coder.
+		parameters, _, _ := unstructured.NestedMap(o.Object, "spec", "forProvider")
+		delete(parameters, "adoptExisting")
+		delete(parameters, "secretOwner")
+		all[key] = []string{name, field(o, "spec.selector"), field(o, "spec.template"), toJSON(parameters), field(o, "roleRef")}
 	}
 	return all
 }
@@ -114,6 +119,17 @@ func TestReleasedDatabaseID(t *testing.T) {
 			// The alias is back, as if another field manager had kept it.
 			after(func(c *cluster) { set(record, aliasPath, alias)(c) }, oddPassword("first/half", "db")).
 				expect(facts{"DatabaseReady": "False/DatabaseChanged", "rollouts": "2"}),
+		},
+	}})
+}
+
+func TestCorrectionsWait(t *testing.T) {
+	const relay = "env CODER_DERP_SERVER_ENABLE"
+	tell(t, "WorkspaceProxy", map[string]story{"Relay": {
+		reason: "A correction should restart nothing by itself, and come with the next edit of the pods.",
+		steps: []step{
+			after(func(c *cluster) { c.load("testdata/released/proxy.yaml") }).expect(facts{"rollouts": "0", relay: absent, "Warnings says": "~CODER_DERP_SERVER_ENABLE"}),
+			after(set("xr", "spec.podAnnotations.a", "b")).expect(facts{"rollouts": "1", relay: "false"}),
 		},
 	}})
 }

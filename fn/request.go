@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/utils/ptr"
+
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,12 +18,6 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
-// crossplaneFields are Crossplane's own in the spec of an XR, and of a claim's XR.
-var crossplaneFields = []string{
-	"crossplane", "claimRef", "compositionRef", "compositionSelector", "compositionRevisionRef",
-	"compositionRevisionSelector", "compositionUpdatePolicy", "resourceRefs", "writeConnectionSecretToRef",
-}
-
 type composite struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -30,6 +27,10 @@ type composite struct {
 			Name      string `json:"name"`
 			Namespace string `json:"namespace"`
 		} `json:"claimRef"`
+
+		// A claim's XR has these at the top, and a namespaced XR below Crossplane.
+		compose.Choice `json:",inline"`
+		Crossplane     *compose.Choice `json:"crossplane"`
 	} `json:"spec"`
 	Status struct {
 		Conditions []metav1.Condition `json:"conditions"`
@@ -59,6 +60,12 @@ func readRequest(req *fnv1.RunFunctionRequest) (r compose.Request, err error) {
 	}
 	r.Observed, r.Spec = observed.New(c, composed, fetcher(req)), child(raw, "spec").AsMap()
 	r.Observed.Annotations = xr.Annotations
+	r.Claimed, r.Choice = xr.Kind != c.Kind, ptr.Deref(xr.Spec.Crossplane, xr.Spec.Choice)
+	if synced := meta.FindStatusCondition(xr.Status.Conditions, "Synced"); synced != nil {
+		if synced.Status == metav1.ConditionFalse && synced.ObservedGeneration == xr.Generation {
+			r.Observed.Failure = synced.Message
+		}
+	}
 	for _, last := range xr.Status.Conditions {
 		r.Observed.Conditions = append(r.Observed.Conditions, plan.Condition{
 			Type: v1alpha1.ConditionType(last.Type), True: last.Status == metav1.ConditionTrue,
@@ -66,9 +73,6 @@ func readRequest(req *fnv1.RunFunctionRequest) (r compose.Request, err error) {
 		})
 	}
 	r.Status = func(into any) error { return decode(child(raw, "status"), into) }
-	for _, field := range crossplaneFields {
-		delete(r.Spec, field)
-	}
 	if req.GetInput() != nil {
 		r.Settings = req.GetInput().AsMap()
 	}

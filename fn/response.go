@@ -20,7 +20,7 @@ var everyone = fnv1.Target_TARGET_COMPOSITE_AND_CLAIM.Enum()
 
 func writePlan(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, p *plan.Plan, last plan.Conditions) error {
 	allReady := true
-	for key, d := range p.Objects.ByKey {
+	for key, d := range p.Objects.ToApply() {
 		if rsp.Desired.Resources[key] != nil {
 			return fmt.Errorf("cannot compose %q: an earlier step uses that resource name, "+
 				"but those that start with %q are coderplane's", key, plan.KeyPrefix)

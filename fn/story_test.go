@@ -10,6 +10,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	gocmp "github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 )
 
 // A story is a composite named "coder", and what happens to it. After each step it comes to rest.
@@ -81,6 +82,10 @@ func (c *cluster) ask(question string) string {
 		return c.rsp.GetMeta().GetTtl().AsDuration().String()
 	case subject == "rollouts":
 		return fmt.Sprint(c.rollouts)
+	case subject == "phases":
+		return strings.Join(c.phases, " ")
+	case subject == "kstatus":
+		return c.kstatus()
 	case subject == "events":
 		return fmt.Sprint(len(c.events))
 	case subject == "deleted":
@@ -109,6 +114,21 @@ func (c *cluster) ask(question string) string {
 		}
 	}
 	return absent
+}
+
+// kstatus is how Flux, Helm and others judge the composite, or its claim.
+func (c *cluster) kstatus() string {
+	applied := cmp.Or(c.claim(), c.xr).DeepCopy()
+	applied.Object["status"] = c.xr.Object["status"]
+	var o object // Only its own decoder makes whole numbers of the generations.
+	c.must(o.UnmarshalJSON([]byte(toJSON(applied.Object))))
+	result, err := kstatus.Compute(&o)
+	c.must(err)
+	return result.Status.String()
+}
+
+func (c *cluster) claim() *object {
+	return c.objects[strings.TrimPrefix(c.xr.GetKind(), "X")+"Claim/"+field(c.xr, "spec.claimRef.name")]
 }
 
 // named returns the names of the objects of a kind.
@@ -208,6 +228,8 @@ func remove(name string) action        { return func(c *cluster) { delete(c.obje
 func fault(name, status string) action { return func(c *cluster) { c.faults[name] = status } }
 func heal(name string) action          { return func(c *cluster) { delete(c.faults, name) } }
 func refuse(name string) action        { return func(c *cluster) { c.refused[name] = true } }
+func forbid(name string) action        { return func(c *cluster) { c.forbidden = name } }
+func pass(c *cluster)                  { c.pass() }
 func settle(c *cluster)                { c.settle() }
 
 // set changes a field by hand, of an object or of the "xr".

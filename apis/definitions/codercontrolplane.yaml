@@ -19,6 +19,9 @@ spec:
     - jsonPath: .status.phase
       name: PHASE
       type: string
+    - jsonPath: .status.conditions[?(@.type=='ObjectsApplied')].status
+      name: APPLIED
+      type: string
     - jsonPath: .status.readyReplicas
       name: REPLICAS
       type: integer
@@ -880,8 +883,12 @@ spec:
                 properties:
                   backup:
                     description: Backup takes backups on a schedule, and one before
-                      each change of Coder's version.
+                      each upgrade of Coder or of PostgreSQL's major version.
                     properties:
+                      enabled:
+                        description: 'Enabled set to false takes no backup, whatever
+                          the Composition''s defaults. Default: true.'
+                        type: boolean
                       objectStore:
                         description: ObjectStore takes base backups and archives the
                           write-ahead log. It needs the Barman Cloud plugin.
@@ -915,6 +922,56 @@ spec:
                                 credentials, such as https://coder.example.com
                               rule: self.matches('^https?://[^\\s/?#@]+(/[^\\s?#]*)?$')
                                 && isURL(self)
+                          sidecarResources:
+                            description: |-
+                              SidecarResources are those of the container that the Barman Cloud plugin adds to each instance. Default: a
+                              request or a limit for each that database.resources has, and no higher than that.
+                            properties:
+                              claims:
+                                description: Claims lists the names of resources,
+                                  defined in spec.resourceClaims, that are used by
+                                  this container.
+                                items:
+                                  description: ResourceClaim references one entry
+                                    in PodSpec.ResourceClaims.
+                                  properties:
+                                    name:
+                                      description: Name must match the name of one
+                                        entry in pod.spec.resourceClaims of the Pod
+                                        where this field is used.
+                                      type: string
+                                    request:
+                                      description: Request is the name chosen for
+                                        a request in the referenced claim.
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              limits:
+                                additionalProperties:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                description: Limits describes the maximum amount of
+                                  compute resources allowed.
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                description: Requests describes the minimum amount
+                                  of compute resources required.
+                                type: object
+                            type: object
                         required:
                         - destinationPath
                         type: object
@@ -983,8 +1040,9 @@ spec:
                     - urlSecretRef
                     type: object
                   imageName:
-                    description: 'ImageName of PostgreSQL. Default: the image that
-                      runs; at first, CloudNativePG''s default.'
+                    description: |-
+                      ImageName of PostgreSQL. A higher major version waits for a backup, or else for a confirmation. Default: the
+                      image that runs; at first, CloudNativePG's default.
                     maxLength: 512
                     pattern: ^\S+$
                     type: string
@@ -1001,7 +1059,7 @@ spec:
                     properties:
                       backupRef:
                         description: BackupRef names a CloudNativePG Backup in this
-                          namespace that was made by volume snapshot.
+                          namespace. The data is restored as it was at its end.
                         properties:
                           name:
                             description: Name of the object.
@@ -1026,6 +1084,12 @@ spec:
                       objectStore:
                         description: ObjectStore holds the backups to restore.
                         properties:
+                          backupID:
+                            description: |-
+                              BackupID picks a base backup: a Backup's status.backupId, or a folder under base. Without targetTime, the
+                              data is restored as it was at that backup's end.
+                            maxLength: 64
+                            type: string
                           credentialsSecretRef:
                             description: |-
                               CredentialsSecretRef holds ACCESS_KEY_ID and ACCESS_SECRET_KEY for S3, APPLICATION_CREDENTIALS
@@ -1061,6 +1125,56 @@ spec:
                             maxLength: 253
                             minLength: 1
                             type: string
+                          sidecarResources:
+                            description: |-
+                              SidecarResources are those of the container that the Barman Cloud plugin adds to each instance. Default: a
+                              request or a limit for each that database.resources has, and no higher than that.
+                            properties:
+                              claims:
+                                description: Claims lists the names of resources,
+                                  defined in spec.resourceClaims, that are used by
+                                  this container.
+                                items:
+                                  description: ResourceClaim references one entry
+                                    in PodSpec.ResourceClaims.
+                                  properties:
+                                    name:
+                                      description: Name must match the name of one
+                                        entry in pod.spec.resourceClaims of the Pod
+                                        where this field is used.
+                                      type: string
+                                    request:
+                                      description: Request is the name chosen for
+                                        a request in the referenced claim.
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              limits:
+                                additionalProperties:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                description: Limits describes the maximum amount of
+                                  compute resources allowed.
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                description: Requests describes the minimum amount
+                                  of compute resources required.
+                                type: object
+                            type: object
                         required:
                         - destinationPath
                         - serverName
@@ -1206,6 +1320,10 @@ spec:
               expose:
                 description: Expose routes public traffic to the Service.
                 properties:
+                  enabled:
+                    description: 'Enabled set to false composes no route, whatever
+                      the Composition''s defaults. Default: true.'
+                    type: boolean
                   gateway:
                     description: |-
                       Gateway composes a Gateway API HTTPRoute. The public URL is taken to be HTTPS unless
@@ -5336,6 +5454,10 @@ spec:
                   - username
                   type: object
                 type: array
+              applyError:
+                description: ApplyError is Crossplane's, for as long as it fails to
+                  apply an object.
+                type: string
               certificateExpiry:
                 description: CertificateExpiry is when the first of its certificates
                   expires, in RFC 3339.
@@ -5374,9 +5496,8 @@ spec:
                   type: string
                 type: array
               observedGeneration:
-                description: |-
-                  ObservedGeneration is the generation of the composite that this status describes. On a claim
-                  it is that of the claim's cluster-scoped composite.
+                description: 'ObservedGeneration is the generation that this status
+                  describes: that of the claim, if there is one.'
                 format: int64
                 type: integer
               operatorTokenSecretRef:
@@ -5409,6 +5530,10 @@ spec:
                 description: ReadyReplicas is the number of ready pods.
                 format: int32
                 type: integer
+              specHash:
+                description: SpecHash tells the spec that was last accepted, with
+                  its defaults, from any other.
+                type: string
               url:
                 description: URL is the address inside the cluster.
                 type: string

@@ -19,6 +19,9 @@ spec:
     - jsonPath: .status.phase
       name: PHASE
       type: string
+    - jsonPath: .status.conditions[?(@.type=='ObjectsApplied')].status
+      name: APPLIED
+      type: string
     - jsonPath: .status.readyReplicas
       name: REPLICAS
       type: integer
@@ -4373,6 +4376,10 @@ spec:
           status:
             description: Status says what runs.
             properties:
+              applyError:
+                description: ApplyError is Crossplane's, for as long as it fails to
+                  apply an object.
+                type: string
               controlPlaneURL:
                 description: ControlPlaneURL is where the pods reach Coder.
                 type: string
@@ -4380,9 +4387,8 @@ spec:
                 description: Image is the image that last started.
                 type: string
               observedGeneration:
-                description: |-
-                  ObservedGeneration is the generation of the composite that this status describes. On a claim
-                  it is that of the claim's cluster-scoped composite.
+                description: 'ObservedGeneration is the generation that this status
+                  describes: that of the claim, if there is one.'
                 format: int64
                 type: integer
               phase:
@@ -4418,6 +4424,10 @@ spec:
                 required:
                 - name
                 type: object
+              specHash:
+                description: SpecHash tells the spec that was last accepted, with
+                  its defaults, from any other.
+                type: string
             type: object
         required:
         - spec

@@ -19,6 +19,9 @@ spec:
     - jsonPath: .status.phase
       name: PHASE
       type: string
+    - jsonPath: .status.conditions[?(@.type=='ObjectsApplied')].status
+      name: APPLIED
+      type: string
     - jsonPath: .status.serviceAccount
       name: SERVICEACCOUNT
       type: string
@@ -137,10 +140,13 @@ spec:
           status:
             description: Status says who has been let in.
             properties:
+              applyError:
+                description: ApplyError is Crossplane's, for as long as it fails to
+                  apply an object.
+                type: string
               observedGeneration:
-                description: |-
-                  ObservedGeneration is the generation of the composite that this status describes. On a claim
-                  it is that of the claim's cluster-scoped composite.
+                description: 'ObservedGeneration is the generation that this status
+                  describes: that of the claim, if there is one.'
                 format: int64
                 type: integer
               phase:
@@ -153,6 +159,10 @@ spec:
                 type: string
               serviceAccount:
                 description: ServiceAccount that holds the rights, as namespace/name.
+                type: string
+              specHash:
+                description: SpecHash tells the spec that was last accepted, with
+                  its defaults, from any other.
                 type: string
             type: object
         required:

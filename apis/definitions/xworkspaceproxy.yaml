@@ -23,6 +23,9 @@ spec:
     - jsonPath: .status.phase
       name: PHASE
       type: string
+    - jsonPath: .status.conditions[?(@.type=='ObjectsApplied')].status
+      name: APPLIED
+      type: string
     - jsonPath: .status.readyReplicas
       name: REPLICAS
       type: integer
@@ -778,6 +781,25 @@ spec:
                 description: Bootstrap registers the proxy with any Coder, using an
                   owner's token.
                 properties:
+                  caBundleSecretRef:
+                    description: |-
+                      CABundleSecretRef holds the certificate authorities of coderURL, as PEM. The provider and the pods trust
+                      them. Default key: ca.crt.
+                    properties:
+                      key:
+                        description: Key in the Secret. The field that holds this
+                          reference names the default.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                    required:
+                    - name
+                    type: object
                   coderURL:
                     description: CoderURL is where Coder's API is reached. Needed.
                     maxLength: 2048
@@ -924,6 +946,10 @@ spec:
               expose:
                 description: Expose routes public traffic to the Service.
                 properties:
+                  enabled:
+                    description: 'Enabled set to false composes no route, whatever
+                      the Composition''s defaults. Default: true.'
+                    type: boolean
                   gateway:
                     description: |-
                       Gateway composes a Gateway API HTTPRoute. The public URL is taken to be HTTPS unless
@@ -4661,6 +4687,10 @@ spec:
               accessURL:
                 description: AccessURL is the public address.
                 type: string
+              applyError:
+                description: ApplyError is Crossplane's, for as long as it fails to
+                  apply an object.
+                type: string
               certificateExpiry:
                 description: CertificateExpiry is when the first of its certificates
                   expires, in RFC 3339.
@@ -4669,9 +4699,8 @@ spec:
                 description: Image is the image that last started.
                 type: string
               observedGeneration:
-                description: |-
-                  ObservedGeneration is the generation of the composite that this status describes. On a claim
-                  it is that of the claim's cluster-scoped composite.
+                description: 'ObservedGeneration is the generation that this status
+                  describes: that of the claim, if there is one.'
                 format: int64
                 type: integer
               phase:
@@ -4707,6 +4736,10 @@ spec:
                 description: Registered is true once coderplane has registered the
                   proxy and stored its token.
                 type: boolean
+              specHash:
+                description: SpecHash tells the spec that was last accepted, with
+                  its defaults, from any other.
+                type: string
               url:
                 description: URL is the address inside the cluster.
                 type: string

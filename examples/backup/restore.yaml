@@ -7,7 +7,7 @@ metadata:
   namespace: coder
 spec:
   # Use the version that last ran on the source: its status.image.
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   database:
     recovery:
       targetTime: "2026-01-31T09:00:00Z"

@@ -15,7 +15,8 @@ const (
 	SpecHash Text[string] = "coder.com/spec-hash"
 	// RetainedFor names the kind and the name of the composite that may take back an object that outlived its own.
 	RetainedFor Text[string] = "coder.com/retained-for"
-	// Database is the one that a pod, an initializer or the record of an external database was made for.
+	// Database is the one that a pod, an initializer, a Cluster's ServerName or the record of an external database
+	// was made for.
 	Database Text[DatabaseID] = "coder.com/database"
 )
 
@@ -37,6 +38,8 @@ const (
 	SecretsHash Text[string] = "coder.com/secrets-hash"
 	// DatabaseSecretHash follows the credentials of a composed database.
 	DatabaseSecretHash Text[string] = "coder.com/database-secret-hash"
+	// PasswordsNeeded says that password sign-in is on only because an account with a password has yet to be made.
+	PasswordsNeeded Flag = "coder.com/passwords-needed"
 	// ProvisionerKey says which key the pods use, and on a Secret which it holds.
 	ProvisionerKey Text[string] = "coder.com/provisioner-key"
 )
@@ -57,6 +60,8 @@ const (
 	DatabaseAlias Text[string] = "coder.com/database-alias"
 	// ServerName is the folder that a Cluster archives to.
 	ServerName Text[string] = "coder.com/server-name"
+	// RestoredFrom names the Backup in an object store that a Cluster was made from.
+	RestoredFrom Text[string] = "coder.com/restored-from"
 )
 
 // On a Service.

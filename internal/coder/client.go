@@ -36,23 +36,23 @@ func (c *Client) OrganizationID(ctx context.Context, name string) (uuid.UUID, er
 	return org.ID, err
 }
 
-// Features lists the features to which Coder is entitled. The open-source build has none.
-func (c *Client) Features(ctx context.Context) ([]string, error) {
+// Features lists the features to which Coder is entitled, and the errors that it shows about its licences. The
+// open-source build has neither.
+func (c *Client) Features(ctx context.Context) (names, licenseErrors []string, err error) {
 	all, err := c.Entitlements(ctx)
 	if Is(err, NoRoute) {
-		return nil, nil
+		return nil, nil, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the entitlements: %w", err)
+		return nil, nil, fmt.Errorf("cannot read the entitlements: %w", err)
 	}
-	var names []string
 	for name, f := range all.Features {
 		if f.Entitlement.Entitled() {
 			names = append(names, string(name))
 		}
 	}
 	slices.Sort(names)
-	return names, nil
+	return names, slices.Sorted(slices.Values(all.Errors)), nil
 }
 
 // AcceptsProxyToken reports whether a proxy could sign in with token. It asks for the keys of no

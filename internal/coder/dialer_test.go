@@ -111,7 +111,7 @@ func TestRateLimit(t *testing.T) {
 	var calls atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		calls.Add(1)
-		w.Header().Set(codersdk.BuildVersionHeader, codertest.Version)
+		w.Header().Set(codersdk.BuildVersionHeader, codertest.Newest)
 		w.Header().Set("Retry-After", "300")
 		w.WriteHeader(http.StatusTooManyRequests)
 	}))

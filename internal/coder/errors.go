@@ -86,6 +86,8 @@ func RefusalOf(err error) Refusal {
 	}
 	says := func(s string) bool { return strings.Contains(e.Message, s) }
 	switch code := e.StatusCode(); {
+	case says("An internal error occurred"): // Coder 2.30 sends this as a 401 while its database is down.
+		return None
 	case code == http.StatusUnauthorized:
 		return Unauthorized
 	case code == http.StatusForbidden && says("Premium feature"):

@@ -2,6 +2,7 @@
 package compose
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -19,7 +20,10 @@ import (
 // A Request is a composite before its kind gives it a type. Nothing past this package sees it.
 type Request struct {
 	Observed *observed.State
-	// Spec is without Crossplane's own fields.
+	// Claimed is true for the XR of a claim.
+	Claimed bool
+	Choice  Choice
+
 	Spec     map[string]any
 	Settings map[string]any
 	// Status decodes the status that the last pass wrote.
@@ -47,6 +51,7 @@ func composer[Spec, Status any](
 ) func(Request) (*plan.Plan, error) {
 	limits := limitsOf(kind)
 	return func(r Request) (*plan.Plan, error) {
+		r.Spec = withoutCrossplane(r.Spec)
 		in := plan.Input[Spec]{UserSet: func(path ...string) bool { return valueAt(r.Spec, path) != nil }}
 		defaults, err := readSettings[Spec](r, &in.Settings)
 		if err != nil {
@@ -59,16 +64,23 @@ func composer[Spec, Status any](
 		}
 		fitResources(spec, r.Spec, "resources")
 		fitResources(spec, r.Spec, "database", "resources")
+		fitResources(spec, r.Spec, "database", "backup", "objectStore", "sidecarResources")
+		dropDisabled(spec, "expose")
+		dropDisabled(valueAt(spec, []string{"database"}), "backup")
 		if err := decode(spec, &in.Spec); err != nil {
 			return nil, plan.Invalid("spec", "%v", err)
 		}
 		var last Status
-		if err := r.Status(&last); err != nil {
+		if err := cmp.Or(r.Status(&last), observeComposite(r, spec)); err != nil {
 			return nil, fmt.Errorf("cannot read the composite's status: %w", err)
 		}
-		r.Observed.Composite.Adopt = spec["adoptExisting"] == true
 		in.Composite = r.Observed.Composite
-		return compose(r.Observed, in, last)
+		advice := observeChoice(r)
+		p, err := compose(r.Observed, in, last)
+		if err == nil {
+			p.Warn(advice...)
+		}
+		return p, err
 	}
 }
 

@@ -90,6 +90,14 @@ func overlayByName(defaults, user []any) []any {
 	return merged
 }
 
+// dropDisabled removes a section that is turned off, which is how a user gets rid of a default one.
+func dropDisabled(parent any, section string) {
+	fields, _ := parent.(map[string]any)
+	if valueAt(fields, []string{section, "enabled"}) == false {
+		delete(fields, section)
+	}
+}
+
 // fitResources has a default give way where a request would be above its limit. The user's own pair stays.
 func fitResources(merged, user map[string]any, path ...string) {
 	at := func(spec map[string]any, side string) map[string]any {

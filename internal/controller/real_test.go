@@ -89,6 +89,10 @@ func TestReal(t *testing.T) {
 	e.Expect(operator, ct.Available)
 	e.Equal("the token's life under a lower limit", int64(7200), tokens()[0].LifetimeSeconds)
 
+	server.sql("ALTER TABLE api_keys RENAME TO away")
+	e.Expect(operator, v1alpha1.ReasonFailed)
+	server.sql("ALTER TABLE away RENAME TO api_keys")
+
 	server.stop()
 	e.Expect(operator, v1alpha1.ReasonUnreachable)
 }
@@ -157,6 +161,13 @@ func realSuppliedCredentials(e *ct.Env) {
 	e.DeleteSecret(ct.PasswordSecret)
 	e.ExpectRest(second)
 	e.Equal("the operator", "founder", second.Status.AtProvider.Username)
+
+	lost := e.Stored("second", v1alpha1.KeyToken)
+	e.DeleteSecret("second")
+	second.Spec.ForProvider.CredentialsSecretRef.Name = ct.Config
+	e.ExpectRest(e.Apply(second))
+	_, err := e.Admin.As(lost).User(e.Context(), codersdk.Me)
+	e.Equal("the token of a lost Secret", coder.Unauthorized, coder.RefusalOf(err))
 }
 
 func realLicensedRoutes(e *ct.Env) {

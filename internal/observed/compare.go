@@ -3,6 +3,7 @@ package observed
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -12,9 +13,10 @@ import (
 )
 
 const (
-	msgDeleting   = "%s %q is being deleted: wait until it is gone."
-	msgControlled = "%s %q belongs to %s %q: remove that, or choose another name."
-	msgNotOurs    = "%s %q exists and is not ours: remove it, choose another name, " +
+	msgApplyFailed = "Crossplane cannot apply %s %q: correct the spec, or have the cluster allow it. It says: %.1000s"
+	msgDeleting    = "%s %q is being deleted: wait until it is gone."
+	msgControlled  = "%s %q belongs to %s %q: remove that, or choose another name."
+	msgNotOurs     = "%s %q exists and is not ours: remove it, choose another name, " +
 		"or set spec.adoptExisting to true to take it over."
 )
 
@@ -44,7 +46,7 @@ func (o *State) Compare(desired []plan.Desired) plan.Objects {
 			}
 			hash := existing[i].HashOf(d)
 			d.Object.SetAnnotations(plan.Merge(d.Object.GetAnnotations(), annotation.SpecHash.With(hash), d.Annotations))
-			objects.ByKey[d.Key] = plan.Composed{Object: d.Object, Applied: hash == existing[i].Hash}
+			objects.ByKey[d.Key] = plan.Composed{Object: d.Object, Applied: hash == existing[i].Hash, New: !composed}
 		case d.Object == nil && composed && !mentioned:
 			kept := plan.Composed{Applied: true, Until: d.Until}
 			if d.Retain != nil {
@@ -53,7 +55,23 @@ func (o *State) Compare(desired []plan.Desired) plan.Objects {
 			objects.ByKey[d.Key] = kept
 		}
 	}
+	objects.ApplyError = o.applyError(objects)
 	return objects
+}
+
+// applyError returns Crossplane's failure to apply one of the objects, unless the status shows it already. Only the
+// message of the condition Synced tells of it.
+func (o *State) applyError(objects plan.Objects) string {
+	if o.Failure == "" || o.Composite.Last.ApplyError != "" && o.Composite.Unchanged() {
+		return ""
+	}
+	for key, c := range objects.ByKey {
+		_, why, failed := strings.Cut(o.Failure, fmt.Sprintf("cannot apply composed resource %q: ", key))
+		if failed && !c.Applied {
+			return fmt.Sprintf(msgApplyFailed, plan.TypeOf(c.Object).Kind, c.Object.GetName(), why)
+		}
+	}
+	return ""
 }
 
 // Existing describes the object that has a name, if any, and decodes no more than it must.

@@ -41,6 +41,8 @@ type State struct {
 	// Annotations are those of the composite, and Conditions those that earlier passes reported.
 	Annotations map[string]string
 	Conditions  plan.Conditions
+	// Failure is Crossplane's error in its last pass over this generation of the composite.
+	Failure string
 	// Keys are those of the composed resources, in order.
 	Keys plan.Keys
 

@@ -4,6 +4,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+
 	input "github.com/coderplane/coderplane/apis/input/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 )
@@ -22,11 +24,19 @@ type Composite struct {
 	// Name and Namespace are those of the claim, if there is one.
 	Name, Namespace string
 
-	UID        types.UID
+	UID types.UID
+	// Generation is that of the spec, as the user's own resource counts, and SpecHash its hash, defaults included.
 	Generation int64
+	SpecHash   string
+	// Last is the status that it has, and WasReady its Ready condition.
+	Last     v1alpha1.Status
+	WasReady bool
 	// Adopt allows taking over objects that no controller owns.
 	Adopt bool
 }
+
+// Unchanged reports whether the spec is the one that was last accepted.
+func (c Composite) Unchanged() bool { return c.SpecHash != "" && c.SpecHash == c.Last.SpecHash }
 
 // Meta returns the metadata of a composed object.
 func (c Composite) Meta(name string, labels, annotations map[string]string) metav1.ObjectMeta {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 )
 
@@ -66,18 +68,18 @@ var (
 	required = []v1alpha1.ConditionType{
 		v1alpha1.TypeSpecValid, v1alpha1.TypeObjectsOwned, v1alpha1.TypeObjectsApplied, v1alpha1.TypeDatabaseReady,
 		v1alpha1.TypeWorkloadReady, v1alpha1.TypeTokenReady, v1alpha1.TypeKeyReady, v1alpha1.TypeInitialized,
-		v1alpha1.TypeCertificateReady, v1alpha1.TypeExposed,
+		v1alpha1.TypeCertificateReady, v1alpha1.TypeExposed, v1alpha1.TypeConnected,
 	}
 	negative = []v1alpha1.ConditionType{v1alpha1.TypeUpgrading, v1alpha1.TypeWarnings}
 	allTypes = append(slices.Concat(required, negative),
 		v1alpha1.TypeCoderSynced, v1alpha1.TypeLicensed, v1alpha1.TypeBackupReady)
 )
 
-// passing are the reasons of an ordinary start or change.
+// passing are the reasons of an ordinary start or change. A Coder that has just started is Unreachable for a moment.
 var passing = []v1alpha1.Reason{
 	v1alpha1.ReasonApplying, v1alpha1.ReasonWaiting, v1alpha1.ReasonRollingOut, v1alpha1.ReasonInitializing,
 	v1alpha1.ReasonRegistering, v1alpha1.ReasonIssuing, v1alpha1.ReasonWaitingForOwner,
-	v1alpha1.ReasonWaitingForAddress, v1alpha1.ReasonBackingUp,
+	v1alpha1.ReasonWaitingForAddress, v1alpha1.ReasonBackingUp, provider.ReasonUnreachable,
 }
 
 func (c Condition) blocks() bool { return !c.True && slices.Contains(required, c.Type) }

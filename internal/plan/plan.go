@@ -21,8 +21,8 @@ type Composed struct {
 	Object Object
 	// Owners, if set, replace those of an object that otherwise stays as it is.
 	Owners *[]metav1.OwnerReference
-	// Applied is true once the cluster holds this very object.
-	Applied bool
+	// Applied is true once the cluster holds this very object, and New while the composite has none of its key.
+	Applied, New bool
 	// Until is that of the Desired object.
 	Until string
 }
@@ -32,6 +32,26 @@ type Objects struct {
 	ByKey map[string]Composed
 	// Obstacles say which were left out, since their names are someone else's.
 	Obstacles []string
+	// ApplyError is why Crossplane's last pass failed, if the status doesn't show that yet.
+	ApplyError string
+}
+
+// ToApply returns what Crossplane is to apply. An object that it can't apply keeps it from writing the status, which
+// would stay Ready. So for one pass after such an error, nothing changes but the status.
+func (o Objects) ToApply() map[string]Composed {
+	if o.ApplyError == "" {
+		return o.ByKey
+	}
+	held := map[string]Composed{}
+	for key, c := range o.ByKey {
+		if !c.Applied {
+			c.Object = nil
+		}
+		if !c.New {
+			held[key] = c
+		}
+	}
+	return held
 }
 
 // Obstructed reports whether a name that is needed is someone else's.
@@ -98,17 +118,30 @@ func (p *Plan) With(status any) *Plan {
 	return p
 }
 
+// Warn adds advice that no part of a kind can give.
+func (p *Plan) Warn(warnings ...string) { p.report.Warnings = append(p.report.Warnings, warnings...) }
+
 // Summary returns the part of the status that all kinds share. A composite that has started before
 // is Degraded by any wait that won't pass by itself.
 func (p *Plan) Summary(xr Composite, started bool) v1alpha1.Status {
-	s := v1alpha1.Status{ObservedGeneration: xr.Generation, Phase: v1alpha1.PhasePending}
+	s := v1alpha1.Status{ObservedGeneration: xr.Generation, SpecHash: xr.SpecHash, ApplyError: p.Objects.ApplyError}
 	degrades := func(c Condition) bool {
 		return c.blocks() && (c.Stuck || started && !slices.Contains(passing, c.Reason))
 	}
-	if p.Ready() {
+	switch {
+	case p.Ready():
 		s.Phase = v1alpha1.PhaseReady
-	} else if slices.ContainsFunc(p.report.Conditions, degrades) || started && p.Objects.Obstructed() {
+	case slices.ContainsFunc(p.report.Conditions, degrades), started && p.Objects.Obstructed(), s.ApplyError != "":
 		s.Phase = v1alpha1.PhaseDegraded
+	default:
+		s.Phase = v1alpha1.PhasePending
+	}
+	// Crossplane writes the status before Ready, so for a moment the old Ready would pass for that of this spec.
+	if xr.WasReady && !p.Ready() && s.ApplyError == "" {
+		s.ObservedGeneration = xr.Last.ObservedGeneration
+	}
+	if p.report.Partial { // The spec has not been held to the policy.
+		s.SpecHash = xr.Last.SpecHash
 	}
 	return s
 }
@@ -149,6 +182,9 @@ func (p *Plan) obstacles() *Cause {
 }
 
 func (p *Plan) unapplied() *Cause {
+	if p.Objects.ApplyError != "" {
+		return Because(v1alpha1.ReasonApplyFailed, "%s", p.Objects.ApplyError)
+	}
 	var waiting []string
 	for _, key := range slices.Sorted(maps.Keys(p.Objects.ByKey)) {
 		if c := p.Objects.ByKey[key]; !c.Applied {

@@ -18,7 +18,7 @@ data:
     -- The first unmet condition is the cause: each of these waits for those before it.
     local function cause()
       for _, name in ipairs({"ObjectsOwned", "DatabaseReady", "TokenReady", "KeyReady", "CertificateReady",
-          "WorkloadReady", "Initialized", "Exposed", "ObjectsApplied", "Ready"}) do
+          "WorkloadReady", "Initialized", "Exposed", "Connected", "ObjectsApplied", "CoderSynced", "Ready"}) do
         local c = conditions[name]
         if c ~= nil and c.status ~= "True" then
           return c.message or c.reason
@@ -47,9 +47,13 @@ data:
       return {status = "Degraded", message = valid.message}
     end
 
-    -- A claim's status.observedGeneration is that of its composite, which counts differently.
-    local claim = (obj.spec or {}).resourceRef ~= nil
-    if not claim and behind(status.observedGeneration) then
+    if status.applyError ~= nil then
+      return {status = "Degraded", message = status.applyError}
+    end
+
+    -- The composite of a claim has the claim's status, and so that one's generation.
+    local claimed = (obj.spec or {}).claimRef ~= nil
+    if not claimed and behind(status.observedGeneration) then
       return unseen
     end
 

@@ -99,7 +99,7 @@ func TestHealth(t *testing.T) {
 		},
 		"RefusedEditOfClaim": {
 			reason: "A claim even stays Synced.",
-			args:   args{claim: true, status: `{phase: Ready, observedGeneration: 7, conditions: [` + synced + `,` + ready + `,` + refused + `]}`},
+			args:   args{claim: true, status: `{phase: Ready, observedGeneration: 2, conditions: [` + synced + `,` + ready + `,` + refused + `]}`},
 			want:   health{"Degraded", "Too many replicas"},
 		},
 		"RefusedThenCorrected": {
@@ -115,14 +115,20 @@ func TestHealth(t *testing.T) {
 		},
 		"StaleClaim": {
 			reason: "A claim's own generation shows in its Synced condition.",
-			args: args{claim: true, status: `{phase: Ready, observedGeneration: 7,
+			args: args{claim: true, status: `{phase: Ready, observedGeneration: 2,
 				conditions: [{type: Synced, status: "True", observedGeneration: 2},` + ready + `]}`},
 			want: health{"Progressing", unseen},
 		},
-		"ClaimAheadOfItsComposite": {
-			reason: "A claim's generation may stay above that of its composite for ever.",
-			args:   args{claim: true, status: `{phase: Ready, observedGeneration: 1, conditions: [` + synced + `,` + ready + `]}`},
-			want:   health{Status: "Healthy"},
+		"ClaimAheadOfItsStatus": {
+			reason: "A claim is Synced before its composite has seen the edit.",
+			args:   args{claim: true, status: `{phase: Ready, observedGeneration: 2, conditions: [` + synced + `,` + ready + `]}`},
+			want:   health{"Progressing", unseen},
+		},
+		"ApplyFailedUnderClaim": {
+			reason: "A claim stays Synced when an object is forbidden, so its status has the error.",
+			args: args{claim: true, status: `{phase: Degraded, observedGeneration: 3, applyError: Forbidden,
+				conditions: [` + synced + `,` + unready + `, {type: WorkloadReady, status: "False", message: Rolling out}]}`},
+			want: health{"Degraded", "Forbidden"},
 		},
 		"FunctionUnreachable": {
 			reason: "An error of Crossplane's is degraded, whatever the phase.",

@@ -23,7 +23,7 @@ var (
 func TestAddOnBackup(t *testing.T) {
 	t.Parallel()
 	needAddOn(t, "the Barman Cloud plugin", kindObjectStore)
-	const older, newer = "ghcr.io/coder/coder:v2.30.0", "ghcr.io/coder/coder:v2.30.1"
+	const older, newer = "ghcr.io/coder/coder:v2.34.18", "ghcr.io/coder/coder:v2.35.2"
 	s3, ns := newBucket(t), newNamespace(t)
 	ns.storeBucketPassword(bucketPassword)
 	xr := ns.applyFile("examples/backup/xr.yaml",
@@ -96,26 +96,60 @@ func TestAddOnBackup(t *testing.T) {
 		log := waitArchived(restored, s3)
 		must(t, expect(!s3.has(xr, log), "the source's archive has the copy's log %s", log))
 	})
+
+	step(t, "Going back to the backup before the upgrade undoes a later change of the schema", func() {
+		const changed = "SELECT to_regclass('migrated') IS NOT NULL"
+		sql(xr, "CREATE TABLE migrated ()")
+		must(t, same("the table exists", "t", sql(xr, changed)))
+		waitArchived(xr, s3)
+
+		ns.object(kindCluster, "coder-db").delete(foreground)
+		ns.object(kindCluster, "coder-db").waitGone()
+		xr.patch(`spec: {image: %q, database: {recovery: {backupRef: {name: %s}, promote: true}}}`, older, before.name)
+		_, code, _ := strings.Cut(xr.waitCondition("DatabaseReady=False/DatabaseVanished").Message, "confirm-database=")
+		xr.patch(`metadata: {annotations: {coder.com/confirm-database: %q}}`, strings.TrimSuffix(code, "."))
+		xr.waitField("status.image", older)
+		xr.waitReady()
+		must(t, same("the table exists", "f", sql(xr, changed)))
+		must(t, same("users", []string{"admin", "coderplane-operator"}, operator(xr).usernames()))
+		ns.coder("coder").signIn(firstAdmin(xr))
+	})
 }
+
+// quota refuses a container that requests no CPU, since its LimitRange fills in only the memory.
+const quota = `
+apiVersion: v1
+kind: LimitRange
+metadata: {name: team}
+spec: {limits: [{type: Container, defaultRequest: {memory: 64Mi}, max: {memory: 2Gi}}]}
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata: {name: team}
+spec: {hard: {requests.cpu: "4", limits.memory: 32Gi}}`
+
+const resources = "resources: {requests: {cpu: 10m}}"
 
 func TestAddOnBackupLater(t *testing.T) {
 	t.Parallel()
 	needAddOn(t, "the Barman Cloud plugin", kindObjectStore)
 	s3, ns := newBucket(t), newNamespace(t)
 	ns.storeBucketPassword(bucketPassword)
-	xr := ns.applyFile("examples/quickstart/xr.yaml")
+	ns.apply(quota).waitField("status.hard[requests.cpu]", "4")
+	xr := ns.apply(`{apiVersion: coder.com/v1alpha1, kind: CoderControlPlane, metadata: {name: coder}, spec: {%s, database: {%[1]s}}}`, resources)
 	xr.waitReady()
 	owner := ns.coder("coder").setUp(firstUser)
 
 	var first string
 	step(t, "Backups that are added to a running database wait for its restart, and the first succeeds", func() {
 		primary := ns.object(kindPod, "coder-db-1")
-		old := primary.field("metadata.uid")
+		old, states := primary.field("metadata.uid"), xr.watch()
 		xr.patch(`spec: {database: {backup: {schedule: %q, objectStore: %s}}}`, distantSchedule(), s3.store())
 		eventually(t, "there is a Backup", func() error { return expect(len(ns.all(kindBackup)) > 0, "there is none") })
 		must(t, expect(primary.field("metadata.uid") != old, "the backup began before the database had the plugin"))
 		first = waitBackedUp(xr, s3, "")
 		xr.waitReady()
+		checkNoFault(t, states())
 	})
 
 	step(t, "Another destination gets a backup at once", func() {
@@ -129,6 +163,7 @@ func TestAddOnBackupLater(t *testing.T) {
 		restored := ns.applyFile("examples/backup/restore.yaml",
 			`targetTime: "2026-01-31T09:00:00Z"`, "",
 			"example-backups/coder", "example-backups/moved",
+			"\n  database:", fmt.Sprintf("\n  %s\n  database:\n    %[1]s", resources),
 			"serverName: coder-db", s3.source(xr))
 		restored.waitReady()
 		database := ns.object(kindCluster, "restored-db").waitCondition("Ready=True").LastTransitionTime
@@ -148,7 +183,7 @@ func sql(xr *object, statements string) string {
 	xr.ns.t.Helper()
 	primary := &corev1.Pod{}
 	must(xr.ns.t, xr.ns.object(kindPod, xr.name+"-db-1").read(primary))
-	return strings.TrimSpace(xr.ns.exec(primary, "psql", "--quiet", "--tuples-only", "--no-align", "--command", statements))
+	return strings.TrimSpace(xr.ns.exec(primary, "psql", "--dbname", "coder", "--quiet", "--tuples-only", "--no-align", "--command", statements))
 }
 
 // closeLog ends the current file of the write-ahead log, as PostgreSQL does every five minutes, and returns its name.

@@ -46,9 +46,9 @@ func (a *authority) sign(template *x509.Certificate) (*x509.Certificate, *ecdsa.
 	return sure(x509.ParseCertificate(der)), key
 }
 
-func (a *authority) issue(host string) certificate {
+func (a *authority) issue(hosts ...string) certificate {
 	a.lastExpiry = a.lastExpiry.AddDate(0, 1, 0)
-	leaf, key := a.sign(&x509.Certificate{DNSNames: []string{host}, NotAfter: a.lastExpiry})
+	leaf, key := a.sign(&x509.Certificate{DNSNames: hosts, NotAfter: a.lastExpiry})
 	return certificate{
 		chain:  toPEM("CERTIFICATE", leaf.Raw) + a.rootPEM(),
 		key:    toPEM("PRIVATE KEY", sure(x509.MarshalPKCS8PrivateKey(key))),

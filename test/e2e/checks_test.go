@@ -7,7 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // rollouts returns how many pod templates the Deployment "coder" has started, the first included.
@@ -28,5 +31,16 @@ func checkMessage(t *testing.T, c metav1.Condition, phrases ...string) {
 	t.Helper()
 	for _, p := range phrases {
 		must(t, expect(strings.Contains(c.Message, p), "the message of %s lacks %q: %s", c.Type, p, c.Message))
+	}
+}
+
+// checkNoFault fails if any of a composite's states would have set off an alert.
+func checkNoFault(t *testing.T, states []*unstructured.Unstructured) {
+	t.Helper()
+	must(t, expect(len(states) > 1, "it has had no change"))
+	for _, u := range states {
+		phase, _, _ := unstructured.NestedString(u.Object, "status", "phase")
+		failed := slices.ContainsFunc(conditions(u), func(c metav1.Condition) bool { return c.Reason == "BackupFailed" })
+		must(t, expect(phase != "Degraded" && !failed, "its phase was %s, with:%s", phase, format(conditions(u))))
 	}
 }

@@ -5,7 +5,26 @@ package e2e
 import (
 	"fmt"
 	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
+
+// forbidDeployments takes the name of a namespace.
+const forbidDeployments = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: %[1]s}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
+    resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments]}]
+  validations: [{expression: "false", reason: Forbidden, message: Not today}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: %[1]s}
+spec: {policyName: %[1]s, validationActions: [Deny]}`
 
 func TestClaim(t *testing.T) {
 	t.Parallel()
@@ -37,6 +56,21 @@ spec: {}`
 		claim.waitCondition("Ready=False")
 		claim.patch(`spec: {image: null}`)
 		claim.waitCondition("WorkloadReady=True")
+		claim.waitReady()
+	})
+
+	step(t, "It is not left Ready when an admission policy forbids its Deployment", func() {
+		binding := ns.apply(forbidDeployments, ns.name)
+		deployment := ns.object(kindDeployment, "team")
+		eventually(t, "the policy is in force", func() error {
+			err := kube.Patch(ctx, deployment.empty(), deployment.mergePatch("metadata: {labels: {a: b}}", nil), client.DryRunAll)
+			return expect(apierrors.IsForbidden(err), "a change gets: %v", err)
+		})
+		deployment.delete()
+		checkMessage(t, claim.waitCondition("ObjectsApplied=False/ApplyFailed"), `Deployment "team"`, "Not today")
+		claim.waitCondition("Ready=False")
+		claim.waitField("status.phase", "Degraded")
+		binding.delete()
 		claim.waitReady()
 	})
 

@@ -61,7 +61,7 @@ run_tests() (
 
   late=$("$node" run "$bin/e2e.test" -test.list "${RUN:-.}" | sed -n '/^TestAddOn/p' | paste -sd '|')
   [[ -n $late ]] || return 0
-  step "Installing cert-manager and the Barman Cloud plugin"
+  step "Installing cert-manager, Traefik and the Barman Cloud plugin"
   "$node" run "$root/test/node/addons.sh" >&2
   step "Testing what needs them"
   in_node "${tests[@]}" -test.run "^($late)\$"
@@ -73,7 +73,7 @@ explain() {
     kubectl get pods -A -o wide
     kubectl get configurations,functions,providers,xrd
     kubectl get events -A --field-selector type=Warning | tail -n 30
-    for ns in crossplane-system cnpg-system cert-manager; do
+    for ns in crossplane-system cnpg-system cert-manager traefik; do
       for pod in $(kubectl -n $ns get pods -o name); do kubectl -n $ns logs $pod --all-containers --prefix --tail 20; done
     done' >&2 || true
 }

@@ -2,9 +2,11 @@
 COREDNS_VERSION := 1.8.4
 CRANE_VERSION := 0.21.6
 export RCLONE_VERSION := 1.73.3
+TRAEFIK_VERSION := 3.7.1
 COREDNS := $(CACHE)/coredns-$(COREDNS_VERSION)/bin/coredns
 CRANE := $(CACHE)/crane-$(CRANE_VERSION)/bin/crane
 RCLONE := $(CACHE)/rclone-$(RCLONE_VERSION)/bin/rclone
+TRAEFIK := $(CACHE)/traefik-$(TRAEFIK_VERSION)/bin/traefik
 NODE_DEBIAN_PACKAGES := containerd runc containernetworking-plugins iptables iproute2 conntrack debootstrap procps
 
 LAYERS := $(CACHE)/layers/$(firstword $(shell cksum <test/node/layer.sh))
@@ -17,6 +19,7 @@ PROVIDERS_LAYER := $(LAYERS)/providers-coder-$(CODER_PROVIDER_VERSION)-kubernete
 BARMAN_PLUGIN_LAYER := $(LAYERS)/plugin-barman-cloud-$(BARMAN_PLUGIN_VERSION).tar.gz
 CERT_MANAGER_LAYER := $(LAYERS)/cert-manager-$(CERT_MANAGER_BUILD).tar.gz
 RCLONE_LAYER := $(LAYERS)/rclone-$(RCLONE_VERSION).tar.gz
+TRAEFIK_LAYER := $(LAYERS)/traefik-$(TRAEFIK_VERSION).tar.gz
 
 # The last release, which `make e2e` upgrades from.
 export RELEASE_COMMIT := 51f52571c95c4226b002fdcdf8af71ea9725ab97
@@ -33,13 +36,15 @@ export RUN CMD E2E_REGISTRY E2E_PARALLEL E2E_KEEP
 source = $$(cd test/tools/$(1) && GOTOOLCHAIN=auto go mod download $(2) && GOTOOLCHAIN=auto go list -m -f '{{.Dir}}' $(2))
 
 node_tools := $(KUBERNETES) $(HELM) $(COREDNS) $(CRANE)
-layers := DEBIAN_LAYER CROSSPLANE_LAYER CNPG_LAYER CODER_LAYER PROVIDERS_LAYER BARMAN_PLUGIN_LAYER CERT_MANAGER_LAYER RCLONE_LAYER
+layers := DEBIAN_LAYER CROSSPLANE_LAYER CNPG_LAYER CODER_LAYER PROVIDERS_LAYER BARMAN_PLUGIN_LAYER CERT_MANAGER_LAYER RCLONE_LAYER \
+	TRAEFIK_LAYER
 node_inputs := $(node_tools) $(CROSSPLANE_CLI) $(foreach v,$(layers),$($(v)))
 node_env = PATH="$(subst / ,:,$(dir $(node_tools)) )$$PATH:/usr/sbin:/sbin" \
 	$(foreach v,POSTGRES_VERSION CROSSPLANE_VERSION CNPG_VERSION CODER_VERSION $(layers),$(v)='$($(v))') \
 	CROSSPLANE_SOURCE="$(call source,crossplane,github.com/crossplane/crossplane/v2)" \
 	CNPG_SOURCE="$(call source,cnpg,github.com/cloudnative-pg/cloudnative-pg)" \
 	BARMAN_PLUGIN_SOURCE="$(call source,addons,github.com/cloudnative-pg/plugin-barman-cloud)" \
+	GATEWAY_API_SOURCE="$(call source,addons,sigs.k8s.io/gateway-api)" \
 	CERT_MANAGER_SOURCE="$(call source,addons,github.com/cert-manager/cert-manager)"
 dev = $(node_env) NODE_DIR='$(DEV_DIR)' test/e2e/cluster.sh
 
@@ -83,6 +88,9 @@ $(CRANE):
 $(RCLONE):
 	$(call conda,rclone=$(RCLONE_VERSION))
 
+$(TRAEFIK):
+	$(call conda,traefik=$(TRAEFIK_VERSION))
+
 $(DEBIAN_LAYER):
 	@$(node_env) test/node/layer.sh debian '$@' '$(DEBIAN_PACKAGES)'
 
@@ -106,3 +114,6 @@ $(CERT_MANAGER_LAYER): $(CERT_MANAGER)
 
 $(RCLONE_LAYER): $(RCLONE)
 	@test/node/layer.sh program '$@' '$<' /usr/local/bin/rclone
+
+$(TRAEFIK_LAYER): $(TRAEFIK)
+	@test/node/layer.sh program '$@' '$<' /usr/local/bin/traefik

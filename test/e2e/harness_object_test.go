@@ -6,6 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"errors"
+	"slices"
+	"sync"
+
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -13,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 )
@@ -192,17 +197,40 @@ func (o *object) hasCondition(want string) (metav1.Condition, error) {
 		return *c, fmt.Errorf("%s is about generation %d, not %d", c.Type, c.ObservedGeneration, u.GetGeneration())
 	}
 	// Crossplane stamps Ready with the generation at the end of its pass, which may have begun before an
-	// edit. Only the function's own stamp is exact. A claim's is that of its XR, and can't be compared.
-	seen, ok, _ := unstructured.NestedInt64(u.Object, "status", "observedGeneration")
-	if ok && want == "Ready=True" && !strings.HasSuffix(o.kind.Kind, "Claim") && o.kind.Group == "coder.com" && seen != u.GetGeneration() {
-		return *c, fmt.Errorf("its status is about generation %d, not %d", seen, u.GetGeneration())
-	}
-	// Within a pass, Crossplane writes the function's status before it updates Ready.
-	if phase, _, _ := unstructured.NestedString(u.Object, "status", "phase"); want == "Ready=True" && o.kind.Group == "coder.com" && (phase == "Pending" || phase == "Degraded") {
-		return *c, fmt.Errorf("its phase is %s:%s", phase, format(conditions(u)))
+	// edit. Only the function's own stamp is exact, and kstatus goes by that.
+	if want == "Ready=True" && o.kind.Group == "coder.com" {
+		if result, err := kstatus.Compute(u); err != nil || result.Status != kstatus.CurrentStatus {
+			return *c, errors.Join(err, fmt.Errorf("kstatus finds %v:%s", result, format(conditions(u))))
+		}
 	}
 	got := fmt.Sprintf("%s=%s", c.Type, c.Status)
 	return *c, expect(want == got || want == got+"/"+c.Reason, "it has:%s", format(conditions(u)))
+}
+
+// watch returns a function that tells each state that the object has had since, in order.
+func (o *object) watch() func() []*unstructured.Unstructured {
+	t := o.ns.t
+	t.Helper()
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(o.kind)
+	w, err := kube.Watch(t.Context(), list, client.InNamespace(o.ns.name), client.MatchingFields{"metadata.name": o.name})
+	must(t, err)
+	var mu sync.Mutex
+	var states []*unstructured.Unstructured
+	go func() {
+		for event := range w.ResultChan() {
+			if u, ok := event.Object.(*unstructured.Unstructured); ok {
+				mu.Lock()
+				states = append(states, u)
+				mu.Unlock()
+			}
+		}
+	}()
+	return func() []*unstructured.Unstructured {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(states)
+	}
 }
 
 // composed returns what a namespaced XR has composed.

@@ -37,6 +37,7 @@ func editTemplate(t *testing.T, xr *object) {
 	step(t, "A broken edit is shown, and takes nothing away", func() {
 		xr.patch(`spec: {templates: %s}`, greeter("Welcome, ${var.taem}"))
 		checkMessage(t, xr.waitCondition("CoderSynced=False/ImportFailed"), "greeter", "taem")
+		xr.waitReady()
 		consistently(t, 3*time.Second, "it is Ready", func() error {
 			_, err := xr.hasCondition("Ready=True")
 			return err
@@ -47,11 +48,8 @@ func editTemplate(t *testing.T, xr *object) {
 
 	step(t, "Its repair becomes the active version", func() {
 		xr.patch(`spec: {templates: %s}`, greeter("Welcome, ${var.team}"))
-		eventually(t, "another version is active", func() error {
-			return expect(c.template("greeter").ActiveVersionID != first, "the first one is")
-		})
-		xr.waitCondition("CoderSynced=True")
 		xr.waitReady()
+		must(t, expect(c.template("greeter").ActiveVersionID != first, "it is Ready, and the first version is still active"))
 		checkBuilds(xr, "second", "Welcome, blue")
 		must(t, same("versions, one for each content", 3, c.countVersions("greeter")))
 		checkRollouts(xr.ns, rolled)

@@ -14,9 +14,9 @@ import (
 func changeVersion(t *testing.T, xr *object) {
 	const (
 		repository = "ghcr.io/coder/coder:"
-		older      = repository + "v2.29.0"
-		installed  = repository + "v2.30.0"
-		newer      = repository + "v2.30.1"
+		older      = repository + "v2.30.1"
+		installed  = repository + "v2.34.18"
+		newer      = repository + "v2.35.2"
 		unreleased = repository + "v2.999.0"
 	)
 	ns := xr.ns
@@ -43,7 +43,7 @@ func changeVersion(t *testing.T, xr *object) {
 	step(t, "A downgrade is refused, and the server stays up", func() {
 		pod, rolled := ns.pod("coder").UID, rollouts(ns)
 		xr.patch(`spec: {image: %q}`, older)
-		checkMessage(t, xr.waitCondition("SpecValid=False/DowngradeRefused"), "v2.30.1", "coder.com/allow-downgrade=v2.29.0")
+		checkMessage(t, xr.waitCondition("SpecValid=False/DowngradeRefused"), "v2.35.2", "coder.com/allow-downgrade=v2.30.1")
 		checkDataKept(xr)
 
 		// Nor does the default image take it back.
@@ -54,7 +54,7 @@ func changeVersion(t *testing.T, xr *object) {
 	})
 
 	step(t, "The annotation overrides that", func() {
-		xr.patch(`{metadata: {annotations: {coder.com/allow-downgrade: v2.29.0}}, spec: {image: %q}}`, older)
+		xr.patch(`{metadata: {annotations: {coder.com/allow-downgrade: v2.30.1}}, spec: {image: %q}}`, older)
 		waitRuns(xr, older)
 	})
 }

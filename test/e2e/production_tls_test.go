@@ -25,9 +25,15 @@ func (ns *namespace) storeCertificate(c certificate) {
 // overHTTPS returns a client that asks for the public name, and trusts the authority alone.
 func (ns *namespace) overHTTPS(a *authority) *coder {
 	ns.t.Helper()
-	address := net.JoinHostPort(ns.object(kindService, "coder").field("spec.clusterIP"), "443")
+	return ns.overHTTPSThrough(a, ns, "coder")
+}
+
+// overHTTPSThrough is overHTTPS with every name resolving to a Service in another namespace.
+func (ns *namespace) overHTTPSThrough(a *authority, other *namespace, service string) *coder {
+	ns.t.Helper()
+	address := net.JoinHostPort(other.object(kindService, service).field("spec.clusterIP"), "443")
 	if !onNode {
-		address = ns.forward(ns.pod("coder").Name, 8443)
+		address = other.forward(other.pod(service).Name, 8443)
 	}
 	roots := x509.NewCertPool()
 	roots.AddCert(a.root)

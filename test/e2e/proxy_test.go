@@ -75,6 +75,14 @@ func TestProxy(t *testing.T) {
 		must(t, same("pod", pod, ns.pod("wsproxy-eu").UID))
 	})
 
+	step(t, "It is not Ready while Coder finds it unreachable", func() {
+		_, err := fake.ask("unreachable/eu")
+		must(t, err)
+		pollNow(ns, "ProxyRegistration")
+		xr.waitCondition("Connected=False/Unhealthy")
+		xr.waitCondition("Ready=False")
+	})
+
 	step(t, "A new token rolls the pod", func() {
 		registration := ns.all(managedKind("ProxyRegistration"))[0]
 		ns.object(managedKind("ProxyRegistration"), registration.GetName()).patch(`metadata: {annotations: {coder.m.crossplane.io/regenerate-token: "1"}}`)

@@ -16,10 +16,7 @@ func TestStarterTemplate(t *testing.T) {
 	ns := newNamespace(t)
 	xr := ns.applyFile("examples/templates/xr.yaml", "value: coder", "value: "+ns.name)
 	xr.waitReady()
-	if onNode {
-		// Built without its front end, Coder has no agent to hand out but what lies in its cache.
-		ns.exec(ns.pod("coder"), "sh", "-c", `ln -s /opt/coder ~/.cache/coder/site/bin/coder-linux-"$(dpkg --print-architecture)"`)
-	}
+	ns.offerAgent()
 	c := ns.coder("coder")
 	c.signIn(firstAdmin(xr))
 
@@ -66,4 +63,12 @@ func (c *coder) waitAgent(build uuid.UUID) {
 		}
 		return expect(status == codersdk.WorkspaceAgentConnected, "it is %q", status)
 	})
+}
+
+// Built without its front end, Coder has no agent to hand out but what lies in its cache.
+func (ns *namespace) offerAgent() {
+	ns.t.Helper()
+	if onNode {
+		ns.exec(ns.pod("coder"), "sh", "-c", `ln -s /opt/coder ~/.cache/coder/site/bin/coder-linux-"$(dpkg --print-architecture)"`)
+	}
 }

@@ -1,30 +1,57 @@
 #!/usr/bin/env bash
-# Installs what only some specs need: cert-manager's controllers, and the Barman Cloud plugin from its manifest.
-# Runs in the node.
+# Installs what only some specs need: cert-manager's controllers, Traefik for Ingress and Gateway API, and the
+# Barman Cloud plugin from its manifest. Runs in the node.
 set -euo pipefail
 
 apply() { kubectl apply --server-side --force-conflicts "$@" >/dev/null; }
 
-apply -f "$CERT_MANAGER_SOURCE/deploy/crds"
-kubectl wait -f "$CERT_MANAGER_SOURCE/deploy/crds" --for condition=Established --timeout 10m >/dev/null
-apply -f - <<END
-{apiVersion: v1, kind: Namespace, metadata: {name: cert-manager}}
+# controller NAME ARGS runs the image of that name in a namespace of that name, with all rights.
+controller() {
+  apply -f - <<END
+{apiVersion: v1, kind: Namespace, metadata: {name: $1}}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
-metadata: {name: cert-manager}
+metadata: {name: $1}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
-subjects: [{kind: ServiceAccount, namespace: cert-manager, name: default}]
+subjects: [{kind: ServiceAccount, namespace: $1, name: default}]
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: cert-manager, namespace: cert-manager}
+metadata: {name: $1, namespace: $1}
 spec:
-  selector: {matchLabels: {app: cert-manager}}
+  selector: {matchLabels: {app: $1}}
   template:
-    metadata: {labels: {app: cert-manager}}
+    metadata: {labels: {app: $1}}
     spec:
-      containers: [{name: controller, image: "$REGISTRY/cert-manager"}]
+      containers: [{name: controller, image: "$REGISTRY/$1", args: [${2:-}]}]
+END
+}
+
+apply -f "$CERT_MANAGER_SOURCE/deploy/crds" -f "$GATEWAY_API_SOURCE/config/crd/standard"
+kubectl wait crd --all --for condition=Established --timeout 10m >/dev/null
+
+controller cert-manager
+controller traefik '--global.checknewversion=false, "--entrypoints.web.address=:8000", "--entrypoints.websecure.address=:8443",
+        --providers.kubernetesgateway, --providers.kubernetesingress,
+        --providers.kubernetesingress.ingressendpoint.hostname=traefik.traefik.svc.cluster.local'
+apply -f - <<END
+apiVersion: v1
+kind: Service
+metadata: {name: traefik, namespace: traefik}
+spec:
+  selector: {app: traefik}
+  ports: [{name: web, port: 80, targetPort: 8000}, {name: websecure, port: 443, targetPort: 8443}]
+---
+apiVersion: networking.k8s.io/v1
+kind: IngressClass
+metadata: {name: traefik}
+spec: {controller: traefik.io/ingress-controller}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: GatewayClass
+metadata: {name: traefik}
+spec: {controllerName: traefik.io/gateway-controller}
 END
 
 # As for the other operators, leader election is off.

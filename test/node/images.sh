@@ -20,10 +20,11 @@ image "coder/coder:$CODER_VERSION" -u 1000 --append "$CODER_LAYER,$PROVIDERS_LAY
 image codercom/enterprise-base:ubuntu -u 1000 -w /home/coder # Stands in for the starter template's.
 image cert-manager -u 65532 --append "$CERT_MANAGER_LAYER" --entrypoint cert-manager
 image "rclone/rclone:$RCLONE_VERSION" --append "$RCLONE_LAYER" --entrypoint rclone
+image traefik -u 65532 --append "$TRAEFIK_LAYER" --entrypoint traefik
 
 # The plugin's manifest gives its operator and its sidecar these names.
 image cloudnative-pg/plugin-barman-cloud-testing:main -u 26:26 --append "$BARMAN_PLUGIN_LAYER" --entrypoint /manager
 crane copy "$REGISTRY"/cloudnative-pg/plugin-barman-cloud{,-sidecar}-testing:main
 
-# The same binary stands for an older and a newer version.
-for tag in v2.29.0 v2.30.1; do crane tag "$REGISTRY/coder/coder:$CODER_VERSION" $tag; done
+# The same binary stands for other versions, the default among them.
+for tag in v2.29.0 v2.30.1 v2.34.18 v2.35.2; do crane tag "$REGISTRY/coder/coder:$CODER_VERSION" $tag; done

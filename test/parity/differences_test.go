@@ -50,6 +50,7 @@ var differences = []difference{
 		`[-+](Deployment|Service)\.metadata\.name=(wsproxy-)?coder`,
 		`[-+](Deployment\.spec\.(selector\.matchLabels|template\.metadata\.labels)|Service\.spec\.selector)\.app\.kubernetes\.io/(name|instance)=.*`,
 		`\+` + pod + `automountServiceAccountToken=false`,
+		`\+` + container + `env\[CODER_DERP_SERVER_ENABLE\]\.value=false`,
 		`-Grant\..*`,
 	}},
 }

@@ -92,6 +92,9 @@ type Service struct {
 // Expose picks a kind of route.
 // +kubebuilder:validation:XValidation:rule="!(has(self.ingress) && has(self.gateway))",message="set either ingress or gateway, not both"
 type Expose struct {
+	// Enabled set to false composes no route, whatever the Composition's defaults. Default: true.
+	Enabled *bool `json:"enabled,omitempty"`
+
 	// Ingress composes an Ingress.
 	Ingress *Ingress `json:"ingress,omitempty"`
 

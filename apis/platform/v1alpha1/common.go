@@ -53,9 +53,14 @@ const (
 
 // Status is what every composite reports. Crossplane adds the conditions.
 type Status struct {
-	// ObservedGeneration is the generation of the composite that this status describes. On a claim
-	// it is that of the claim's cluster-scoped composite.
+	// ObservedGeneration is the generation that this status describes: that of the claim, if there is one.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// SpecHash tells the spec that was last accepted, with its defaults, from any other.
+	SpecHash string `json:"specHash,omitempty"`
+
+	// ApplyError is Crossplane's, for as long as it fails to apply an object.
+	ApplyError string `json:"applyError,omitempty"`
 
 	// Phase is Pending, Ready, Degraded or Suspended.
 	Phase Phase `json:"phase,omitempty"`

@@ -19,6 +19,8 @@ const (
 	TypeTokenReady ConditionType = "TokenReady"
 	// TypeKeyReady is true once a provisioner's key is stored.
 	TypeKeyReady ConditionType = "KeyReady"
+	// TypeConnected is true while Coder finds a proxy healthy, or has seen a provisioner's pod.
+	TypeConnected ConditionType = "Connected"
 	// TypeInitialized is true once every initializer has completed once.
 	TypeInitialized ConditionType = "Initialized"
 	// TypeCertificateReady is true while the certificates are sound and cover the public names.
@@ -31,7 +33,7 @@ const (
 const (
 	// TypeCoderSynced is false while something that was set up in Coder can't be kept up to date.
 	TypeCoderSynced ConditionType = "CoderSynced"
-	// TypeLicensed is false while the spec uses a feature that the licence lacks.
+	// TypeLicensed is false while the spec uses a feature that the licence lacks, or Coder shows an error about it.
 	TypeLicensed ConditionType = "Licensed"
 	// TypeBackupReady is false while backups fail.
 	TypeBackupReady ConditionType = "BackupReady"
@@ -80,11 +82,13 @@ const (
 
 // Reasons that may need a person.
 const (
+	ReasonApplyFailed         Reason = "ApplyFailed"
 	ReasonNameTaken           Reason = "NameTaken"
 	ReasonSourceMissing       Reason = "SourceMissing"
 	ReasonDatabaseUnavailable Reason = "DatabaseUnavailable"
 	ReasonDatabaseChanged     Reason = "DatabaseChanged"
 	ReasonDatabaseVanished    Reason = "DatabaseVanished"
+	ReasonUpgradeUnconfirmed  Reason = "UpgradeUnconfirmed"
 	ReasonVersionUnknown      Reason = "VersionUnknown"
 	ReasonImagePullFailed     Reason = "ImagePullFailed"
 	ReasonCrashLooping        Reason = "CrashLooping"
@@ -98,6 +102,8 @@ const (
 	ReasonCertificateInvalid  Reason = "CertificateInvalid"
 	ReasonHostNotCovered      Reason = "HostNotCovered"
 	ReasonRouteRefused        Reason = "RouteRefused"
+	ReasonUnhealthy           Reason = "Unhealthy"
+	ReasonLicenseError        Reason = "LicenseError"
 	ReasonNotEntitled         Reason = "NotEntitled"
 	ReasonBackupFailed        Reason = "BackupFailed"
 	ReasonAdvice              Reason = "Advice"

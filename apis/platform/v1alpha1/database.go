@@ -23,7 +23,8 @@ type Database struct {
 	// Storage of each instance.
 	Storage *Storage `json:"storage,omitempty"`
 
-	// ImageName of PostgreSQL. Default: the image that runs; at first, CloudNativePG's default.
+	// ImageName of PostgreSQL. A higher major version waits for a backup, or else for a confirmation. Default: the
+	// image that runs; at first, CloudNativePG's default.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:Pattern=`^\S+$`
 	ImageName string `json:"imageName,omitempty"`
@@ -35,7 +36,7 @@ type Database struct {
 	// Delete, which deletes it with this one. An external database is never deleted. Default: Retain.
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 
-	// Backup takes backups on a schedule, and one before each change of Coder's version.
+	// Backup takes backups on a schedule, and one before each upgrade of Coder or of PostgreSQL's major version.
 	Backup *Backup `json:"backup,omitempty"`
 
 	// Recovery fills a new database from a backup or from another control plane.
@@ -68,6 +69,9 @@ type ExternalDatabase struct {
 // +kubebuilder:validation:XValidation:rule="!(has(self.objectStore) && has(self.volumeSnapshot))",message="set either objectStore or volumeSnapshot, not both"
 // +kubebuilder:validation:XValidation:rule="!(has(self.retention) && has(self.volumeSnapshot))",message="CloudNativePG does not prune volume snapshots: remove retention, or use objectStore"
 type Backup struct {
+	// Enabled set to false takes no backup, whatever the Composition's defaults. Default: true.
+	Enabled *bool `json:"enabled,omitempty"`
+
 	// Schedule in cron form, in UTC: five fields, or six with seconds first. Default: "0 2 * * *".
 	// +kubebuilder:validation:MaxLength=128
 	Schedule string `json:"schedule,omitempty"`
@@ -98,6 +102,10 @@ type ObjectStore struct {
 	// CredentialsSecretRef holds ACCESS_KEY_ID and ACCESS_SECRET_KEY for S3, APPLICATION_CREDENTIALS
 	// for Google, or CONNECTION_STRING for Azure. Default: the cloud identity of the database's pods.
 	CredentialsSecretRef *Reference `json:"credentialsSecretRef,omitempty"`
+
+	// SidecarResources are those of the container that the Barman Cloud plugin adds to each instance. Default: a
+	// request or a limit for each that database.resources has, and no higher than that.
+	SidecarResources *corev1.ResourceRequirements `json:"sidecarResources,omitempty"`
 }
 
 // VolumeSnapshot configures backups by volume snapshot.
@@ -110,7 +118,7 @@ type VolumeSnapshot struct {
 // +kubebuilder:validation:XValidation:rule="[has(self.backupRef), has(self.objectStore), has(self.controlPlaneRef)].filter(x, x).size() == 1",message="set exactly one of backupRef, objectStore and controlPlaneRef"
 // +kubebuilder:validation:XValidation:rule="!has(self.targetTime) || has(self.objectStore)",message="a point in time needs the archived log: use objectStore, or remove targetTime"
 type Recovery struct {
-	// BackupRef names a CloudNativePG Backup in this namespace that was made by volume snapshot.
+	// BackupRef names a CloudNativePG Backup in this namespace. The data is restored as it was at its end.
 	BackupRef *Reference `json:"backupRef,omitempty"`
 
 	// ObjectStore holds the backups to restore.
@@ -136,6 +144,11 @@ type ObjectStoreSource struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
 	ServerName string `json:"serverName"`
+
+	// BackupID picks a base backup: a Backup's status.backupId, or a folder under base. Without targetTime, the
+	// data is restored as it was at that backup's end.
+	// +kubebuilder:validation:MaxLength=64
+	BackupID string `json:"backupID,omitempty"`
 }
 
 // DatabaseStatus reports on the database.

@@ -26,7 +26,8 @@ const (
 
 // Annotations that a user sets on a control plane or its claim. A condition says when one is needed.
 const (
-	// AnnotationConfirmDatabase confirms a move to another database, with the code in the condition.
+	// AnnotationConfirmDatabase confirms a move to another database, or to another major version of PostgreSQL,
+	// with the code in the condition.
 	AnnotationConfirmDatabase = "coder.com/confirm-database"
 	// AnnotationAllowDowngrade names a version that may start once although a later one has run.
 	AnnotationAllowDowngrade = "coder.com/allow-downgrade"

@@ -7,6 +7,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=coder
 // +kubebuilder:printcolumn:name="PHASE",type=string,JSONPath=".status.phase"
+// +kubebuilder:printcolumn:name="APPLIED",type=string,JSONPath=".status.conditions[?(@.type=='ObjectsApplied')].status"
 // +kubebuilder:printcolumn:name="REPLICAS",type=integer,JSONPath=".status.readyReplicas"
 // +kubebuilder:printcolumn:name="URL",type=string,JSONPath=".status.accessURL"
 type WorkspaceProxy struct {
@@ -52,6 +53,10 @@ type ProxyBootstrap struct {
 
 	// CredentialsSecretRef holds an owner's API token. Default key: token.
 	CredentialsSecretRef SecretKeyRef `json:"credentialsSecretRef"`
+
+	// CABundleSecretRef holds the certificate authorities of coderURL, as PEM. The provider and the pods trust
+	// them. Default key: ca.crt.
+	CABundleSecretRef *SecretKeyRef `json:"caBundleSecretRef,omitempty"`
 
 	// ProxyName in Coder. Default: derived from the name of this resource.
 	// +kubebuilder:validation:MaxLength=32

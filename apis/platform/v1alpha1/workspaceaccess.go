@@ -7,6 +7,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=coder
 // +kubebuilder:printcolumn:name="PHASE",type=string,JSONPath=".status.phase"
+// +kubebuilder:printcolumn:name="APPLIED",type=string,JSONPath=".status.conditions[?(@.type=='ObjectsApplied')].status"
 // +kubebuilder:printcolumn:name="SERVICEACCOUNT",type=string,JSONPath=".status.serviceAccount"
 type CoderWorkspaceAccess struct {
 	metav1.TypeMeta   `json:",inline"`

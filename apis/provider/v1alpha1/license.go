@@ -46,6 +46,9 @@ type LicenseObservation struct {
 
 	// Entitlements are the features to which Coder is entitled, by all its licences, sorted.
 	Entitlements []string `json:"entitlements,omitempty"`
+
+	// Errors are those that Coder shows about its licences, such as a feature in use that none covers.
+	Errors []string `json:"errors,omitempty"`
 }
 
 // LicenseSpec is the desired state.

@@ -54,11 +54,17 @@ type OperatorAccessObservation struct {
 	// TokenExpiresAt is when the stored token ends. It is replaced at half its life.
 	TokenExpiresAt *metav1.Time `json:"tokenExpiresAt,omitempty"`
 
+	// TokenPrefix starts the names of the operator's tokens, by which they are revoked should the Secret be lost.
+	TokenPrefix string `json:"tokenPrefix,omitempty"`
+
 	// Version of Coder.
 	Version string `json:"version,omitempty"`
 
 	// Features to which Coder is entitled, sorted, such as high_availability.
 	Features []string `json:"features,omitempty"`
+
+	// LicenseErrors are those that Coder shows about its licences, such as a feature in use that none covers.
+	LicenseErrors []string `json:"licenseErrors,omitempty"`
 }
 
 // OperatorAccessSpec is the desired state.

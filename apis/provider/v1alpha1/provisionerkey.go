@@ -56,6 +56,10 @@ type ProvisionerKeyParameters struct {
 type ProvisionerKeyObservation struct {
 	// ID in Coder. It changes when the key is replaced.
 	ID string `json:"id,omitempty"`
+
+	// Daemons are the provisioners that Coder has seen with this key in the last three minutes, by name, sorted.
+	// +optional
+	Daemons []string `json:"daemons,omitzero"`
 }
 
 // ProvisionerKeySpec is the desired state.

@@ -5,7 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// A User is an account in Coder. One that exists is taken on only if username and email both match.
+// A User is an account in Coder. One that someone else made is left alone, unless adoptExisting is set.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:scope=Namespaced,categories={crossplane,managed,coder}
@@ -83,6 +83,11 @@ type UserParameters struct {
 	// SecretOwner is an object with which the generated Secret is deleted. Absent, it has no owner.
 	// +optional
 	SecretOwner *SecretOwner `json:"secretOwner,omitempty"`
+
+	// AdoptExisting takes over an account that someone else made, if username and email both match. It is then
+	// deleted with this resource, as the management policies allow.
+	// +optional
+	AdoptExisting bool `json:"adoptExisting,omitempty"`
 }
 
 // UserObservation describes an account as Coder has it.

@@ -28,11 +28,12 @@ desired:
         accessURL: http://coder.team.svc.cluster.local
         database:
           id: cluster-afaec2d5bc
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         initializers: []
         observedGeneration: 1
         phase: Degraded
         readyReplicas: 1
+        specHash: ca3d163bab0553818272
         url: http://coder.team.svc.cluster.local
   resources:
     coder-database:
@@ -42,8 +43,8 @@ desired:
         kind: Cluster
         metadata:
           annotations:
-            coder.com/highest-version: v2.30.0
-            coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+            coder.com/highest-version: v2.34.18
+            coder.com/last-image: ghcr.io/coder/coder:v2.34.18
             coder.com/origin: new
             coder.com/retained-for: CoderControlPlane/coder
             coder.com/spec-hash: b9f39aaadfc9e57e979f
@@ -75,8 +76,8 @@ desired:
         kind: Deployment
         metadata:
           annotations:
-            coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-            coder.com/spec-hash: 2aa8295e2dd7ec8c40c3
+            coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+            coder.com/spec-hash: 2288063fca93d80d0e28
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -97,8 +98,8 @@ desired:
               annotations:
                 coder.com/database: cluster-afaec2d5bc
                 coder.com/database-secret-hash: 75459053354af74193e1
-                coder.com/image: ghcr.io/coder/coder:v2.30.0
-                coder.com/template-hash: 5c5b822964a1acd41b76
+                coder.com/image: ghcr.io/coder/coder:v2.34.18
+                coder.com/template-hash: 80c433d4182815809274
               labels:
                 app.kubernetes.io/instance: coder
                 app.kubernetes.io/managed-by: coderplane
@@ -130,7 +131,7 @@ desired:
                   value: "false"
                 - name: CODER_DERP_SERVER_RELAY_URL
                   value: http://$(KUBE_POD_IP):8080
-                image: ghcr.io/coder/coder:v2.30.0
+                image: ghcr.io/coder/coder:v2.34.18
                 imagePullPolicy: IfNotPresent
                 name: coder
                 ports:
@@ -314,6 +315,13 @@ requirements:
       apiVersion: apiextensions.crossplane.io/v1beta1
       kind: EnvironmentConfig
       matchName: coderplane-policy
+    v1/Pod/team/cnpg.io/cluster=coder-db:
+      apiVersion: v1
+      kind: Pod
+      matchLabels:
+        labels:
+          cnpg.io/cluster: coder-db
+      namespace: team
     v1/Secret/team/coder-db-app:
       apiVersion: v1
       kind: Secret

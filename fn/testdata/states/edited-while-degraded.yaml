@@ -31,11 +31,12 @@ desired:
         accessURL: http://coder.team.svc.cluster.local
         database:
           id: cluster-afaec2d5bc
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         initializers: []
         observedGeneration: 2
         phase: Degraded
         readyReplicas: 1
+        specHash: b24079ba9a2dcfae1217
         url: http://coder.team.svc.cluster.local
   resources:
     coder-database:
@@ -45,8 +46,8 @@ desired:
         kind: Cluster
         metadata:
           annotations:
-            coder.com/highest-version: v2.30.0
-            coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+            coder.com/highest-version: v2.34.18
+            coder.com/last-image: ghcr.io/coder/coder:v2.34.18
             coder.com/origin: new
             coder.com/retained-for: CoderControlPlane/coder
             coder.com/spec-hash: b9f39aaadfc9e57e979f
@@ -78,8 +79,8 @@ desired:
         kind: Deployment
         metadata:
           annotations:
-            coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-            coder.com/spec-hash: fb6c3c092b2ef939c14f
+            coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+            coder.com/spec-hash: 7db3942b4d053ae84974
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -100,8 +101,8 @@ desired:
               annotations:
                 coder.com/database: cluster-afaec2d5bc
                 coder.com/database-secret-hash: 75459053354af74193e1
-                coder.com/image: ghcr.io/coder/coder:v2.30.0
-                coder.com/template-hash: 40de98c5b9c567e94ac1
+                coder.com/image: ghcr.io/coder/coder:v2.34.18
+                coder.com/template-hash: 816e3d5f1ed003f1eb7a
               labels:
                 app.kubernetes.io/instance: coder
                 app.kubernetes.io/managed-by: coderplane
@@ -134,7 +135,7 @@ desired:
                   value: "false"
                 - name: CODER_DERP_SERVER_RELAY_URL
                   value: http://$(KUBE_POD_IP):8080
-                image: ghcr.io/coder/coder:v2.30.0
+                image: ghcr.io/coder/coder:v2.34.18
                 imagePullPolicy: IfNotPresent
                 name: coder
                 ports:
@@ -318,6 +319,13 @@ requirements:
       apiVersion: apiextensions.crossplane.io/v1beta1
       kind: EnvironmentConfig
       matchName: coderplane-policy
+    v1/Pod/team/cnpg.io/cluster=coder-db:
+      apiVersion: v1
+      kind: Pod
+      matchLabels:
+        labels:
+          cnpg.io/cluster: coder-db
+      namespace: team
     v1/Secret/team/coder-db-app:
       apiVersion: v1
       kind: Secret

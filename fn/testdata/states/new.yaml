@@ -35,6 +35,7 @@ desired:
         observedGeneration: 1
         phase: Pending
         readyReplicas: 0
+        specHash: ca3d163bab0553818272
         url: http://coder.team.svc.cluster.local
   resources:
     coder-database:
@@ -75,7 +76,7 @@ desired:
         kind: Deployment
         metadata:
           annotations:
-            coder.com/spec-hash: 2bc9b650f170a2d20279
+            coder.com/spec-hash: eb2ff076ec73ea7a910f
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -96,8 +97,8 @@ desired:
             metadata:
               annotations:
                 coder.com/database: cluster
-                coder.com/image: ghcr.io/coder/coder:v2.30.0
-                coder.com/template-hash: 8a11f95610e19777a5fb
+                coder.com/image: ghcr.io/coder/coder:v2.34.18
+                coder.com/template-hash: e40a5d3d2884ad8ff11e
               labels:
                 app.kubernetes.io/instance: coder
                 app.kubernetes.io/managed-by: coderplane
@@ -129,7 +130,7 @@ desired:
                   value: "false"
                 - name: CODER_DERP_SERVER_RELAY_URL
                   value: http://$(KUBE_POD_IP):8080
-                image: ghcr.io/coder/coder:v2.30.0
+                image: ghcr.io/coder/coder:v2.34.18
                 imagePullPolicy: IfNotPresent
                 name: coder
                 ports:

@@ -26,11 +26,12 @@ desired:
         accessURL: http://coder.team.svc.cluster.local
         database:
           id: cluster-afaec2d5bc
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         initializers: []
         observedGeneration: 1
         phase: Ready
         readyReplicas: 1
+        specHash: ca3d163bab0553818272
         url: http://coder.team.svc.cluster.local
   resources:
     coder-database:
@@ -40,8 +41,8 @@ desired:
         kind: Cluster
         metadata:
           annotations:
-            coder.com/highest-version: v2.30.0
-            coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+            coder.com/highest-version: v2.34.18
+            coder.com/last-image: ghcr.io/coder/coder:v2.34.18
             coder.com/origin: new
             coder.com/retained-for: CoderControlPlane/coder
             coder.com/spec-hash: b9f39aaadfc9e57e979f
@@ -73,8 +74,8 @@ desired:
         kind: Deployment
         metadata:
           annotations:
-            coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-            coder.com/spec-hash: 2aa8295e2dd7ec8c40c3
+            coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+            coder.com/spec-hash: 2288063fca93d80d0e28
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -95,8 +96,8 @@ desired:
               annotations:
                 coder.com/database: cluster-afaec2d5bc
                 coder.com/database-secret-hash: 75459053354af74193e1
-                coder.com/image: ghcr.io/coder/coder:v2.30.0
-                coder.com/template-hash: 5c5b822964a1acd41b76
+                coder.com/image: ghcr.io/coder/coder:v2.34.18
+                coder.com/template-hash: 80c433d4182815809274
               labels:
                 app.kubernetes.io/instance: coder
                 app.kubernetes.io/managed-by: coderplane
@@ -128,7 +129,7 @@ desired:
                   value: "false"
                 - name: CODER_DERP_SERVER_RELAY_URL
                   value: http://$(KUBE_POD_IP):8080
-                image: ghcr.io/coder/coder:v2.30.0
+                image: ghcr.io/coder/coder:v2.34.18
                 imagePullPolicy: IfNotPresent
                 name: coder
                 ports:

@@ -31,6 +31,7 @@ desired:
         observedGeneration: 1
         phase: Pending
         readyReplicas: 0
+        specHash: ca3d163bab0553818272
         url: http://coder.team.svc.cluster.local
   resources:
     coder-database:
@@ -71,7 +72,7 @@ desired:
         kind: Deployment
         metadata:
           annotations:
-            coder.com/spec-hash: 2aa8295e2dd7ec8c40c3
+            coder.com/spec-hash: 2288063fca93d80d0e28
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -92,8 +93,8 @@ desired:
               annotations:
                 coder.com/database: cluster-afaec2d5bc
                 coder.com/database-secret-hash: 75459053354af74193e1
-                coder.com/image: ghcr.io/coder/coder:v2.30.0
-                coder.com/template-hash: 5c5b822964a1acd41b76
+                coder.com/image: ghcr.io/coder/coder:v2.34.18
+                coder.com/template-hash: 80c433d4182815809274
               labels:
                 app.kubernetes.io/instance: coder
                 app.kubernetes.io/managed-by: coderplane
@@ -125,7 +126,7 @@ desired:
                   value: "false"
                 - name: CODER_DERP_SERVER_RELAY_URL
                   value: http://$(KUBE_POD_IP):8080
-                image: ghcr.io/coder/coder:v2.30.0
+                image: ghcr.io/coder/coder:v2.34.18
                 imagePullPolicy: IfNotPresent
                 name: coder
                 ports:

@@ -32,6 +32,7 @@ desired:
         observedGeneration: 1
         phase: Pending
         readyReplicas: 0
+        specHash: ca3d163bab0553818272
         url: http://coder.team.svc.cluster.local
   resources:
     coder-database:
@@ -72,7 +73,7 @@ desired:
         kind: Deployment
         metadata:
           annotations:
-            coder.com/spec-hash: 8b7548e0d9d4ff5ab087
+            coder.com/spec-hash: 61560ab65bf0a718b3a8
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -93,8 +94,8 @@ desired:
             metadata:
               annotations:
                 coder.com/database: cluster-afaec2d5bc
-                coder.com/image: ghcr.io/coder/coder:v2.30.0
-                coder.com/template-hash: d515bd514030e05ed0f4
+                coder.com/image: ghcr.io/coder/coder:v2.34.18
+                coder.com/template-hash: da47701949133e7b1e73
               labels:
                 app.kubernetes.io/instance: coder
                 app.kubernetes.io/managed-by: coderplane
@@ -126,7 +127,7 @@ desired:
                   value: "false"
                 - name: CODER_DERP_SERVER_RELAY_URL
                   value: http://$(KUBE_POD_IP):8080
-                image: ghcr.io/coder/coder:v2.30.0
+                image: ghcr.io/coder/coder:v2.34.18
                 imagePullPolicy: IfNotPresent
                 name: coder
                 ports:

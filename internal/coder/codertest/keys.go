@@ -13,7 +13,8 @@ const keyLength = 43
 
 type provisionerKey struct {
 	codersdk.ProvisionerKey
-	secret string
+	secret  string
+	daemons []codersdk.ProvisionerDaemon
 }
 
 func (s *Server) keys() *table[provisionerKey] { return tableOf[provisionerKey](s) }
@@ -28,10 +29,20 @@ func (s *Server) ProvisionerKey(name string) string {
 	return ""
 }
 
+// SeedDaemon has a provisioner of that name connect with a key.
+func (s *Server) SeedDaemon(key, name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if k := find(s.keys().rows, func(k *provisionerKey) bool { return k.secret == key }); k != nil {
+		k.daemons = append(k.daemons, codersdk.ProvisionerDaemon{ID: uuid.New(), KeyID: k.ID, Name: name})
+	}
+}
+
 var _ = register(func(s *Server) {
 	entitled := s.entitledTo(codersdk.FeatureExternalProvisionerDaemons)
 	guards := []handler{s.enterprise, s.signedIn, s.inOrganization, entitled, owner}
 	s.route("GET /organizations/{org}/provisionerkeys", s.listKeys, guards...)
+	s.route("GET /organizations/{org}/provisionerkeys/daemons", s.listDaemons, guards...)
 	s.route("POST /organizations/{org}/provisionerkeys", withBody(s.createKey), guards...)
 	s.route("DELETE /organizations/{org}/provisionerkeys/{key}", with(s.keyInPath, s.deleteKey), guards...)
 	s.route("GET /provisionerkeys/{key}", s.fetchKey, s.enterprise)
@@ -47,6 +58,12 @@ func (s *Server) keyInPath(c *call) *provisionerKey { return s.keyNamed(c.org.ID
 func (s *Server) listKeys(c *call) reply {
 	return ok(collect(s.keys().rows, func(k *provisionerKey) (codersdk.ProvisionerKey, bool) {
 		return k.ProvisionerKey, k.OrganizationID == c.org.ID
+	}))
+}
+
+func (s *Server) listDaemons(c *call) reply {
+	return ok(collect(s.keys().rows, func(k *provisionerKey) (codersdk.ProvisionerKeyDaemons, bool) {
+		return codersdk.ProvisionerKeyDaemons{Key: k.ProvisionerKey, Daemons: k.daemons}, k.OrganizationID == c.org.ID
 	}))
 }
 

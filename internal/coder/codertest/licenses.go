@@ -82,7 +82,7 @@ func (s *Server) entitledTo(feature codersdk.FeatureName) handler {
 }
 
 func (s *Server) entitlements(*call) reply {
-	all := codersdk.Entitlements{HasLicense: s.licensed(), RefreshedAt: s.settings.Now()}
+	all := codersdk.Entitlements{HasLicense: s.licensed(), RefreshedAt: s.settings.Now(), Errors: s.settings.LicenseErrors}
 	all.Features = map[codersdk.FeatureName]codersdk.Feature{}
 	for _, name := range codersdk.FeatureNames {
 		all.Features[name] = codersdk.Feature{Entitlement: codersdk.EntitlementNotEntitled}
@@ -104,6 +104,9 @@ func (s *Server) addLicense(_ *call, req codersdk.AddLicenseRequest) reply {
 	stop, _ := claims.GetExpirationTime()
 	if err != nil || start == nil || stop == nil || stop.Before(s.settings.Now()) {
 		return say(http.StatusBadRequest, "Invalid license")
+	}
+	if claims["deployment_ids"] != nil {
+		return say(http.StatusBadRequest, "License cannot be used on this deployment!")
 	}
 	if find(s.licenses, func(l *license) bool { return l.jwt == req.License }) != nil {
 		return say(http.StatusInternalServerError, "Unable to add license to database")

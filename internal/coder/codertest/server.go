@@ -1,4 +1,4 @@
-// Package codertest is a fake of the parts of Coder 2.30's API that the provider uses, with the
+// Package codertest is a fake of the parts of Coder's API that the provider uses, with the
 // licensed routes that Coder's open-source build lacks. Tests check its traffic against Coder's swagger.json.
 package codertest
 
@@ -16,15 +16,21 @@ import (
 	"github.com/google/uuid"
 )
 
-// Version is the version of Coder that the fake reports.
-const Version = "v2.30.0"
+// The versions of Coder whose behaviour the fake has: the ends of the range that coderplane supports.
+const (
+	Oldest = "v2.30.0"
+	Newest = "v2.35.2"
+)
 
 // Settings are what an administrator would set with flags, and the state of the provisioners.
 type Settings struct {
-	OpenSource          bool // Leaves out the licensed routes.
-	DisablePasswordAuth bool // CODER_DISABLE_PASSWORD_AUTH.
-	NoProvisioners      bool // Leaves import jobs pending.
+	Version             string // Oldest or Newest.
+	DatabaseDown        bool   // Fails every look at a token.
+	OpenSource          bool   // Leaves out the licensed routes.
+	DisablePasswordAuth bool   // CODER_DISABLE_PASSWORD_AUTH.
+	NoProvisioners      bool   // Leaves import jobs pending.
 	MaxTokenLifetime    time.Duration
+	LicenseErrors       []string // What the entitlements list as errors.
 	Now                 func() time.Time
 }
 
@@ -70,14 +76,14 @@ func register(routes func(*Server)) bool {
 func New() *Server {
 	s := &Server{
 		mux:      http.NewServeMux(),
-		settings: Settings{MaxTokenLifetime: 7 * 24 * time.Hour, Now: time.Now},
+		settings: Settings{Version: Newest, MaxTokenLifetime: 7 * 24 * time.Hour, Now: time.Now},
 		files:    map[uuid.UUID][]byte{},
 		tables:   map[reflect.Type]any{},
 	}
 	s.SeedOrganization("coder")
 	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("OK")) })
 	s.route("/", noRoute)
-	s.route("GET /buildinfo", func(*call) reply { return ok(codersdk.BuildInfoResponse{Version: Version}) })
+	s.route("GET /buildinfo", func(*call) reply { return ok(codersdk.BuildInfoResponse{Version: s.settings.Version}) })
 	s.route("GET /organizations/{org}", func(c *call) reply { return ok(c.org) }, s.signedIn, s.inOrganization)
 	for _, routes := range routeSets {
 		routes(s)
@@ -103,7 +109,7 @@ func (s *Server) SeedOrganization(name string) {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w.Header().Set(codersdk.BuildVersionHeader, Version)
+	w.Header().Set(codersdk.BuildVersionHeader, s.settings.Version)
 	s.mux.ServeHTTP(w, r)
 }
 

@@ -21,7 +21,7 @@ var _ = register(func(s *Server) {
 	s.route("POST /organizations/{org}/templates", withBody(s.createTemplate), inOrg...)
 	s.route("GET /organizations/{org}/templates/{name}", with(s.templateByName, getTemplate), inOrg...)
 	s.route("GET /templates/{template}", with(s.templateByID, getTemplate), s.signedIn, owner)
-	s.route("PATCH /templates/{template}", with(s.templateByID, patchTemplate), s.signedIn, owner)
+	s.route("PATCH /templates/{template}", with(s.templateByID, s.patchTemplate), s.signedIn, owner)
 	s.route("DELETE /templates/{template}", with(s.templateByID, s.deleteTemplate), s.signedIn, owner)
 	s.route("GET /templates/{template}/versions", with(s.templateByID, s.listVersions), s.signedIn, owner)
 	s.route("PATCH /templates/{template}/versions", with(s.templateByID, s.promote), s.signedIn, owner)
@@ -78,15 +78,19 @@ func (s *Server) createTemplate(c *call, req codersdk.CreateTemplateRequest) rep
 	return created(t.Template)
 }
 
-func patchTemplate(c *call, t *template) reply {
+func (s *Server) patchTemplate(c *call, t *template) reply {
 	return withBody(func(_ *call, req codersdk.UpdateTemplateMeta) reply {
-		t.Name = cmp.Or(req.Name, t.Name)
+		if s.settings.Version == Oldest { // It takes what is left out for zero.
+			t.DefaultTTLMillis, t.AllowUserCancelWorkspaceJobs = 0, false
+		}
+		t.Name = *cmp.Or(req.Name, &t.Name)
 		t.DisplayName = *cmp.Or(req.DisplayName, &t.DisplayName)
 		t.Description = *cmp.Or(req.Description, &t.Description)
 		t.Icon = *cmp.Or(req.Icon, &t.Icon)
 		t.DeprecationMessage = *cmp.Or(req.DeprecationMessage, &t.DeprecationMessage)
 		t.Deprecated = t.DeprecationMessage != ""
-		t.DefaultTTLMillis, t.AllowUserCancelWorkspaceJobs = req.DefaultTTLMillis, req.AllowUserCancelWorkspaceJobs
+		t.DefaultTTLMillis = *cmp.Or(req.DefaultTTLMillis, &t.DefaultTTLMillis)
+		t.AllowUserCancelWorkspaceJobs = *cmp.Or(req.AllowUserCancelWorkspaceJobs, &t.AllowUserCancelWorkspaceJobs)
 		return ok(t.Template)
 	})(c)
 }

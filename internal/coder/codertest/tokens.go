@@ -27,6 +27,13 @@ var _ = register(func(s *Server) {
 })
 
 func (s *Server) signedIn(c *call) reply {
+	if s.settings.DatabaseDown {
+		status := http.StatusInternalServerError
+		if s.settings.Version == Oldest {
+			status = http.StatusUnauthorized
+		}
+		return say(status, "An internal error occurred. Please try again or contact the system administrator.")
+	}
 	key := find(s.apiKeys, func(k *apiKey) bool { return k.token == c.Header.Get(codersdk.SessionTokenHeader) })
 	if key == nil || key.ExpiresAt.Before(s.settings.Now()) || key.user.Status == codersdk.UserStatusSuspended {
 		return say(http.StatusUnauthorized, "You are signed out or your session has expired.")

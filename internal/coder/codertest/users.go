@@ -49,6 +49,13 @@ func (s *Server) SeedEmail(username, email string) {
 	s.userNamed(username).Email = email
 }
 
+// SeedAvatar gives a user a picture.
+func (s *Server) SeedAvatar(username, url string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.userNamed(username).AvatarURL = url
+}
+
 // SeedWorkspaces says whether the user or the template of that name has workspaces.
 func (s *Server) SeedWorkspaces(name string, has bool) {
 	s.mu.Lock()
@@ -201,6 +208,9 @@ func (s *Server) putProfile(c *call, u *user) reply {
 			return say(http.StatusConflict, "A user with this username already exists.")
 		}
 		u.Username, u.Name = req.Username, req.Name
+		if s.settings.Version != Oldest && u.LoginType == codersdk.LoginTypePassword {
+			u.AvatarURL = req.AvatarURL
+		}
 		return ok(u.User)
 	})(c)
 }

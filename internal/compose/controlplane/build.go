@@ -18,7 +18,8 @@ func build(s spec, d *decision) []plan.Desired {
 		e := s.exposure(d.isCopy)
 		all = slices.Concat(all, exposure.Build(e, d.exposure, d.workload.Selector), rbac.Build(s.rbac(d.isCopy), d.rbac))
 		if s.Bootstrap.On() {
-			all = append(all, managed.Config(s.workload, e.URL(), s.operatorToken()))
+			access := managed.Access{URL: d.exposure.ProviderURL, Credentials: s.operatorToken()}
+			all = append(all, managed.Config(managed.Link{Spec: s.workload}, access))
 		}
 	}
 	for _, step := range d.steps {

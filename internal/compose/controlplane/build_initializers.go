@@ -57,6 +57,7 @@ func template(s spec, t provider.TemplateParameters) plan.Desired {
 func admin(s spec, u v1alpha1.AdminUser, owner *provider.SecretOwner) plan.Desired {
 	id, login := strings.ToLower(u.Username), cmp.Or(u.LoginType, v1alpha1.LoginPassword)
 	p := provider.UserParameters{Username: u.Username, Email: u.Email, LoginType: login, Roles: &[]string{"owner"}}
+	p.AdoptExisting = true // The list names who is to be an owner, and the account is never deleted.
 	if login == v1alpha1.LoginPassword {
 		p.GeneratedPasswordSecretName, p.SecretOwner = names.Object(s.in.Composite.Name+"-admin-"+id), owner
 	}

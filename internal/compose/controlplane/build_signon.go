@@ -15,20 +15,26 @@ import (
 )
 
 const (
-	envIssuer       = "CODER_OIDC_ISSUER_URL"
-	envRoleMapping  = "CODER_OIDC_USER_ROLE_MAPPING"
-	envExternalAuth = "CODER_EXTERNAL_AUTH_%d_"
+	envIssuer        = "CODER_OIDC_ISSUER_URL"
+	envRoleMapping   = "CODER_OIDC_USER_ROLE_MAPPING"
+	envGitHubClient  = "CODER_OAUTH2_GITHUB_CLIENT_ID"
+	envGitHubDefault = "CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE"
 )
+
+// externalAuthPrefix starts the variables of a service, whose number has at least so many digits.
+func externalAuthPrefix(i, digits int) string {
+	return fmt.Sprintf("CODER_EXTERNAL_AUTH_%0*d_", digits, i)
+}
 
 // siteRoles are given to the members of any group of that name that the mapping lacks.
 var siteRoles = []string{"owner", "user-admin", "template-admin", "auditor"}
 
 // signOn returns the variables that say how people sign in to Coder, and from there to other services.
-func signOn(s spec) []env.Var {
+func signOn(s spec, digits int) []env.Var {
 	o := ptr.Deref(s.OIDC, v1alpha1.OIDC{})
 	vars := []env.Var{
 		// On a fresh database this would make its first visitor an owner.
-		env.Default("CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE", "false"),
+		env.Default(envGitHubDefault, "false"),
 		env.Default(envIssuer, o.IssuerURL),
 		env.Default("CODER_OIDC_CLIENT_ID", o.ClientID),
 		clientSecret("CODER_OIDC_CLIENT_SECRET", o.ClientSecretRef),
@@ -43,7 +49,7 @@ func signOn(s spec) []env.Var {
 		env.Default("CODER_OIDC_ICON_URL", o.IconURL),
 	}
 	for i, a := range s.ExternalAuth {
-		prefix := fmt.Sprintf(envExternalAuth, i)
+		prefix := externalAuthPrefix(i, digits)
 		vars = append(vars,
 			env.Default(prefix+"ID", a.ID),
 			env.Default(prefix+"TYPE", a.Type),

@@ -27,7 +27,7 @@ func TestSignOn(t *testing.T) {
 		"bootstrap: {adminGroups: [a], enabled: false}": "",
 	} {
 		const always = "{name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE, value: 'false'}, "
-		_, got := env.User{}.Merge(signOn(specOf(t, spec)))
+		_, got := env.User{}.Merge(signOn(specOf(t, spec), 1))
 		table.Check(t, spec, table.Parse[[]corev1.EnvVar](t, "["+always+want+"]"), got)
 	}
 }
@@ -51,7 +51,7 @@ func TestAdmin(t *testing.T) {
 	} {
 		got := admin(specOf(t, ""), table.Parse[v1alpha1.AdminUser](t, user), &provider.SecretOwner{Name: "db"})
 		table.Check(t, user, table.Parse[provider.User](t, `spec: {managementPolicies: [Observe, Create, Update],
-			providerConfigRef: {kind: ProviderConfig, name: coder}, forProvider: {username: Ann, roles: [owner], `+want+"}}").Spec,
+			providerConfigRef: {kind: ProviderConfig, name: coder}, forProvider: {username: Ann, roles: [owner], adoptExisting: true, `+want+"}}").Spec,
 			got.Object.(*provider.User).Spec)
 	}
 }

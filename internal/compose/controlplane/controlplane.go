@@ -24,8 +24,7 @@ func Compose(o *observed.State, in input, last status) (*plan.Plan, error) {
 	if err := validate(&in.Spec); err != nil {
 		return nil, err
 	}
-	s := newSpec(in)
-	f := observe(o, s, last)
+	s, f := observe(o, newSpec(in), last)
 	d, err := decide(s, f)
 	if err != nil {
 		return nil, err
@@ -62,7 +61,7 @@ func newSpec(in input) spec {
 func (s spec) exposure(isCopy bool) exposure.Spec {
 	e := exposure.Spec{Address: s.Address, Workload: s.workload, ClusterDomain: s.in.Settings.ClusterDomain}
 	if !isCopy {
-		e.NeedsPublicURL = !ptr.Deref(s.EnvUseClusterAccessURL, true)
+		e.NeedsPublicURL, e.MayClose = !ptr.Deref(s.EnvUseClusterAccessURL, true), s.Bootstrap.On()
 		return e
 	}
 	e.Expose = nil

@@ -2,7 +2,6 @@ package controlplane
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -27,6 +26,8 @@ type decision struct {
 	exposure *exposure.Decision
 	rbac     rbac.Decision
 	steps    []step
+	// needPasswords are the steps for which password sign-in stays on against the spec.
+	needPasswords []string
 
 	databaseID annotation.DatabaseID
 	isCopy     bool
@@ -61,9 +62,12 @@ func decide(s spec, f *facts) (d *decision, err error) {
 	if err != nil {
 		return nil, err
 	}
-	d.rbac, d.steps = rbac.Decide(s.rbac(d.isCopy), f.rbac), decideSteps(s, f)
+	d.rbac, d.steps = rbac.Decide(s.rbac(d.isCopy), f.rbac), decideSteps(s, f, !d.exposure.ServiceTaken)
 	d.exposure.OpenFor = openFor(s, f)
 	d.database.Record.Bootstrapped = f.database.Record.Bootstrapped || s.Bootstrap.On() && len(pending(d.steps)) == 0
+	if passwordsMayWait(s, f, d) {
+		d.needPasswords = pending(slices.DeleteFunc(slices.Clone(d.steps), func(s step) bool { return !s.password }))
+	}
 	d.workload = workload.Decide(s.workload, f.workload, podAdditions(s, f, d), constraints)
 	return d, nil
 }
@@ -76,15 +80,33 @@ func podAdditions(s spec, f *facts, d *decision) workload.Additions {
 	if d.isCopy { // Its provisioners would stop the original's workspaces.
 		pod.Env = slices.Insert(pod.Env, 0, env.Force(env.Text(env.ProvisionerDaemons, "0")))
 	}
-	pod.Env = slices.Concat(d.database.Env, pod.Env, signOn(s))
-
-	// Password sign-in stays on until bootstrap, which needs it, has completed once. After that, or
-	// where Coder runs without it already, only the annotation brings it back.
-	needed := s.Bootstrap.On() && !d.database.Record.Bootstrapped && !f.passwordsOff
-	if f.workload.Env.IsTrue(env.DisablePasswordAuth) && (needed || f.passwordsRequested) {
-		pod.Env = append(pod.Env, env.Force(env.Text(env.DisablePasswordAuth, "false")))
+	with := func(digits int, passwords bool) []env.Var {
+		vars := slices.Concat(d.database.Env, pod.Env, signOn(s, digits))
+		if passwords || f.passwordsRequested && f.workload.Env.IsTrue(env.DisablePasswordAuth) {
+			vars = append(vars, env.Force(env.Text(env.DisablePasswordAuth, "false")))
+		}
+		return vars
 	}
+	uncorrected, needed := pod, len(d.needPasswords) > 0
+	uncorrected.Env = with(1, passwordsMayWait(s, f, d))
+	pod.Env, pod.Uncorrected = with(externalAuthDigits(s, f), needed), &uncorrected
+	pod.Annotations = plan.Merge(pod.Annotations, annotation.PasswordsNeeded.With(needed))
 	return pod
+}
+
+// passwordsMayWait reports whether turning password sign-in off waits for the accounts that need it. After bootstrap,
+// or where Coder runs without it already, only the annotation brings it back.
+func passwordsMayWait(s spec, f *facts, d *decision) bool {
+	first := s.Bootstrap.On() && !d.database.Record.Bootstrapped && !f.passwordsOff
+	return first && f.workload.Env.IsTrue(env.DisablePasswordAuth)
+}
+
+// externalAuthDigits keeps the services in order for Coder 2.30, which sorts them as text and exits at 10 before 2.
+func externalAuthDigits(s spec, f *facts) int {
+	if _, given := f.workload.Env.Given(externalAuthPrefix(10, 2) + "CLIENT_ID"); given || len(s.ExternalAuth) > 10 {
+		return 2
+	}
+	return 1
 }
 
 func stopWhileSuspended(s spec, _ *facts) []rollout.Constraint {
@@ -126,13 +148,13 @@ func openFor(s spec, f *facts) annotation.DatabaseID {
 
 func refuseBreach(s spec, f *facts, d *decision) error {
 	return cmp.Or(d.database.Breach, f.policy.Workload(&s.Workload, f.database.Image),
-		f.policy.Address(&s.Address, d.exposure.Address.Hosts), f.policy.RBAC(s.RBAC))
+		f.policy.Address(&s.Address, d.exposure.Address.Hosts), f.policy.RBAC(s.RBAC, f.rbac.Granted))
 }
 
 // The user's own variables can add to an entry of spec.externalAuth, or follow the last.
 func refuseOtherExternalAuth(s spec, f *facts) error {
 	for i, a := range s.ExternalAuth {
-		prefix := fmt.Sprintf(envExternalAuth, i)
+		prefix := externalAuthPrefix(i, externalAuthDigits(s, f))
 		if v, ok := f.workload.Env.Given(prefix + "ID"); ok && v.Text != a.ID {
 			return plan.Invalid(check.Item("spec.externalAuth", i), msgOtherService, v.Field, prefix, len(s.ExternalAuth))
 		}

@@ -1,8 +1,11 @@
 package controlplane
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/managed"
@@ -19,29 +22,39 @@ type step struct {
 	initialized, done bool
 	// removal is true while someone who has left the list may still be an owner.
 	removal bool
+	// password is true if it makes an account that Coder refuses while password sign-in is off.
+	password bool
 }
 
 // decideSteps returns operator access, and then all that needs it.
-func decideSteps(s spec, f *facts) []step {
+func decideSteps(s spec, f *facts, ownService bool) []step {
 	if !s.Bootstrap.On() {
 		return nil
 	}
-	// Credentials go with a composed database. Those of an external one have no owner, and stay.
+	// Credentials go with a composed database, unless its backups outlive it. Then they have no owner, and stay.
 	var owner *provider.SecretOwner
-	if c := f.database.Cluster; c != nil && c.UID != "" {
+	if c := f.database.Cluster; c != nil && c.UID != "" && s.database.Backup == nil {
 		owner = &provider.SecretOwner{APIVersion: c.APIVersion, Kind: c.Kind, Name: c.Name, UID: c.UID}
 	}
-	// It waits until this database's server answers, so that it neither fails first nor asks an older server.
-	steps := []step{decideStep(f, "operator-access", operatorAccess(s, owner), f.database.InUse() && f.workload.Serving)}
-	add := func(name string, d plan.Desired) { steps = append(steps, decideStep(f, name, d, steps[0].done)) }
+	var steps []step
+	// The provider must not reach someone else's Service, or with someone else's config. It waits until this
+	// database's server answers, so that it neither fails first nor asks an older server.
+	turn := f.database.InUse() && f.workload.Serving
+	add := func(name string, d plan.Desired, password bool) {
+		next := decideStep(f, name, d, turn && ownService && !f.configTaken)
+		next.password = password
+		steps = append(steps, next)
+		turn = steps[0].done
+	}
 
+	add("operator-access", operatorAccess(s, owner), true)
 	if s.LicenseSecretRef != nil {
-		add("license", license(s))
+		add("license", license(s), false)
 	}
 	unlisted := f.workload.Keys.With(keyAdmin)
 	for _, u := range s.Bootstrap.AdminUsers {
 		d := admin(s, u, owner)
-		add("admin/"+strings.ToLower(u.Username), d)
+		add("admin/"+strings.ToLower(u.Username), d, cmp.Or(u.LoginType, v1alpha1.LoginPassword) == v1alpha1.LoginPassword)
 		unlisted = slices.DeleteFunc(unlisted, func(key string) bool { return key == d.Key })
 	}
 	for _, key := range unlisted {
@@ -49,7 +62,7 @@ func decideSteps(s spec, f *facts) []step {
 	}
 	if !f.database.Copy() { // It has the original's templates, and no provisioner to import others.
 		for _, t := range s.Templates {
-			add("template/"+templateID(t), template(s, t))
+			add("template/"+templateID(t), template(s, t), false)
 		}
 	}
 	return steps
@@ -57,8 +70,7 @@ func decideSteps(s spec, f *facts) []step {
 
 // decideStep desires a managed resource if it exists or its turn has come. One of another database goes first.
 func decideStep(f *facts, name string, d plan.Desired, turn bool) step {
-	// The provider must not reach someone else's Service, or with someone else's config.
-	turn = turn && !f.configTaken && !f.exposure.ServiceTaken && !slices.Contains(f.workload.Keys, d.Key)
+	turn = turn && !slices.Contains(f.workload.Keys, d.Key)
 	i, exists := f.initializers[d.Key]
 	if !exists && !turn {
 		return step{name: name}

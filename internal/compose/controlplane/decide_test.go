@@ -106,7 +106,8 @@ func TestDecideSteps(t *testing.T) {
 			"OperatorAccess User", "operator-access " + rest,
 		},
 	} {
-		steps := decideSteps(s, serving(tc.change))
+		f := serving(tc.change)
+		steps := decideSteps(s, f, !f.exposure.ServiceTaken)
 		var built []plan.Desired
 		for _, step := range steps {
 			built = append(built, step.desired)
@@ -173,6 +174,6 @@ func TestOpenSetupWarning(t *testing.T) {
 		},
 		"an adopted server has its owner": {"expose: {ingress: {}}", func(f *facts) { f.workload.Adopted = true }, false},
 	} {
-		table.Check(t, reason, tc.want, slices.Contains(advice(specOf(t, tc.spec), serving(tc.change), false), msgOpenSetup))
+		table.Check(t, reason, tc.want, slices.Contains(advice(specOf(t, tc.spec), serving(tc.change), &decision{}, false), msgOpenSetup))
 	}
 }

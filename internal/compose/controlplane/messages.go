@@ -14,6 +14,7 @@ const (
 	msgStoppingOld        = "The old pods finish their builds and stop; then %s starts. WorkloadReady says if it can't."
 	msgMigrating          = "Waiting for %s to migrate the database and serve. Don't stop it."
 	msgNoHighAvailability = "The licence lacks high availability: set spec.licenseSecretRef, or spec.replicas to 1."
+	msgLicenseError       = "Correct the licence in spec.licenseSecretRef, or use less of it. Coder says: %.1000s"
 	msgNoRoleManagement   = "spec.bootstrap.adminGroups has no effect without a licence for user role management: " +
 		"set spec.licenseSecretRef, or use adminUsers."
 )
@@ -34,6 +35,10 @@ const (
 	msgCopyVersion = "A backup doesn't say which Coder wrote it: set spec.image to that version."
 	msgPasswordsOn = "Password sign-in is on: remove the annotation " + v1alpha1.AnnotationAllowPasswordAuth +
 		" once the operator has access again."
+	msgPasswordsNeeded = "Password sign-in stays on until bootstrap has completed %s: see the condition Initialized."
+	msgNoGitHub        = "An administrator with loginType github can't sign in: set " + envGitHubClient +
+		", its secret and the allowed organizations in spec.extraEnv, or choose another loginType."
+	msgNoOIDC    = "An administrator with loginType oidc can't sign in: set spec.oidc, or choose another loginType."
 	msgOpenSetup = "Coder is reachable from outside, and until it has an owner any visitor of /setup can become one: " +
 		"set spec.bootstrap, with its operatorSecretRef if there is an owner already."
 	msgRoleMapping = "Your " + envRoleMapping + " lets a group named owner, user-admin, template-admin or auditor " +

@@ -35,9 +35,9 @@ type facts struct {
 
 	configTaken bool
 	// initializers are those that were made for this database, by key. Another's status would mislead.
-	initializers map[string]initializer
-	hasOwner     bool
-	features     []string
+	initializers            map[string]initializer
+	hasOwner                bool
+	features, licenseErrors []string
 }
 
 type initializer struct {
@@ -51,13 +51,14 @@ type initializer struct {
 // entitled reports whether Coder is known to have a feature, which takes operator access.
 func (f *facts) entitled(feature string) bool { return slices.Contains(f.features, feature) }
 
-func observe(o *observed.State, s spec, last status) *facts {
+// observe also completes the names in the spec.
+func observe(o *observed.State, s spec, last status) (spec, *facts) {
 	f := &facts{
 		policy: policy.Observe(o), last: last, upgrading: o.Conditions.Get(v1alpha1.TypeUpgrading),
 		passwordsRequested: o.Annotations[v1alpha1.AnnotationAllowPasswordAuth] == "true",
 	}
-	f.workload = workload.Observe(o, s.workload, append(s.exposure(false).Secrets(), env.UsesOfVars(signOn(s))...)...)
-	f.database = database.Observe(o, s.database, f.workload, last.Database)
+	f.workload = workload.Observe(o, s.workload, append(s.exposure(false).Secrets(), env.UsesOfVars(signOn(s, 1))...)...)
+	s.database, f.database = database.Observe(o, s.database, f.workload, last.Database)
 	f.exposure = exposure.Observe(o, s.exposure(f.database.Copy()), f.workload, last.AddressStatus)
 	f.rbac = rbac.Observe(o, s.rbac(f.database.Copy()))
 	f.configTaken = s.Bootstrap.On() && managed.ConfigTaken(o, s.workload)
@@ -65,7 +66,7 @@ func observe(o *observed.State, s spec, last status) *facts {
 	if f.workload.Env.IsTrue(env.DisablePasswordAuth) && f.database.InUse() && !f.database.Record.Bootstrapped {
 		f.passwordsOff = workload.ObserveCurrentEnv(o, f.workload).IsTrue(env.DisablePasswordAuth)
 	}
-	return f
+	return s, f
 }
 
 func (f *facts) observeInitializers(o *observed.State) {
@@ -73,7 +74,8 @@ func (f *facts) observeInitializers(o *observed.State) {
 	if r, i := observeInitializer(o, f.database.ID, managed.OperatorAccesses, keyOperator); r != nil {
 		ready := r.GetCondition(xpv2.TypeReady)
 		f.hasOwner = i.initialized || ready.Status == corev1.ConditionTrue || ready.Reason == provider.ReasonOwnerExists
-		f.initializers[keyOperator], f.features = i, r.Status.AtProvider.Features
+		f.initializers[keyOperator] = i
+		f.features, f.licenseErrors = r.Status.AtProvider.Features, r.Status.AtProvider.LicenseErrors
 	}
 	if r, i := observeInitializer(o, f.database.ID, managed.Licenses, keyLicense); r != nil {
 		f.initializers[keyLicense] = i

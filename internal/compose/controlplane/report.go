@@ -2,6 +2,7 @@ package controlplane
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -39,9 +40,9 @@ func report(s spec, f *facts, d *decision, objects plan.Objects) *plan.Plan {
 	hasAccess := out.OperatorTokenSecretRef != nil
 	db, dbStatus := database.Report(s.database, f.database, d.database)
 	exposed, address := exposure.Report(s.exposure(d.isCopy), f.exposure, d.exposure, objects)
-	p := plan.New(objects, db, exposed, plan.Report{Conditions: initialized(s, f, d.steps)}, w, plan.Report{
+	p := plan.New(objects, db, exposed, initialized(s, f, d.steps), w, f.policy.Report(), plan.Report{
 		Conditions: append(upgrading(s, f, len(w.Unready) == 0), licensed(s, f, hasAccess)...),
-		Warnings:   advice(s, f, hasAccess),
+		Warnings:   advice(s, f, d, hasAccess),
 	})
 	out.WorkloadStatus, out.AddressStatus, out.Database = workload.Status(s.workload, f.workload, p), address, dbStatus
 	if s.suspended() {
@@ -61,23 +62,27 @@ func adminUsers(s spec, f *facts) (all []v1alpha1.AdminUserStatus) {
 	return all
 }
 
-// initialized returns Initialized for the steps that have never completed, and CoderSynced for the rest.
-func initialized(s spec, f *facts, steps []step) plan.Conditions {
+// initialized sets Initialized for the steps that have never completed, and CoderSynced for the rest. Ready waits
+// for the former, and for an edit of the latter until the provider has applied it or found why it can't.
+func initialized(s spec, f *facts, steps []step) (r plan.Report) {
 	if len(steps) == 0 {
-		return nil
+		return r
 	}
-	var first, later, removal *plan.Cause
+	var first, failed, awaited *plan.Cause
 	for i, step := range steps {
 		if i == 0 { // The provider's cures name its own fields.
 			step.state.Message = cmp.Or(operatorMessages[step.state.Reason], step.state.Message)
 		}
+		if !step.done || !step.state.Concluded {
+			r.Unready = append(r.Unready, step.desired.Key)
+		}
 		if !step.done {
 			first = cmp.Or(first, step.state.Failure(v1alpha1.ReasonInitializing, step.name))
 		} else if !s.suspended() {
-			later = cmp.Or(later, step.state.Failure(v1alpha1.ReasonWaiting, step.name))
+			failed = cmp.Or(failed, step.state.Failure(v1alpha1.ReasonWaiting, step.name))
 		}
-		if step.removal {
-			removal = cmp.Or(removal, managed.Awaited(v1alpha1.ReasonWaiting, step.name))
+		if step.removal || step.done && !step.state.Concluded {
+			awaited = cmp.Or(awaited, managed.Awaited(v1alpha1.ReasonWaiting, step.name))
 		}
 	}
 	if !steps[0].done && !f.workload.Serving {
@@ -85,8 +90,9 @@ func initialized(s spec, f *facts, steps []step) plan.Conditions {
 	} else if names := pending(steps); len(names) > 0 {
 		first = cmp.Or(first, managed.Awaited(v1alpha1.ReasonInitializing, plan.Some(names)))
 	}
-	later = cmp.Or(later, removal)
-	return plan.Conditions{first.Condition(v1alpha1.TypeInitialized), later.Condition(v1alpha1.TypeCoderSynced)}
+	later := cmp.Or(failed, awaited)
+	r.Conditions = plan.Conditions{first.Condition(v1alpha1.TypeInitialized), later.Condition(v1alpha1.TypeCoderSynced)}
+	return r
 }
 
 // upgrading holds from the first step of an upgrade until the new version is ready.
@@ -119,18 +125,20 @@ func migrating(image string) *plan.Cause {
 func licensed(s spec, f *facts, hasAccess bool) plan.Conditions {
 	var cause *plan.Cause
 	switch {
-	case !hasAccess || !s.replicated() && !s.hasAdminGroups():
+	case !hasAccess || !s.replicated() && !s.hasAdminGroups() && len(f.licenseErrors) == 0:
 		return nil
 	case s.hasAdminGroups() && !f.entitled(featureRoleManagement):
 		cause = plan.Because(v1alpha1.ReasonNotEntitled, msgNoRoleManagement)
 	case s.replicated() && !f.entitled(featureHighAvailability):
 		cause = plan.Because(v1alpha1.ReasonNotEntitled, msgNoHighAvailability)
+	case len(f.licenseErrors) > 0:
+		cause = plan.Because(v1alpha1.ReasonLicenseError, msgLicenseError, strings.Join(f.licenseErrors, " "))
 	}
 	return plan.Conditions{cause.Condition(v1alpha1.TypeLicensed)}
 }
 
 // advice names what is allowed, but likely a mistake.
-func advice(s spec, f *facts, hasAccess bool) (warnings []string) {
+func advice(s spec, f *facts, d *decision, hasAccess bool) (warnings []string) {
 	warn := func(applies bool, message string) {
 		if applies {
 			warnings = append(warnings, message)
@@ -138,6 +146,10 @@ func advice(s spec, f *facts, hasAccess bool) (warnings []string) {
 	}
 	b, user, db := s.Bootstrap, f.workload.Env, f.database
 	warn(f.passwordsRequested && user.IsTrue(env.DisablePasswordAuth), msgPasswordsOn)
+	warn(len(d.needPasswords) > 0, fmt.Sprintf(msgPasswordsNeeded, plan.Some(d.needPasswords)))
+	given := func(variable string) bool { _, ok := user.Given(variable); return ok }
+	warn(signsInWith(s, v1alpha1.LoginGitHub) && !given(envGitHubClient) && !user.IsTrue(envGitHubDefault), msgNoGitHub)
+	warn(signsInWith(s, v1alpha1.LoginOIDC) && s.OIDC == nil && !given(envIssuer), msgNoOIDC)
 	warn(s.replicated() && (!b.On() || hasAccess && !f.entitled(featureHighAvailability)), msgReplicas)
 	warn(b.On() && len(b.AdminUsers)+len(b.AdminGroups) == 0, msgNoAdmin)
 	owned := db.Record.Bootstrapped || f.workload.Adopted && db.Origin != annotation.OriginNew
@@ -147,6 +159,11 @@ func advice(s spec, f *facts, hasAccess bool) (warnings []string) {
 	warn(s.in.Settings.WarnWithoutBackup && db.ID.Composed() && s.database.Backup == nil, msgNoBackup)
 	warn(db.Copy() && s.database.ClonedFrom() == "" && s.Image == "", msgCopyVersion)
 	return warnings
+}
+
+func signsInWith(s spec, loginType string) bool {
+	uses := func(u v1alpha1.AdminUser) bool { return u.LoginType == loginType }
+	return s.Bootstrap.On() && slices.ContainsFunc(s.Bootstrap.AdminUsers, uses)
 }
 
 // passesRolesThrough reports whether the user's own mapping lets a group make its members what its name says.

@@ -21,7 +21,7 @@ func build(s spec, d *decision) []plan.Desired {
 	secret := managed.Secret(s.workload, s.secret, d.key.Value, annotation.ProvisionerKey.With(d.keyID))
 	return slices.Concat(
 		rbac.Build(s.rbac, d.rbac),
-		d.key.Build(s.workload, provisionerKey(s), plan.Desired{Key: keySecret + s.secret.Name, Object: secret}),
+		d.key.Build(s.link, provisionerKey(s), plan.Desired{Key: keySecret + s.secret.Name, Object: secret}),
 		workload.Build(s.workload, d.workload),
 	)
 }
@@ -29,7 +29,7 @@ func build(s spec, d *decision) []plan.Desired {
 func provisionerKey(s spec) plan.Desired {
 	name := names.Object(s.workload.Name + "-" + s.keyID)
 	k := &provider.ProvisionerKey{TypeMeta: managed.ProvisionerKeys.TypeMeta, ObjectMeta: s.workload.Meta(name, nil, nil)}
-	k.Spec.ManagedResourceSpec = managed.Spec(s.workload)
+	k.Spec.ManagedResourceSpec = managed.Spec(s.link.Spec)
 	k.Spec.WriteConnectionSecretToReference = &xpv2.LocalSecretReference{Name: name}
 	k.Spec.ForProvider = provider.ProvisionerKeyParameters{
 		Name: s.keyName, Organization: s.OrganizationName, Tags: s.Tags, AdoptExisting: s.workload.Composite.Adopt,

@@ -46,26 +46,39 @@ func decide(s spec, f *facts) (*decision, error) {
 		d.key.Keep = append(d.key.Keep, d.key.KeepUntilReady...)
 	}
 	pod := workload.Additions{
-		Image: f.controlPlane.Image(s.workload, f.workload, cp.Image),
+		Image: f.controlPlane.Image(s.workload, f.workload, cp.Image, f.lastImage),
 		Env:   []env.Var{env.Default("CODER_URL", d.coderURL), env.DefaultSecret(env.ProvisionerKey, s.secret)},
 		// It rolls the pods for a new set of tags even with restartOnSecretChange off.
 		Annotations: annotation.ProvisionerKey.With(d.keyID),
 	}
 	d.workload = workload.Decide(s.workload, f.workload, pod, rollout.KeepPods.For(d.key.Cause))
-	return d, cmp.Or(f.policy.Workload(&s.Workload, pod.Image), f.policy.RBAC(s.RBAC), refuseTags(f))
+	d.key.Connect(f.workload, d.workload, disconnected(f))
+	return d, cmp.Or(f.policy.Workload(&s.Workload, pod.Image), f.policy.RBAC(s.RBAC, f.rbac.Granted), refuseTags(f))
+}
+
+// disconnected returns a cause until Coder has seen a current pod. It lists those that have ended for minutes more.
+func disconnected(f *facts) *plan.Cause {
+	seen := func(p workload.Pod) bool {
+		return p.Current && p.Alive && !p.Deleted && slices.Contains(f.daemons, p.Name)
+	}
+	_, renamed := f.workload.Env.Given(env.ProvisionerName)
+	if f.daemons == nil || renamed && len(f.daemons) > 0 || slices.ContainsFunc(f.pods, seen) {
+		return nil
+	}
+	return plan.Because(v1alpha1.ReasonRegistering, msgDisconnected)
 }
 
 // decideKey asks for the key of the current tags, unless the user brings one.
 func decideKey(s spec, f *facts, cp v1alpha1.CoderControlPlaneStatus, unready *plan.Cause) managed.Credential {
 	keys := f.workload.Keys
-	c := managed.Credential{Cause: unready, KeepUntilReady: keys.With(keyKey, keySecret)}
+	c := managed.Credential{Cause: unready, KeepUntilReady: keys.With(managed.KeyConfig, keyKey, keySecret)}
 	given := s.ControlPlaneRef == nil
 	if given && f.stored == "" {
 		c.Cause = env.Missing(s.secret.String())
 	}
 	// The user may now name the Secret that we made.
 	if unready != nil || given && slices.Contains(keys, keySecret+s.secret.Name) {
-		c.Keep = keys.With(managed.KeyConfig, keyKey, keySecret)
+		c.Keep = c.KeepUntilReady
 	}
 	if unready != nil || given {
 		return c

@@ -59,6 +59,6 @@ func TestEarlierKey(t *testing.T) {
 			t.Fatal(err)
 		}
 		table.Check(t, "It should go once new pods are ready, and its own have ended.",
-			want, table.Kinds(d.key.Build(s.workload, plan.Desired{}, plan.Desired{})))
+			want, table.Kinds(d.key.Build(s.link, plan.Desired{}, plan.Desired{})))
 	}
 }

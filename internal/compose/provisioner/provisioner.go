@@ -4,6 +4,8 @@ package provisioner
 import (
 	"cmp"
 
+	"github.com/coderplane/coderplane/internal/part/managed"
+
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -27,8 +29,8 @@ func Compose(o *observed.State, in input, last status) (*plan.Plan, error) {
 	if err := validate(&in.Spec); err != nil {
 		return nil, err
 	}
-	s := newSpec(in)
-	f := observe(o, s)
+	s := observeLink(o, newSpec(in))
+	f := observe(o, s, last)
 	d, err := decide(s, f)
 	if err != nil {
 		return nil, err
@@ -44,6 +46,7 @@ type spec struct {
 
 	workload workload.Spec
 	rbac     *rbac.Spec
+	link     managed.Link
 	// secret is where the pods read their key. keyName is its name in Coder, and keyID tells it from earlier ones.
 	secret         env.Use
 	keyName, keyID string

@@ -14,7 +14,7 @@ func report(s spec, f *facts, d *decision, objects plan.Objects, out status) *pl
 		out.ProvisionerKeyName = s.keyName
 	}
 	p := plan.New(objects, d.key.Report(v1alpha1.TypeKeyReady, d.workload),
-		workload.Report(s.workload, f.workload, d.workload, objects))
+		workload.Report(s.workload, f.workload, d.workload, objects), f.policy.Report())
 	out.WorkloadStatus = workload.Status(s.workload, f.workload, p)
 	return p.With(out)
 }

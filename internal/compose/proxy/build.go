@@ -21,13 +21,13 @@ func build(s spec, d *decision) []plan.Desired {
 	secret := plan.Desired{Key: keyToken + s.token.Name, Object: managed.Secret(s.workload, s.token, d.token.Value, nil)}
 	return slices.Concat(
 		exposure.Build(s.exposure, d.exposure, d.workload.Selector),
-		d.token.Build(s.workload, registration(s, d.regenerate), secret),
+		d.token.Build(s.link, registration(s, d.regenerate), secret),
 		workload.Build(s.workload, d.workload),
 	)
 }
 
 func registration(s spec, regenerate string) plan.Desired {
-	w, b := s.workload, s.bootstrap
+	w, b := s.link.Spec, s.bootstrap
 	r := &provider.ProxyRegistration{TypeMeta: managed.ProxyRegistrations.TypeMeta, ObjectMeta: w.Meta(w.Name, nil, nil)}
 	if regenerate != "" {
 		r.Annotations = map[string]string{provider.AnnotationRegenerateToken: regenerate}
@@ -38,5 +38,5 @@ func registration(s spec, regenerate string) plan.Desired {
 		Name:        cmp.Or(b.ProxyName, names.InCoder(w.Composite.Name)),
 		DisplayName: b.DisplayName, Icon: b.Icon, AdoptExisting: w.Composite.Adopt,
 	}
-	return plan.Desired{Key: keyRegistration, Object: r}
+	return plan.Desired{Key: keyRegistration + s.link.Suffix, Object: r}
 }

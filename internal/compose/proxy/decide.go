@@ -16,7 +16,7 @@ import (
 	"github.com/coderplane/coderplane/internal/rollout"
 )
 
-const envPrimaryURL = "CODER_PRIMARY_ACCESS_URL"
+const envPrimaryURL, envRelay = "CODER_PRIMARY_ACCESS_URL", "CODER_DERP_SERVER_ENABLE"
 
 type decision struct {
 	workload *workload.Decision
@@ -51,14 +51,38 @@ func decide(s spec, f *facts) (d *decision, err error) {
 		return nil, err
 	}
 	pod := d.exposure.Pod
-	pod.Image, pod.NoAPIAccess = f.controlPlane.Image(s.workload, f.workload, cp.Image), true
+	pod.Image, pod.NoAPIAccess = f.controlPlane.Image(s.workload, f.workload, cp.Image, f.lastImage), true
 	pod.Env = slices.Concat([]env.Var{env.Default(envPrimaryURL, primary), env.Default(env.DerpOnly, derpOnly)},
 		pod.Env, []env.Var{env.DefaultSecret("CODER_PROXY_SESSION_TOKEN", s.token)})
+	// Coder would tell every client and workspace to try a relay that only this cluster can reach.
+	if d.exposure.Address.Public == nil && !relaysOnly(s, f) {
+		uncorrected := pod
+		pod.Env, pod.Uncorrected = append(slices.Clip(pod.Env), env.Default(envRelay, "false")), &uncorrected
+	}
 
 	d.token = decideToken(s, f, cp, unready)
 	constraints := slices.Concat(d.exposure.Constraints, rollout.KeepPods.For(d.token.Cause))
 	d.workload = workload.Decide(s.workload, f.workload, pod, constraints)
+	d.token.Connect(f.workload, d.workload, disconnected(f))
 	return d, cmp.Or(f.policy.Workload(&s.Workload, pod.Image), f.policy.Address(&s.Address, d.exposure.Address.Hosts))
+}
+
+// relaysOnly reports whether the proxy does nothing but relay, so that Coder won't start it without.
+func relaysOnly(s spec, f *facts) bool {
+	return ptr.Deref(s.DerpOnly, false) || f.workload.Env.IsTrue(env.DerpOnly)
+}
+
+// disconnected returns a cause unless Coder finds the proxy healthy.
+func disconnected(f *facts) *plan.Cause {
+	switch f.health {
+	case "", "ok":
+		return nil
+	case "unreachable", "unhealthy":
+		if f.workload.Serving {
+			return plan.Because(v1alpha1.ReasonUnhealthy, msgUnhealthy, f.health)
+		}
+	}
+	return plan.Because(v1alpha1.ReasonRegistering, msgUnregistered)
 }
 
 // coderURL is where the proxy registers.
@@ -80,14 +104,14 @@ func decideToken(s spec, f *facts, cp v1alpha1.CoderControlPlaneStatus, unready 
 		c.Cause = unready
 	default:
 		var state managed.State
-		c.URL = s.coderURL(cp)
+		c.URL, c.CABundle = s.coderURL(cp), s.bootstrap.CABundleSecretRef
 		c.Credentials = ptr.Deref(cp.OperatorTokenSecretRef, s.bootstrap.CredentialsSecretRef)
 		if c.Credentials.Name == "" {
-			c.Keep = plan.Keys{managed.KeyConfig, keyRegistration}
+			c.Keep = f.workload.Keys.With(managed.KeyConfig, keyRegistration)
 		} else if !f.configTaken {
 			c.Request, state = true, f.registration.StateOf(registration(s, f.regenerate))
 		}
-		c.Receive(state, fmt.Sprintf("ProxyRegistration %q", s.workload.Name), f.issued)
+		c.Receive(state, fmt.Sprintf("ProxyRegistration %q", s.link.Name), f.issued)
 		if c.Cause == nil && (f.taken || f.stored != f.issued) {
 			c.Cause = plan.Because(v1alpha1.ReasonRegistering, msgStoring, s.token.Name)
 		}

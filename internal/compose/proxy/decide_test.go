@@ -7,6 +7,7 @@ import (
 	"github.com/coderplane/coderplane/internal/part/exposure"
 	"github.com/coderplane/coderplane/internal/part/managed"
 	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/plan"
 	"github.com/coderplane/coderplane/test/table"
 )
 
@@ -17,6 +18,7 @@ func TestToken(t *testing.T) {
 		joins     = "controlPlaneRef: {name: main}"
 		always    = "ServiceAccount Deployment"
 		registers = "Service ProviderConfig ProxyRegistration "
+		until     = "until:provider-config until:registration "
 	)
 	noOperator := managed.ControlPlane{Name: "main", Status: table.Parse[*v1alpha1.CoderControlPlaneStatus](t, "{url: u, image: i}")}
 	for reason, tc := range map[string]struct {
@@ -32,12 +34,15 @@ func TestToken(t *testing.T) {
 		"but not in another's Secret":   {bootstrap, facts{issued: "a", stored: "a", taken: true}, "Registering", registers + "Secret "},
 		"nor with another's config":     {bootstrap, facts{configTaken: true}, "Registering", "Service ProviderConfig "},
 		"nor over the user's own token": {bootstrap, facts{own: true}, "none", "Service "},
-		"a control plane lends a token": {joins, facts{controlPlane: noOperator}, "ControlPlaneUnready", "Service "},
-		"which is needed only the once": {joins, facts{controlPlane: noOperator, issued: "a", stored: "a"}, "none", "Service keep:provider-config keep:registration Secret "},
+		"a control plane lends a token": {joins, facts{controlPlane: noOperator}, "ControlPlaneUnready", "Service " + until},
+		"which is needed only the once": {joins, facts{controlPlane: noOperator, issued: "a", stored: "a"}, "none", "Service keep:provider-config keep:registration " + until + "Secret "},
 	} {
 		t.Run(reason, func(t *testing.T) {
 			s := newSpec(input{Composite: table.XR, Spec: table.Parse[v1alpha1.WorkspaceProxySpec](t, tc.spec)})
 			tc.facts.workload = &workload.Facts{}
+			if tc.facts.controlPlane.Name != "" {
+				tc.facts.workload.Keys = plan.Keys{managed.KeyConfig, keyRegistration}
+			}
 			tc.facts.exposure = &exposure.Facts{Workload: tc.facts.workload}
 			d, err := decide(s, &tc.facts)
 			if err != nil {

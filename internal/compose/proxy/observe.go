@@ -20,7 +20,9 @@ type facts struct {
 	policy       policy.Policy
 	controlPlane managed.ControlPlane
 	registration managed.Facts
-	configTaken  bool
+	// health is Coder's word for it.
+	health, lastImage string
+	configTaken       bool
 	// regenerate is the user's request for a new token.
 	regenerate string
 
@@ -30,6 +32,12 @@ type facts struct {
 	composed, own, taken bool
 }
 
+// observeLink completes the names, which tell the registration with one control plane from that with another.
+func observeLink(o *observed.State, s spec) spec {
+	s.link = managed.ObserveLink(o, s.workload, managed.ObserveControlPlane(o, s.ControlPlaneRef))
+	return s
+}
+
 func observe(o *observed.State, s spec, last status) *facts {
 	f := &facts{
 		workload: workload.Observe(o, s.workload, append(s.exposure.Secrets(), s.token)...),
@@ -37,6 +45,7 @@ func observe(o *observed.State, s spec, last status) *facts {
 		regenerate: o.Annotations[provider.AnnotationRegenerateToken],
 		composed:   slices.Contains(o.Keys, keyToken+s.token.Name),
 		taken:      o.Existing(plan.Secrets.TypeMeta, s.token.Name).Taken(),
+		lastImage:  last.Image,
 	}
 	f.exposure = exposure.Observe(o, s.exposure, f.workload, last.AddressStatus)
 
@@ -47,10 +56,12 @@ func observe(o *observed.State, s spec, last status) *facts {
 	if !generated || f.own {
 		return f
 	}
-	f.configTaken = managed.ConfigTaken(o, s.workload)
-	_, f.registration = managed.Observe(o, managed.ProxyRegistrations, keyRegistration)
+	f.configTaken = managed.ConfigTaken(o, s.link.Spec)
+	if r, state := managed.Observe(o, managed.ProxyRegistrations, keyRegistration+s.link.Suffix); r != nil {
+		f.registration, f.health = state, r.Status.AtProvider.Health
+	}
 	// The token that we hold outlives the registration's connection Secret, and is never replaced by nothing.
-	f.issued = o.ConnectionDetail(keyRegistration, provider.KeyToken)
+	f.issued = o.ConnectionDetail(keyRegistration+s.link.Suffix, provider.KeyToken)
 	for _, key := range o.Keys.With(keyToken) {
 		held, _ := observed.ByKey(o, plan.Secrets, key)
 		f.issued = cmp.Or(f.issued, managed.Stored(held, s.token.Key))

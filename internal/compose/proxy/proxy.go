@@ -3,7 +3,10 @@ package proxy
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+
+	"github.com/coderplane/coderplane/internal/part/managed"
 
 	"k8s.io/utils/ptr"
 
@@ -28,7 +31,7 @@ func Compose(o *observed.State, in input, last status) (*plan.Plan, error) {
 	if err := validate(&in.Spec); err != nil {
 		return nil, err
 	}
-	s := newSpec(in)
+	s := observeLink(o, newSpec(in))
 	f := observe(o, s, last)
 	d, err := decide(s, f)
 	if err != nil {
@@ -45,6 +48,7 @@ type spec struct {
 
 	workload  workload.Spec
 	exposure  exposure.Spec
+	link      managed.Link
 	bootstrap v1alpha1.ProxyBootstrap
 	// token is where the pods read theirs.
 	token env.Use
@@ -52,6 +56,11 @@ type spec struct {
 
 func newSpec(in input) spec {
 	s := spec{WorkspaceProxySpec: &in.Spec, bootstrap: ptr.Deref(in.Spec.Bootstrap, v1alpha1.ProxyBootstrap{})}
+	if ca := s.bootstrap.CABundleSecretRef; ca != nil {
+		if trusted := ptr.Deref(s.Certs, v1alpha1.Certs{}).Secrets; !slices.Contains(trusted, *ca) {
+			s.Certs = &v1alpha1.Certs{Secrets: append(trusted, *ca)}
+		}
+	}
 	s.workload = workload.Proxy.Spec(in.Composite, &s.Workload)
 	s.exposure = exposure.Spec{Address: s.Address, Workload: s.workload, ClusterDomain: in.Settings.ClusterDomain}
 	generated := cmp.Or(string(s.bootstrap.GeneratedTokenSecretName), names.Object(in.Composite.Name+"-proxy-token"))
@@ -75,6 +84,7 @@ func validate(s *v1alpha1.WorkspaceProxySpec) error {
 		c.That(b.CoderURL != "", "spec.bootstrap.coderURL", "give the URL of Coder")
 		c.URL("spec.bootstrap.coderURL", b.CoderURL)
 		c.SecretRef("spec.bootstrap.credentialsSecretRef", &b.CredentialsSecretRef)
+		c.SecretRef("spec.bootstrap.caBundleSecretRef", b.CABundleSecretRef)
 		if b.ProxyName != "" {
 			c.CoderName("spec.bootstrap.proxyName", b.ProxyName)
 		}

@@ -28,10 +28,10 @@ func Compose(o *observed.State, in input, _ status) (*plan.Plan, error) {
 	}
 	f, rules := rbac.Observe(o, s), policy.Observe(o)
 	d := rbac.Decide(s, f)
-	if err := rules.Rules("spec.extraRules", s.Rights.ExtraRules); err != nil {
+	if err := rules.Rules("spec.extraRules", s.Rights.ExtraRules, f.Granted); err != nil {
 		return nil, err
 	}
-	p := plan.New(o.Compare(rbac.Build(s, d)))
+	p := plan.New(o.Compare(rbac.Build(s, d)), rules.Report())
 	account := s.Namespace + "/" + s.ServiceAccount
 	return p.With(status{Status: p.Summary(in.Composite, false), ServiceAccount: account}), nil
 }

@@ -42,9 +42,10 @@ const (
 type Env struct {
 	testing.TB
 	// Kube and Admin are the test's own clients: what they do is neither counted nor made to fail.
-	Kube  client.WithWatch
-	Admin *coder.Client
-	Fake  *codertest.Server // Nil if Coder is real.
+	Kube    client.WithWatch
+	Admin   *coder.Client
+	Fake    *codertest.Server // Nil if Coder is real.
+	Version string            // That of Coder.
 
 	Down        bool // Makes Coder unreachable for the reconcilers.
 	RetryAfter  int  // If set, makes Coder answer them with 429 and that many seconds.
@@ -74,7 +75,7 @@ func New(t testing.TB, kinds ...reconciler.Kind) *Env {
 
 // NewEmpty returns an Env with a fake Coder that has no users, and no token for the ProviderConfig.
 func NewEmpty(t testing.TB, kinds ...reconciler.Kind) *Env {
-	e := &Env{TB: t, kinds: kinds}
+	e := &Env{TB: t, kinds: kinds, Version: codertest.Newest}
 	e.network = func(http.RoundTripper) http.RoundTripper { return roundTripper(e.serve) }
 	e.ResetCoder()
 	e.start("http://coder.invalid")
@@ -83,7 +84,8 @@ func NewEmpty(t testing.TB, kinds ...reconciler.Kind) *Env {
 
 // NewReal returns an Env for the Coder at url, with no token for the ProviderConfig.
 func NewReal(t testing.TB, url string, kinds ...reconciler.Kind) *Env {
-	e := &Env{TB: t, kinds: kinds, network: func(next http.RoundTripper) http.RoundTripper { return next }}
+	e := &Env{TB: t, kinds: kinds, Version: codertest.Oldest}
+	e.network = func(next http.RoundTripper) http.RoundTripper { return next }
 	e.start(url)
 	return e
 }
@@ -131,7 +133,17 @@ func (e *Env) restart() {
 // ResetCoder gives the fake an empty database.
 func (e *Env) ResetCoder() {
 	e.Fake = codertest.New()
-	e.Fake.Configure(func(s *codertest.Settings) { s.Now = e.Now })
+	e.Fake.Configure(func(s *codertest.Settings) { s.Now, s.Version = e.Now, e.Version })
+}
+
+// versions are those that every story is told in.
+var versions = []string{codertest.Oldest, codertest.Newest}
+
+// in has the fake behave as that version.
+func (e *Env) in(version string) *Env {
+	e.Version = version
+	e.Fake.Configure(func(s *codertest.Settings) { s.Version = version })
+	return e
 }
 
 // UseToken gives a token to Admin and, with the newline that people leave, to the ProviderConfig.

@@ -60,7 +60,7 @@ func (f *fault) coderReply() (*http.Response, error) {
 		return nil, f.err
 	}
 	w := httptest.NewRecorder()
-	w.Header().Set(codersdk.BuildVersionHeader, codertest.Version)
+	w.Header().Set(codersdk.BuildVersionHeader, codertest.Newest)
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Retry-After", strconv.Itoa(f.retryAfter))
 	w.WriteHeader(f.status)
@@ -103,11 +103,14 @@ type Scenario struct {
 	Assert  func(e *Env)                    // Checks Coder and the Secrets afterwards.
 }
 
-// Matrix runs each scenario once to learn its steps, and then once for each fault at each step.
+// Matrix runs each scenario against each version of Coder to learn its steps, and then once for each fault at each step.
 func Matrix(t *testing.T, newEnv func(testing.TB) *Env, scenarios map[string]Scenario) {
 	for name, s := range scenarios {
 		t.Run(name, func(t *testing.T) {
-			steps := s.run(newEnv(t), injector{})
+			var steps []step
+			for _, version := range versions {
+				steps = s.run(newEnv(t).in(version), injector{})
+			}
 			if t.Failed() || len(steps) == 0 {
 				t.Fatalf("the scenario took %d steps, and must pass with no fault first", len(steps))
 			}

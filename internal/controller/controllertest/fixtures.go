@@ -108,12 +108,14 @@ type Story struct {
 	Run    func(e *Env)
 }
 
-// Run runs each story in an Env of its own.
+// Run runs each story against each version of Coder, in an Env of its own.
 func Run(t *testing.T, newEnv func(testing.TB) *Env, stories map[string]Story) {
 	for name, s := range stories {
-		t.Run(name, func(t *testing.T) {
-			t.Log(s.Reason)
-			s.Run(newEnv(t))
-		})
+		for _, version := range versions {
+			t.Run(name+"/"+version, func(t *testing.T) {
+				t.Log(s.Reason)
+				s.Run(newEnv(t).in(version))
+			})
+		}
 	}
 }

@@ -31,7 +31,8 @@ func (e *Env) call(next http.RoundTripper, r *http.Request) (*http.Response, err
 	if e.RetryAfter > 0 {
 		return (&fault{status: http.StatusTooManyRequests, retryAfter: e.RetryAfter}).coderReply()
 	}
-	name := r.Method + " " + strings.TrimPrefix(r.URL.Path, "/api/v2")
+	path := strings.TrimPrefix(r.URL.Path, "/api/v2")
+	name := r.Method + " " + path
 	e.Calls = append(e.Calls, name)
 	e.leaks.shown(r.URL.String())
 	f := e.faults.next(step{name: name})
@@ -53,9 +54,7 @@ func (e *Env) call(next http.RoundTripper, r *http.Request) (*http.Response, err
 		return f.coderReply()
 	}
 	if e.faults.fault == nil {
-		if err := conforms(r, sent, res.StatusCode, received); err != nil {
-			e.Errorf("%s disagrees with swagger.json: %v", name, err)
-		}
+		e.checkSwagger(exchange{r.Method, path, sent, res.StatusCode, received})
 	}
 	return res, nil
 }

@@ -6,23 +6,30 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/coderplane/coderplane/internal/coder/codertest"
+	"github.com/coderplane/coderplane/test/fixture"
+
 	"k8s.io/kube-openapi/pkg/validation/spec"
 )
 
-// swagger is Coder's own description of its API, from the module that codersdk comes from.
-var swagger = sync.OnceValues(func() (*spec.Swagger, error) {
-	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/coder/coder/v2").Output()
+// swaggers are Coder's own descriptions of its API, by version.
+var swaggers = map[string]func() (*spec.Swagger, error){
+	codertest.Oldest: sync.OnceValues(func() (*spec.Swagger, error) { return readSwagger(codertest.Oldest) }),
+	codertest.Newest: sync.OnceValues(func() (*spec.Swagger, error) { return readSwagger(codertest.Newest) }),
+}
+
+func readSwagger(version string) (*spec.Swagger, error) {
+	dir, err := fixture.Module("github.com/coder/coder/v2", version)
 	if err != nil {
-		return nil, fmt.Errorf("cannot find Coder's module: %w", err)
+		return nil, err
 	}
-	raw, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "coderd", "apidoc", "swagger.json"))
+	raw, err := os.ReadFile(filepath.Join(dir, "coderd", "apidoc", "swagger.json"))
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +46,12 @@ var swagger = sync.OnceValues(func() (*spec.Swagger, error) {
 	token.SetProperty("allow_list", *spec.ArrayProperty(spec.StringProperty()))
 	stats := doc.Definitions["codersdk.TransitionStats"]
 	stats.SetProperty("P50", *spec.Int64Property()).SetProperty("P95", *spec.Int64Property())
+	if version == codertest.Oldest { // It has no avatar to set, and ignores the field.
+		profile := doc.Definitions["codersdk.UpdateUserProfileRequest"]
+		profile.SetProperty("avatar_url", *spec.StringProperty())
+	}
 	return doc, nil
-})
+}
 
 // proxyWithToken is a reply that swagger.json doesn't define.
 const proxyWithToken = "codersdk.UpdateWorkspaceProxyResponse"
@@ -56,38 +67,57 @@ var errata = map[string]struct {
 	"PATCH /workspaceproxies/{workspaceproxy}":     {http.StatusOK, proxyWithToken},
 }
 
+// An exchange is a call to Coder and its reply.
+type exchange struct {
+	method, path string
+	sent         []byte
+	status       int
+	received     []byte
+}
+
+// checkSwagger holds a request against every version, and its reply against the one whose types wrote it.
+func (e *Env) checkSwagger(x exchange) {
+	for version, swagger := range swaggers {
+		doc, err := swagger()
+		e.Must(err)
+		wrote := version == codertest.Newest
+		if e.Fake == nil {
+			wrote = version == e.Version
+		}
+		if err := x.conforms(doc, wrote); err != nil {
+			e.Errorf("%s %s disagrees with the swagger.json of %s: %v", x.method, x.path, version, err)
+		}
+	}
+}
+
 // conforms checks that an exchange uses a documented route and status, and that its bodies have only
 // documented fields, of the documented types and values.
-func conforms(r *http.Request, sent []byte, status int, received []byte) error {
-	doc, err := swagger()
-	if err != nil {
-		return err
-	}
-	route, op := operation(doc, r.Method, strings.TrimPrefix(r.URL.Path, "/api/v2"))
+func (x exchange) conforms(doc *spec.Swagger, withReply bool) error {
+	route, op := operation(doc, x.method, x.path)
 	if op == nil {
 		return errors.New("no such route")
 	}
 	for _, p := range op.Parameters {
 		if p.In == "body" {
-			if err := fitsJSON(doc, p.Schema, sent, "request"); err != nil {
+			if err := fitsJSON(doc, p.Schema, x.sent, "request"); err != nil {
 				return err
 			}
 		}
 	}
-	if status >= http.StatusBadRequest {
-		return fitsJSON(doc, definition("codersdk.Response"), received, "error")
-	}
-	if fix, ok := errata[r.Method+" "+route]; ok && fix.status == status {
-		return fitsJSON(doc, definition(fix.definition), received, "reply")
-	}
-	documented, ok := op.Responses.StatusCodeResponses[status]
-	if !ok {
-		return fmt.Errorf("%s has no status %d", route, status)
-	}
-	if documented.Schema == nil {
+	documented, ok := op.Responses.StatusCodeResponses[x.status]
+	switch fix := errata[x.method+" "+route]; {
+	case !withReply:
+		return nil
+	case x.status >= http.StatusBadRequest:
+		return fitsJSON(doc, definition("codersdk.Response"), x.received, "error")
+	case fix.status == x.status:
+		return fitsJSON(doc, definition(fix.definition), x.received, "reply")
+	case !ok:
+		return fmt.Errorf("%s has no status %d", route, x.status)
+	case documented.Schema == nil:
 		return nil
 	}
-	return fitsJSON(doc, documented.Schema, received, "reply")
+	return fitsJSON(doc, documented.Schema, x.received, "reply")
 }
 
 func definition(name string) *spec.Schema { return spec.RefSchema("#/definitions/" + name) }
@@ -96,6 +126,7 @@ func definition(name string) *spec.Schema { return spec.RefSchema("#/definitions
 func operation(doc *spec.Swagger, method, path string) (route string, op *spec.Operation) {
 	matches := func(want, got string) bool { return want == got || strings.HasPrefix(want, "{") }
 	for candidate, item := range doc.Paths.Paths {
+		candidate = strings.TrimPrefix(candidate, "/api/v2") // Later versions have it in each path.
 		if !slices.EqualFunc(strings.Split(candidate, "/"), strings.Split(path, "/"), matches) {
 			continue
 		}

@@ -70,20 +70,31 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.License) (o managed.
 		return managed.ExternalObservation{ResourceExists: len(e.ours) > 0}, nil
 	}
 
-	features, err := e.Coder.Features(ctx)
+	features, licenseErrors, err := e.Coder.Features(ctx)
 	if err != nil {
 		return o, err
 	}
-	e.status.ID, e.status.Entitlements = e.want.ID, features
+	e.status.ID, e.status.Entitlements, e.status.Errors = e.want.ID, features, licenseErrors
 	e.status.StartsAt, e.status.ExpiresAt = timeOf(e.want.NotBefore), timeOf(e.want.expiry())
 	e.MaintenanceDue = len(e.remove) > 0
 	if e.want.NotBefore != nil {
 		e.RequeueAt = e.want.NotBefore.Time
 	}
-	if e.want.ended(e.Now) {
-		e.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, msgExpired, e.spec.SecretRef.Name)
-	}
+	e.Waiting = e.fault()
 	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
+}
+
+// fault returns why Coder makes no use of the licence that it holds, if so.
+func (e *external) fault() *reconciler.Problem {
+	if e.want.ended(e.Now) {
+		return reconciler.Problemf(v1alpha1.ReasonInvalid, msgExpired, e.spec.SecretRef.Name)
+	}
+	for _, said := range e.status.Errors {
+		if e.want.ID != "" && strings.Contains(said, e.want.ID) {
+			return reconciler.Problemf(v1alpha1.ReasonInvalid, msgRefused, e.spec.SecretRef.Name, said)
+		}
+	}
+	return nil
 }
 
 func (e *external) Create(ctx context.Context, _ *v1alpha1.License) (managed.ExternalCreation, error) {
@@ -116,9 +127,11 @@ func (e *external) upload(ctx context.Context) error {
 		return err
 	}
 	_, err := e.Coder.AddLicense(ctx, codersdk.AddLicenseRequest{License: e.jwt})
-	if coder.Is(err, coder.Invalid) {
-		// For an expired licence Coder's detail says how long ago, which would differ on each retry.
-		return reconciler.Problemf(v1alpha1.ReasonInvalid, msgRefused, e.spec.SecretRef.Name)
+	switch {
+	case !coder.Is(err, coder.Invalid):
+		return reconciler.Wrap(err, "upload the licence")
+	case e.want.ended(e.Now): // Coder says how long ago, which would differ on each retry.
+		return e.fault()
 	}
-	return reconciler.Wrap(err, "upload the licence")
+	return reconciler.Problemf(v1alpha1.ReasonInvalid, msgRefused, e.spec.SecretRef.Name, coder.Said(err))
 }

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/golang-jwt/jwt/v5"
+
 	"github.com/coder/coder/v2/codersdk"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -20,9 +22,9 @@ func newEnv(t testing.TB) *ct.Env { return ct.New(t, license.Kind) }
 
 // store puts a licence for those days from now into the Secret.
 func store(e *ct.Env, from, to time.Duration) string {
-	jwt := codertest.NewLicense(e.Now().Add(from*day), e.Now().Add(to*day))
-	e.PutSecret(ct.LicenseSecret, map[string]string{v1alpha1.KeyLicense: jwt + "\n"})
-	return jwt
+	text := codertest.NewLicense(e.Now().Add(from*day), e.Now().Add(to*day))
+	e.PutSecret(ct.LicenseSecret, map[string]string{v1alpha1.KeyLicense: text + "\n"})
+	return text
 }
 
 func ready(e *ct.Env) *v1alpha1.License {
@@ -80,6 +82,15 @@ func TestLicense(t *testing.T) {
 				e.Equal("uploads", 1, e.Count(http.MethodPost, "/licenses"))
 			},
 		},
+		"Errors": {Reason: "Coder's errors show, and one about this licence ends Ready.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			e.Fake.Configure(func(s *codertest.Settings) { s.LicenseErrors = []string{"You have multiple replicas."} })
+			e.ExpectRest(cr)
+			e.Equal("errors", []string{"You have multiple replicas."}, cr.Status.AtProvider.Errors)
+			said := "Invalid license (" + cr.Status.AtProvider.ID + ") parsing claims: unknown key"
+			e.Fake.Configure(func(s *codertest.Settings) { s.LicenseErrors = []string{said} })
+			e.Expect(cr, v1alpha1.ReasonInvalid, said)
+		}},
 		"StartsLater": {Reason: "A licence in force stays until its successor starts.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			store(e, 20, 400)
@@ -92,7 +103,10 @@ func TestLicense(t *testing.T) {
 		"BadSuccessor": {Reason: "The old licence stays when the new one is no good.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			store(e, -30, -1)
-			e.Expect(cr, v1alpha1.ReasonInvalid, "Coder refuses")
+			e.Expect(cr, v1alpha1.ReasonInvalid, "expired")
+			locked := jwt.MapClaims{"nbf": 1, "exp": e.Now().Add(day).Unix(), "deployment_ids": []string{"other"}}
+			e.PutSecret(ct.LicenseSecret, map[string]string{v1alpha1.KeyLicense: codertest.SignLicense(locked)})
+			e.Expect(cr, v1alpha1.ReasonInvalid, "cannot be used on this deployment")
 			e.PutSecret(ct.LicenseSecret, map[string]string{v1alpha1.KeyLicense: "pasted-the-wrong-thing"})
 			e.Expect(cr, v1alpha1.ReasonInvalid, "doesn't hold a licence")
 			e.DeleteSecret(ct.LicenseSecret)

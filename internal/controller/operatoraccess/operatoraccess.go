@@ -70,12 +70,14 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.OperatorAccess) (o m
 	if err != nil {
 		return o, reconciler.Wrap(err, "read Coder's version")
 	}
-	features, err := e.session.Features(ctx)
+	features, licenseErrors, err := e.session.Features(ctx)
 	if err != nil {
 		return o, err
 	}
-	e.status.Username, e.status.TokenExpiresAt = e.session.user.Username, e.tokens.expiresAt
-	e.status.Version, e.status.Features = build.Version, features
+	*e.status = v1alpha1.OperatorAccessObservation{
+		Username: e.session.user.Username, TokenExpiresAt: e.tokens.expiresAt, TokenPrefix: e.prefix(),
+		Version: build.Version, Features: features, LicenseErrors: licenseErrors,
+	}
 	e.MaintenanceDue, e.RequeueAt = e.renewalDue() || len(e.tokens.stale) > 0, e.tokens.renewAt
 	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
 }
@@ -122,6 +124,9 @@ func (e *external) signInAndMint(ctx context.Context) error {
 		return err
 	}
 	defer s.close(ctx)
+	if err := e.retireFormer(ctx, s); err != nil {
+		return err
+	}
 	return e.mint(ctx, s)
 }
 

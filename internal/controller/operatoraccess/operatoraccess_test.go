@@ -2,6 +2,7 @@ package operatoraccess_test
 
 import (
 	"maps"
+	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -52,6 +53,25 @@ func supplied(e *ct.Env, values map[string]string) *v1alpha1.OperatorAccess {
 	return cr
 }
 
+// loseSecret deletes an operator's Secret, and gives it the token of another owner.
+func loseSecret(e *ct.Env, cr *v1alpha1.OperatorAccess) reconciler.Managed {
+	e.DeleteSecret(ct.Config)
+	e.Fake.SeedOwner(suppliedToken)
+	e.PutSecret("supplied", map[string]string{v1alpha1.KeyToken: suppliedToken})
+	cr.Spec.ForProvider.CredentialsSecretRef = &v1alpha1.Reference{Name: "supplied"}
+	return e.Apply(cr)
+}
+
+// former checks the account that an OperatorAccess made: its roles, its tokens and its status.
+func former(want ...any) func(*ct.Env) {
+	return func(e *ct.Env) {
+		owner := e.Admin.As(suppliedToken)
+		u := ct.Get(owner.User(e.Context(), operatoraccess.Username))(e)
+		keys := ct.Get(owner.Tokens(e.Context(), operatoraccess.Username, codersdk.TokensFilter{}))(e)
+		e.Equal("the former operator", want, []any{len(u.Roles), len(keys), u.Status})
+	}
+}
+
 func oneOperator(e *ct.Env) {
 	e.Equal("users", 1, ct.Get(e.Admin.As(token(e)).Users(e.Context(), codersdk.UsersRequest{}))(e).Count)
 	e.Equal("tokens", 1, len(tokens(e)))
@@ -75,6 +95,10 @@ func TestFaults(t *testing.T) {
 			Arrange: func(e *ct.Env) reconciler.Managed { cr := ready(e); revoke(e); return cr },
 			Assert:  oneOperator,
 		},
+		"SecretLost": {
+			Arrange: func(e *ct.Env) reconciler.Managed { return loseSecret(e, ready(e)) },
+			Assert:  former(0, 0, codersdk.UserStatusSuspended),
+		},
 		"SuppliedToken": {
 			Arrange: func(e *ct.Env) reconciler.Managed {
 				return supplied(e, map[string]string{v1alpha1.KeyToken: suppliedToken})
@@ -91,12 +115,16 @@ func TestOperatorAccess(t *testing.T) {
 	ct.Run(t, newEnv, map[string]ct.Story{
 		"Status": {Reason: "The status tells the function what Coder is and may do.", Run: func(e *ct.Env) {
 			e.Fake.SeedLicense()
-			e.Fake.Configure(func(s *codertest.Settings) { s.MaxTokenLifetime = time.Hour })
+			e.Fake.Configure(func(s *codertest.Settings) {
+				s.MaxTokenLifetime, s.LicenseErrors = time.Hour, []string{"Too many users."}
+			})
 			got := ready(e).Status.AtProvider
 			e.Equal("status", v1alpha1.OperatorAccessObservation{
 				Username:       operatoraccess.Username,
 				TokenExpiresAt: new(metav1.NewTime(tokens(e)[0].CreatedAt.Add(time.Hour).Truncate(time.Second))),
-				Version:        codertest.Version,
+				TokenPrefix:    tokens(e)[0].TokenName[:len("coderplane-0123456789-")],
+				Version:        e.Version,
+				LicenseErrors:  []string{"Too many users."},
 				Features: []string{
 					"external_provisioner_daemons",
 					"high_availability",
@@ -117,6 +145,12 @@ func TestOperatorAccess(t *testing.T) {
 				ct.Get(e.Admin.As(old).User(e.Context(), codersdk.Me))(e)
 			},
 		},
+		"DatabaseDown": {Reason: "A token that Coder can't look up is not a refused one.", Run: func(e *ct.Env) {
+			cr, old := ready(e), token(e)
+			e.Fake.Configure(func(s *codertest.Settings) { s.DatabaseDown = true })
+			e.Expect(cr, v1alpha1.ReasonFailed)
+			e.Equal("sign-ins, and the token", []any{1, old}, []any{e.Count(http.MethodPost, "/login"), token(e)})
+		}},
 		"Expired": {Reason: "A token that ran out while the provider was down is made anew.", Run: func(e *ct.Env) {
 			cr := ready(e)
 			e.Advance(30 * day)
@@ -211,6 +245,10 @@ func TestOperatorAccess(t *testing.T) {
 				e.ExpectRest(clone)
 				e.SignIn("clone")
 				e.Equal("the source's token, and the number of tokens", []any{old, 2}, []any{token(e), len(tokens(e))})
+
+				e.ExpectRest(loseSecret(e, source))
+				former(1, 1, codersdk.UserStatusActive)(e)
+				e.ExpectRest(clone)
 			},
 		},
 		"LockedOut": {

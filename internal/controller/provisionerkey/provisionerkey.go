@@ -65,13 +65,35 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.ProvisionerKey) (o m
 		return o, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
 	}
 	o.ResourceExists, o.ConnectionDetails = e.key != nil, secret.Data
-	e.status.ID = ""
+	*e.status = v1alpha1.ProvisionerKeyObservation{}
 	if e.key == nil || e.Deleting() {
 		return o, nil
 	}
 	e.status.ID = e.key.ID.String()
 	o.ResourceUpToDate = e.key.ID == stored && e.named(*e.key) && maps.Equal(e.key.Tags, e.spec.Tags)
-	return o, e.Record(ctx, externalName(*e.key), true)
+	if err := e.Record(ctx, externalName(*e.key), true); err != nil {
+		return o, err
+	}
+	e.status.Daemons, err = e.daemons(ctx)
+	return o, err
+}
+
+// daemons returns an empty list rather than nil, which in the status means that Coder has not been asked.
+func (e *external) daemons(ctx context.Context) ([]string, error) {
+	all, err := e.Coder.ListProvisionerKeyDaemons(ctx, e.key.OrganizationID)
+	if err != nil {
+		return nil, reconciler.Wrap(err, "list the provisioners")
+	}
+	names := []string{}
+	for _, k := range all {
+		for _, d := range k.Daemons {
+			if k.Key.ID == e.key.ID {
+				names = append(names, d.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names, nil
 }
 
 // list returns the keys of the organization, and of the one in which our key was last seen.

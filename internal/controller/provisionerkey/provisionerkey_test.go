@@ -81,6 +81,17 @@ func TestProvisionerKey(t *testing.T) {
 			e.ExpectRest(e.Apply(cr))
 			only("coder/pool:site=eu")(e)
 		}},
+		"Daemons": {Reason: "The status names the provisioners of this key, and no others.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			e.Equal("daemons", []string{}, cr.Status.AtProvider.Daemons)
+			org := ct.Get(e.Admin.OrganizationID(e.Context(), ""))(e)
+			theirs := ct.Get(e.Admin.CreateProvisionerKey(e.Context(), org, codersdk.CreateProvisionerKeyRequest{Name: "x"}))(e)
+			e.Fake.SeedDaemon(theirs.Key, "theirs")
+			e.Fake.SeedDaemon(e.Fake.ProvisionerKey("pool"), "b")
+			e.Fake.SeedDaemon(e.Fake.ProvisionerKey("pool"), "a")
+			e.ExpectRest(cr)
+			e.Equal("daemons", []string{"a", "b"}, cr.Status.AtProvider.Daemons)
+		}},
 		"NameTaken": {Reason: "A stranger's key is replaced only under adoptExisting.", Run: func(e *ct.Env) {
 			org := ct.Get(e.Admin.OrganizationID(e.Context(), ""))(e)
 			theirs := ct.Get(

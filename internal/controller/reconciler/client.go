@@ -52,7 +52,9 @@ type statusWriter struct{ client.SubResourceWriter }
 
 func (w statusWriter) Update(ctx context.Context, obj client.Object, opts ...client.SubResourceUpdateOption) error {
 	if s := scopeOf(ctx); s != nil && obj == s.Resource {
-		s.Resource.ManagedStatus().ObservedGeneration = s.before.GetGeneration()
+		if s.concluded() {
+			s.Resource.ManagedStatus().ObservedGeneration = s.before.GetGeneration()
+		}
 		if s.ready != nil {
 			// The blank one comes first, or an equal condition would keep its time.
 			s.Resource.SetConditions(xpv2.Condition{Type: xpv2.TypeReady}, *s.ready)

@@ -131,6 +131,10 @@ func TestReleasedOwnership(t *testing.T) {
 		return func(e *ct.Env) object { return existingTemplate(e, message) }
 	}
 	userStatus := func(_ *ct.Env, o object) { o.resource.(*v1alpha1.User).Status.AtProvider.ID = o.id }
+	userCreated := func(e *ct.Env, o object) {
+		userStatus(e, o)
+		annotation("crossplane.io/external-create-succeeded", "2026-01-01T00:00:00Z")(e, o)
+	}
 	type want struct {
 		Reason  string
 		Deleted bool // Deleting the resource deletes the object.
@@ -157,8 +161,9 @@ func TestReleasedOwnership(t *testing.T) {
 		"LicenseUploaded":    {existingLicense, annotation(uploaded, "0123456789abcdef e0d0c113a620b76e"), ours},
 		"LicenseNotUploaded": {existingLicense, annotation(uploaded, "0123456789abcdef"), want{ct.Available, false}},
 
-		"UserStatus":       {existingUser, userStatus, want{v1alpha1.ReasonInvalid, true}},
-		"UserExternalName": {existingUser, annotation(externalName, "$ID"), theirs},
+		"UserStatus":       {existingUser, userStatus, want{v1alpha1.ReasonInvalid, false}},
+		"UserCreated":      {existingUser, userCreated, want{v1alpha1.ReasonInvalid, true}},
+		"UserExternalName": {existingUser, annotation(externalName, "$ID"), want{v1alpha1.ReasonInvalid, true}},
 
 		"TemplateMessage":      {template("Managed by coderplane: team/starter"), nil, ours},
 		"TemplateRetried":      {template("Managed by coderplane: team/starter\nRetry: 1"), nil, ours},

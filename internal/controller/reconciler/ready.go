@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
@@ -94,6 +95,17 @@ func (s *Scope) setReady(c xpv2.Condition) {
 		c.LastTransitionTime = old.LastTransitionTime
 	}
 	s.ready = &c
+}
+
+// concluded reports whether the spec is in force, or has met something that needs more than time. Only then does
+// status.observedGeneration move, so it tells an edit that is under way from a fault that came later.
+func (s *Scope) concluded() bool {
+	if s.problem == nil {
+		return s.ready != nil && s.ready.Status == corev1.ConditionTrue
+	}
+	return !slices.Contains([]string{
+		v1alpha1.ReasonImporting, v1alpha1.ReasonRateLimited, v1alpha1.ReasonUnreachable, v1alpha1.ReasonFailed,
+	}, s.problem.Reason)
 }
 
 func isReady(mg Managed) bool {

@@ -77,6 +77,19 @@ func TestReconciler(t *testing.T) {
 				e.Equal("Ready", xpv2.ConditionReason(v1alpha1.ReasonUpdating), cr.GetCondition(xpv2.TypeReady).Reason)
 			},
 		},
+		"ObservedGeneration": {
+			Reason: "It moves once an edit is in force or needs a person, and not while Coder is away.",
+			Run: func(e *ct.Env) {
+				cr := ct.ProxyRegistration("edge")
+				e.Ready(cr)
+				e.Down = true
+				e.Expect(e.Apply(cr), v1alpha1.ReasonUnreachable)
+				e.Equal("observedGeneration while Coder is away", int64(1), cr.Status.ObservedGeneration)
+				e.DeleteSecret(ct.Config)
+				e.Expect(cr, v1alpha1.ReasonCredentialsMissing)
+				e.Equal("observedGeneration", int64(2), cr.Status.ObservedGeneration)
+			},
+		},
 		"ObserveOnly": {Reason: "Nothing is changed, and drift is reported.", Run: func(e *ct.Env) {
 			e.Ready(ct.User("admin"))
 			cr := ct.User("admin")
@@ -99,7 +112,7 @@ func TestReconciler(t *testing.T) {
 		"StatusSurvivesUpdate": {Reason: "Adding the finalizer keeps what Observe has found.", Run: func(e *ct.Env) {
 			o := existingUser(e)
 			cr := o.resource.(*v1alpha1.User)
-			cr.Spec.ForProvider.Email = "moved@example.com"
+			cr.Spec.ForProvider.Email, cr.Spec.ForProvider.AdoptExisting = "moved@example.com", true
 			wait(e, e.Apply(cr))
 			e.Reload(cr)
 			e.Equal("the ID after one reconcile", o.id, cr.Status.AtProvider.ID)

@@ -191,24 +191,24 @@ func (e *external) Update(ctx context.Context, _ *v1alpha1.Template) (u managed.
 	return u, nil
 }
 
-// settings repeats those that we don't manage, which Coder would otherwise reset.
+// settings repeats those that we don't manage, which Coder 2.30 would otherwise reset.
 func (e *external) settings() codersdk.UpdateTemplateMeta {
 	t := e.template
 	return codersdk.UpdateTemplateMeta{
-		Name:             e.spec.Name,
+		Name:             &e.spec.Name,
 		DisplayName:      new(cmp.Or(e.spec.DisplayName, t.DisplayName)),
 		Description:      new(cmp.Or(e.spec.Description, t.Description)),
 		Icon:             new(cmp.Or(e.spec.Icon, t.Icon)),
-		DefaultTTLMillis: *cmp.Or(e.ttl, &t.DefaultTTLMillis),
+		DefaultTTLMillis: cmp.Or(e.ttl, &t.DefaultTTLMillis),
 
-		ActivityBumpMillis:             t.ActivityBumpMillis,
-		AllowUserAutostart:             t.AllowUserAutostart,
-		AllowUserAutostop:              t.AllowUserAutostop,
-		AllowUserCancelWorkspaceJobs:   t.AllowUserCancelWorkspaceJobs,
-		FailureTTLMillis:               t.FailureTTLMillis,
-		TimeTilDormantMillis:           t.TimeTilDormantMillis,
-		TimeTilDormantAutoDeleteMillis: t.TimeTilDormantAutoDeleteMillis,
-		RequireActiveVersion:           t.RequireActiveVersion,
+		ActivityBumpMillis:             &t.ActivityBumpMillis,
+		AllowUserAutostart:             &t.AllowUserAutostart,
+		AllowUserAutostop:              &t.AllowUserAutostop,
+		AllowUserCancelWorkspaceJobs:   &t.AllowUserCancelWorkspaceJobs,
+		FailureTTLMillis:               &t.FailureTTLMillis,
+		TimeTilDormantMillis:           &t.TimeTilDormantMillis,
+		TimeTilDormantAutoDeleteMillis: &t.TimeTilDormantAutoDeleteMillis,
+		RequireActiveVersion:           &t.RequireActiveVersion,
 	}
 }
 

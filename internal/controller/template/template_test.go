@@ -213,6 +213,17 @@ func TestTemplate(t *testing.T) {
 				e.Equal("the one that is left", other.Status.AtProvider.ID, templates(e)[0].ID.String())
 			},
 		},
+		"Settings": {Reason: "A TTL can go back to none, and what the spec doesn't name stays.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			theirs := codersdk.UpdateTemplateMeta{AllowUserCancelWorkspaceJobs: new(true)}
+			ct.Get(e.Admin.UpdateTemplateMeta(e.Context(), templates(e)[0].ID, theirs))(e)
+			for _, ttl := range []string{"8h", "0h"} {
+				cr.Spec.ForProvider.DefaultTTL = ttl
+				e.ExpectRest(e.Apply(cr))
+			}
+			got := templates(e)[0]
+			e.Equal("TTL and their setting", []any{int64(0), true}, []any{got.DefaultTTLMillis, got.AllowUserCancelWorkspaceJobs})
+		}},
 		"RenameDeprecated": {
 			Reason: "Coder's list leaves a deprecated template out, which must not lead to a second one.",
 			Run: func(e *ct.Env) {

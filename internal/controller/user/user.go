@@ -51,6 +51,9 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.User) (o managed.Ext
 		*e.status = v1alpha1.UserObservation{}
 		return o, nil
 	}
+	if err := e.claim(ctx, generated != ""); err != nil {
+		return o, err
+	}
 	*e.status = v1alpha1.UserObservation{ID: e.user.ID.String(), Roles: e.roles()}
 	e.status.Status, e.status.LoginType = string(e.user.Status), string(e.user.LoginType)
 	if e.user.LoginType == codersdk.LoginTypePassword {
@@ -61,51 +64,6 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.User) (o managed.Ext
 		e.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, msgOtherEmail, e.user.Username, e.user.Email)
 	}
 	return o, nil
-}
-
-// find returns the account with both the username and the address, or else the one that we knew.
-func (e *external) find(ctx context.Context) (*codersdk.User, error) {
-	named, err := coder.Found(e.Coder.User(ctx, e.spec.Username))
-	if err != nil || (named != nil && (e.recorded(*named) || e.hasEmail(*named))) {
-		return named, reconciler.Wrap(err, "get the user")
-	}
-	known, err := e.known(ctx)
-	if err != nil || known != nil || named == nil {
-		return known, err
-	}
-	*e.status = v1alpha1.UserObservation{}
-	return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Username)
-}
-
-// known returns the account with the recorded ID, whatever its names are now, or nil.
-//
-// Only the whole list proves it gone. A lookup still finds a deleted account, and calls one missing
-// that Coder failed to read or that the token may not see.
-func (e *external) known(ctx context.Context) (*codersdk.User, error) {
-	if e.status.ID == "" {
-		return nil, nil
-	}
-	me, err := e.Coder.User(ctx, codersdk.Me)
-	if err != nil {
-		return nil, reconciler.Wrap(err, "check the token")
-	}
-	if !coder.HasRole(me, codersdk.RoleOwner, codersdk.RoleUserAdmin) {
-		return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsRefused, msgNotAdmin, me.Username)
-	}
-	return e.search(ctx, "", e.recorded)
-}
-
-func (e *external) recorded(u codersdk.User) bool {
-	return e.Owns(reconciler.Identity{Proven: u.ID.String() == e.status.ID})
-}
-
-// search returns the first account that a query finds and that matches, or nil.
-func (e *external) search(ctx context.Context, query string, match func(codersdk.User) bool) (*codersdk.User, error) {
-	found, err := e.Coder.Users(ctx, codersdk.UsersRequest{SearchQuery: query})
-	if i := slices.IndexFunc(found.Users, match); i >= 0 {
-		return &found.Users[i], nil
-	}
-	return nil, reconciler.Wrap(err, "search for the user")
 }
 
 func (e *external) Create(ctx context.Context, cr *v1alpha1.User) (c managed.ExternalCreation, err error) {
@@ -132,11 +90,14 @@ func (e *external) Create(ctx context.Context, cr *v1alpha1.User) (c managed.Ext
 			return c, err
 		}
 	}
-	u, err := e.Coder.CreateUserWithOrgs(ctx, req)
+	err = e.CreateNamed(ctx, e.spec.Username, func() error {
+		u, err := e.Coder.CreateUserWithOrgs(ctx, req)
+		e.user = &u
+		return err
+	})
 	if err != nil {
 		return c, e.refused(ctx, err, fresh)
 	}
-	e.user = &u
 	_, err = e.Update(ctx, cr)
 	return c, err
 }
@@ -179,7 +140,9 @@ func (e *external) Update(ctx context.Context, _ *v1alpha1.User) (u managed.Exte
 	if !e.profileDrifted() {
 		return u, nil
 	}
-	profile := codersdk.UpdateUserProfileRequest{Username: e.spec.Username, Name: cmp.Or(e.name(), e.user.Name)}
+	profile := codersdk.UpdateUserProfileRequest{
+		Username: e.spec.Username, Name: cmp.Or(e.name(), e.user.Name), AvatarURL: e.user.AvatarURL,
+	}
 	_, err = e.Coder.UpdateUserProfile(ctx, id, profile)
 	return u, reconciler.Wrap(err, "update the profile")
 }

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+
 	"github.com/coder/coder/v2/codersdk"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/google/uuid"
@@ -129,7 +131,48 @@ func TestUser(t *testing.T) {
 				e.ExpectRest(cr)
 			},
 		},
-		"Existing": {Reason: "An account with both names is managed, and gets no Secret.", Run: func(e *ct.Env) {
+		"MadeByHand": {Reason: "Someone else's account is neither changed nor deleted, but may be looked at.", Run: func(e *ct.Env) {
+			existing(e, "admin", "admin@example.com")
+			cr := e.Apply(ct.User("admin"))
+			e.Expect(cr, v1alpha1.ReasonNameTaken, "adoptExisting")
+			e.Delete(cr)
+			e.Expect(cr, ct.Gone)
+			e.Equal("accounts", []account{{Username: "admin"}}, accounts(e))
+
+			observer := ct.User("admin")
+			observer.Spec.ManagedResourceSpec, observer.Spec.ForProvider.Roles = ct.Spec(xpv2.ManagementActionObserve), nil
+			e.ExpectRest(e.Apply(observer))
+		}},
+		"MadeAgainByHand": {Reason: "Nor is one that has taken the place of ours.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			e.Must(e.Admin.DeleteUser(e.Context(), uuid.MustParse(cr.Status.AtProvider.ID)))
+			existing(e, "admin", "admin@example.com")
+			e.Expect(cr, v1alpha1.ReasonNameTaken, "adoptExisting")
+		}},
+		"Released": {
+			Reason: "The first release recorded no ID. Its accounts stay managed, and only those that it made are deleted.",
+			Run: func(e *ct.Env) {
+				existing(e, "theirs", "theirs@example.com")
+				for _, cr := range []*v1alpha1.User{ct.User("ours"), ct.User("theirs")} {
+					cr.Spec.ForProvider.AdoptExisting = true
+					e.Ready(cr)
+					meta.RemoveAnnotations(cr, meta.AnnotationKeyExternalName)
+					cr.Spec.ForProvider.AdoptExisting, cr.Spec.ForProvider.Name = false, "Edited"
+					e.ExpectRest(e.Apply(cr))
+					e.Delete(cr)
+					e.Expect(cr, ct.Gone)
+				}
+				e.Equal("accounts", []account{{Username: "theirs", Name: "Edited", Roles: 1}}, accounts(e))
+			},
+		},
+		"Avatar": {Reason: "A rename keeps the person's picture.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			e.Fake.SeedAvatar("admin", "https://example.com/me.png")
+			cr.Spec.ForProvider.Username = "renamed"
+			e.ExpectRest(e.Apply(cr))
+			e.Equal("avatar", "https://example.com/me.png", ct.Get(e.Admin.User(e.Context(), "renamed"))(e).AvatarURL)
+		}},
+		"Adopted": {Reason: "An account with both names is managed on request, and gets no Secret.", Run: func(e *ct.Env) {
 			existing(e, "Admin", "ADMIN@example.com")
 			u := ct.Get(e.Admin.User(e.Context(), "Admin"))(e)
 			want := v1alpha1.UserObservation{
@@ -138,7 +181,10 @@ func TestUser(t *testing.T) {
 				LoginType: v1alpha1.LoginPassword,
 				Roles:     []string{codersdk.RoleOwner},
 			}
-			e.Equal("the status, which names no Secret", want, ready(e).Status.AtProvider)
+			cr := ct.User("admin")
+			cr.Spec.ForProvider.AdoptExisting = true
+			e.Ready(cr)
+			e.Equal("the status, which names no Secret", want, cr.Status.AtProvider)
 			e.Equal("the Secret exists", false, e.Secret(ct.PasswordSecret).Exists())
 			e.Equal("accounts", []account{{Username: "Admin", Roles: 1}}, accounts(e))
 		}},
@@ -253,7 +299,7 @@ func TestUser(t *testing.T) {
 					xpv2.ManagementActionObserve,
 					xpv2.ManagementActionUpdate,
 				)
-				revoked.Spec.ForProvider.Roles = &[]string{}
+				revoked.Spec.ForProvider.Roles, revoked.Spec.ForProvider.AdoptExisting = &[]string{}, true
 				e.Expect(e.Apply(revoked), v1alpha1.ReasonNotFound)
 
 				for range 2 {

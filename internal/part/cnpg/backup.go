@@ -5,6 +5,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
@@ -23,6 +25,7 @@ type Backup struct {
 	Spec   BackupSpec `json:"spec"`
 	Status struct {
 		Phase     string `json:"phase"`
+		BackupID  string `json:"backupId"`
 		StoppedAt string `json:"stoppedAt"`
 	} `json:"status,omitzero"`
 }
@@ -72,6 +75,9 @@ type ObjectStore struct {
 type ObjectStoreSpec struct {
 	Configuration   StoreConfiguration `json:"configuration"`
 	RetentionPolicy string             `json:"retentionPolicy,omitempty"`
+	Sidecar         struct {
+		Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+	} `json:"instanceSidecarConfiguration,omitzero"`
 }
 
 // StoreConfiguration holds the address and the credentials of one cloud.

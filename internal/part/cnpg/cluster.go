@@ -46,6 +46,14 @@ func (c *Cluster) Serves() bool {
 // Ready reports whether CloudNativePG has nothing left to do.
 func (c *Cluster) Ready() bool { return meta.IsStatusConditionTrue(c.Status.Conditions, "Ready") }
 
+// Restarts reports whether CloudNativePG has taken the primary down on purpose, to change it.
+func (c *Cluster) Restarts() bool {
+	return c != nil && slices.Contains([]string{
+		"Primary instance is being restarted in-place", "Primary instance is being restarted without a switchover",
+		"Switchover in progress", "Upgrading cluster", "Upgrading Postgres major version", "Applying configuration",
+	}, c.Status.Phase)
+}
+
 // ClusterSpec is the desired state of a Cluster.
 type ClusterSpec struct {
 	Instances        int32                        `json:"instances"`
@@ -63,9 +71,12 @@ type ClusterSpec struct {
 
 // ClusterStatus is the observed state of a Cluster.
 type ClusterStatus struct {
-	Conditions      []metav1.Condition `json:"conditions"`
-	ReadyInstances  int32              `json:"readyInstances"`
-	CurrentPrimary  string             `json:"currentPrimary"`
+	Conditions []metav1.Condition `json:"conditions"`
+	Phase      string             `json:"phase"`
+	// DanglingPVC are the volumes for which CloudNativePG has yet to make a pod.
+	DanglingPVC     []string `json:"danglingPVC"`
+	ReadyInstances  int32    `json:"readyInstances"`
+	CurrentPrimary  string   `json:"currentPrimary"`
 	InstancesStatus struct {
 		Healthy []string `json:"healthy"`
 	} `json:"instancesStatus"`
@@ -105,7 +116,9 @@ type Origin struct {
 
 // A RecoveryTarget is where the replay of the log stops.
 type RecoveryTarget struct {
-	TargetTime string `json:"targetTime"`
+	BackupID        string `json:"backupID,omitempty"`
+	TargetTime      string `json:"targetTime,omitempty"`
+	TargetImmediate bool   `json:"targetImmediate,omitempty"`
 }
 
 // An ExternalCluster is a server or an archive that a Cluster can be made from.
@@ -123,6 +136,19 @@ type Plugin struct {
 	Name          string            `json:"name"`
 	IsWALArchiver bool              `json:"isWALArchiver,omitempty"`
 	Parameters    map[string]string `json:"parameters,omitempty"`
+}
+
+// Barman returns the Barman Cloud plugin for a folder in an ObjectStore.
+func Barman(store, serverName string) *Plugin {
+	return &Plugin{Name: BarmanPlugin, Parameters: map[string]string{"barmanObjectName": store, "serverName": serverName}}
+}
+
+// Folder returns what was given to Barman.
+func (p *Plugin) Folder() (store, serverName string) {
+	if p == nil || p.Name != BarmanPlugin {
+		return "", ""
+	}
+	return p.Parameters["barmanObjectName"], p.Parameters["serverName"]
 }
 
 // ClusterBackup configures volume snapshots.

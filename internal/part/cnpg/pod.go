@@ -5,6 +5,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
@@ -18,6 +20,7 @@ type Pod struct {
 	Spec struct {
 		InitContainers []Reference `json:"initContainers"`
 	} `json:"spec"`
+	Status corev1.PodStatus `json:"status"`
 }
 
 // LacksBarman reports whether it is an instance that has yet to restart with the plugin's sidecar.

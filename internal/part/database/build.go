@@ -18,15 +18,15 @@ func Build(s Spec, d *Decision) []plan.Desired {
 	if d.Cluster == nil {
 		return all
 	}
-	if s.restores() {
-		all = append(all, objectStore(s, keyRecoveryStore, s.recoveryStore(), s.Recovery.ObjectStore.ObjectStore, ""))
+	if d.RecoveryStore != nil {
+		all = append(all, objectStore(s, keyRecoveryStore, s.recoveryStore(), *d.RecoveryStore))
 	}
 	all = append(all, cluster(s, d))
-	if s.archives() && !d.Cluster.Taken {
-		all = append(all, objectStore(s, keyBackupStore, s.name(), *s.Backup.ObjectStore, s.Backup.Retention))
+	if d.BackupStore != nil {
+		all = append(all, objectStore(s, keyBackupStore, s.backupStore(), *d.BackupStore))
 	}
 	if d.Archive != "" {
-		all = append(all, scheduledBackup(s, d.Archive, d.SuspendSchedule))
+		all = append(all, scheduledBackup(s, d))
 	}
 	if d.UpgradeBackup != "" {
 		all = append(all, upgradeBackup(s, d.UpgradeBackup, d.UpgradeBackupSpec))

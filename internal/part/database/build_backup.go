@@ -10,15 +10,15 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
-const defaultSchedule = "0 2 * * *"
+const defaultSchedule, methodPlugin = "0 2 * * *", "plugin"
 
 // scheduledBackup is that of one archive, since CloudNativePG backs up at once only under a name that is new.
-func scheduledBackup(s Spec, archive string, suspend bool) plan.Desired {
-	return plan.Desired{Key: keySchedule + archive, Object: &cnpg.ScheduledBackup{
+func scheduledBackup(s Spec, d *Decision) plan.Desired {
+	return plan.Desired{Key: keySchedule + d.Archive, Object: &cnpg.ScheduledBackup{
 		TypeMeta:   cnpg.ScheduledBackups.TypeMeta,
-		ObjectMeta: s.meta(names.Bounded(s.name()+"-"+archive, maxBackupName-len("-20060102150405"))),
+		ObjectMeta: s.meta(names.Bounded(s.name()+"-"+d.Archive, maxBackupName-len("-20060102150405"))),
 		Spec: cnpg.ScheduledBackupSpec{
-			BackupSpec: backupSpec(s), Schedule: sixFields(s.Backup.Schedule), Immediate: true, Suspend: suspend,
+			BackupSpec: d.BackupSpec, Schedule: sixFields(s.Backup.Schedule), Immediate: true, Suspend: d.SuspendSchedule,
 		},
 	}}
 }
@@ -29,10 +29,11 @@ func upgradeBackup(s Spec, key string, spec cnpg.BackupSpec) plan.Desired {
 	return s.data(key, b)
 }
 
-func backupSpec(s Spec) cnpg.BackupSpec {
+func backupSpec(s Spec, serverName string) cnpg.BackupSpec {
 	spec := cnpg.BackupSpec{Cluster: cnpg.Reference{Name: s.name()}, Method: "volumeSnapshot"}
 	if s.archives() {
-		spec.Method, spec.PluginConfiguration = "plugin", &cnpg.Plugin{Name: cnpg.BarmanPlugin}
+		// The plugin goes by the Cluster's parameters. These say where a Backup is, once that Cluster is gone.
+		spec.Method, spec.PluginConfiguration = methodPlugin, cnpg.Barman(s.backupStore(), serverName)
 	}
 	return spec
 }

@@ -5,10 +5,11 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"maps"
+
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/cnpg"
-	"github.com/coderplane/coderplane/internal/part/names"
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
@@ -35,7 +36,7 @@ func cluster(s Spec, d *Decision) plan.Desired {
 		c.Annotations = map[string]string{cnpg.AnnotationHibernation: d.Cluster.Hibernation}
 	}
 	if s.archives() {
-		c.Spec.Plugins = []cnpg.Plugin{barman(s.name(), d.Cluster.ServerName)}
+		c.Spec.Plugins = []cnpg.Plugin{*cnpg.Barman(s.backupStore(), d.Cluster.ServerName)}
 		c.Spec.Plugins[0].IsWALArchiver = true
 	} else if s.Backup != nil {
 		c.Spec.Backup = &cnpg.ClusterBackup{}
@@ -43,43 +44,45 @@ func cluster(s Spec, d *Decision) plan.Desired {
 	}
 	desired := s.data(keyCluster, c)
 	desired.Annotations = plan.Merge(
-		d.Record.annotations(), annotation.Origin.With(d.Cluster.Origin), annotation.ServerName.With(d.Cluster.ServerName),
+		d.Record.annotations(), annotation.Origin.With(d.Cluster.Origin), annotation.RestoredFrom.With(d.Cluster.RestoredFrom),
 	)
+	if folder := d.Cluster.ServerName; folder != "" {
+		maps.Copy(desired.Annotations, plan.Merge(annotation.ServerName.With(folder), annotation.Database.With(d.Cluster.ID)))
+	}
 	return desired
 }
 
-func barman(store, serverName string) cnpg.Plugin {
-	parameters := map[string]string{"barmanObjectName": store, "serverName": serverName}
-	return cnpg.Plugin{Name: cnpg.BarmanPlugin, Parameters: parameters}
-}
-
 // recovery returns how a new Cluster gets the data of another, which may keep Coder's under other names.
-func recovery(s Spec, model *cnpg.Bootstrap) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
+// archived is the Backup that the spec names, if that is in a folder of an object store.
+func recovery(s Spec, model *cnpg.Bootstrap, archived *cnpg.Backup, folder string) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
 	b := ptr.Deref(model, cnpg.Bootstrap{})
 	theirs := cmp.Or(b.InitDB, b.Recovery, b.PgBaseBackup, &cnpg.Origin{})
 	origin := &cnpg.Origin{Database: cmp.Or(theirs.Database, owner), Owner: cmp.Or(theirs.Owner, owner)}
 
-	switch r := s.Recovery; {
-	case r.BackupRef != nil:
-		origin.Backup = &cnpg.Reference{Name: string(r.BackupRef.Name)}
-		return &cnpg.Bootstrap{Recovery: origin}, nil
-	case r.ObjectStore != nil:
-		if r.TargetTime != "" {
-			origin.RecoveryTarget = &cnpg.RecoveryTarget{TargetTime: r.TargetTime}
+	restore := func(folder, backupID, time string) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
+		if origin.Source = sourceName; backupID != "" || time != "" {
+			origin.RecoveryTarget = &cnpg.RecoveryTarget{BackupID: backupID, TargetTime: time, TargetImmediate: time == ""}
 		}
-		origin.Source = sourceName
-		plugin := barman(s.recoveryStore(), r.ObjectStore.ServerName)
-		return &cnpg.Bootstrap{Recovery: origin}, []cnpg.ExternalCluster{{Name: sourceName, Plugin: &plugin}}
+		source := cnpg.ExternalCluster{Name: sourceName, Plugin: cnpg.Barman(s.recoveryStore(), folder)}
+		return &cnpg.Bootstrap{Recovery: origin}, []cnpg.ExternalCluster{source}
+	}
+	switch r := s.Recovery; {
+	case archived != nil:
+		return restore(folder, archived.Status.BackupID, "")
+	case r.ObjectStore != nil:
+		return restore(r.ObjectStore.ServerName, r.ObjectStore.BackupID, r.TargetTime)
+	case r.BackupRef != nil:
+		origin.Backup = &cnpg.Reference{Name: s.backupRef()}
+		return &cnpg.Bootstrap{Recovery: origin}, nil
 	}
 	origin.Source = sourceName
-	source := names.Cluster(s.ClonedFrom())
 	return &cnpg.Bootstrap{PgBaseBackup: origin}, []cnpg.ExternalCluster{{
 		Name: sourceName,
 		ConnectionParameters: map[string]string{
-			"host": source + "-rw", "user": "streaming_replica", "dbname": "postgres", "sslmode": "verify-full",
+			"host": s.source + "-rw", "user": "streaming_replica", "dbname": "postgres", "sslmode": "verify-full",
 		},
-		SSLCert:     &cnpg.Reference{Name: source + "-replication", Key: "tls.crt"},
-		SSLKey:      &cnpg.Reference{Name: source + "-replication", Key: "tls.key"},
-		SSLRootCert: &cnpg.Reference{Name: source + "-ca", Key: "ca.crt"},
+		SSLCert:     &cnpg.Reference{Name: s.source + "-replication", Key: "tls.crt"},
+		SSLKey:      &cnpg.Reference{Name: s.source + "-replication", Key: "tls.key"},
+		SSLRootCert: &cnpg.Reference{Name: s.source + "-ca", Key: "ca.crt"},
 	}}
 }

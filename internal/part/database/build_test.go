@@ -3,6 +3,8 @@ package database
 import (
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/cnpg"
 	"github.com/coderplane/coderplane/internal/plan"
@@ -11,6 +13,7 @@ import (
 
 func TestBuild(t *testing.T) {
 	const archives = "backup: {objectStore: {destinationPath: 's3://a'}}"
+	store := &cnpg.ObjectStoreSpec{}
 	for reason, tc := range map[string]struct {
 		spec     string
 		decision Decision
@@ -18,10 +21,9 @@ func TestBuild(t *testing.T) {
 	}{
 		"an external database has a record": {"", Decision{External: "external-a"}, "ConfigMap"},
 		"ours is a Cluster":                 {"", Decision{Cluster: &Cluster{}}, "Cluster"},
-		"a restore reads from a store":      {restores, Decision{Cluster: &Cluster{}}, "ObjectStore Cluster"},
-		"a schedule follows its archive":    {archives, Decision{Cluster: &Cluster{}, Archive: "a"}, "Cluster ObjectStore ScheduledBackup"},
+		"a restore reads from a store":      {restores, Decision{Cluster: &Cluster{}, RecoveryStore: store}, "ObjectStore Cluster"},
+		"a schedule follows its archive":    {archives, Decision{Cluster: &Cluster{}, BackupStore: store, Archive: "a"}, "Cluster ObjectStore ScheduledBackup"},
 		"an upgrade has its own backup":     {backups, Decision{Cluster: &Cluster{}, UpgradeBackup: "k"}, "Cluster Backup"},
-		"someone else's gets no store":      {archives, Decision{Cluster: &Cluster{Taken: true}}, "Cluster"},
 		"an undecided one gets nothing":     {archives, Decision{}, "none"},
 	} {
 		table.Check(t, reason, tc.want, table.Kinds(Build(specOf(t, tc.spec), &tc.decision)))
@@ -53,9 +55,20 @@ func TestObjectStore(t *testing.T) {
 		"'s3://a'" + secret: `s3Credentials: {accessKeyId: {name: s, key: ACCESS_KEY_ID},
 			secretAccessKey: {name: s, key: ACCESS_SECRET_KEY}}`,
 	} {
-		built := objectStore(specOf(t, ""), "k", "a", table.Parse[v1alpha1.ObjectStore](t, "{destinationPath: "+store+"}"), "")
-		c := built.Object.(*cnpg.ObjectStore).Spec.Configuration
+		c := storeConfiguration(table.Parse[v1alpha1.ObjectStore](t, "{destinationPath: "+store+"}"))
 		table.Check(t, store, table.Parse[cnpg.StoreConfiguration](t, want), cnpg.StoreConfiguration{S3: c.S3, Google: c.Google, Azure: c.Azure})
+	}
+}
+
+func TestSidecarResources(t *testing.T) {
+	for database, want := range map[string]string{
+		"":                     "",
+		"requests: {cpu: '2'}": "requests: {cpu: 50m}",
+		"requests: {cpu: 10m, hugepages-2Mi: 2Mi}": "requests: {cpu: 10m}",
+		"limits: {cpu: '4', memory: 512Mi}":        "{requests: {cpu: 50m, memory: 128Mi}, limits: {cpu: '1', memory: 512Mi}}",
+	} {
+		got := sidecarResources(table.Parse[*corev1.ResourceRequirements](t, database))
+		table.Check(t, "The sidecar should have what a quota demands of "+database, table.Parse[corev1.ResourceRequirements](t, want), got)
 	}
 }
 

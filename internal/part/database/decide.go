@@ -3,10 +3,10 @@ package database
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"k8s.io/utils/ptr"
 
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/cnpg"
 	"github.com/coderplane/coderplane/internal/part/env"
@@ -30,9 +30,12 @@ type Decision struct {
 	External, Alias annotation.DatabaseID
 	Cluster         *Cluster
 
+	// BackupStore and RecoveryStore are set if the Cluster archives, or has yet to be restored from an archive.
+	BackupStore, RecoveryStore *cnpg.ObjectStoreSpec
 	// Archive names the ScheduledBackup, which may have to be suspended.
 	Archive         string
 	SuspendSchedule bool
+	BackupSpec      cnpg.BackupSpec
 	// UpgradeBackup is the key of the Backup before an upgrade. Its spec can't change once it exists.
 	UpgradeBackup     string
 	UpgradeBackupSpec cnpg.BackupSpec
@@ -64,6 +67,10 @@ func Decide(s Spec, f *Facts, p policy.Policy) (*Decision, error) {
 	if rollout.Frozen(d.Constraints) != nil {
 		if f.deleting() {
 			d.Drop, d.KeepData = keyCluster, plan.Keys{keyRecoveryStore}
+		} else if f.Duplicated { // It must leave its original's folder at once.
+			if c, err := decideCluster(s, f); err == nil && breach(s, f, c, p) == nil {
+				d.Cluster, d.Record = c, f.Record
+			}
 		}
 		return d, nil
 	}
@@ -72,13 +79,14 @@ func Decide(s Spec, f *Facts, p policy.Policy) (*Decision, error) {
 	switch {
 	case f.External && f.Missing == "":
 		d.External, d.Alias = f.ID, f.Alias
-	case ours && !awaitsSource(s, f):
+	case ours && awaitedSource(s, f) == nil:
 		var err error
 		if d.Cluster, err = decideCluster(s, f); err != nil {
 			return nil, err
 		}
 		d.Breach = breach(s, f, d.Cluster, p)
 		d.KeepData, d.Keep = plan.Keys{keyRecoveryStore}, plan.Keys{keyRecord}
+		d.BackupStore, d.RecoveryStore = backupStore(s, f), recoveryStore(s, f)
 		d.decideBackups(s, f)
 	}
 	if secret := s.Secret(); ours || f.External && f.URLField == "" {
@@ -97,20 +105,43 @@ func (d *Decision) decideBackups(s Spec, f *Facts) {
 	}
 	// CloudNativePG fails a backup for good that comes before the Cluster is set up for it.
 	possible := func() bool {
-		return unavailable(s, f) == nil && f.Cluster.Ready() && !f.LacksBarman && f.Existing.Matches(cluster(s, d))
+		lacksBarman := s.archives() && slices.ContainsFunc(f.Pods, (*cnpg.Pod).LacksBarman)
+		return unavailable(s, f) == nil && f.Cluster.Ready() && !lacksBarman && f.Existing.Matches(cluster(s, d))
 	}
 	d.Archive, d.SuspendSchedule = f.Archive, s.Suspended || !f.scheduled() && !possible()
-	if f.UpgradeBackup != nil || f.Upgrading() && possible() {
-		d.UpgradeBackup = f.upgradeKey(f.Image)
-		d.UpgradeBackupSpec = ptr.Deref(f.UpgradeBackup, cnpg.Backup{Spec: backupSpec(s)}).Spec
+	d.BackupSpec = backupSpec(s, f.ServerName)
+	if key := f.nextUpgradeKey(); f.UpgradeBackup != nil || key != "" && possible() {
+		d.UpgradeBackup, d.UpgradeBackupSpec = key, ptr.Deref(f.UpgradeBackup, cnpg.Backup{Spec: d.BackupSpec}).Spec
 	}
 }
 
-// upgradeBackups returns the backup of each upgrade that began. That of one that was called off
-// goes, so that the next try takes a fresh one.
-func upgradeBackups(f *Facts) plan.Keys {
-	return slices.DeleteFunc(f.Workload.Keys.With(keyUpgradeBackup), func(key string) bool {
-		// A template that has been applied may start at any moment, whatever the spec now says.
-		return strings.HasPrefix(key, f.upgradePrefix()) && key != f.upgradeKey(f.Workload.CurrentImage)
-	})
+func backupStore(s Spec, f *Facts) *cnpg.ObjectStoreSpec {
+	if !s.archives() || f.Existing.Taken() {
+		return nil
+	}
+	store := storeSpec(s, *s.Backup.ObjectStore, f.BackupStore, f.Cluster)
+	store.RetentionPolicy = s.Backup.Retention
+	return store
+}
+
+// recoveryStore is a copy even of one that exists, since CloudNativePG stalls a Cluster whose store is deleted.
+func recoveryStore(s Spec, f *Facts) *cnpg.ObjectStoreSpec {
+	switch {
+	case s.restores():
+		return storeSpec(s, s.Recovery.ObjectStore.ObjectStore, f.RecoveryStore, f.Cluster)
+	case f.SourceStore != nil:
+		store := f.SourceStore.Spec
+		store.RetentionPolicy = ""
+		return &store
+	}
+	return nil
+}
+
+// storeSpec gives default resources to no sidecar that runs without them, since that would restart the database.
+func storeSpec(s Spec, store v1alpha1.ObjectStore, current *cnpg.ObjectStore, c *cnpg.Cluster) *cnpg.ObjectStoreSpec {
+	spec := &cnpg.ObjectStoreSpec{Configuration: storeConfiguration(store)}
+	if current == nil || current.Spec.Sidecar.Resources.Size() > 0 || !c.Serves() || store.SidecarResources != nil {
+		spec.Sidecar.Resources = ptr.Deref(store.SidecarResources, sidecarResources(s.Resources))
+	}
+	return spec
 }

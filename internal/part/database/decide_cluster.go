@@ -28,6 +28,9 @@ type Cluster struct {
 	// Budget asks CloudNativePG for its PodDisruptionBudgets.
 	Budget bool
 
+	// ID is the one that it has, which its ServerName is for.
+	ID               annotation.DatabaseID
+	RestoredFrom     string
 	Origin           annotation.DataOrigin
 	Bootstrap        *cnpg.Bootstrap
 	ExternalClusters []cnpg.ExternalCluster
@@ -42,7 +45,10 @@ func decideCluster(s Spec, f *Facts) (*Cluster, error) {
 		// Without an image the operator would pick its own default, which may be a major upgrade.
 		ImageName:   cmp.Or(s.ImageName, model.ImageName),
 		Hibernation: hibernation(s, f),
-		Origin:      f.Origin,
+		ID:          f.ID, Origin: f.Origin, RestoredFrom: f.RestoredFrom,
+	}
+	if heldPostgres(s, f) != nil {
+		c.ImageName = model.ImageName
 	}
 	c.ServerName = serverName(s, f, c.ImageName)
 
@@ -55,7 +61,10 @@ func decideCluster(s Spec, f *Facts) (*Cluster, error) {
 		// These also name the application's user, so they must outlive the recovery.
 		c.Bootstrap, c.ExternalClusters = model.Bootstrap, model.ExternalClusters
 	default:
-		c.Bootstrap, c.ExternalClusters = recovery(s, model.Bootstrap)
+		c.Bootstrap, c.ExternalClusters = recovery(s, model.Bootstrap, f.Backup, f.SourceFolder)
+		if f.Backup != nil {
+			c.RestoredFrom = f.Backup.Name
+		}
 	}
 	// The primary's budget lasts until a standby takes over, so with one instance it would block a drain for good.
 	// Where there are standbys already, it stays as someone may have set it.
@@ -100,6 +109,8 @@ func hibernation(s Spec, f *Facts) string {
 // serverName gives each Cluster a folder of its own, so that none writes over its source or its predecessor.
 func serverName(s Spec, f *Facts, image string) string {
 	switch xr := s.Workload.Composite; {
+	case f.Duplicated:
+		return s.name() + "-" + names.Hash(f.ServerName, string(f.ID))
 	case f.ServerName != "" && majorOf(image) != majorOf(f.Cluster.Spec.ImageName):
 		// A major upgrade starts the log over, under file names that the folder has already.
 		return s.name() + "-" + names.Hash(f.ServerName, majorOf(image))
@@ -118,9 +129,11 @@ func refuseRecovery(s Spec, f *Facts) error {
 		return plan.Invalid("spec.database.recovery", msgHasData, s.name())
 	}
 	made := f.Cluster.Spec
-	bootstrap, sources := recovery(s, made.Bootstrap)
+	bootstrap, sources := recovery(s, made.Bootstrap, nil, "")
 	same := plan.Hash([]any{bootstrap, sources}) == plan.Hash([]any{made.Bootstrap, made.ExternalClusters})
-	if f.RecoveryStore != nil {
+	if f.RestoredFrom != "" {
+		same = f.RestoredFrom == s.backupRef()
+	} else if f.RecoveryStore != nil {
 		have, want := f.RecoveryStore.Spec.Configuration, s.Recovery.ObjectStore
 		same = same && have.DestinationPath == want.DestinationPath && have.EndpointURL == string(want.EndpointURL)
 	}
@@ -137,7 +150,7 @@ func breach(s Spec, f *Facts, c *Cluster, p policy.Policy) (err error) {
 	}
 	err = cmp.Or(err, p.Database(c.Instances))
 	if s.ImageName != "" || f.Cluster == nil && c.ImageName != "" {
-		err = cmp.Or(err, p.Image("spec.database.imageName", c.ImageName))
+		err = cmp.Or(err, p.Image("spec.database.imageName", cmp.Or(s.ImageName, c.ImageName)))
 	}
 	return err
 }

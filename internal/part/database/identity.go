@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/mod/semver"
-
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/cnpg"
 	"github.com/coderplane/coderplane/internal/part/names"
@@ -18,7 +16,6 @@ const elsewhere annotation.DatabaseID = "unknown"
 var (
 	connectionURI = regexp.MustCompile(`(?s)^postgres(?:ql)?://(?:[^/?]*@)?([^/?]*)/?([^?]*)`)
 	placeKeywords = regexp.MustCompile(`(?:^|[?&\s])((?:host|port|dbname)\s*=\s*[^&\s]+)`)
-	releaseTag    = regexp.MustCompile(`^v?(\d+\.\d+\.\d+(?:-rc\.\d+)?)$`)
 	leadingDigits = regexp.MustCompile(`^\d*`)
 )
 
@@ -71,14 +68,6 @@ func serverOf(host string) string { return strings.TrimSuffix(strings.ToLower(ho
 
 func idOf(place []string) annotation.DatabaseID {
 	return annotation.DatabaseID("external-" + names.Hash(place...))
-}
-
-// versionOf returns the version of Coder that an image's tag names, or "" if the tag is no release.
-func versionOf(image string) string {
-	if m := releaseTag.FindStringSubmatch(names.ImageTag(image)); m != nil {
-		return semver.Canonical("v" + m[1])
-	}
-	return ""
 }
 
 // majorOf reads PostgreSQL's major version from an image's tag, as CloudNativePG does.

@@ -8,7 +8,10 @@ const (
 	msgStayDown        = "Waiting for the database: see the condition DatabaseReady."
 	msgDeleting        = "Cluster %q is being deleted."
 	msgNoPrimary       = "Cluster %q has no ready primary: kubectl describe clusters.postgresql.cnpg.io/%[1]s says why."
-	msgStarting        = "Waiting for Cluster %q to start. " +
+	msgRestarting      = "CloudNativePG is restarting Cluster %q to change it."
+	msgNoPod           = "Cluster %q has no pod. Most likely a quota or an admission policy refuses it, as CloudNativePG's " +
+		"log would show: make room, or set spec.database.resources and backup.objectStore.sidecarResources."
+	msgStarting = "Waiting for Cluster %q to start. " +
 		"If this lasts, kubectl describe clusters.postgresql.cnpg.io/%[1]s says why."
 	msgRestoring = "Waiting for Cluster %q to be restored. " +
 		"If this lasts, kubectl logs --selector %s=%[1]s --tail 100 says why."
@@ -16,6 +19,13 @@ const (
 		"or use it through spec.database.external."
 	msgCloneSource = "Waiting for Cluster %q to serve: spec.database.recovery.controlPlaneRef must name " +
 		"a running control plane in this namespace with a composed database."
+	msgBackupIncomplete = "Waiting for Backup %q to complete. If it has failed, name another in spec.database.recovery."
+	msgBackupLost       = "The ObjectStore that holds Backup %q can't be found: " +
+		"describe it in spec.database.recovery.objectStore, with the backupID %s."
+	msgPostgresUnconfirmed = "The upgrade to PostgreSQL %s can't be undone, and there is no backup: " +
+		"set spec.database.backup, or confirm it with the annotation %s=%s."
+	msgPostgresWaits = "The upgrade to PostgreSQL %s waits until Coder serves its current spec. " +
+		"To have it now and with no backup, set the annotation %s=%s."
 	msgVanished = "The Cluster %q that Coder ran on is gone. To go on with a new one, " +
 		"which is empty unless spec.database.recovery fills it, set the annotation %s=%s."
 	msgChanged = "The spec points to another database than the one Coder runs on, and no data is copied. " +
@@ -35,7 +45,7 @@ const (
 // Of warnings.
 const (
 	msgNoVersion = "The tag of %s is not a version, so downgrades can't be refused " +
-		"and a restart may upgrade Coder unnoticed: use a tag such as v2.30.0."
+		"and a restart may upgrade Coder unnoticed: use a tag such as v2.34.18."
 	msgCopy = "This is a copy, with no provisioner, workspace rights or routes: " +
 		"set spec.database.recovery.promote to true once the original is gone for good."
 )

@@ -3,8 +3,6 @@ package database
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -48,16 +46,15 @@ type Facts struct {
 	Origin          annotation.DataOrigin
 	// ServerName is the folder that the Cluster archives to, and Hibernation is on, off or "".
 	ServerName, Hibernation string
-	RecoveryStore           *cnpg.ObjectStore
+	// Duplicated is true if the Cluster was made from a copy of another's manifest, and so has that one's folder.
+	Duplicated bool
+	// NextPostgres is the major version that the spec asks for, if the Cluster has a lower one.
+	NextPostgres string
+	// Pods are the Cluster's. They are listed only while it doesn't serve, or a backup is due.
+	Pods []*cnpg.Pod
 
-	// Archive tells which data is backed up and where. It is "" until there is both.
-	Archive  string
-	Schedule *cnpg.ScheduledBackup
-	// Backups are those of the Archive, oldest first. UpgradeBackup is that of the upgrade to Image.
-	Backups       []*cnpg.Backup
-	UpgradeBackup *cnpg.Backup
-	// LacksBarman is true while a backup is due and an instance has no sidecar to take it.
-	LacksBarman bool
+	BackupFacts
+	RecoveryFacts
 }
 
 // A Record holds what belongs to the data, and so lives as long as it does.
@@ -80,19 +77,13 @@ func (f *Facts) Copy() bool { return f.Origin == annotation.OriginCopy }
 
 // Upgrading reports whether the Image is of another version than the last, and has yet to start.
 func (f *Facts) Upgrading() bool {
-	last, version := f.Record.Image, versionOf(f.Image)
-	return last != "" && last != f.Image && (version == "" || version != versionOf(last))
+	last, version := f.Record.Image, names.CoderVersion(f.Image)
+	return last != "" && last != f.Image && (version == "" || version != names.CoderVersion(last))
 }
 
-// upgradeKey returns the key of the backup for an upgrade that has yet to begin.
-func (f *Facts) upgradeKey(image string) string { return f.upgradePrefix() + names.Hash(image) }
-
-func (f *Facts) upgradePrefix() string {
-	return fmt.Sprintf("%s%s-%d-", keyUpgradeBackup, f.ID, f.Record.Changes)
-}
-
-// Observe gathers the facts of a database. last is from the composite's status, for when the Deployment is gone.
-func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.DatabaseStatus) *Facts {
+// Observe gathers the facts of a database, and completes the names in its Spec. last is from the composite's status,
+// for when the Deployment is gone.
+func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.DatabaseStatus) (Spec, *Facts) {
 	f := &Facts{
 		Workload:         w,
 		Previous:         previousID(o, w, ptr.Deref(last, v1alpha1.DatabaseStatus{})),
@@ -101,6 +92,10 @@ func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.Databa
 	}
 	url, given := w.Env.Given(env.DatabaseURL)
 	f.External, f.URLField = given || s.External != nil, url.Field
+	if !f.External {
+		s.cluster = observeName(o, s.Workload.Composite.Name, s.backupRef() != "")
+		s.source = observeName(o, s.ClonedFrom(), false)
+	}
 	if !given {
 		w.Sources.Observe(o, s.Secret())
 		f.URLField, url = "", env.Value{Text: w.Sources.Read(s.Secret())[s.Secret().Key]}
@@ -127,7 +122,20 @@ func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.Databa
 	if f.Missing == "" && !f.External && s.Backup != nil {
 		f.observeBackups(o, s)
 	}
-	return f
+	if f.Cluster != nil && f.InUse() && !f.Cluster.Serves() || f.backupDue(s) {
+		f.Pods = observed.List(o, cnpg.Pods, cnpg.LabelCluster, s.name())
+	}
+	return s, f
+}
+
+// observeName returns that of a control plane's Cluster. A long name has two forms, and the one that exists counts.
+func observeName(o *observed.State, controlPlane string, fromBackup bool) string {
+	usual, restored := names.Cluster(controlPlane), names.RestoredCluster(controlPlane)
+	exists := func(name string) bool { return observed.Get(o, cnpg.Clusters, name) != nil }
+	if usual == restored || exists(usual) || !exists(restored) && !fromBackup {
+		return usual
+	}
+	return restored
 }
 
 func previousID(o *observed.State, w *workload.Facts, last v1alpha1.DatabaseStatus) annotation.DatabaseID {
@@ -172,15 +180,19 @@ func (f *Facts) observeCluster(o *observed.State, s Spec) {
 	f.ID, f.Origin = clusterID(f.Cluster), origin(s, f.Cluster)
 	if c := f.Cluster; c != nil {
 		f.ServerName, f.Hibernation = annotation.ServerName.Read(c), c.Annotations[cnpg.AnnotationHibernation]
+		madeFor := annotation.Database.Read(c)
+		f.Duplicated = f.ServerName != "" && madeFor != "" && !madeFor.Is(f.ID)
+		current, next := majorOf(c.Spec.ImageName), majorOf(s.ImageName)
+		if current != "" && semver.Compare("v"+next, "v"+current) > 0 {
+			f.NextPostgres = next
+		}
 	} else if s.ClonedFrom() != "" {
-		f.Source = observed.Get(o, cnpg.Clusters, names.Cluster(s.ClonedFrom()))
+		f.Source = observed.Get(o, cnpg.Clusters, s.source)
 	}
 	if c := cmp.Or(f.Cluster, f.Source); c != nil {
 		f.Record = readRecord(c)
 	}
-	if f.Cluster != nil && s.restores() {
-		f.RecoveryStore, _ = observed.Ours(o, cnpg.ObjectStores, s.recoveryStore())
-	}
+	f.observeRecovery(o, s)
 }
 
 // origin follows the Cluster once it exists, so that removing spec.database.recovery promotes nothing.
@@ -222,7 +234,7 @@ func (f *Facts) recordStart() {
 		r.Changes++
 	}
 	r.Image = image
-	if v := versionOf(image); f.mayGoBackTo(v) {
+	if v := names.CoderVersion(image); f.mayGoBackTo(v) {
 		r.Version, r.SpentDowngrade = v, v
 	} else if semver.Compare(v, r.Version) > 0 {
 		r.Version = v
@@ -233,34 +245,3 @@ func (f *Facts) recordStart() {
 func (f *Facts) mayGoBackTo(version string) bool {
 	return version != "" && version == f.AllowedDowngrade && version != f.Record.SpentDowngrade
 }
-
-func (f *Facts) observeBackups(o *observed.State, s Spec) {
-	if f.Upgrading() {
-		f.UpgradeBackup, _ = observed.Ours(o, cnpg.Backups, s.upgradeBackupName(f.upgradeKey(f.Image)))
-	}
-	if f.Cluster == nil {
-		return
-	}
-	// The archive is as the cluster has it, so an edit that is refused changes nothing.
-	if !s.archives() {
-		f.Archive = names.Hash(string(f.ID), string(s.Backup.VolumeSnapshot.ClassName))
-	} else if store, _ := observed.Ours(o, cnpg.ObjectStores, s.name()); store != nil && f.ServerName != "" {
-		// The generation tells a return to an earlier destination, whose log now has a gap.
-		f.Archive = names.Hash(string(f.ID), f.ServerName, string(store.UID), strconv.FormatInt(store.Generation, 10))
-	}
-	if f.Schedule, _ = observed.ByKey(o, cnpg.ScheduledBackups, keySchedule+f.Archive); f.Schedule != nil {
-		f.Backups = slices.DeleteFunc(observed.List(o, cnpg.Backups, cnpg.LabelCluster, s.name()), func(b *cnpg.Backup) bool {
-			return b.Labels[cnpg.LabelSchedule] != f.Schedule.Name && b.CreationTimestamp.Before(&f.Schedule.CreationTimestamp)
-		})
-		slices.SortStableFunc(f.Backups, func(a, b *cnpg.Backup) int {
-			return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
-		})
-	}
-	due := !f.scheduled() && !s.Suspended || f.Upgrading() && f.UpgradeBackup == nil
-	if due && s.archives() {
-		pods := observed.List(o, cnpg.Pods, cnpg.LabelCluster, s.name())
-		f.LacksBarman = slices.ContainsFunc(pods, (*cnpg.Pod).LacksBarman)
-	}
-}
-
-func (f *Facts) scheduled() bool { return f.Schedule != nil && !f.Schedule.Spec.Suspend }

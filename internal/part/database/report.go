@@ -7,12 +7,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/names"
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
 // Report sets DatabaseReady and BackupReady. The status is nil while there is nothing to show.
 func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseStatus) {
-	ready := unavailable(s, f).Condition(v1alpha1.TypeDatabaseReady)
+	ready := cmp.Or(unavailable(s, f), heldPostgres(s, f)).Condition(v1alpha1.TypeDatabaseReady)
 	if d.External != "" {
 		ready = plan.Because(v1alpha1.ReasonExternal, msgExternal).TrueCondition(v1alpha1.TypeDatabaseReady)
 	}
@@ -28,7 +29,7 @@ func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseS
 			r.Conditions = append(r.Conditions, reportBackups(f, &status).Condition(v1alpha1.TypeBackupReady))
 		}
 	}
-	if versionOf(f.Image) == "" {
+	if names.CoderVersion(f.Image) == "" {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(msgNoVersion, f.Image))
 	}
 	if f.Copy() {
@@ -50,7 +51,9 @@ func reportBackups(f *Facts, status *v1alpha1.DatabaseStatus) *plan.Cause {
 			cause = plan.Because(v1alpha1.ReasonBackupFailed, msgBackupFailed, b.Name)
 		}
 	}
-	if f.Schedule != nil && meta.IsStatusConditionFalse(f.Cluster.Status.Conditions, "ContinuousArchiving") {
+	// Archiving also fails in passing: before an instance has restarted with the plugin, and while it stops.
+	tried := cause == nil || cause.Reason == v1alpha1.ReasonBackupFailed
+	if tried && f.Cluster.Serves() && meta.IsStatusConditionFalse(f.Cluster.Status.Conditions, "ContinuousArchiving") {
 		return plan.Because(v1alpha1.ReasonBackupFailed, msgNotArchiving)
 	}
 	return cause

@@ -53,7 +53,8 @@ func (f *Facts) deleting() bool { return f.Cluster != nil && f.Cluster.DeletionT
 // A restored Cluster that doesn't archive restarts as soon as it serves, to drop the plugin's
 // sidecar, and is Ready only afterwards.
 func waitForRestore(s Spec, f *Facts) []rollout.Constraint {
-	if c := f.Cluster; !s.restores() || c == nil || f.InUse() || c.Ready() || s.archives() && c.Serves() {
+	c, fromStore := f.Cluster, s.restores() || f.RestoredFrom != ""
+	if !fromStore || c == nil || f.InUse() || c.Ready() || s.archives() && c.Serves() {
 		return nil
 	}
 	return rollout.KeepPods.For(plan.Because(v1alpha1.ReasonWaiting, msgRestoring, s.name(), cnpg.LabelCluster))
@@ -109,8 +110,8 @@ func unavailable(s Spec, f *Facts) *plan.Cause {
 		return env.Missing(f.Missing)
 	case f.External:
 		return nil
-	case awaitsSource(s, f):
-		return plan.Because(v1alpha1.ReasonSourceMissing, msgCloneSource, names.Cluster(s.ClonedFrom()))
+	case awaitedSource(s, f) != nil:
+		return awaitedSource(s, f)
 	case f.Existing.Taken():
 		return plan.Because(v1alpha1.ReasonNameTaken, msgTaken, s.name())
 	case hibernates && s.Suspended:
@@ -118,25 +119,37 @@ func unavailable(s Spec, f *Facts) *plan.Cause {
 	case !hibernates && f.Cluster.Serves():
 		return nil
 	case f.InUse() && f.Workload.Deployment.Status.Replicas > 0:
-		return plan.Because(v1alpha1.ReasonDatabaseUnavailable, msgNoPrimary, s.name())
+		return outage(s, f)
 	}
 	return plan.Because(v1alpha1.ReasonWaiting, msgStarting, s.name())
 }
 
-func awaitsSource(s Spec, f *Facts) bool {
-	return f.Cluster == nil && s.ClonedFrom() != "" && !f.Source.Serves()
+// outage tells a restart, which passes by itself, from a fault.
+func outage(s Spec, f *Facts) *plan.Cause {
+	stuck := func(p *cnpg.Pod) bool { return p.DeletionTimestamp == nil && workload.Stuck(p.Status) }
+	switch {
+	case f.Cluster != nil && len(f.Cluster.Status.DanglingPVC) > 0 && len(f.Pods) == 0:
+		return plan.Because(v1alpha1.ReasonDatabaseUnavailable, msgNoPod, s.name())
+	case f.Cluster.Restarts() && !slices.ContainsFunc(f.Pods, stuck):
+		return plan.Because(v1alpha1.ReasonWaiting, msgRestarting, s.name())
+	}
+	return plan.Because(v1alpha1.ReasonDatabaseUnavailable, msgNoPrimary, s.name())
 }
 
-// AwaitedBackup returns why an upgrade waits for its backup, if it does.
-func AwaitedBackup(s Spec, f *Facts) *plan.Cause {
-	if !f.Upgrading() || !f.ID.Composed() || s.Backup == nil || f.UpgradeBackup.Completed() {
-		return nil
+// awaitedSource returns why a new Cluster can't be told where its data is, if so.
+func awaitedSource(s Spec, f *Facts) *plan.Cause {
+	const missing = v1alpha1.ReasonSourceMissing
+	switch {
+	case f.Cluster != nil:
+	case s.ClonedFrom() != "" && !f.Source.Serves():
+		return plan.Because(missing, msgCloneSource, s.source)
+	case f.Backup == nil:
+	case !f.Backup.Completed():
+		return plan.Because(missing, msgBackupIncomplete, f.Backup.Name)
+	case f.SourceStore == nil:
+		return plan.Because(missing, msgBackupLost, f.Backup.Name, f.Backup.Status.BackupID)
 	}
-	name := s.upgradeBackupName(f.upgradeKey(f.Image))
-	if f.UpgradeBackup.Failed() {
-		return plan.Because(v1alpha1.ReasonBackupFailed, msgUpgradeBackupFailed, name)
-	}
-	return plan.Because(v1alpha1.ReasonBackingUp, msgUpgradeBackup, name)
+	return nil
 }
 
 func refuseTwoSources(s Spec, f *Facts) error {
@@ -158,7 +171,7 @@ func refuseOrphaning(s Spec, f *Facts) error {
 
 func refuseDowngrade(f *Facts) error {
 	const key = v1alpha1.AnnotationAllowDowngrade
-	switch v := versionOf(f.Image); {
+	switch v := names.CoderVersion(f.Image); {
 	case v == "" || f.mayGoBackTo(v) || semver.Compare(v, f.Record.Version) >= 0:
 		return nil
 	case v == f.AllowedDowngrade:

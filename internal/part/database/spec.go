@@ -33,6 +33,9 @@ type Spec struct {
 	Suspended bool
 	// UserSet is that of the plan.Input.
 	UserSet func(path ...string) bool
+
+	// cluster and source name the Cluster and the one that it clones, once they are observed.
+	cluster, source string
 }
 
 // Secret returns where the database's URL is, unless the user gives it as a variable.
@@ -51,9 +54,18 @@ func (s Spec) ClonedFrom() string {
 	return ""
 }
 
-func (s Spec) name() string          { return names.Cluster(s.Workload.Composite.Name) }
-func (s Spec) recordName() string    { return names.Object(s.name() + "-record") }
-func (s Spec) recoveryStore() string { return s.name() + "-source" }
+// backupRef returns the name of the Backup to restore, or "".
+func (s Spec) backupRef() string {
+	if r := s.Recovery; r != nil && r.BackupRef != nil {
+		return string(r.BackupRef.Name)
+	}
+	return ""
+}
+
+func (s Spec) name() string          { return cmp.Or(s.cluster, s.backupStore()) }
+func (s Spec) backupStore() string   { return names.Cluster(s.Workload.Composite.Name) }
+func (s Spec) recordName() string    { return names.Object(s.backupStore() + "-record") }
+func (s Spec) recoveryStore() string { return s.backupStore() + "-source" }
 func (s Spec) archives() bool        { return s.Backup != nil && s.Backup.ObjectStore != nil }
 func (s Spec) restores() bool        { return s.Recovery != nil && s.Recovery.ObjectStore != nil }
 func (s Spec) retains() bool         { return s.DeletionPolicy != v1alpha1.DeletionDelete }

@@ -48,6 +48,10 @@ func validateBackup(c *check.Checker, b *v1alpha1.Backup) {
 	c.That((b.ObjectStore == nil) != (b.VolumeSnapshot == nil), field, "set either objectStore or volumeSnapshot")
 	c.That(b.Retention == "" || b.VolumeSnapshot == nil, field+".retention", msgNoPruning)
 
+	if b.ObjectStore != nil {
+		c.Resources(field+".objectStore.sidecarResources", b.ObjectStore.SidecarResources)
+	}
+
 	valid := schedulePattern.MatchString(b.Schedule)
 	if valid {
 		_, err := schedules.Parse(sixFields(b.Schedule))
@@ -60,6 +64,9 @@ func validateRecovery(c *check.Checker, r *v1alpha1.Recovery) {
 	const field = "spec.database.recovery"
 	c.That(check.Count(r.BackupRef != nil, r.ObjectStore != nil, r.ControlPlaneRef != nil) == 1, field,
 		"set exactly one of backupRef, objectStore and controlPlaneRef")
+	if r.ObjectStore != nil {
+		c.Resources(field+".objectStore.sidecarResources", r.ObjectStore.SidecarResources)
+	}
 	if r.TargetTime != "" {
 		_, err := time.Parse(time.RFC3339, r.TargetTime)
 		c.That(err == nil, field+".targetTime", "%.64q is not a time such as 2026-01-31T08:00:00Z", r.TargetTime)

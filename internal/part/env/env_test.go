@@ -69,7 +69,22 @@ func TestMerge(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var got corev1.Container
 			got.Args, got.Env = env.Read(table.Parse[corev1.Container](t, tc.user), sources).Merge([]env.Var{tc.ours})
+			got.Env = env.Unique(got.Env)
 			table.Check(t, tc.reason, table.Parse[corev1.Container](t, tc.want), got)
 		})
+	}
+}
+
+func TestUnique(t *testing.T) {
+	const secret = "valueFrom: {secretKeyRef: {name: s, key: k}}"
+	for vars, want := range map[string]string{
+		"{name: X, value: a}, {name: X, value: b}":                         "{name: X, value: b}",
+		"{name: X, value: a}, {name: X, value: '$(X),b $$(X)'}":            "{name: X, value: 'a,b $$(X)'}",
+		"{name: X, value: a}, {name: B, value: $(X)}, {name: X, value: b}": "{name: B, value: a}, {name: X, value: b}",
+		"{name: X, value: a}, {name: X, value: b}, {name: B, value: $(X)}": "{name: X, value: b}, {name: B, value: $(X)}",
+		"{name: X, " + secret + "}, {name: X, value: b}":                   "{name: X, value: b}",
+		"{name: X, " + secret + "}, {name: X, value: '$(X),b'}":            "{name: REPLACED_0_X, " + secret + "}, {name: X, value: '$(REPLACED_0_X),b'}",
+	} {
+		table.Check(t, vars, table.Parse[[]corev1.EnvVar](t, "["+want+"]"), env.Unique(table.Parse[[]corev1.EnvVar](t, "["+vars+"]")))
 	}
 }

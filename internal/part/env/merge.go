@@ -30,15 +30,23 @@ func DefaultPattern(name, pattern string) Var {
 // Force returns a variable that takes the place of whatever the user gave for it.
 func Force(e corev1.EnvVar) Var { return Var{EnvVar: e, forced: true} }
 
-// Merge returns the arguments and the variables of a container that has both the user's and ours.
+// Merge returns the arguments and the variables of a container that has both the user's and ours. A variable that
+// the user replaces is still there, for theirs to refer to, until Unique takes it out.
 func (u User) Merge(ours []Var) (args []string, vars []corev1.EnvVar) {
 	var last []corev1.EnvVar
-	// An optional reference that resolves to nothing would still name a variable twice.
+	// An optional reference that resolves to nothing would hide ours.
 	replaced := map[string]bool{}
 	args = u.container.Args
 	for _, v := range ours {
-		switch _, set := u.Lookup(v.Name); {
-		case set && !v.forced, v.Value == "" && v.ValueFrom == nil:
+		_, set := u.Lookup(v.Name)
+		switch {
+		case v.Value == "" && v.ValueFrom == nil:
+			continue
+		case set && !v.forced:
+			_, listed := u.index[v.Name]
+			if _, sourced := u.fromSources(v.Name); listed && !sourced && !v.pattern {
+				vars = append(vars, v.EnvVar)
+			}
 			continue
 		case v.pattern:
 			last = append(last, v.EnvVar)
@@ -50,12 +58,8 @@ func (u User) Merge(ours []Var) (args []string, vars []corev1.EnvVar) {
 		}
 		replaced[v.Name] = true
 	}
-	for i, e := range u.container.Env {
-		if u.index[e.Name] == i && !replaced[e.Name] {
-			vars = append(vars, e)
-		}
-	}
-	return args, slices.Concat(vars, last)
+	theirs := slices.DeleteFunc(slices.Clone(u.container.Env), func(e corev1.EnvVar) bool { return replaced[e.Name] })
+	return args, slices.Concat(vars, theirs, last)
 }
 
 func withoutFlag(args []string, variable string) (kept []string) {

@@ -1,6 +1,9 @@
 package env
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/coderplane/coderplane/internal/observed"
 	"github.com/coderplane/coderplane/internal/plan"
 )
@@ -15,6 +18,7 @@ func (f Facts) Observe(o *observed.State, uses ...Use) Facts {
 		if u.ConfigMap {
 			if cm := observed.Get(o, plan.ConfigMaps, u.Name); cm != nil {
 				c.Data = plan.Merge(cm.Data)
+				c.Binary = slices.Collect(maps.Keys(cm.BinaryData))
 			}
 			c.Pending = !o.Known(plan.ConfigMaps.TypeMeta, u.Name)
 		} else {
@@ -38,6 +42,8 @@ type Facts map[Source]Content
 type Content struct {
 	// Data is nil if the object is missing.
 	Data map[string]string
+	// Binary are the keys of a ConfigMap that only a volume can show.
+	Binary []string
 	// Pending is true until Crossplane has fetched it.
 	Pending bool
 }
@@ -52,6 +58,11 @@ func (f Facts) Read(u Use) map[string]string {
 		return map[string]string{u.Key: v}
 	}
 	return nil
+}
+
+// Mountable reports whether a volume finds what it uses.
+func (f Facts) Mountable(u Use) bool {
+	return f.Read(u) != nil || slices.Contains(f[u.Source].Binary, u.Key)
 }
 
 // dispensable reports whether the pod starts without it. That takes knowing that it is missing: a

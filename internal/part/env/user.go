@@ -34,10 +34,8 @@ type Value struct {
 func Read(c corev1.Container, sources Facts) User {
 	u := User{container: c, sources: sources, index: make(map[string]int, len(c.Env))}
 	for i, e := range c.Env {
-		u.index[e.Name] = i
-	}
-	for _, e := range c.Env {
 		u.values = append(u.values, u.resolve(e))
+		u.index[e.Name] = i
 	}
 	return u
 }
@@ -94,9 +92,13 @@ func (u User) fromArgs(name string) (text string, found bool) {
 
 // fromEnv looks among the variables that have been resolved so far, then in envFrom.
 func (u User) fromEnv(name string) (Value, bool) {
-	if i, ok := u.index[name]; ok && i < len(u.values) && u.values[i] != nil {
+	if i, ok := u.index[name]; ok && u.values[i] != nil {
 		return *u.values[i], true
 	}
+	return u.fromSources(name)
+}
+
+func (u User) fromSources(name string) (Value, bool) {
 	for _, from := range slices.Backward(u.container.EnvFrom) {
 		if key, ok := strings.CutPrefix(name, from.Prefix); ok {
 			if text, ok := u.sources.Read(useOfSource(from))[key]; ok {

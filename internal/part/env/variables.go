@@ -11,6 +11,7 @@ const (
 	ProvisionerDaemons  = "CODER_PROVISIONER_DAEMONS"
 	RedirectToAccessURL = "CODER_REDIRECT_TO_ACCESS_URL"
 	DerpOnly            = "CODER_PROXY_DERP_ONLY"
+	ProvisionerName     = "CODER_PROVISIONER_DAEMON_NAME"
 	ProvisionerKey      = "CODER_PROVISIONER_DAEMON_KEY"
 )
 
@@ -21,6 +22,8 @@ func flag(variable string) string {
 		return "--postgres-url"
 	case DerpOnly:
 		return "--derp-only"
+	case ProvisionerName:
+		return "--name"
 	case ProvisionerKey:
 		return "--key"
 	}

@@ -9,6 +9,9 @@ import (
 // Build returns the Service for some pods, its certificates and its route.
 func Build(s Spec, d *Decision, pods *metav1.LabelSelector) []plan.Desired {
 	all := []plan.Desired{service(s, d, pods)}
+	if d.KeepsAddress {
+		all = append(all, bootstrapService(s, pods))
+	}
 	for _, c := range d.Certificates {
 		if c.Keep {
 			all = append(all, plan.Keep(c.Issue.Key)...)
@@ -17,7 +20,7 @@ func Build(s Spec, d *Decision, pods *metav1.LabelSelector) []plan.Desired {
 		}
 	}
 	switch route := d.Address.Route; {
-	case route.Host == "" || d.Closed != nil:
+	case route.Host == "" || !d.publishes():
 	case s.ingress() != nil:
 		all = append(all, plan.Desired{Key: keyIngress, Object: ingress(s, route), Withheld: d.ServiceTaken})
 	case !d.ServiceTaken:

@@ -2,10 +2,13 @@ package exposure
 
 import (
 	networkingv1 "k8s.io/api/networking/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/internal/plan"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 )
+
+var ingresses = plan.NewKind[networkingv1.Ingress]("networking.k8s.io/v1", "Ingress")
 
 func ingress(s Spec, route v1alpha1.Hosts) *networkingv1.Ingress {
 	paths := networkingv1.IngressRuleValue{HTTP: &networkingv1.HTTPIngressRuleValue{Paths: []networkingv1.HTTPIngressPath{{
@@ -23,7 +26,7 @@ func ingress(s Spec, route v1alpha1.Hosts) *networkingv1.Ingress {
 		spec.Rules = append(spec.Rules, networkingv1.IngressRule{Host: host, IngressRuleValue: paths})
 	}
 	return &networkingv1.Ingress{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "Ingress"},
+		TypeMeta:   ingresses.TypeMeta,
 		ObjectMeta: s.Workload.Meta(s.name(), nil, s.ingress().Annotations),
 		Spec:       spec,
 	}

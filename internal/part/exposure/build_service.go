@@ -11,10 +11,14 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
+const labelOfNoPod = "coder.com/waiting-for-owner"
+
 func service(s Spec, d *Decision, pods *metav1.LabelSelector) plan.Desired {
 	in := s.service()
 	spec := corev1.ServiceSpec{Type: s.serviceType(), Selector: pods.MatchLabels, SessionAffinity: in.SessionAffinity}
-	if d.Closed != nil {
+	if d.KeepsAddress {
+		spec.Selector = plan.Merge(spec.Selector, map[string]string{labelOfNoPod: "true"})
+	} else if d.Closed != nil {
 		spec.Type = corev1.ServiceTypeClusterIP
 	}
 	spec.Ports = servicePorts(s, spec.Type)
@@ -34,6 +38,14 @@ func service(s Spec, d *Decision, pods *metav1.LabelSelector) plan.Desired {
 		Object:      &corev1.Service{TypeMeta: plan.Services.TypeMeta, ObjectMeta: meta, Spec: spec},
 		Annotations: plan.Merge(address, annotation.OpenFor.With(d.OpenFor)),
 	}
+}
+
+// bootstrapService leads the provider to the pods while the other Service leads nowhere.
+func bootstrapService(s Spec, pods *metav1.LabelSelector) plan.Desired {
+	return plan.Desired{Key: keyBootstrapService, Object: &corev1.Service{
+		TypeMeta: plan.Services.TypeMeta, ObjectMeta: s.Workload.Meta(s.bootstrapName(), nil, nil),
+		Spec: corev1.ServiceSpec{Selector: pods.MatchLabels, Ports: servicePorts(s, corev1.ServiceTypeClusterIP)},
+	}}
 }
 
 func servicePorts(s Spec, t corev1.ServiceType) (ports []corev1.ServicePort) {

@@ -22,15 +22,25 @@ type Decision struct {
 	// Closed is why nothing may be reachable from outside yet. OpenFor is the database on which it may.
 	Closed  *plan.Cause
 	OpenFor annotation.DatabaseID
+	// KeepsAddress closes a workload that has been published: its load balancer and its route stay, and lead to no pod.
+	KeepsAddress bool
+	// ProviderURL is where the provider reaches the pods.
+	ProviderURL string
 	// ServiceTaken keeps a route from leading to someone else's Service.
 	ServiceTaken bool
 	Certificates []Certificate
 }
 
+func (d *Decision) publishes() bool { return d.Closed == nil || d.KeepsAddress }
+
 // Decide finds the public address, and what follows from it. It returns a Decision even with a refusal.
 func Decide(s Spec, f *Facts, closed *plan.Cause) (d *Decision, err error) {
-	d = &Decision{Closed: closed, ServiceTaken: f.ServiceTaken}
-	if d.Address, err = resolveAddress(s, f, closed == nil); err != nil {
+	d = &Decision{Closed: closed, KeepsAddress: closed != nil && f.Published}
+	d.ProviderURL, d.ServiceTaken = s.URL(), f.ServiceTaken
+	if d.KeepsAddress {
+		d.ProviderURL, d.ServiceTaken = s.urlOf(s.bootstrapName()), f.ServiceTaken || f.BootstrapServiceTaken
+	}
+	if d.Address, err = resolveAddress(s, f, d.publishes()); err != nil {
 		return d, err
 	}
 	var secrets []string

@@ -16,6 +16,8 @@ const (
 		"If this lasts, check that spec.expose.gateway.parentRefs names one that exists."
 	msgRouteRefused = "Gateway %q refuses the route (%s): " +
 		"check that a listener matches the host and allows routes from this namespace."
+	msgNoIngressAddress = "Ingress %q has no address. Some controllers give none; " +
+		"if yours does, check that spec.expose.ingress.className is its class."
 	msgNoLoadBalancer = "Waiting for Service %q to get an address. " +
 		"If this lasts, check that the cluster has a load balancer controller."
 )

@@ -1,6 +1,7 @@
 package exposure
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"slices"
@@ -25,7 +26,9 @@ const annotationIssuedFor = "cert-manager.io/certificate-name"
 type Facts struct {
 	Workload *workload.Facts
 
-	ServiceTaken bool
+	ServiceTaken, BootstrapServiceTaken bool
+	// Published is true if there is a route, or a Service with an address outside the cluster.
+	Published bool
 	// AdoptedPorts are those of a Service that is about to be adopted.
 	AdoptedPorts []corev1.ServicePort
 	// Offered are the load balancer's host names, then its IP addresses. LastAddress is the one in use.
@@ -45,6 +48,8 @@ type Facts struct {
 	RefusingGateway, RefusalReason string
 	// RouteAccepted is true if any Gateway has accepted the HTTPRoute as it now is.
 	RouteAccepted bool
+	// IngressAddressed is true if a controller has given the Ingress an address.
+	IngressAddressed bool
 }
 
 // A KeyPair is what a Secret holds.
@@ -68,6 +73,7 @@ func Observe(o *observed.State, s Spec, w *workload.Facts, last v1alpha1.Address
 	f := &Facts{Workload: w, LastURL: last.AccessURL, KeyPairs: map[string]KeyPair{}, Issued: map[string]Issued{}}
 	f.observeService(o, s)
 	f.observeRoute(o)
+	f.BootstrapServiceTaken = s.MayClose && f.Published && o.Existing(plan.Services.TypeMeta, s.bootstrapName()).Taken()
 	// Pods that were adopted or restored have no status to tell of theirs.
 	if f.LastURL == "" && w.EverUnpaused() {
 		current, _ := workload.ObserveCurrentEnv(o, w).Given(env.AccessURL)
@@ -107,6 +113,7 @@ func (f *Facts) observeService(o *observed.State, s Spec) {
 	if service == nil {
 		return
 	}
+	f.Published = cmp.Or(service.Spec.Type, corev1.ServiceTypeClusterIP) != corev1.ServiceTypeClusterIP
 	f.OpenFor = annotation.OpenFor.Read(service)
 	if annotation.SpecHash.Read(service) == "" && o.Composite.Adopt {
 		f.AdoptedPorts = service.Spec.Ports
@@ -127,7 +134,10 @@ func isIPv6(s *corev1.Service) bool {
 }
 
 func (f *Facts) observeRoute(o *observed.State) {
+	in, _ := observed.ByKey(o, ingresses, keyIngress)
 	route, _ := observed.ByKey(o, httpRoutes, keyHTTPRoute)
+	f.Published = f.Published || in != nil || route != nil
+	f.IngressAddressed = in != nil && len(in.Status.LoadBalancer.Ingress) > 0
 	if route == nil {
 		return
 	}

@@ -30,9 +30,16 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) (plan.Report, v
 	if len(d.Certificates) > 0 {
 		r.Conditions = append(r.Conditions, fault.Condition(v1alpha1.TypeCertificateReady))
 	}
-	if d.Address.Route.Host != "" || s.serviceType() != corev1.ServiceTypeClusterIP {
-		r.Conditions = append(r.Conditions, unreachable(s, f, d, objects).Condition(v1alpha1.TypeExposed))
+	if d.Address.Route.Host == "" && s.serviceType() == corev1.ServiceTypeClusterIP {
+		return r, status
 	}
+	exposed := unreachable(s, f, d, objects).Condition(v1alpha1.TypeExposed)
+	if !exposed.True {
+		r.Unready = append(r.Unready, keyService)
+	} else if s.ingress() != nil && !f.IngressAddressed { // Not every controller gives one, so Ready doesn't wait.
+		exposed.Cause = *plan.Because(v1alpha1.ReasonWaitingForAddress, msgNoIngressAddress, s.name())
+	}
+	r.Conditions = append(r.Conditions, exposed)
 	return r, status
 }
 

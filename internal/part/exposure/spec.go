@@ -17,6 +17,7 @@ import (
 
 const (
 	keyService            = plan.KeyPrefix + "service"
+	keyBootstrapService   = plan.KeyPrefix + "bootstrap-service"
 	keyIngress            = plan.KeyPrefix + "ingress"
 	keyHTTPRoute          = plan.KeyPrefix + "http-route"
 	keyPodCertificate     = plan.KeyPrefix + "pod-certificate"
@@ -35,6 +36,8 @@ type Spec struct {
 	ClusterDomain string
 	// NeedsPublicURL refuses to fall back on the in-cluster URL.
 	NeedsPublicURL bool
+	// MayClose is true for a workload that is reachable from outside only while it has an owner.
+	MayClose bool
 }
 
 // Outward reports whether the spec asks for a way in from outside the cluster.
@@ -43,7 +46,11 @@ func (s Spec) Outward() bool {
 }
 
 // URL returns that of the Service, inside the cluster.
-func (s Spec) URL() string { return baseURL("http", s.inClusterHost(), s.httpPort()).String() }
+func (s Spec) URL() string { return s.urlOf(s.name()) }
+
+func (s Spec) urlOf(service string) string {
+	return baseURL("http", s.hostOf(service), s.httpPort()).String()
+}
 
 // Secrets returns those that hold the certificates with which the pods end HTTPS themselves.
 func (s Spec) Secrets() (uses []env.Use) {
@@ -67,8 +74,11 @@ func (s Spec) gateway() *v1alpha1.Gateway     { return ptr.Deref(s.Expose, v1alp
 func (s Spec) podIssuer() *v1alpha1.IssuerRef { return ptr.Deref(s.TLS, v1alpha1.PodTLS{}).IssuerRef }
 func (s Spec) servesTLS() bool                { return len(s.Secrets()) > 0 }
 
-func (s Spec) inClusterHost() string {
-	return s.name() + "." + s.Workload.Composite.Namespace + ".svc." + cmp.Or(s.ClusterDomain, "cluster.local")
+func (s Spec) bootstrapName() string { return names.Service(s.name() + "-bootstrap") }
+func (s Spec) inClusterHost() string { return s.hostOf(s.name()) }
+
+func (s Spec) hostOf(service string) string {
+	return service + "." + s.Workload.Composite.Namespace + ".svc." + cmp.Or(s.ClusterDomain, "cluster.local")
 }
 
 func (s Spec) httpPort() int32 {

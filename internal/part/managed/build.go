@@ -1,6 +1,7 @@
 package managed
 
 import (
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
 
@@ -11,11 +12,30 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
+// A Link ties a workload's managed resources to one Coder. A workload that is pointed at another control plane gets
+// another, so that the earlier resources can still delete what they made.
+type Link struct {
+	// Spec is that of the workload, with the Name of the ProviderConfig.
+	workload.Spec
+	// Suffix ends the keys of the ProviderConfig and of the resources. It is empty for the first Link.
+	Suffix string
+}
+
+// Access says how the provider reaches Coder.
+type Access struct {
+	URL         string
+	Credentials v1alpha1.SecretKeyRef
+	CABundle    *v1alpha1.SecretKeyRef
+}
+
 // Build returns those of a credential's objects whose turn has come, and those that stay.
-func (c Credential) Build(w workload.Spec, request, secret plan.Desired) []plan.Desired {
+func (c Credential) Build(l Link, request, secret plan.Desired) []plan.Desired {
 	all := append(plan.Keep(c.Keep...), plan.KeepAs(plan.Desired{Until: workload.Key}, c.KeepUntilReady...)...)
 	if c.Credentials.Name != "" {
-		all = append(all, Config(w, c.URL, c.Credentials))
+		all = append(all, Config(l, c.Access))
+	}
+	if c.Awaited {
+		request.Annotations = map[string]string{meta.AnnotationKeyPollInterval: "10s"}
 	}
 	if c.Request {
 		all = append(all, request)
@@ -27,12 +47,13 @@ func (c Credential) Build(w workload.Spec, request, secret plan.Desired) []plan.
 }
 
 // Config returns the ProviderConfig through which a workload's managed resources reach Coder.
-func Config(w workload.Spec, url string, token v1alpha1.SecretKeyRef) plan.Desired {
-	return plan.Desired{Key: KeyConfig, Object: &provider.ProviderConfig{
-		TypeMeta:   Configs.TypeMeta,
-		ObjectMeta: w.Meta(w.Name, nil, nil),
-		Spec:       provider.ProviderConfigSpec{URL: url, TokenSecretRef: SecretKey(token, provider.KeyToken)},
-	}}
+func Config(l Link, a Access) plan.Desired {
+	spec := provider.ProviderConfigSpec{URL: a.URL, TokenSecretRef: SecretKey(a.Credentials, provider.KeyToken)}
+	if a.CABundle != nil {
+		spec.CABundleSecretRef = new(SecretKey(*a.CABundle, provider.KeyCABundle))
+	}
+	config := &provider.ProviderConfig{TypeMeta: Configs.TypeMeta, ObjectMeta: l.Meta(l.Name, nil, nil), Spec: spec}
+	return plan.Desired{Key: KeyConfig + l.Suffix, Object: config}
 }
 
 // SecretKey returns a reference in the provider's terms, which have no default key.

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/workload"
@@ -37,9 +39,10 @@ var (
 
 // State is how a managed resource fares. It is zero while that is unknown.
 type State struct {
-	Ready   bool
-	Reason  v1alpha1.Reason
-	Message string
+	// Concluded is true once the provider has put this spec in force, or has found why it can't.
+	Ready, Concluded bool
+	Reason           v1alpha1.Reason
+	Message          string
 }
 
 // StateOf returns how a resource fares as it is desired, which says nothing of what it was before an edit.
@@ -52,51 +55,25 @@ func (f Facts) StateOf(d plan.Desired) State {
 
 // Failure returns the cause, with what failed, if the resource needs more than time.
 func (s State) Failure(fallback v1alpha1.Reason, what string) *plan.Cause {
-	passing := []v1alpha1.Reason{provider.ReasonUpdating, provider.ReasonImporting, provider.ReasonRateLimited}
+	passing := []v1alpha1.Reason{
+		v1alpha1.Reason(xpv2.ReasonCreating), provider.ReasonUpdating, provider.ReasonImporting, provider.ReasonRateLimited,
+	}
 	if s.Ready || s.Message == "" || slices.Contains(passing, s.Reason) {
 		return nil
 	}
 	return plan.Because(cmp.Or(s.Reason, fallback), "%s: %s", what, s.Message)
 }
 
+// Unsynced returns why Coder doesn't hold a resource as it is desired, which may be only a matter of time.
+func (s State) Unsynced(what string) *plan.Cause {
+	if cause := s.Failure(v1alpha1.ReasonWaiting, what); cause != nil || s.Concluded {
+		return cause
+	}
+	return Awaited(v1alpha1.ReasonWaiting, what)
+}
+
 // Awaited returns the cause of waiting for a resource that has not done its job yet.
 func Awaited(r v1alpha1.Reason, what string) *plan.Cause { return plan.Because(r, msgAwaited, what) }
-
-// A Credential is the decision on a proxy's token or a provisioner's key: a managed resource requests
-// it from Coder, and a Secret holds it for the pods.
-type Credential struct {
-	// URL and Credentials make the ProviderConfig, and Request is true if the managed resource may use that.
-	URL         string
-	Credentials v1alpha1.SecretKeyRef
-	Request     bool
-	// Value is what Coder issued. From then on a failure is only Unsynced, since the pods work all the same.
-	Value    string
-	Unsynced *plan.Cause
-	// Cause is why the pods can't have it yet.
-	Cause                *plan.Cause
-	Keep, KeepUntilReady plan.Keys
-}
-
-// Receive takes what the managed resource has got from Coder, if anything.
-func (c *Credential) Receive(s State, what, value string) {
-	c.Value, c.Unsynced = value, s.Failure(v1alpha1.ReasonWaiting, what)
-	if value == "" {
-		s.Ready = false
-		c.Cause = cmp.Or(s.Failure(v1alpha1.ReasonRegistering, what), Awaited(v1alpha1.ReasonRegistering, what))
-	}
-}
-
-// Report sets CoderSynced, and a condition that says whether the pods can have the credential.
-func (c Credential) Report(t v1alpha1.ConditionType, w *workload.Decision) (r plan.Report) {
-	if w.Frozen() {
-		return c.Cause.Report(t)
-	}
-	if c.Value != "" {
-		r.Conditions = plan.Conditions{c.Unsynced.Condition(v1alpha1.TypeCoderSynced)}
-	}
-	r.Conditions = append(r.Conditions, c.Cause.Condition(t))
-	return r
-}
 
 // Join returns the status of a control plane, or why a proxy or a provisioner can't join it.
 // needsOperator is for those that bring no credentials.
@@ -117,10 +94,11 @@ func (cp ControlPlane) Join(needsOperator bool) (none v1alpha1.CoderControlPlane
 	return *cp.Status, nil
 }
 
-// Image returns that of a proxy or a provisioner. It follows the server's, but not while that migrates.
-func (cp ControlPlane) Image(s workload.Spec, f *workload.Facts, server string) string {
+// Image returns that of a proxy or a provisioner. It follows the server's, but not while that migrates. last is from
+// its status, for when the Deployment is gone.
+func (cp ControlPlane) Image(s workload.Spec, f *workload.Facts, server, last string) string {
 	if cp.Upgrading && f.EverUnpaused() {
 		server = f.CurrentImage
 	}
-	return cmp.Or(s.Image, server, f.LastImage, workload.DefaultImage)
+	return cmp.Or(s.Image, server, f.LastImage, last, workload.DefaultImage)
 }

@@ -1,7 +1,10 @@
 package managed
 
 import (
+	"slices"
 	"strings"
+
+	"github.com/coderplane/coderplane/internal/part/names"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -26,6 +29,7 @@ type Resource[T any] interface {
 	*T
 	metav1.Object
 	GetCondition(xpv2.ConditionType) xpv2.Condition
+	ManagedStatus() *xpv2.ManagedResourceStatus
 }
 
 // Observe returns the composed resource with a key or nil, and its facts.
@@ -35,8 +39,31 @@ func Observe[T any, R Resource[T]](o *observed.State, kind plan.Kind[T], key str
 	}
 	if c := r.GetCondition(xpv2.TypeReady); c.ObservedGeneration >= r.GetGeneration() {
 		f.State = State{Ready: c.Status == corev1.ConditionTrue, Reason: v1alpha1.Reason(c.Reason), Message: c.Message}
+		f.State.Concluded = f.State.Ready || r.ManagedStatus().ObservedGeneration >= r.GetGeneration()
 	}
 	return r, f
+}
+
+// ObserveLink returns the Link to a control plane. That is the first one, unless another control plane has it.
+func ObserveLink(o *observed.State, w workload.Spec, cp ControlPlane) Link {
+	if cp.Status == nil {
+		return Link{Spec: w}
+	}
+	service := func(url string) string {
+		name, _, inCluster := strings.Cut(url, "."+o.Composite.Namespace+".svc")
+		if !inCluster {
+			return ""
+		}
+		return name
+	}
+	suffix := "-" + names.Hash(cp.Name)
+	first, _ := observed.ByKey(o, Configs, KeyConfig)
+	taken := first != nil && !slices.Contains([]string{"", service(cp.Status.URL)}, service(first.Spec.URL))
+	if !taken && !slices.ContainsFunc(o.Keys, func(key string) bool { return strings.HasSuffix(key, suffix) }) {
+		return Link{Spec: w}
+	}
+	w.Name = names.Object(w.Name + suffix)
+	return Link{Spec: w, Suffix: suffix}
 }
 
 // ConfigTaken reports whether the name of a workload's ProviderConfig is someone else's.

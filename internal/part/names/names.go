@@ -15,9 +15,11 @@ import (
 )
 
 const (
-	maxCluster        = 50
-	maxCoderName      = 32
-	maxProvisionerKey = 64
+	maxCluster = 50
+	// maxRestoredCluster leaves room for the Job that CloudNativePG names <cluster>-1-snapshot-recovery.
+	maxRestoredCluster = 43
+	maxCoderName       = 32
+	maxProvisionerKey  = 64
 )
 
 var (
@@ -33,6 +35,14 @@ func Provisioner(name string) string { return Object("provisioner-" + name) }
 
 // Cluster returns the name of a control plane's database.
 func Cluster(name string) string { return label(name, "-db", maxCluster) }
+
+// RestoredCluster is Cluster for a database that is made from a Backup. It differs only for a long name.
+func RestoredCluster(name string) string {
+	if usual := Cluster(name); len(usual) <= maxRestoredCluster {
+		return usual
+	}
+	return hashed(name, "-db", maxRestoredCluster)
+}
 
 // OperatorSecret returns the name of the Secret with a control plane's operator credentials.
 func OperatorSecret(name string) string { return Object(name + "-operator") }

@@ -19,6 +19,7 @@ func Observe(o *observed.State) Policy {
 	p := Policy{namespace: o.Composite.Namespace}
 	if config := observed.GetIn(o, environmentConfigs, "", input.PolicyName); config != nil && config.Data.Raw != nil {
 		if err := check.Decode(config.Data.Raw, &p.rules); err != nil {
+			p.rules, p.admitted = input.Policy{}, o.Composite.Unchanged()
 			p.invalid = plan.Refuse(v1alpha1.ReasonInvalidPolicy, msgInvalid, input.PolicyName, err)
 		}
 	}

@@ -21,20 +21,41 @@ import (
 )
 
 const (
-	msgInvalid = "EnvironmentConfig %s: data: %v: ask the platform team to correct it"
-	msgRule    = "doesn't allow %v on %v in the API group %q: remove that, or ask the platform team to allow it"
+	msgInvalid      = "EnvironmentConfig %s: data: %v: ask the platform team to correct it"
+	msgEditsRefused = ". Until then, any edit is refused."
+	msgRule         = "doesn't allow %v on %v in the API group %q: remove that, or ask the platform team to allow it"
 )
 
 // A Policy is the cluster's rules for one namespace. Each method returns the first breach, or nil.
 type Policy struct {
 	rules     input.Policy
 	namespace string
-	invalid   error
+	// invalid is set if the rules can't be understood, and admitted if this very spec passed them before that.
+	invalid  error
+	admitted bool
 }
 
-// require lets nothing pass if the rules can't be understood, since they might forbid anything.
+// Report warns of rules that can't be understood.
+func (p Policy) Report() (r plan.Report) {
+	if p.invalid != nil {
+		r.Warnings = []string{p.invalid.Error() + msgEditsRefused}
+	}
+	return r
+}
+
+// unreadable lets nothing new pass if the rules can't be understood, since they might forbid anything.
+func (p Policy) unreadable() error {
+	if p.admitted {
+		return nil
+	}
+	return p.invalid
+}
+
 func (p Policy) require(ok bool, rule, field, format string, a ...any) error {
-	if ok || p.invalid != nil {
+	if ok {
+		return p.unreadable()
+	}
+	if p.invalid != nil {
 		return p.invalid
 	}
 	why := fmt.Sprintf(format, a...)
@@ -141,18 +162,23 @@ func (p Policy) host(field, host string) error {
 		"hostSuffixes", field, "forbids %s: use a name in %q", host, domains)
 }
 
-// Rules checks extra RBAC rules. With no policy, none is allowed.
-func (p Policy) Rules(field string, rules []rbacv1.PolicyRule) error {
+// Rules checks extra RBAC rules. With no policy, none is allowed. With one that can't be understood, only those
+// that are granted already, since a tenant can write the status that tells of an earlier admission.
+func (p Policy) Rules(field string, rules, granted []rbacv1.PolicyRule) error {
+	allowed := p.rules.ExtraRules
+	if p.invalid != nil {
+		allowed = granted
+	}
 	for i, rule := range rules {
-		if covered, beyond := validation.Covers(p.rules.ExtraRules, []rbacv1.PolicyRule{rule}); !covered {
+		if covered, beyond := validation.Covers(allowed, []rbacv1.PolicyRule{rule}); !covered {
 			r := beyond[0]
 			return p.require(false, "extraRules", check.Item(field, i), msgRule, r.Verbs, r.Resources, r.APIGroups)
 		}
 	}
-	return p.invalid
+	return p.unreadable()
 }
 
 // RBAC checks a workload's rbac field.
-func (p Policy) RBAC(r *v1alpha1.RBAC) error {
-	return p.Rules("spec.rbac.extraRules", ptr.Deref(r, v1alpha1.RBAC{}).ExtraRules)
+func (p Policy) RBAC(r *v1alpha1.RBAC, granted []rbacv1.PolicyRule) error {
+	return p.Rules("spec.rbac.extraRules", ptr.Deref(r, v1alpha1.RBAC{}).ExtraRules, granted)
 }

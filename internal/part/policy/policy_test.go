@@ -38,7 +38,7 @@ func TestBreaches(t *testing.T) {
 		{"b.test/x", "team.test", rule("*"), "spec.rbac.extraRules[0]"},
 	} {
 		s := table.Parse[v1alpha1.CoderControlPlaneSpec](t, tc.spec)
-		err := cmp.Or(p.Workload(&s.Workload, tc.image), p.Address(&s.Address, map[string]string{"host": tc.host}), p.RBAC(s.RBAC))
+		err := cmp.Or(p.Workload(&s.Workload, tc.image), p.Address(&s.Address, map[string]string{"host": tc.host}), p.RBAC(s.RBAC, nil))
 		table.Check(t, tc.image+" "+tc.host+" "+tc.spec, tc.want, table.Field(err))
 	}
 }

@@ -10,6 +10,8 @@ import (
 // Facts are what stands in the way of a grant.
 type Facts struct {
 	ServiceAccountTaken, RoleTaken bool
+	// Granted are the rules of our Role.
+	Granted []rbacv1.PolicyRule
 	// BoundRole is that of the binding, if that exists and is ours or may become so.
 	BoundRole *rbacv1.RoleRef
 }
@@ -20,7 +22,10 @@ func Observe(o *observed.State, s *Spec) (f Facts) {
 		return f
 	}
 	f.ServiceAccountTaken = s.OwnsServiceAccount && o.Existing(plan.ServiceAccounts.TypeMeta, s.ServiceAccount).Taken()
-	f.RoleTaken = o.Existing(roles.TypeMeta, s.roleRef().Name).Taken()
+	role, existing := observed.Ours(o, roles, s.roleRef().Name)
+	if f.RoleTaken = existing.Taken(); role != nil {
+		f.Granted = role.Rules
+	}
 	if b, _ := observed.Ours(o, bindings, s.Meta.Name); b != nil {
 		f.BoundRole = &b.RoleRef
 	}

@@ -13,7 +13,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/env"
 	"github.com/coderplane/coderplane/internal/plan"
 	"github.com/coderplane/coderplane/internal/rollout"
@@ -31,6 +30,8 @@ type Additions struct {
 	DatabaseSecret env.Use
 	// NoAPIAccess withholds the ServiceAccount's token from the pods.
 	NoAPIAccess bool
+	// Uncorrected is what the first release added, if that differs.
+	Uncorrected *Additions
 }
 
 // A Mount puts a Secret, or one key of it, in the Coder container.
@@ -62,6 +63,8 @@ type Decision struct {
 	// Template is the one that the spec asks for, and Current is what stays in its place if need be.
 	Template corev1.PodTemplateSpec
 	Current  appsv1.DeploymentSpec
+	// Corrections name the variables that the Template has as the first release set them.
+	Corrections []string
 
 	LastImage string
 	Adopted   bool
@@ -86,7 +89,13 @@ func Freeze(f *Facts, constraints []rollout.Constraint, drop ...string) *Decisio
 func Decide(s Spec, f *Facts, add Additions, constraints []rollout.Constraint) *Decision {
 	d := &Decision{Selector: selector(s, f), Current: f.Deployment.Spec, LastImage: f.LastImage, Adopted: f.Adopted}
 	var missing []string
-	d.Template, missing = template(s, f, add, d.Selector)
+	d.Template, missing = template(s, f, add, d.Selector, env.Unique)
+	// An upgrade of coderplane restarts nothing, so its corrections wait until the template changes anyway.
+	if f.EverUnpaused() && !f.runs(d.Template) {
+		if t, _ := template(s, f, ptr.Deref(add.Uncorrected, add), d.Selector, env.Last); f.runs(t) {
+			d.Template, d.Corrections = t, differences(t, d.Template)
+		}
+	}
 
 	constraints = slices.Concat(constraints, scaleToZero(s), waitForSources(missing))
 	if d.Rollout = rollout.Resolve(f.State, constraints); d.Frozen() {
@@ -116,28 +125,6 @@ func selector(s Spec, f *Facts) *metav1.LabelSelector {
 		return current
 	}
 	return &metav1.LabelSelector{MatchLabels: s.identity()}
-}
-
-// template returns the pod template that the spec asks for, and what it reads that is missing.
-func template(s Spec, f *Facts, add Additions, selector *metav1.LabelSelector) (corev1.PodTemplateSpec, []string) {
-	if enable := "CODER_PROMETHEUS_ENABLE"; s.servesMetrics() || f.Env.IsTrue(enable) {
-		add.Env = append(add.Env, env.Default(enable, "true"))
-		add.Listen(f.Env, portMetrics, "CODER_PROMETHEUS_ADDRESS", metricsPort)
-	}
-	c := add.Container
-	c.Args, c.Env = f.Env.Merge(add.Env)
-	pod := podSpec(s, add, c, selector)
-
-	var hash, databaseHash string
-	var missing []string
-	if add.DatabaseSecret.Name != "" {
-		databaseHash, _ = digest(s, f, []env.Use{add.DatabaseSecret}, f.DatabaseSecretHash)
-	}
-	if uses := slices.DeleteFunc(usesOf(pod), func(u env.Use) bool { return u == add.DatabaseSecret }); len(uses) > 0 {
-		hash, missing = digest(s, f, uses, f.SecretsHash)
-	}
-	hashes := plan.Merge(annotation.SecretsHash.With(hash), annotation.DatabaseSecretHash.With(databaseHash))
-	return podTemplate(s, pod, selector, plan.Merge(add.Annotations, hashes)), missing
 }
 
 // serviceAccountsInUse returns the keys of those that pods may still run as, and would lose their API access with.

@@ -19,3 +19,10 @@ const (
 	msgUnschedulable = "No node can take the pod: add capacity, " +
 		"or relax spec.resources, nodeSelector, tolerations or affinity."
 )
+
+// Of warnings.
+const (
+	msgCorrection = "A correction of %s waits for the pods' next restart: " +
+		"to have it now, add anything to spec.podAnnotations."
+	msgUnsupported = "Coder %s is older than %s, the oldest that coderplane supports: upgrade, for instance to %s."
+)

@@ -46,6 +46,7 @@ type Facts struct {
 
 // A Pod is one of the Deployment's, be it of an earlier template.
 type Pod struct {
+	Name   string
 	Status corev1.PodStatus
 	// Alive is true until it has ended, and Deleted once it was asked to.
 	Current, Alive, Deleted bool
@@ -63,11 +64,16 @@ func (f *Facts) Stopped() bool {
 	return f.State != rollout.ScaledUp && f.Deployment.Status.Replicas == 0 && !alive
 }
 
+// runs reports whether a template is the current one.
+func (f *Facts) runs(t corev1.PodTemplateSpec) bool {
+	return annotation.TemplateHash.Read(&t) == annotation.TemplateHash.Read(&f.Deployment.Spec.Template)
+}
+
 // Observe gathers the facts of a workload. more must name every Secret that the kind or another part
 // has its pods read: one that was not observed seems to be missing.
 func Observe(o *observed.State, s Spec, more ...env.Use) *Facts {
 	user := corev1.Container{Args: s.ExtraArgs, Env: s.ExtraEnv, EnvFrom: s.EnvFrom}
-	uses := append(usesOf(podSpec(s, Additions{}, user, nil)), more...)
+	uses := slices.Concat(usesOf(podSpec(s, Additions{}, user, nil)), mountedConfigMaps(s.Volumes), more)
 	f := &Facts{Keys: o.Keys, Sources: env.Facts{}.Observe(o, uses...)}
 	f.Env = env.Read(user, f.Sources)
 
@@ -141,6 +147,7 @@ var pods = plan.NewKind[struct {
 func ObservePods(o *observed.State, s Spec, f *Facts) (all []Pod) {
 	for _, p := range observed.List(o, pods, labelDeployment, names.LabelValue(s.Name)) {
 		all = append(all, Pod{
+			Name:           p.Name,
 			Status:         p.Status,
 			Current:        annotation.TemplateHash.Read(p) == annotation.TemplateHash.Read(&f.Deployment.Spec.Template),
 			Alive:          p.Status.Phase != corev1.PodFailed && p.Status.Phase != corev1.PodSucceeded,

@@ -1,7 +1,12 @@
 package workload
 
 import (
+	"fmt"
 	"slices"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/coderplane/coderplane/internal/part/names"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -22,6 +27,12 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) plan.Report {
 	if cause != nil && !d.Frozen() {
 		r.Unready = plan.Keys{Key}
 		r.Idle = (d.Rollout.Effect == rollout.Stop || d.Rollout.Effect == rollout.ScaleToZero) && f.Stopped()
+	}
+	if len(d.Corrections) > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf(msgCorrection, plan.Some(d.Corrections)))
+	}
+	if v := names.CoderVersion(coderContainer(&d.Template).Image); v != "" && semver.Compare(v, oldestVersion) < 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf(msgUnsupported, v, oldestVersion, DefaultImage))
 	}
 	return r
 }
@@ -106,6 +117,11 @@ func diagnosePod(s Spec, pod corev1.PodStatus) *plan.Cause {
 		}
 	}
 	return nil
+}
+
+// Stuck reports whether any pod with this status needs more than time.
+func Stuck(pod corev1.PodStatus) bool {
+	return pod.Phase == corev1.PodFailed || diagnosePod(Spec{}, pod) != nil
 }
 
 func stuck(r v1alpha1.Reason, format string, a ...any) *plan.Cause {

@@ -39,8 +39,8 @@ func digest(s Spec, f *Facts, uses []env.Use, last string) (hash string, missing
 	return hex.EncodeToString(h.Sum(nil)[:10]), nil
 }
 
-// usesOf lists what a pod reads once, at its start. Mounted ConfigMaps are left out: they can be
-// large, and the kubelet keeps them fresh.
+// usesOf lists what a pod reads once, at its start. Mounted ConfigMaps are left out, since the kubelet keeps
+// them fresh.
 func usesOf(pod corev1.PodSpec) (uses []env.Use) {
 	subPaths := map[string][]string{}
 	for _, c := range slices.Concat(pod.InitContainers, pod.Containers) {
@@ -51,19 +51,41 @@ func usesOf(pod corev1.PodSpec) (uses []env.Use) {
 	}
 	for _, v := range pod.Volumes {
 		if s := v.Secret; s != nil {
-			uses = append(uses, usesOfSecret(s.SecretName, s.Items, s.Optional, subPaths[v.Name])...)
+			uses = append(uses, usesOfVolume(s.SecretName, s.Items, s.Optional, subPaths[v.Name])...)
 		}
 		for _, source := range ptr.Deref(v.Projected, corev1.ProjectedVolumeSource{}).Sources {
 			if s := source.Secret; s != nil {
-				uses = append(uses, usesOfSecret(s.Name, s.Items, s.Optional, nil)...)
+				uses = append(uses, usesOfVolume(s.Name, s.Items, s.Optional, nil)...)
 			}
 		}
 	}
 	return uses
 }
 
-// usesOfSecret returns those of a volume's items, else of the keys that are mounted, else of all keys.
-func usesOfSecret(name string, items []corev1.KeyToPath, optional *bool, keys []string) (uses []env.Use) {
+// mountedConfigMaps lists those without which a pod can't start.
+func mountedConfigMaps(volumes []corev1.Volume) (uses []env.Use) {
+	add := func(name string, items []corev1.KeyToPath, optional *bool) {
+		for _, use := range usesOfVolume(name, items, optional, nil) {
+			if use.ConfigMap = true; !use.Optional {
+				uses = append(uses, use)
+			}
+		}
+	}
+	for _, v := range volumes {
+		if m := v.ConfigMap; m != nil {
+			add(m.Name, m.Items, m.Optional)
+		}
+		for _, source := range ptr.Deref(v.Projected, corev1.ProjectedVolumeSource{}).Sources {
+			if m := source.ConfigMap; m != nil {
+				add(m.Name, m.Items, m.Optional)
+			}
+		}
+	}
+	return uses
+}
+
+// usesOfVolume returns those of a volume's items, else of the keys that are mounted, else of all keys.
+func usesOfVolume(name string, items []corev1.KeyToPath, optional *bool, keys []string) (uses []env.Use) {
 	if len(items) > 0 {
 		keys = nil
 		for _, item := range items {

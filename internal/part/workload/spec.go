@@ -13,7 +13,10 @@ import (
 )
 
 // DefaultImage is what a new install runs if its spec names no image. Raising it moves nothing that runs.
-const DefaultImage = "ghcr.io/coder/coder:v2.30.0"
+const DefaultImage = "ghcr.io/coder/coder:v2.34.18"
+
+// oldestVersion starts the range of Coder's versions that coderplane supports.
+const oldestVersion = "v2.30"
 
 // Key is that of the Deployment.
 const Key = plan.KeyPrefix + "deployment"

@@ -119,7 +119,9 @@ func (c *cluster) deployment(o *manifest.Object) (any, error) {
 func (c *cluster) ingress(o *manifest.Object) (any, error) {
 	in := &networkingv1.Ingress{}
 	c.ingresses = append(c.ingresses, in)
-	return nil, manifest.Decode(o, in)
+	offered := []networkingv1.IngressLoadBalancerIngress{{Hostname: loadBalancerHost}}
+	status := &networkingv1.IngressStatus{LoadBalancer: networkingv1.IngressLoadBalancerStatus{Ingress: offered}}
+	return status, manifest.Decode(o, in)
 }
 
 func (c *cluster) httpRoute(o *manifest.Object) (any, error) {

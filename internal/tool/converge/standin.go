@@ -87,21 +87,27 @@ func (n needs) addPod(namespace string, pod corev1.PodSpec) error {
 	if err != nil {
 		return err
 	}
-	mount := func(volume, name string, items []corev1.KeyToPath) {
+	mount := func(kind, volume, name string, items []corev1.KeyToPath) {
 		keys := slices.Clone(subPaths[volume])
 		for _, item := range items {
 			keys = append(keys, item.Key)
 		}
-		n.add("Secret", namespace, name, placeholders(keys...))
-		n.add("Secret", namespace, name, pair)
+		n.add(kind, namespace, name, placeholders(keys...))
+		n.add(kind, namespace, name, pair)
 	}
 	for _, v := range pod.Volumes {
 		if s := v.Secret; s != nil && required(s.Optional) {
-			mount(v.Name, s.SecretName, s.Items)
+			mount("Secret", v.Name, s.SecretName, s.Items)
+		}
+		if m := v.ConfigMap; m != nil && required(m.Optional) {
+			mount("ConfigMap", v.Name, m.Name, m.Items)
 		}
 		for _, projected := range cmp.Or(v.Projected, &corev1.ProjectedVolumeSource{}).Sources {
 			if s := projected.Secret; s != nil && required(s.Optional) {
-				mount(v.Name, s.Name, s.Items)
+				mount("Secret", v.Name, s.Name, s.Items)
+			}
+			if m := projected.ConfigMap; m != nil && required(m.Optional) {
+				mount("ConfigMap", v.Name, m.Name, m.Items)
 			}
 		}
 	}

@@ -13,6 +13,13 @@ import (
 
 const annotationVersion = "org.opencontainers.image.version"
 
+// neverPrune keeps a GitOps tool from uninstalling. That would delete the kinds, and every control plane with them.
+var neverPrune = map[string]string{
+	"argocd.argoproj.io/sync-options":   "Prune=false,Delete=false",
+	"kustomize.toolkit.fluxcd.io/prune": "disabled",
+	"helm.sh/resource-policy":           "keep",
+}
+
 // contents returns the objects in a package, with all that depends on the release filled in.
 func contents(repo fs.FS, p pkg, r release) ([]*manifest.Object, error) {
 	objs, err := readObjects(repo, p.sources...)
@@ -63,6 +70,9 @@ func manifests(repo fs.FS, r release) ([]*manifest.Object, error) {
 		o.SetGroupVersionKind(pkgv1.SchemeGroupVersion.WithKind(p.kind))
 		o.SetName(r.name(p))
 		objs = append(objs, o)
+	}
+	for _, o := range objs {
+		meta.AddAnnotations(o, neverPrune)
 	}
 	return objs, nil
 }

@@ -67,6 +67,9 @@ func TestConfigurationMatchesManifests(t *testing.T) {
 		if o.GetKind() == "Function" {
 			got.Functions[o.GetName()] = true
 		}
+		if a := o.GetAnnotations(); a["kustomize.toolkit.fluxcd.io/prune"] != "disabled" || a["argocd.argoproj.io/sync-options"] != "Prune=false,Delete=false" {
+			t.Errorf("%s may be pruned, which would delete every control plane", manifest.Name(o))
+		}
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("manifests(): -want, +got:\n%s", diff)

@@ -145,6 +145,12 @@ spec:
                     items:
                       type: string
                     type: array
+                  errors:
+                    description: Errors are those that Coder shows about its licences,
+                      such as a feature in use that none covers.
+                    items:
+                      type: string
+                    type: array
                   expiresAt:
                     description: ExpiresAt is when the licence ends, before any grace
                       period.

@@ -177,10 +177,20 @@ spec:
                     items:
                       type: string
                     type: array
+                  licenseErrors:
+                    description: LicenseErrors are those that Coder shows about its
+                      licences, such as a feature in use that none covers.
+                    items:
+                      type: string
+                    type: array
                   tokenExpiresAt:
                     description: TokenExpiresAt is when the stored token ends. It
                       is replaced at half its life.
                     format: date-time
+                    type: string
+                  tokenPrefix:
+                    description: TokenPrefix starts the names of the operator's tokens,
+                      by which they are revoked should the Secret be lost.
                     type: string
                   username:
                     description: Username of the owner whose token is stored.

@@ -151,6 +151,12 @@ spec:
               atProvider:
                 description: AtProvider is what Coder holds.
                 properties:
+                  daemons:
+                    description: Daemons are the provisioners that Coder has seen
+                      with this key in the last three minutes, by name, sorted.
+                    items:
+                      type: string
+                    type: array
                   id:
                     description: ID in Coder. It changes when the key is replaced.
                     type: string

@@ -35,8 +35,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: A User is an account in Coder. One that exists is taken on only
-          if username and email both match.
+        description: A User is an account in Coder. One that someone else made is
+          left alone, unless adoptExisting is set.
         properties:
           apiVersion:
             description: APIVersion defines the versioned schema of this representation
@@ -54,6 +54,11 @@ spec:
               forProvider:
                 description: ForProvider is what Coder should hold.
                 properties:
+                  adoptExisting:
+                    description: |-
+                      AdoptExisting takes over an account that someone else made, if username and email both match. It is then
+                      deleted with this resource, as the management policies allow.
+                    type: boolean
                   email:
                     description: Email address. Coder can't change it once the account
                       exists.

@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"os"
 
+	"github.com/coder/coder/v2/codersdk"
+
 	"github.com/coderplane/coderplane/internal/coder/codertest"
 )
 
@@ -29,10 +31,26 @@ func main() {
 		mux.Handle("/", coder)
 		mux.HandleFunc("GET /standin/license", func(http.ResponseWriter, *http.Request) { coder.SeedLicense() })
 		show("proxy-token", coder.ProxyToken)
+		mux.HandleFunc("GET /standin/register/{token}", func(_ http.ResponseWriter, r *http.Request) {
+			for _, name := range coder.ProxyNames() {
+				if coder.ProxyToken(name) == r.PathValue("token") {
+					coder.SeedProxyHealth(name, codersdk.ProxyHealthy)
+				}
+			}
+		})
+		mux.HandleFunc("GET /standin/unreachable/{name}", func(_ http.ResponseWriter, r *http.Request) {
+			coder.SeedProxyHealth(r.PathValue("name"), codersdk.ProxyUnreachable)
+		})
 		show("provisioner-key", coder.ProvisionerKey)
 	} else {
 		mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
 		show("env", os.Getenv)
+		primary, token := os.Getenv("CODER_PRIMARY_ACCESS_URL"), os.Getenv("CODER_PROXY_SESSION_TOKEN")
+		res, err := http.Get(primary + "/standin/register/" + token)
+		if err != nil {
+			log.Fatal(err)
+		}
+		res.Body.Close()
 	}
 	log.Fatal(http.ListenAndServe(cmp.Or(os.Getenv("CODER_HTTP_ADDRESS"), ":8080"), mux))
 }

@@ -38,7 +38,7 @@ spec:
         destinationPath: s3://example-backups/coder
         serverName: coder-db
       targetTime: "2026-01-31T09:00:00Z"
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
 status:
   accessURL: http://restored.coder.svc.cluster.local
   conditions:
@@ -84,19 +84,20 @@ status:
   database:
     copy: true
     id: cluster-5332fc2dd4
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   phase: Ready
   readyReplicas: 1
+  specHash: 161ac81915bf403c35f0
   url: http://restored.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
 kind: Cluster
 metadata:
   annotations:
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: copy
     coder.com/retained-for: CoderControlPlane/restored
     coder.com/spec-hash: e0e4700f77678aaf76d3
@@ -144,8 +145,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 58af0c02594e8d1d175f
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: f6a064fde7d07487314a
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: restored
@@ -175,8 +176,8 @@ spec:
       annotations:
         coder.com/database: cluster-5332fc2dd4
         coder.com/database-secret-hash: c468836b4d721c10e2a0
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 7057994124f68aafb318
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 7d2944e1488c9e283934
       labels:
         app.kubernetes.io/instance: restored
         app.kubernetes.io/managed-by: coderplane
@@ -211,7 +212,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

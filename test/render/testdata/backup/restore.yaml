@@ -32,7 +32,7 @@ spec:
         destinationPath: s3://example-backups/coder
         serverName: coder-db
       targetTime: "2026-01-31T09:00:00Z"
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
 status:
   accessURL: http://restored.coder.svc.cluster.local
   conditions:
@@ -91,6 +91,7 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: 161ac81915bf403c35f0
   url: http://restored.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -144,7 +145,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 4269e1ded9279591a310
+    coder.com/spec-hash: 9332dee326cedc21d8f1
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: restored
@@ -174,8 +175,8 @@ spec:
     metadata:
       annotations:
         coder.com/database: cluster
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: e0d8b98ff3f31baf7449
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: b93d4ac23f36260517e9
       labels:
         app.kubernetes.io/instance: restored
         app.kubernetes.io/managed-by: coderplane
@@ -210,7 +211,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

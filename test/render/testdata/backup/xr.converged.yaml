@@ -90,18 +90,19 @@ status:
   database:
     id: cluster-51e1c33c87
     serverName: coder-db-f3855488ea
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   phase: Ready
   readyReplicas: 1
+  specHash: 53b93154d0287bce1e38
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
 kind: ScheduledBackup
 metadata:
   annotations:
-    coder.com/spec-hash: a11b98f82f9442758410
+    coder.com/spec-hash: 343199abbeaadba0ca16
     crossplane.io/composition-resource-name: coder-backup-schedule-9a9dc3a28f
   labels:
     app.kubernetes.io/instance: coder
@@ -124,6 +125,9 @@ spec:
   method: plugin
   pluginConfiguration:
     name: barman-cloud.cloudnative-pg.io
+    parameters:
+      barmanObjectName: coder-db
+      serverName: coder-db-f3855488ea
   schedule: 0 0 2 * * *
   suspend: false
 ---
@@ -173,8 +177,9 @@ apiVersion: postgresql.cnpg.io/v1
 kind: Cluster
 metadata:
   annotations:
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/database: cluster-51e1c33c87
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/server-name: coder-db-f3855488ea
@@ -219,8 +224,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 220ec7235b92ca080872
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: ad7bb400cd85d12cc9da
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -250,8 +255,8 @@ spec:
       annotations:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 0191f50d6b905eaf19fd
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 1233eb4b76cce6cd32eb
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -283,7 +288,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

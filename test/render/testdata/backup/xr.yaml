@@ -93,6 +93,7 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: 53b93154d0287bce1e38
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: barmancloud.cnpg.io/v1
@@ -141,6 +142,7 @@ apiVersion: postgresql.cnpg.io/v1
 kind: Cluster
 metadata:
   annotations:
+    coder.com/database: cluster
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/server-name: coder-db-f3855488ea
@@ -185,7 +187,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: d3a3ba8f24ef82689769
+    coder.com/spec-hash: ffc09bb5765ae8f1696e
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -215,8 +217,8 @@ spec:
     metadata:
       annotations:
         coder.com/database: cluster
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: f18c0502f9b18ce8c722
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 55696805f56ec733bf24
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -248,7 +250,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -105,7 +105,7 @@ status:
     type: Ready
   database:
     id: cluster-51e1c33c87
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   operatorTokenSecretRef:
@@ -113,6 +113,7 @@ status:
     name: coder-operator
   phase: Ready
   readyReplicas: 1
+  specHash: 18a0ea068347518645d6
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -120,8 +121,8 @@ kind: Cluster
 metadata:
   annotations:
     coder.com/bootstrapped: "true"
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: 1441eb5567038d38cbee
@@ -159,8 +160,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: d8837e4bf8f3bf119352
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: abd5f3445bff5f2d3584
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -193,8 +194,8 @@ spec:
       annotations:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: ec3b53d2c32a0337bb89
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: e2eb05dcba302bd0e843
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -226,7 +227,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:
@@ -291,7 +292,7 @@ metadata:
   annotations:
     coder.com/database: cluster-51e1c33c87
     coder.com/initialized: "true"
-    coder.com/spec-hash: 4ee6fe09e3a1f8b16599
+    coder.com/spec-hash: 3ef7bcf878f3654c1ce0
     crossplane.io/composition-resource-name: coder-init-admin-admin
   labels:
     app.kubernetes.io/instance: coder
@@ -310,6 +311,7 @@ metadata:
     uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   forProvider:
+    adoptExisting: true
     email: admin@example.com
     generatedPasswordSecretName: coder-admin-admin
     loginType: password

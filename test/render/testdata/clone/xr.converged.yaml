@@ -93,7 +93,7 @@ status:
     type: Ready
   database:
     id: cluster-51e1c33c87
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   operatorTokenSecretRef:
@@ -101,6 +101,7 @@ status:
     name: coder-operator
   phase: Ready
   readyReplicas: 1
+  specHash: 2d3c6eb3426890587b22
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -108,8 +109,8 @@ kind: Cluster
 metadata:
   annotations:
     coder.com/bootstrapped: "true"
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: 1441eb5567038d38cbee
@@ -147,8 +148,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: c08d502e3676923b74bf
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 4e34b118d3a0c470277f
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -181,8 +182,8 @@ spec:
       annotations:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 0191f50d6b905eaf19fd
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 1233eb4b76cce6cd32eb
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -214,7 +215,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:
@@ -600,7 +601,7 @@ status:
   database:
     copy: true
     id: cluster-cb9b8afd95
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   operatorTokenSecretRef:
@@ -608,6 +609,7 @@ status:
     name: rehearsal-operator
   phase: Ready
   readyReplicas: 1
+  specHash: a6b2da06093cb8fbdcc7
   url: http://rehearsal.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -615,8 +617,8 @@ kind: Cluster
 metadata:
   annotations:
     coder.com/bootstrapped: "true"
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: copy
     coder.com/retained-for: CoderControlPlane/rehearsal
     coder.com/spec-hash: a4e78075a66182402ebb
@@ -667,8 +669,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 1b299c1f491ae8f8bc93
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 5f2c266632ed3d6f48a7
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: rehearsal
@@ -701,8 +703,8 @@ spec:
       annotations:
         coder.com/database: cluster-cb9b8afd95
         coder.com/database-secret-hash: cfdc9ec524da5d33639d
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 16624b48671b74897532
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: f47ade7b8f2066aa074a
       labels:
         app.kubernetes.io/instance: rehearsal
         app.kubernetes.io/managed-by: coderplane
@@ -737,7 +739,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -98,6 +98,7 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: 2d3c6eb3426890587b22
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -141,7 +142,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: d3a3ba8f24ef82689769
+    coder.com/spec-hash: ffc09bb5765ae8f1696e
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -171,8 +172,8 @@ spec:
     metadata:
       annotations:
         coder.com/database: cluster
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: f18c0502f9b18ce8c722
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 55696805f56ec733bf24
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -204,7 +205,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:
@@ -532,13 +533,14 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: a6b2da06093cb8fbdcc7
   url: http://rehearsal.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: ebba918b0fd024987ee1
+    coder.com/spec-hash: 4f21dd9197442b808286
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: rehearsal
@@ -568,8 +570,8 @@ spec:
     metadata:
       annotations:
         coder.com/database: cluster
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 67f4148c9681b1a315a1
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 519ce07f0efd1bdd6f94
       labels:
         app.kubernetes.io/instance: rehearsal
         app.kubernetes.io/managed-by: coderplane
@@ -604,7 +606,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

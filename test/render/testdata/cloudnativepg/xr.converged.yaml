@@ -84,11 +84,12 @@ status:
     type: Ready
   database:
     id: external-2ef0bf7888
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   phase: Ready
   readyReplicas: 1
+  specHash: b714f51a91f02bfd8383
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: v1
@@ -96,8 +97,8 @@ kind: ConfigMap
 metadata:
   annotations:
     coder.com/database: external-2ef0bf7888
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: cdd4a6e86dab93d00b34
     crossplane.io/composition-resource-name: coder-database-record
@@ -125,8 +126,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 05e2f24f86700d9ee5fa
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 3c54b3451c8f55b2ce57
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -155,9 +156,9 @@ spec:
     metadata:
       annotations:
         coder.com/database: external-2ef0bf7888
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
         coder.com/secrets-hash: 01026ca7810082dddeeb
-        coder.com/template-hash: 8d0ba30aa359e4dbdb46
+        coder.com/template-hash: 104800e0d81ce9c3c555
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -189,7 +190,7 @@ spec:
           value: http://localhost:8080
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -84,13 +84,14 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: b714f51a91f02bfd8383
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 57676040936ba5cd40cf
+    coder.com/spec-hash: 7f6703c03246efc999be
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -119,8 +120,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 96d7a18f733db4e39b26
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: f6956752afb00f8b75e8
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -152,7 +153,7 @@ spec:
           value: http://localhost:8080
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -1,3 +1,4 @@
+# warning: WorkspaceProxy "frankfurt": The proxy has no public URL, so nobody outside the cluster can use it: set spec.accessURL or spec.expose.
 ---
 apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy
@@ -70,6 +71,12 @@ status:
     status: "True"
     type: WorkloadReady
   - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'The proxy has no public URL, so nobody outside the cluster can use it:
+      set spec.accessURL or spec.expose.'
+    reason: Advice
+    status: "True"
+    type: Warnings
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
     reason: ReconcileSuccess
     status: "True"
     type: Synced
@@ -81,7 +88,11 @@ status:
     reason: Available
     status: "True"
     type: CoderSynced
-  image: ghcr.io/coder/coder:v2.30.0
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: Connected
+  image: ghcr.io/coder/coder:v2.34.18
   observedGeneration: 1
   phase: Ready
   proxyTokenSecretRef:
@@ -89,14 +100,15 @@ status:
     name: frankfurt-token
   readyReplicas: 1
   registered: true
+  specHash: 381916943cda89213f24
   url: http://wsproxy-frankfurt.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: c10d7dfdbcec7a109392
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 4ec62c9a6e807cfae3db
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: frankfurt
@@ -127,9 +139,9 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
         coder.com/secrets-hash: 7c14b48c895c7a7daf56
-        coder.com/template-hash: 797e6d88e03d85b8bf62
+        coder.com/template-hash: ef0020a7ad839d99729c
       labels:
         app.kubernetes.io/instance: frankfurt
         app.kubernetes.io/managed-by: coderplane
@@ -165,7 +177,7 @@ spec:
               name: frankfurt-token
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -1,3 +1,4 @@
+# warning: WorkspaceProxy "frankfurt": Pipeline step "coderplane": The proxy has no public URL, so nobody outside the cluster can use it: set spec.accessURL or spec.expose.
 ---
 apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy
@@ -69,6 +70,12 @@ status:
     status: "False"
     type: WorkloadReady
   - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'The proxy has no public URL, so nobody outside the cluster can use it:
+      set spec.accessURL or spec.expose.'
+    reason: Advice
+    status: "True"
+    type: Warnings
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
     reason: ReconcileSuccess
     status: "True"
     type: Synced
@@ -85,13 +92,14 @@ status:
     name: frankfurt-token
   readyReplicas: 0
   registered: false
+  specHash: 381916943cda89213f24
   url: http://wsproxy-frankfurt.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: b016d582951cc95291ab
+    coder.com/spec-hash: 293417a445766b04d426
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: frankfurt
@@ -123,8 +131,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: dfec1f4e365eed6e281a
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: c32b6e958307b8591e3d
       labels:
         app.kubernetes.io/instance: frankfurt
         app.kubernetes.io/managed-by: coderplane
@@ -160,7 +168,7 @@ spec:
               name: frankfurt-token
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -1,4 +1,5 @@
 # warning: WorkspaceProxy "sydney": Secret "sydney-token" is yours to create. A placeholder stood in for it: pass it in REQUIRED if its content matters.
+# warning: WorkspaceProxy "sydney": The proxy has no public URL, so nobody outside the cluster can use it: set spec.accessURL or spec.expose.
 ---
 apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy
@@ -56,6 +57,12 @@ status:
     status: "True"
     type: WorkloadReady
   - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'The proxy has no public URL, so nobody outside the cluster can use it:
+      set spec.accessURL or spec.expose.'
+    reason: Advice
+    status: "True"
+    type: Warnings
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
     reason: ReconcileSuccess
     status: "True"
     type: Synced
@@ -63,7 +70,7 @@ status:
     reason: Available
     status: "True"
     type: Ready
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   observedGeneration: 1
   phase: Ready
   proxyTokenSecretRef:
@@ -71,14 +78,15 @@ status:
     name: sydney-token
   readyReplicas: 1
   registered: false
+  specHash: 02066923583edc048d0c
   url: http://wsproxy-sydney.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 8c2276e9ecdf32aa9e73
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 19f5d80a691f7880db28
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: sydney
@@ -109,9 +117,9 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
         coder.com/secrets-hash: 9e6c698b7cb9f09ecaf8
-        coder.com/template-hash: c8b9b138aab47deca4a1
+        coder.com/template-hash: f4ea40ea81028e3556eb
       labels:
         app.kubernetes.io/instance: sydney
         app.kubernetes.io/managed-by: coderplane
@@ -143,9 +151,11 @@ spec:
             secretKeyRef:
               key: token
               name: sydney-token
+        - name: CODER_DERP_SERVER_ENABLE
+          value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -1,3 +1,4 @@
+# warning: WorkspaceProxy "sydney": Pipeline step "coderplane": The proxy has no public URL, so nobody outside the cluster can use it: set spec.accessURL or spec.expose.
 ---
 apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy
@@ -56,6 +57,12 @@ status:
     status: "False"
     type: WorkloadReady
   - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'The proxy has no public URL, so nobody outside the cluster can use it:
+      set spec.accessURL or spec.expose.'
+    reason: Advice
+    status: "True"
+    type: Warnings
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
     reason: ReconcileSuccess
     status: "True"
     type: Synced
@@ -71,13 +78,14 @@ status:
     name: sydney-token
   readyReplicas: 0
   registered: false
+  specHash: 02066923583edc048d0c
   url: http://wsproxy-sydney.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 9b10436dd9f83806e20f
+    coder.com/spec-hash: 3f01dff521bf81ed613a
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: sydney
@@ -109,8 +117,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 15b9afe1533ed99c1e4c
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 6ae19d0945f9bc620758
       labels:
         app.kubernetes.io/instance: sydney
         app.kubernetes.io/managed-by: coderplane
@@ -142,9 +150,11 @@ spec:
             secretKeyRef:
               key: token
               name: sydney-token
+        - name: CODER_DERP_SERVER_ENABLE
+          value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

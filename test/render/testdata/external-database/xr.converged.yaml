@@ -77,11 +77,12 @@ status:
     type: Ready
   database:
     id: external-2ef0bf7888
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   phase: Ready
   readyReplicas: 1
+  specHash: 87b480d9795ae9a3c91d
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: v1
@@ -89,8 +90,8 @@ kind: ConfigMap
 metadata:
   annotations:
     coder.com/database: external-2ef0bf7888
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: cdd4a6e86dab93d00b34
     crossplane.io/composition-resource-name: coder-database-record
@@ -118,8 +119,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 6ec13a66c82b9810aa6e
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 43e7642e683bf4a401d9
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -148,9 +149,9 @@ spec:
     metadata:
       annotations:
         coder.com/database: external-2ef0bf7888
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
         coder.com/secrets-hash: 0ff8b2cdcd0925fb2c9b
-        coder.com/template-hash: 4953a82b36515f00aea6
+        coder.com/template-hash: 56ae12b9b7eb4bc45483
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -182,7 +183,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -77,13 +77,14 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: 87b480d9795ae9a3c91d
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: ddda5794e3dde9eb67ba
+    coder.com/spec-hash: eb990a9b9243b1a271c1
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -112,8 +113,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: baa70d4b79a46b2f9318
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 6ef58ae77f1e2b638eb6
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -145,7 +146,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

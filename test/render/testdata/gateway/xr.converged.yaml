@@ -109,7 +109,7 @@ status:
     type: Ready
   database:
     id: cluster-51e1c33c87
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   operatorTokenSecretRef:
@@ -117,6 +117,7 @@ status:
     name: coder-operator
   phase: Ready
   readyReplicas: 1
+  specHash: 1a2fe3f1797d52f3abf4
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -124,8 +125,8 @@ kind: Cluster
 metadata:
   annotations:
     coder.com/bootstrapped: "true"
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: 1441eb5567038d38cbee
@@ -163,8 +164,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: e0cec863b543fadf23ff
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: aa40f279877b6620e8b8
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -197,8 +198,8 @@ spec:
       annotations:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: ac7ed22a1189d4e2d8ee
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 9345d768b0dcbf6cdf1a
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -232,7 +233,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:
@@ -331,7 +332,7 @@ metadata:
   annotations:
     coder.com/database: cluster-51e1c33c87
     coder.com/initialized: "true"
-    coder.com/spec-hash: 4ee6fe09e3a1f8b16599
+    coder.com/spec-hash: 3ef7bcf878f3654c1ce0
     crossplane.io/composition-resource-name: coder-init-admin-admin
   labels:
     app.kubernetes.io/instance: coder
@@ -350,6 +351,7 @@ metadata:
     uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   forProvider:
+    adoptExisting: true
     email: admin@example.com
     generatedPasswordSecretName: coder-admin-admin
     loginType: password

@@ -109,6 +109,7 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: 1a2fe3f1797d52f3abf4
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -152,7 +153,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: a51a560e66826845f65c
+    coder.com/spec-hash: 67b2f30b3b2e09d8857b
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -182,8 +183,8 @@ spec:
     metadata:
       annotations:
         coder.com/database: cluster
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 12c3a44ccb7e343b4854
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 29c0adee251d0735fc1b
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -217,7 +218,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -144,6 +144,7 @@ status:
   observedGeneration: 1
   phase: Ready
   readyReplicas: 1
+  specHash: 8d2e7d0d2210c12f4472
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: v1

@@ -141,6 +141,7 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: 8d2e7d0d2210c12f4472
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: apps/v1

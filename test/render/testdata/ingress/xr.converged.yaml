@@ -144,7 +144,7 @@ status:
     type: Ready
   database:
     id: cluster-51e1c33c87
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   operatorTokenSecretRef:
@@ -152,6 +152,7 @@ status:
     name: coder-operator
   phase: Ready
   readyReplicas: 1
+  specHash: 47e41b3b6b655d875f23
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -159,8 +160,8 @@ kind: Cluster
 metadata:
   annotations:
     coder.com/bootstrapped: "true"
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: 1441eb5567038d38cbee
@@ -198,8 +199,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 74374f4a7e251421ecc8
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 798035258a48fedc9a80
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -232,9 +233,9 @@ spec:
       annotations:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
         coder.com/secrets-hash: 201fb37af3be8c30fa31
-        coder.com/template-hash: f2ec78ab817546c03329
+        coder.com/template-hash: a78b19875f123a17805c
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -294,7 +295,7 @@ spec:
           value: 0.0.0.0:2112
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:
@@ -442,7 +443,7 @@ metadata:
   annotations:
     coder.com/database: cluster-51e1c33c87
     coder.com/initialized: "true"
-    coder.com/spec-hash: d14bf070ad503e8c47ca
+    coder.com/spec-hash: e34320827d098acf8ddf
     crossplane.io/composition-resource-name: coder-init-admin-admin
   labels:
     app.kubernetes.io/instance: coder
@@ -461,6 +462,7 @@ metadata:
     uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   forProvider:
+    adoptExisting: true
     email: admin@example.com
     loginType: oidc
     roles:

@@ -144,6 +144,7 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: 47e41b3b6b655d875f23
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -187,7 +188,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: cdcb36f3c40d02c4d7bb
+    coder.com/spec-hash: 753d3dcc882b17432712
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -217,8 +218,8 @@ spec:
     metadata:
       annotations:
         coder.com/database: cluster
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: cbc86fb7df355d522d48
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 2b31caa25e656b93fedb
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -278,7 +279,7 @@ spec:
           value: 0.0.0.0:2112
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

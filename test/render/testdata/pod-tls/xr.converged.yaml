@@ -111,7 +111,7 @@ status:
     type: Ready
   database:
     id: cluster-51e1c33c87
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   operatorTokenSecretRef:
@@ -119,6 +119,7 @@ status:
     name: coder-operator
   phase: Ready
   readyReplicas: 1
+  specHash: f30ae93d1f8acacf40d5
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -126,8 +127,8 @@ kind: Cluster
 metadata:
   annotations:
     coder.com/bootstrapped: "true"
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: 1441eb5567038d38cbee
@@ -165,8 +166,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 84e7b0c2270da1e81828
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 772a678ea32f4d8cf27d
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -199,9 +200,9 @@ spec:
       annotations:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
         coder.com/secrets-hash: 0a33d6d84af95a1893ff
-        coder.com/template-hash: 3b033e70a9138283c62c
+        coder.com/template-hash: cc4d07023b97c53b2edd
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -243,7 +244,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:
@@ -317,7 +318,7 @@ metadata:
   annotations:
     coder.com/database: cluster-51e1c33c87
     coder.com/initialized: "true"
-    coder.com/spec-hash: 4ee6fe09e3a1f8b16599
+    coder.com/spec-hash: 3ef7bcf878f3654c1ce0
     crossplane.io/composition-resource-name: coder-init-admin-admin
   labels:
     app.kubernetes.io/instance: coder
@@ -336,6 +337,7 @@ metadata:
     uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   forProvider:
+    adoptExisting: true
     email: admin@example.com
     generatedPasswordSecretName: coder-admin-admin
     loginType: password

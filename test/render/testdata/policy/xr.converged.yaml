@@ -109,7 +109,7 @@ status:
     type: Ready
   database:
     id: cluster-3577584d3e
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   operatorTokenSecretRef:
@@ -117,6 +117,7 @@ status:
     name: dev-operator
   phase: Ready
   readyReplicas: 1
+  specHash: dec9361cb55c6ae567e6
   url: http://dev.team-a.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -124,8 +125,8 @@ kind: Cluster
 metadata:
   annotations:
     coder.com/bootstrapped: "true"
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/dev
     coder.com/spec-hash: 73f71e3bc0e9def7b25e
@@ -163,8 +164,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 6f15d8929cdd310117ea
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 34ec036e595edbc2473b
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: dev
@@ -197,8 +198,8 @@ spec:
       annotations:
         coder.com/database: cluster-3577584d3e
         coder.com/database-secret-hash: 886b5b2a01fd5e5b81b1
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: f9fff39ffdc20defb7ae
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 25f0c01674a684df363a
       labels:
         app.kubernetes.io/instance: dev
         app.kubernetes.io/managed-by: coderplane
@@ -230,7 +231,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

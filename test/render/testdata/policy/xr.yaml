@@ -115,6 +115,7 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: dec9361cb55c6ae567e6
   url: http://dev.team-a.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -158,7 +159,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: b903d81dccde6769c437
+    coder.com/spec-hash: 046beb303a954007af83
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: dev
@@ -188,8 +189,8 @@ spec:
     metadata:
       annotations:
         coder.com/database: cluster
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 8ab62b48e6449e65051d
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: fcb6bf8129932378ee37
       labels:
         app.kubernetes.io/instance: dev
         app.kubernetes.io/managed-by: coderplane
@@ -221,7 +222,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -88,7 +88,7 @@ status:
     type: Ready
   database:
     id: cluster-51e1c33c87
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   operatorTokenSecretRef:
@@ -96,6 +96,7 @@ status:
     name: coder-operator
   phase: Ready
   readyReplicas: 1
+  specHash: 4f6c0ddf29305ef92c84
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -103,8 +104,8 @@ kind: Cluster
 metadata:
   annotations:
     coder.com/bootstrapped: "true"
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: 42b5a7daa8a127d1d34d
@@ -148,8 +149,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 6d16f47dddf3c0683ef8
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 3be849eb59921cc8a35b
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -182,8 +183,8 @@ spec:
       annotations:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 1c0d40b0ac72ef93ca58
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: f78fff67cac592f3de64
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -215,7 +216,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

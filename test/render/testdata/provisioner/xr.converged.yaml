@@ -96,7 +96,7 @@ status:
     type: Ready
   database:
     id: cluster-51e1c33c87
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   operatorTokenSecretRef:
@@ -104,6 +104,7 @@ status:
     name: coder-operator
   phase: Ready
   readyReplicas: 1
+  specHash: acd2212f36cb40443460
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -111,8 +112,8 @@ kind: Cluster
 metadata:
   annotations:
     coder.com/bootstrapped: "true"
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: 1441eb5567038d38cbee
@@ -150,8 +151,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 4d653e0e3f32626cb954
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: f1bfe03e34cdb87495c5
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -184,8 +185,8 @@ spec:
       annotations:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 80118426e139e06ec45a
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 9abe1eb87c712b0abda5
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -219,7 +220,7 @@ spec:
           value: "0"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:
@@ -533,8 +534,12 @@ status:
     reason: Available
     status: "True"
     type: CoderSynced
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: Connected
   controlPlaneURL: http://coder.coder.svc.cluster.local
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   observedGeneration: 1
   phase: Ready
   provisionerKeyName: builds
@@ -542,13 +547,14 @@ status:
   secretRef:
     key: key
     name: builds-provisioner-key
+  specHash: a99f3672c3052d00808a
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 67fd9bb4425a44267c84
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 59fae00e203a6cd0714a
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: builds
@@ -580,10 +586,10 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
         coder.com/provisioner-key: 7b46552464
         coder.com/secrets-hash: fc705c46fa7a5c057324
-        coder.com/template-hash: f79b3b51b186380bb2fe
+        coder.com/template-hash: 7f10a327a49edc0f7381
       labels:
         app.kubernetes.io/instance: builds
         app.kubernetes.io/managed-by: coderplane
@@ -605,7 +611,7 @@ spec:
             secretKeyRef:
               key: key
               name: builds-provisioner-key
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         resources: {}
@@ -843,6 +849,7 @@ status:
   observedGeneration: 1
   phase: Ready
   serviceAccount: coder/provisioner-builds
+  specHash: f6db3f7d0a6c393326c3
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

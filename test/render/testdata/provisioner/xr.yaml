@@ -98,6 +98,7 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: acd2212f36cb40443460
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -141,7 +142,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: b97d52657921de28bcd7
+    coder.com/spec-hash: 81054ddddbb5324d5a83
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -171,8 +172,8 @@ spec:
     metadata:
       annotations:
         coder.com/database: cluster
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 96aa0275ecac0e7b6463
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 16fcd8ca64508afe4ab5
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -206,7 +207,7 @@ spec:
           value: "0"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:
@@ -417,12 +418,13 @@ status:
   secretRef:
     key: key
     name: builds-provisioner-key
+  specHash: a99f3672c3052d00808a
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: a0bff6fa163aa6698440
+    coder.com/spec-hash: 1fe3214135e5f76e1fd5
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: builds
@@ -455,8 +457,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 3e42bc48c7910038fdd3
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: d9984e17e8d64257a3a2
       labels:
         app.kubernetes.io/instance: builds
         app.kubernetes.io/managed-by: coderplane
@@ -476,7 +478,7 @@ spec:
             secretKeyRef:
               key: key
               name: builds-provisioner-key
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         resources: {}
@@ -622,6 +624,7 @@ status:
   observedGeneration: 1
   phase: Pending
   serviceAccount: coder/provisioner-builds
+  specHash: f6db3f7d0a6c393326c3
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -98,7 +98,7 @@ status:
     type: Ready
   database:
     id: cluster-51e1c33c87
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   operatorTokenSecretRef:
@@ -106,6 +106,7 @@ status:
     name: coder-operator
   phase: Ready
   readyReplicas: 1
+  specHash: 9e901eb85b3a08aa0d21
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -113,8 +114,8 @@ kind: Cluster
 metadata:
   annotations:
     coder.com/bootstrapped: "true"
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: 1441eb5567038d38cbee
@@ -152,8 +153,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: adebe7895304467b5da8
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 434706a5ad056f7eea6b
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -186,8 +187,8 @@ spec:
       annotations:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 67888e97231ac1484a02
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 2a2eb865715c8d929f73
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -219,7 +220,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:
@@ -625,7 +626,11 @@ status:
     reason: Available
     status: "True"
     type: CoderSynced
-  image: ghcr.io/coder/coder:v2.30.0
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: Connected
+  image: ghcr.io/coder/coder:v2.34.18
   observedGeneration: 1
   phase: Ready
   proxyTokenSecretRef:
@@ -633,14 +638,15 @@ status:
     name: edge-proxy-token
   readyReplicas: 1
   registered: true
+  specHash: f40c68dde13b0bf01477
   url: http://wsproxy-edge.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 38fbfdc030b22a7b8774
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 04bf94320a35968017d0
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: edge
@@ -671,9 +677,9 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
         coder.com/secrets-hash: 8e74cbaeec9880bab0e6
-        coder.com/template-hash: d71be9d1c9546f3f3689
+        coder.com/template-hash: 2c3774ff87d8b4ff3e8a
       labels:
         app.kubernetes.io/instance: edge
         app.kubernetes.io/managed-by: coderplane
@@ -709,7 +715,7 @@ spec:
               name: edge-proxy-token
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -100,6 +100,7 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  specHash: 9e901eb85b3a08aa0d21
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -143,7 +144,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: abefbf07e8140b0758cf
+    coder.com/spec-hash: 15e0acef6340abc15d6c
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -173,8 +174,8 @@ spec:
     metadata:
       annotations:
         coder.com/database: cluster
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 5d9307535b1613772bb1
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 7b33bd4044e03b504f25
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -206,7 +207,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:
@@ -510,13 +511,14 @@ status:
     name: edge-proxy-token
   readyReplicas: 0
   registered: false
+  specHash: f40c68dde13b0bf01477
   url: http://wsproxy-edge.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: eb104b49dacec0da3a31
+    coder.com/spec-hash: 4e531978dc9de071bc0a
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: edge
@@ -548,8 +550,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 8d4ce12aa67c4fad48bc
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 207f4b9fe98d894a5bf0
       labels:
         app.kubernetes.io/instance: edge
         app.kubernetes.io/managed-by: coderplane
@@ -583,7 +585,7 @@ spec:
               name: edge-proxy-token
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -82,7 +82,7 @@ status:
     reason: Available
     status: "True"
     type: Ready
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   observedGeneration: 1
   phase: Ready
   proxyTokenSecretRef:
@@ -90,14 +90,15 @@ status:
     name: singapore-token
   readyReplicas: 1
   registered: false
+  specHash: c063d68049f834f9d535
   url: http://wsproxy-singapore.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 468315151e5de867582c
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 81a6657dff3da01df523
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: singapore
@@ -128,9 +129,9 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
         coder.com/secrets-hash: 433fa6867f668647109d
-        coder.com/template-hash: 7e48fa137e32e84e93f9
+        coder.com/template-hash: 2455bf02ebe6b10ce444
       labels:
         app.kubernetes.io/instance: singapore
         app.kubernetes.io/managed-by: coderplane
@@ -166,7 +167,7 @@ spec:
               name: singapore-token
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

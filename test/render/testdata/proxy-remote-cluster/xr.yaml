@@ -59,7 +59,9 @@ status:
     status: "False"
     type: CertificateReady
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    reason: Available
+    message: Ingress "wsproxy-singapore" has no address. Some controllers give none;
+      if yours does, check that spec.expose.ingress.className is its class.
+    reason: WaitingForAddress
     status: "True"
     type: Exposed
   - lastTransitionTime: "2024-01-01T00:00:00Z"
@@ -91,13 +93,14 @@ status:
     name: singapore-token
   readyReplicas: 0
   registered: false
+  specHash: c063d68049f834f9d535
   url: http://wsproxy-singapore.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 8973486c92ebd4cfb320
+    coder.com/spec-hash: 98031570999e67af1326
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: singapore
@@ -129,8 +132,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 5eb74941bc64e8c25a50
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 5ca52e47970df51b80bc
       labels:
         app.kubernetes.io/instance: singapore
         app.kubernetes.io/managed-by: coderplane
@@ -166,7 +169,7 @@ spec:
               name: singapore-token
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

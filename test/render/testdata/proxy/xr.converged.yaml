@@ -64,7 +64,7 @@ status:
     reason: Available
     status: "True"
     type: Ready
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   observedGeneration: 1
   phase: Ready
   proxyTokenSecretRef:
@@ -72,14 +72,15 @@ status:
     name: sydney-token
   readyReplicas: 1
   registered: false
+  specHash: 9ff1e044fe7462a0dd8b
   url: http://wsproxy-sydney.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 1b6d18a4c91244a96558
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 6027bb9de46e778f30a9
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: sydney
@@ -110,9 +111,9 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
         coder.com/secrets-hash: 9e6c698b7cb9f09ecaf8
-        coder.com/template-hash: 2ec06501501f303cd935
+        coder.com/template-hash: cd36e3c36c1c5858632e
       labels:
         app.kubernetes.io/instance: sydney
         app.kubernetes.io/managed-by: coderplane
@@ -146,7 +147,7 @@ spec:
               name: sydney-token
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

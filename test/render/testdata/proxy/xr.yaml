@@ -72,13 +72,14 @@ status:
     name: sydney-token
   readyReplicas: 0
   registered: false
+  specHash: 9ff1e044fe7462a0dd8b
   url: http://wsproxy-sydney.coder.svc.cluster.local
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 6dd153214b550ebe58a0
+    coder.com/spec-hash: 530945e94c242c8a5c34
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: sydney
@@ -110,8 +111,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 221b9bf164fab9471bce
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: ba780945330c5ddbebc0
       labels:
         app.kubernetes.io/instance: sydney
         app.kubernetes.io/managed-by: coderplane
@@ -145,7 +146,7 @@ spec:
               name: sydney-token
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

@@ -66,19 +66,20 @@ status:
     type: Ready
   database:
     id: cluster-51e1c33c87
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   phase: Ready
   readyReplicas: 1
+  specHash: b85fe7096d88766ee0e1
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
 kind: Cluster
 metadata:
   annotations:
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: 1441eb5567038d38cbee
@@ -116,8 +117,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: 8f1bfdb2b7746f4eec27
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 38feafaa366aa8daa4ca
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -147,8 +148,8 @@ spec:
       annotations:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 67888e97231ac1484a02
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 2a2eb865715c8d929f73
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -180,7 +181,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:

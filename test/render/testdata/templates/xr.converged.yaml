@@ -211,7 +211,7 @@ status:
     type: Ready
   database:
     id: cluster-51e1c33c87
-  image: ghcr.io/coder/coder:v2.30.0
+  image: ghcr.io/coder/coder:v2.34.18
   initializers: []
   observedGeneration: 1
   operatorTokenSecretRef:
@@ -219,6 +219,7 @@ status:
     name: coder-operator
   phase: Ready
   readyReplicas: 1
+  specHash: 9e84bea2c03815e1294d
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -226,8 +227,8 @@ kind: Cluster
 metadata:
   annotations:
     coder.com/bootstrapped: "true"
-    coder.com/highest-version: v2.30.0
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/spec-hash: 1441eb5567038d38cbee
@@ -265,8 +266,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/last-image: ghcr.io/coder/coder:v2.30.0
-    coder.com/spec-hash: c08d502e3676923b74bf
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 4e34b118d3a0c470277f
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -299,8 +300,8 @@ spec:
       annotations:
         coder.com/database: cluster-51e1c33c87
         coder.com/database-secret-hash: 5ab994667893768dccd2
-        coder.com/image: ghcr.io/coder/coder:v2.30.0
-        coder.com/template-hash: 0191f50d6b905eaf19fd
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 1233eb4b76cce6cd32eb
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -332,7 +333,7 @@ spec:
           value: "false"
         - name: CODER_DERP_SERVER_RELAY_URL
           value: http://$(KUBE_POD_IP):8080
-        image: ghcr.io/coder/coder:v2.30.0
+        image: ghcr.io/coder/coder:v2.34.18
         imagePullPolicy: IfNotPresent
         name: coder
         ports:
@@ -397,7 +398,7 @@ metadata:
   annotations:
     coder.com/database: cluster-51e1c33c87
     coder.com/initialized: "true"
-    coder.com/spec-hash: 4ee6fe09e3a1f8b16599
+    coder.com/spec-hash: 3ef7bcf878f3654c1ce0
     crossplane.io/composition-resource-name: coder-init-admin-admin
   labels:
     app.kubernetes.io/instance: coder
@@ -416,6 +417,7 @@ metadata:
     uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   forProvider:
+    adoptExisting: true
     email: admin@example.com
     generatedPasswordSecretName: coder-admin-admin
     loginType: password

@@ -1,0 +1,84 @@
+package user
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder"
+	"github.com/coderplane/coderplane/internal/controller/reconciler"
+)
+
+// find returns the account with both the username and the address, or else the one that we knew.
+func (e *external) find(ctx context.Context) (*codersdk.User, error) {
+	named, err := coder.Found(e.Coder.User(ctx, e.spec.Username))
+	if err != nil || (named != nil && (e.recorded(*named) || e.hasEmail(*named))) {
+		return named, reconciler.Wrap(err, "get the user")
+	}
+	known, err := e.known(ctx)
+	if err != nil || known != nil || named == nil {
+		return known, err
+	}
+	*e.status = v1alpha1.UserObservation{}
+	return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Username)
+}
+
+// claim records the account that was found as ours, or refuses it. hasPassword says that we hold a first password
+// for this person, as the successor of a deleted resource does.
+func (e *external) claim(ctx context.Context, hasPassword bool) error {
+	id := e.user.ID.String()
+	shown := e.status.ID == id
+	// The first release recorded no ID, but Crossplane has noted that it made an account.
+	made := shown && !meta.GetExternalCreateSucceeded(e.Resource).IsZero() || hasPassword && e.status.ID == ""
+	ours := e.Owns(reconciler.Identity{ID: id, Name: e.user.Username, Proven: made && e.externalName() == ""})
+	switch {
+	case !reconciler.Allows(e.Resource, xpv2.ManagementActionUpdate) && !e.Deleting(): // It only looks.
+		return nil
+	case ours && e.Deleting():
+		return nil
+	case ours, e.spec.AdoptExisting && !e.Deleting():
+		return e.Record(ctx, id, true)
+	case shown && !e.Deleting(): // It was managed before adoptExisting was needed. It still is, but is never deleted.
+		return nil
+	}
+	*e.status = v1alpha1.UserObservation{}
+	return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNotOurs, e.user.Username)
+}
+
+func (e *external) externalName() string { return meta.GetExternalName(e.Resource) }
+
+// known returns the account with the recorded ID, whatever its names are now, or nil.
+//
+// Only the whole list proves it gone. A lookup still finds a deleted account, and calls one missing
+// that Coder failed to read or that the token may not see.
+func (e *external) known(ctx context.Context) (*codersdk.User, error) {
+	if e.status.ID == "" && e.externalName() == "" {
+		return nil, nil
+	}
+	me, err := e.Coder.User(ctx, codersdk.Me)
+	if err != nil {
+		return nil, reconciler.Wrap(err, "check the token")
+	}
+	if !coder.HasRole(me, codersdk.RoleOwner, codersdk.RoleUserAdmin) {
+		return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsRefused, msgNotAdmin, me.Username)
+	}
+	return e.search(ctx, "", e.recorded)
+}
+
+func (e *external) recorded(u codersdk.User) bool {
+	return u.ID.String() == cmp.Or(e.status.ID, e.externalName())
+}
+
+// search returns the first account that a query finds and that matches, or nil.
+func (e *external) search(ctx context.Context, query string, match func(codersdk.User) bool) (*codersdk.User, error) {
+	found, err := e.Coder.Users(ctx, codersdk.UsersRequest{SearchQuery: query})
+	if i := slices.IndexFunc(found.Users, match); i >= 0 {
+		return &found.Users[i], nil
+	}
+	return nil, reconciler.Wrap(err, "search for the user")
+}
