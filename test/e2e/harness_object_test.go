@@ -213,7 +213,7 @@ func (o *object) watch() func() []*unstructured.Unstructured {
 	t.Helper()
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(o.kind)
-	w, err := kube.Watch(t.Context(), list, client.InNamespace(o.ns.name), client.MatchingFields{"metadata.name": o.name})
+	w, err := sure(client.NewWithWatch(config, client.Options{Mapper: kube.RESTMapper()})).Watch(t.Context(), list, client.InNamespace(o.ns.name), client.MatchingFields{"metadata.name": o.name})
 	must(t, err)
 	var mu sync.Mutex
 	var states []*unstructured.Unstructured

@@ -31,7 +31,7 @@ var (
 	ctx = context.Background()
 
 	config    *rest.Config
-	kube      client.WithWatch
+	kube      client.Client
 	clientset *kubernetes.Clientset
 
 	// onNode is false on a cluster of the user's own.
@@ -69,7 +69,7 @@ func connect() (err error) {
 	if clientset, err = kubernetes.NewForConfig(config); err != nil {
 		return err
 	}
-	kube, err = client.NewWithWatch(config, client.Options{FieldOwner: "e2e", FieldValidation: "Strict"})
+	kube, err = client.New(config, client.Options{FieldOwner: "e2e", FieldValidation: "Strict"})
 	return err
 }
 
