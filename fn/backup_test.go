@@ -14,13 +14,19 @@ func backup(name, created, phase string) action {
 		"T00:00:00Z', labels: {cnpg.io/cluster: coder-db}}, status: {phase: " + phase + ", stoppedAt: '" + created + "T00:01:00Z'}}")
 }
 
-func restoreUpgradeBackup(c *cluster) {
-	for _, name := range c.named("Backup") {
-		if strings.Contains(name, "-before-") {
-			set("xr", "spec.database.recovery.backupRef.name", name)(c)
-		}
+// goBack deletes the Cluster, and asks for what the status says of the last upgrade's backup.
+func goBack(c *cluster) {
+	remove("Cluster/coder-db")(c)
+	for path, from := range map[string]string{"database.recovery.backupRef.name": "name", "image": "image", "database.imageName": "imageName"} {
+		set("xr", "spec."+path, field(c.xr, "status.database.upgradeBackup."+from))(c)
 	}
-	set("xr", "spec.image", "coder:v2.30.0")(c)
+}
+
+// pruneBackups does as the plugin does when the folder changes.
+func pruneBackups(c *cluster) {
+	for _, name := range c.named("Backup") {
+		remove("Backup/" + name)(c)
+	}
 }
 
 const sidecar = "ObjectStore/coder-db spec.instanceSidecarConfiguration.resources"
@@ -60,7 +66,8 @@ func TestBackupAndRecovery(t *testing.T) {
 			spec:   backups,
 			steps: []step{
 				after(settle, set("xr", "spec.database.resources.requests.cpu", "1")).expect(facts{sidecar: absent}),
-				after(fault("Cluster", databaseDown), settle, heal("Cluster")).expect(facts{sidecar: `{"requests":{"cpu":"50m"}}`}),
+				after(fault("Cluster", databaseDown)).expect(facts{sidecar: absent}),
+				after(fault("Cluster", "{danglingPVC: [a]}"), settle, heal("Cluster")).expect(facts{sidecar: `{"requests":{"cpu":"100m"}}`}),
 				after(set("xr", "spec.database.backup.objectStore.sidecarResources.limits.cpu", "2")).expect(facts{sidecar: `{"limits":{"cpu":"2"}}`}),
 			},
 		},
@@ -68,7 +75,7 @@ func TestBackupAndRecovery(t *testing.T) {
 			reason: "The Backup before an upgrade should be restored by name, to its end and no further, with its Cluster gone.",
 			spec:   "{image: 'coder:v2.30.0', " + backups + "}",
 			steps: []step{
-				after(settle, set("xr", "spec.image", "coder:v2.31.0"), settle, remove("Cluster/coder-db"), restoreUpgradeBackup, settle, confirm).expect(facts{
+				after(settle, set("xr", "spec.image", "coder:v2.31.0"), settle, goBack, settle, confirm).expect(facts{
 					"Ready": "true", "pod " + image: "coder:v2.30.0", "Cluster/coder-db spec.bootstrap.recovery.recoveryTarget": `{"backupID":"id","targetImmediate":true}`,
 					"Cluster/coder-db spec.externalClusters[0].plugin.parameters.serverName": "~coder-db-",
 					"ObjectStore/coder-db-source spec.configuration.destinationPath":         "s3://b/p",
@@ -76,6 +83,13 @@ func TestBackupAndRecovery(t *testing.T) {
 				}),
 				after(set("xr", "spec.database.recovery.backupRef.name", "other")).expect(facts{"Fatal": "~RecoveryOutdated"}),
 			},
+		},
+		"GoingBackToPostgres": {
+			reason: "The backup before a major upgrade should be restored by name, though the plugin has deleted its Backup.",
+			spec:   "database: {imageName: 'pg:16', backup: {objectStore: {destinationPath: 's3://b/p'}}}",
+			steps: []step{after(settle, set("xr", "spec.database.imageName", "pg:17"), settle, pruneBackups, goBack, settle, confirm).expect(facts{
+				"Ready": "true", "Cluster/coder-db spec.imageName": "pg:16", "Cluster/coder-db spec.bootstrap.recovery.recoveryTarget.backupID": "id",
+			})},
 		},
 		"OthersBackup": {
 			reason: "A Backup that doesn't say where it is should be found through its Cluster, or name the cure.",

@@ -142,6 +142,7 @@ func TestBootstrap(t *testing.T) {
 				after(fault("Template", working("Importing")), settle, heal("Template")).expect(facts{"Ready": "true", "phases": "Pending Ready"}),
 				after(fault("Template", stalled), set("xr", "spec.templates[0].files[main.tf]", "two")).expect(facts{"Ready": "false", "CoderSynced": "False/Waiting"}),
 				after(fault("Template", working("Importing"))).expect(facts{"Ready": "false", "status.phase": "Pending"}),
+				after(fault("Template", working("Failed"))).expect(facts{"Ready": "false", "status.phase": "Degraded"}),
 				after(fault("Template", failing("ImportFailed"))).expect(facts{"Ready": "true", "CoderSynced": "False/ImportFailed"}),
 			},
 		},

@@ -229,6 +229,11 @@ func (c *cluster) pass() {
 	defer func() { c.must(unstructured.SetNestedSlice(c.xr.Object, conditions, "status", "conditions")) }()
 
 	if key := c.forbiddenKey(); key != "" {
+		for _, old := range conditions {
+			if old := old.(map[string]any); old["type"] != "Ready" {
+				old["status"], old["reason"] = "Unknown", "FatalError"
+			}
+		}
 		set("Synced", false, "ReconcileError", fmt.Sprintf("cannot compose resources: cannot apply composed resource %q: it is forbidden", key))
 		return
 	}
@@ -238,7 +243,13 @@ func (c *cluster) pass() {
 		c.phases = slices.Compact(append(c.phases, field(c.xr, "status.phase")))
 		set("Ready", c.ready, "Available", "")
 	}
-	set("Synced", fatal(c.rsp) == "", "Reconciled", fatal(c.rsp))
+	failure := fatal(c.rsp)
+	for key, name := range c.composed {
+		if c.refused[name] {
+			failure = "Unsynced resources: " + key
+		}
+	}
+	set("Synced", failure == "", "Reconciled", failure)
 	for _, ours := range c.rsp.GetConditions() {
 		set(ours.GetType(), ours.GetStatus() == fnv1.Status_STATUS_CONDITION_TRUE, ours.GetReason(), ours.GetMessage())
 		if ours.GetTarget() != fnv1.Target_TARGET_COMPOSITE_AND_CLAIM {

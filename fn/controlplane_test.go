@@ -72,6 +72,23 @@ func TestReadiness(t *testing.T) {
 				after(instance("{containerStatuses: [{restartCount: 1}]}")).expect(facts{"DatabaseReady": "False/DatabaseUnavailable"}),
 			},
 		},
+		"CircuitBreaker": {
+			reason: "While Crossplane drops its events, it should be asked to come back soon.",
+			steps: []step{
+				after().expect(facts{"requeue": "1m0s"}),
+				after(set("xr", "status.conditions", []any{map[string]any{"type": "Responsive", "status": "False"}})).expect(facts{"requeue": "3s"}),
+			},
+		},
+		"QuietStart": {
+			reason: "What is applied on the way should cost no write of a condition, unless Crossplane failed to apply it.",
+			steps: []step{
+				after(fault("Cluster", databaseDown), refuse("Service/coder"), pass, func(c *cluster) {
+					if got := c.ask("ObjectsApplied"); got != "True/Available" {
+						c.t.Errorf("ObjectsApplied is %s in the first pass", got)
+					}
+				}).expect(facts{"ObjectsApplied": "False/Applying", "ObjectsApplied says": `~Service "coder"`}),
+			},
+		},
 		"OldVersion": {
 			reason: "A version below the supported range should run, with a warning.",
 			spec:   "image: 'coder:v2.29.9'",

@@ -16,11 +16,12 @@ import (
 	"github.com/coderplane/coderplane/internal/observed"
 )
 
-// How long Crossplane waits before it asks again. Watches wake it sooner, but it drops their events
-// for minutes after a burst of them, and a start or an edit is such a burst.
+// How long Crossplane waits before it asks again. Watches wake it sooner, unless its circuit breaker is open: after
+// a burst of events, such as several rollouts cause, it drops them for five minutes.
 const (
-	ttlAtRest   = time.Minute
-	ttlInMotion = 10 * time.Second
+	ttlAtRest       = time.Minute
+	ttlInMotion     = 10 * time.Second
+	ttlUnresponsive = 3 * time.Second
 )
 
 // Function composes coderplane's kinds.
@@ -70,7 +71,9 @@ func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionRespon
 	if err = errors.Join(o.Err(), err); err != nil {
 		return err
 	}
-	if !p.AtRest() {
+	if c := o.Conditions.Get("Responsive"); c.Type != "" && !c.True {
+		rsp.Meta.Ttl = durationpb.New(ttlUnresponsive)
+	} else if !p.AtRest() {
 		rsp.Meta.Ttl = durationpb.New(ttlInMotion)
 	}
 	return writePlan(req, rsp, p, o.Conditions)

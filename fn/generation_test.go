@@ -92,7 +92,7 @@ func TestForbidden(t *testing.T) {
 			for _, do := range []action{settle, forbid("Deployment/coder"), cause, pass} {
 				do(c)
 			}
-			want := facts{"Ready": "false", "status.phase": "Degraded", "ObjectsApplied": "False/ApplyFailed", "kstatus": "InProgress", "deleted": "nothing"}
+			want := facts{"Ready": "false", "status.phase": "Degraded", "kstatus": "InProgress", "deleted": "nothing"}
 			for i := range 4 {
 				c.pass()
 				got := facts{}

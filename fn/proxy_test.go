@@ -16,6 +16,9 @@ func server(kind, image string) action {
 		image + "', operatorTokenSecretRef: {name: main-operator, key: token}}}")
 }
 
+var otherServer = put("{apiVersion: coder.com/v1alpha1, kind: CoderControlPlane, metadata: {name: other}, " +
+	"status: {url: 'http://other.team.svc', accessURL: 'https://other.example.com', image: 'coder:v2.30.0', operatorTokenSecretRef: {name: o}}}")
+
 func TestProxy(t *testing.T) {
 	tell(t, "WorkspaceProxy", map[string]story{
 		"DirectToken": {
@@ -60,6 +63,15 @@ func TestProxy(t *testing.T) {
 				after(settle, fault(registration, seen("health: unregistered"))).expect(facts{"Ready": "false", "Connected": "False/Registering", "status.phase": "Pending"}),
 				after(fault(registration, seen("health: unreachable"))).expect(facts{"Ready": "false", "Connected": "False/Unhealthy", "status.phase": "Degraded"}),
 				after(fault(registration, seen("health: ok"))).expect(facts{"Ready": "true", "Connected": "True/Available", "rollouts": "1"}),
+			},
+		},
+		"OtherCoder": {
+			reason: "The pods should go to another Coder only with a token of that one's.",
+			spec:   "controlPlaneRef: {name: main}",
+			steps: []step{
+				after(server(controlPlane, "coder:v2.30.0"), settle, fault("ProxyRegistration", failing("NotEntitled")), otherServer, edit("controlPlaneRef: {name: other}")).
+					expect(facts{"TokenReady": "False/NotEntitled", "rollouts": "1", "deleted": "nothing"}),
+				after(heal("ProxyRegistration")).expect(facts{"Ready": "true", "env CODER_PRIMARY_ACCESS_URL": "https://other.example.com", "deleted": "~" + registration}),
 			},
 		},
 		"Relay": {
@@ -145,6 +157,7 @@ func TestProvisioner(t *testing.T) {
 				after(server(controlPlane, "coder:v2.30.0"), settle, pod("{phase: Running}"), fault(first, seen("daemons: [earlier]"))).
 					expect(facts{"Ready": "false", "Connected": "False/Registering"}),
 				after(fault(first, seen("daemons: [earlier, pod]"))).expect(facts{"Ready": "true", "Connected": "True/Available"}),
+				after(set("Pod/pod", "metadata.name", "pod.with-dots")).expect(facts{"Ready": "true"}),
 			},
 		},
 		"OtherCoder": {
@@ -152,7 +165,7 @@ func TestProvisioner(t *testing.T) {
 			spec:   "controlPlaneRef: {name: main}",
 			steps: []step{
 				after(server(controlPlane, "coder:v2.30.0"), settle, fault("Deployment", stalled), edit("controlPlaneRef: {name: other}"),
-					put("{apiVersion: coder.com/v1alpha1, kind: CoderControlPlane, metadata: {name: other}, status: {url: 'http://other.team.svc', image: 'coder:v2.30.0', operatorTokenSecretRef: {name: o}}}")).
+					otherServer).
 					expect(facts{"count ProvisionerKey": "2", "ProviderConfig/provisioner-coder spec.url": "http://main.team.svc", "env CODER_URL": "http://other.team.svc"}),
 				after(heal("Deployment")).expect(facts{"Ready": "true", "deleted": "~" + first, "count ProvisionerKey": "1", "count ProviderConfig": "1"}),
 			},

@@ -26,7 +26,7 @@ func writePlan(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, p *p
 				"but those that start with %q are coderplane's", key, plan.KeyPrefix)
 		}
 		r := &fnv1.Resource{Ready: fnv1.Ready_READY_TRUE}
-		if !p.ObjectReady(key) {
+		if p.Awaited(key) {
 			r.Ready, allReady = fnv1.Ready_READY_FALSE, false
 		}
 		var err error

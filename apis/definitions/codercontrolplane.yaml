@@ -5485,6 +5485,29 @@ spec:
                     description: ServerName is the folder of this database's backups
                       in the object store. A restore needs it.
                     type: string
+                  upgradeBackup:
+                    description: UpgradeBackup is the one before the last upgrade,
+                      of Coder or of PostgreSQL.
+                    properties:
+                      backupID:
+                        description: BackupID tells it from the others in that folder.
+                        type: string
+                      image:
+                        description: Image of the Coder that ran on its data.
+                        type: string
+                      imageName:
+                        description: ImageName of the PostgreSQL that wrote it.
+                        type: string
+                      name:
+                        description: Name of the Backup, for recovery.backupRef.
+                        type: string
+                      serverName:
+                        description: ServerName is its folder, if it is in an object
+                          store.
+                        type: string
+                    required:
+                    - name
+                    type: object
                 type: object
               image:
                 description: Image is the image that last started.

@@ -64,6 +64,9 @@ const (
 	RestoredFrom Text[string] = "coder.com/restored-from"
 )
 
+// Registration is on a proxy's token Secret, and tells the registration that got the token from any other.
+const Registration Text[string] = "coder.com/registration"
+
 // On a Service.
 const (
 	// LoadBalancerAddress is the address in use, so that a gap in the Service's status rolls no pod.

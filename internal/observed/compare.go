@@ -55,7 +55,7 @@ func (o *State) Compare(desired []plan.Desired) plan.Objects {
 			objects.ByKey[d.Key] = kept
 		}
 	}
-	objects.ApplyError = o.applyError(objects)
+	objects.ApplyError, objects.Unsynced = o.applyError(objects), o.Failure != ""
 	return objects
 }
 

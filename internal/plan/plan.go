@@ -34,6 +34,8 @@ type Objects struct {
 	Obstacles []string
 	// ApplyError is why Crossplane's last pass failed, if the status doesn't show that yet.
 	ApplyError string
+	// Unsynced is true if Crossplane's last pass has left something unapplied.
+	Unsynced bool
 }
 
 // ToApply returns what Crossplane is to apply. An object that it can't apply keeps it from writing the status, which
@@ -99,6 +101,17 @@ func (p *Plan) ObjectReady(key string) bool {
 	return p.Objects.ByKey[key].Applied && !slices.Contains(p.report.Unready, key)
 }
 
+// Awaited reports whether Crossplane is to name the object with a key as one that Ready waits for.
+func (p *Plan) Awaited(key string) bool {
+	return slices.Contains(p.report.Unready, key) || !p.Objects.ByKey[key].Applied && p.showsUnapplied()
+}
+
+// showsUnapplied is false while another condition explains the wait, and Crossplane has applied all so far. Most
+// passes of a start apply something, and to say so each time would take enough writes to open its circuit breaker.
+func (p *Plan) showsUnapplied() bool {
+	return p.Objects.Unsynced || p.Objects.ApplyError != "" || !slices.ContainsFunc(p.report.Conditions, Condition.blocks)
+}
+
 // Ready reports whether people can use the composite.
 func (p *Plan) Ready() bool {
 	for key := range p.Objects.ByKey {
@@ -126,7 +139,7 @@ func (p *Plan) Warn(warnings ...string) { p.report.Warnings = append(p.report.Wa
 func (p *Plan) Summary(xr Composite, started bool) v1alpha1.Status {
 	s := v1alpha1.Status{ObservedGeneration: xr.Generation, SpecHash: xr.SpecHash, ApplyError: p.Objects.ApplyError}
 	degrades := func(c Condition) bool {
-		return c.blocks() && (c.Stuck || started && !slices.Contains(passing, c.Reason))
+		return !c.True && c.Stuck || c.blocks() && started && !slices.Contains(passing, c.Reason)
 	}
 	switch {
 	case p.Ready():
@@ -149,10 +162,14 @@ func (p *Plan) Summary(xr Composite, started bool) v1alpha1.Status {
 // Conditions returns all that are to be set on a composite that has some already.
 func (p *Plan) Conditions(last Conditions) Conditions {
 	valid := Cause{Reason: v1alpha1.ReasonValid}
+	var unapplied *Cause
+	if p.showsUnapplied() {
+		unapplied = p.unapplied()
+	}
 	all := append(Conditions{
 		valid.TrueCondition(v1alpha1.TypeSpecValid),
 		p.obstacles().Condition(v1alpha1.TypeObjectsOwned),
-		p.unapplied().Condition(v1alpha1.TypeObjectsApplied),
+		unapplied.Condition(v1alpha1.TypeObjectsApplied),
 	}, p.report.Conditions...)
 	if warnings := p.report.Warnings; len(warnings) > 0 {
 		advice := Cause{Reason: v1alpha1.ReasonAdvice, Message: strings.Join(warnings, " ")}

@@ -43,12 +43,11 @@ data:
     if synced.status == "False" then
       return {status = "Degraded", message = synced.message}
     end
-    if valid.reason == "FatalError" then
-      return {status = "Degraded", message = valid.message}
-    end
-
     if status.applyError ~= nil then
       return {status = "Degraded", message = status.applyError}
+    end
+    if valid.reason == "FatalError" then
+      return {status = "Degraded", message = valid.message}
     end
 
     -- The composite of a claim has the claim's status, and so that one's generation.

@@ -127,7 +127,7 @@ func TestHealth(t *testing.T) {
 		"ApplyFailedUnderClaim": {
 			reason: "A claim stays Synced when an object is forbidden, so its status has the error.",
 			args: args{claim: true, status: `{phase: Degraded, observedGeneration: 3, applyError: Forbidden,
-				conditions: [` + synced + `,` + unready + `, {type: WorkloadReady, status: "False", message: Rolling out}]}`},
+				conditions: [` + synced + `,` + unready + `, {type: SpecValid, status: Unknown, reason: FatalError}]}`},
 			want: health{"Degraded", "Forbidden"},
 		},
 		"FunctionUnreachable": {

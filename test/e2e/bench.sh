@@ -17,5 +17,6 @@ measure() {
 }
 
 measure ApplyToReady "$BENCH_ROUNDS"
+measure Edits 1
 measure Fleet 1
-[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches neither ApplyToReady nor Fleet." >&2; exit 1; }
+[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits and Fleet." >&2; exit 1; }

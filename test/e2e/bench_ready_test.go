@@ -12,6 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/test/parity/chart"
 )
@@ -34,6 +39,34 @@ func BenchmarkApplyToReady(b *testing.B) {
 	b.ReportMetric(composed.Seconds()/float64(b.N), "coderplane-s")
 	b.ReportMetric(scripted.Seconds()/float64(b.N), "script-s")
 	b.ReportMetric(composed.Seconds()/scripted.Seconds(), "ratio")
+}
+
+// BenchmarkEdits times five edits right after a start with bootstrap, each from the patch until the Deployment has it.
+// They follow each other's rollouts, which opens Crossplane's circuit breaker.
+func BenchmarkEdits(b *testing.B) {
+	var slowest time.Duration
+	edits := func(ns *namespace) error {
+		xr, err := ns.tryApply(bootstrapped)
+		if err != nil {
+			return err
+		}
+		ready := func() error { _, err := xr.hasCondition("Ready=True"); return err }
+		for i := 0; i < 5 && err == nil; i++ {
+			err = poll(ready)
+			start, patch := time.Now(), fmt.Appendf(nil, `{"spec": {"podAnnotations": {"edit": "%d"}}}`, i)
+			err = errors.Join(err, kube.Patch(ctx, xr.empty(), client.RawPatch(types.MergePatchType, patch)), poll(func() error {
+				got, err := ns.object(kindDeployment, "coder").lookup("spec.template.metadata.annotations.edit")
+				return errors.Join(err, same("the edit", strconv.Itoa(i), got))
+			}))
+			slowest = max(slowest, time.Since(start))
+		}
+		return err
+	}
+	for b.Loop() {
+		timeInNamespace(b, edits)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(slowest.Seconds(), "slowest-s")
 }
 
 func timeInNamespace(b *testing.B, install func(*namespace) error) time.Duration {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"testing"
 
+	"strings"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -67,9 +69,10 @@ spec: {}`
 			return expect(apierrors.IsForbidden(err), "a change gets: %v", err)
 		})
 		deployment.delete()
-		checkMessage(t, claim.waitCondition("ObjectsApplied=False/ApplyFailed"), `Deployment "team"`, "Not today")
-		claim.waitCondition("Ready=False")
 		claim.waitField("status.phase", "Degraded")
+		claim.waitCondition("Ready=False")
+		why := claim.field("status.applyError")
+		must(t, expect(strings.Contains(why, `Deployment "team"`) && strings.Contains(why, "Not today"), "its applyError is %s", why))
 		binding.delete()
 		claim.waitReady()
 	})

@@ -30,6 +30,8 @@ func TestQuickstart(t *testing.T) {
 		must(t, same("ready replicas", "1", xr.field("status.readyReplicas")))
 		must(t, same("URL", fmt.Sprintf("http://coder.%s.svc.cluster.local", ns.name), xr.field("status.url")))
 		checkCleanStart(ns)
+		_, err := xr.hasCondition("Responsive=True")
+		must(t, err)
 	})
 
 	step(t, "A first user can set it up", func() { checkSetUp(ns, "coder") })

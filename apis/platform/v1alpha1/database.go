@@ -165,6 +165,27 @@ type DatabaseStatus struct {
 	// LastBackupTime is when that backup ended, in RFC 3339.
 	LastBackupTime string `json:"lastBackupTime,omitempty"`
 
+	// UpgradeBackup is the one before the last upgrade, of Coder or of PostgreSQL.
+	UpgradeBackup *BackupStatus `json:"upgradeBackup,omitempty"`
+
 	// Copy is true while the database is a recovery that has not been promoted.
 	Copy bool `json:"copy,omitempty"`
+}
+
+// BackupStatus has what it takes to restore a backup, even once its Backup is gone.
+type BackupStatus struct {
+	// Name of the Backup, for recovery.backupRef.
+	Name string `json:"name"`
+
+	// ServerName is its folder, if it is in an object store.
+	ServerName string `json:"serverName,omitempty"`
+
+	// BackupID tells it from the others in that folder.
+	BackupID string `json:"backupID,omitempty"`
+
+	// Image of the Coder that ran on its data.
+	Image string `json:"image,omitempty"`
+
+	// ImageName of the PostgreSQL that wrote it.
+	ImageName string `json:"imageName,omitempty"`
 }

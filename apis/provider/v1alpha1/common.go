@@ -12,6 +12,10 @@ const (
 	AnnotationUploaded = Group + "/uploaded"
 	// AnnotationWrittenBy marks a Secret or ConfigMap that outlives its resource. The value is KIND/NAME.
 	AnnotationWrittenBy = Group + "/written-by"
+	// AnnotationUserID is on a User's generated Secret, with the ID of the account that the password was made for.
+	AnnotationUserID = Group + "/user-id"
+	// AnnotationObserved is on a User that has only looked at someone else's account, with that account's ID.
+	AnnotationObserved = Group + "/observed"
 	// AnnotationCreating records that the provider asked Coder to create the named object, so that
 	// it knows the object for its own after a crash.
 	AnnotationCreating = Group + "/creating"

@@ -7,10 +7,8 @@ conditions:
   status: STATUS_CONDITION_TRUE
   target: TARGET_COMPOSITE_AND_CLAIM
   type: ObjectsOwned
-- message: 'Waiting for the API server to take Deployment "coder". If this lasts,
-    it was refused: the composite''s events say why.'
-  reason: Applying
-  status: STATUS_CONDITION_FALSE
+- reason: Available
+  status: STATUS_CONDITION_TRUE
   target: TARGET_COMPOSITE_AND_CLAIM
   type: ObjectsApplied
 - message: 'Cluster "coder-db" has no ready primary: kubectl describe clusters.postgresql.cnpg.io/coder-db

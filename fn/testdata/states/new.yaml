@@ -7,11 +7,8 @@ conditions:
   status: STATUS_CONDITION_TRUE
   target: TARGET_COMPOSITE_AND_CLAIM
   type: ObjectsOwned
-- message: 'Waiting for the API server to take Cluster "coder-db", Deployment "coder",
-    Role "coder-workspace-perms", RoleBinding "coder", Service "coder" and 1 more.
-    If this lasts, it was refused: the composite''s events say why.'
-  reason: Applying
-  status: STATUS_CONDITION_FALSE
+- reason: Available
+  status: STATUS_CONDITION_TRUE
   target: TARGET_COMPOSITE_AND_CLAIM
   type: ObjectsApplied
 - message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
@@ -76,7 +73,7 @@ desired:
         kind: Deployment
         metadata:
           annotations:
-            coder.com/spec-hash: eb2ff076ec73ea7a910f
+            coder.com/spec-hash: ac20306a98d8d78f803e
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -96,9 +93,8 @@ desired:
           template:
             metadata:
               annotations:
-                coder.com/database: cluster
                 coder.com/image: ghcr.io/coder/coder:v2.34.18
-                coder.com/template-hash: e40a5d3d2884ad8ff11e
+                coder.com/template-hash: a901bd8a2bc616fd7b10
               labels:
                 app.kubernetes.io/instance: coder
                 app.kubernetes.io/managed-by: coderplane
@@ -189,7 +185,7 @@ desired:
               - emptyDir: {}
                 name: coder-cache
     coder-role:
-      ready: READY_FALSE
+      ready: READY_TRUE
       resource:
         apiVersion: rbac.authorization.k8s.io/v1
         kind: Role
@@ -244,7 +240,7 @@ desired:
           - update
           - watch
     coder-role-binding:
-      ready: READY_FALSE
+      ready: READY_TRUE
       resource:
         apiVersion: rbac.authorization.k8s.io/v1
         kind: RoleBinding
@@ -267,7 +263,7 @@ desired:
           name: coder
           namespace: team
     coder-service:
-      ready: READY_FALSE
+      ready: READY_TRUE
       resource:
         apiVersion: v1
         kind: Service
@@ -292,7 +288,7 @@ desired:
             app.kubernetes.io/name: coder-control-plane
           type: ClusterIP
     coder-service-account-coder:
-      ready: READY_FALSE
+      ready: READY_TRUE
       resource:
         apiVersion: v1
         kind: ServiceAccount

@@ -73,7 +73,7 @@ desired:
         kind: Deployment
         metadata:
           annotations:
-            coder.com/spec-hash: 61560ab65bf0a718b3a8
+            coder.com/spec-hash: ac20306a98d8d78f803e
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -93,9 +93,8 @@ desired:
           template:
             metadata:
               annotations:
-                coder.com/database: cluster-afaec2d5bc
                 coder.com/image: ghcr.io/coder/coder:v2.34.18
-                coder.com/template-hash: da47701949133e7b1e73
+                coder.com/template-hash: a901bd8a2bc616fd7b10
               labels:
                 app.kubernetes.io/instance: coder
                 app.kubernetes.io/managed-by: coderplane

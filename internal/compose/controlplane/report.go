@@ -91,6 +91,9 @@ func initialized(s spec, f *facts, steps []step) (r plan.Report) {
 		first = cmp.Or(first, managed.Awaited(v1alpha1.ReasonInitializing, plan.Some(names)))
 	}
 	later := cmp.Or(failed, awaited)
+	if failed != nil && awaited != nil { // An edit that keeps failing keeps Ready false.
+		failed.Stuck = failed.Reason == provider.ReasonFailed
+	}
 	r.Conditions = plan.Conditions{first.Condition(v1alpha1.TypeInitialized), later.Condition(v1alpha1.TypeCoderSynced)}
 	return r
 }

@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"strings"
+
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/env"
@@ -59,7 +61,8 @@ func decide(s spec, f *facts) (*decision, error) {
 // disconnected returns a cause until Coder has seen a current pod. It lists those that have ended for minutes more.
 func disconnected(f *facts) *plan.Cause {
 	seen := func(p workload.Pod) bool {
-		return p.Current && p.Alive && !p.Deleted && slices.Contains(f.daemons, p.Name)
+		host, _, _ := strings.Cut(p.Name, ".") // Coder takes the rest for a domain.
+		return p.Current && p.Alive && !p.Deleted && slices.Contains(f.daemons, host)
 	}
 	_, renamed := f.workload.Env.Given(env.ProvisionerName)
 	if f.daemons == nil || renamed && len(f.daemons) > 0 || slices.ContainsFunc(f.pods, seen) {

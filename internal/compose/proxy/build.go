@@ -7,6 +7,7 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/exposure"
 	"github.com/coderplane/coderplane/internal/part/managed"
 	"github.com/coderplane/coderplane/internal/part/names"
@@ -18,7 +19,8 @@ func build(s spec, d *decision) []plan.Desired {
 	if d.workload.Frozen() {
 		return workload.Build(s.workload, d.workload)
 	}
-	secret := plan.Desired{Key: keyToken + s.token.Name, Object: managed.Secret(s.workload, s.token, d.token.Value, nil)}
+	stored := managed.Secret(s.workload, s.token, d.token.Value, annotation.Registration.With(s.link.Suffix))
+	secret := plan.Desired{Key: keyToken + s.token.Name, Object: stored}
 	return slices.Concat(
 		exposure.Build(s.exposure, d.exposure, d.workload.Selector),
 		d.token.Build(s.link, registration(s, d.regenerate), secret),

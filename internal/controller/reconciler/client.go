@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -30,12 +31,18 @@ func (c Client) Get(ctx context.Context, key client.ObjectKey, obj client.Object
 	return err
 }
 
-// Update keeps the status that Observe and Create have set, which the API server's reply would overwrite.
+// Update keeps the status that Observe and Create have set, which the API server's reply would overwrite. It stores no
+// times of a creation: Observe finds what a crash left, and each write counts towards a composite's circuit breaker.
 func (c Client) Update(ctx context.Context, obj client.Object, opts ...client.UpdateOption) error {
 	if _, ok := obj.(Managed); !ok || scopeOf(ctx) == nil {
 		return c.Client.Update(ctx, obj, opts...)
 	}
 	sent := obj.DeepCopyObject().(client.Object)
+	for _, key := range []string{meta.AnnotationKeyExternalCreatePending, meta.AnnotationKeyExternalCreateSucceeded} {
+		if scopeOf(ctx).before.GetAnnotations()[key] == "" {
+			meta.RemoveAnnotations(sent, key)
+		}
+	}
 	if err := c.Client.Update(ctx, sent, opts...); err != nil {
 		return err
 	}

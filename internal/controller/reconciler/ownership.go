@@ -51,13 +51,13 @@ func (s *Scope) Record(ctx context.Context, id string, created bool) error {
 	if created {
 		changes[v1alpha1.AnnotationCreating] = ""
 	}
-	return s.annotate(ctx, changes)
+	return s.Annotate(ctx, changes)
 }
 
 // CreateNamed stores a name and then runs create, so that the object is ours even after a crash or a lost reply.
 func (s *Scope) CreateNamed(ctx context.Context, name string, create func() error) error {
 	again := s.WasCreating(name)
-	if err := s.annotate(ctx, map[string]string{v1alpha1.AnnotationCreating: name}); err != nil {
+	if err := s.Annotate(ctx, map[string]string{v1alpha1.AnnotationCreating: name}); err != nil {
 		return err
 	}
 	err := create()
@@ -66,7 +66,7 @@ func (s *Scope) CreateNamed(ctx context.Context, name string, create func() erro
 		return err
 	}
 	// Coder made nothing, so whatever takes the name from now on is someone else's.
-	return errors.Join(err, s.annotate(ctx, map[string]string{v1alpha1.AnnotationCreating: ""}))
+	return errors.Join(err, s.Annotate(ctx, map[string]string{v1alpha1.AnnotationCreating: ""}))
 }
 
 // WasCreating reports whether an earlier reconcile may have created the object of that name.
@@ -74,8 +74,8 @@ func (s *Scope) WasCreating(name string) bool {
 	return name != "" && strings.EqualFold(s.Resource.GetAnnotations()[v1alpha1.AnnotationCreating], name)
 }
 
-// annotate stores annotations on the resource at once. An empty value removes its key.
-func (s *Scope) annotate(ctx context.Context, changes map[string]string) error {
+// Annotate stores annotations on the resource at once. An empty value removes its key.
+func (s *Scope) Annotate(ctx context.Context, changes map[string]string) error {
 	old := maps.Clone(s.Resource.GetAnnotations())
 	meta.AddAnnotations(s.Resource, changes)
 	for key, value := range changes {

@@ -118,6 +118,13 @@ func (s *Scope) Retain(ctx context.Context, secret *Secret, o *v1alpha1.SecretOw
 	return nil
 }
 
+// Mark annotates a retained Secret.
+func (s *Scope) Mark(ctx context.Context, secret *Secret, key, value string) error {
+	want := secret.DeepCopy()
+	meta.AddAnnotations(want, map[string]string{key: value})
+	return Wrap(s.write(ctx, &secret.Secret, want), fmt.Sprintf("annotate Secret %q", secret.Name))
+}
+
 // write stores an object that outlives the resource: only on a change, and never over a version that wasn't read.
 func (s *Scope) write(ctx context.Context, read, want client.Object) error {
 	meta.AddAnnotations(want, map[string]string{v1alpha1.AnnotationWrittenBy: s.writer()})

@@ -28,21 +28,27 @@ func (e *external) find(ctx context.Context) (*codersdk.User, error) {
 	return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Username)
 }
 
-// claim records the account that was found as ours, or refuses it. hasPassword says that we hold a first password
-// for this person, as the successor of a deleted resource does.
-func (e *external) claim(ctx context.Context, hasPassword bool) error {
+// claim records the account that was found as ours, or refuses it. The generated Secret tells the successor of a
+// deleted resource which account that made.
+func (e *external) claim(ctx context.Context, generated *reconciler.Secret) error {
 	id := e.user.ID.String()
-	shown := e.status.ID == id
+	shown := e.status.ID == id && e.Resource.GetAnnotations()[v1alpha1.AnnotationObserved] != id
 	// The first release recorded no ID, but Crossplane has noted that it made an account.
-	made := shown && !meta.GetExternalCreateSucceeded(e.Resource).IsZero() || hasPassword && e.status.ID == ""
+	made := shown && !meta.GetExternalCreateSucceeded(e.Resource).IsZero() ||
+		generated.Annotations[v1alpha1.AnnotationUserID] == id
 	ours := e.Owns(reconciler.Identity{ID: id, Name: e.user.Username, Proven: made && e.externalName() == ""})
-	switch {
-	case !reconciler.Allows(e.Resource, xpv2.ManagementActionUpdate) && !e.Deleting(): // It only looks.
+	switch looks := !reconciler.Allows(e.Resource, xpv2.ManagementActionUpdate) && !e.Deleting(); {
+	case looks && (ours || shown):
 		return nil
+	case looks:
+		return e.Annotate(ctx, map[string]string{v1alpha1.AnnotationObserved: id})
 	case ours && e.Deleting():
 		return nil
 	case ours, e.spec.AdoptExisting && !e.Deleting():
-		return e.Record(ctx, id, true)
+		if err := e.Record(ctx, id, true); err != nil || !generated.Exists() || e.spec.AdoptExisting {
+			return err
+		}
+		return e.Mark(ctx, generated, v1alpha1.AnnotationUserID, id)
 	case shown && !e.Deleting(): // It was managed before adoptExisting was needed. It still is, but is never deleted.
 		return nil
 	}

@@ -45,17 +45,17 @@ func (e *external) holdsPassword(s *reconciler.Secret) bool {
 }
 
 // followSecret keeps the owner and username of the generated Secret current, even while Coder is
-// down. It returns the Secret's name if it holds this person's first password.
-func (e *external) followSecret(ctx context.Context) (string, error) {
+// down. It returns the Secret if it holds this person's first password, and else an empty one.
+func (e *external) followSecret(ctx context.Context) (*reconciler.Secret, error) {
 	if e.spec.GeneratedPasswordSecretName == "" || e.Deleting() {
-		return "", nil
+		return &reconciler.Secret{}, nil
 	}
 	s, err := e.Secret(ctx, e.spec.GeneratedPasswordSecretName)
 	if err != nil || !e.holdsPassword(s) {
-		return "", err
+		return &reconciler.Secret{}, err
 	}
 	if !reconciler.Allows(e.Resource, xpv2.ManagementActionUpdate) {
-		return s.Name, nil
+		return s, nil
 	}
-	return s.Name, e.Retain(ctx, s, e.spec.SecretOwner, map[string]string{v1alpha1.KeyUsername: e.spec.Username})
+	return s, e.Retain(ctx, s, e.spec.SecretOwner, map[string]string{v1alpha1.KeyUsername: e.spec.Username})
 }

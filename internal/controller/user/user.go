@@ -51,13 +51,13 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.User) (o managed.Ext
 		*e.status = v1alpha1.UserObservation{}
 		return o, nil
 	}
-	if err := e.claim(ctx, generated != ""); err != nil {
+	if err := e.claim(ctx, generated); err != nil {
 		return o, err
 	}
 	*e.status = v1alpha1.UserObservation{ID: e.user.ID.String(), Roles: e.roles()}
 	e.status.Status, e.status.LoginType = string(e.user.Status), string(e.user.LoginType)
 	if e.user.LoginType == codersdk.LoginTypePassword {
-		e.status.PasswordSecretName = generated
+		e.status.PasswordSecretName = generated.Name
 	}
 	o.ResourceExists, o.ResourceUpToDate = true, !e.profileDrifted() && !e.rolesDrifted() && !e.suspensionDrifted()
 	if o.ResourceUpToDate && !e.hasEmail(*e.user) {

@@ -10,6 +10,8 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/google/uuid"
 
+	"time"
+
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/coder/codertest"
 	ct "github.com/coderplane/coderplane/internal/controller/controllertest"
@@ -157,6 +159,9 @@ func TestUser(t *testing.T) {
 					cr.Spec.ForProvider.AdoptExisting = true
 					e.Ready(cr)
 					meta.RemoveAnnotations(cr, meta.AnnotationKeyExternalName)
+					if cr.Spec.ForProvider.Username == "ours" {
+						meta.SetExternalCreateSucceeded(cr, time.Unix(1, 0))
+					}
 					cr.Spec.ForProvider.AdoptExisting, cr.Spec.ForProvider.Name = false, "Edited"
 					e.ExpectRest(e.Apply(cr))
 					e.Delete(cr)
@@ -290,6 +295,22 @@ func TestUser(t *testing.T) {
 			cr.Spec.ForProvider.Roles = nil
 			e.ExpectRest(e.Apply(cr))
 			e.Equal("accounts", []account{{Username: "admin", Name: "Own Name", Roles: 1}}, accounts(e))
+		}},
+		"PasswordOfAnEarlierAccount": {Reason: "A Secret that is left over gives no right to another account.", Run: func(e *ct.Env) {
+			cr := ready(e)
+			e.Delete(cr)
+			e.Expect(cr, ct.Gone)
+			existing(e, "admin", "admin@example.com")
+			e.Expect(e.Apply(ct.User("admin")), v1alpha1.ReasonNameTaken, "adoptExisting")
+		}},
+		"ObservedFirst": {Reason: "Having looked at an account gives no right to it.", Run: func(e *ct.Env) {
+			existing(e, "admin", "admin@example.com")
+			cr := ct.User("admin")
+			full, roles := cr.Spec.ManagedResourceSpec, cr.Spec.ForProvider.Roles
+			cr.Spec.ManagedResourceSpec, cr.Spec.ForProvider.Roles = ct.Spec(xpv2.ManagementActionObserve), nil
+			e.ExpectRest(e.Apply(cr))
+			cr.Spec.ManagedResourceSpec, cr.Spec.ForProvider.Roles = full, roles
+			e.Expect(e.Apply(cr), v1alpha1.ReasonNameTaken, "adoptExisting")
 		}},
 		"RetainAndRevoke": {
 			Reason: "These are the policies under which a control plane composes and revokes its administrators.",

@@ -30,8 +30,11 @@ type Backup struct {
 	} `json:"status,omitzero"`
 }
 
+// PhaseCompleted is that of a Backup that has succeeded.
+const PhaseCompleted = "completed"
+
 // Completed reports whether the Backup exists and has succeeded.
-func (b *Backup) Completed() bool { return b != nil && b.Status.Phase == "completed" }
+func (b *Backup) Completed() bool { return b != nil && b.Status.Phase == PhaseCompleted }
 
 // Failed reports whether the Backup exists and never will succeed.
 func (b *Backup) Failed() bool {

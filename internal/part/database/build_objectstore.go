@@ -73,5 +73,5 @@ func sidecarResources(database *corev1.ResourceRequirements) corev1.ResourceRequ
 	requested := corev1.ResourceList{}
 	maps.Copy(requested, r.Limits)
 	maps.Copy(requested, r.Requests)
-	return corev1.ResourceRequirements{Requests: atMost(requested, "50m", "128Mi"), Limits: atMost(r.Limits, "1", "1Gi")}
+	return corev1.ResourceRequirements{Requests: atMost(requested, "100m", "128Mi"), Limits: atMost(r.Limits, "1", "1Gi")}
 }

@@ -63,9 +63,9 @@ func TestObjectStore(t *testing.T) {
 func TestSidecarResources(t *testing.T) {
 	for database, want := range map[string]string{
 		"":                     "",
-		"requests: {cpu: '2'}": "requests: {cpu: 50m}",
+		"requests: {cpu: '2'}": "requests: {cpu: 100m}",
 		"requests: {cpu: 10m, hugepages-2Mi: 2Mi}": "requests: {cpu: 10m}",
-		"limits: {cpu: '4', memory: 512Mi}":        "{requests: {cpu: 50m, memory: 128Mi}, limits: {cpu: '1', memory: 512Mi}}",
+		"limits: {cpu: '4', memory: 512Mi}":        "{requests: {cpu: 100m, memory: 128Mi}, limits: {cpu: '1', memory: 512Mi}}",
 	} {
 		got := sidecarResources(table.Parse[*corev1.ResourceRequirements](t, database))
 		table.Check(t, "The sidecar should have what a quota demands of "+database, table.Parse[corev1.ResourceRequirements](t, want), got)

@@ -119,7 +119,7 @@ func backupStore(s Spec, f *Facts) *cnpg.ObjectStoreSpec {
 	if !s.archives() || f.Existing.Taken() {
 		return nil
 	}
-	store := storeSpec(s, *s.Backup.ObjectStore, f.BackupStore, f.Cluster)
+	store := storeSpec(s, *s.Backup.ObjectStore, f.BackupStore, f)
 	store.RetentionPolicy = s.Backup.Retention
 	return store
 }
@@ -128,7 +128,7 @@ func backupStore(s Spec, f *Facts) *cnpg.ObjectStoreSpec {
 func recoveryStore(s Spec, f *Facts) *cnpg.ObjectStoreSpec {
 	switch {
 	case s.restores():
-		return storeSpec(s, s.Recovery.ObjectStore.ObjectStore, f.RecoveryStore, f.Cluster)
+		return storeSpec(s, s.Recovery.ObjectStore.ObjectStore, f.RecoveryStore, f)
 	case f.SourceStore != nil:
 		store := f.SourceStore.Spec
 		store.RetentionPolicy = ""
@@ -137,10 +137,10 @@ func recoveryStore(s Spec, f *Facts) *cnpg.ObjectStoreSpec {
 	return nil
 }
 
-// storeSpec gives default resources to no sidecar that runs without them, since that would restart the database.
-func storeSpec(s Spec, store v1alpha1.ObjectStore, current *cnpg.ObjectStore, c *cnpg.Cluster) *cnpg.ObjectStoreSpec {
+// storeSpec gives default resources to a sidecar that has none only once its pod is refused, since they restart it.
+func storeSpec(s Spec, store v1alpha1.ObjectStore, current *cnpg.ObjectStore, f *Facts) *cnpg.ObjectStoreSpec {
 	spec := &cnpg.ObjectStoreSpec{Configuration: storeConfiguration(store)}
-	if current == nil || current.Spec.Sidecar.Resources.Size() > 0 || !c.Serves() || store.SidecarResources != nil {
+	if current == nil || current.Spec.Sidecar.Resources.Size() > 0 || f.podRefused() || store.SidecarResources != nil {
 		spec.Sidecar.Resources = ptr.Deref(store.SidecarResources, sidecarResources(s.Resources))
 	}
 	return spec

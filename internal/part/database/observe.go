@@ -84,9 +84,11 @@ func (f *Facts) Upgrading() bool {
 // Observe gathers the facts of a database, and completes the names in its Spec. last is from the composite's status,
 // for when the Deployment is gone.
 func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.DatabaseStatus) (Spec, *Facts) {
+	status := ptr.Deref(last, v1alpha1.DatabaseStatus{})
 	f := &Facts{
 		Workload:         w,
-		Previous:         previousID(o, w, ptr.Deref(last, v1alpha1.DatabaseStatus{})),
+		BackupFacts:      BackupFacts{LastUpgradeBackup: status.UpgradeBackup},
+		Previous:         previousID(o, w, status),
 		Confirmation:     o.Annotations[v1alpha1.AnnotationConfirmDatabase],
 		AllowedDowngrade: semver.Canonical("v" + strings.TrimPrefix(o.Annotations[v1alpha1.AnnotationAllowDowngrade], "v")),
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/observed"
 	"github.com/coderplane/coderplane/internal/part/cnpg"
@@ -20,6 +21,8 @@ type BackupFacts struct {
 	// Backups are those of the Archive, oldest first. UpgradeBackup is that of the next upgrade.
 	Backups       []*cnpg.Backup
 	UpgradeBackup *cnpg.Backup
+	// LastUpgradeBackup is what the status shows.
+	LastUpgradeBackup *v1alpha1.BackupStatus
 }
 
 func (f *Facts) observeBackups(o *observed.State, s Spec) {
@@ -80,6 +83,12 @@ func (f *Facts) observeRecovery(o *observed.State, s Spec) {
 		return
 	}
 	b := observed.Get(o, cnpg.Backups, s.backupRef())
+	if last := f.LastUpgradeBackup; b == nil && last != nil && last.Name == s.backupRef() && last.ServerName != "" {
+		// The plugin deletes the Backups of a folder that the Cluster has left, though their files stay.
+		b = &cnpg.Backup{Spec: cnpg.BackupSpec{Method: methodPlugin}}
+		b.Name, b.Spec.PluginConfiguration = last.Name, cnpg.Barman(s.backupStore(), last.ServerName)
+		b.Status.Phase, b.Status.BackupID = cnpg.PhaseCompleted, last.BackupID
+	}
 	if b == nil || b.Spec.Method != methodPlugin {
 		return // CloudNativePG restores a snapshot by itself.
 	}

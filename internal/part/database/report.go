@@ -19,7 +19,7 @@ func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseS
 	}
 	r.Conditions = plan.Conditions{ready}
 
-	status := v1alpha1.DatabaseStatus{ID: string(f.Previous), Copy: f.Copy()}
+	status := v1alpha1.DatabaseStatus{ID: string(f.Previous), Copy: f.Copy(), UpgradeBackup: upgradeBackupStatus(f)}
 	if c := d.Cluster; c != nil {
 		status.ServerName = cmp.Or(f.ServerName, c.ServerName)
 		if !ready.True {
@@ -57,4 +57,16 @@ func reportBackups(f *Facts, status *v1alpha1.DatabaseStatus) *plan.Cause {
 		return plan.Because(v1alpha1.ReasonBackupFailed, msgNotArchiving)
 	}
 	return cause
+}
+
+func upgradeBackupStatus(f *Facts) *v1alpha1.BackupStatus {
+	b := f.UpgradeBackup
+	if !b.Completed() || f.Cluster == nil {
+		return f.LastUpgradeBackup
+	}
+	_, folder := b.Spec.PluginConfiguration.Folder()
+	return &v1alpha1.BackupStatus{
+		Name: b.Name, ServerName: folder, BackupID: b.Status.BackupID,
+		Image: f.Record.Image, ImageName: f.Cluster.Spec.ImageName,
+	}
 }

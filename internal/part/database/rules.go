@@ -128,12 +128,18 @@ func unavailable(s Spec, f *Facts) *plan.Cause {
 func outage(s Spec, f *Facts) *plan.Cause {
 	stuck := func(p *cnpg.Pod) bool { return p.DeletionTimestamp == nil && workload.Stuck(p.Status) }
 	switch {
-	case f.Cluster != nil && len(f.Cluster.Status.DanglingPVC) > 0 && len(f.Pods) == 0:
+	case f.podRefused():
 		return plan.Because(v1alpha1.ReasonDatabaseUnavailable, msgNoPod, s.name())
 	case f.Cluster.Restarts() && !slices.ContainsFunc(f.Pods, stuck):
 		return plan.Because(v1alpha1.ReasonWaiting, msgRestarting, s.name())
 	}
 	return plan.Because(v1alpha1.ReasonDatabaseUnavailable, msgNoPrimary, s.name())
+}
+
+// podRefused reports whether CloudNativePG has seen that a running Coder's database has no pod, and has made none.
+func (f *Facts) podRefused() bool {
+	lacksPod := f.Cluster != nil && len(f.Cluster.Status.DanglingPVC) > 0 && !f.Cluster.Serves() && len(f.Pods) == 0
+	return lacksPod && f.InUse() && f.Workload.Deployment.Status.Replicas > 0
 }
 
 // awaitedSource returns why a new Cluster can't be told where its data is, if so.

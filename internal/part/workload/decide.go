@@ -101,6 +101,9 @@ func Decide(s Spec, f *Facts, add Additions, constraints []rollout.Constraint) *
 	if d.Rollout = rollout.Resolve(f.State, constraints); d.Frozen() {
 		return Freeze(f, constraints)
 	}
+	if d.Rollout.Paused {
+		d.Template = withoutDatabase(s, d.Template, d.Selector)
+	}
 	d.IfObstructed = rollout.Resolve(f.State, append(constraints, waitForNames()...))
 	// A budget on one pod would only block node drains. Pods that are to be replaced keep theirs.
 	d.Budget = ptr.Deref(s.Replicas, 1) > 1 && (!d.Rollout.Stopped || d.Rollout.Effect == rollout.StopKeptPods)

@@ -43,6 +43,14 @@ func template(
 	return podTemplate(s, pod, selector, plan.Merge(add.Annotations, hashes)), missing
 }
 
+// withoutDatabase leaves out what changes with each step of a new database, for a template that makes no pod yet.
+func withoutDatabase(s Spec, t corev1.PodTemplateSpec, selector *metav1.LabelSelector) corev1.PodTemplateSpec {
+	delete(t.Annotations, string(annotation.Database))
+	delete(t.Annotations, string(annotation.DatabaseSecretHash))
+	delete(t.Annotations, string(annotation.TemplateHash))
+	return podTemplate(s, t.Spec, selector, t.Annotations)
+}
+
 // differences names the variables that one template has, and the other lacks or has otherwise.
 func differences(a, b corev1.PodTemplateSpec) (names []string) {
 	first, second := coderContainer(&a).Env, coderContainer(&b).Env

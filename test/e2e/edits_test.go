@@ -2,10 +2,12 @@
 
 package e2e
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
-// Crossplane stops listening to a composite for five minutes once it has caused too many events.
-func TestResponsive(t *testing.T) {
+func TestEditsInARow(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
 	xr := ns.apply(bootstrapped+"\n  templates: %s", greeter("Hello"))
@@ -15,9 +17,8 @@ func TestResponsive(t *testing.T) {
 	for i := range 5 {
 		xr.patch(`spec: {extraEnv: [{name: EDIT, value: "%d"}]}`, i)
 		xr.waitReady()
+		must(t, same("the pod's variable", fmt.Sprintln(i), ns.exec(ns.pod("coder"), "printenv", "EDIT")))
 	}
-	_, err := xr.hasCondition("Responsive=True")
-	must(t, err)
 	checkRollouts(ns, 6)
 	checkNoFault(t, states())
 }
