@@ -67,6 +67,8 @@ func TestReadiness(t *testing.T) {
 			reason: "A restart that CloudNativePG has planned should be no fault, unless its new pod is refused or stuck.",
 			steps: []step{
 				after(settle, fault("Cluster", "{"+restarting+"}")).expect(facts{"Ready": "false", "phases": "Pending Ready Pending"}),
+				after(fault("Cluster", "{danglingPVC: [a], "+restarting+"}"), (*cluster).runControllers, pass, fault("Cluster", "{"+restarting+"}"), (*cluster).runControllers).
+					expect(facts{"phases": "Pending Ready Pending"}),
 				after(fault("Cluster", "{danglingPVC: [a], "+restarting+"}")).expect(facts{"status.phase": "Degraded", "DatabaseReady says": "~a quota"}),
 				after(instance("{phase: Pending}")).expect(facts{"status.phase": "Pending"}),
 				after(instance("{containerStatuses: [{restartCount: 1}]}")).expect(facts{"DatabaseReady": "False/DatabaseUnavailable"}),

@@ -106,7 +106,12 @@ func TestAddOnBackup(t *testing.T) {
 		ns.object(kindCluster, "coder-db").delete(foreground)
 		ns.object(kindCluster, "coder-db").waitGone()
 		xr.patch(`spec: {image: %q, database: {recovery: {backupRef: {name: %s}, promote: true}}}`, older, before.name)
-		_, code, _ := strings.Cut(xr.waitCondition("DatabaseReady=False/DatabaseVanished").Message, "confirm-database=")
+		var code string
+		eventually(t, "it asks for a confirmation", func() error {
+			c, err := xr.hasCondition("DatabaseReady=False/DatabaseVanished")
+			_, code, _ = strings.Cut(c.Message, "confirm-database=")
+			return errors.Join(err, expect(code != "", "it says: %s", c.Message))
+		})
 		xr.patch(`metadata: {annotations: {coder.com/confirm-database: %q}}`, strings.TrimSuffix(code, "."))
 		xr.waitField("status.image", older)
 		xr.waitReady()

@@ -33,7 +33,7 @@ kubectl wait crd --all --for condition=Established --timeout 10m >/dev/null
 
 controller cert-manager
 controller traefik '--global.checknewversion=false, "--entrypoints.web.address=:8000", "--entrypoints.websecure.address=:8443",
-        --providers.kubernetesgateway, --providers.kubernetesingress,
+        --entrypoints.websecure.http.tls=true, --providers.kubernetesgateway, --providers.kubernetesingress,
         --providers.kubernetesingress.ingressendpoint.hostname=traefik.traefik.svc.cluster.local'
 apply -f - <<END
 apiVersion: v1

@@ -52,6 +52,8 @@ type Facts struct {
 	NextPostgres string
 	// Pods are the Cluster's. They are listed only while it doesn't serve, or a backup is due.
 	Pods []*cnpg.Pod
+	// LastReason is that of DatabaseReady in the last pass.
+	LastReason v1alpha1.Reason
 
 	BackupFacts
 	RecoveryFacts
@@ -89,6 +91,7 @@ func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.Databa
 		Workload:         w,
 		BackupFacts:      BackupFacts{LastUpgradeBackup: status.UpgradeBackup},
 		Previous:         previousID(o, w, status),
+		LastReason:       o.Conditions.Get(v1alpha1.TypeDatabaseReady).Reason,
 		Confirmation:     o.Annotations[v1alpha1.AnnotationConfirmDatabase],
 		AllowedDowngrade: semver.Canonical("v" + strings.TrimPrefix(o.Annotations[v1alpha1.AnnotationAllowDowngrade], "v")),
 	}

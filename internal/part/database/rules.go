@@ -130,17 +130,22 @@ func outage(s Spec, f *Facts) *plan.Cause {
 	switch {
 	case f.podRefused():
 		return plan.Because(v1alpha1.ReasonDatabaseUnavailable, msgNoPod, s.name())
+	case f.lacksPod():
+		return plan.Because(v1alpha1.ReasonWaiting, msgStarting, s.name())
 	case f.Cluster.Restarts() && !slices.ContainsFunc(f.Pods, stuck):
-		return plan.Because(v1alpha1.ReasonWaiting, msgRestarting, s.name())
+		return plan.Because(v1alpha1.ReasonRollingOut, msgRestarting, s.name())
 	}
 	return plan.Because(v1alpha1.ReasonDatabaseUnavailable, msgNoPrimary, s.name())
 }
 
-// podRefused reports whether CloudNativePG has seen that a running Coder's database has no pod, and has made none.
-func (f *Facts) podRefused() bool {
-	lacksPod := f.Cluster != nil && len(f.Cluster.Status.DanglingPVC) > 0 && !f.Cluster.Serves() && len(f.Pods) == 0
-	return lacksPod && f.InUse() && f.Workload.Deployment.Status.Replicas > 0
+// lacksPod reports whether CloudNativePG has seen that a running Coder's database has no pod, and has made none.
+func (f *Facts) lacksPod() bool {
+	lacks := f.Cluster != nil && len(f.Cluster.Status.DanglingPVC) > 0 && !f.Cluster.Serves() && len(f.Pods) == 0
+	return lacks && f.InUse() && f.Workload.Deployment.Status.Replicas > 0
 }
+
+// podRefused is lacksPod, but not in the first pass of the short gap that each restart has.
+func (f *Facts) podRefused() bool { return f.lacksPod() && f.LastReason != v1alpha1.ReasonRollingOut }
 
 // awaitedSource returns why a new Cluster can't be told where its data is, if so.
 func awaitedSource(s Spec, f *Facts) *plan.Cause {
