@@ -46,6 +46,9 @@ type cluster struct {
 	faults    map[string]string
 	refused   map[string]bool
 	forbidden string
+	// preflightPod is the status of the pod that a preflight gets, and building is true while Coder is busy.
+	preflightPod string
+	building     bool
 	// patch changes the Deployment on its way in, as a later step or a webhook would.
 	patch func(*object)
 
@@ -261,7 +264,7 @@ func (c *cluster) pass() {
 // forbiddenKey returns that of the forbidden object, if the response would make it or change its spec.
 func (c *cluster) forbiddenKey() string {
 	for key, r := range c.rsp.GetDesired().GetResources() {
-		if o := (&object{Object: r.GetResource().AsMap()}); id(o) == c.forbidden && field(o, "spec") != field(c.objects[id(o)], "spec") {
+		if o := (&object{Object: r.GetResource().AsMap()}); (id(o) == c.forbidden || kindOf(o) == c.forbidden) && field(o, "spec") != field(c.objects[id(o)], "spec") {
 			return key
 		}
 	}
@@ -272,7 +275,9 @@ func (c *cluster) apply() {
 	desired := c.rsp.GetDesired().GetResources()
 	for _, key := range slices.Sorted(maps.Keys(c.composed)) {
 		if name := c.composed[key]; desired[key] == nil {
-			if old := c.objects[name]; old != nil {
+			if old := c.objects[name]; old != nil && kindOf(old) == preflight {
+				delete(c.objects, "Pod/"+old.GetName())
+			} else if old != nil {
 				c.checkSurvival(old, nil)
 				c.deleted = append(c.deleted, name)
 			}
@@ -294,7 +299,7 @@ func (c *cluster) apply() {
 			continue
 		}
 		o.SetOwnerReferences(append(o.GetOwnerReferences(), metav1.OwnerReference{Kind: c.xr.GetKind(), Name: c.xr.GetName(), UID: c.xr.GetUID(), Controller: ptr.To(true)}))
-		if c.patch != nil && o.GetKind() == "Deployment" {
+		if c.patch != nil && kindOf(o) == "Deployment" {
 			c.patch(o)
 		}
 		old := c.objects[id(o)]
@@ -326,7 +331,7 @@ func (c *cluster) settle() {
 }
 
 func running(o *object) bool {
-	return o != nil && o.GetKind() == "Deployment" && field(o, "spec.paused") != "true"
+	return o != nil && kindOf(o) == "Deployment" && field(o, "spec.paused") != "true"
 }
 
 // The checks below hold in every pass of every test.

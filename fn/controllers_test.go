@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // runControllers gives each composed object the status of a healthy one, or that of its fault.
@@ -16,7 +19,7 @@ func (c *cluster) runControllers() {
 		}
 		status, faulty := c.faults[id(o)]
 		if !faulty {
-			status, faulty = c.faults[o.GetKind()]
+			status, faulty = c.faults[kindOf(o)]
 		}
 		if !faulty {
 			status = c.healthy(o)
@@ -30,7 +33,10 @@ func (c *cluster) runControllers() {
 const readyCondition = "conditions: [{type: Ready, status: 'True', reason: Available, observedGeneration: $generation}]"
 
 func (c *cluster) healthy(o *object) string {
-	switch o.GetKind() {
+	switch kindOf(o) {
+	case preflight:
+		c.putPod(o, o.GetName(), cmp.Or(c.preflightPod, exits(`parse "postgres://[preflight": missing ']' in host`)))
+		return podsStarting
 	case "Deployment":
 		n := field(o, "spec.replicas")
 		if !running(o) {
@@ -63,11 +69,43 @@ func (c *cluster) healthy(o *object) string {
 		c.write(field(o, "spec.writeConnectionSecretToRef.name"), "key", canary+o.GetName())
 	case "User":
 		return fmt.Sprintf("{atProvider: {passwordSecretName: %q}, %s}", field(o, "spec.forProvider.generatedPasswordSecretName"), readyCondition)
-	case "OperatorAccess", "License", "Template":
+	case "OperatorAccess":
+		if request := o.GetAnnotations()["coder.m.crossplane.io/await-idle"]; request != "" {
+			return seen(fmt.Sprintf("awaitIdle: {request: %q, done: %t}", request, !c.building))
+		}
+	case "License", "Template":
 	default:
 		return ""
 	}
 	return "{" + readyCondition + "}"
+}
+
+// preflight stands for the kind of the Deployment that tries a new pod.
+const preflight = "Preflight"
+
+func kindOf(o *object) string {
+	if o.GetKind() == "Deployment" && strings.Contains(o.GetName(), "-preflight-") {
+		return preflight
+	}
+	return o.GetKind()
+}
+
+// putPod makes a pod of a Deployment's template. Each container that its status doesn't name has failed to start.
+func (c *cluster) putPod(deployment *object, name, status string) {
+	p := c.put("{apiVersion: v1, kind: Pod, metadata: {name: " + name + "}, status: " + status + "}")
+	meta, _, _ := unstructured.NestedMap(deployment.Object, "spec", "template", "metadata")
+	meta["name"], meta["namespace"] = name, namespace
+	p.Object["metadata"] = meta
+	statuses, found, _ := unstructured.NestedSlice(p.Object, "status", "containerStatuses")
+	for i := len(statuses); found && field(deployment, fmt.Sprintf("spec.template.spec.containers[%d]", i)) != ""; i++ {
+		statuses = append(statuses, c.parse("{name: other, state: {terminated: {reason: StartError}}}").Object)
+		c.must(unstructured.SetNestedSlice(p.Object, statuses, "status", "containerStatuses"))
+	}
+}
+
+// exits is the status of a pod whose Coder has ended with some words, after two restarts.
+func exits(words string) string {
+	return fmt.Sprintf("{containerStatuses: [{name: coder, restartCount: 2, lastState: {terminated: {exitCode: 1, message: %q}}}]}", words)
 }
 
 // write makes a Secret unless it exists.

@@ -86,7 +86,7 @@ func TestGenerationFollowsReady(t *testing.T) {
 
 // While an object is forbidden it never comes to rest, so these are no stories.
 func TestForbidden(t *testing.T) {
-	for name, cause := range map[string]action{"Edit": edit("extraArgs: [--verbose]"), "Repair": remove("Deployment/coder")} {
+	for name, cause := range map[string]action{"Edit": edit("replicas: 2"), "Repair": remove("Deployment/coder")} {
 		t.Run(name, func(t *testing.T) {
 			c := newCluster(t, controlPlane, "coder", "")
 			for _, do := range []action{settle, forbid("Deployment/coder"), cause, pass} {

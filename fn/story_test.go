@@ -96,6 +96,8 @@ func (c *cluster) ask(question string) string {
 		return c.env(detail)
 	case subject == "schedule":
 		return lookup(c.objects["ScheduledBackup/"+strings.Join(c.named("ScheduledBackup"), " and ")], detail)
+	case subject == "preflight":
+		return lookup(c.objects["Deployment/"+strings.Join(c.named(preflight), " and ")], "spec.template."+detail)
 	case subject == "pod":
 		return lookup(c.deployment(), "spec.template.spec."+detail)
 	case strings.HasPrefix(subject, "status."):
@@ -134,7 +136,7 @@ func (c *cluster) claim() *object {
 // named returns the names of the objects of a kind.
 func (c *cluster) named(kind string) (all []string) {
 	for _, o := range c.objects {
-		if o.GetKind() == kind {
+		if kindOf(o) == kind {
 			all = append(all, o.GetName())
 		}
 	}
@@ -245,12 +247,7 @@ func set(name, path string, value any) action {
 
 // pod makes a pod of the Deployment's current template, with a status.
 func pod(status string) action {
-	return func(c *cluster) {
-		p := c.put("{apiVersion: v1, kind: Pod, metadata: {name: pod}, status: " + status + "}")
-		meta, _, _ := unstructured.NestedMap(c.deployment().Object, "spec", "template", "metadata")
-		meta["name"], meta["namespace"] = "pod", namespace
-		p.Object["metadata"] = meta
-	}
+	return func(c *cluster) { c.putPod(c.deployment(), "pod", status) }
 }
 
 // reapply deletes the composite, collects its garbage, and applies one of the same name.

@@ -3507,6 +3507,29 @@ spec:
                   RestartOnSecretChange rolls the pods when the content of a Secret that they use changes, or
                   that of a ConfigMap in their environment. Default: true.
                 type: boolean
+              rollout:
+                description: |-
+                  Rollout guards a server that must stop before its successor starts: a single replica without a licence for
+                  high availability, or any whose version or database changes.
+                properties:
+                  buildWaitSeconds:
+                    description: |-
+                      BuildWaitSeconds is the longest that the old pod goes on serving because its provisioners are busy. It needs
+                      bootstrap. 0 doesn't wait. Default: 900.
+                    format: int32
+                    maximum: 86400
+                    minimum: 0
+                    type: integer
+                  preflight:
+                    description: 'Preflight tries the new pod, with no database, before
+                      the old one stops. Default: true.'
+                    type: boolean
+                  rollback:
+                    description: |-
+                      Rollback returns to the last pod template that was ready if the new pod can't run, unless the version or the
+                      database has changed. Default: true.
+                    type: boolean
+                type: object
               securityContext:
                 description: |-
                   SecurityContext of the Coder container. Fields left out meet the restricted Pod Security

@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"encoding/json"
+
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -26,7 +29,24 @@ const (
 	LastImage Text[string] = "coder.com/last-image"
 	// Adopted says that someone else made the Deployment.
 	Adopted Flag = "coder.com/adopted"
+	// LastReadyTemplate is the pod template that served before the present one, until that is ready.
+	LastReadyTemplate JSON[corev1.PodTemplateSpec] = "coder.com/last-ready-template"
+	// Rollout says how far an edit has come that must stop the old pods first, until its own are ready.
+	Rollout JSON[Attempt] = "coder.com/rollout"
 )
+
+// An Attempt is one try at a new pod template. Any edit begins another.
+type Attempt struct {
+	ID string `json:"id"`
+	// Tried is true once the preflight lets it go on. Inconclusive says why, if that is because it couldn't tell.
+	Tried        bool   `json:"tried,omitempty"`
+	Inconclusive string `json:"inconclusive,omitempty"`
+	// Failed is the preflight's last error. Refused is true if the API server didn't even take its Deployment.
+	Failed  string `json:"failed,omitempty"`
+	Refused bool   `json:"refused,omitempty"`
+	// RolledBack is the last error of the new pod.
+	RolledBack string `json:"rolledBack,omitempty"`
+}
 
 // On a pod template, where a change rolls the pods.
 const (
@@ -135,6 +155,23 @@ func (k Count) Read(o metav1.Object) int {
 
 // With returns the annotation that stores a value.
 func (k Count) With(v int) map[string]string { return entry(k, strconv.Itoa(v), v > 0) }
+
+// A JSON is the key of a struct.
+type JSON[T any] string
+
+// Read returns an object's value, or nil.
+func (k JSON[T]) Read(o metav1.Object) (v *T) {
+	if json.Unmarshal([]byte(o.GetAnnotations()[string(k)]), &v) != nil {
+		return nil
+	}
+	return v
+}
+
+// With returns the annotation that stores a value.
+func (k JSON[T]) With(v *T) map[string]string {
+	text, err := json.Marshal(v)
+	return entry(k, string(text), v != nil && err == nil)
+}
 
 func entry[K ~string](key K, value string, set bool) map[string]string {
 	if !set {

@@ -3,7 +3,7 @@ package observed
 import (
 	"cmp"
 	"fmt"
-	"strings"
+	"regexp"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -59,19 +59,27 @@ func (o *State) Compare(desired []plan.Desired) plan.Objects {
 	return objects
 }
 
-// applyError returns Crossplane's failure to apply one of the objects, unless the status shows it already. Only the
-// message of the condition Synced tells of it.
+// applyError returns Crossplane's failure to apply one of the objects, unless the status shows it already.
 func (o *State) applyError(objects plan.Objects) string {
 	if o.Failure == "" || o.Composite.Last.ApplyError != "" && o.Composite.Unchanged() {
 		return ""
 	}
-	for key, c := range objects.ByKey {
-		_, why, failed := strings.Cut(o.Failure, fmt.Sprintf("cannot apply composed resource %q: ", key))
-		if failed && !c.Applied {
-			return fmt.Sprintf(msgApplyFailed, plan.TypeOf(c.Object).Kind, c.Object.GetName(), why)
-		}
+	key, why := o.Unapplied()
+	if c, desired := objects.ByKey[key]; desired && !c.Applied {
+		return fmt.Sprintf(msgApplyFailed, plan.TypeOf(c.Object).Kind, c.Object.GetName(), why)
 	}
 	return ""
+}
+
+var cannotApply = regexp.MustCompile(`(?s)cannot apply composed resource "([^"]+)": (.*)`)
+
+// Unapplied returns the key of the object that ended Crossplane's last pass, if any, and the API server's answer. Only
+// the message of the condition Synced tells of it.
+func (o *State) Unapplied() (key, why string) {
+	if m := cannotApply.FindStringSubmatch(o.Failure); m != nil {
+		return m[1], m[2]
+	}
+	return "", ""
 }
 
 // Existing describes the object that has a name, if any, and decodes no more than it must.

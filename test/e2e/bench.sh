@@ -12,11 +12,12 @@ cd test/e2e
 # measure NAME ROUNDS
 measure() {
   [[ $1 =~ $BENCH ]] || return 0
-  ../node/node.sh run "$bin/e2e.test" -test.run '^$' -test.bench "^Benchmark$1\$" -test.benchtime "$2x" -fleet "$BENCH_FLEET"
+  ../node/node.sh run "$bin/e2e.test" -test.timeout 1h -test.run '^$' -test.bench "^Benchmark$1\$" -test.benchtime "$2x" -fleet "$BENCH_FLEET"
   measured=1
 }
 
 measure ApplyToReady "$BENCH_ROUNDS"
 measure Edits 1
+measure Rollouts 1
 measure Fleet 1
-[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits and Fleet." >&2; exit 1; }
+[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits, Rollouts and Fleet." >&2; exit 1; }

@@ -106,14 +106,7 @@ coder:
     - {name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE, value: "false"}`
 
 func installScripted(ns *namespace, chartDir string) error {
-	cluster, err := ns.tryApply(`
-apiVersion: postgresql.cnpg.io/v1
-kind: Cluster
-metadata: {name: coder-db}
-spec:
-  instances: 1
-  storage: {size: 5Gi}
-  bootstrap: {initdb: {database: coder, owner: coder}}`)
+	cluster, err := ns.tryApply(ownCluster)
 	if err != nil {
 		return err
 	}

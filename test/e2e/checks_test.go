@@ -27,7 +27,7 @@ func checkRollouts(ns *namespace, want int) {
 }
 
 // checkMessage fails unless a condition's message has all of the phrases.
-func checkMessage(t *testing.T, c metav1.Condition, phrases ...string) {
+func checkMessage(t testing.TB, c metav1.Condition, phrases ...string) {
 	t.Helper()
 	for _, p := range phrases {
 		must(t, expect(strings.Contains(c.Message, p), "the message of %s lacks %q: %s", c.Type, p, c.Message))
@@ -35,7 +35,7 @@ func checkMessage(t *testing.T, c metav1.Condition, phrases ...string) {
 }
 
 // checkNoFault fails if any of a composite's states would have set off an alert.
-func checkNoFault(t *testing.T, states []*unstructured.Unstructured) {
+func checkNoFault(t testing.TB, states []*unstructured.Unstructured) {
 	t.Helper()
 	must(t, expect(len(states) > 1, "it has had no change"))
 	for _, u := range states {

@@ -54,7 +54,7 @@ spec: {}`
 
 	step(t, "A failure and its cure reach the claim", func() {
 		claim.patch(`spec: {image: %q}`, missingImage)
-		claim.waitCondition("WorkloadReady=False/ImagePullFailed")
+		claim.waitCondition("WorkloadReady=False/PreflightFailed")
 		claim.waitCondition("Ready=False")
 		claim.patch(`spec: {image: null}`)
 		claim.waitCondition("WorkloadReady=True")

@@ -41,6 +41,21 @@ func TestCrash(t *testing.T) {
 		must(t, same("template versions", 1, c.countVersions("greeter")))
 		checkBuilds(xr, "first", "Hello, blue")
 	})
+
+	step(t, "They are killed during a preflight, and again during a rollback", func() {
+		xr.patch(`spec: {initContainers: [%s]}`, failingInit)
+		xr.waitCondition("WorkloadReady=False/Preflight")
+		killOperators(t)
+		xr.waitCondition("WorkloadReady=False/RolledBack")
+		killOperators(t)
+
+		pod := ns.pod("coder")
+		must(t, same("init containers", 0, len(pod.Spec.InitContainers)))
+		xr.patch(`spec: {initContainers: null}`)
+		xr.waitReady()
+		must(t, same("Coder's pod", pod.UID, ns.pod("coder").UID))
+		waitNoPreflight(ns)
+	})
 }
 
 // killOperators deletes the pods of Crossplane, the function and the provider, with no time to finish.

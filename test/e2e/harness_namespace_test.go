@@ -21,7 +21,7 @@ import (
 
 // A namespace is where one test works.
 type namespace struct {
-	t    *testing.T
+	t    testing.TB
 	name string
 	// shared is true if the namespace outlives the test, which then deletes what it applied.
 	shared bool

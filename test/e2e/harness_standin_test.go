@@ -22,7 +22,7 @@ import (
 )
 
 // standInImage returns an image whose /opt/coder is the program in ./standin.
-func standInImage(t *testing.T) string {
+func standInImage(t testing.TB) string {
 	t.Helper()
 	image, err := pushStandIn()
 	must(t, err)

@@ -24,7 +24,7 @@ func changeVersion(t *testing.T, xr *object) {
 
 	step(t, "Going back from an image that never started is no downgrade", func() {
 		xr.patch(`spec: {image: %q}`, unreleased)
-		xr.waitCondition("WorkloadReady=False/ImagePullFailed")
+		xr.waitCondition("WorkloadReady=False/PreflightFailed")
 		must(t, same("status.image", installed, xr.field("status.image")))
 		xr.patch(`spec: {image: %q}`, installed)
 		waitRuns(xr, installed)

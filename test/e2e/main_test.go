@@ -74,7 +74,7 @@ func connect() (err error) {
 }
 
 // eventually waits until check passes, and otherwise ends the test with what it said last.
-func eventually(t *testing.T, what string, check func() error) {
+func eventually(t testing.TB, what string, check func() error) {
 	t.Helper()
 	start := time.Now()
 	if err := poll(check); err != nil {
@@ -92,7 +92,7 @@ func poll(check func() error) error {
 }
 
 // consistently ends the test if check fails at any time within the period.
-func consistently(t *testing.T, period time.Duration, what string, check func() error) {
+func consistently(t testing.TB, period time.Duration, what string, check func() error) {
 	t.Helper()
 	for start := time.Now(); time.Since(start) < period; time.Sleep(2 * interval) {
 		if err := check(); err != nil {
@@ -101,7 +101,7 @@ func consistently(t *testing.T, period time.Duration, what string, check func() 
 	}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -109,7 +109,7 @@ func must(t *testing.T, err error) {
 }
 
 // step runs one part of a story. The later parts build on it, so its failure ends the story.
-func step(t *testing.T, name string, run func()) {
+func step(t testing.TB, name string, run func()) {
 	t.Helper()
 	t.Logf("--- %s", name)
 	run()

@@ -72,9 +72,9 @@ func TestRepair(t *testing.T) {
 		must(t, same("Coder's pod", pod, ns.pod("coder").UID))
 	})
 
-	step(t, "A bad image is reported, and correcting it heals", func() {
+	step(t, "With no preflight a bad image is reported, and correcting it heals", func() {
 		good := deployment.field("spec.template.spec.containers[0].image")
-		xr.patch(`spec: {image: %q}`, missingImage)
+		xr.patch(`spec: {image: %q, rollout: {preflight: false}}`, missingImage)
 		c := xr.waitCondition("WorkloadReady=False/ImagePullFailed")
 		must(t, expect(strings.Contains(c.Message, missingImage), "the message doesn't name the image: %s", c.Message))
 		xr.waitCondition("Ready=False")

@@ -23,7 +23,7 @@ var differences = []difference{
 		`\+` + metadata + `(labels\.app\.kubernetes\.io/managed-by=coderplane|(labels|annotations)\.(coder\.com|crossplane\.io)/.*)`,
 		`[-+]\w+\.metadata\.labels\.app\.kubernetes\.io/(name|instance)=.*`,
 	}},
-	{name: "Rollouts", lines: []string{`\+Deployment\.spec\.strategy\..*`}},
+	{name: "Rollouts", lines: []string{`\+Deployment\.spec\.strategy\..*`, `\+` + container + `terminationMessagePolicy=FallbackToLogsOnError`}},
 	{name: "Startup probe", lines: []string{`\+` + container + `startupProbe\..*`}},
 	{name: "Capabilities", except: "root", lines: []string{`\+` + container + `securityContext\.capabilities\.drop\[0\]=ALL`}},
 	{name: "Scratch folders", lines: []string{`\+(` + pod + `volumes|` + container + `volumeMounts)\[coder-(tmp|cache)\]\..*`}},

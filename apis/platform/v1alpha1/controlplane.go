@@ -60,12 +60,32 @@ type CoderControlPlaneSpec struct {
 	// Suspended stops Coder and hibernates its database, keeping the data.
 	Suspended *bool `json:"suspended,omitempty"`
 
+	// Rollout guards a server that must stop before its successor starts: a single replica without a licence for
+	// high availability, or any whose version or database changes.
+	Rollout *Rollout `json:"rollout,omitempty"`
+
 	// RBAC sets what Coder may do in this namespace.
 	RBAC *RBAC `json:"rbac,omitempty"`
 
 	// EnvUseClusterAccessURL set to false refuses to fall back on the in-cluster Service as the
 	// public URL. Default: true.
 	EnvUseClusterAccessURL *bool `json:"envUseClusterAccessURL,omitempty"`
+}
+
+// Rollout says how a server that serves is replaced.
+type Rollout struct {
+	// Preflight tries the new pod, with no database, before the old one stops. Default: true.
+	Preflight *bool `json:"preflight,omitempty"`
+
+	// Rollback returns to the last pod template that was ready if the new pod can't run, unless the version or the
+	// database has changed. Default: true.
+	Rollback *bool `json:"rollback,omitempty"`
+
+	// BuildWaitSeconds is the longest that the old pod goes on serving because its provisioners are busy. It needs
+	// bootstrap. 0 doesn't wait. Default: 900.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=86400
+	BuildWaitSeconds *int32 `json:"buildWaitSeconds,omitempty"`
 }
 
 // CoderControlPlaneStatus says what runs.

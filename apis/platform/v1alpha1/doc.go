@@ -31,6 +31,8 @@ const (
 	AnnotationConfirmDatabase = "coder.com/confirm-database"
 	// AnnotationAllowDowngrade names a version that may start once although a later one has run.
 	AnnotationAllowDowngrade = "coder.com/allow-downgrade"
+	// AnnotationRetryRollout tries an edit again that was rolled back, once for each value.
+	AnnotationRetryRollout = "coder.com/retry-rollout"
 	// AnnotationAllowPasswordAuth turns password sign-in on while it is "true", whatever the spec says.
 	AnnotationAllowPasswordAuth = "coder.com/allow-password-auth"
 )

@@ -8,6 +8,10 @@ const (
 	AnnotationRegenerateToken = Group + "/regenerate-token"
 	// AnnotationRetryImport on a Template imports content that failed again, once for each value.
 	AnnotationRetryImport = Group + "/retry-import"
+	// AnnotationAwaitIdle on an OperatorAccess has it watch the server's own provisioners until they are idle, once for
+	// each value, and for no longer than the duration in AnnotationAwaitIdleTimeout.
+	AnnotationAwaitIdle        = Group + "/await-idle"
+	AnnotationAwaitIdleTimeout = Group + "/await-idle-timeout"
 	// AnnotationUploaded lists the licences that a License uploaded, and so may remove.
 	AnnotationUploaded = Group + "/uploaded"
 	// AnnotationWrittenBy marks a Secret or ConfigMap that outlives its resource. The value is KIND/NAME.

@@ -65,6 +65,21 @@ type OperatorAccessObservation struct {
 
 	// LicenseErrors are those that Coder shows about its licences, such as a feature in use that none covers.
 	LicenseErrors []string `json:"licenseErrors,omitempty"`
+
+	// AwaitIdle answers the annotation coder.m.crossplane.io/await-idle, while that is set.
+	AwaitIdle *AwaitIdle `json:"awaitIdle,omitempty"`
+}
+
+// AwaitIdle reports on a wait for the server's own provisioners.
+type AwaitIdle struct {
+	// Request is the value of the annotation.
+	Request string `json:"request"`
+
+	// Deadline is when the wait ends, whatever they do.
+	Deadline metav1.Time `json:"deadline"`
+
+	// Done is true once they have all been idle, or the deadline has passed.
+	Done bool `json:"done,omitempty"`
 }
 
 // OperatorAccessSpec is the desired state.

@@ -17,8 +17,9 @@ conditions:
   status: STATUS_CONDITION_FALSE
   target: TARGET_COMPOSITE_AND_CLAIM
   type: DatabaseReady
-- message: Waiting for Deployment "coder" to roll out the current spec.
-  reason: RollingOut
+- message: The pods stay as they are. Deployment "coder-preflight-360e15223b" is trying
+    the new pod first.
+  reason: Preflight
   status: STATUS_CONDITION_FALSE
   target: TARGET_COMPOSITE_AND_CLAIM
   type: WorkloadReady
@@ -78,7 +79,7 @@ desired:
         metadata:
           annotations:
             coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-            coder.com/spec-hash: 7db3942b4d053ae84974
+            coder.com/spec-hash: 1472d2520d9c97674780
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -100,7 +101,7 @@ desired:
                 coder.com/database: cluster-afaec2d5bc
                 coder.com/database-secret-hash: 75459053354af74193e1
                 coder.com/image: ghcr.io/coder/coder:v2.34.18
-                coder.com/template-hash: 816e3d5f1ed003f1eb7a
+                coder.com/template-hash: 80c433d4182815809274
               labels:
                 app.kubernetes.io/instance: coder
                 app.kubernetes.io/managed-by: coderplane
@@ -111,7 +112,6 @@ desired:
               containers:
               - args:
                 - server
-                - --verbose
                 command:
                 - /opt/coder
                 env:
@@ -163,6 +163,7 @@ desired:
                     port: http
                     scheme: HTTP
                   periodSeconds: 1
+                terminationMessagePolicy: FallbackToLogsOnError
                 volumeMounts:
                 - mountPath: /tmp
                   name: coder-tmp
@@ -186,6 +187,109 @@ desired:
                 maxSkew: 1
                 topologyKey: topology.kubernetes.io/zone
                 whenUnsatisfiable: ScheduleAnyway
+              volumes:
+              - emptyDir: {}
+                name: coder-tmp
+              - emptyDir: {}
+                name: coder-cache
+    coder-preflight-360e15223b:
+      ready: READY_TRUE
+      resource:
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata:
+          annotations:
+            coder.com/spec-hash: 8062e1c2d3c063d77931
+          labels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/managed-by: coderplane
+            app.kubernetes.io/name: coder-control-plane-preflight
+            app.kubernetes.io/part-of: coder
+          name: coder-preflight-360e15223b
+          namespace: team
+        spec:
+          progressDeadlineSeconds: 180
+          replicas: 1
+          selector:
+            matchLabels:
+              coder.com/deployment: coder-preflight-360e15223b
+          strategy: {}
+          template:
+            metadata:
+              annotations:
+                coder.com/database: cluster-afaec2d5bc
+                coder.com/database-secret-hash: 75459053354af74193e1
+                coder.com/image: ghcr.io/coder/coder:v2.34.18
+                coder.com/template-hash: 816e3d5f1ed003f1eb7a
+              labels:
+                app.kubernetes.io/instance: coder
+                app.kubernetes.io/managed-by: coderplane
+                app.kubernetes.io/name: coder-control-plane-preflight
+                app.kubernetes.io/part-of: coder
+                coder.com/deployment: coder-preflight-360e15223b
+            spec:
+              containers:
+              - args:
+                - server
+                - --verbose
+                - --postgres-url=postgres://[preflight
+                command:
+                - /opt/coder
+                env:
+                - name: CODER_ACCESS_URL
+                  value: http://coder.team.svc.cluster.local
+                - name: CODER_HTTP_ADDRESS
+                  value: 0.0.0.0:8080
+                - name: KUBE_POD_IP
+                  valueFrom:
+                    fieldRef:
+                      apiVersion: v1
+                      fieldPath: status.podIP
+                - name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE
+                  value: "false"
+                - name: CODER_DERP_SERVER_RELAY_URL
+                  value: http://$(KUBE_POD_IP):8080
+                - name: CODER_PG_CONNECTION_URL
+                  value: postgres://[preflight
+                image: ghcr.io/coder/coder:v2.34.18
+                imagePullPolicy: IfNotPresent
+                name: coder
+                ports:
+                - containerPort: 8080
+                  name: http
+                  protocol: TCP
+                readinessProbe:
+                  httpGet:
+                    path: /healthz
+                    port: http
+                    scheme: HTTP
+                resources: {}
+                securityContext:
+                  allowPrivilegeEscalation: false
+                  capabilities:
+                    drop:
+                    - ALL
+                  runAsGroup: 1000
+                  runAsNonRoot: true
+                  runAsUser: 1000
+                  seccompProfile:
+                    type: RuntimeDefault
+                startupProbe:
+                  failureThreshold: 604800
+                  httpGet:
+                    path: /healthz
+                    port: http
+                    scheme: HTTP
+                  periodSeconds: 1
+                terminationMessagePolicy: FallbackToLogsOnError
+                volumeMounts:
+                - mountPath: /tmp
+                  name: coder-tmp
+                - mountPath: /home/coder/.cache
+                  name: coder-cache
+              enableServiceLinks: false
+              serviceAccountName: coder
+              terminationGracePeriodSeconds: 1
               volumes:
               - emptyDir: {}
                 name: coder-tmp
@@ -317,6 +421,11 @@ requirements:
       apiVersion: apiextensions.crossplane.io/v1beta1
       kind: EnvironmentConfig
       matchName: coderplane-policy
+    apps/v1/Deployment/team/coder-preflight-360e15223b:
+      apiVersion: apps/v1
+      kind: Deployment
+      matchName: coder-preflight-360e15223b
+      namespace: team
     v1/Pod/team/cnpg.io/cluster=coder-db:
       apiVersion: v1
       kind: Pod

@@ -73,7 +73,7 @@ desired:
         kind: Deployment
         metadata:
           annotations:
-            coder.com/spec-hash: ac20306a98d8d78f803e
+            coder.com/spec-hash: 0bb9a2e44196eb631863
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -94,7 +94,7 @@ desired:
             metadata:
               annotations:
                 coder.com/image: ghcr.io/coder/coder:v2.34.18
-                coder.com/template-hash: a901bd8a2bc616fd7b10
+                coder.com/template-hash: 7c5b23577a4e3d500ab9
               labels:
                 app.kubernetes.io/instance: coder
                 app.kubernetes.io/managed-by: coderplane
@@ -156,6 +156,7 @@ desired:
                     port: http
                     scheme: HTTP
                   periodSeconds: 1
+                terminationMessagePolicy: FallbackToLogsOnError
                 volumeMounts:
                 - mountPath: /tmp
                   name: coder-tmp

@@ -72,7 +72,7 @@ desired:
         kind: Deployment
         metadata:
           annotations:
-            coder.com/spec-hash: 2288063fca93d80d0e28
+            coder.com/spec-hash: 1472d2520d9c97674780
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -156,6 +156,7 @@ desired:
                     port: http
                     scheme: HTTP
                   periodSeconds: 1
+                terminationMessagePolicy: FallbackToLogsOnError
                 volumeMounts:
                 - mountPath: /tmp
                   name: coder-tmp

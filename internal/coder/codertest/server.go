@@ -193,7 +193,7 @@ func noRoute(*call) reply { return say(http.StatusNotFound, "Route not found.") 
 func (s *Server) inOrganization(c *call) reply {
 	name := c.PathValue("org")
 	for _, org := range s.orgs {
-		byDefault := org.IsDefault && name == codersdk.DefaultOrganization
+		byDefault := org.IsDefault && (name == codersdk.DefaultOrganization || name == uuid.Nil.String())
 		if byDefault || org.ID.String() == name || strings.EqualFold(org.Name, name) {
 			c.org = org
 			return reply{}

@@ -3,11 +3,14 @@ package controlplane
 import (
 	"slices"
 
+	"maps"
+
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/database"
 	"github.com/coderplane/coderplane/internal/part/exposure"
 	"github.com/coderplane/coderplane/internal/part/managed"
 	"github.com/coderplane/coderplane/internal/part/rbac"
+	"github.com/coderplane/coderplane/internal/part/successor"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
 )
@@ -17,6 +20,7 @@ func build(s spec, d *decision) []plan.Desired {
 	if !d.workload.Frozen() {
 		e := s.exposure(d.isCopy)
 		all = slices.Concat(all, exposure.Build(e, d.exposure, d.workload.Selector), rbac.Build(s.rbac(d.isCopy), d.rbac))
+		all = append(all, successor.Build(s.successor(), d.successor, d.workload.Selector)...)
 		if s.Bootstrap.On() {
 			access := managed.Access{URL: d.exposure.ProviderURL, Credentials: s.operatorToken()}
 			all = append(all, managed.Config(managed.Link{Spec: s.workload}, access))
@@ -25,7 +29,11 @@ func build(s spec, d *decision) []plan.Desired {
 	for _, step := range d.steps {
 		step.desired.Annotations = plan.Merge(
 			annotation.Database.With(d.databaseID), annotation.Initialized.With(step.initialized))
+		if step.desired.Key == keyOperator {
+			maps.Copy(step.desired.Annotations, d.successor.AwaitIdle)
+		}
 		all = append(all, step.desired)
 	}
-	return append(all, workload.Build(s.workload, d.workload)...)
+	all = slices.DeleteFunc(all, func(o plan.Desired) bool { return slices.Contains(d.unchanged, o.Key) })
+	return slices.Concat(all, plan.Keep(d.inUse...), workload.Build(s.workload, d.workload))
 }

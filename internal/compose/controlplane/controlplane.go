@@ -10,6 +10,7 @@ import (
 	"github.com/coderplane/coderplane/internal/part/database"
 	"github.com/coderplane/coderplane/internal/part/exposure"
 	"github.com/coderplane/coderplane/internal/part/rbac"
+	"github.com/coderplane/coderplane/internal/part/successor"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
 )
@@ -77,6 +78,10 @@ func (s spec) rbac(isCopy bool) *rbac.Spec {
 		return nil
 	}
 	return rbac.For(s.workload, s.RBAC)
+}
+
+func (s spec) successor() successor.Spec {
+	return successor.Spec{Rollout: ptr.Deref(s.Rollout, v1alpha1.Rollout{}), Workload: s.workload}
 }
 
 func (s spec) suspended() bool      { return s.database.Suspended }

@@ -11,6 +11,7 @@ import (
 	"github.com/coderplane/coderplane/internal/part/env"
 	"github.com/coderplane/coderplane/internal/part/exposure"
 	"github.com/coderplane/coderplane/internal/part/rbac"
+	"github.com/coderplane/coderplane/internal/part/successor"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
 	"github.com/coderplane/coderplane/internal/rollout"
@@ -21,11 +22,14 @@ const featureHighAvailability, featureRoleManagement = "high_availability", "use
 
 // Of a decision that is frozen, only the workload and the database count.
 type decision struct {
-	workload *workload.Decision
-	database *database.Decision
-	exposure *exposure.Decision
-	rbac     rbac.Decision
-	steps    []step
+	workload  *workload.Decision
+	database  *database.Decision
+	exposure  *exposure.Decision
+	rbac      rbac.Decision
+	successor *successor.Decision
+	steps     []step
+	// unchanged and inUse are keys of what the old pods use. The former stay as they are, whatever is desired.
+	unchanged, inUse plan.Keys
 	// needPasswords are the steps for which password sign-in stays on against the spec.
 	needPasswords []string
 
@@ -54,7 +58,7 @@ func decide(s spec, f *facts) (d *decision, err error) {
 		if rollout.Frozen(d.database.Constraints) == nil {
 			d.database = database.Keep(f.database)
 		}
-		d.workload = workload.Freeze(f.workload, constraints, d.database.Drop)
+		d.workload = workload.Freeze(f.workload, constraints, append(f.successor.Keys(), d.database.Drop)...)
 		return d, nil
 	}
 
@@ -68,7 +72,7 @@ func decide(s spec, f *facts) (d *decision, err error) {
 	if passwordsMayWait(s, f, d) {
 		d.needPasswords = pending(slices.DeleteFunc(slices.Clone(d.steps), func(s step) bool { return !s.password }))
 	}
-	d.workload = workload.Decide(s.workload, f.workload, podAdditions(s, f, d), constraints)
+	decideRollout(s, f, d, constraints)
 	return d, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/database"
 	"github.com/coderplane/coderplane/internal/part/exposure"
+	"github.com/coderplane/coderplane/internal/part/successor"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
 	"github.com/coderplane/coderplane/internal/rollout"
@@ -38,7 +39,7 @@ func serving(change func(*facts)) *facts {
 func TestRules(t *testing.T) {
 	stopping := func(f *facts) { f.workload.Pods = []workload.Pod{{Deleted: true, Alive: true}} }
 	resumed := func(f *facts) { stopping(f); f.workload.State = rollout.ScaledDown }
-	licensed := func(f *facts) { f.features = []string{featureHighAvailability} }
+	licensed := func(f *facts) { f.operator.Features = []string{featureHighAvailability} }
 	for reason, tc := range map[string]struct {
 		rule   func(spec, *facts) []rollout.Constraint
 		spec   string
@@ -135,7 +136,7 @@ func TestUpgrading(t *testing.T) {
 		f := serving(nil)
 		f.upgrading.Reason, f.last.Image, f.workload.LastImage = tc.last, tc.shown, tc.started
 		f.database.Record.Image, f.database.Image = tc.started, tc.wanted
-		got := upgrading(specOf(t, ""), f, tc.ready).Get(v1alpha1.TypeUpgrading).Reason
+		got := upgrading(specOf(t, ""), f, nil, tc.ready).Get(v1alpha1.TypeUpgrading).Reason
 		table.Check(t, reason, tc.want, cmp.Or(got, "none"))
 	}
 }
@@ -147,12 +148,13 @@ func TestAnyRuleMayFreeze(t *testing.T) {
 
 	s := specOf(t, "{bootstrap: {}, suspended: true}")
 	d, err := decide(s, serving(func(f *facts) {
-		f.database.External, f.workload.Keys = true, plan.Keys{workload.Key, "other"}
+		f.database.External, f.workload.Keys = true, plan.Keys{workload.Key, "other", "coder-preflight-a"}
+		f.successor = &successor.Facts{Workload: f.workload}
 	}))
 	if err != nil {
 		t.Fatal(err)
 	}
-	table.Check(t, "All should stay, and another rule should still stop the pods.",
+	table.Check(t, "All but a preflight should stay, and another rule should still stop the pods.",
 		"keep:database keep:recovery-store keep:database-record keep:deployment keep:other Deployment",
 		table.Kinds(build(s, d)))
 }

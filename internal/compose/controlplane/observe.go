@@ -16,16 +16,18 @@ import (
 	"github.com/coderplane/coderplane/internal/part/managed"
 	"github.com/coderplane/coderplane/internal/part/policy"
 	"github.com/coderplane/coderplane/internal/part/rbac"
+	"github.com/coderplane/coderplane/internal/part/successor"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
 type facts struct {
-	workload *workload.Facts
-	database *database.Facts
-	exposure *exposure.Facts
-	rbac     rbac.Facts
-	policy   policy.Policy
+	workload  *workload.Facts
+	database  *database.Facts
+	exposure  *exposure.Facts
+	successor *successor.Facts
+	rbac      rbac.Facts
+	policy    policy.Policy
 
 	// last and upgrading are what the last pass reported.
 	last      status
@@ -35,9 +37,10 @@ type facts struct {
 
 	configTaken bool
 	// initializers are those that were made for this database, by key. Another's status would mislead.
-	initializers            map[string]initializer
-	hasOwner                bool
-	features, licenseErrors []string
+	initializers map[string]initializer
+	hasOwner     bool
+	// operator is the status of the OperatorAccess.
+	operator provider.OperatorAccessObservation
 }
 
 type initializer struct {
@@ -49,7 +52,7 @@ type initializer struct {
 }
 
 // entitled reports whether Coder is known to have a feature, which takes operator access.
-func (f *facts) entitled(feature string) bool { return slices.Contains(f.features, feature) }
+func (f *facts) entitled(feature string) bool { return slices.Contains(f.operator.Features, feature) }
 
 // observe also completes the names in the spec.
 func observe(o *observed.State, s spec, last status) (spec, *facts) {
@@ -60,6 +63,7 @@ func observe(o *observed.State, s spec, last status) (spec, *facts) {
 	f.workload = workload.Observe(o, s.workload, append(s.exposure(false).Secrets(), env.UsesOfVars(signOn(s, 1))...)...)
 	s.database, f.database = database.Observe(o, s.database, f.workload, last.Database)
 	f.exposure = exposure.Observe(o, s.exposure(f.database.Copy()), f.workload, last.AddressStatus)
+	f.successor = successor.Observe(o, f.workload)
 	f.rbac = rbac.Observe(o, s.rbac(f.database.Copy()))
 	f.configTaken = s.Bootstrap.On() && managed.ConfigTaken(o, s.workload)
 	f.observeInitializers(o)
@@ -75,7 +79,7 @@ func (f *facts) observeInitializers(o *observed.State) {
 		ready := r.GetCondition(xpv2.TypeReady)
 		f.hasOwner = i.initialized || ready.Status == corev1.ConditionTrue || ready.Reason == provider.ReasonOwnerExists
 		f.initializers[keyOperator] = i
-		f.features, f.licenseErrors = r.Status.AtProvider.Features, r.Status.AtProvider.LicenseErrors
+		f.operator = r.Status.AtProvider
 	}
 	if r, i := observeInitializer(o, f.database.ID, managed.Licenses, keyLicense); r != nil {
 		f.initializers[keyLicense] = i

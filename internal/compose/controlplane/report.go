@@ -40,9 +40,12 @@ func report(s spec, f *facts, d *decision, objects plan.Objects) *plan.Plan {
 	hasAccess := out.OperatorTokenSecretRef != nil
 	db, dbStatus := database.Report(s.database, f.database, d.database)
 	exposed, address := exposure.Report(s.exposure(d.isCopy), f.exposure, d.exposure, objects)
+	if len(d.unchanged) > 0 {
+		address.URL, address.AccessURL = cmp.Or(f.last.URL, address.URL), cmp.Or(f.last.AccessURL, address.AccessURL)
+	}
 	p := plan.New(objects, db, exposed, initialized(s, f, d.steps), w, f.policy.Report(), plan.Report{
-		Conditions: append(upgrading(s, f, len(w.Unready) == 0), licensed(s, f, hasAccess)...),
-		Warnings:   advice(s, f, d, hasAccess),
+		Conditions: append(upgrading(s, f, d.successor.Cause, len(w.Unready) == 0), licensed(s, f, hasAccess)...),
+		Warnings:   append(advice(s, f, d, hasAccess), d.successor.Warnings()...),
 	})
 	out.WorkloadStatus, out.AddressStatus, out.Database = workload.Status(s.workload, f.workload, p), address, dbStatus
 	if s.suspended() {
@@ -99,8 +102,8 @@ func initialized(s spec, f *facts, steps []step) (r plan.Report) {
 }
 
 // upgrading holds from the first step of an upgrade until the new version is ready.
-func upgrading(s spec, f *facts, ready bool) plan.Conditions {
-	db, cause := f.database, database.AwaitedBackup(s.database, f.database)
+func upgrading(s spec, f *facts, held *plan.Cause, ready bool) plan.Conditions {
+	db, cause := f.database, cmp.Or(held, database.AwaitedBackup(s.database, f.database))
 	goesOn := f.upgrading.Reason == v1alpha1.ReasonMigrating && db.Record.Image == db.Image
 	switch {
 	case s.suspended():
@@ -128,14 +131,14 @@ func migrating(image string) *plan.Cause {
 func licensed(s spec, f *facts, hasAccess bool) plan.Conditions {
 	var cause *plan.Cause
 	switch {
-	case !hasAccess || !s.replicated() && !s.hasAdminGroups() && len(f.licenseErrors) == 0:
+	case !hasAccess || !s.replicated() && !s.hasAdminGroups() && len(f.operator.LicenseErrors) == 0:
 		return nil
 	case s.hasAdminGroups() && !f.entitled(featureRoleManagement):
 		cause = plan.Because(v1alpha1.ReasonNotEntitled, msgNoRoleManagement)
 	case s.replicated() && !f.entitled(featureHighAvailability):
 		cause = plan.Because(v1alpha1.ReasonNotEntitled, msgNoHighAvailability)
-	case len(f.licenseErrors) > 0:
-		cause = plan.Because(v1alpha1.ReasonLicenseError, msgLicenseError, strings.Join(f.licenseErrors, " "))
+	case len(f.operator.LicenseErrors) > 0:
+		cause = plan.Because(v1alpha1.ReasonLicenseError, msgLicenseError, strings.Join(f.operator.LicenseErrors, " "))
 	}
 	return plan.Conditions{cause.Condition(v1alpha1.TypeLicensed)}
 }

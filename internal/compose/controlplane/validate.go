@@ -9,6 +9,7 @@ import (
 	"github.com/coderplane/coderplane/internal/part/database"
 	"github.com/coderplane/coderplane/internal/part/exposure"
 	"github.com/coderplane/coderplane/internal/part/rbac"
+	"github.com/coderplane/coderplane/internal/part/successor"
 	"github.com/coderplane/coderplane/internal/part/workload"
 )
 
@@ -18,6 +19,7 @@ func validate(s *v1alpha1.CoderControlPlaneSpec) error {
 	exposure.Validate(c, &s.Address)
 	database.Validate(c, s.Database)
 	rbac.Validate(c, s.RBAC)
+	successor.Validate(c, s.Rollout)
 	validateSignOn(c, s)
 	validateTemplates(c, s)
 

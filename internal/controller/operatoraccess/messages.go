@@ -1,7 +1,8 @@
 package operatoraccess
 
 const (
-	msgLockedOut = "the operator has no working token, and Coder has password sign-in disabled: " +
+	msgBadTimeout = "The annotation %s must be a duration, such as 15m."
+	msgLockedOut  = "the operator has no working token, and Coder has password sign-in disabled: " +
 		"enable it for a moment, or supply an owner's token through credentialsSecretRef"
 	msgOwnerExists = "Coder has an owner already, and Secret %q has no credentials that work: " +
 		"set credentialsSecretRef to a Secret with an owner's token, or email and password"

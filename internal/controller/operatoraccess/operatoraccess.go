@@ -74,11 +74,18 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.OperatorAccess) (o m
 	if err != nil {
 		return o, err
 	}
+	wait, err := e.awaitIdle(ctx)
+	if err != nil {
+		return o, err
+	}
 	*e.status = v1alpha1.OperatorAccessObservation{
 		Username: e.session.user.Username, TokenExpiresAt: e.tokens.expiresAt, TokenPrefix: e.prefix(),
-		Version: build.Version, Features: features, LicenseErrors: licenseErrors,
+		Version: build.Version, Features: features, LicenseErrors: licenseErrors, AwaitIdle: wait,
 	}
 	e.MaintenanceDue, e.RequeueAt = e.renewalDue() || len(e.tokens.stale) > 0, e.tokens.renewAt
+	if wait != nil && !wait.Done {
+		e.RequeueAt = e.Now.Add(idlePoll)
+	}
 	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
 }
 

@@ -19,6 +19,8 @@ import (
 type Decision struct {
 	// If Constraints freeze everything, only what is kept or dropped is decided beside them.
 	Constraints []rollout.Constraint
+	// Down is true while Coder can't connect, as far as is known.
+	Down bool
 	// Breach is the first of the policy.
 	Breach error
 	// Env points Coder at the database, and Secret holds the credentials of a Cluster.
@@ -61,6 +63,7 @@ func Decide(s Spec, f *Facts, p policy.Policy) (*Decision, error) {
 		return nil, err
 	}
 	d := Keep(f)
+	d.Down = unavailable(s, f) != nil
 	for _, rule := range rules {
 		d.Constraints = append(d.Constraints, rule(s, f)...)
 	}

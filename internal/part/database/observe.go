@@ -169,7 +169,7 @@ func (f *Facts) observeExternal(o *observed.State, s Spec, url string) {
 	switch earlier := patternID(url); {
 	case aliased && alias == string(f.ID):
 		f.ID, f.Alias = stored, f.ID
-	case !aliased && earlier != f.ID && (earlier == stored || earlier == f.Previous):
+	case !aliased && earlier != f.ID && earlier == cmp.Or(stored, f.Previous):
 		f.ID, f.Alias = earlier, f.ID
 	}
 	if f.Alias != "" && f.Previous == f.Alias { // Pods that are being adopted have no stored ID.

@@ -18,7 +18,7 @@ import (
 
 // rules constrain Coder for the sake of its database.
 var rules = []func(Spec, *Facts) []rollout.Constraint{
-	guardData, waitForRestore, waitForDatabase, waitForVersion, backupBeforeUpgrade, stayDownWithoutDatabase,
+	guardData, waitForRestore, waitForDatabase, waitForVersion, stayDownWithoutDatabase,
 	recreateForUpgrade, recreateForMove, stopOnReplacedCluster,
 }
 
@@ -73,11 +73,6 @@ func waitForVersion(s Spec, f *Facts) []rollout.Constraint {
 	inherited := s.Workload.Composite.Adopt && (!f.ID.Composed() || f.Origin == annotation.OriginAdopted)
 	unknown := s.Workload.Image == "" && f.Record.Image == ""
 	return rollout.Pause.If(inherited && unknown, v1alpha1.ReasonVersionUnknown, msgVersionUnknown)
-}
-
-// An upgrade waits for its backup, since a migration can't be undone.
-func backupBeforeUpgrade(s Spec, f *Facts) []rollout.Constraint {
-	return rollout.KeepPods.For(AwaitedBackup(s, f))
 }
 
 // A stopped server starts again only once its database serves.

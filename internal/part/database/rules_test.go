@@ -78,6 +78,7 @@ func podOn(id annotation.DatabaseID) change {
 func TestRules(t *testing.T) {
 	type changes = []change
 	upgrade := image("v2.31.0")
+	backupBeforeUpgrade := func(s Spec, f *Facts) []rollout.Constraint { return rollout.KeepPods.For(AwaitedBackup(s, f)) }
 	for reason, tc := range map[string]struct {
 		rule    func(Spec, *Facts) []rollout.Constraint
 		spec    string

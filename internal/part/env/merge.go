@@ -51,7 +51,7 @@ func (u User) Merge(ours []Var) (args []string, vars []corev1.EnvVar) {
 		case v.pattern:
 			last = append(last, v.EnvVar)
 		case v.forced:
-			args = withoutFlag(args, v.Name)
+			args = WithoutFlag(args, v.Name)
 			fallthrough
 		default:
 			vars = append(vars, v.EnvVar)
@@ -62,7 +62,8 @@ func (u User) Merge(ours []Var) (args []string, vars []corev1.EnvVar) {
 	return args, slices.Concat(vars, theirs, last)
 }
 
-func withoutFlag(args []string, variable string) (kept []string) {
+// WithoutFlag returns the arguments without any that sets what a variable does.
+func WithoutFlag(args []string, variable string) (kept []string) {
 	f := flag(variable)
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {

@@ -3,8 +3,21 @@ package exposure
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"strings"
+
 	"github.com/coderplane/coderplane/internal/plan"
 )
+
+// InUse returns the keys of what pods of an earlier template use. All but their certificate must stay as it is: they
+// have read that already, and their successors may wait for a new one.
+func InUse(keys plan.Keys) (unchanged, certificate plan.Keys) {
+	for _, key := range keys {
+		if key == keyService || key == keyIngress || key == keyHTTPRoute || strings.HasPrefix(key, keyIngressCertificate) {
+			unchanged = append(unchanged, key)
+		}
+	}
+	return unchanged, keys.With(keyPodCertificate)
+}
 
 // Build returns the Service for some pods, its certificates and its route.
 func Build(s Spec, d *Decision, pods *metav1.LabelSelector) []plan.Desired {

@@ -130,7 +130,7 @@ func (p Policy) Address(spec *v1alpha1.Address, hosts map[string]string) error {
 			"serviceTypes", "spec.service.type", "forbids %s: use one of %q", t, allowed))
 
 	for _, field := range slices.Sorted(maps.Keys(hosts)) {
-		err = cmp.Or(err, p.host(field, hosts[field]))
+		err = cmp.Or(err, p.Host(field, hosts[field]))
 	}
 	if spec.Expose != nil && spec.Expose.Ingress != nil {
 		err = cmp.Or(err, p.annotatedHosts("spec.expose.ingress.annotations", spec.Expose.Ingress.Annotations))
@@ -141,13 +141,14 @@ func (p Policy) Address(spec *v1alpha1.Address, hosts map[string]string) error {
 func (p Policy) annotatedHosts(field string, annotations map[string]string) (err error) {
 	for _, key := range hostAnnotations {
 		for host := range strings.FieldsSeq(strings.ReplaceAll(annotations[key], ",", " ")) {
-			err = cmp.Or(err, p.host(field+"["+key+"]", host))
+			err = cmp.Or(err, p.Host(field+"["+key+"]", host))
 		}
 	}
 	return err
 }
 
-func (p Policy) host(field, host string) error {
+// Host checks a public name.
+func (p Policy) Host(field, host string) error {
 	if p.rules.HostSuffixes == nil {
 		return nil
 	}

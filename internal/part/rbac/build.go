@@ -16,12 +16,15 @@ const (
 
 // Build returns the Role and its binding.
 func Build(s *Spec, d Decision) []plan.Desired {
+	if s == nil && d.Keep {
+		return plan.Keep(keyRole, keyBinding)
+	}
 	if s == nil {
 		return nil
 	}
 	all := []plan.Desired{
 		{Key: keyRole, Object: role(s), Withheld: d.WithholdRole},
-		{Key: keyBinding, Object: binding(s), Withheld: d.WithholdBinding, Obstacle: d.Obstacle},
+		{Key: keyBinding, Object: binding(s, d.Subjects), Withheld: d.WithholdBinding, Obstacle: d.Obstacle},
 	}
 	if d.WithholdRole {
 		return append(all, plan.Keep(keyRole, keyBinding)...) // Pods under an earlier name keep their rights.
@@ -44,11 +47,15 @@ func role(s *Spec) *rbacv1.Role {
 	return r
 }
 
-func binding(s *Spec) *rbacv1.RoleBinding {
+func binding(s *Spec, subjects []rbacv1.Subject) *rbacv1.RoleBinding {
+	ours := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: s.Namespace, Name: s.ServiceAccount}
+	if !slices.Contains(subjects, ours) {
+		subjects = append(slices.Clip(subjects), ours)
+	}
 	return &rbacv1.RoleBinding{
 		TypeMeta:   bindings.TypeMeta,
 		ObjectMeta: s.Meta,
 		RoleRef:    s.roleRef(),
-		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: s.Namespace, Name: s.ServiceAccount}},
+		Subjects:   subjects,
 	}
 }

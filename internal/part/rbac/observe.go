@@ -14,6 +14,8 @@ type Facts struct {
 	Granted []rbacv1.PolicyRule
 	// BoundRole is that of the binding, if that exists and is ours or may become so.
 	BoundRole *rbacv1.RoleRef
+	// Subjects are those of that binding.
+	Subjects []rbacv1.Subject
 }
 
 // Observe gathers the facts of a grant.
@@ -27,7 +29,7 @@ func Observe(o *observed.State, s *Spec) (f Facts) {
 		f.Granted = role.Rules
 	}
 	if b, _ := observed.Ours(o, bindings, s.Meta.Name); b != nil {
-		f.BoundRole = &b.RoleRef
+		f.BoundRole, f.Subjects = &b.RoleRef, b.Subjects
 	}
 	return f
 }

@@ -53,6 +53,9 @@ type Decision struct {
 	WithholdRole, WithholdBinding bool
 	// Obstacle is one to the binding.
 	Obstacle string
+	// Keep is true while pods of another ServiceAccount need their rights. They are among the Subjects.
+	Keep     bool
+	Subjects []rbacv1.Subject
 }
 
 // Decide gives no rights to someone else's ServiceAccount, and binds nothing to someone else's Role.

@@ -39,7 +39,7 @@ func TestBindingToAnotherRole(t *testing.T) {
 	s := specOf(t, "")
 	obstructed := func(ref rbacv1.RoleRef) bool { return Build(s, Decide(s, Facts{BoundRole: &ref}))[1].Obstacle != "" }
 	table.Check(t, "Its role can't change.", true, obstructed(rbacv1.RoleRef{Kind: "ClusterRole", Name: "edit"}))
-	table.Check(t, "Ours need not.", false, obstructed(binding(s).RoleRef))
+	table.Check(t, "Ours need not.", false, obstructed(binding(s, nil).RoleRef))
 }
 
 func TestRole(t *testing.T) {

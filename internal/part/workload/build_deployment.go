@@ -29,7 +29,7 @@ func deploymentWith(s Spec, d *Decision, spec appsv1.DeploymentSpec) plan.Desire
 		Object: &appsv1.Deployment{
 			TypeMeta: plan.Deployments.TypeMeta, ObjectMeta: s.Meta(s.Name, s.Labels, s.Annotations), Spec: spec,
 		},
-		Annotations: plan.Merge(annotation.LastImage.With(d.LastImage), annotation.Adopted.With(d.Adopted)),
+		Annotations: plan.Merge(annotation.LastImage.With(d.LastImage), annotation.Adopted.With(d.Adopted), d.Annotations),
 	}
 }
 

@@ -22,7 +22,7 @@ func podTemplate(s Spec, pod corev1.PodSpec, sel *metav1.LabelSelector, more map
 	t.Labels = plan.Merge(
 		map[string]string{plan.LabelPartOf: "coder", plan.LabelManagedBy: plan.ManagedBy},
 		s.PodLabels,
-		map[string]string{labelDeployment: names.LabelValue(s.Name)},
+		map[string]string{LabelDeployment: names.LabelValue(s.Name)},
 		sel.MatchLabels,
 	)
 	t.Annotations = plan.Merge(s.PodAnnotations, more, annotation.Image.With(pod.Containers[0].Image))

@@ -68,6 +68,9 @@ type Decision struct {
 
 	LastImage string
 	Adopted   bool
+	// Annotations are more for the Deployment to remember. While the one in the cluster has any, it is Unfinished.
+	Annotations map[string]string
+	Unfinished  bool
 	// Budget asks for a PodDisruptionBudget.
 	Budget bool
 	Keep   plan.Keys
@@ -91,10 +94,15 @@ func Decide(s Spec, f *Facts, add Additions, constraints []rollout.Constraint) *
 	var missing []string
 	d.Template, missing = template(s, f, add, d.Selector, env.Unique)
 	// An upgrade of coderplane restarts nothing, so its corrections wait until the template changes anyway.
-	if f.EverUnpaused() && !f.runs(d.Template) {
-		if t, _ := template(s, f, ptr.Deref(add.Uncorrected, add), d.Selector, env.Last); f.runs(t) {
+	if f.EverUnpaused() && !f.Runs(d.Template) {
+		if t, _ := template(s, f, ptr.Deref(add.Uncorrected, add), d.Selector, env.Last); f.Runs(t) {
 			d.Template, d.Corrections = t, differences(t, d.Template)
 		}
+	}
+	// This is left out of the hash, so that it comes only with another change.
+	const policy = corev1.TerminationMessageFallbackToLogsOnError
+	if s.Role.QuotesErrors && (!f.Runs(d.Template) || CoderContainer(&d.Current.Template).TerminationMessagePolicy == policy) {
+		d.Template.Spec.Containers[0].TerminationMessagePolicy = policy
 	}
 
 	constraints = slices.Concat(constraints, scaleToZero(s), waitForSources(missing))

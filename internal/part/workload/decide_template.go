@@ -53,7 +53,7 @@ func withoutDatabase(s Spec, t corev1.PodTemplateSpec, selector *metav1.LabelSel
 
 // differences names the variables that one template has, and the other lacks or has otherwise.
 func differences(a, b corev1.PodTemplateSpec) (names []string) {
-	first, second := coderContainer(&a).Env, coderContainer(&b).Env
+	first, second := CoderContainer(&a).Env, CoderContainer(&b).Env
 	for _, e := range slices.Concat(first, second) {
 		same := func(other corev1.EnvVar) bool { return other.Name == e.Name && reflect.DeepEqual(e, other) }
 		if !slices.ContainsFunc(first, same) || !slices.ContainsFunc(second, same) {

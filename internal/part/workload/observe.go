@@ -64,8 +64,8 @@ func (f *Facts) Stopped() bool {
 	return f.State != rollout.ScaledUp && f.Deployment.Status.Replicas == 0 && !alive
 }
 
-// runs reports whether a template is the current one.
-func (f *Facts) runs(t corev1.PodTemplateSpec) bool {
+// Runs reports whether a template is the current one.
+func (f *Facts) Runs(t corev1.PodTemplateSpec) bool {
 	return annotation.TemplateHash.Read(&t) == annotation.TemplateHash.Read(&f.Deployment.Spec.Template)
 }
 
@@ -116,7 +116,7 @@ func (f *Facts) readDeployment(s Spec, d *appsv1.Deployment) {
 		(s.Role.MinReadySeconds == 0 || status.AvailableReplicas > 0)
 
 	// A webhook that adds a digest or a mirror makes no other image of ours, but an edit of the tag does.
-	ours, actual := annotation.Image.Read(template), coderContainer(template).Image
+	ours, actual := annotation.Image.Read(template), CoderContainer(template).Image
 	if tag := names.ImageTag(actual); ours == "" || tag != "" && tag != names.ImageTag(ours) {
 		ours = actual
 	}
@@ -125,11 +125,17 @@ func (f *Facts) readDeployment(s Spec, d *appsv1.Deployment) {
 
 // ObserveCurrentEnv returns the settings of the current template.
 func ObserveCurrentEnv(o *observed.State, f *Facts) env.User {
-	c := coderContainer(&f.Deployment.Spec.Template)
+	return ObserveEnv(o, &f.Deployment.Spec.Template)
+}
+
+// ObserveEnv returns the settings of a template.
+func ObserveEnv(o *observed.State, t *corev1.PodTemplateSpec) env.User {
+	c := CoderContainer(t)
 	return env.Read(c, env.Facts{}.Observe(o, env.UsesOf(c)...))
 }
 
-func coderContainer(t *corev1.PodTemplateSpec) corev1.Container {
+// CoderContainer returns the one that runs Coder.
+func CoderContainer(t *corev1.PodTemplateSpec) corev1.Container {
 	all := t.Spec.Containers
 	if len(all) == 0 {
 		return corev1.Container{}
@@ -145,7 +151,7 @@ var pods = plan.NewKind[struct {
 
 // ObservePods returns the Deployment's pods, those that are stopping too.
 func ObservePods(o *observed.State, s Spec, f *Facts) (all []Pod) {
-	for _, p := range observed.List(o, pods, labelDeployment, names.LabelValue(s.Name)) {
+	for _, p := range observed.List(o, pods, LabelDeployment, names.LabelValue(s.Name)) {
 		all = append(all, Pod{
 			Name:           p.Name,
 			Status:         p.Status,

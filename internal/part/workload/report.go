@@ -31,7 +31,7 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) plan.Report {
 	if len(d.Corrections) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(msgCorrection, plan.Some(d.Corrections)))
 	}
-	if v := names.CoderVersion(coderContainer(&d.Template).Image); v != "" && semver.Compare(v, oldestVersion) < 0 {
+	if v := names.CoderVersion(CoderContainer(&d.Template).Image); v != "" && semver.Compare(v, oldestVersion) < 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(msgUnsupported, v, oldestVersion, DefaultImage))
 	}
 	return r
@@ -58,7 +58,7 @@ func unready(s Spec, f *Facts, d *Decision, objects plan.Objects) *plan.Cause {
 	case r.Effect == rollout.Pause:
 		return plan.Because(r.Cause.Reason, msgPaused, s.Name, r.Cause.Message)
 	// A new annotation is a new generation, whose status lags: Ready before that would be taken back.
-	case !deployment.Applied || d.Staged || f.StoredImage != f.LastImage:
+	case !deployment.Applied || d.Staged || f.StoredImage != f.LastImage || d.Unfinished && f.Serving:
 	case f.Deployment.Spec.Paused:
 		return stuck(v1alpha1.ReasonRolloutStuck, msgPausedByHand, s.Name)
 	case f.Serving:

@@ -39,6 +39,16 @@ func digest(s Spec, f *Facts, uses []env.Use, last string) (hash string, missing
 	return hex.EncodeToString(h.Sum(nil)[:10]), nil
 }
 
+// SecretValues returns all that a pod reads from Secrets.
+func (f *Facts) SecretValues(pod corev1.PodSpec) (values []string) {
+	for _, use := range usesOf(pod) {
+		if !use.ConfigMap {
+			values = slices.AppendSeq(values, maps.Values(f.Sources.Read(use)))
+		}
+	}
+	return values
+}
+
 // usesOf lists what a pod reads once, at its start. Mounted ConfigMaps are left out, since the kubelet keeps
 // them fresh.
 func usesOf(pod corev1.PodSpec) (uses []env.Use) {

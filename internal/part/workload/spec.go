@@ -18,6 +18,11 @@ const DefaultImage = "ghcr.io/coder/coder:v2.34.18"
 // oldestVersion starts the range of Coder's versions that coderplane supports.
 const oldestVersion = "v2.30"
 
+// InUse returns the keys of what pods of an earlier template may use, beside the objects of other parts.
+func InUse(keys plan.Keys) plan.Keys {
+	return keys.With(keyServiceAccount, keyMetricsService, keyServiceMonitor)
+}
+
 // Key is that of the Deployment.
 const Key = plan.KeyPrefix + "deployment"
 
@@ -27,8 +32,8 @@ const (
 	keyMetricsService   = plan.KeyPrefix + "metrics-service"
 	keyServiceMonitor   = plan.KeyPrefix + "service-monitor"
 
-	// labelDeployment finds a Deployment's pods whatever selector it was adopted with.
-	labelDeployment = "coder.com/deployment"
+	// LabelDeployment finds a Deployment's pods whatever selector it was adopted with.
+	LabelDeployment = "coder.com/deployment"
 	containerName   = "coder"
 	portMetrics     = "prometheus-http"
 	metricsPort     = 2112
@@ -49,12 +54,16 @@ type Role struct {
 	GraceSeconds int64
 	// MinReadySeconds stands in for a readiness probe where there is nothing to probe.
 	MinReadySeconds int32
+	// QuotesErrors has the end of a failed container's log put in the pod's status.
+	QuotesErrors bool
 }
 
 // The roles.
 var (
-	Server = Role{App: "coder-control-plane", Name: names.Object, Args: []string{"server"}, GraceSeconds: buildGrace}
-	Proxy  = Role{App: "coder-workspace-proxy", Name: names.Proxy, Args: []string{"wsproxy", "server"}, GraceSeconds: 60}
+	Server = Role{
+		App: "coder-control-plane", Name: names.Object, Args: []string{"server"}, GraceSeconds: buildGrace, QuotesErrors: true,
+	}
+	Proxy = Role{App: "coder-workspace-proxy", Name: names.Proxy, Args: []string{"wsproxy", "server"}, GraceSeconds: 60}
 
 	Provisioner = Role{
 		App: "coder-provisioner", Name: names.Provisioner, Args: []string{"provisioner", "start"},

@@ -36,9 +36,11 @@ func (c *cluster) connect(o *manifest.Object, key string) {
 func (c *cluster) operatorAccess(o *manifest.Object) (any, error) {
 	c.keep(o, manifest.String(o, "spec", "forProvider", "secretName"),
 		provider.KeyToken, provider.KeyUsername, provider.KeyEmail, provider.KeyPassword)
-	return managed(o, provider.OperatorAccessObservation{
-		Username: placeholder, TokenExpiresAt: &never, Features: features,
-	})
+	seen := provider.OperatorAccessObservation{Username: placeholder, TokenExpiresAt: &never, Features: features}
+	if request := o.GetAnnotations()[provider.AnnotationAwaitIdle]; request != "" {
+		seen.AwaitIdle = &provider.AwaitIdle{Request: request, Deadline: never, Done: true}
+	}
+	return managed(o, seen)
 }
 
 func (c *cluster) user(o *manifest.Object) (any, error) {

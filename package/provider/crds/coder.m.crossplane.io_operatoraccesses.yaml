@@ -171,6 +171,26 @@ spec:
               atProvider:
                 description: AtProvider is what Coder holds.
                 properties:
+                  awaitIdle:
+                    description: AwaitIdle answers the annotation coder.m.crossplane.io/await-idle,
+                      while that is set.
+                    properties:
+                      deadline:
+                        description: Deadline is when the wait ends, whatever they
+                          do.
+                        format: date-time
+                        type: string
+                      done:
+                        description: Done is true once they have all been idle, or
+                          the deadline has passed.
+                        type: boolean
+                      request:
+                        description: Request is the value of the annotation.
+                        type: string
+                    required:
+                    - deadline
+                    - request
+                    type: object
                   features:
                     description: Features to which Coder is entitled, sorted, such
                       as high_availability.

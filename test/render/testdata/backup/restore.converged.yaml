@@ -146,7 +146,7 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: f6a064fde7d07487314a
+    coder.com/spec-hash: f3132cff30776096050a
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: restored
@@ -242,6 +242,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

@@ -50,11 +50,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Cluster "restored-db", Deployment
-      "restored", ObjectStore "restored-db-source", Service "restored", ServiceAccount
-      "restored". If this lasts, it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: Waiting for Cluster "restored-db" to start. If this lasts, kubectl describe
@@ -80,8 +77,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-database, coder-deployment, coder-recovery-store,
-      and 2 more'
+    message: 'Unready resources: coder-database, coder-deployment'
     reason: Creating
     status: "False"
     type: Ready
@@ -145,7 +141,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 9332dee326cedc21d8f1
+    coder.com/spec-hash: a0fb0aecbac635c63edc
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: restored
@@ -174,9 +170,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/database: cluster
         coder.com/image: ghcr.io/coder/coder:v2.34.18
-        coder.com/template-hash: b93d4ac23f36260517e9
+        coder.com/template-hash: 6a6a1aa1aa21bd3ff602
       labels:
         app.kubernetes.io/instance: restored
         app.kubernetes.io/managed-by: coderplane
@@ -241,6 +236,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

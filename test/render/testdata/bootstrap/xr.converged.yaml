@@ -161,7 +161,7 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: abd5f3445bff5f2d3584
+    coder.com/spec-hash: dc29203f0f96d972736f
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -257,6 +257,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

@@ -149,7 +149,7 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: 4e34b118d3a0c470277f
+    coder.com/spec-hash: bc29122345e7aa5d5278
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -245,6 +245,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp
@@ -670,7 +671,7 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: 5f2c266632ed3d6f48a7
+    coder.com/spec-hash: 3544f49d540d639b44fc
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: rehearsal
@@ -769,6 +770,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

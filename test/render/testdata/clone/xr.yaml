@@ -50,11 +50,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Cluster "coder-db", Deployment "coder",
-      ProviderConfig "coder", Role "coder-workspace-perms", RoleBinding "coder" and
-      2 more. If this lasts, it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
@@ -88,8 +85,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-database, coder-deployment, coder-provider-config,
-      and 4 more'
+    message: 'Unready resources: coder-database, coder-deployment'
     reason: Creating
     status: "False"
     type: Ready
@@ -142,7 +138,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: ffc09bb5765ae8f1696e
+    coder.com/spec-hash: 68a08873058c7d87cdb9
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -171,9 +167,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/database: cluster
         coder.com/image: ghcr.io/coder/coder:v2.34.18
-        coder.com/template-hash: 55696805f56ec733bf24
+        coder.com/template-hash: c64236ad9c48177ae190
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -235,6 +230,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp
@@ -481,11 +477,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Deployment "rehearsal", ProviderConfig
-      "rehearsal", Service "rehearsal", ServiceAccount "rehearsal". If this lasts,
-      it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: 'Waiting for Cluster "coder-db" to serve: spec.database.recovery.controlPlaneRef
@@ -521,8 +514,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-deployment, coder-provider-config, coder-service,
-      and 1 more'
+    message: 'Unready resources: coder-deployment'
     reason: Creating
     status: "False"
     type: Ready
@@ -540,7 +532,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 4f21dd9197442b808286
+    coder.com/spec-hash: 46cdb45526663bd40f1b
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: rehearsal
@@ -569,9 +561,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/database: cluster
         coder.com/image: ghcr.io/coder/coder:v2.34.18
-        coder.com/template-hash: 519ce07f0efd1bdd6f94
+        coder.com/template-hash: a67f6436d1912fea3820
       labels:
         app.kubernetes.io/instance: rehearsal
         app.kubernetes.io/managed-by: coderplane
@@ -636,6 +627,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

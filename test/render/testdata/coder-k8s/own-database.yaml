@@ -52,11 +52,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Deployment "coder", Role "coder-workspace-perms",
-      RoleBinding "coder", Service "coder", ServiceAccount "coder". If this lasts,
-      it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: 'Waiting for Secret "coder-db-app" with key "uri": create it in this
@@ -75,8 +72,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-deployment, coder-role, coder-role-binding,
-      and 2 more'
+    message: 'Unready resources: coder-deployment'
     reason: Creating
     status: "False"
     type: Ready
@@ -91,7 +87,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 7f6703c03246efc999be
+    coder.com/spec-hash: ee20a3c1006cc19cc6d6
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -121,7 +117,7 @@ spec:
     metadata:
       annotations:
         coder.com/image: ghcr.io/coder/coder:v2.34.18
-        coder.com/template-hash: f6956752afb00f8b75e8
+        coder.com/template-hash: 6c187e7a7de98c4a39a7
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -183,6 +179,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

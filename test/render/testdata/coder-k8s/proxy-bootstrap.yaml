@@ -50,12 +50,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Deployment "wsproxy-frankfurt", ProviderConfig
-      "wsproxy-frankfurt", ProxyRegistration "wsproxy-frankfurt", Service "wsproxy-frankfurt",
-      ServiceAccount "wsproxy-frankfurt". If this lasts, it was refused: the composite''s
-      events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: Waiting for ProxyRegistration "wsproxy-frankfurt". If this lasts, check
@@ -80,8 +76,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-deployment, coder-provider-config, coder-registration,
-      and 2 more'
+    message: 'Unready resources: coder-deployment'
     reason: Creating
     status: "False"
     type: Ready

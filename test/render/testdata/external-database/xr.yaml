@@ -45,11 +45,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Deployment "coder", Role "coder-workspace-perms",
-      RoleBinding "coder", Service "coder", ServiceAccount "coder". If this lasts,
-      it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: 'Waiting for Secret "coder-postgres" with key "uri": create it in this
@@ -68,8 +65,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-deployment, coder-role, coder-role-binding,
-      and 2 more'
+    message: 'Unready resources: coder-deployment'
     reason: Creating
     status: "False"
     type: Ready
@@ -84,7 +80,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: eb990a9b9243b1a271c1
+    coder.com/spec-hash: a71a59a9210e6d171d24
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -114,7 +110,7 @@ spec:
     metadata:
       annotations:
         coder.com/image: ghcr.io/coder/coder:v2.34.18
-        coder.com/template-hash: 6ef58ae77f1e2b638eb6
+        coder.com/template-hash: 6644c121e693f6fed961
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -176,6 +172,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

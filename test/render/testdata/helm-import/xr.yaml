@@ -96,11 +96,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Deployment "coder", Ingress "coder",
-      Role "coder-workspace-perms", RoleBinding "coder", Service "coder" and 1 more.
-      If this lasts, it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: 'Waiting for Secret "coder-db-app" with key "uri": create it in this
@@ -132,8 +129,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-deployment, coder-ingress, coder-role, and
-      3 more'
+    message: 'Unready resources: coder-deployment, coder-service'
     reason: Creating
     status: "False"
     type: Ready
@@ -148,7 +144,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: ca53c2b983a92d121cbe
+    coder.com/spec-hash: 50f47c7c2448567af4f1
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -179,7 +175,7 @@ spec:
       annotations:
         app.kubernetes.io/component: coderd
         coder.com/image: ghcr.io/coder/coder:v2.30.1
-        coder.com/template-hash: 6f1597a41a6c7ee5f1b6
+        coder.com/template-hash: e834c6ca81b2bba186bf
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -257,6 +253,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

@@ -89,11 +89,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Cluster "coder-db", Deployment "coder",
-      Certificate "coder-ingress", Service "coder-metrics", ProviderConfig "coder"
-      and 5 more. If this lasts, it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
@@ -134,7 +131,7 @@ status:
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: 'Unready resources: coder-database, coder-deployment, coder-ingress-certificate,
-      and 7 more'
+      and 1 more'
     reason: Creating
     status: "False"
     type: Ready
@@ -188,7 +185,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 753d3dcc882b17432712
+    coder.com/spec-hash: 4ad8c29d9d3db28eca05
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -217,9 +214,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/database: cluster
         coder.com/image: ghcr.io/coder/coder:v2.34.18
-        coder.com/template-hash: 2b31caa25e656b93fedb
+        coder.com/template-hash: 024c55343cc4fa4e1f87
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -312,6 +308,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

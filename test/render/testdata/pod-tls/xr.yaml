@@ -59,11 +59,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Cluster "coder-db", Deployment "coder",
-      ProviderConfig "coder", Role "coder-workspace-perms", RoleBinding "coder" and
-      2 more. If this lasts, it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
@@ -103,8 +100,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-database, coder-deployment, coder-provider-config,
-      and 4 more'
+    message: 'Unready resources: coder-database, coder-deployment, and coder-service'
     reason: Creating
     status: "False"
     type: Ready
@@ -158,7 +154,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: aa82aaaa33c482edd3fc
+    coder.com/spec-hash: f503325929ceeec3f632
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -187,9 +183,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/database: cluster
         coder.com/image: ghcr.io/coder/coder:v2.34.18
-        coder.com/template-hash: 557b9f35c63c14795745
+        coder.com/template-hash: 0dadef461cd71931a687
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -264,6 +259,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /etc/ssl/certs/coder/coder-tls
           name: tls-coder-tls

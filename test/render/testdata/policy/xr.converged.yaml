@@ -165,7 +165,7 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: 34ec036e595edbc2473b
+    coder.com/spec-hash: 4c4b4a29649f5f2f86b9
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: dev
@@ -261,6 +261,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

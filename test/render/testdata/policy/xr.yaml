@@ -55,11 +55,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Cluster "dev-db", Deployment "dev",
-      Certificate "dev-ingress", ProviderConfig "dev", Role "dev-workspace-perms"
-      and 3 more. If this lasts, it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: Waiting for Cluster "dev-db" to start. If this lasts, kubectl describe
@@ -106,7 +103,7 @@ status:
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: 'Unready resources: coder-database, coder-deployment, coder-ingress-certificate,
-      and 5 more'
+      and 1 more'
     reason: Creating
     status: "False"
     type: Ready
@@ -159,7 +156,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 046beb303a954007af83
+    coder.com/spec-hash: b45f0d69fa68b3f9612c
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: dev
@@ -188,9 +185,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/database: cluster
         coder.com/image: ghcr.io/coder/coder:v2.34.18
-        coder.com/template-hash: fcb6bf8129932378ee37
+        coder.com/template-hash: 5a5f28eaa951c26b0c07
       labels:
         app.kubernetes.io/instance: dev
         app.kubernetes.io/managed-by: coderplane
@@ -252,6 +248,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

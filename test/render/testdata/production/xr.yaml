@@ -45,11 +45,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Cluster "coder-db", Deployment "coder",
-      ProviderConfig "coder", Service "coder", ServiceAccount "coder". If this lasts,
-      it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
@@ -83,8 +80,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-database, coder-deployment, coder-provider-config,
-      and 2 more'
+    message: 'Unready resources: coder-database, coder-deployment'
     reason: Creating
     status: "False"
     type: Ready
@@ -143,7 +139,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 24f0f27cbdac5f20c17c
+    coder.com/spec-hash: 2b0063f1c127f77621db
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -172,9 +168,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/database: cluster
         coder.com/image: ghcr.io/coder/coder:v2.34.18
-        coder.com/template-hash: 2958c9ef974253921848
+        coder.com/template-hash: 198c99e41be10d5552b7
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -240,6 +235,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

@@ -152,7 +152,7 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: f1bfe03e34cdb87495c5
+    coder.com/spec-hash: a698375094d89fa2e7f3
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -250,6 +250,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

@@ -49,11 +49,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Cluster "coder-db", Deployment "coder",
-      ProviderConfig "coder", Service "coder", ServiceAccount "coder". If this lasts,
-      it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
@@ -87,8 +84,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-database, coder-deployment, coder-provider-config,
-      and 2 more'
+    message: 'Unready resources: coder-database, coder-deployment'
     reason: Creating
     status: "False"
     type: Ready
@@ -142,7 +138,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 81054ddddbb5324d5a83
+    coder.com/spec-hash: ecb33c96f775a61c79cf
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -171,9 +167,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/database: cluster
         coder.com/image: ghcr.io/coder/coder:v2.34.18
-        coder.com/template-hash: 16fcd8ca64508afe4ab5
+        coder.com/template-hash: 73d9f00f71978c7c9cfe
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -237,6 +232,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp
@@ -386,11 +382,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Deployment "provisioner-builds",
-      PodDisruptionBudget "provisioner-builds", ServiceAccount "provisioner-builds".
-      If this lasts, it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: 'Waiting for control plane "coder" to start: see its conditions.'
@@ -408,7 +401,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-deployment, coder-disruption-budget, and coder-service-account-provisioner-builds'
+    message: 'Unready resources: coder-deployment'
     reason: Creating
     status: "False"
     type: Ready

@@ -51,11 +51,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Cluster "coder-db", Deployment "coder",
-      ProviderConfig "coder", Role "coder-workspace-perms", RoleBinding "coder" and
-      2 more. If this lasts, it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
@@ -89,8 +86,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-database, coder-deployment, coder-provider-config,
-      and 4 more'
+    message: 'Unready resources: coder-database, coder-deployment'
     reason: Creating
     status: "False"
     type: Ready
@@ -144,7 +140,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 15e0acef6340abc15d6c
+    coder.com/spec-hash: b8c3226d4562dbe964b4
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -173,9 +169,8 @@ spec:
   template:
     metadata:
       annotations:
-        coder.com/database: cluster
         coder.com/image: ghcr.io/coder/coder:v2.34.18
-        coder.com/template-hash: 7b33bd4044e03b504f25
+        coder.com/template-hash: a207266d02880a2851c7
       labels:
         app.kubernetes.io/instance: coder
         app.kubernetes.io/managed-by: coderplane
@@ -237,6 +232,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp
@@ -478,11 +474,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Deployment "wsproxy-edge", Service
-      "wsproxy-edge", ServiceAccount "wsproxy-edge". If this lasts, it was refused:
-      the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: 'Waiting for control plane "coder" to start: see its conditions.'
@@ -500,7 +493,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-deployment, coder-service, and coder-service-account-wsproxy-edge'
+    message: 'Unready resources: coder-deployment'
     reason: Creating
     status: "False"
     type: Ready

@@ -46,11 +46,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Deployment "wsproxy-singapore", Ingress
-      "wsproxy-singapore", Service "wsproxy-singapore", ServiceAccount "wsproxy-singapore".
-      If this lasts, it was refused: the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: 'Waiting for Secret "singapore-tls": create it in this namespace, or
@@ -81,8 +78,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-deployment, coder-ingress, coder-service, and
-      1 more'
+    message: 'Unready resources: coder-deployment'
     reason: Creating
     status: "False"
     type: Ready

@@ -38,11 +38,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Deployment "wsproxy-sydney", Service
-      "wsproxy-sydney", ServiceAccount "wsproxy-sydney". If this lasts, it was refused:
-      the composite''s events say why.'
-    reason: Applying
-    status: "False"
+    reason: Available
+    status: "True"
     type: ObjectsApplied
   - lastTransitionTime: "2024-01-01T00:00:00Z"
     message: 'Waiting for Secret "sydney-token" with key "token": create it in this
@@ -61,7 +58,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-deployment, coder-service, and coder-service-account-wsproxy-sydney'
+    message: 'Unready resources: coder-deployment'
     reason: Creating
     status: "False"
     type: Ready

@@ -118,7 +118,7 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: 38feafaa366aa8daa4ca
+    coder.com/spec-hash: 08a7776544f47a5bfa1a
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: coder
@@ -211,6 +211,7 @@ spec:
             port: http
             scheme: HTTP
           periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /tmp
           name: coder-tmp

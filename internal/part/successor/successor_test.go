@@ -1,0 +1,135 @@
+package successor
+
+import (
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/test/table"
+)
+
+func ended(words string) string {
+	return "{name: coder, lastState: {terminated: {exitCode: 1, message: '" + words + "'}}}"
+}
+
+func TestJudge(t *testing.T) {
+	const (
+		plain   = "containers: [{name: coder, resources: {requests: {cpu: 1}}}]"
+		larger  = "containers: [{name: coder, resources: {limits: {cpu: 2}}}]"
+		moved   = plain + ", nodeSelector: {a: b}"
+		init    = "containers: [{name: coder, volumeMounts: [{name: v, mountPath: /made}]}], initContainers: [{name: i, volumeMounts: [{name: v}]}]"
+		sidecar = plain + ", initContainers: [{name: i, restartPolicy: Always}]"
+		initRan = ", {name: i, state: {terminated: {reason: StartError}}}"
+	)
+	reached := ended(reachedDatabase)
+	containers := func(all string) string { return "{containerStatuses: [" + all + "]}" }
+	unscheduled := func(words string) string {
+		return "{conditions: [{type: PodScheduled, reason: Unschedulable, message: '" + words + "'}]}"
+	}
+	refused := func(words string) string {
+		return "conditions: [{type: ReplicaFailure, status: 'True', message: '" + words + "'}]"
+	}
+	for reason, tc := range map[string]struct {
+		wanted, deployment, pod string
+		want                    outcome
+	}{
+		"a new one has yet to tell":          {plain, "", "", pending},
+		"so has one that runs":               {plain, "", containers("{name: coder, state: {running: {}}}"), pending},
+		"until its deadline":                 {plain, "conditions: [{type: Progressing, status: 'False'}]", "", inconclusive},
+		"it passes at the database":          {plain, "", containers(reached), passed},
+		"not by echoing its arguments":       {plain, "", containers(ended("--postgres-url=" + noDatabase)), failed},
+		"nor by ending in silence":           {plain, "", containers(ended("")), failed},
+		"an image must be pulled":            {plain, "", containers("{name: coder, state: {waiting: {reason: ErrImagePull}}}"), failed},
+		"that of an init container too":      {init, "", containers(reached + ", {name: i, state: {waiting: {reason: ImagePullBackOff}}}"), failed},
+		"which is awaited":                   {init, "", containers(reached + ", {name: i}"), pending},
+		"a file of its making may be missed": {init, "", containers(ended("open /made/a") + initRan), incomplete},
+		"but no other":                       {init, "", containers(ended("open /other") + initRan), failed},
+		"a sidecar may be missed":            {sidecar, "", containers(ended("dial 127.0.0.1") + initRan), incomplete},
+		"Pod Security refuses":               {plain, refused("violates PodSecurity"), "", failed},
+		"our ServiceAccount is on its way":   {plain, refused("error looking up service account"), "", pending},
+		"a full quota has room afterwards":   {plain, refused("exceeded quota"), "", inconclusive},
+		"but maybe not for more":             {larger, refused("exceeded quota"), "", failed},
+		"so has a full node":                 {plain, "", unscheduled("1 Insufficient memory"), inconclusive},
+		"but not another":                    {moved, "", unscheduled("1 Insufficient memory"), failed},
+		"a claim must exist":                 {plain, "", unscheduled("persistentvolumeclaim a not found"), failed},
+		"the old pod may repel it":           {moved, "", unscheduled("existing pods anti-affinity rules"), inconclusive},
+		"or hold its volume":                 {plain, "", unscheduled("ReadWriteOncePod access mode"), inconclusive},
+	} {
+		p := Preflight{Status: table.Parse[appsv1.DeploymentStatus](t, tc.deployment)}
+		p.Pods = []workload.Pod{{Status: table.Parse[corev1.PodStatus](t, tc.pod)}}
+		spec := func(text string) corev1.PodSpec { return table.Parse[corev1.PodSpec](t, "{"+text+"}") }
+		table.Check(t, reason, tc.want, judge(p, spec(tc.wanted), spec(plain), true).outcome)
+	}
+}
+
+func TestFailure(t *testing.T) {
+	const overdue = "{type: Progressing, status: 'False', message: overdue}"
+	crashed := func(restarts string) string {
+		return "containerStatuses: [{restartCount: " + restarts + ", lastState: {terminated: {message: crash}}}]"
+	}
+	for reason, tc := range map[string]struct {
+		deployment, pod string
+		old             bool
+		want            string
+	}{
+		"one crash may pass":                  {"", crashed("1"), false, ""},
+		"more do not":                         {"", crashed("2"), false, "crash"},
+		"nor does a missing image":            {"", "containerStatuses: [{state: {waiting: {reason: ErrImagePull, message: pull}}}]", false, "pull"},
+		"room may come":                       {"", "conditions: [{type: PodScheduled, reason: Unschedulable, message: full}]", false, ""},
+		"until the deadline":                  {"{updatedReplicas: 1, conditions: [" + overdue + "]}", "conditions: [{type: PodScheduled, reason: Unschedulable, message: full}]", false, "full"},
+		"a refusal has as long":               {"conditions: [" + overdue + ", {type: ReplicaFailure, status: 'True', message: quota}]", "", false, "quota"},
+		"a long build is no failure":          {"conditions: [" + overdue + "]", "", true, ""},
+		"nor is the moment after it has gone": {"conditions: [" + overdue + "]", "", false, ""},
+	} {
+		w := &workload.Facts{Pods: []workload.Pod{{Status: table.Parse[corev1.PodStatus](t, tc.pod), Alive: true, Current: !tc.old}}}
+		w.Deployment.Status = table.Parse[appsv1.DeploymentStatus](t, tc.deployment)
+		table.Check(t, reason, tc.want, failure(w))
+	}
+}
+
+func TestQuote(t *testing.T) {
+	secrets := []string{"on", "hunter2\n", `a "b" c/d`, "postgres://u:p%40ss@db/x", "first line\nsecond line"}
+	for words, want := range map[string]string{
+		"\x1b[4mbanner\x1b[0m\nEncountered an error\nerror: bad value.\nmore\n": "bad value",
+		"1 error occurred:\n\t* parse A: no\n\n":                                "* parse A: no",
+		"parsing flags ([server --a=b\nc]) for \"coder server\": unknown flag":  "unknown flag",
+		`pods "coder-x7k2p" is forbidden: exceeded quota`:                       "forbidden: exceeded quota",
+		"hunter2 is on":                         "[secret] is on",
+		`"a \"b\" c/d" and a+%22b%22+c%2Fd`:     `"[secret]" and [secret]`,
+		"password p@ss, second line":            "password [secret], [secret]",
+		"cannot parse https://user:pa/ss@host/": "cannot parse https://[secret]@host/",
+		"a\x07b\rc":                             "a b c",
+		strings.Repeat("é", 500):                strings.Repeat("é", maxQuote),
+	} {
+		table.Check(t, words, want, quote(words, secrets))
+	}
+	cut := &corev1.ContainerStateTerminated{Message: "ter2 " + strings.Repeat("x", logTail)}
+	table.Check(t, "A log may be cut in the middle of a secret.", false, strings.Contains(lastWords(cut), "ter2"))
+}
+
+func TestBuild(t *testing.T) {
+	wanted := table.Parse[corev1.PodTemplateSpec](t, `{metadata: {labels: {app: adopted, team: a}}, spec: {
+		containers: [{name: coder, args: [server], lifecycle: {postStart: {exec: {command: [notify]}}}}],
+		initContainers: [{name: migrate, image: i, args: [up], restartPolicy: Always}],
+		volumes: [{name: v, persistentVolumeClaim: {claimName: c}}], nodeSelector: {a: b}, topologySpreadConstraints: [{maxSkew: 1}],
+		affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: k}]}}}}`)
+	want := table.Parse[corev1.PodTemplateSpec](t, `{metadata: {labels: {app: adopted-preflight, team: a, coder.com/deployment: coder-preflight-id}}, spec: {
+		containers: [
+			{name: coder, args: [server, '--postgres-url=postgres://[preflight'], terminationMessagePolicy: FallbackToLogsOnError,
+				env: [{name: CODER_PG_CONNECTION_URL, value: 'postgres://[preflight'}]},
+			{name: migrate, image: i, command: [/dev/null]}],
+		volumes: [{name: v, persistentVolumeClaim: {claimName: c}}], nodeSelector: {a: b}, terminationGracePeriodSeconds: 1,
+		affinity: {podAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [
+			{weight: 100, podAffinityTerm: {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: adopted}}}}]}}}}`)
+	d, before := &Decision{Preflight: &wanted}, wanted.DeepCopy()
+	d.attempt.ID = "id"
+	s := Spec{Workload: workload.Server.Spec(table.XR, &v1alpha1.Workload{})}
+	built := Build(s, d, &metav1.LabelSelector{MatchLabels: map[string]string{"app": "adopted"}})
+	table.Check(t, "It should be the new pod, with no effect on anything.", want, built[0].Object.(*appsv1.Deployment).Spec.Template)
+	table.Check(t, "The server's own template should be left alone.", before, &wanted)
+}

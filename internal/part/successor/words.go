@@ -1,0 +1,112 @@
+package successor
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+)
+
+const (
+	maxQuote = 400
+	// minSecret is the shortest that is masked. Masking shorter ones would garble words, and so give them away.
+	minSecret = 4
+	// logTail is how much of a log the kubelet keeps in a pod's status.
+	logTail = 2048
+)
+
+var (
+	// noise is a colour, Coder's echo of its arguments, or the name that a refused pod gets anew at each try.
+	noise    = regexp.MustCompile(`\x1b\[[0-9;]*m|(?s:^.*\]\) for "coder server": )|^pods? "[^"]*" is `)
+	userinfo = regexp.MustCompile(`://\S*@`)
+)
+
+// quote returns the one line that says most of an error, without any secret.
+func quote(words string, secrets []string) string {
+	words = noise.ReplaceAllString(words, "")
+	for _, secret := range forms(secrets) {
+		words = strings.ReplaceAll(words, secret, "[secret]")
+	}
+	words = userinfo.ReplaceAllString(words, "://[secret]@")
+
+	var chosen string
+	for line := range strings.Lines(strings.TrimSpace(words)) {
+		if chosen = line; strings.HasPrefix(line, "error: ") || strings.HasPrefix(line, "panic: ") {
+			break
+		}
+	}
+	fields := strings.FieldsFunc(strings.TrimPrefix(chosen, "error: "), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	return fmt.Sprintf("%.*s", maxQuote, strings.TrimSuffix(strings.Join(fields, " "), "."))
+}
+
+// forms returns the ways in which an error may repeat secrets, the longest first.
+func forms(secrets []string) (all []string) {
+	for _, secret := range secrets {
+		parts := strings.Split(secret, "\n")
+		if u, err := url.Parse(strings.TrimSpace(secret)); err == nil {
+			password, _ := u.User.Password()
+			parts = append(parts, password, u.Query().Get("password"))
+		}
+		for _, part := range parts {
+			if part = strings.TrimSpace(part); len(part) >= minSecret {
+				quoted := strconv.Quote(part)
+				all = append(all, part, quoted[1:len(quoted)-1], url.QueryEscape(part), url.PathEscape(part))
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(all)
+}
+
+// lastWords returns what is known of why a container ended.
+func lastWords(end *corev1.ContainerStateTerminated) string {
+	words := end.Message
+	if len(words) >= logTail { // It may begin in the middle of a secret.
+		words = words[strings.IndexFunc(words, unicode.IsSpace)+1:]
+	}
+	if end.Reason == "OOMKilled" || strings.TrimSpace(words) == "" {
+		return fmt.Sprintf(msgExited, end.ExitCode, end.Reason)
+	}
+	return words
+}
+
+// unstartable returns why the kubelet can't make a container, if it can't. It is the same while that backs off.
+func unstartable(c corev1.ContainerStatus) string {
+	switch waiting := ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{}); waiting.Reason {
+	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull",
+		"CreateContainerConfigError", "CreateContainerError":
+		_, cause, _ := strings.Cut(waiting.Message, "ErrImagePull: ")
+		return cmp.Or(cause, waiting.Message, waiting.Reason)
+	}
+	return ""
+}
+
+// unschedulable returns why no node takes a pod, if so, without the scheduler's thoughts on preemption.
+func unschedulable(pod corev1.PodStatus) string {
+	for _, c := range pod.Conditions {
+		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
+			words, _, _ := strings.Cut(c.Message, " preemption:")
+			return cmp.Or(words, c.Reason)
+		}
+	}
+	return ""
+}
+
+func condition(
+	s appsv1.DeploymentStatus, t appsv1.DeploymentConditionType, status corev1.ConditionStatus,
+) *appsv1.DeploymentCondition {
+	for _, c := range s.Conditions {
+		if c.Type == t && c.Status == status {
+			return &c
+		}
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const probeInterval = 200 * time.Millisecond
+
+// failedDuring asks the API, and so the database, five times a second while something is done, and counts the failures.
+func (c *coder) failedDuring(do func()) int {
+	var failed atomic.Int32
+	var requests sync.WaitGroup
+	done := make(chan struct{})
+	requests.Go(func() {
+		for tick := time.Tick(probeInterval); ; {
+			select {
+			case <-done:
+				return
+			case <-tick:
+				requests.Go(func() {
+					if _, err := c.HasFirstUser(ctx); err != nil {
+						failed.Add(1)
+					}
+				})
+			}
+		}
+	})
+	func() {
+		defer requests.Wait()
+		defer close(done)
+		do()
+	}()
+	return int(failed.Load())
+}
