@@ -295,6 +295,9 @@ func (c *cluster) apply() {
 			c.t.Errorf("the key %q went from %s to %s, but Crossplane renames nothing", key, name, id(o))
 		}
 		c.composed[key] = id(o)
+		if c.refused[kindOf(o)] {
+			c.refused[id(o)] = true
+		}
 		if c.refused[id(o)] {
 			continue
 		}

@@ -105,6 +105,15 @@ func TestPreflight(t *testing.T) {
 				after(nil, forbid(""), annotate("coder.com/retry-rollout", "1")).expect(facts{"Ready": "true", "rollouts": "2"}),
 			},
 		},
+		"DeploymentInvalid": {
+			reason: "So should one that calls it invalid, though Crossplane keeps the words to its events.",
+			steps:  []step{after([]action{settle}, refuse(preflight), edit(verbose)).expect(facts{"WorkloadReady": "False/PreflightFailed", "rollouts": "1"})},
+		},
+		"SameErrorAgain": {
+			reason: "Another port in the same error should cost no write.",
+			steps: []step{after([]action{settle}, tries(exits("dial :1001")), edit(verbose), settle, tries(exits("dial :2002"))).
+				expect(facts{"WorkloadReady says": "~dial :1001"})},
+		},
 		"KeepsWhatTheOldPodUses": {
 			reason: "The ServiceAccount, ports, routes and certificates should stay until the successor is ready.",
 			spec:   "{tls: {issuerRef: {name: ca}}, expose: {ingress: {host: issued.example.com}}, " + oneAdmin + "}",

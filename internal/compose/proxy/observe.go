@@ -63,7 +63,8 @@ func observe(o *observed.State, s spec, last status) *facts {
 	// The token that we hold outlives the registration's connection Secret, and is never replaced by nothing.
 	f.issued = o.ConnectionDetail(keyRegistration+s.link.Suffix, provider.KeyToken)
 	for _, key := range o.Keys.With(keyToken) {
-		if held, _ := observed.ByKey(o, plan.Secrets, key); held != nil && annotation.Registration.Read(held) == s.link.Suffix {
+		held, _ := observed.ByKey(o, plan.Secrets, key)
+		if held != nil && annotation.Registration.Read(held) == s.link.Suffix {
 			f.issued = cmp.Or(f.issued, managed.Stored(held, s.token.Key))
 		}
 	}

@@ -103,7 +103,8 @@ type Scenario struct {
 	Assert  func(e *Env)                    // Checks Coder and the Secrets afterwards.
 }
 
-// Matrix runs each scenario against each version of Coder to learn its steps, and then once for each fault at each step.
+// Matrix runs each scenario against each version of Coder to learn its steps, and then once for each fault at
+// each step.
 func Matrix(t *testing.T, newEnv func(testing.TB) *Env, scenarios map[string]Scenario) {
 	for name, s := range scenarios {
 		t.Run(name, func(t *testing.T) {

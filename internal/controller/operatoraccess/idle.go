@@ -37,9 +37,8 @@ func (e *external) awaitIdle(ctx context.Context) (*v1alpha1.AwaitIdle, error) {
 		return wait, nil
 	}
 	// The server's own are in the default organization.
-	daemons, err := e.session.OrganizationProvisionerDaemons(ctx, uuid.Nil, &codersdk.OrganizationProvisionerDaemonsOptions{
-		Limit: maxDaemons,
-	})
+	all := &codersdk.OrganizationProvisionerDaemonsOptions{Limit: maxDaemons}
+	daemons, err := e.session.OrganizationProvisionerDaemons(ctx, uuid.Nil, all)
 	wait.Done = !slices.ContainsFunc(daemons, func(d codersdk.ProvisionerDaemon) bool {
 		return d.KeyID == codersdk.ProvisionerKeyUUIDBuiltIn && d.Status != nil && *d.Status == codersdk.ProvisionerDaemonBusy
 	})

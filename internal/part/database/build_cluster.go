@@ -44,7 +44,8 @@ func cluster(s Spec, d *Decision) plan.Desired {
 	}
 	desired := s.data(keyCluster, c)
 	desired.Annotations = plan.Merge(
-		d.Record.annotations(), annotation.Origin.With(d.Cluster.Origin), annotation.RestoredFrom.With(d.Cluster.RestoredFrom),
+		d.Record.annotations(), annotation.Origin.With(d.Cluster.Origin),
+		annotation.RestoredFrom.With(d.Cluster.RestoredFrom),
 	)
 	if folder := d.Cluster.ServerName; folder != "" {
 		maps.Copy(desired.Annotations, plan.Merge(annotation.ServerName.With(folder), annotation.Database.With(d.Cluster.ID)))
@@ -54,7 +55,9 @@ func cluster(s Spec, d *Decision) plan.Desired {
 
 // recovery returns how a new Cluster gets the data of another, which may keep Coder's under other names.
 // archived is the Backup that the spec names, if that is in a folder of an object store.
-func recovery(s Spec, model *cnpg.Bootstrap, archived *cnpg.Backup, folder string) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
+func recovery(
+	s Spec, model *cnpg.Bootstrap, archived *cnpg.Backup, folder string,
+) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
 	b := ptr.Deref(model, cnpg.Bootstrap{})
 	theirs := cmp.Or(b.InitDB, b.Recovery, b.PgBaseBackup, &cnpg.Origin{})
 	origin := &cnpg.Origin{Database: cmp.Or(theirs.Database, owner), Owner: cmp.Or(theirs.Owner, owner)}

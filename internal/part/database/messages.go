@@ -9,8 +9,9 @@ const (
 	msgDeleting        = "Cluster %q is being deleted."
 	msgNoPrimary       = "Cluster %q has no ready primary: kubectl describe clusters.postgresql.cnpg.io/%[1]s says why."
 	msgRestarting      = "CloudNativePG is restarting Cluster %q to change it."
-	msgNoPod           = "Cluster %q has no pod. Most likely a quota or an admission policy refuses it, as CloudNativePG's " +
-		"log would show: make room, or set spec.database.resources and backup.objectStore.sidecarResources."
+	msgNoPod           = "Cluster %q has no pod. Most likely a quota or an admission policy refuses it, " +
+		"as CloudNativePG's log would show: make room, " +
+		"or set spec.database.resources and backup.objectStore.sidecarResources."
 	msgStarting = "Waiting for Cluster %q to start. " +
 		"If this lasts, kubectl describe clusters.postgresql.cnpg.io/%[1]s says why."
 	msgRestoring = "Waiting for Cluster %q to be restored. " +

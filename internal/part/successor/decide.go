@@ -72,7 +72,7 @@ func Decide(s Spec, f *Facts, w *workload.Decision, around Surroundings) *Decisi
 		if d.Cause = d.try(s, f, w); d.Cause == nil && around.Backup == nil && serves {
 			d.Cause = d.awaitIdle(s, around.Operator)
 		}
-		if d.Cause == nil && around.Backup == nil && len(annotation.LastReadyTemplate.With(d.Old)[lastReadyKey]) < maxTemplate {
+		if d.Cause == nil && around.Backup == nil && fits(d.Old) {
 			d.lastReady = d.Old
 		}
 	case !changes:
@@ -82,11 +82,10 @@ func Decide(s Spec, f *Facts, w *workload.Decision, around Surroundings) *Decisi
 	return d
 }
 
-const (
-	lastReadyKey = string(annotation.LastReadyTemplate)
-	// maxTemplate leaves room within the 256 KiB that all of an object's annotations may have.
-	maxTemplate = 128 << 10
-)
+// fits leaves room within the 256 KiB that all of an object's annotations may have.
+func fits(t *corev1.PodTemplateSpec) bool {
+	return len(annotation.LastReadyTemplate.With(t)[string(annotation.LastReadyTemplate)]) <= 128<<10
+}
 
 func attemptID(s Spec, f *Facts, t corev1.PodTemplateSpec) string {
 	return names.Hash(t.Annotations[string(annotation.TemplateHash)], s.Workload.Composite.SpecHash, f.Retry)

@@ -26,9 +26,12 @@ func (d *Decision) try(s Spec, f *Facts, w *workload.Decision) *plan.Cause {
 	p, name := f.Preflights[d.attempt.ID], s.preflightName(d.attempt.ID)
 	v := judge(p, w.Template.Spec, w.Current.Template.Spec, s.Workload.OwnsServiceAccount())
 	words := quote(v.words, f.Workload.SecretValues(w.Template.Spec))
-	if v.outcome == failed { // To ask again for a Deployment that was refused would keep Crossplane from writing the status.
-		d.attempt.Failed, d.attempt.Refused = words, p.Refused != ""
+	// An error that differs only in a port or a time is not worth a write at each try.
+	if v.outcome == failed && digits.ReplaceAllString(words, "") != digits.ReplaceAllString(d.attempt.Failed, "") {
+		d.attempt.Failed = words
 	}
+	// To ask again for a Deployment that was refused would keep Crossplane from writing the status.
+	d.attempt.Refused = d.attempt.Refused || v.outcome == failed && p.Refused != ""
 	// It stays until the outcome is stored, so a pass that sees the Deployment late comes to the same.
 	if p.Refused == "" && !d.attempt.Refused {
 		d.Preflight = &w.Template
@@ -66,6 +69,7 @@ var (
 	// What the API server and the scheduler say if there is no room, and if the old pod is in the way.
 	noRoom   = regexp.MustCompile(`exceeded quota|per Pod is|Insufficient |Too many pods|max volume count`)
 	inTheWay = regexp.MustCompile(`existing pods anti-affinity|ReadWriteOncePod|free ports|no available disk`)
+	digits   = regexp.MustCompile(`\d+`)
 	loopback = regexp.MustCompile(`127\.0\.0\.1|\[::1\]|localhost`)
 )
 
@@ -138,10 +142,11 @@ func judgeContainers(pod corev1.PodStatus, wanted corev1.PodSpec) (v verdict) {
 func needsInitContainer(pod corev1.PodSpec, words string) bool {
 	return slices.ContainsFunc(pod.InitContainers, func(init corev1.Container) bool {
 		named := func(m corev1.VolumeMount) bool {
-			shared := slices.ContainsFunc(init.VolumeMounts, func(theirs corev1.VolumeMount) bool { return theirs.Name == m.Name })
-			return shared && strings.Contains(words, m.MountPath)
+			shared := func(theirs corev1.VolumeMount) bool { return theirs.Name == m.Name }
+			return slices.ContainsFunc(init.VolumeMounts, shared) && strings.Contains(words, m.MountPath)
 		}
-		return init.RestartPolicy != nil && loopback.MatchString(words) || slices.ContainsFunc(pod.Containers[0].VolumeMounts, named)
+		sidecar := init.RestartPolicy != nil
+		return sidecar && loopback.MatchString(words) || slices.ContainsFunc(pod.Containers[0].VolumeMounts, named)
 	})
 }
 

@@ -19,7 +19,7 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
-// restartsBeforeRollback allows for a passing fault. Coder takes at most 31 s to fail, so it serves again in two minutes.
+// restartsBeforeRollback allows for a passing fault. Coder takes at most 31 s to fail each time.
 const restartsBeforeRollback = 2
 
 // rollBack returns to the last template that was ready, if the current one can't run and that is safe.
@@ -45,7 +45,8 @@ func retry(a annotation.Attempt) string { return v1alpha1.AnnotationRetryRollout
 // failure returns the words for why the current template's pods won't become ready, or "" while they may.
 func failure(w *workload.Facts) (words string) {
 	status := w.Deployment.Status
-	if status.ReadyReplicas > 0 || slices.ContainsFunc(w.Pods, func(p workload.Pod) bool { return p.Alive && !p.Current }) {
+	earlier := func(p workload.Pod) bool { return p.Alive && !p.Current }
+	if status.ReadyReplicas > 0 || slices.ContainsFunc(w.Pods, earlier) {
 		return ""
 	}
 	for _, pod := range w.Pods {

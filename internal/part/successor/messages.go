@@ -12,5 +12,6 @@ const (
 	msgInconclusive = "The preflight could not tell whether the new pod can start, so the rollout goes on: %s."
 
 	msgNoVerdict = "its pod has neither failed nor come to the database in %d seconds"
+	msgInvalid   = "it is invalid, and the composite's events say why"
 	msgExited    = "it exits with code %d (%s)"
 )

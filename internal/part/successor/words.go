@@ -43,7 +43,8 @@ func quote(words string, secrets []string) string {
 			break
 		}
 	}
-	fields := strings.FieldsFunc(strings.TrimPrefix(chosen, "error: "), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	blank := func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }
+	fields := strings.FieldsFunc(strings.TrimPrefix(chosen, "error: "), blank)
 	return fmt.Sprintf("%.*s", maxQuote, strings.TrimSuffix(strings.Join(fields, " "), "."))
 }
 

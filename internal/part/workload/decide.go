@@ -101,7 +101,8 @@ func Decide(s Spec, f *Facts, add Additions, constraints []rollout.Constraint) *
 	}
 	// This is left out of the hash, so that it comes only with another change.
 	const policy = corev1.TerminationMessageFallbackToLogsOnError
-	if s.Role.QuotesErrors && (!f.Runs(d.Template) || CoderContainer(&d.Current.Template).TerminationMessagePolicy == policy) {
+	had := CoderContainer(&d.Current.Template).TerminationMessagePolicy == policy
+	if s.Role.QuotesErrors && (had || !f.Runs(d.Template)) {
 		d.Template.Spec.Containers[0].TerminationMessagePolicy = policy
 	}
 

@@ -61,7 +61,8 @@ type Role struct {
 // The roles.
 var (
 	Server = Role{
-		App: "coder-control-plane", Name: names.Object, Args: []string{"server"}, GraceSeconds: buildGrace, QuotesErrors: true,
+		App: "coder-control-plane", Name: names.Object, Args: []string{"server"},
+		GraceSeconds: buildGrace, QuotesErrors: true,
 	}
 	Proxy = Role{App: "coder-workspace-proxy", Name: names.Proxy, Args: []string{"wsproxy", "server"}, GraceSeconds: 60}
 
