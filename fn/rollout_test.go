@@ -83,6 +83,28 @@ func TestPreflight(t *testing.T) {
 			steps: []step{after(failing, edit("extraArgs: [--bogus]"), settle, tries(unscheduled("1 Insufficient cpu."))).
 				expect(facts{"WorkloadReady says": "~unknown flag", "rollouts": "1"})},
 		},
+		"CorrectedSecret": {
+			reason: "An error that has an earlier value in it should not be quoted again.",
+			spec:   "{restartOnSecretChange: false, envFrom: [{secretRef: {name: s}}]}",
+			steps: []step{after([]action{put(secret("s", "A", canary)), settle}, tries(exits("error: cannot parse "+canary)), set("xr", "spec.podLabels.a", "b"), settle,
+				tries(""), put(secret("s", "A", "1"))).expect(facts{"Ready": "true"})},
+		},
+		"Move": {
+			reason: "The way in should close only when the old pods leave their database.",
+			spec:   "{service: {type: NodePort}, " + oneAdmin + "}",
+			steps: []step{
+				after(failing, ownDatabase, set("xr", "spec.database.external.urlSecretRef.name", "db"), settle, confirm).expect(facts{
+					"WorkloadReady": "False/PreflightFailed", "Service/coder spec.selector": `~"coder-control-plane"}`, "deleted": "nothing",
+				}),
+				after(nil, tries(""), fault(operator, stalled)).expect(facts{"rollouts": "2", "Service/coder spec.selector": "~waiting-for-owner"}),
+				after(nil, heal(operator)).expect(facts{"Ready": "true"}),
+			},
+		},
+		"SomeoneElsesServiceAccount": {
+			reason: "No pod should run as it, not even for a trial.",
+			steps: []step{after(failing, put("{apiVersion: v1, kind: ServiceAccount, metadata: {name: theirs}}"), edit("serviceAccount: {name: theirs}")).
+				expect(facts{"WorkloadReady": "False/NameTaken", "count Preflight": "0"})},
+		},
 		"NotNeeded": {
 			reason: "A rolling update is safe already, and a user may do without.",
 			spec:   "replicas: 2",
@@ -181,6 +203,12 @@ func TestRollback(t *testing.T) {
 			reason: "The old template reads it too.",
 			spec:   "envFrom: [{secretRef: {name: s}}]",
 			steps:  []step{fails(put(secret("s", "A", "1")), settle, put(secret("s", "A", "2"))).expect(stays)},
+		},
+		"PrunedSecret": {
+			reason: "The old template could not start at all.",
+			spec:   "envFrom: [{secretRef: {name: old}}]",
+			steps: []step{fails(put(secret("old", "A", "1")), put(secret("new", "A", "1")), settle, edit("envFrom: [{secretRef: {name: new}}]"), remove("Secret/old")).
+				expect(stays)},
 		},
 		"ForbiddenImage": {
 			reason: "The policy holds for the old template too.",

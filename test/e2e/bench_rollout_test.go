@@ -70,7 +70,7 @@ func measureRollouts(b *testing.B, tool string, install func(*namespace) install
 			undone(good, m, time.Minute)
 		}
 	}
-	undone("wrong-user", mistake{name: "A wrong database user"}, 3*time.Minute)
+	undone("wrong-user", mistake{name: "A wrong database user"}, 150*time.Second)
 	measure("A good edit", func() { i.apply(good, mistake{spec: "podLabels: {edit: a}", values: "podLabels: {edit: a}"}) })
 	build := c.startSlowBuild("first")
 	measure("A good edit during a build", func() {

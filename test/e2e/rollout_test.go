@@ -112,7 +112,7 @@ func TestRollout(t *testing.T) {
 		must(t, same("failed requests", 0, c.failedDuring(func() {
 			ns.rollOut(good, "")
 			ns.apply(settings, "hunter2")
-			message := waitSays("CODER_API_RATE_LIMIT")
+			message := waitSays("API Rate Limit")
 			must(t, expect(!strings.Contains(message, "hunter2"), "it says: %s", message))
 			ns.apply(settings, "512")
 			xr.waitReady()

@@ -17,7 +17,7 @@ conditions:
   status: STATUS_CONDITION_FALSE
   target: TARGET_COMPOSITE_AND_CLAIM
   type: DatabaseReady
-- message: The pods stay as they are. Deployment "coder-preflight-360e15223b" is trying
+- message: The pods stay as they are. Deployment "coder-preflight-83b1f74c94" is trying
     the new pod first.
   reason: Preflight
   status: STATUS_CONDITION_FALSE
@@ -192,27 +192,27 @@ desired:
                 name: coder-tmp
               - emptyDir: {}
                 name: coder-cache
-    coder-preflight-360e15223b:
+    coder-preflight-83b1f74c94:
       ready: READY_TRUE
       resource:
         apiVersion: apps/v1
         kind: Deployment
         metadata:
           annotations:
-            coder.com/spec-hash: 8062e1c2d3c063d77931
+            coder.com/spec-hash: 5cba2925acd5749762aa
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
             app.kubernetes.io/name: coder-control-plane-preflight
             app.kubernetes.io/part-of: coder
-          name: coder-preflight-360e15223b
+          name: coder-preflight-83b1f74c94
           namespace: team
         spec:
           progressDeadlineSeconds: 180
           replicas: 1
           selector:
             matchLabels:
-              coder.com/deployment: coder-preflight-360e15223b
+              coder.com/deployment: coder-preflight-83b1f74c94
           strategy: {}
           template:
             metadata:
@@ -226,7 +226,7 @@ desired:
                 app.kubernetes.io/managed-by: coderplane
                 app.kubernetes.io/name: coder-control-plane-preflight
                 app.kubernetes.io/part-of: coder
-                coder.com/deployment: coder-preflight-360e15223b
+                coder.com/deployment: coder-preflight-83b1f74c94
             spec:
               containers:
               - args:
@@ -290,6 +290,19 @@ desired:
               enableServiceLinks: false
               serviceAccountName: coder
               terminationGracePeriodSeconds: 1
+              topologySpreadConstraints:
+              - labelSelector:
+                  matchLabels:
+                    coder.com/deployment: coder-preflight-83b1f74c94
+                maxSkew: 1
+                topologyKey: kubernetes.io/hostname
+                whenUnsatisfiable: ScheduleAnyway
+              - labelSelector:
+                  matchLabels:
+                    coder.com/deployment: coder-preflight-83b1f74c94
+                maxSkew: 1
+                topologyKey: topology.kubernetes.io/zone
+                whenUnsatisfiable: ScheduleAnyway
               volumes:
               - emptyDir: {}
                 name: coder-tmp
@@ -421,10 +434,10 @@ requirements:
       apiVersion: apiextensions.crossplane.io/v1beta1
       kind: EnvironmentConfig
       matchName: coderplane-policy
-    apps/v1/Deployment/team/coder-preflight-360e15223b:
+    apps/v1/Deployment/team/coder-preflight-83b1f74c94:
       apiVersion: apps/v1
       kind: Deployment
-      matchName: coder-preflight-360e15223b
+      matchName: coder-preflight-83b1f74c94
       namespace: team
     v1/Pod/team/cnpg.io/cluster=coder-db:
       apiVersion: v1

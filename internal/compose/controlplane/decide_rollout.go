@@ -34,13 +34,17 @@ func decideRollout(s spec, f *facts, d *decision, constraints []rollout.Constrai
 	keepWhatOldPodsUse(s, f, d)
 }
 
-// keepWhatOldPodsUse lasts until their successors are ready. It never keeps a way in that must close.
+// keepWhatOldPodsUse lasts until their successors are ready.
 func keepWhatOldPodsUse(s spec, f *facts, d *decision) {
 	old, keys := d.successor.Old, f.workload.Keys
-	if old == nil || d.exposure.Closed != nil || d.isCopy {
+	// What is decided for the next database, such as closing the way in, waits for as long as a move does.
+	moving := d.workload.Rollout.KeepPods && !f.database.InUse()
+	if old == nil || !moving && (d.exposure.Closed != nil || d.isCopy) {
 		return
 	}
-	d.unchanged, d.inUse = exposure.InUse(keys)
+	if d.unchanged, d.inUse = exposure.InUse(keys); moving {
+		d.inUse = append(d.inUse, keys.With(keyInitializer)...)
+	}
 	if s.Bootstrap.On() { // It names the Service's port.
 		d.unchanged = append(d.unchanged, keys.With(managed.KeyConfig)...)
 	}

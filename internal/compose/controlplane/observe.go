@@ -63,7 +63,7 @@ func observe(o *observed.State, s spec, last status) (spec, *facts) {
 	f.workload = workload.Observe(o, s.workload, append(s.exposure(false).Secrets(), env.UsesOfVars(signOn(s, 1))...)...)
 	s.database, f.database = database.Observe(o, s.database, f.workload, last.Database)
 	f.exposure = exposure.Observe(o, s.exposure(f.database.Copy()), f.workload, last.AddressStatus)
-	f.successor = successor.Observe(o, f.workload)
+	f.successor = successor.Observe(o, s.successor(), f.workload)
 	f.rbac = rbac.Observe(o, s.rbac(f.database.Copy()))
 	f.configTaken = s.Bootstrap.On() && managed.ConfigTaken(o, s.workload)
 	f.observeInitializers(o)

@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/coderplane/coderplane/internal/part/env"
 	"github.com/coderplane/coderplane/internal/part/names"
 	"github.com/coderplane/coderplane/internal/part/workload"
@@ -33,9 +35,9 @@ func Build(s Spec, d *Decision, selector *metav1.LabelSelector) []plan.Desired {
 	name := s.preflightName(d.attempt.ID)
 	own := map[string]string{workload.LabelDeployment: names.LabelValue(name)}
 	t := d.Preflight.DeepCopy()
-	t.Labels = plan.Merge(t.Labels, own, outside(selector))
 	defuse(&t.Spec)
-	place(&t.Spec, selector)
+	place(t, selector, &metav1.LabelSelector{MatchLabels: own})
+	t.Labels = plan.Merge(t.Labels, own, outside(selector))
 
 	return []plan.Desired{{Key: keyPreflight + d.attempt.ID, Object: &appsv1.Deployment{
 		TypeMeta:   plan.Deployments.TypeMeta,
@@ -76,12 +78,19 @@ func defuse(pod *corev1.PodSpec) {
 	pod.InitContainers, pod.TerminationGracePeriodSeconds = nil, new(int64(1))
 }
 
-// place drops the rules that count the old pod, which its successor won't meet. It prefers that pod's node if a
-// volume may be attached there.
-func place(pod *corev1.PodSpec, old *metav1.LabelSelector) {
-	pod.TopologySpreadConstraints = nil
-	if pod.Affinity != nil {
-		pod.Affinity.PodAntiAffinity = nil
+// place keeps the old pod out of the rules, since its successor won't meet it. It prefers that pod's node if a volume
+// may be attached there.
+func place(t *corev1.PodTemplateSpec, old, own *metav1.LabelSelector) {
+	pod := &t.Spec
+	for i := range pod.TopologySpreadConstraints {
+		pod.TopologySpreadConstraints[i].LabelSelector, pod.TopologySpreadConstraints[i].MatchLabelKeys = own, nil
+	}
+	if pod.Affinity != nil && pod.Affinity.PodAntiAffinity != nil {
+		required := &pod.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+		*required = slices.DeleteFunc(*required, func(term corev1.PodAffinityTerm) bool {
+			selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+			return err == nil && selector.Matches(labels.Set(t.Labels))
+		})
 	}
 	if !slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil }) {
 		return

@@ -66,7 +66,7 @@ func Decide(s Spec, f *Facts, w *workload.Decision, around Surroundings) *Decisi
 		d.Cause, d.Old = rolledBack(d.attempt), &w.Current.Template
 	case guarded:
 		d.Old = cmp.Or(d.lastReady, &w.Current.Template)
-		if d.Untried = s.tries() && !d.attempt.Tried; w.Rollout.KeepPods {
+		if d.Untried = s.tries() && !d.attempt.Tried; w.Rollout.KeepPods || f.ServiceAccountTaken {
 			break
 		}
 		if d.Cause = d.try(s, f, w); d.Cause == nil && around.Backup == nil && serves {
@@ -87,8 +87,11 @@ func fits(t *corev1.PodTemplateSpec) bool {
 	return len(annotation.LastReadyTemplate.With(t)[string(annotation.LastReadyTemplate)]) <= 128<<10
 }
 
+// attemptID follows the Secrets even if the pods don't, since an earlier error can be masked only with earlier values.
 func attemptID(s Spec, f *Facts, t corev1.PodTemplateSpec) string {
-	return names.Hash(t.Annotations[string(annotation.TemplateHash)], s.Workload.Composite.SpecHash, f.Retry)
+	xr := s.Workload.Composite
+	edit := []string{string(xr.UID), xr.SpecHash, t.Annotations[string(annotation.TemplateHash)], f.Retry}
+	return names.Hash(append(edit, f.Workload.SecretValues(t.Spec)...)...)
 }
 
 // awaitIdle keeps the old pod while it builds. Once told to stop, it would serve nobody until the builds have ended.

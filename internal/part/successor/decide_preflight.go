@@ -40,7 +40,7 @@ func (d *Decision) try(s Spec, f *Facts, w *workload.Decision) *plan.Cause {
 	case d.attempt.Refused:
 		return plan.Because(v1alpha1.ReasonPreflightFailed, msgRefused, d.attempt.Failed, retry(d.attempt))
 	case d.attempt.Failed != "" && !ran: // Losing its pod, as in a drain, doesn't make up for a failure.
-		return plan.Because(v1alpha1.ReasonPreflightFailed, msgFailed, name, d.attempt.Failed)
+		return plan.Because(v1alpha1.ReasonPreflightFailed, msgFailed, name, d.attempt.Failed, retry(d.attempt))
 	case v.outcome == pending:
 		return plan.Because(v1alpha1.ReasonPreflight, msgTrying, name)
 	}
@@ -67,7 +67,7 @@ type verdict struct {
 
 var (
 	// What the API server and the scheduler say if there is no room, and if the old pod is in the way.
-	noRoom   = regexp.MustCompile(`exceeded quota|per Pod is|Insufficient |Too many pods|max volume count`)
+	noRoom   = regexp.MustCompile(`exceeded quota|Insufficient |Too many pods|max volume count`)
 	inTheWay = regexp.MustCompile(`existing pods anti-affinity|ReadWriteOncePod|free ports|no available disk`)
 	digits   = regexp.MustCompile(`\d+`)
 	loopback = regexp.MustCompile(`127\.0\.0\.1|\[::1\]|localhost`)
@@ -76,7 +76,9 @@ var (
 // judge says what a preflight shows of the wanted pod.
 func judge(p Preflight, wanted, current corev1.PodSpec, ownServiceAccount bool) verdict {
 	obstacle := func(words string) verdict {
-		if inTheWay.MatchString(words) || noRoom.MatchString(words) && !demandsMore(wanted, current) {
+		// A LimitRange adds up the init containers, since they run beside Coder here.
+		full := noRoom.MatchString(words) || len(wanted.InitContainers) > 0 && strings.Contains(words, "per Pod is")
+		if inTheWay.MatchString(words) || full && !demandsMore(wanted, current) {
 			return verdict{inconclusive, words}
 		}
 		return verdict{failed, words}
@@ -113,6 +115,11 @@ func judge(p Preflight, wanted, current corev1.PodSpec, ownServiceAccount bool) 
 func judgeContainers(pod corev1.PodStatus, wanted corev1.PodSpec) (v verdict) {
 	ended := 0
 	for _, c := range pod.ContainerStatuses {
+		// CRI-O finds out sooner than containerd that an init container's command here can't be run.
+		if w := c.State.Waiting; w != nil && w.Reason == "CreateContainerError" && c.Name != wanted.Containers[0].Name {
+			ended++
+			continue
+		}
 		if words := unstartable(c); words != "" {
 			return verdict{failed, words}
 		}
@@ -143,7 +150,9 @@ func needsInitContainer(pod corev1.PodSpec, words string) bool {
 	return slices.ContainsFunc(pod.InitContainers, func(init corev1.Container) bool {
 		named := func(m corev1.VolumeMount) bool {
 			shared := func(theirs corev1.VolumeMount) bool { return theirs.Name == m.Name }
-			return slices.ContainsFunc(init.VolumeMounts, shared) && strings.Contains(words, m.MountPath)
+			// A bundle of authorities is often made there, and its lack names no file.
+			missed := strings.Contains(words, m.MountPath) || strings.Contains(words, "x509: ")
+			return missed && slices.ContainsFunc(init.VolumeMounts, shared)
 		}
 		sidecar := init.RestartPolicy != nil
 		return sidecar && loopback.MatchString(words) || slices.ContainsFunc(pod.Containers[0].VolumeMounts, named)

@@ -24,7 +24,7 @@ const restartsBeforeRollback = 2
 
 // rollBack returns to the last template that was ready, if the current one can't run and that is safe.
 func (d *Decision) rollBack(s Spec, f *Facts, around Surroundings) {
-	if d.lastReady == nil || !s.rollsBack() || !f.Comparable || around.DatabaseDown {
+	if d.lastReady == nil || !s.rollsBack() || !f.Comparable || !f.Startable || around.DatabaseDown {
 		return
 	}
 	current := f.Workload.Deployment.Spec.Template

@@ -1,12 +1,13 @@
 package successor
 
 const (
-	msgTrying  = "Deployment %q is trying the new pod first."
-	msgFailed  = "The new pod fails in Deployment %q: %s. Correct that, or undo the edit."
+	msgTrying = "Deployment %q is trying the new pod first."
+	msgFailed = "The new pod fails in Deployment %q: %s. " +
+		"Correct that, undo the edit, or start over with the annotation %s."
 	msgRefused = "The cluster refuses a Deployment of the new pod: %s. " +
 		"Correct that, or try again with the annotation %s."
 	msgBuilds = "Waiting up to %s for Coder's own provisioners to be idle, since it serves nobody while it ends " +
-		"their builds. To go on now, set spec.rollout.buildWaitSeconds to 0."
+		"their builds. If this lasts longer, check the provider. To go on now, set spec.rollout.buildWaitSeconds to 0."
 	msgRolledBack = "They are back on the last template that was ready, since the new pod failed: %s. " +
 		"Correct the edit, or try it again with the annotation %s."
 	msgInconclusive = "The preflight could not tell whether the new pod can start, so the rollout goes on: %s."

@@ -27,8 +27,11 @@ type Facts struct {
 	// LastReady is the template that served before the current one. LastReadyEnv and CurrentEnv are read only with it.
 	LastReady                *corev1.PodTemplateSpec
 	LastReadyEnv, CurrentEnv env.User
-	// Comparable is true if those two are for the same version of Coder, on the same database.
-	Comparable bool
+	// Comparable is true if those two are for the same version of Coder, on the same database. Startable is true if
+	// what LastReady reads still exists.
+	Comparable, Startable bool
+	// ServiceAccountTaken is true if the new pod's is someone else's.
+	ServiceAccountTaken bool
 
 	// Preflights are by the ID of their attempt.
 	Preflights map[string]Preflight
@@ -49,12 +52,16 @@ var failedKey = regexp.MustCompile(
 	`(?:cannot apply composed resource "|Unsynced resources: .*)` + keyPreflight + `(\w+)`)
 
 // Observe gathers the facts of a rollout.
-func Observe(o *observed.State, w *workload.Facts) *Facts {
+func Observe(o *observed.State, s Spec, w *workload.Facts) *Facts {
 	f := &Facts{
 		Workload: w, Retry: o.Annotations[v1alpha1.AnnotationRetryRollout], Preflights: map[string]Preflight{},
 		Attempt: annotation.Rollout.Read(&w.Deployment), LastReady: annotation.LastReadyTemplate.Read(&w.Deployment),
 	}
+	if s.Workload.OwnsServiceAccount() {
+		f.ServiceAccountTaken = o.Existing(plan.ServiceAccounts.TypeMeta, s.Workload.ServiceAccountName()).Taken()
+	}
 	if t := f.LastReady; t != nil {
+		f.Startable = workload.ObserveStartable(o, t.Spec)
 		f.LastReadyEnv, f.CurrentEnv = workload.ObserveEnv(o, t), workload.ObserveCurrentEnv(o, w)
 		image := annotation.Image.Read(t)
 		version := names.CoderVersion(image)

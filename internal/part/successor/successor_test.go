@@ -48,6 +48,9 @@ func TestJudge(t *testing.T) {
 		"that of an init container too":      {init, "", containers(reached + ", {name: i, state: {waiting: {reason: ImagePullBackOff}}}"), failed},
 		"which is awaited":                   {init, "", containers(reached + ", {name: i}"), pending},
 		"a file of its making may be missed": {init, "", containers(ended("open /made/a") + initRan), incomplete},
+		"as may an authority":                {init, "", containers(ended("x509: unknown authority") + initRan), incomplete},
+		"its command may fail early":         {init, "", containers(reached + ", {name: i, state: {waiting: {reason: CreateContainerError}}}"), passed},
+		"a LimitRange refuses":               {plain, refused("maximum memory usage per Pod is 2Gi"), "", failed},
 		"but no other":                       {init, "", containers(ended("open /other") + initRan), failed},
 		"a sidecar may be missed":            {sidecar, "", containers(ended("dial 127.0.0.1") + initRan), incomplete},
 		"Pod Security refuses":               {plain, refused("violates PodSecurity"), "", failed},
@@ -117,14 +120,15 @@ func TestBuild(t *testing.T) {
 		containers: [{name: coder, args: [server], lifecycle: {postStart: {exec: {command: [notify]}}}}],
 		initContainers: [{name: migrate, image: i, args: [up], restartPolicy: Always}],
 		volumes: [{name: v, persistentVolumeClaim: {claimName: c}}], nodeSelector: {a: b}, topologySpreadConstraints: [{maxSkew: 1}],
-		affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: k}]}}}}`)
+		affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{labelSelector: {matchLabels: {team: a}}}, {labelSelector: {matchLabels: {team: b}}}]}}}}`)
 	want := table.Parse[corev1.PodTemplateSpec](t, `{metadata: {labels: {app: adopted-preflight, team: a, coder.com/deployment: coder-preflight-id}}, spec: {
 		containers: [
 			{name: coder, args: [server, '--postgres-url=postgres://[preflight'], terminationMessagePolicy: FallbackToLogsOnError,
 				env: [{name: CODER_PG_CONNECTION_URL, value: 'postgres://[preflight'}]},
 			{name: migrate, image: i, command: [/dev/null]}],
 		volumes: [{name: v, persistentVolumeClaim: {claimName: c}}], nodeSelector: {a: b}, terminationGracePeriodSeconds: 1,
-		affinity: {podAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [
+		topologySpreadConstraints: [{maxSkew: 1, labelSelector: {matchLabels: {coder.com/deployment: coder-preflight-id}}}],
+		affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{labelSelector: {matchLabels: {team: b}}}]}, podAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [
 			{weight: 100, podAffinityTerm: {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: adopted}}}}]}}}}`)
 	d, before := &Decision{Preflight: &wanted}, wanted.DeepCopy()
 	d.attempt.ID = "id"

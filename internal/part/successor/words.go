@@ -25,8 +25,9 @@ const (
 
 var (
 	// noise is a colour, Coder's echo of its arguments, or the name that a refused pod gets anew at each try.
-	noise    = regexp.MustCompile(`\x1b\[[0-9;]*m|(?s:^.*\]\) for "coder server": )|^pods? "[^"]*" is `)
-	userinfo = regexp.MustCompile(`://\S*@`)
+	noise        = regexp.MustCompile(`\x1b\[[0-9;]*m|(?s:^.*\]\) for "coder server": )|^pods? "[^"]*" is `)
+	afterthought = regexp.MustCompile(` (no new claims|preemption:).*`)
+	userinfo     = regexp.MustCompile(`://\S*@`)
 )
 
 // quote returns the one line that says most of an error, without any secret.
@@ -94,8 +95,7 @@ func unstartable(c corev1.ContainerStatus) string {
 func unschedulable(pod corev1.PodStatus) string {
 	for _, c := range pod.Conditions {
 		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
-			words, _, _ := strings.Cut(c.Message, " preemption:")
-			return cmp.Or(words, c.Reason)
+			return cmp.Or(afterthought.ReplaceAllString(c.Message, ""), c.Reason)
 		}
 	}
 	return ""

@@ -128,6 +128,13 @@ func ObserveCurrentEnv(o *observed.State, f *Facts) env.User {
 	return ObserveEnv(o, &f.Deployment.Spec.Template)
 }
 
+// ObserveStartable reports whether all Secrets and ConfigMaps exist that a pod needs.
+func ObserveStartable(o *observed.State, pod corev1.PodSpec) bool {
+	uses := append(usesOf(pod), mountedConfigMaps(pod.Volumes)...)
+	sources := env.Facts{}.Observe(o, uses...)
+	return !slices.ContainsFunc(uses, func(u env.Use) bool { return !u.Optional && !sources.Mountable(u) })
+}
+
 // ObserveEnv returns the settings of a template.
 func ObserveEnv(o *observed.State, t *corev1.PodTemplateSpec) env.User {
 	c := CoderContainer(t)

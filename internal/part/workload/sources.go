@@ -46,6 +46,7 @@ func (f *Facts) SecretValues(pod corev1.PodSpec) (values []string) {
 			values = slices.AppendSeq(values, maps.Values(f.Sources.Read(use)))
 		}
 	}
+	slices.Sort(values)
 	return values
 }
 
