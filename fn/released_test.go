@@ -125,7 +125,12 @@ func TestReleasedDatabaseID(t *testing.T) {
 
 func TestCorrectionsWait(t *testing.T) {
 	const relay = "env CODER_DERP_SERVER_ENABLE"
-	tell(t, "WorkspaceProxy", map[string]story{"Relay": {
+	tell(t, "WorkspaceProxy", map[string]story{"NeverStarted": {
+		reason: "An earlier default image should stay, though no pod has run it.",
+		steps: []step{after(func(c *cluster) { c.load("testdata/released/proxy.yaml") }, fault("Deployment", stalled), set("xr", "status.image", ""),
+			set("Deployment/wsproxy-coder", "metadata.annotations[coder.com/last-image]", ""), set("Deployment/wsproxy-coder", "status.readyReplicas", 0)).
+			expect(facts{"rollouts": "0"})},
+	}, "Relay": {
 		reason: "A correction should restart nothing by itself, and come with the next edit of the pods.",
 		steps: []step{
 			after(func(c *cluster) { c.load("testdata/released/proxy.yaml") }).expect(facts{"rollouts": "0", relay: absent, "Warnings says": "~CODER_DERP_SERVER_ENABLE"}),

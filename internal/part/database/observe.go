@@ -123,7 +123,7 @@ func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.Databa
 		}
 	}
 	f.recordStart()
-	f.Image = cmp.Or(s.Workload.Image, f.Record.Image, w.LastImage, workload.DefaultImage)
+	f.Image = cmp.Or(s.Workload.Image, f.Record.Image, w.LastImage, w.DefaultImage())
 	if f.Missing == "" && !f.External && s.Backup != nil {
 		f.observeBackups(o, s)
 	}

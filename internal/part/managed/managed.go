@@ -100,5 +100,5 @@ func (cp ControlPlane) Image(s workload.Spec, f *workload.Facts, server, last st
 	if cp.Upgrading && f.EverUnpaused() {
 		server = f.CurrentImage
 	}
-	return cmp.Or(s.Image, server, f.LastImage, last, workload.DefaultImage)
+	return cmp.Or(s.Image, server, f.LastImage, last, f.DefaultImage())
 }

@@ -64,6 +64,14 @@ func (f *Facts) Stopped() bool {
 	return f.State != rollout.ScaledUp && f.Deployment.Status.Replicas == 0 && !alive
 }
 
+// DefaultImage returns the default that the Deployment was given, even if it has yet to start a pod.
+func (f *Facts) DefaultImage() string {
+	if f.EverUnpaused() && slices.Contains(earlierDefaults, f.CurrentImage) {
+		return f.CurrentImage
+	}
+	return DefaultImage
+}
+
 // Runs reports whether a template is the current one.
 func (f *Facts) Runs(t corev1.PodTemplateSpec) bool {
 	return annotation.TemplateHash.Read(&t) == annotation.TemplateHash.Read(&f.Deployment.Spec.Template)

@@ -12,8 +12,10 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
-// DefaultImage is what a new install runs if its spec names no image. Raising it moves nothing that runs.
+// DefaultImage is what a new install runs if its spec names no image. To raise it, add it to earlierDefaults.
 const DefaultImage = "ghcr.io/coder/coder:v2.34.18"
+
+var earlierDefaults = []string{"ghcr.io/coder/coder:v2.30.0"}
 
 // oldestVersion starts the range of Coder's versions that coderplane supports.
 const oldestVersion = "v2.30"
