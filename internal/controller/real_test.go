@@ -168,6 +168,10 @@ func realSuppliedCredentials(e *ct.Env) {
 	e.ExpectRest(e.Apply(second))
 	_, err := e.Admin.As(lost).User(e.Context(), codersdk.Me)
 	e.Equal("the token of a lost Secret", coder.Unauthorized, coder.RefusalOf(err))
+
+	// It now shares the first operator's account, whose tokens are counted later.
+	id, _, _ := strings.Cut(e.Stored("second", v1alpha1.KeyToken), "-")
+	e.Must(e.Admin.DeleteAPIKey(e.Context(), codersdk.Me, id))
 }
 
 func realLicensedRoutes(e *ct.Env) {
