@@ -60,7 +60,7 @@ linters:
       # Markers and tags can't be wrapped.
       - {linters: [lll], source: '// \+kubebuilder|`(json|default|env|help|short):'}
       - {linters: [forbidigo], text: a builder, path-except: 'internal/(compose|part)/\w+/build\w*\.go'}
-      - {linters: [forbidigo], text: Observe stage, path: 'observe(_\w+)?\.go|internal/observed/'}
+      - {linters: [forbidigo], text: Observe stage, path: 'observe(_\w+)?\.go|internal/(observed|cli)/'}
       # crossplane-runtime's recorder takes only the older events API.
       - {linters: [staticcheck], text: "SA1019: .*GetEventRecorderFor"}
 formatters:

@@ -19,7 +19,7 @@ RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache
 
 FROM source AS authorities
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
-    GOOS= GOARCH= go run ./internal/tool/packages/authorities >/ca-certificates.crt
+    GOOS= GOARCH= go run ./hack/authorities >/ca-certificates.crt
 
 FROM scratch AS provider
 COPY --from=authorities /ca-certificates.crt /etc/ssl/certs/

@@ -6,31 +6,56 @@ SHELL := bash
 # One setting for every build, so that they share compiled packages.
 export CGO_ENABLED := 0
 
+# The command of this checkout. Targets that users run are calls of it.
+coderplane := go run ./cmd/coderplane
+
 include test/tools/tools.mk
 include package/package.mk
 include test/e2e/e2e.mk
 include test/e2e/bench.mk
-include internal/tool/import/helm.mk
 
 XR ?= examples/quickstart/xr.yaml
 
-# Paths reach the tools through the environment, where no shell reads them.
-export XR COMPOSITION OBSERVED REQUIRED CONVERGED VALUES
+ENGINE ?= in-process
 
-.PHONY: help render import test test-unit test-race test-coder lint generate bench bench-function bench-render bench-provider
+# Values reach the command through the environment, where no shell reads them.
+export XR COMPOSITION OBSERVED REQUIRED CONVERGED SUBSTITUTE VALUES NAMESPACE RELEASE MANAGER KEEP
+
+# $(call flag,NAME,VARIABLE) passes a variable if it is set, and $(call require,VARIABLE,CURE) stops unless it is.
+flag = $${$(2):+--$(1)="$$$(2)"}
+require = [[ -n $$$(1) ]] || { echo "error: $(1) is empty: $(2)" >&2; exit 1; }
+
+.PHONY: help build render import retire test test-unit test-race test-coder lint generate
+.PHONY: bench bench-function bench-render bench-provider
 
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sort | sed -E 's/:.*## /\t/' | expand -t 16
 
-render: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) ## Print what Crossplane composes from XR= [COMPOSITION= OBSERVED= REQUIRED= CONVERGED=1]
-	@go run ./internal/tool/render
+build: ## Build the command as _output/coderplane
+	go build -o _output/coderplane ./cmd/coderplane
 
-import: ## Print the XR that equals the Helm values in VALUES=
-	@go run ./internal/tool/import
+render_in-process := $(coderplane) render
+render_crossplane := go run ./hack/render
+ifeq ($(ENGINE),crossplane)
+render: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE)
+endif
+render: ## Print what Crossplane composes from XR= [COMPOSITION= OBSERVED= REQUIRED= SUBSTITUTE= CONVERGED=1 ENGINE=crossplane]
+	@$(call require,XR,name the file of a composite or a claim)
+	@$(or $(render_$(ENGINE)),$(error ENGINE is "$(ENGINE)": use in-process or crossplane)) \
+		$(call flag,composition,COMPOSITION) $(call flag,observed,OBSERVED) $(call flag,required,REQUIRED) \
+		$(call flag,substitute,SUBSTITUTE) $(call flag,converged,CONVERGED) -- "$$XR"
+
+import: ## Print the XR that equals the Helm values in VALUES= [NAMESPACE=]
+	@$(call require,VALUES,name a file of Helm values or a Flux HelmRelease)
+	@$(coderplane) import $(call flag,namespace,NAMESPACE) -- "$$VALUES"
+
+retire: ## Retire the adopted Helm RELEASE= in NAMESPACE= of the current cluster, without uninstalling it [KEEP=1, or MANAGER=]
+	@$(call require,NAMESPACE,name that of the release)
+	@$(coderplane) retire --namespace="$$NAMESPACE" $(call flag,manager,MANAGER) $(call flag,keep,KEEP) $${RELEASE:+-- "$$RELEASE"}
 
 test: test-race test-unit ## Run every test that needs no pods
 
-FUNCTION_PACKAGES := ./fn/... $(patsubst %,./internal/%/...,annotation compose observed part plan rollout)
+FUNCTION_PACKAGES := ./fn/... $(patsubst %,./internal/%/...,annotation compose function observed part plan rollout)
 
 test-race:
 	CGO_ENABLED=1 go test -race $(FUNCTION_PACKAGES)
@@ -49,15 +74,15 @@ lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet
 	go vet -tags e2e,realcoder ./...
 
 generate: ## Regenerate XRDs, CRDs, deep copies and the API reference from the Go types
-	go run ./internal/tool/generate
+	go run ./hack/generate
 
 bench: bench-function bench-render bench-provider bench-e2e ## Measure everything in docs/figures.md; the last part needs root
 
 bench-function: ## Measure the function alone
 	go test -run '^$$' -bench . -benchtime 5s ./fn
 
-bench-render: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) ## Measure a warm `make render`
-	go test -run '^$$' -bench . -benchtime 10x ./test/render
+bench-render: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) $(HELM) ## Measure the command against Helm, on a fleet, and on its first run
+	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/render
 
 bench-provider: $(CODER) $(POSTGRES) $(TERRAFORM) $(ENVTEST) ## Measure the provider
 	go test -tags realcoder -run '^$$' -bench 'AtRest|RealUsers' -benchtime 1x ./internal/controller

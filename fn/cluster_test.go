@@ -19,6 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
+
+	"github.com/coderplane/coderplane/internal/function"
 )
 
 const (
@@ -179,7 +181,7 @@ func (c *cluster) fetch(s *fnv1.ResourceSelector) *fnv1.Resources {
 
 func run(t testing.TB, req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
 	t.Helper()
-	rsp, err := (&Function{log: logging.NewNopLogger()}).RunFunction(t.Context(), req)
+	rsp, err := function.New(logging.NewNopLogger()).RunFunction(t.Context(), req)
 	if err != nil {
 		t.Fatalf("RunFunction(...): %v", err)
 	}

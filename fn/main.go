@@ -3,7 +3,9 @@ package main
 
 import (
 	"github.com/alecthomas/kong"
-	function "github.com/crossplane/function-sdk-go"
+	sdk "github.com/crossplane/function-sdk-go"
+
+	"github.com/coderplane/coderplane/internal/function"
 )
 
 type cli struct {
@@ -18,16 +20,16 @@ type cli struct {
 }
 
 func (c *cli) Run() error {
-	log, err := function.NewLogger(c.Debug)
+	log, err := sdk.NewLogger(c.Debug)
 	if err != nil {
 		return err
 	}
-	return function.Serve(&Function{log: log},
-		function.Listen(c.Network, c.Address),
-		function.MTLSCertificates(c.TLSCertsDir),
-		function.Insecure(c.Insecure),
-		function.WithMetricsServer(c.MetricsAddress),
-		function.MaxRecvMessageSize(c.MaxRecvMessageSize<<20))
+	return sdk.Serve(function.New(log),
+		sdk.Listen(c.Network, c.Address),
+		sdk.MTLSCertificates(c.TLSCertsDir),
+		sdk.Insecure(c.Insecure),
+		sdk.WithMetricsServer(c.MetricsAddress),
+		sdk.MaxRecvMessageSize(c.MaxRecvMessageSize<<20))
 }
 
 func main() {

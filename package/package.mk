@@ -1,21 +1,28 @@
-# Building, pushing and installing the three packages. docs/install.md describes the variables.
+# Building, pushing and installing the three packages from this checkout. docs/install.md describes the variables.
+OUTPUT ?= _output/packages
 export REGISTRY VERSION PLATFORMS OUTPUT TIMEOUT
 
-packages_tool := go run ./internal/tool/packages
+build_packages := go run ./hack/packages build
+# Without a registry the command refuses, so nothing need be built first.
+build_if_needed := { [[ -z $$REGISTRY ]] || $(build_packages) >/dev/null; }
+with_version := export VERSION && VERSION=$$(go run ./hack/packages version)
+release_flags := --registry="$$REGISTRY" --version="$$VERSION"
+timeout_flag = $(call flag,timeout,TIMEOUT)
 
 .PHONY: packages push install manifests uninstall
 
-packages: $(CROSSPLANE_CLI) ## Build the .xpkg files into _output/packages [REGISTRY= VERSION= PLATFORMS=]
-	@$(packages_tool) build
+packages: ## Build the .xpkg files into _output/packages [REGISTRY= VERSION= PLATFORMS=]
+	@[[ -n $$REGISTRY ]] || echo "REGISTRY is not set, so the Configuration looks for the other two in registry.example.com." >&2
+	@$(build_packages)
 
-push: $(CROSSPLANE_CLI) ## Build the packages and push them to REGISTRY=
-	@$(packages_tool) push
+push: ## Build the packages and push them to REGISTRY=
+	@$(with_version) && $(build_if_needed) && $(coderplane) push $(release_flags) --packages="$$OUTPUT"
 
-install: $(CROSSPLANE_CLI) ## Push to REGISTRY=, and install or upgrade in the current cluster
-	@$(packages_tool) install
+install: ## Push to REGISTRY=, and install or upgrade in the current cluster
+	@$(with_version) && $(build_if_needed) && $(coderplane) install $(release_flags) --packages="$$OUTPUT" $(timeout_flag)
 
 manifests: ## Print the install from REGISTRY= as plain YAML
-	@$(packages_tool) manifests
+	@$(with_version) && $(coderplane) manifests $(release_flags)
 
 uninstall: ## Remove coderplane from the current cluster, once nothing uses it
-	@$(packages_tool) uninstall
+	@$(coderplane) uninstall $(timeout_flag)

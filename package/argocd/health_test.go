@@ -10,7 +10,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"sigs.k8s.io/yaml"
 
-	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
 const keyPrefix = "resource.customizations.health.coder.com_"

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
-	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
 type check struct{ APIVersion, Kind, Failed, Current string }

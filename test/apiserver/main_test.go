@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/coderplane/coderplane/internal/tool/admission"
-	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coderplane/coderplane/internal/cli/admission"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/test/fixture"
 )
 

@@ -9,7 +9,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
 const (

@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
 var fleetSize = flag.Int("fleet", 200, "how many control planes BenchmarkFleet makes")

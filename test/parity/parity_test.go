@@ -19,10 +19,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/tool/admission"
-	"github.com/coderplane/coderplane/internal/tool/crossplane"
-	"github.com/coderplane/coderplane/internal/tool/helm"
-	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coderplane/coderplane/internal/cli/admission"
+	"github.com/coderplane/coderplane/internal/cli/engine"
+	"github.com/coderplane/coderplane/internal/cli/helm"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/test/fixture"
 	"github.com/coderplane/coderplane/test/parity/chart"
 )
@@ -137,7 +137,6 @@ func runnable(t *testing.T, file string) []byte {
 
 type renderer struct {
 	binary, chart string
-	session       *crossplane.Session
 	// sources are the Secrets and ConfigMaps that the values name.
 	sources []*manifest.Object
 }
@@ -151,14 +150,6 @@ func newRenderer(t *testing.T) *renderer {
 	}
 	r := &renderer{binary: tool("HELM"), chart: t.TempDir(), sources: sources(t)}
 	must(t, chart.Copy(r.chart))
-
-	function := filepath.Join(t.TempDir(), "function")
-	run(t, nil, "go", "build", "-C", fixture.Root(), "-buildvcs=false", "-ldflags=-s -w", "-o", function, "./fn")
-	var err error
-	r.session, err = crossplane.NewSession(tool("CROSSPLANE_CLI"), tool("CROSSPLANE_CORE"))
-	must(t, err)
-	t.Cleanup(r.session.Close)
-	must(t, r.session.Serve(t.Context(), "coderplane-function", function, "--metrics-address="))
 	return r
 }
 
@@ -192,13 +183,13 @@ func (r *renderer) function(t *testing.T, values []byte, installed []*manifest.O
 		composition := &xpextv1.Composition{}
 		must(t, manifest.Decode(found[0], composition))
 
-		req := crossplane.Request{XR: o, XRD: def.XRD, Composition: composition, Required: slices.Concat(r.sources, installed)}
-		res, err := r.session.Render(t.Context(), req)
+		req := engine.Request{XR: o, XRD: def.XRD, Composition: composition, Required: slices.Concat(r.sources, installed)}
+		res, err := engine.InProcess{}.Render(t.Context(), req)
 		must(t, err)
 		if o.GetKind() == v1alpha1.KindControlPlane {
 			// The pass that adopts changes no pod.
 			req.Observed, req.Required = res.Composed, r.sources
-			res, err = r.session.Render(t.Context(), req)
+			res, err = engine.InProcess{}.Render(t.Context(), req)
 			must(t, err)
 		}
 		all = append(all, res.Composed...)

@@ -7,8 +7,8 @@ import (
 	"encoding/pem"
 	"testing"
 
-	"github.com/coderplane/coderplane/internal/tool/admission"
-	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coderplane/coderplane/internal/cli/admission"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
 // sources returns what the test values refer to, since the function would wait for it.

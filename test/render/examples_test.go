@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coderplane/coderplane/internal/tool/admission"
-	"github.com/coderplane/coderplane/internal/tool/converge"
-	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coderplane/coderplane/internal/cli/admission"
+	"github.com/coderplane/coderplane/internal/cli/converge"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/test/fixture"
 )
 

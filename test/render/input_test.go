@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -10,8 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/coderplane/coderplane/internal/tool/manifest"
-	"github.com/coderplane/coderplane/test/fixture"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
 const (
@@ -27,33 +25,6 @@ func resource(kind, spec string) string {
 }
 
 func controlPlane(spec string) string { return resource("CoderControlPlane", spec) }
-
-func makeRender(t testing.TB, xr string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), "make", "-s", "--no-print-directory", "render", "XR="+xr)
-	cmd.Dir = fixture.Root()
-	return cmd
-}
-
-func BenchmarkMake(b *testing.B) {
-	render := func() {
-		if out, err := makeRender(b, quickstart).CombinedOutput(); err != nil {
-			b.Fatalf("%v: %s", err, out)
-		}
-	}
-	render() // The first one builds.
-	for b.Loop() {
-		render()
-	}
-}
-
-func TestMake(t *testing.T) {
-	t.Parallel()
-	got := capture(t, makeRender(t, file(t, "\ufeff---\r\n# Coder\r\n"+strings.ReplaceAll(controlPlane("{}"), "\n", "\r\n"))))
-	got.objects(t)
-	if diff := cmp.Diff(vars{xr: quickstart}.run(t).stdout, got.stdout); diff != "" {
-		t.Errorf("make prints only the YAML, and the same for a file saved on Windows: -want, +got:\n%s", diff)
-	}
-}
 
 func TestSavedStatus(t *testing.T) {
 	t.Parallel()
@@ -130,7 +101,7 @@ func TestRefusals(t *testing.T) {
 		"Twice": {
 			reason: "One of two would be lost.",
 			args:   args{xr: controlPlane("{}") + "---\n" + controlPlane("{replicas: 2}")},
-			want:   "in the file twice",
+			want:   "in the input twice",
 		},
 		"ObservedOfSeveral": {
 			reason: "Observed objects belong to one composite.",
@@ -148,14 +119,14 @@ func TestRefusals(t *testing.T) {
 			want:   "spec.crossplane.compositionRef: selects 0 Compositions",
 		},
 		"CompositionOfOtherKind": {
-			reason: "COMPOSITION is never ignored.",
+			reason: "--composition is never ignored.",
 			args:   args{xr: controlPlane("{}"), composition: composition("WorkspaceProxy", "coderplane-function", "{}")},
 			want:   "no Composition whose compositeTypeRef.kind is CoderControlPlane",
 		},
 		"OtherFunction": {
 			reason: "Only our function runs here.",
 			args:   args{xr: controlPlane("{}"), composition: composition("CoderControlPlane", "function-kcl", "{}")},
-			want:   `function "function-kcl" is not part of this checkout`,
+			want:   `function "function-kcl" is not part of coderplane`,
 		},
 		"SecretNotBase64": {
 			reason: "The cluster would refuse that Secret.",
@@ -225,7 +196,7 @@ func TestInputs(t *testing.T) {
 			want:   want{"coder", true, 3},
 		},
 		"OwnComposition": {
-			reason: "COMPOSITION is used although the XR doesn't name it, and may name the function as a cluster does.",
+			reason: "--composition is used although the XR doesn't name it, and may name the function as a cluster does.",
 			args:   args{xr: controlPlane("{}"), composition: composition("CoderControlPlane", "team-coderplane-function", "{database: {instances: 2}}")},
 			want:   want{"coder", true, 2},
 		},
@@ -235,7 +206,7 @@ func TestInputs(t *testing.T) {
 			want:   want{"coder", false, 0},
 		},
 		"SecretRequired": {
-			reason: "An object in REQUIRED that names no namespace is in that of the XR.",
+			reason: "An object of --required that names no namespace is in that of the XR.",
 			args:   args{xr: controlPlane(withEnvFrom), required: strings.Replace(settings, ", namespace: coder", "", 1), converged: true},
 			want:   want{"coder", false, 0},
 		},

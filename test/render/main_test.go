@@ -1,4 +1,4 @@
-// Package render tests `make render` from outside, with Crossplane's real CLI and core.
+// Package render tests `coderplane render` from outside, and holds it to Crossplane's real CLI and core.
 package render
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/test/fixture"
 )
 
@@ -39,14 +39,14 @@ func run(m *testing.M) error {
 	}
 	defer os.RemoveAll(dir)
 
-	tool = filepath.Join(dir, "render")
+	tool = filepath.Join(dir, "coderplane")
 	if cli, err = fixture.Tool("CROSSPLANE_CLI"); err != nil {
 		return err
 	}
 	if core, err = fixture.Tool("CROSSPLANE_CORE"); err != nil {
 		return err
 	}
-	if err := build(fixture.Root(), "./internal/tool/render", tool); err != nil {
+	if err := build(fixture.Root(), "./cmd/coderplane", tool); err != nil {
 		return err
 	}
 	m.Run()
@@ -62,17 +62,16 @@ func build(dir, pkg, binary string, flags ...string) error {
 	return nil
 }
 
-// vars are the variables of `make render`.
+// vars are the arguments of a render.
 type vars struct {
 	xr, composition, observed, required string
 	converged                           bool
 }
 
 func (v vars) command(t *testing.T) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), tool)
+	cmd := exec.CommandContext(t.Context(), tool, "render", v.xr, "--composition="+v.composition, "--observed="+v.observed,
+		"--required="+v.required, fmt.Sprint("--converged=", v.converged))
 	cmd.Dir = fixture.Root()
-	cmd.Env = append(os.Environ(),
-		"XR="+v.xr, "COMPOSITION="+v.composition, "OBSERVED="+v.observed, "REQUIRED="+v.required, fmt.Sprint("CONVERGED=", v.converged))
 	return cmd
 }
 

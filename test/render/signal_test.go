@@ -17,8 +17,13 @@ import (
 	"github.com/coderplane/coderplane/test/fixture"
 )
 
-// TestSignal ends a render while its deepest process runs: a core that reports its process group, and hangs.
+// TestSignal ends a render by Crossplane while its deepest process runs:
+// a core that reports its process group, and hangs.
 func TestSignal(t *testing.T) {
+	judge := filepath.Join(t.TempDir(), "render")
+	if err := build(fixture.Root(), "./hack/render", judge); err != nil {
+		t.Fatal(err)
+	}
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
@@ -28,8 +33,8 @@ func TestSignal(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			cmd := vars{xr: quickstart}.command(t)
-			cmd.Env = append(cmd.Env, "CROSSPLANE_CORE="+hang, "REPORT="+report, "TMPDIR="+temp)
+			cmd := exec.Command(judge, filepath.Join(fixture.Root(), quickstart))
+			cmd.Env = append(os.Environ(), "CROSSPLANE_CORE="+hang, "REPORT="+report, "TMPDIR="+temp)
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
 			}
@@ -42,8 +47,8 @@ func TestSignal(t *testing.T) {
 				}
 				return err == nil
 			})
-			if n := alive(t, group); n != 4 {
-				t.Errorf("want the watchdog, the function, the CLI and the core in one group, got %d processes", n)
+			if n := alive(t, group); n != 3 {
+				t.Errorf("want the watchdog, the CLI and the core in one group, got %d processes", n)
 			}
 
 			if err := cmd.Process.Signal(signal); err != nil {

@@ -10,8 +10,9 @@ import (
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/coderplane/coderplane/internal/tool/crossplane"
-	"github.com/coderplane/coderplane/internal/tool/manifest"
+	"github.com/coderplane/coderplane/hack/crossplane"
+	"github.com/coderplane/coderplane/internal/cli/engine"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/test/fixture"
 )
 
@@ -73,7 +74,7 @@ func TestWrapper(t *testing.T) {
 		}
 		return objects[0]
 	}
-	req := crossplane.Request{XR: read("xr.yaml"), XRD: &xpextv1.CompositeResourceDefinition{}, Composition: &xpextv1.Composition{}}
+	req := engine.Request{XR: read("xr.yaml"), XRD: &xpextv1.CompositeResourceDefinition{}, Composition: &xpextv1.Composition{}}
 	if err := errors.Join(manifest.Decode(read("definition.yaml"), req.XRD), manifest.Decode(read("composition.yaml"), req.Composition)); err != nil {
 		t.Fatal(err)
 	}

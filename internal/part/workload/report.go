@@ -31,8 +31,8 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) plan.Report {
 	if len(d.Corrections) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(msgCorrection, plan.Some(d.Corrections)))
 	}
-	if v := names.CoderVersion(CoderContainer(&d.Template).Image); v != "" && semver.Compare(v, oldestVersion) < 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf(msgUnsupported, v, oldestVersion, DefaultImage))
+	if v := names.CoderVersion(CoderContainer(&d.Template).Image); v != "" && semver.Compare(v, OldestVersion) < 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf(msgUnsupported, v, OldestVersion, DefaultImage))
 	}
 	return r
 }

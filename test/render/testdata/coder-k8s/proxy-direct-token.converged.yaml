@@ -1,4 +1,4 @@
-# warning: WorkspaceProxy "sydney": Secret "sydney-token" is yours to create. A placeholder stood in for it: pass it in REQUIRED if its content matters.
+# warning: WorkspaceProxy "sydney": Secret "sydney-token" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
 # warning: WorkspaceProxy "sydney": The proxy has no public URL, so nobody outside the cluster can use it: set spec.accessURL or spec.expose.
 ---
 apiVersion: coder.com/v1alpha1

@@ -1,4 +1,4 @@
-# warning: CoderControlPlane "coder": Secret "coder-db-app" is yours to create. A placeholder stood in for it: pass it in REQUIRED if its content matters.
+# warning: CoderControlPlane "coder": Secret "coder-db-app" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
 # warning: CoderControlPlane "coder": Coder is reachable from outside, and until it has an owner any visitor of /setup can become one: set spec.bootstrap, with its operatorSecretRef if there is an owner already.
 ---
 apiVersion: coder.com/v1alpha1

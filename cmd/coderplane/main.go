@@ -1,0 +1,84 @@
+// Command coderplane renders, compares, installs and inspects what coderplane runs.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/posener/complete"
+	"github.com/willabides/kongplete"
+
+	"github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/cli/diff"
+	"github.com/coderplane/coderplane/internal/cli/engine"
+	"github.com/coderplane/coderplane/internal/cli/imports"
+	"github.com/coderplane/coderplane/internal/cli/install"
+	"github.com/coderplane/coderplane/internal/cli/render"
+	"github.com/coderplane/coderplane/internal/cli/retire"
+	"github.com/coderplane/coderplane/internal/cli/schema"
+	"github.com/coderplane/coderplane/internal/cli/version"
+)
+
+type commands struct {
+	Env cli.Env `embed:""`
+
+	Render render.Cmd `cmd:"" group:"Manifests" help:"Print what Crossplane composes from manifests."`
+	Diff   diff.Cmd   `cmd:"" group:"Manifests" help:"Say what an edit will do."`
+	Schema schema.Cmd `cmd:"" group:"Manifests" help:"Print JSON Schemas of all kinds."`
+
+	Import imports.Cmd `cmd:"" group:"Moving in from Helm" help:"Print the manifests that equal a Helm release or its values."`
+	Retire retire.Cmd  `cmd:"" group:"Moving in from Helm" help:"End Helm's hold on the objects that a composite has adopted."`
+
+	Install   install.Cmd          `cmd:"" group:"Installing" help:"Install or upgrade coderplane in a cluster."`
+	Push      install.PushCmd      `cmd:"" group:"Installing" help:"Push the three packages to a registry."`
+	Manifests install.ManifestsCmd `cmd:"" group:"Installing" help:"Print the install, for a GitOps tool to apply."`
+	Uninstall install.UninstallCmd `cmd:"" group:"Installing" help:"Remove coderplane from a cluster, once nothing uses it."`
+
+	Version    version.Cmd   `cmd:"" help:"Print the versions of this command, of the install and of Coder."`
+	Completion completionCmd `cmd:"" help:"Print the script that completes this command in a shell."`
+}
+
+const description = `coderplane runs Coder on Kubernetes through Crossplane.
+
+Examples:
+
+  coderplane install --registry registry.example.com/platform
+  coderplane diff coder.yaml
+  coderplane status -n coder --watch`
+
+// exitError is above 1, which diff keeps for differences.
+const exitError = 2
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends what doesn't watch the context, such as a read of standard input.
+	context.AfterFunc(ctx, stop)
+
+	c := &commands{Env: cli.Env{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}}
+	parser := kong.Must(c, kong.Name("coderplane"), kong.Description(description),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindTo(engine.InProcess{}, (*engine.Engine)(nil)))
+	kongplete.Complete(parser, kongplete.WithPredictor("file", complete.PredictFiles("*")))
+
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		c.Env.Progress("error: %v\nRun it with --help to see what it takes.", err)
+		os.Exit(exitError)
+	}
+	err = command.Run(&c.Env)
+	if code, ok := errors.AsType[cli.ExitCode](err); ok {
+		os.Exit(int(code))
+	}
+	if err != nil {
+		c.Env.Progress("error: %v", err)
+		os.Exit(exitError)
+	}
+}

@@ -1,0 +1,81 @@
+package diff
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/cli/engine"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/cli/render"
+)
+
+// A side is one set of manifests.
+type side struct {
+	*render.Input
+	render.Renderer
+}
+
+func (c *Cmd) readSide(env *cli.Env, path string) (side, error) {
+	in, err := c.Read(env, path)
+	if err != nil {
+		return side{}, err
+	}
+	catalog, err := c.Catalog(env, in.Others)
+	return side{in, render.Renderer{Engine: engine.InProcess{}, Catalog: catalog, Converged: true}}, err
+}
+
+// withFiles brings the old manifests to rest in a made-up cluster, and then applies the new ones.
+func (c *Cmd) withFiles(ctx context.Context, env *cli.Env) ([]pair, error) {
+	old, err := c.readSide(env, c.First)
+	if err != nil {
+		return nil, err
+	}
+	edited, err := c.readSide(env, c.Second)
+	if err != nil {
+		return nil, err
+	}
+	if len(old.Subjects) == 0 {
+		if err := edited.CheckNotEmpty(); err != nil {
+			return nil, err
+		}
+	}
+
+	// An edit that names a missing Secret is held, so what it needs shows only in a first start.
+	before := old.Render(ctx, old.Input)
+	for _, o := range slices.Concat(edited.Render(ctx, edited.Input), before) {
+		if o.Err == nil {
+			edited.Others = append(edited.Others, manifest.Absent(o.StandIns, edited.Others)...)
+		}
+	}
+
+	states := map[*render.Subject]*state{}
+	var removed []pair
+	for _, o := range before {
+		i := slices.IndexFunc(edited.Subjects, func(s *render.Subject) bool {
+			return manifest.Same(s.Object, o.Subject.Object)
+		})
+		switch {
+		case o.Err != nil:
+			env.Warn(msgOldRefused, manifest.Name(o.Subject.Object), mask(strings.Join(render.Reasons(o.Err), "; ")))
+		case i < 0:
+			removed = append(removed, pair{before: stateOf(o)})
+		default:
+			s, stored := edited.Subjects[i], o.Subject.Object
+			engine.Request{XRD: s.XRD}.View(stored).SetCompositionReference(&corev1.ObjectReference{Name: o.Composition})
+			s.Replace(stored, o.Result.Composite, o.Composed)
+			s.Written, states[s] = o.Written, stateOf(o)
+		}
+	}
+
+	var pairs []pair
+	for _, o := range edited.Render(ctx, edited.Input) {
+		pairs = append(pairs, pair{
+			before: states[o.Subject], after: stateOf(o), refusal: o.Err, unowned: edited.Others, imagined: true,
+		})
+	}
+	return append(pairs, removed...), context.Cause(ctx)
+}

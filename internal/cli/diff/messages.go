@@ -1,0 +1,36 @@
+package diff
+
+// Of consequences.
+const (
+	msgRefused  = "Is refused, and what runs stays as it is:\n%s"
+	msgConfirm  = "Needs a confirmation. %s"
+	msgImagined = " The annotation's real value depends on the cluster: compare with that to get it."
+	msgNotReady = "Leaves it not Ready. %s"
+	msgPaused   = "Changes nothing that runs, while the annotation %s is set."
+	msgWarns    = "Gets a warning. %s"
+
+	msgUpgrades   = "Upgrades %s from %s to %s."
+	msgDowngrades = "Downgrades %s from %s to %s."
+	msgBacksUp    = " The database is backed up first."
+	msgNoBackup   = " No backup is taken, and a migration of the database can't be undone."
+
+	msgRecreates        = "Restarts %s. The old pods stop before a new one starts, so it is down for a moment."
+	msgRolls            = "Restarts %s. Each old pod serves until a new one is ready."
+	msgForSecret        = " The content of a Secret or ConfigMap that it reads has changed."
+	msgStops            = "Stops %s."
+	msgStarts           = "Starts %s."
+	msgRestartsDatabase = "Restarts the database. Coder answers with errors while it has no primary."
+
+	msgCreates     = "Creates %s."
+	msgAdopts      = "Takes over %s."
+	msgDeletes     = "Deletes %s."
+	msgDeletesData = "Deletes %s, with all of Coder's data."
+	msgKeeps       = "Leaves %s in place, for a composite of this name to take back."
+)
+
+// Of the comparison itself.
+const (
+	msgOldRefused     = "the old %s is refused, so it is taken never to have existed: %s"
+	msgForbidden      = "you may not read %s %q, so it is taken not to exist: pass a copy with --required."
+	msgNoCompositions = "%w: pass your platform's Compositions with --composition"
+)

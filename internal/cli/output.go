@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/coderplane/coderplane/internal/cli/manifest"
+)
+
+// A Format is a value of the flag --output.
+type Format string
+
+// The formats. Text is for people.
+const (
+	Text Format = "text"
+	YAML Format = "yaml"
+	JSON Format = "json"
+)
+
+// Print writes a result as YAML or JSON.
+func (e *Env) Print(f Format, result any) error {
+	out, err := json.MarshalIndent(result, "", "  ")
+	out = append(out, '\n')
+	if err == nil && f == YAML {
+		out, err = yaml.JSONToYAML(out)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot encode the result: %w", err)
+	}
+	_, err = e.Out.Write(out)
+	return err
+}
+
+// PrintObjects writes objects as a YAML stream, or as a List in JSON.
+func (e *Env) PrintObjects(f Format, objects ...*manifest.Object) error {
+	if f == JSON {
+		list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "v1", "kind": "List"}}
+		for _, o := range objects {
+			list.Items = append(list.Items, *o)
+		}
+		return e.Print(f, list)
+	}
+	out, err := manifest.Marshal(objects...)
+	if err != nil {
+		return err
+	}
+	_, err = e.Out.Write(out)
+	return err
+}
