@@ -11,6 +11,7 @@ coderplane := go run ./cmd/coderplane
 
 include test/tools/tools.mk
 include package/package.mk
+include hack/release.mk
 include test/e2e/e2e.mk
 include test/e2e/bench.mk
 
@@ -69,9 +70,10 @@ test-coder: $(CODER) $(POSTGRES) $(TERRAFORM) ## Run the provider's controllers 
 
 # The linter caches findings by content but with absolute paths, so a cache serves only the folder that filled it.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/_output/lint-cache$(CURDIR)
-lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet
+lint: $(GOLANGCI_LINT) $(ACTIONLINT) ## Run golangci-lint, go vet and actionlint
 	$(GOLANGCI_LINT) run
 	go vet -tags e2e,realcoder ./...
+	$(ACTIONLINT)
 
 generate: ## Regenerate XRDs, CRDs, deep copies and the API reference from the Go types
 	go run ./hack/generate

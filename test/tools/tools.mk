@@ -12,6 +12,9 @@ BARMAN_PLUGIN_VERSION := $(call pinned,addons,github.com/cloudnative-pg/plugin-b
 CERT_MANAGER_VERSION := $(call pinned,addons,github.com/cert-manager/cert-manager)
 KUBERNETES_VERSION := 1.34.3
 GOLANGCI_LINT_VERSION := 2.12.2
+ACTIONLINT_VERSION := 1.7.12
+GORELEASER_VERSION := 2.11.2
+SYFT_VERSION := 1.44.0
 HELM_VERSION := 4.2.0
 TERRAFORM_VERSION := 1.15.5
 KUBERNETES_PROVIDER_VERSION := 2.38.0
@@ -33,6 +36,9 @@ KUBERNETES_PROVIDER := $(CACHE)/terraform-provider-kubernetes-$(KUBERNETES_PROVI
 export POSTGRES := $(CACHE)/postgresql-$(POSTGRES_VERSION)/bin/postgres
 KUBERNETES := $(CACHE)/kubernetes-$(KUBERNETES_VERSION)/bin/kubelet
 GOLANGCI_LINT := $(CACHE)/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
+ACTIONLINT := $(CACHE)/actionlint-$(ACTIONLINT_VERSION)/bin/actionlint
+GORELEASER := $(CACHE)/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
+SYFT := $(CACHE)/syft-$(SYFT_VERSION)/bin/syft
 
 MICROMAMBA := $(shell command -v micromamba)
 
@@ -76,6 +82,15 @@ $(KUBERNETES):
 
 $(GOLANGCI_LINT):
 	$(call conda,golangci-lint=$(GOLANGCI_LINT_VERSION),github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION))
+
+$(ACTIONLINT):
+	$(call conda,actionlint=$(ACTIONLINT_VERSION),github.com/rhysd/actionlint/cmd/actionlint@v$(ACTIONLINT_VERSION))
+
+$(GORELEASER):
+	$(call conda,goreleaser=$(GORELEASER_VERSION))
+
+$(SYFT):
+	$(call conda,syft=$(SYFT_VERSION))
 
 $(HELM):
 	$(call conda,kubernetes-helm=$(HELM_VERSION),helm.sh/helm/v4/cmd/helm@v$(HELM_VERSION))

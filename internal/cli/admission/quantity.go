@@ -23,6 +23,11 @@ func quantityCure(o *manifest.Object, field string) string {
 	if err != nil || !quantityField.MatchString(field) {
 		return ""
 	}
+	if text, ok := value.(string); ok {
+		if _, err := resource.ParseQuantity(text); err == nil {
+			return "" // A rule refuses it, and has a message of its own.
+		}
+	}
 	cure := "a quantity with its unit, such as 500m or 4Gi"
 	if m := everydaySize.FindStringSubmatch(fmt.Sprint(value)); m != nil {
 		cure = fmt.Sprintf("%s%s or %[1]s%[2]si", m[1], m[2])

@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -164,6 +165,8 @@ func (p pair) pods() []Consequence {
 	how := msgRolls
 	if next.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType || server && all != nil {
 		how = msgRecreates
+	} else if server && p.imagined && ptr.Deref(next.Spec.Replicas, 1) == 1 {
+		how = msgMayRecreate
 	}
 	if !slices.ContainsFunc(template, func(f Field) bool { return !remembered.MatchString(f.Path) }) &&
 		annotation.SecretsHash.Read(&old.Spec.Template) != annotation.SecretsHash.Read(&next.Spec.Template) {
@@ -213,16 +216,25 @@ func runs(d *appsv1.Deployment) bool {
 	return ptr.Deref(d.Spec.Replicas, 1) > 0 && (!d.Spec.Paused || d.Status.Replicas > 0)
 }
 
-// restartsDatabase are the fields of a Cluster that CloudNativePG replaces its pods for.
-var restartsDatabase = []string{"spec.imageName", "spec.resources.", "spec.plugins["}
+// restartsDatabase finds the fields of a Cluster that CloudNativePG replaces its pods for.
+var restartsDatabase = regexp.MustCompile(`^spec\.(imageName$|resources\.|plugins\[)`)
+
+const pathHibernation = "metadata.annotations[cnpg.io/hibernation]"
 
 func (p pair) database() []Consequence {
 	for _, o := range p.after.objects {
-		restarts := func(f Field) bool {
-			return slices.ContainsFunc(restartsDatabase, func(prefix string) bool { return strings.HasPrefix(f.Path, prefix) })
+		if o.GetKind() != "Cluster" {
+			continue
 		}
-		if o.GetKind() == "Cluster" && slices.ContainsFunc(p.changes(o), restarts) {
-			return say(Restarts, msgRestartsDatabase)
+		for _, f := range p.changes(o) {
+			switch {
+			case f.Path == pathHibernation && f.New == "on":
+				return say(Stops, msgStops, "the database")
+			case f.Path == pathHibernation && f.Old == "on":
+				return say(Starts, msgStarts, "the database")
+			case restartsDatabase.MatchString(f.Path):
+				return say(Restarts, msgRestartsDatabase)
+			}
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
@@ -69,5 +70,8 @@ func (p pair) changes(o *manifest.Object) []Field {
 	if old == nil {
 		return nil
 	}
-	return changes(old, manifest.Find(p.had().desired, o), o)
+	// The strategy follows from Coder's licence, which a made-up cluster can only guess at.
+	return slices.DeleteFunc(changes(old, manifest.Find(p.had().desired, o), o), func(f Field) bool {
+		return p.imagined && strings.HasPrefix(f.Path, "spec.strategy.")
+	})
 }

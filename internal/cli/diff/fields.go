@@ -114,8 +114,7 @@ const hidden = "(hidden)"
 
 var (
 	// secretPath finds the literal value of a variable whose name suggests a secret.
-	secretPath = regexp.MustCompile(`(?i)\[[^\]]*(secret|password|passwd|token|psk|key|credentials?|headers?)\]\.value$|` +
-		`(?i)\[[^\]]*(secret|password|token)_[^\]]*(_key|_id)\]\.value$`)
+	secretPath = regexp.MustCompile(`(?i)\[[^\]]*(secret|passw(or)?d|token|psk|key|credentials?|headers?)\]\.value$`)
 	// secretText finds the password of a URL, and the value of such a flag, parameter or Terraform attribute.
 	secretText = regexp.MustCompile(`(?i)(://[^\s:/@"]*:)[^\s"]*(@)|` +
 		`((?:secret|password|token|psk)(?:=|","| = \\?")|-key(?:=|","))[^\s"&]+`)

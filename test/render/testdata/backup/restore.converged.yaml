@@ -4,31 +4,25 @@ apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: restored
   name: restored
   namespace: coder
-  resourceVersion: "999"
-  uid: 3e42fa26-c462-52bd-8ddd-e8e304889897
 spec:
   crossplane:
-    compositionRef:
-      name: codercontrolplane-default
     resourceRefs:
-    - apiVersion: postgresql.cnpg.io/v1
-      kind: Cluster
-      name: restored-db
     - apiVersion: apps/v1
       kind: Deployment
       name: restored
     - apiVersion: barmancloud.cnpg.io/v1
       kind: ObjectStore
       name: restored-db-source
-    - apiVersion: v1
-      kind: Service
-      name: restored
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: restored-db
     - apiVersion: v1
       kind: ServiceAccount
+      name: restored
+    - apiVersion: v1
+      kind: Service
       name: restored
   database:
     recovery:

@@ -3,30 +3,18 @@ apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: coder
   name: coder
   namespace: coder
-  resourceVersion: "999"
-  uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   bootstrap:
     adminUsers:
     - email: admin@example.com
       username: admin
   crossplane:
-    compositionRef:
-      name: codercontrolplane-default
     resourceRefs:
-    - apiVersion: postgresql.cnpg.io/v1
-      kind: Cluster
-      name: coder-db
     - apiVersion: apps/v1
       kind: Deployment
       name: coder
-    - apiVersion: coder.m.crossplane.io/v1alpha1
-      kind: User
-      name: coder.admin
     - apiVersion: coder.m.crossplane.io/v1alpha1
       kind: License
       name: coder
@@ -36,17 +24,23 @@ spec:
     - apiVersion: coder.m.crossplane.io/v1alpha1
       kind: ProviderConfig
       name: coder
-    - apiVersion: rbac.authorization.k8s.io/v1
-      kind: Role
-      name: coder-workspace-perms
+    - apiVersion: coder.m.crossplane.io/v1alpha1
+      kind: User
+      name: coder.admin
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
     - apiVersion: rbac.authorization.k8s.io/v1
       kind: RoleBinding
       name: coder
-    - apiVersion: v1
-      kind: Service
-      name: coder
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      name: coder-workspace-perms
     - apiVersion: v1
       kind: ServiceAccount
+      name: coder
+    - apiVersion: v1
+      kind: Service
       name: coder
   licenseSecretRef:
     name: coder-license

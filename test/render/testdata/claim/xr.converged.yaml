@@ -6,44 +6,39 @@ metadata:
   labels:
     crossplane.io/claim-name: coder
     crossplane.io/claim-namespace: coder
-    crossplane.io/composite: coder-xxxxx
   name: coder-xxxxx
-  resourceVersion: "999"
-  uid: 88173cdc-92b0-5711-9cbe-62f18c3ef1d6
 spec:
   claimRef:
     apiVersion: coder.com/v1alpha1
     kind: CoderControlPlaneClaim
     name: coder
     namespace: coder
-  compositionRef:
-    name: xcodercontrolplane-default
   database:
     storage:
       size: 10Gi
   resourceRefs:
+  - apiVersion: apps/v1
+    kind: Deployment
+    name: coder
+    namespace: coder
   - apiVersion: postgresql.cnpg.io/v1
     kind: Cluster
     name: coder-db
     namespace: coder
-  - apiVersion: apps/v1
-    kind: Deployment
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
     name: coder
     namespace: coder
   - apiVersion: rbac.authorization.k8s.io/v1
     kind: Role
     name: coder-workspace-perms
     namespace: coder
-  - apiVersion: rbac.authorization.k8s.io/v1
-    kind: RoleBinding
+  - apiVersion: v1
+    kind: ServiceAccount
     name: coder
     namespace: coder
   - apiVersion: v1
     kind: Service
-    name: coder
-    namespace: coder
-  - apiVersion: v1
-    kind: ServiceAccount
     name: coder
     namespace: coder
 status:

@@ -5,21 +5,12 @@ apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: coder
   name: coder
   namespace: coder
-  resourceVersion: "999"
-  uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   bootstrap: {}
   crossplane:
-    compositionRef:
-      name: codercontrolplane-default
     resourceRefs:
-    - apiVersion: postgresql.cnpg.io/v1
-      kind: Cluster
-      name: coder-db
     - apiVersion: apps/v1
       kind: Deployment
       name: coder
@@ -29,17 +20,20 @@ spec:
     - apiVersion: coder.m.crossplane.io/v1alpha1
       kind: ProviderConfig
       name: coder
-    - apiVersion: rbac.authorization.k8s.io/v1
-      kind: Role
-      name: coder-workspace-perms
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
     - apiVersion: rbac.authorization.k8s.io/v1
       kind: RoleBinding
       name: coder
-    - apiVersion: v1
-      kind: Service
-      name: coder
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      name: coder-workspace-perms
     - apiVersion: v1
       kind: ServiceAccount
+      name: coder
+    - apiVersion: v1
+      kind: Service
       name: coder
 status:
   accessURL: http://coder.coder.svc.cluster.local
@@ -513,21 +507,12 @@ apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: rehearsal
   name: rehearsal
   namespace: coder
-  resourceVersion: "999"
-  uid: b332421d-9d5d-5730-a4c0-7fbd1501f856
 spec:
   bootstrap: {}
   crossplane:
-    compositionRef:
-      name: codercontrolplane-default
     resourceRefs:
-    - apiVersion: postgresql.cnpg.io/v1
-      kind: Cluster
-      name: rehearsal-db
     - apiVersion: apps/v1
       kind: Deployment
       name: rehearsal
@@ -537,11 +522,14 @@ spec:
     - apiVersion: coder.m.crossplane.io/v1alpha1
       kind: ProviderConfig
       name: rehearsal
-    - apiVersion: v1
-      kind: Service
-      name: rehearsal
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: rehearsal-db
     - apiVersion: v1
       kind: ServiceAccount
+      name: rehearsal
+    - apiVersion: v1
+      kind: Service
       name: rehearsal
   database:
     deletionPolicy: Delete

@@ -4,34 +4,28 @@ apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: coder
   name: coder
   namespace: coder
-  resourceVersion: "999"
-  uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   crossplane:
-    compositionRef:
-      name: codercontrolplane-default
     resourceRefs:
-    - apiVersion: v1
-      kind: ConfigMap
-      name: coder-db-record
     - apiVersion: apps/v1
       kind: Deployment
       name: coder
     - apiVersion: rbac.authorization.k8s.io/v1
+      kind: RoleBinding
+      name: coder
+    - apiVersion: rbac.authorization.k8s.io/v1
       kind: Role
       name: coder-workspace-perms
-    - apiVersion: rbac.authorization.k8s.io/v1
-      kind: RoleBinding
+    - apiVersion: v1
+      kind: ConfigMap
+      name: coder-db-record
+    - apiVersion: v1
+      kind: ServiceAccount
       name: coder
     - apiVersion: v1
       kind: Service
-      name: coder
-    - apiVersion: v1
-      kind: ServiceAccount
       name: coder
   extraEnv:
   - name: CODER_PG_CONNECTION_URL

@@ -4,12 +4,8 @@ apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: frankfurt
   name: frankfurt
   namespace: coder
-  resourceVersion: "999"
-  uid: ab5d2736-b3a5-5485-8397-114e900a658d
 spec:
   bootstrap:
     coderURL: https://coder.example.com
@@ -20,8 +16,6 @@ spec:
     generatedTokenSecretName: frankfurt-token
     proxyName: eu-central
   crossplane:
-    compositionRef:
-      name: workspaceproxy-default
     resourceRefs:
     - apiVersion: apps/v1
       kind: Deployment
@@ -33,14 +27,14 @@ spec:
       kind: ProxyRegistration
       name: wsproxy-frankfurt
     - apiVersion: v1
-      kind: Service
-      name: wsproxy-frankfurt
+      kind: Secret
+      name: frankfurt-token
     - apiVersion: v1
       kind: ServiceAccount
       name: wsproxy-frankfurt
     - apiVersion: v1
-      kind: Secret
-      name: frankfurt-token
+      kind: Service
+      name: wsproxy-frankfurt
   derpOnly: true
 status:
   accessURL: http://wsproxy-frankfurt.coder.svc.cluster.local

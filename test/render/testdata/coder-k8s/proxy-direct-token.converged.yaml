@@ -5,25 +5,19 @@ apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: sydney
   name: sydney
   namespace: coder
-  resourceVersion: "999"
-  uid: 8b3fe9e4-4ab7-5d27-9257-610813dc8a1d
 spec:
   crossplane:
-    compositionRef:
-      name: workspaceproxy-default
     resourceRefs:
     - apiVersion: apps/v1
       kind: Deployment
       name: wsproxy-sydney
     - apiVersion: v1
-      kind: Service
+      kind: ServiceAccount
       name: wsproxy-sydney
     - apiVersion: v1
-      kind: ServiceAccount
+      kind: Service
       name: wsproxy-sydney
   primaryAccessURL: https://coder.example.com
   proxySessionTokenSecretRef:

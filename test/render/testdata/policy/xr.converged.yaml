@@ -4,25 +4,15 @@ apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: dev
   name: dev
   namespace: team-a
-  resourceVersion: "999"
-  uid: 19780235-ccad-586e-b388-7a211b4b9829
 spec:
   crossplane:
     compositionRef:
       name: codercontrolplane-team
     resourceRefs:
-    - apiVersion: postgresql.cnpg.io/v1
-      kind: Cluster
-      name: dev-db
     - apiVersion: apps/v1
       kind: Deployment
-      name: dev
-    - apiVersion: networking.k8s.io/v1
-      kind: Ingress
       name: dev
     - apiVersion: cert-manager.io/v1
       kind: Certificate
@@ -33,17 +23,23 @@ spec:
     - apiVersion: coder.m.crossplane.io/v1alpha1
       kind: ProviderConfig
       name: dev
-    - apiVersion: rbac.authorization.k8s.io/v1
-      kind: Role
-      name: dev-workspace-perms
+    - apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      name: dev
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: dev-db
     - apiVersion: rbac.authorization.k8s.io/v1
       kind: RoleBinding
       name: dev
-    - apiVersion: v1
-      kind: Service
-      name: dev
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      name: dev-workspace-perms
     - apiVersion: v1
       kind: ServiceAccount
+      name: dev
+    - apiVersion: v1
+      kind: Service
       name: dev
   database:
     storage:

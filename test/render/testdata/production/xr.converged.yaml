@@ -4,23 +4,14 @@ apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: coder
   name: coder
   namespace: coder
-  resourceVersion: "999"
-  uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   crossplane:
-    compositionRef:
-      name: codercontrolplane-production
     compositionSelector:
       matchLabels:
         coder.com/profile: production
     resourceRefs:
-    - apiVersion: postgresql.cnpg.io/v1
-      kind: Cluster
-      name: coder-db
     - apiVersion: apps/v1
       kind: Deployment
       name: coder
@@ -30,11 +21,14 @@ spec:
     - apiVersion: coder.m.crossplane.io/v1alpha1
       kind: ProviderConfig
       name: coder
-    - apiVersion: v1
-      kind: Service
-      name: coder
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
     - apiVersion: v1
       kind: ServiceAccount
+      name: coder
+    - apiVersion: v1
+      kind: Service
       name: coder
 status:
   accessURL: http://coder.coder.svc.cluster.local

@@ -4,21 +4,12 @@ apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: coder
   name: coder
   namespace: coder
-  resourceVersion: "999"
-  uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   bootstrap: {}
   crossplane:
-    compositionRef:
-      name: codercontrolplane-default
     resourceRefs:
-    - apiVersion: postgresql.cnpg.io/v1
-      kind: Cluster
-      name: coder-db
     - apiVersion: apps/v1
       kind: Deployment
       name: coder
@@ -31,11 +22,14 @@ spec:
     - apiVersion: coder.m.crossplane.io/v1alpha1
       kind: ProviderConfig
       name: coder
-    - apiVersion: v1
-      kind: Service
-      name: coder
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
     - apiVersion: v1
       kind: ServiceAccount
+      name: coder
+    - apiVersion: v1
+      kind: Service
       name: coder
   extraEnv:
   - name: CODER_PROVISIONER_DAEMONS
@@ -462,30 +456,24 @@ apiVersion: coder.com/v1alpha1
 kind: CoderProvisioner
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: builds
   name: builds
   namespace: coder
-  resourceVersion: "999"
-  uid: acd94223-f42f-5f20-9870-a54996b1dbb6
 spec:
   controlPlaneRef:
     name: coder
   crossplane:
-    compositionRef:
-      name: coderprovisioner-default
     resourceRefs:
     - apiVersion: apps/v1
       kind: Deployment
       name: provisioner-builds
-    - apiVersion: policy/v1
-      kind: PodDisruptionBudget
+    - apiVersion: coder.m.crossplane.io/v1alpha1
+      kind: ProviderConfig
       name: provisioner-builds
     - apiVersion: coder.m.crossplane.io/v1alpha1
       kind: ProvisionerKey
       name: provisioner-builds-7b46552464
-    - apiVersion: coder.m.crossplane.io/v1alpha1
-      kind: ProviderConfig
+    - apiVersion: policy/v1
+      kind: PodDisruptionBudget
       name: provisioner-builds
     - apiVersion: v1
       kind: Secret
@@ -800,23 +788,17 @@ apiVersion: coder.com/v1alpha1
 kind: CoderWorkspaceAccess
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: builds
   name: builds
   namespace: workspaces
-  resourceVersion: "999"
-  uid: ea3964cc-88a9-5032-ade1-89184de67f3c
 spec:
   crossplane:
-    compositionRef:
-      name: coderworkspaceaccess-default
     resourceRefs:
-    - apiVersion: rbac.authorization.k8s.io/v1
-      kind: Role
-      name: builds-access-workspace-perms
     - apiVersion: rbac.authorization.k8s.io/v1
       kind: RoleBinding
       name: builds-access
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      name: builds-access-workspace-perms
   provisionerRef:
     name: builds
     namespace: coder

@@ -4,22 +4,13 @@ apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: coder
   name: coder
   namespace: coder
-  resourceVersion: "999"
-  uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   accessURL: https://coder.example.com
   bootstrap: {}
   crossplane:
-    compositionRef:
-      name: codercontrolplane-default
     resourceRefs:
-    - apiVersion: postgresql.cnpg.io/v1
-      kind: Cluster
-      name: coder-db
     - apiVersion: apps/v1
       kind: Deployment
       name: coder
@@ -32,17 +23,20 @@ spec:
     - apiVersion: coder.m.crossplane.io/v1alpha1
       kind: ProviderConfig
       name: coder
-    - apiVersion: rbac.authorization.k8s.io/v1
-      kind: Role
-      name: coder-workspace-perms
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
     - apiVersion: rbac.authorization.k8s.io/v1
       kind: RoleBinding
       name: coder
-    - apiVersion: v1
-      kind: Service
-      name: coder
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      name: coder-workspace-perms
     - apiVersion: v1
       kind: ServiceAccount
+      name: coder
+    - apiVersion: v1
+      kind: Service
       name: coder
   licenseSecretRef:
     name: coder-license
@@ -554,19 +548,13 @@ apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: edge
   name: edge
   namespace: coder
-  resourceVersion: "999"
-  uid: 03ac8703-e43f-50e8-9ce2-a7328f49ba4a
 spec:
   accessURL: https://edge.coder.example.com
   controlPlaneRef:
     name: coder
   crossplane:
-    compositionRef:
-      name: workspaceproxy-default
     resourceRefs:
     - apiVersion: apps/v1
       kind: Deployment
@@ -578,14 +566,14 @@ spec:
       kind: ProxyRegistration
       name: wsproxy-edge
     - apiVersion: v1
-      kind: Service
-      name: wsproxy-edge
+      kind: Secret
+      name: edge-proxy-token
     - apiVersion: v1
       kind: ServiceAccount
       name: wsproxy-edge
     - apiVersion: v1
-      kind: Secret
-      name: edge-proxy-token
+      kind: Service
+      name: wsproxy-edge
   wildcardAccessURL: '*.edge.coder.example.com'
 status:
   accessURL: https://edge.coder.example.com

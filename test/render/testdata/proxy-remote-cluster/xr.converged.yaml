@@ -5,16 +5,10 @@ apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: singapore
   name: singapore
   namespace: coder
-  resourceVersion: "999"
-  uid: b6aacdad-68ae-5432-b56d-355dd322ce43
 spec:
   crossplane:
-    compositionRef:
-      name: workspaceproxy-default
     resourceRefs:
     - apiVersion: apps/v1
       kind: Deployment
@@ -23,10 +17,10 @@ spec:
       kind: Ingress
       name: wsproxy-singapore
     - apiVersion: v1
-      kind: Service
+      kind: ServiceAccount
       name: wsproxy-singapore
     - apiVersion: v1
-      kind: ServiceAccount
+      kind: Service
       name: wsproxy-singapore
   expose:
     ingress:

@@ -3,28 +3,22 @@ apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: coder
   name: coder
   namespace: coder
-  resourceVersion: "999"
-  uid: e720bafa-487e-5d38-9642-8b014cec12b1
 spec:
   crossplane:
-    compositionRef:
-      name: codercontrolplane-default
     resourceRefs:
-    - apiVersion: postgresql.cnpg.io/v1
-      kind: Cluster
-      name: coder-db
     - apiVersion: apps/v1
       kind: Deployment
       name: coder
-    - apiVersion: v1
-      kind: Service
-      name: coder
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
     - apiVersion: v1
       kind: ServiceAccount
+      name: coder
+    - apiVersion: v1
+      kind: Service
       name: coder
   rbac:
     workspacePerms: false
@@ -309,26 +303,20 @@ apiVersion: coder.com/v1alpha1
 kind: CoderWorkspaceAccess
 metadata:
   generation: 1
-  labels:
-    crossplane.io/composite: coder
   name: coder
   namespace: team-a
-  resourceVersion: "999"
-  uid: 66d48ba5-5ed1-5a0d-abc9-46278701acb5
 spec:
   controlPlaneRef:
     name: coder
     namespace: coder
   crossplane:
-    compositionRef:
-      name: coderworkspaceaccess-default
     resourceRefs:
-    - apiVersion: rbac.authorization.k8s.io/v1
-      kind: Role
-      name: coder-access-workspace-perms
     - apiVersion: rbac.authorization.k8s.io/v1
       kind: RoleBinding
       name: coder-access
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      name: coder-access-workspace-perms
 status:
   conditions:
   - lastTransitionTime: "2024-01-01T00:00:00Z"

@@ -1,0 +1,186 @@
+package diff
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/coderplane/coderplane/internal/cli"
+)
+
+func resource(kind, spec string) string {
+	return fmt.Sprintf("---\napiVersion: coder.com/v1alpha1\nkind: %s\nmetadata: {name: coder, namespace: team}\nspec: {%s}\n", kind, spec)
+}
+
+func controlPlane(spec string) string { return resource("CoderControlPlane", spec) }
+
+func secret(value string) string {
+	return "---\napiVersion: v1\nkind: Secret\nmetadata: {name: env, namespace: team}\nstringData: {A: " + value + "}\n"
+}
+
+// run returns what a comparison of some files' contents prints, and its exit code.
+func run(t *testing.T, env cli.Env, contents ...string) (string, cli.ExitCode) {
+	t.Helper()
+	c := &Cmd{Output: cli.Text}
+	for i, path := range []*string{&c.First, &c.Second}[:len(contents)] {
+		*path = filepath.Join(t.TempDir(), "coder.yaml")
+		if err := os.WriteFile(*path, []byte(contents[i]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var out strings.Builder
+	env.Out, env.Err = &out, &out
+	err := c.Run(t.Context(), &env)
+	code, ok := errors.AsType[cli.ExitCode](err)
+	if err != nil && !ok {
+		t.Fatal(err)
+	}
+	if strings.Contains(out.String(), "hunter") {
+		t.Errorf("the output holds a secret:\n%s", &out)
+	}
+	return out.String(), code
+}
+
+// said returns the lines of consequences, each cut to the length of the one that is wanted there.
+func said(out string, want []string) (got []string) {
+	head, _, _ := strings.Cut(out, "\n\n")
+	for i, line := range strings.Split(strings.TrimSpace(head), "\n")[1:] {
+		if line = strings.TrimSpace(line); i < len(want) && strings.HasPrefix(line, want[i]) {
+			line = want[i]
+		}
+		got = append(got, line)
+	}
+	return got
+}
+
+func TestConsequences(t *testing.T) {
+	const (
+		old, next = `image: "ghcr.io/coder/coder:v2.33.1", `, `image: "ghcr.io/coder/coder:v2.34.1", `
+		backup    = "database: {backup: {volumeSnapshot: {}}}"
+		envFrom   = "envFrom: [{secretRef: {name: env}}]"
+		proxy     = `primaryAccessURL: "https://a.example.com", proxySessionTokenSecretRef: {name: token}, accessURL: "https://b.example.com"`
+	)
+	type want struct {
+		Code cli.ExitCode
+		Said []string
+	}
+	cases := map[string]struct {
+		reason string
+		args   [2]string
+		want   want
+	}{
+		"Same": {
+			reason: "Another way to write the same is no change.",
+			args:   [2]string{controlPlane("bootstrap: {}, " + backup), "# Coder\n" + controlPlane(backup+", bootstrap: {}")},
+		},
+		"Harmless": {
+			reason: "It says so if nothing is at stake.",
+			args:   [2]string{controlPlane(""), controlPlane("service: {annotations: {a: b}}")},
+			want:   want{1, []string{"Restarts nothing"}},
+		},
+		"NewSecret": {
+			reason: "A Secret that isn't among the files is taken to exist.",
+			args:   [2]string{controlPlane(""), controlPlane(envFrom)},
+			want:   want{1, []string{"Restarts Coder. The old pods stop"}},
+		},
+		"SecretContent": {
+			reason: "The manifest is the same, and the pods still roll.",
+			args:   [2]string{secret("hunter1") + controlPlane(envFrom), secret("hunter2") + controlPlane(envFrom)},
+			want:   want{1, []string{fmt.Sprintf(msgRecreates+msgForSecret, "Coder")}},
+		},
+		"UnknownLicence": {
+			reason: "Files don't tell whether Coder has a licence for a rolling update.",
+			args:   [2]string{controlPlane("bootstrap: {}"), controlPlane("bootstrap: {}, " + envFrom)},
+			want:   want{1, []string{"Restarts Coder. Without a licence"}},
+		},
+		"Upgrade": {
+			reason: "It says whether there is a way back.",
+			args:   [2]string{resource("CoderControlPlaneClaim", old), resource("CoderControlPlaneClaim", next)},
+			want:   want{1, []string{"Upgrades Coder from v2.33.1 to v2.34.1. No backup", "Restarts Coder. The old pods stop"}},
+		},
+		"UpgradeWithBackup": {
+			reason: "The backup is one more object.",
+			args:   [2]string{controlPlane(old + backup), controlPlane(next + backup)},
+			want:   want{1, []string{"Upgrades Coder from v2.33.1 to v2.34.1. The database is backed up", "Restarts Coder.", "Creates Backup"}},
+		},
+		"Downgrade": {
+			reason: "The function refuses it only against what has run.",
+			args:   [2]string{controlPlane(next), controlPlane(old)},
+			want:   want{2, []string{"Is refused", "spec.image: Coder v2.34.1 has run"}},
+		},
+		"Shrink": {
+			reason: "The API server refuses it only against the old object.",
+			args:   [2]string{controlPlane("database: {storage: {size: 10Gi}}"), controlPlane("database: {storage: {size: 5Gi}}")},
+			want:   want{2, []string{"Is refused", `spec.database.storage.size: Invalid value: "5Gi"`}},
+		},
+		"OtherDatabase": {
+			reason: "Nothing restarts until the move is confirmed.",
+			args:   [2]string{controlPlane(""), controlPlane(`extraEnv: [{name: CODER_PG_CONNECTION_URL, value: "postgres://a:hunter2@db/coder"}]`)},
+			want:   want{1, []string{"Needs a confirmation."}},
+		},
+		"DatabaseResources": {
+			reason: "Coder's pods stay, but its users notice.",
+			args:   [2]string{controlPlane(""), controlPlane("database: {resources: {limits: {memory: 3Gi}}}")},
+			want:   want{1, []string{"Restarts the database."}},
+		},
+		"Suspend": {
+			reason: "That is wanted, so it is no fault.",
+			args:   [2]string{controlPlane(""), controlPlane("suspended: true")},
+			want:   want{1, []string{"Stops Coder.", "Stops the database."}},
+		},
+		"LateSelector": {
+			reason: "Crossplane has chosen the Composition for good.",
+			args:   [2]string{controlPlane(""), controlPlane("crossplane: {compositionSelector: {matchLabels: {coder.com/profile: production}}}")},
+			want:   want{1, []string{"Gets a warning."}},
+		},
+		"Proxy": {
+			reason: "It is no Coder, and has no database.",
+			args:   [2]string{resource("WorkspaceProxy", old+proxy), resource("WorkspaceProxy", next+proxy)},
+			want:   want{1, []string{"Upgrades the proxy from v2.33.1 to v2.34.1.", "Restarts the proxy."}},
+		},
+		"Removed": {
+			reason: "The loss of the data comes first.",
+			args:   [2]string{controlPlane("database: {deletionPolicy: Delete}"), ""},
+			want: want{1, []string{
+				"Deletes CoderControlPlane", `Deletes Cluster "coder-db", with all`, "Deletes Deployment", "Deletes Role ", "Deletes RoleBinding",
+				"Deletes Service ", "Deletes ServiceAccount",
+			}},
+		},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			out, code := run(t, cli.Env{}, tc.args[:]...)
+			if diff := cmp.Diff(tc.want, want{code, said(out, tc.want.Said)}); diff != "" {
+				t.Errorf("%s\n-want, +got:\n%s\n%s", tc.reason, diff, out)
+			}
+		})
+	}
+}
+
+func TestText(t *testing.T) {
+	const want = `CoderControlPlane team/coder
+  Restarts Coder. The old pods stop before a new one starts, so it is down for a moment.
+
+  CoderControlPlane coder
+    + spec.extraArgs: ["--oidc-client-secret","(hidden)"]
+    ~ spec.extraEnv[API_TOKEN].value: "(hidden)" -> "(hidden)"
+    - spec.extraEnv[A].value: "1"
+
+  Deployment coder
+    ~ spec.template.spec.containers[coder].args: ["server"] -> ["server","--oidc-client-secret","(hidden)"]
+    ~ spec.template.spec.containers[coder].env[API_TOKEN].value: "(hidden)" -> "(hidden)"
+    - spec.template.spec.containers[coder].env[A].value: "1"
+`
+	got, _ := run(t, cli.Env{},
+		controlPlane(`extraEnv: [{name: A, value: "1"}, {name: B, value: "2"}, {name: API_TOKEN, value: hunter1}]`),
+		controlPlane(`extraEnv: [{name: B, value: "2"}, {name: API_TOKEN, value: hunter2}], extraArgs: [--oidc-client-secret, hunter3]`))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want, +got:\n%s", diff)
+	}
+}

@@ -1,0 +1,75 @@
+package render
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/coderplane/coderplane/test/fixture"
+	"github.com/coderplane/coderplane/test/parity/chart"
+)
+
+func timed(b *testing.B, cmd *exec.Cmd) time.Duration {
+	b.Helper()
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr = fixture.Root(), &stderr
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		b.Fatalf("%s: %v: %s", cmd, err, &stderr)
+	}
+	return time.Since(start)
+}
+
+// BenchmarkAgainstHelm lets the command, make and `helm template` of Coder's chart take turns.
+func BenchmarkAgainstHelm(b *testing.B) {
+	helm, err := fixture.Tool("HELM")
+	dir := b.TempDir()
+	if err == nil {
+		err = chart.Copy(dir)
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+	const rounds = 20
+	total := map[string]time.Duration{}
+	for round := range 1 + rounds {
+		for unit, cmd := range map[string]*exec.Cmd{
+			"render-ms": exec.Command(tool, "render", quickstart),
+			"make-ms":   makeCommand(b, "render"),
+			"helm-ms":   exec.Command(helm, "template", "coder", dir, "--set", "coder.image.tag=v2.34.18"),
+		} {
+			if took := timed(b, cmd); round > 0 { // The first warms the caches.
+				total[unit] += took
+			}
+		}
+	}
+	for unit, sum := range total {
+		b.ReportMetric(sum.Seconds()*1000/rounds, unit)
+	}
+}
+
+// BenchmarkFleet renders 200 control planes with a route and an administrator each, in one call.
+func BenchmarkFleet(b *testing.B) {
+	dir := b.TempDir()
+	for i := range 200 {
+		team := fmt.Sprint("team-", i)
+		spec := "{expose: {ingress: {host: " + team + ".example.com}}, bootstrap: {adminUsers: [{username: a, email: a@example.com}]}}"
+		content := strings.Replace(controlPlane(spec), "namespace: coder", "namespace: "+team, 1)
+		if err := os.WriteFile(filepath.Join(dir, team+".yaml"), []byte(content), 0o600); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(timed(b, exec.Command(tool, "render", dir)).Seconds(), "first-pass-s")
+	b.ReportMetric(timed(b, exec.Command(tool, "render", "--converged", dir)).Seconds(), "converged-s")
+}
+
+// BenchmarkFirstMake runs `make render` with nothing downloaded and nothing compiled.
+func BenchmarkFirstMake(b *testing.B) {
+	cmd, dir := makeCommand(b, "render"), b.TempDir()
+	cmd.Env = append(os.Environ(), "GOCACHE="+dir+"/build", "GOMODCACHE="+dir+"/mod", "GOFLAGS=-modcacherw")
+	b.ReportMetric(timed(b, cmd).Seconds(), "s")
+}
