@@ -33,7 +33,7 @@ linters:
     depguard:
       rules:
         function:
-          files: ["**/fn/*.go", "**/apis/**", "**/internal/{annotation,compose,observed,part,plan,rollout}/**"]
+          files: ["**/fn/*.go", "**/apis/**", "**/cmd/**", "**/internal/{annotation,cli,compose,function,observed,part,plan,rollout}/**"]
           deny:
             - {pkg: github.com/coder/coder, desc: codersdk is AGPL and large; only the provider links it}
             - {pkg: github.com/coderplane/coderplane/internal/coder, desc: the function never dials Coder}
@@ -41,8 +41,8 @@ linters:
         pure:
           files: ["**/internal/{annotation,compose,observed,part,plan,rollout}/**", "!$test"]
           deny:
-            - {pkg: google.golang.org/protobuf, desc: only fn sees protobuf}
-            - {pkg: github.com/crossplane/function-sdk-go, desc: only fn sees protobuf}
+            - {pkg: google.golang.org/protobuf, desc: only internal/function sees protobuf}
+            - {pkg: github.com/crossplane/function-sdk-go, desc: only internal/function sees protobuf}
             - {pkg: math/rand, desc: the same request gives the same bytes}
             - {pkg: crypto/rand, desc: the provider makes every secret}
             - {pkg: net/http, desc: the function has no network}
@@ -58,7 +58,7 @@ linters:
     rules:
       - {path: _test\.go, linters: [gocognit, lll, forbidigo]}
       # Markers and tags can't be wrapped.
-      - {linters: [lll], source: '// \+kubebuilder|`(json|default|env|help|short):'}
+      - {linters: [lll], source: '// \+kubebuilder|`(arg|cmd|json|default|env|help|short):'}
       - {linters: [forbidigo], text: a builder, path-except: 'internal/(compose|part)/\w+/build\w*\.go'}
       - {linters: [forbidigo], text: Observe stage, path: 'observe(_\w+)?\.go|internal/(observed|cli)/'}
       # crossplane-runtime's recorder takes only the older events API.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -54,6 +55,7 @@ Examples:
 const exitError = 2
 
 func main() {
+	debug.SetGCPercent(400) // It runs briefly, and a quarter of that would go to collecting garbage.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends what doesn't watch the context, such as a read of standard input.
 	context.AfterFunc(ctx, stop)

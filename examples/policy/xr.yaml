@@ -1,5 +1,5 @@
 # A team's Coder, at https://dev.team-a.coder.example.com. Ask for 200Gi to see the policy refuse it:
-#   make render XR=examples/policy/xr.yaml COMPOSITION=examples/policy/composition.yaml REQUIRED=examples/policy/required.yaml
+#   coderplane render examples/policy/xr.yaml --composition examples/policy/composition.yaml --required examples/policy/required.yaml
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane
 metadata:

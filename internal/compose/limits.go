@@ -1,14 +1,13 @@
 package compose
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-
-	"sigs.k8s.io/yaml"
 
 	"github.com/coderplane/coderplane/apis/definitions"
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -32,8 +31,8 @@ func limitsOf(kind string) func() *limits {
 				}
 			}
 		}
-		data, _ := definitions.FS.ReadFile(strings.ToLower(kind) + ".yaml")
-		_ = yaml.Unmarshal(data, &xrd) // It is embedded, so any test shows a fault.
+		data, _ := definitions.JSON(kind)
+		_ = json.Unmarshal(data, &xrd) // It is embedded, so any test shows a fault.
 		return xrd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"]
 	})
 }

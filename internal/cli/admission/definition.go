@@ -2,15 +2,17 @@
 package admission
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
-	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"sigs.k8s.io/yaml"
+	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/coderplane/coderplane/apis/definitions"
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -39,15 +41,8 @@ func (d *Definition) Namespaced() bool { return d.CRD.Spec.Scope == extv1.Namesp
 // Ours reports whether o is meant as one of our composites or claims, even if it is misspelt.
 func Ours(o *manifest.Object) bool {
 	group, _, _ := strings.Cut(o.GetAPIVersion(), "/")
-	_, err := fs.Stat(definitions.FS, fileOf(o.GetKind()))
-	return group == platform.Group || err == nil
-}
-
-func fileOf(kind string) string {
-	if composite, ok := strings.CutSuffix(kind, "Claim"); ok {
-		kind = "X" + composite
-	}
-	return strings.ToLower(kind) + ".yaml"
+	return group == platform.Group ||
+		slices.ContainsFunc(Kinds, func(kind string) bool { return strings.EqualFold(kind, o.GetKind()) })
 }
 
 // Kinds are all composites and claims.
@@ -60,28 +55,26 @@ var Kinds = func() (kinds []string) {
 
 // Define returns the definition of a kind of composite or claim.
 func Define(kind string) (*Definition, error) {
-	unknown := fmt.Errorf("kind: %q is unknown: use %s, %s or %s, one of those with Claim at the end, or %s", kind,
-		platform.KindControlPlane, platform.KindWorkspaceProxy, platform.KindProvisioner, platform.KindWorkspaceAccess)
-	content, err := definitions.FS.ReadFile(fileOf(kind))
-	if err != nil {
-		return nil, unknown
+	if !slices.Contains(Kinds, kind) {
+		return nil, fmt.Errorf("kind: %q is unknown: use %s, %s or %s, one of those with Claim at the end, or %s", kind,
+			platform.KindControlPlane, platform.KindWorkspaceProxy, platform.KindProvisioner, platform.KindWorkspaceAccess)
+	}
+	// CEL's libraries take as long to load as the XRD, and are kept once they have been.
+	go environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
+
+	composite, derive := kind, xcrd.ForCompositeResource
+	if base, ok := strings.CutSuffix(kind, "Claim"); ok {
+		composite, derive = "X"+base, xcrd.ForCompositeResourceClaim
 	}
 	// As in Crossplane, the v1 type holds both versions.
 	xrd := &xpextv1.CompositeResourceDefinition{}
-	if err := yaml.UnmarshalStrict(content, xrd); err != nil {
+	content, err := definitions.JSON(composite)
+	if err = cmp.Or(err, json.Unmarshal(content, xrd)); err != nil {
 		return nil, fmt.Errorf("cannot read the XRD of %s: %w", kind, err)
-	}
-
-	derive := xcrd.ForCompositeResource
-	if xrd.OffersClaim() && kind == xrd.Spec.ClaimNames.Kind {
-		derive = xcrd.ForCompositeResourceClaim
 	}
 	crd, err := derive(xrd)
 	if err != nil {
 		return nil, fmt.Errorf("cannot derive the CRD of %s: %w", kind, err)
-	}
-	if crd.Spec.Names.Kind != kind {
-		return nil, unknown
 	}
 	compile := func() (*validators, error) { return newValidators(crd.Spec.Versions[0].Schema.OpenAPIV3Schema) }
 	return &Definition{XRD: xrd, CRD: crd, validators: sync.OnceValues(compile)}, nil

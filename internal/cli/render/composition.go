@@ -17,6 +17,8 @@ import (
 // A Catalog is the Compositions to choose from.
 type Catalog struct {
 	compositions []*xpextv1.Composition
+	// objects are the same as the cluster holds them, where the function looks at their labels.
+	objects []*manifest.Object
 
 	// explicit is true if the user named them, so that an XR with no choice of its own gets theirs.
 	explicit bool
@@ -49,7 +51,7 @@ func (f *Flags) Catalog(env *cli.Env, others []*manifest.Object) (*Catalog, erro
 				comp.Spec.Pipeline[i].FunctionRef.Name = engine.FunctionName
 			}
 		}
-		c.compositions = append(c.compositions, comp)
+		c.compositions, c.objects = append(c.compositions, comp), append(c.objects, o)
 	}
 	return c, nil
 }

@@ -36,7 +36,7 @@ type Outcome struct {
 // subject sees those before it, so that a controlPlaneRef finds what it names.
 func (r Renderer) Render(ctx context.Context, in *Input) []Outcome {
 	outcomes := make([]Outcome, len(in.Subjects))
-	cluster := newCluster(in)
+	cluster := slices.Concat(r.Catalog.objects, newCluster(in))
 	for _, controlPlanes := range []bool{true, false} {
 		for i, s := range in.Subjects {
 			if strings.Contains(s.GetKind(), platform.KindControlPlane) != controlPlanes {
