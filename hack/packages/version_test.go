@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/coderplane/coderplane/internal/cli/xpkg"
 )
 
 func TestGitVersion(t *testing.T) {
@@ -27,7 +29,7 @@ func TestGitVersion(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := newRelease(exampleRegistry, v); err != nil {
+		if _, err := xpkg.NewRelease("example.com", v); err != nil {
 			t.Fatal(err)
 		}
 		return v
