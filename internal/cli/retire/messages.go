@@ -3,7 +3,6 @@ package retire
 // Of refusals.
 const (
 	msgUsage      = "name either a release or a --manager, as in `coderplane retire -n coder coder`"
-	msgNoRelease  = "the namespace %s has no release %q: it is retired already, or `helm list -A` shows where it is"
 	msgNotAdopted = "no composite has adopted an object of the release %q: " +
 		"apply one with spec.adoptExisting first (docs/helm.md)"
 	msgLeftOver = "nothing would manage these objects of the release. " +

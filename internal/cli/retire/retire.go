@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/cli/helm/storage"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/plan"
 )
@@ -39,7 +40,7 @@ type retirer struct {
 }
 
 func (r *retirer) retireRelease(ctx context.Context, release string) error {
-	records, err := r.records(ctx, release)
+	records, err := storage.History(ctx, r.kube, r.namespace, release)
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func (r *retirer) retireRelease(ctx context.Context, release string) error {
 	}
 	// The record that lists the objects goes last, so that a run that is cut short can be repeated.
 	for _, record := range records {
-		if err := r.kube.Delete(ctx, &record); client.IgnoreNotFound(err) != nil {
+		if err := r.kube.Delete(ctx, record.Secret); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("cannot delete Helm's Secret %q: %w", record.Name, err)
 		}
 	}

@@ -1,0 +1,106 @@
+// Package storage reads the Secrets in which Helm 3 and Helm 4 keep a release.
+package storage
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/coderplane/coderplane/internal/cli/manifest"
+)
+
+const msgNoRelease = "the namespace %s has no release %q: it is retired already, or `helm list -A` shows where it is"
+
+// The states of a revision that is in use, and of one that was.
+const (
+	Deployed   = "deployed"
+	Superseded = "superseded"
+)
+
+// A Record holds one revision of a release.
+type Record struct{ *corev1.Secret }
+
+// Status is what `helm history` shows.
+func (r Record) Status() string { return r.Labels["status"] }
+
+// Number counts the revisions of a release from 1.
+func (r Record) Number() int {
+	n, _ := strconv.Atoi(r.Labels["version"]) // Helm writes it.
+	return n
+}
+
+// History returns the records of a release, of which there is at least one. The one that counts is the last: the
+// deployed one, or else the newest.
+func History(ctx context.Context, kube client.Reader, namespace, release string) ([]Record, error) {
+	var list corev1.SecretList
+	labels := client.MatchingLabels{"owner": "helm", "name": release}
+	if err := kube.List(ctx, &list, client.InNamespace(namespace), labels); err != nil {
+		return nil, fmt.Errorf("cannot list Helm's Secrets: %w", err)
+	}
+	if len(list.Items) == 0 {
+		return nil, fmt.Errorf(msgNoRelease, namespace, release)
+	}
+	var records []Record
+	for _, secret := range list.Items {
+		records = append(records, Record{&secret})
+	}
+	rank := map[string]int{Deployed: 1}
+	slices.SortFunc(records, func(a, b Record) int {
+		return cmp.Or(rank[a.Status()]-rank[b.Status()], a.Number()-b.Number())
+	})
+	return records, nil
+}
+
+// A Revision is what Helm installed.
+type Revision struct {
+	Namespace string
+	Chart     struct {
+		Metadata struct{ Name, AppVersion string }
+		// Values are the chart's own, with those of its dependencies.
+		Values manifest.Fields
+	}
+	// Config holds the user's values.
+	Config manifest.Fields
+	// Objects are as Helm rendered them.
+	Objects []*manifest.Object `json:"-"`
+}
+
+// Read returns the revision in the record.
+func (r Record) Read() (*Revision, error) {
+	revision, err := decode(r.Data["release"])
+	if err != nil {
+		return nil, fmt.Errorf("cannot read Helm's Secret %q: %w", r.Name, err)
+	}
+	return revision, nil
+}
+
+func decode(data []byte) (*Revision, error) {
+	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(data)))
+	if err != nil {
+		return nil, err
+	}
+	var stored struct {
+		Revision
+
+		Manifest string
+	}
+	if err := json.NewDecoder(unzipped).Decode(&stored); err != nil {
+		return nil, err
+	}
+	stored.Objects, err = manifest.Parse([]byte(stored.Manifest))
+	for _, o := range stored.Objects {
+		if o.GetNamespace() == "" {
+			o.SetNamespace(stored.Namespace) // The client ignores it for a cluster-scoped kind.
+		}
+	}
+	return &stored.Revision, err
+}
