@@ -5,23 +5,24 @@ type difference struct {
 	name string
 	// lines match whole facts: after "-" those of the chart alone, after "+" those of the function alone.
 	lines []string
-	// only limits it to some cases.
+	// only limits it to some cases, or to those of one chart.
 	only []string
 	// except names a case in which it must not show.
 	except string
 }
 
 const (
+	object    = `\w+(\[coder\])?`
 	pod       = `Deployment\.spec\.template\.spec\.`
 	container = pod + `containers\[coder\]\.`
-	metadata  = `\w+\.(spec\.template\.)?metadata\.`
+	metadata  = object + `\.(spec\.template\.)?metadata\.`
 )
 
 var differences = []difference{
 	{name: "Labels and annotations", lines: []string{
 		`-` + metadata + `labels\.(helm\.sh/chart=.*|app\.kubernetes\.io/(version=.*|managed-by=Helm))`,
 		`\+` + metadata + `(labels\.app\.kubernetes\.io/managed-by=coderplane|(labels|annotations)\.(coder\.com|crossplane\.io)/.*)`,
-		`[-+]\w+\.metadata\.labels\.app\.kubernetes\.io/(name|instance)=.*`,
+		`[-+]` + object + `\.metadata\.labels\.app\.kubernetes\.io/(name|instance)=.*`,
 	}},
 	{name: "Rollouts", lines: []string{`\+Deployment\.spec\.strategy\..*`, `\+` + container + `terminationMessagePolicy=FallbackToLogsOnError`}},
 	{name: "Startup probe", lines: []string{`\+` + container + `startupProbe\..*`}},
@@ -45,12 +46,27 @@ var differences = []difference{
 	{name: "Command", only: []string{"command", "command_args"}, lines: []string{`[-+]` + container + `(command|args)\[\d\]=.*`}},
 	{name: "Service", only: []string{"no_service"}, lines: []string{`\+Service\..*`}},
 	{name: "Invalid keys", only: []string{"labels_annotations"}, lines: []string{`-` + metadata + `(labels|annotations)\.com\.coder/\w+/\w+=.*`}},
-	{name: "Extra templates", only: []string{"extra_templates"}, lines: []string{`-ConfigMap\[some-config\]\..*`}},
+	{name: "Extra templates", only: []string{"extra_templates", "name_override"}, lines: []string{`-ConfigMap\[some-config\]\..*`}},
+	{name: "Cluster host", lines: []string{`-` + container + `env\[CODER_CLUSTER_HOST\]\.valueFrom\.fieldRef\.fieldPath=status\.podIP`}},
+	{name: "Listener sets and redirects", only: []string{"listenerset", "listenerset_redirect"}, lines: []string{
+		`-(ListenerSet|HTTPRoute\[coder-https-redirect\])\..*`,
+	}},
 	{name: "Proxy", only: []string{"workspace_proxy"}, lines: []string{
 		`[-+](Deployment|Service)\.metadata\.name=(wsproxy-)?coder`,
 		`[-+](Deployment\.spec\.(selector\.matchLabels|template\.metadata\.labels)|Service\.spec\.selector)\.app\.kubernetes\.io/(name|instance)=.*`,
 		`\+` + pod + `automountServiceAccountToken=false`,
 		`\+` + container + `env\[CODER_DERP_SERVER_ENABLE\]\.value=false`,
 		`-Grant\..*`,
+	}},
+	{name: "Provisioner", only: []string{"provisioner"}, lines: []string{
+		`[-+]Deployment\.metadata\.name=(provisioner-)?(other-)?coder-provisioner`,
+		`[-+]Deployment\.spec\.(selector\.matchLabels|template\.metadata\.labels)\.app\.kubernetes\.io/(name|instance)=.*`,
+		`[-+]` + metadata + `labels\.app\.kubernetes\.io/part-of=.*`,
+		`\+Deployment\.spec\.minReadySeconds=5`,
+		`[-+]` + container + `args\[0\]=provisionerd?`,
+	}},
+	{name: "Pre-shared keys", only: []string{"provisioner"}, lines: []string{
+		`-` + container + `env\[CODER_PROVISIONER(_DAEMON_PSK|D_TAGS)\]\..*`,
+		`\+` + container + `env\[CODER_PROVISIONER_DAEMON_KEY\]\.valueFrom\.secretKeyRef\.(key=key|name=(other-)?coder-provisioner-key)`,
 	}},
 }

@@ -43,7 +43,7 @@ func facts(t *testing.T, objects []*manifest.Object) sets.Set[string] {
 			delete(fields, "status")
 			delete(fields["metadata"].(map[string]any), "ownerReferences")
 			delete(fields["metadata"].(map[string]any), "generateName")
-			if path == "ConfigMap" {
+			if path == "ConfigMap" || path == "HTTPRoute" {
 				path += "[" + o.GetName() + "]"
 			}
 			flatten(all, path, fields)
@@ -54,6 +54,9 @@ func facts(t *testing.T, objects []*manifest.Object) sets.Set[string] {
 
 func typed(t *testing.T, o *manifest.Object) runtime.Object {
 	t.Helper()
+	if !scheme.Scheme.Recognizes(o.GroupVersionKind()) {
+		return o.DeepCopy()
+	}
 	into, err := scheme.Scheme.New(o.GroupVersionKind())
 	must(t, err)
 	must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, into))

@@ -1,9 +1,10 @@
-// Package parity holds the function to Coder's Helm chart: real Helm renders some values, real
-// Crossplane renders their import, and all that differs must be on the list of differences.
+// Package parity holds the function to Coder's Helm charts: real Helm renders some values, the
+// function renders their import, and all that differs must be on the list of differences.
 package parity
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/mod/semver"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
@@ -30,31 +32,56 @@ import (
 // Neither is "coder", so that nothing is right by chance.
 const release, namespace = "team", "platform"
 
-func TestParity(t *testing.T) {
-	r := newRenderer(t)
-	theirs, _ := filepath.Glob(filepath.Join(r.chart, "tests", "testdata", "*.yaml"))
-	ours, _ := filepath.Glob(filepath.Join("testdata", "*.yaml"))
-	if len(theirs) == 0 || len(ours) == 0 {
-		t.Fatalf("want test values, got %d of the chart and %d of ours", len(theirs), len(ours))
-	}
+// refused are the charts' own test values that Helm must refuse.
+var refused = []string{"provisionerd_key_tags", "provisionerd_no_psk_or_key", "provisionerd_psk_and_key"}
 
+type testCase struct {
+	*renderer
+
+	name, file string
+}
+
+// cases returns each chart's own test values and ours, at each version. A file may start with "# since: VERSION".
+func cases(t *testing.T) (all []testCase) {
+	t.Helper()
+	for _, r := range renderers(t) {
+		theirs, _ := filepath.Glob(filepath.Join(r.dir, "tests", "testdata", "*.yaml"))
+		ours, _ := filepath.Glob(filepath.Join("testdata", r.folder, "*.yaml"))
+		if len(theirs) == 0 || len(ours) == 0 {
+			t.Fatalf("%s: want test values, got %d of the chart and %d of ours", r, len(theirs), len(ours))
+		}
+		for _, file := range slices.Concat(theirs, ours) {
+			content, err := os.ReadFile(file)
+			must(t, err)
+			var since string
+			_, _ = fmt.Sscanf(string(content), "# since: %s", &since)
+			name := strings.TrimSuffix(filepath.Base(file), ".yaml")
+			if semver.Compare(since, r.version) <= 0 && !slices.Contains(refused, name) {
+				all = append(all, testCase{r, name, file})
+			}
+		}
+	}
+	return all
+}
+
+func TestParity(t *testing.T) {
+	all := cases(t)
 	var mu sync.Mutex
 	ran, used := 0, sets.New[string]()
 	t.Cleanup(func() {
 		for _, d := range differences {
 			for _, line := range d.lines {
-				if ran == len(theirs)+len(ours) && !used.Has(line) {
+				if ran == len(all) && !used.Has(line) {
 					t.Errorf("%s: no case differs by %s: remove it, here and in docs/helm.md", d.name, line)
 				}
 			}
 		}
 	})
 
-	for _, file := range slices.Concat(theirs, ours) {
-		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
-		t.Run(name, func(t *testing.T) {
+	for _, r := range all {
+		t.Run(r.String()+"/"+r.name, func(t *testing.T) {
 			t.Parallel()
-			values := runnable(t, file)
+			values := r.runnable(t)
 			installed := r.helm(t, values)
 			chartFacts, ourFacts := facts(t, installed), facts(t, r.function(t, values, installed))
 
@@ -63,7 +90,7 @@ func TestParity(t *testing.T) {
 			ran++
 			for sign, only := range map[string]sets.Set[string]{"-": chartFacts.Difference(ourFacts), "+": ourFacts.Difference(chartFacts)} {
 				for _, fact := range sets.List(only) {
-					if line := excuse(name, sign+fact); line != "" {
+					if line := r.excuse(sign + fact); line != "" {
 						used.Insert(line)
 					} else {
 						t.Errorf("-chart, +function: %s%s", sign, fact)
@@ -79,10 +106,11 @@ func TestParity(t *testing.T) {
 }
 
 // excuse returns the line of the list that allows a difference, or "".
-func excuse(name, fact string) string {
+func (c testCase) excuse(fact string) string {
 	for _, d := range differences {
+		applies := d.only == nil || slices.Contains(d.only, c.name) || slices.Contains(d.only, c.folder)
 		for _, line := range d.lines {
-			if name != d.except && (d.only == nil || slices.Contains(d.only, name)) && patterns()[line].MatchString(fact) {
+			if applies && c.name != d.except && patterns()[line].MatchString(fact) {
 				return line
 			}
 		}
@@ -99,6 +127,20 @@ var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 	}
 	return all
 })
+
+// Helm stores a chart's defaults with a release, and `helm get values --all` prints them.
+func TestChartDefaults(t *testing.T) {
+	for _, r := range renderers(t) {
+		t.Run(r.String(), func(t *testing.T) {
+			content, err := os.ReadFile(filepath.Join(r.dir, "values.yaml"))
+			must(t, err)
+			want, got := r.imported(t, []byte("coder: {replicaCount: 1}")), r.imported(t, content)
+			if diff := cmp.Diff(want.Notes, got.Notes); diff != "" {
+				t.Errorf("The chart's values.yaml must have no key that is unknown: -want, +got:\n%s", diff)
+			}
+		})
+	}
+}
 
 func TestDocsListEachDifference(t *testing.T) {
 	doc, err := os.ReadFile(filepath.Join(fixture.Root(), "docs", "helm.md"))
@@ -117,16 +159,16 @@ func TestDocsListEachDifference(t *testing.T) {
 
 // runnable returns values with a database, without which there is nothing to adopt. Empty ones get
 // the tag that the chart demands of a checkout.
-func runnable(t *testing.T, file string) []byte {
+func (c testCase) runnable(t *testing.T) []byte {
 	t.Helper()
-	content, err := os.ReadFile(file)
+	content, err := os.ReadFile(c.file)
 	must(t, err)
 	if len(content) == 0 {
 		content = []byte(`coder: {image: {tag: v2.30.0}}`)
 	}
 	var values map[string]any
 	must(t, yaml.Unmarshal(content, &values))
-	if coder := values["coder"].(map[string]any); coder["workspaceProxy"] != true {
+	if coder := values["coder"].(map[string]any); c.folder == chart.Server && coder["workspaceProxy"] != true {
 		env, _ := coder["env"].([]any)
 		coder["env"] = append(env, map[string]any{"name": "CODER_PG_CONNECTION_URL", "value": "postgres://db.example.com/coder"})
 	}
@@ -135,27 +177,45 @@ func runnable(t *testing.T, file string) []byte {
 	return content
 }
 
+// A renderer has one chart at one version.
 type renderer struct {
-	binary, chart string
+	binary, folder, version, dir string
 	// sources are the Secrets and ConfigMaps that the values name.
 	sources []*manifest.Object
 }
 
-func newRenderer(t *testing.T) *renderer {
+func (r *renderer) String() string { return r.version + "/" + r.folder }
+
+func renderers(t *testing.T) (all []*renderer) {
 	t.Helper()
-	tool := func(variable string) string {
-		path, err := fixture.Tool(variable)
-		must(t, err)
-		return path
+	binary, err := fixture.Tool("HELM")
+	must(t, err)
+	versions, err := chart.Versions()
+	must(t, err)
+	for _, version := range versions {
+		for _, folder := range []string{chart.Server, chart.Provisioner} {
+			r := &renderer{binary: binary, folder: folder, version: version, dir: t.TempDir(), sources: sources(t)}
+			must(t, chart.CopyAt(r.dir, folder, version))
+			all = append(all, r)
+		}
 	}
-	r := &renderer{binary: tool("HELM"), chart: t.TempDir(), sources: sources(t)}
-	must(t, chart.Copy(r.chart))
-	return r
+	return all
+}
+
+func (r *renderer) imported(t *testing.T, values []byte) *helm.Result {
+	t.Helper()
+	releases, err := helm.Read(values)
+	must(t, err)
+	// Most test values would suit either chart.
+	releases[0].Chart = map[string]string{chart.Server: helm.ChartServer, chart.Provisioner: helm.ChartProvisioner}[r.folder]
+	res, err := helm.Import(t.Context(), releases, namespace)
+	must(t, err)
+	return res
 }
 
 func (r *renderer) helm(t *testing.T, values []byte) []*manifest.Object {
 	t.Helper()
-	objects, err := manifest.Parse(run(t, values, r.binary, "template", release, r.chart, "--namespace", namespace, "--values", "-"))
+	objects, err := manifest.Parse(run(t, values, r.binary, "template", release, r.dir, "--namespace", namespace, "--values", "-"))
 	must(t, err)
 	return objects
 }
@@ -163,9 +223,8 @@ func (r *renderer) helm(t *testing.T, values []byte) []*manifest.Object {
 // function returns what exists once the import of the values is applied beside the release.
 func (r *renderer) function(t *testing.T, values []byte, installed []*manifest.Object) []*manifest.Object {
 	t.Helper()
-	imported, err := helm.Import(t.Context(), values, namespace)
-	must(t, err)
-	if imported.Objects[0].GetKind() == v1alpha1.KindWorkspaceProxy {
+	imported := r.imported(t, values)
+	if imported.Objects[0].GetKind() != v1alpha1.KindControlPlane {
 		installed = nil // Its release is uninstalled first.
 	}
 
@@ -175,7 +234,7 @@ func (r *renderer) function(t *testing.T, values []byte, installed []*manifest.O
 			all = append(all, o)
 			continue
 		}
-		def, err := admission.Define(o.GetKind())
+		def, err := define(o.GetKind())
 		must(t, err)
 		must(t, def.Admit(t.Context(), o))
 		found, err := manifest.Read(filepath.Join(fixture.Root(), "compositions", "default", strings.ToLower(o.GetKind())+".yaml"))
@@ -195,6 +254,14 @@ func (r *renderer) function(t *testing.T, values []byte, installed []*manifest.O
 		all = append(all, res.Composed...)
 	}
 	return all
+}
+
+var definitions sync.Map
+
+// define compiles the rules of each kind once.
+func define(kind string) (*admission.Definition, error) {
+	once, _ := definitions.LoadOrStore(kind, sync.OnceValues(func() (*admission.Definition, error) { return admission.Define(kind) }))
+	return once.(func() (*admission.Definition, error))()
 }
 
 func run(t *testing.T, stdin []byte, name string, args ...string) []byte {

@@ -24,8 +24,9 @@ func sources(t *testing.T) []*manifest.Object {
 	for _, name := range []string{"cool-env", "cool-configmap"} {
 		add("ConfigMap", "data", name, map[string]any{"value": "x"})
 	}
-	for _, name := range []string{"cool-secret", "coder-provisionerd-psk", "coder-workspace-proxy-session-token", "authority"} {
-		add("Secret", "stringData", name, map[string]any{"psk": "x", "token": "x", "root.pem": "x"})
+	for _, name := range []string{"cool-secret", "coder-provisionerd-psk", "coder-workspace-proxy-session-token", "authority",
+		"coder-provisionerd-key", "coder-provisioner-key", "other-coder-provisioner-key"} {
+		add("Secret", "stringData", name, map[string]any{"psk": "x", "token": "x", "root.pem": "x", "key": "x", "provisionerd-key": "x"})
 	}
 
 	public, private, err := ed25519.GenerateKey(rand.Reader)

@@ -11,7 +11,7 @@ import (
 func (c *converter) address() v1alpha1.Address {
 	a := v1alpha1.Address{
 		Service:        c.service(),
-		Expose:         ifSet(v1alpha1.Expose{Ingress: c.ingress()}),
+		Expose:         c.expose(),
 		TLS:            ifSet(v1alpha1.PodTLS{SecretNames: c.Coder.TLS.SecretNames}),
 		ReadinessProbe: probe(c.Coder.ReadinessProbe, true),
 		LivenessProbe:  probe(c.Coder.LivenessProbe, false),
@@ -26,22 +26,26 @@ func (c *converter) accessURL() v1alpha1.URL {
 	switch {
 	case c.sets(env.AccessURL):
 	case c.Coder.EnvUseClusterAccessURL && !c.Coder.WorkspaceProxy && c.variable(env.AccessURL).Name == "":
-		scheme := "http"
-		if len(c.Coder.TLS.SecretNames) > 0 {
-			scheme = "https"
-		}
-		url := scheme + "://" + chartName + "." + c.namespace + ".svc.cluster.local"
-		c.Coder.Env = append([]corev1.EnvVar{env.Text(env.AccessURL, url)}, c.Coder.Env...)
+		c.Coder.Env = append([]corev1.EnvVar{env.Text(env.AccessURL, c.clusterURL())}, c.Coder.Env...)
 	case !c.maySet(env.AccessURL):
 		c.notes.add("coder.envUseClusterAccessURL", msgNoAccessURL, env.AccessURL)
 	}
 	return c.takeURL(env.AccessURL)
 }
 
+// clusterURL is where both charts look for Coder by default.
+func (c *converter) clusterURL() string {
+	scheme := "http"
+	if len(c.Coder.TLS.SecretNames) > 0 {
+		scheme = "https"
+	}
+	return scheme + "://" + serverName + "." + c.namespace + ".svc.cluster.local"
+}
+
 func (c *converter) service() *v1alpha1.Service {
 	v := c.Coder.Service
 	if !v.Enable {
-		c.notes.add("coder.service", msgAlwaysService, chartName)
+		c.notes.add("coder.service", msgAlwaysService, serverName)
 		return nil
 	}
 	s := &v1alpha1.Service{
@@ -52,7 +56,7 @@ func (c *converter) service() *v1alpha1.Service {
 
 	why := "the chart ignores it for a Service of type " + string(v.Type)
 	policy := unless(v.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster)
-	if v.Type == corev1.ServiceTypeLoadBalancer {
+	if v.Type == corev1.ServiceTypeLoadBalancer || hasVariable(v.Type) {
 		s.ExternalTrafficPolicy, s.LoadBalancerIP, s.LoadBalancerClass = policy, v.LoadBalancerIP, v.LoadBalancerClass
 	} else {
 		c.skip("coder.service.externalTrafficPolicy", policy, why)
@@ -65,43 +69,6 @@ func (c *converter) service() *v1alpha1.Service {
 }
 
 func port(n number) *v1alpha1.Port { return ifSet(v1alpha1.Port(ptr.Deref(n.Value, 0))) }
-
-func (c *converter) ingress() *v1alpha1.Ingress {
-	v := c.Coder.Ingress
-	switch {
-	case !v.Enable:
-		c.skip("coder.ingress", v, "coder.ingress.enable is false")
-		return nil
-	case v.Host == "" && !c.sets(env.AccessURL):
-		c.notes.add("coder.ingress", msgIngressNeedsHost)
-		return nil
-	case v.Host == "":
-		c.notes.add("coder.ingress.host", msgHostFromURL)
-	}
-	in := &v1alpha1.Ingress{
-		Hosts:       v1alpha1.Hosts{Host: v.Host, WildcardHost: v.WildcardHost},
-		ClassName:   v.ClassName,
-		Annotations: c.annotations("coder.ingress.annotations", v.Annotations),
-	}
-
-	wildcard := v.WildcardHost != "" || c.sets(env.WildcardAccessURL)
-	switch {
-	case v.WildcardHost != "" && !c.maySet(env.WildcardAccessURL):
-		c.notes.add("coder.ingress.wildcardHost", msgWildcardSetsURL, env.WildcardAccessURL)
-	case v.WildcardHost == "" && wildcard:
-		c.notes.add("coder.ingress.wildcardHost", msgWildcardRouted, env.WildcardAccessURL)
-	}
-
-	if !v.TLS.Enable {
-		c.skip("coder.ingress.tls", v.TLS, "coder.ingress.tls.enable is false")
-		return in
-	}
-	if wildcard && v.TLS.SecretName != "" && v.TLS.WildcardSecretName == "" {
-		c.notes.add("coder.ingress.tls.wildcardSecretName", msgWildcardCert, v.TLS.SecretName)
-	}
-	in.TLS = &v1alpha1.IngressTLS{SecretName: v.TLS.SecretName, WildcardSecretName: v.TLS.WildcardSecretName}
-	return in
-}
 
 // probe leaves out the switch where it is our default.
 func probe(p v1alpha1.Probe, ours bool) *v1alpha1.Probe {

@@ -3,6 +3,7 @@ package helm
 import (
 	"reflect"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -12,21 +13,30 @@ import (
 	"github.com/coderplane/coderplane/internal/part/names"
 )
 
+// serverName names the chart's Service and its routes, whatever the release is called.
+const serverName = "coder"
+
 // A converter states the chart's defaults wherever ours differ, so that adoption changes little.
 type converter struct {
 	*values
 
 	notes *Notes
 	// version is that of the chart, or empty.
-	namespace, version string
+	chart, namespace, version string
 }
 
 func (c *converter) objects() []any {
-	if c.NameOverride != "" && c.NameOverride != chartName {
+	for i := range c.ExtraTemplates {
+		c.notes.add(check.Item("extraTemplates", i), msgCopyObject)
+	}
+	if c.chart == ChartProvisioner {
+		return c.provisioner()
+	}
+	if c.NameOverride != "" && c.NameOverride != serverName {
 		c.notes.add("nameOverride", msgNameOverride, c.NameOverride)
 	}
-	for i := range c.ExtraTemplates {
-		c.notes.add(check.Item("extraTemplates", i), msgExtraTemplate)
+	if secret := c.ProvisionerDaemon.PSKSecretName; secret != "" {
+		c.Coder.Env = append([]corev1.EnvVar{env.Secret(envPSK, secret, "psk")}, c.Coder.Env...)
 	}
 	if c.Coder.WorkspaceProxy {
 		return []any{c.proxy()}
@@ -35,7 +45,7 @@ func (c *converter) objects() []any {
 }
 
 func (c *converter) controlPlane() []any {
-	xr := &v1alpha1.CoderControlPlane{TypeMeta: kind(v1alpha1.KindControlPlane), ObjectMeta: meta(c.namespace, chartName)}
+	xr := &v1alpha1.CoderControlPlane{TypeMeta: kind(v1alpha1.KindControlPlane), ObjectMeta: meta(c.namespace, serverName)}
 	c.keepSignIn(c.checkDatabase())
 	xr.Spec.Address = c.address()
 	xr.Spec.Workload = c.workload("coderd", "server")
@@ -44,12 +54,12 @@ func (c *converter) controlPlane() []any {
 		xr.Spec.EnvUseClusterAccessURL = new(false)
 	}
 	xr.Spec.RBAC = c.ownRights()
-	return append([]any{xr}, c.otherRights()...)
+	return append([]any{xr}, c.otherRights(serverName)...)
 }
 
 func (c *converter) proxy() any {
-	xr := &v1alpha1.WorkspaceProxy{TypeMeta: kind(v1alpha1.KindWorkspaceProxy), ObjectMeta: meta(c.namespace, chartName)}
-	c.notes.add("coder.workspaceProxy", msgProxyNotAdopted, names.Proxy(chartName))
+	xr := &v1alpha1.WorkspaceProxy{TypeMeta: kind(v1alpha1.KindWorkspaceProxy), ObjectMeta: meta(c.namespace, serverName)}
+	c.notes.add("coder.workspaceProxy", msgProxyNotAdopted, names.Proxy(serverName))
 	xr.Spec.ProxySessionTokenSecretRef = c.takeToken()
 	xr.Spec.PrimaryAccessURL = c.takeURL(envPrimaryURL)
 	xr.Spec.Address = c.address()

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/runtime"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/coderplane/coderplane/internal/part/check"
@@ -19,20 +21,14 @@ import (
 const maxUnknown = 100
 
 // decodeValues lays the user's values over the chart's defaults, and notes each key that has no place.
-func decodeValues(user tree, notes *Notes) (*values, error) {
-	if len(user) == 0 {
-		notes.add("VALUES", msgNoValues)
-	}
-	base, err := documents([]byte(defaults))
+func decodeValues(chart string, user tree, numbers standIns, notes *Notes) (*values, error) {
+	base, err := documents([]byte(defaults[chart]))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the chart's defaults: %w", err)
 	}
-	all := merge(append(base, user)...)
-	dropNulls(all)
-	spellRights(all)
-
-	v := &values{}
-	unknown, err := decode(all, v)
+	user = runtime.DeepCopyJSON(user)
+	dropIgnored(chart, user, notes)
+	v, unknown, err := typed(merge(append(base, user)...), numbers)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +38,72 @@ func decodeValues(user tree, notes *Notes) (*values, error) {
 	for _, path := range unknown {
 		notes.add(path, msgUnknownKey)
 	}
+
+	// A false or a null shows only against the defaults, and a value that repeats a default only without them.
+	alone, _, _ := typed(user, numbers)
+	plain, _, _ := typed(merge(base...), numbers)
+	if sameSettings(alone, &values{}) && sameSettings(v, plain) {
+		return nil, nothingCarried(*notes)
+	}
 	return v, nil
+}
+
+func sameSettings(a, b *values) bool {
+	return equality.Semantic.DeepEqual([]any{a.Coder, a.ProvisionerDaemon}, []any{b.Coder, b.ProvisionerDaemon})
+}
+
+func nothingCarried(notes Notes) error {
+	lines := []string{msgNothingCarried}
+	for _, n := range notes {
+		lines = append(lines, n.String())
+	}
+	return errors.New(strings.Join(lines, "\n  "))
+}
+
+// typed returns the values in a tree, and the paths of the keys that have no place.
+func typed(all tree, numbers standIns) (v *values, unknown []string, err error) {
+	dropNulls(all)
+	spellRights(all)
+	respell(all, numbers, func(part any) bool {
+		_, err := unmarshal(part, &values{})
+		return err != nil
+	})
+	v = &values{}
+	unknown, err = decode(all, v)
+	return v, unknown, err
+}
+
+// respell mends each part that fails for its type alone: templates can't tell {} from [], and Flux makes a number
+// of a variable before they see it.
+func respell(node any, numbers standIns, fails func(any) bool) any {
+	if !fails(node) {
+		return node
+	}
+	other := node
+	switch node := node.(type) {
+	case tree:
+		for key, child := range node {
+			node[key] = respell(child, numbers, func(part any) bool { return fails(tree{key: part}) })
+		}
+		if len(node) == 0 {
+			other = []any{}
+		}
+	case []any:
+		for i, item := range node {
+			node[i] = respell(item, numbers, func(part any) bool { return fails([]any{part}) })
+		}
+		if len(node) == 0 {
+			other = tree{}
+		}
+	case string:
+		if hasVariable(node) {
+			other = numbers.number(node)
+		}
+	}
+	if fails(other) {
+		return node
+	}
+	return other
 }
 
 // spellRights writes out what the chart reads into rights: a lone rule is a list of one, and a null
@@ -58,10 +119,7 @@ func spellRights(all tree) {
 				holder[key] = none
 			}
 		}
-		switch rule, lone := holder["extraRules"].(tree); {
-		case lone && len(rule) == 0:
-			holder["extraRules"] = []any{}
-		case lone:
+		if rule, _ := holder["extraRules"].(tree); len(rule) > 0 {
 			holder["extraRules"] = []any{rule}
 		}
 	}
@@ -127,7 +185,7 @@ func cure(err error) string {
 	case reflect.String:
 		return "must be a string: put it in quotes"
 	case reflect.Bool:
-		return "must be true or false, without quotes"
+		return "must be true or false, without quotes, and not a variable"
 	case reflect.Slice:
 		return "must be a list: start each entry with -"
 	case reflect.Int32, reflect.Int64:

@@ -15,6 +15,7 @@ const (
 	envPrimaryURL    = "CODER_PRIMARY_ACCESS_URL"
 	envProxyToken    = "CODER_PROXY_SESSION_TOKEN"
 	envDefaultGitHub = "CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE"
+	envPSK           = "CODER_PROVISIONER_DAEMON_PSK"
 	envPprofAddress  = "CODER_PPROF_ADDRESS"
 	envPprofEnable   = "CODER_PPROF_ENABLE"
 
@@ -49,14 +50,11 @@ func (c *converter) removeVariable(name string) {
 func (c *converter) variables() []corev1.EnvVar {
 	var chart []corev1.EnvVar
 	switch {
-	case c.sets(envPprofAddress):
+	case c.sets(envPprofAddress), c.chart == ChartProvisioner:
 	case c.sets(envPprofEnable):
 		chart = append(chart, env.Text(envPprofAddress, chartPprofAddress))
 	case c.maySet(envPprofEnable):
 		c.notes.add("coder.envFrom", msgPprofLoopback, envPprofEnable, envPprofAddress, chartPprofAddress)
-	}
-	if secret := c.ProvisionerDaemon.PSKSecretName; secret != "" {
-		chart = append(chart, env.Secret("CODER_PROVISIONER_DAEMON_PSK", secret, "psk"))
 	}
 	return append(chart, c.Coder.Env...)
 }
@@ -65,8 +63,12 @@ func (c *converter) variables() []corev1.EnvVar {
 // envFrom, which outranks a field but not a variable.
 func (c *converter) takeURL(name string) v1alpha1.URL {
 	url, checker := v1alpha1.URL(c.variable(name).Value), &check.Checker{}
-	checker.URL(name, url)
-	if url == "" || checker.Err() != nil || strings.Contains(string(url), "$") || len(c.Coder.EnvFrom) > 0 {
+	if !hasVariable(url) {
+		checker.URL(name, url)
+	}
+	// Kubernetes expands $(NAME) and $$ in a variable.
+	expands := strings.Contains(string(url), "$(") || strings.Contains(string(url), "$$")
+	if url == "" || checker.Err() != nil || expands || len(c.Coder.EnvFrom) > 0 {
 		return ""
 	}
 	c.removeVariable(name)
@@ -80,7 +82,7 @@ func (c *converter) takeToken() *v1alpha1.SecretKeyRef {
 	if use, ok := env.UseOf(e); ok && !use.ConfigMap {
 		return &v1alpha1.SecretKeyRef{Name: v1alpha1.ObjectName(use.Name), Key: use.Key}
 	}
-	ref := &v1alpha1.SecretKeyRef{Name: chartName + "-proxy-token", Key: "token"}
+	ref := &v1alpha1.SecretKeyRef{Name: serverName + "-proxy-token", Key: "token"}
 	c.notes.add("coder.env", msgNoProxyToken, envProxyToken, ref.Key, ref.Name)
 	return ref
 }

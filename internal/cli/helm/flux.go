@@ -4,15 +4,10 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
@@ -29,6 +24,11 @@ type helmReleaseSpec struct {
 			ValuesFiles []string `json:"valuesFiles"`
 		} `json:"spec"`
 	} `json:"chart"`
+	ChartRef struct {
+		Kind      string `json:"kind"`
+		Name      string `json:"name"`
+		Namespace string `json:"namespace"`
+	} `json:"chartRef"`
 	TargetNamespace string            `json:"targetNamespace"`
 	Values          tree              `json:"values"`
 	ValuesFrom      []valuesReference `json:"valuesFrom"`
@@ -44,78 +44,50 @@ type valuesReference struct {
 	TargetPath string `json:"targetPath"`
 }
 
-var (
-	// exactVersion tells a release of the chart from a range, and from the 0.1.0 of a Git checkout.
-	exactVersion = regexp.MustCompile(`^=?v?([1-9]\d*\.\d+\.\d+(?:-rc\.\d+)?)$`)
-	// plainPath is a path of `helm --set` with no escapes.
-	plainPath = regexp.MustCompile(`^[\w/-]+(\[\d{1,3}\]|\.[\w/-]+)*$`)
-	// variable is what a Kustomization's postBuild substitutes.
-	variable = regexp.MustCompile(`(?:^|[^$])(\$\{\w+)[^}]*\}`)
-)
-
-func readFlux(content []byte, notes *Notes) (release, error) {
-	objects, err := manifest.Parse(content)
-	if err != nil {
-		return release{}, err
-	}
-	hr, err := findHelmRelease(objects)
-	if err != nil {
-		return release{}, err
-	}
-	if hr.Object["sops"] != nil {
-		return release{}, fmt.Errorf(msgEncrypted, manifest.Name(hr))
-	}
+// readFlux returns the release of a HelmRelease, if it is one of Coder. The objects hold what it refers to.
+func readFlux(hr *manifest.Object, objects []*manifest.Object) ([]Release, error) {
 	var typed struct {
 		Spec helmReleaseSpec `json:"spec"`
 	}
-	if _, err := decode(hr.Object, &typed); err != nil {
-		return release{}, err
-	}
+	_, err := decode(hr.Object, &typed)
 	spec := typed.Spec
-	spec.noteRest(notes)
-
-	r := release{namespace: cmp.Or(spec.TargetNamespace, hr.GetNamespace())}
-	if m := exactVersion.FindStringSubmatch(spec.Chart.Spec.Version); m != nil {
-		r.version = m[1]
+	r := Release{origin: manifest.Name(hr), Namespace: cmp.Or(spec.TargetNamespace, hr.GetNamespace())}
+	r.Chart, r.Version = spec.chart(objects, hr.GetNamespace())
+	spec.noteRest(&r.notes)
+	if err == nil {
+		r.Values, err = spec.allValues(objects, hr.GetNamespace(), &r.notes)
 	}
-	if r.values, err = spec.allValues(objects, hr.GetNamespace(), notes); err != nil {
-		return release{}, err
+	if !r.ofCoder() {
+		return nil, nil
 	}
-	text, err := json.Marshal(r.values)
-	for _, m := range variable.FindAllSubmatch(text, -1) {
-		notes.add(string(m[1])+"}", msgNotSubstituted)
-	}
-	return r, err
+	return []Release{r}, err
 }
 
-func findHelmRelease(objects []*manifest.Object) (*manifest.Object, error) {
-	var named, unnamed []*manifest.Object
+// chart returns a name and a version. Those of a chartRef are in the source that it names.
+func (s helmReleaseSpec) chart(objects []*manifest.Object, namespace string) (name, version string) {
+	name, version = cmp.Or(s.Chart.Spec.Chart, s.ChartRef.Name), s.Chart.Spec.Version
+	if o := lookUp(objects, s.ChartRef.Kind, cmp.Or(s.ChartRef.Namespace, namespace), s.ChartRef.Name); o != nil {
+		name = cmp.Or(manifest.String(o, "spec", "url"), manifest.String(o, "spec", "chart"))
+		version = cmp.Or(manifest.String(o, "spec", "ref", "semver"), manifest.String(o, "spec", "ref", "tag"),
+			manifest.String(o, "spec", "version"))
+	}
+	return path.Base(name), exact(version)
+}
+
+// lookUp returns an object, or nil. Kustomize may set the namespaces later, so an empty one matches any.
+func lookUp(objects []*manifest.Object, kind, namespace, name string) *manifest.Object {
 	for _, o := range objects {
-		if o.GetKind() != "HelmRelease" || o.GroupVersionKind().Group != "helm.toolkit.fluxcd.io" {
-			continue
-		}
-		switch chart := manifest.String(o, "spec", "chart", "spec", "chart"); {
-		case path.Base(chart) == chartName, manifest.String(o, "spec", "chartRef", "name") == chartName:
-			named = append(named, o)
-		case chart == "":
-			unnamed = append(unnamed, o) // Only the source that chartRef names knows.
+		near := namespace == "" || cmp.Or(o.GetNamespace(), namespace) == namespace
+		if near && o.GetKind() == kind && o.GetName() == name {
+			return o
 		}
 	}
-	if named == nil {
-		named = unnamed
-	}
-	switch len(named) {
-	case 0:
-		return nil, errors.New(msgNoHelmRelease)
-	case 1:
-		return named[0], nil
-	}
-	return nil, fmt.Errorf(msgTwoReleases, manifest.Name(named[0]), manifest.Name(named[1]))
+	return nil
 }
 
 func (s helmReleaseSpec) noteRest(notes *Notes) {
 	if s.Chart.Spec.ValuesFile != "" || len(s.Chart.Spec.ValuesFiles) > 0 {
-		notes.add("spec.chart.spec.valuesFiles", msgValuesFiles)
+		notes.add("spec.chart.spec.valuesFiles", msgValuesFiles, "spec.values")
 	}
 	if len(s.PostRenderers) > 0 {
 		notes.add("spec.postRenderers", msgPostRenderers)
@@ -131,7 +103,7 @@ func (s helmReleaseSpec) noteRest(notes *Notes) {
 // allValues merges as Flux does: the references in order, then the inline values, then each targetPath.
 func (s helmReleaseSpec) allValues(objects []*manifest.Object, namespace string, notes *Notes) (tree, error) {
 	var layers []tree
-	var targets [][2]string
+	var targets []func(tree)
 	for i, ref := range s.ValuesFrom {
 		field := check.Item("spec.valuesFrom", i)
 		text, err := ref.read(objects, namespace)
@@ -139,42 +111,36 @@ func (s helmReleaseSpec) allValues(objects []*manifest.Object, namespace string,
 			notes.add(field, msgValuesMissing, err)
 			continue
 		}
-		switch {
-		case ref.TargetPath == "":
-			docs, err := documents([]byte(text))
-			if err != nil {
-				return nil, fmt.Errorf("%s: %s %q: %w", field, ref.Kind, ref.Name, err)
-			}
-			layers = append(layers, docs...)
-		case plainPath.MatchString(ref.TargetPath) && !strings.HasPrefix(text, "{") && !strings.Contains(text, `\`):
-			targets = append(targets, [2]string{ref.TargetPath, text})
-		default:
-			notes.add(field, msgSetSyntax, ref.TargetPath)
-			continue
-		}
 		if ref.Kind == "Secret" {
 			notes.add(field, msgSecretInOutput, ref.Name)
 		}
+		if ref.TargetPath != "" {
+			targets = append(targets, func(values tree) {
+				if !set(values, ref.TargetPath, targetValue(text)) {
+					notes.add(field, msgCannotSet, ref.TargetPath, "spec.values")
+				}
+			})
+			continue
+		}
+		docs, err := documents([]byte(text))
+		if err != nil {
+			return s.Values, fmt.Errorf("%s: %s %q: %w", field, ref.Kind, ref.Name, err)
+		}
+		layers = append(layers, docs...)
 	}
 
 	values := merge(append(layers, s.Values)...)
-	for _, t := range targets {
-		if err := fieldpath.Pave(values).SetValue(t[0], scalar(t[1])); err != nil {
-			return nil, fmt.Errorf("spec.valuesFrom: cannot set the targetPath %s: %w", t[0], err)
-		}
+	for _, target := range targets {
+		target(values)
 	}
 	return values, nil
 }
 
 func (r valuesReference) read(objects []*manifest.Object, namespace string) (string, error) {
-	i := slices.IndexFunc(objects, func(o *manifest.Object) bool {
-		return o.GetKind() == r.Kind && o.GetName() == r.Name &&
-			(namespace == "" || cmp.Or(o.GetNamespace(), namespace) == namespace)
-	})
-	if i < 0 {
+	o, key := lookUp(objects, r.Kind, namespace, r.Name), cmp.Or(r.ValuesKey, "values.yaml")
+	if o == nil {
 		return "", fmt.Errorf("%s %q is not in the file", r.Kind, r.Name)
 	}
-	o, key := objects[i], cmp.Or(r.ValuesKey, "values.yaml")
 	if o.Object["sops"] != nil {
 		return "", fmt.Errorf("%s is encrypted", manifest.Name(o))
 	}
@@ -195,21 +161,10 @@ func (r valuesReference) read(objects []*manifest.Object, namespace string) (str
 	return string(plain), nil
 }
 
-// scalar gives text the type that Flux does: a string if it is quoted, else what `helm --set` makes of it.
-func scalar(text string) any {
+// targetValue gives text the type that Flux does: a string if it is quoted, else what `helm --set` makes of it.
+func targetValue(text string) any {
 	if len(text) > 1 && strings.ContainsAny(text[:1], `'"`) && text[0] == text[len(text)-1] {
 		return text[1 : len(text)-1]
 	}
-	switch strings.ToLower(text) {
-	case "true":
-		return true
-	case "false":
-		return false
-	case "null":
-		return nil
-	}
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil && (text[0] != '0' || text == "0") {
-		return n
-	}
-	return text
+	return scalar(text)
 }

@@ -1,10 +1,11 @@
-// Package helm turns the values of Coder's Helm chart into the composites that run the same Coder.
+// Package helm turns the values of Coder's Helm charts into the composites that run the same Coder.
 package helm
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,12 +18,9 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
-// chartName names the chart, its Service and its Ingress, whatever the release is called.
-const chartName = "coder"
-
-// A Result is what takes the place of a release.
+// A Result is what takes the place of some releases.
 type Result struct {
-	// Objects start with the control plane or the proxy.
+	// Objects of each release start with its control plane, proxy or provisioner.
 	Objects []*manifest.Object
 	Notes   Notes
 }
@@ -35,6 +33,8 @@ type Note struct {
 	Text string
 }
 
+func (n Note) String() string { return n.Path + ": " + n.Text + "." }
+
 // Notes are in the order in which they were taken.
 type Notes []Note
 
@@ -42,76 +42,110 @@ func (n *Notes) add(path, format string, a ...any) {
 	*n = append(*n, Note{Path: path, Text: fmt.Sprintf(format, a...)})
 }
 
-// Import reads a values file, or a stream with a Flux HelmRelease. The namespace may be empty.
-// Whatever it returns passes the XRDs' rules and the function's.
-func Import(ctx context.Context, content []byte, namespace string) (*Result, error) {
-	res, err := translate(content, namespace)
+// Import returns what takes the place of the releases, in their own namespaces unless one is given.
+// Whatever it returns passes the XRDs' rules and the function's, but for the fields that hold a variable of Flux.
+func Import(ctx context.Context, releases []Release, namespace string) (*Result, error) {
+	res, err := translate(releases, namespace)
 	if err != nil {
 		return nil, err
 	}
 	for _, o := range res.Objects {
-		if err := accepted(ctx, o.DeepCopy()); err != nil {
-			return nil, fmt.Errorf(msgRefused, manifest.Name(o), strings.ReplaceAll(err.Error(), "\n", "\n  "))
+		if faults := refusals(ctx, o); len(faults) > 0 {
+			return nil, fmt.Errorf(msgRefused, manifest.Name(o), strings.Join(faults, "\n  "))
 		}
 	}
 	return res, nil
 }
 
-func translate(content []byte, namespace string) (*Result, error) {
+func translate(releases []Release, namespace string) (*Result, error) {
 	res := &Result{}
-	r, err := readRelease(content, &res.Notes)
-	if err != nil {
-		return nil, err
+	for _, r := range releases {
+		origin := ""
+		if len(releases) > 1 {
+			origin = r.origin + ": "
+		}
+		r.Namespace, r.notes = cmp.Or(namespace, r.Namespace, ChartServer), slices.Clone(r.notes)
+		objects, err := r.objects()
+		if err != nil {
+			return nil, fmt.Errorf("%s%w", origin, err)
+		}
+		for _, o := range objects {
+			if manifest.Find(res.Objects, o) != nil {
+				return nil, fmt.Errorf(msgTwoReleases, r.origin, manifest.Name(o), o.GetNamespace())
+			}
+		}
+		res.Objects = append(res.Objects, objects...)
+		for _, n := range r.notes {
+			res.Notes = append(res.Notes, Note{Path: origin + n.Path, Text: n.Text})
+		}
 	}
-	v, err := decodeValues(r.values, &res.Notes)
-	if err != nil {
-		return nil, err
+	for _, name := range variablesIn(res.Objects) {
+		res.Notes.add("${"+name+"}", msgNotSubstituted, name)
 	}
+	return res, nil
+}
 
-	c := &converter{
-		values:    v,
-		notes:     &res.Notes,
-		namespace: cmp.Or(namespace, r.namespace, chartName),
-		version:   r.version,
+func (r *Release) objects() ([]*manifest.Object, error) {
+	chart, numbers := r.chart(), standIns{}
+	v, err := decodeValues(chart, r.Values, numbers, &r.notes)
+	if err != nil {
+		return nil, err
 	}
+	v.NameOverride = cmp.Or(v.NameOverride, r.alias)
+	c := &converter{values: v, notes: &r.notes, chart: chart, namespace: r.Namespace, version: r.Version}
+
+	var objects []*manifest.Object
 	for _, typed := range c.objects() {
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
 		if err != nil {
 			return nil, fmt.Errorf("cannot encode %T: %w", typed, err)
 		}
 		delete(fields, "status")
-		res.Objects = append(res.Objects, &manifest.Object{Object: fields})
+		numbers.restore(fields)
+		objects = append(objects, &manifest.Object{Object: fields})
 	}
 	if c.keepsCapabilities() {
 		// The Go type omits an empty list.
-		err = unstructured.SetNestedSlice(res.Objects[0].Object, []any{}, "spec", "securityContext", "capabilities", "drop")
+		err = unstructured.SetNestedSlice(objects[0].Object, []any{}, "spec", "securityContext", "capabilities", "drop")
 	}
-	return res, err
+	return objects, err
 }
 
-var emptyCluster = func(observed.Selector) ([]observed.Resource, bool) { return nil, true }
-
-// accepted returns why a composite would be refused in a cluster with no policy.
-func accepted(ctx context.Context, o *manifest.Object) error {
+// refusals returns why a composite would be refused in a cluster with no policy, whatever its variables hold.
+func refusals(ctx context.Context, o *manifest.Object) []string {
 	if !admission.Ours(o) {
 		return nil
 	}
+	for _, judge := range []func(context.Context, *manifest.Object) error{admit, composeOnce} {
+		err := judge(ctx, o.DeepCopy())
+		if err == nil {
+			continue
+		}
+		faults := slices.DeleteFunc(strings.Split(err.Error(), "\n"), func(fault string) bool {
+			field, _, _ := strings.Cut(fault, ": ")
+			return awaitsVariable(o, field)
+		})
+		if len(faults) > 0 {
+			return faults
+		}
+	}
+	return nil
+}
+
+func admit(ctx context.Context, o *manifest.Object) error {
 	def, err := admission.Define(o.GetKind())
 	if err != nil {
 		return err
 	}
-	spec, _, err := unstructured.NestedMap(o.Object, "spec")
-	if err != nil {
-		return err
-	}
-	if err := def.Admit(ctx, o); err != nil {
-		return err
-	}
+	return def.Admit(ctx, o)
+}
 
+func composeOnce(_ context.Context, o *manifest.Object) error {
 	xr := plan.Composite{Kind: o.GetKind(), Name: o.GetName(), Namespace: o.GetNamespace()}
-	_, err = compose.Compose(compose.Request{
+	emptyCluster := func(observed.Selector) ([]observed.Resource, bool) { return nil, true }
+	_, err := compose.Compose(compose.Request{
 		Observed: observed.New(xr, nil, emptyCluster),
-		Spec:     spec,
+		Spec:     manifest.Child(o.Object, "spec"),
 		Status:   func(any) error { return nil },
 	})
 	return err

@@ -31,6 +31,11 @@ func helmRelease(spec string) string {
 	return "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: coder, namespace: flux}\nspec: {" + spec + "}\n"
 }
 
+func application(spec string) string {
+	return "---\napiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: team, namespace: argocd}\n" +
+		"spec: {destination: {namespace: dev}, " + spec + "}\n"
+}
+
 func source(kind, name, content string) string {
 	return fmt.Sprintf("---\n{apiVersion: v1, kind: %s, metadata: {name: %s}, %s}\n", kind, name, content)
 }
@@ -56,12 +61,172 @@ var cases = map[string]struct {
 	args   args
 	want   want
 }{
-	"Empty": {
-		reason: "With no values there is no version to state and no database to keep, and GitHub sign-in would give a new one away.",
+	"Empty":      {reason: "An export that failed must not pass for a release.", want: want{err: "holds no value of Coder's charts"}},
+	"OnlyTheKey": {reason: "Nor must a file whose values lost their indentation.", args: args{input: "coder:\nreplicaCount: 2"}, want: want{err: "holds no value"}},
+	"OnlyUnknown": {
+		reason: "Nor must the values of another chart, and the error says what was there.",
+		args:   args{input: "replicaCount: 2\ncoder: {replicas: 2}\nextraTemplates: [a]"},
+		want:   want{err: "coder.replicas: not carried"},
+	},
+	"OnlyMissing": {
+		reason: "Nor a HelmRelease whose values are all elsewhere.",
+		args:   args{input: helmRelease("chart: {spec: {chart: coder, version: 2.30.0}}, valuesFrom: [{kind: Secret, name: a}]")},
+		want:   want{err: `Secret "a" is not in the file`},
+	},
+	"OnlyADefault": {
+		reason: "Here there is no version to state and no database to keep, and GitHub sign-in would give a new one away.",
+		args:   args{input: "coder: {replicaCount: 1}"},
 		want: want{
 			fields: map[string]string{"spec.image": absent, "spec.extraEnv": absent, "spec.adoptExisting": "true", "metadata.namespace": `"coder"`},
-			notes:  []string{"VALUES", "coder.env", "coder.image.tag"},
+			notes:  []string{"coder.env", "coder.image.tag"},
 		},
+	},
+	"OnlyAFalse": {
+		reason: "Turning a default off is a value too.",
+		args:   args{input: "coder: {serviceAccount: {workspacePerms: false}}"},
+		want:   want{fields: map[string]string{"spec.rbac.workspacePerms": "false"}, notes: []string{"coder.env", "coder.image.tag"}},
+	},
+	"EmptyOfTheOtherKind": {
+		reason: "Templates can't tell {} from [], at any depth, and an empty map that means something stays.",
+		args: args{input: with(`tolerations: {}, nodeSelector: [], affinity: [], certs: {secrets: {}}, serviceAccount: {extraRules: {}},
+			volumes: [{name: a, emptyDir: {}}], initContainers: [{name: a, image: a, env: {}}], env: [` + database + `]`)},
+		want: want{fields: map[string]string{
+			"spec.tolerations": absent, "spec.nodeSelector": absent, "spec.affinity": absent, "spec.volumes[0].emptyDir": "{}",
+			"spec.initContainers[0].env": absent,
+		}},
+	},
+	"Variables": {
+		reason: "Flux's variables stay as they are written, wherever a string or a number goes, and each is listed once.",
+		args: args{with(`env: [` + database + `, {name: CODER_ACCESS_URL, value: "https://a.${D:=example.com}"}, {name: A, value: "$${NOT}"}],
+			ingress: {enable: true, host: "${H}${D:-example.com}"}, podLabels: {team: "${T}"}, replicaCount: "${N}",
+			service: {type: "${S}", loadBalancerIP: 192.0.2.1}, resources: {limits: {memory: "${N}Gi"}}`), "${NS}"},
+		want: want{
+			fields: map[string]string{
+				"spec.accessURL": `"https://a.${D:=example.com}"`, "spec.expose.ingress.host": `"${H}${D:-example.com}"`,
+				"spec.podLabels.team": `"${T}"`, "spec.replicas": `"${N}"`, "spec.resources.limits.memory": `"${N}Gi"`,
+				"spec.service": `{"loadBalancerIP":"192.0.2.1","type":"${S}"}`, "metadata.namespace": `"${NS}"`,
+			},
+			notes: []string{"${D}", "${H}", "${N}", "${NS}", "${S}", "${T}"},
+		},
+	},
+	"VariableBesideAFault": {
+		reason: "A variable excuses only its own field.",
+		args:   args{input: with(`priorityClassName: "${P}", service: {type: ExternalName}`)},
+		want:   want{err: "spec.service.type"},
+	},
+	"VariableAsSwitch": {
+		reason: "It decides what the spec holds.",
+		args:   args{input: with(`ingress: {enable: "${ON}"}`)},
+		want:   want{err: "coder.ingress.enable: must be true or false, without quotes, and not a variable"},
+	},
+	"Wrapper": {
+		reason: "A wrapper's version is not Coder's, and what else it installs is listed.",
+		args: args{input: helmRelease(`chart: {spec: {chart: coder, version: 1.2.3}}, values: {postgresql: {a: b},
+			coder: {enabled: true, global: {}, coder: {replicaCount: 2, env: [` + database + `]}}}`)},
+		want: want{fields: map[string]string{"spec.replicas": "2", "spec.image": absent}, notes: []string{"coder", "postgresql", "coder.image.tag"}},
+	},
+	"WrapperOfBoth": {
+		reason: "Each enabled dependency is imported, and an alias names its Deployment.",
+		args: args{input: "---\n{a: {" + with("replicaCount: 2") + "}, b: {" + with("env: []") + ", provisionerDaemon: {keySecretName: k}}, c: {enabled: false, " +
+			with("replicaCount: 2") + "}}"},
+		want: want{
+			fields: map[string]string{"kind": `"CoderControlPlane"`}, others: []string{"CoderProvisioner coder/b"},
+			notes: []string{"a: a", "a: b", "a: c", "a: nameOverride", "b: values"},
+		},
+	},
+	"OtherChartWithACoderKey": {
+		reason: "A general-purpose chart names its parts after the app.",
+		args:   args{input: helmRelease("chart: {spec: {chart: app}}, values: {controllers: {coder: {annotations: {a: b}, containers: {}}}}")},
+		want:   want{err: "no Flux HelmRelease"},
+	},
+	"Argo": {
+		reason: "Parameters outrank values, and an Application knows its namespace and version.",
+		args: args{input: application(`source: {chart: coder, targetRevision: 2.31.0, helm: {releaseName: team, values: 'coder: {replicaCount: 2, env: [` + database + `]}',
+			parameters: [{name: coder.replicaCount, value: "4"}, {name: 'coder.podLabels.example\.com/a', value: "true", forceString: true},
+				{name: "coder.env[0].value", value: "postgres://other"}, {name: coder.commandArgs, value: "{server}"}]}}`)},
+		want: want{
+			fields: map[string]string{
+				"metadata.namespace": `"dev"`, "spec.image": `"ghcr.io/coder/coder:v2.31.0"`, "spec.replicas": "4",
+				"spec.podLabels": `{"example.com/a":"true"}`, "spec.extraEnv[0].value": `"postgres://other"`,
+			},
+			notes: []string{"spec.source.helm.parameters[3]"},
+		},
+	},
+	"ArgoSources": {
+		reason: "valuesObject replaces values, and what lies in a repository or in another source is listed.",
+		args: args{input: application(`sources: [{ref: files}, {chart: postgresql}, {repoURL: "oci://example.com/coder", path: ., targetRevision: 2.31.0,
+			helm: {valueFiles: [$files/a.yaml], fileParameters: [{name: a}], values: "coder: {replicaCount: 2}", valuesObject: {coder: {env: [` + database + `]}}}}]`)},
+		want: want{
+			fields: map[string]string{"spec.image": `"ghcr.io/coder/coder:v2.31.0"`, "spec.replicas": "1"},
+			notes:  []string{"spec.sources[1]", "spec.sources[2].helm.valueFiles", "spec.sources[2].helm.fileParameters", "spec.sources[2].helm.values"},
+		},
+	},
+	"ArgoGit": {
+		reason: "A Git tag is not a version of Coder.",
+		args:   args{input: application(`source: {path: charts/coder, targetRevision: v1.2.3, helm: {valuesObject: {coder: {env: [` + database + `]}}}}`)},
+		want:   want{fields: map[string]string{"spec.image": absent}, notes: []string{"coder.image.tag"}},
+	},
+	"FluxChartRef": {
+		reason: "The source names the chart and its version.",
+		args: args{input: source("OCIRepository", "a", `spec: {url: "oci://example.com/coder-provisioner", ref: {tag: 2.31.0}}`) +
+			helmRelease("chartRef: {kind: OCIRepository, name: a}, values: {coder: {replicaCount: 2, service: {enable: false}}}")},
+		want: want{
+			fields: map[string]string{"kind": `"CoderProvisioner"`, "spec.image": `"ghcr.io/coder/coder:v2.31.0"`, "spec.coderURL": `"http://coder.flux.svc.cluster.local"`},
+			notes:  []string{"values", "coder.service", "provisionerDaemon.keySecretName"},
+		},
+	},
+	"Provisioner": {
+		reason: "Its values tell the chart.",
+		args: args{input: with(`env: [{name: CODER_URL, value: "https://a.example.com"}]`) +
+			"provisionerDaemon: {keySecretName: a, keySecretKey: b, terminationGracePeriodSeconds: 900}"},
+		want: want{
+			fields: map[string]string{
+				"kind": `"CoderProvisioner"`, "spec.coderURL": `"https://a.example.com"`, "spec.extraEnv": absent,
+				"spec.key": `{"secretKey":"b","secretName":"a"}`, "spec.terminationGracePeriodSeconds": "900",
+			},
+			notes: []string{"values"},
+		},
+	},
+	"ProvisionerWithPSK": {
+		reason: "A spec takes only a key, which has its own tags.",
+		args: args{input: with(`env: [{name: CODER_URL, valueFrom: {secretKeyRef: {name: a, key: b}}}, {name: CODER_PROVISIONERD_TAGS, value: a=b}]`) +
+			"provisionerDaemon: {pskSecretName: a, tags: {a: 1}}"},
+		want: want{
+			fields: map[string]string{"spec.key.secretName": `"coder-provisioner-key"`, "spec.extraEnv[0].name": `"CODER_URL"`, "spec.extraEnv[1]": absent},
+			notes:  []string{"values", "provisionerDaemon.keySecretName", "provisionerDaemon.tags", "coder.env.CODER_PROVISIONERD_TAGS", "coder.env"},
+		},
+	},
+	"ServerWithProvisionerKeys": {
+		reason: "Values with a database are a server's, whatever else they hold.",
+		args:   args{input: with("replicaCount: 2") + "provisionerDaemon: {keySecretName: a}"},
+		want:   want{fields: map[string]string{"kind": `"CoderControlPlane"`}, notes: []string{"provisionerDaemon.keySecretName"}},
+	},
+	"Route": {
+		reason: "What a spec's route lacks is listed.",
+		args: args{input: with(`listenerset: {enable: true}, httproute: {enable: true, host: a.example.com, annotations: {a: b},
+			httpsRedirect: {enable: true}, parentRefs: [{name: a, kind: Gateway, port: 80}, {name: a, port: 443}]}`)},
+		want: want{
+			fields: map[string]string{"spec.expose.gateway": `{"host":"a.example.com","parentRefs":[{"name":"a"}]}`},
+			notes: []string{
+				"coder.listenerset", "coder.httproute.annotations", "coder.httproute.httpsRedirect",
+				"coder.httproute.parentRefs[0].port", "coder.httproute.parentRefs[1].port",
+			},
+		},
+	},
+	"RouteOnAListenerSet": {
+		reason: "Without its kind, the parent would be a Gateway that doesn't exist.",
+		args:   args{input: with("httproute: {enable: true, host: a.example.com, parentRefs: [{kind: ListenerSet, name: coder}]}")},
+		want:   want{fields: map[string]string{"spec.expose": absent}, notes: []string{"coder.httproute"}},
+	},
+	"RouteAndIngress": {
+		reason: "A spec has only one of them.",
+		args:   args{input: with("ingress: {enable: true, host: a.example.com}, httproute: {enable: true, host: a.example.com, parentRefs: [{name: a}]}")},
+		want:   want{fields: map[string]string{"spec.expose": `{"ingress":{"host":"a.example.com"}}`}, notes: []string{"coder.httproute"}},
+	},
+	"EncryptedValues": {
+		reason: "Ciphertext must not be carried as if it were a value.",
+		args:   args{input: with("replicaCount: 2") + "sops: {version: 3.9.0}\n"},
+		want:   want{err: "sops decrypt"},
 	},
 	"Namespace": {
 		reason: "The chart's default URL holds the namespace.",
@@ -238,7 +403,11 @@ func TestImport(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var got want
-			res, err := Import(t.Context(), []byte(tc.args.input), tc.args.namespace)
+			var res *Result
+			releases, err := Read([]byte(tc.args.input))
+			if err == nil {
+				res, err = Import(t.Context(), releases, tc.args.namespace)
+			}
 			switch {
 			case err == nil:
 				got = summarize(t, res, tc.want.fields)
@@ -274,17 +443,26 @@ func summarize(t *testing.T, res *Result, fields map[string]string) want {
 	return got
 }
 
+// unchecked leaves out the check against the XRDs.
+func unchecked(content []byte) (*Result, error) {
+	releases, err := Read(content)
+	if err != nil {
+		return nil, err
+	}
+	return translate(releases, "")
+}
+
 func TestEncodings(t *testing.T) {
 	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	for name, tc := range cases {
-		want, err := translate([]byte(tc.args.input), "")
+		want, err := unchecked([]byte(tc.args.input))
 		if err != nil {
 			continue
 		}
 		crlf := strings.ReplaceAll(tc.args.input, "\n", "\r\n")
 		wide, _ := utf16.String(crlf)
 		for form, input := range map[string]string{"CRLF": crlf, "BOM": "\ufeff" + tc.args.input, "UTF-16": wide} {
-			got, err := translate([]byte(input), "")
+			got, err := unchecked([]byte(input))
 			if diff := cmp.Diff(want, got); err != nil || diff != "" {
 				t.Errorf("%s in %s: error %v: -want, +got:\n%s", name, form, err, diff)
 			}
@@ -298,11 +476,11 @@ func FuzzTranslate(f *testing.F) {
 		f.Add([]byte(tc.args.input))
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
-		res, err := translate(input, "")
+		res, err := unchecked(input)
 		if err != nil {
 			return
 		}
-		again, err := translate(input, "")
+		again, err := unchecked(input)
 		if diff := cmp.Diff(res, again); err != nil || diff != "" {
 			t.Fatalf("the same input: error %v: -first, +second:\n%s", err, diff)
 		}

@@ -1,13 +1,18 @@
 package helm
 
+const cureCopyObject = "copy the object from `helm get manifest`, and apply it yourself"
+
 // Of errors.
 const (
-	msgBadYAML       = "%w: give each key once, indent with plain spaces, and paste nothing but YAML"
-	msgNotMap        = "document %d is not a map: values start with a key such as `coder:`"
-	msgEncrypted     = "%s is encrypted: import the output of `sops decrypt`"
-	msgNoHelmRelease = "it holds Kubernetes objects, but no Flux HelmRelease of the chart coder: " +
-		"give one, or the output of `helm get values RELEASE -o yaml`"
-	msgTwoReleases = "it holds %s and %s: import them one at a time"
+	msgBadYAML   = "%w: give each key once, indent with plain spaces, and paste nothing but YAML"
+	msgNotMap    = "document %d is not a map: values start with a key such as `coder:`"
+	msgEncrypted = "%s is encrypted: import the output of `sops decrypt`"
+	msgNoRelease = "it holds Kubernetes objects, but no Flux HelmRelease or Argo CD Application of Coder's charts: " +
+		"give one, or the values that it uses, or pass --release to read them from the cluster"
+	msgOtherChart     = "its chart %q is not coder or coder-provisioner, and depends on neither: `helm list` shows each chart"
+	msgTwoReleases    = "%s and an earlier release both give %s in the namespace %s: import them one at a time"
+	msgNothingCarried = "it holds no value of Coder's charts, which start with a key such as `coder.env`: " +
+		"check the file, or pass --release to read the values from the cluster"
 	msgManyUnknown = "%d or more keys are unknown, such as %s: check that these are values of the chart coder"
 	msgRefused     = "%s would be refused: change the value that docs/helm.md gives for this field:\n  %s"
 )
@@ -16,26 +21,33 @@ const (
 const (
 	msgDocumentsMerged = "the file's %d documents are merged, as in Helm 4. Helm 3 reads only the first: " +
 		"remove the others if it made the release"
-	msgNoValues   = "holds no values, so this is the chart's defaults alone: check that your export worked"
-	msgUnknownKey = "not carried, since neither the chart nor Kubernetes knows this key: " +
+	msgUnknownKey = "not carried, since neither the chart, up to 2.35, nor Kubernetes knows this key: " +
 		"check its spelling and indentation"
+	msgIgnoredKey       = "not carried, since the chart %s ignores it"
+	msgWrapperKey       = "not carried, since it is for no enabled chart of Coder's: install what it describes yourself"
+	msgWrapperTemplates = "is taken for a dependency. The wrapper's own templates are not carried: " +
+		"go on applying any that it has"
+	msgNotDeployed  = "has the status %s, and revision %d is imported: check that spec.image is the one that runs"
 	msgNameOverride = "not carried, since the Deployment and the Service share a name here. The Service is kept: " +
 		"set spec.image to what runs now, and delete Deployment %q once the new one is ready"
-	msgExtraTemplate   = "not carried: copy the object from `helm get manifest`, and apply it yourself"
+	msgCopyObject      = "not carried: " + cureCopyObject
 	msgProxyNotAdopted = "a proxy's objects are named %s, so the release's are not adopted and a load balancer is new: " +
 		"uninstall the release, apply this, and point DNS at it"
 )
 
-// Of notes on a HelmRelease.
+// Of notes on a HelmRelease or an Application.
 const (
-	msgNotSubstituted = "is not substituted: apply the output through the same Kustomization, or fill it in"
-	msgValuesFiles    = "not read, since they lie in the chart's source: copy their values into spec.values"
-	msgPostRenderers  = "not carried: make the same changes in the spec"
-	msgCommonMetadata = "not carried: use the spec's labels and annotations"
-	msgKubeConfig     = "not carried: apply the output in that cluster"
-	msgValuesMissing  = "its values are missing from the output, since %v: " +
+	msgNotSubstituted = "is kept as it is written: if Flux substitutes it, apply the output through the same " +
+		"Kustomization, and check it with `coderplane render --substitute %s=VALUE`"
+	msgValuesFiles     = "not read, since they lie in a repository: copy their values into %s"
+	msgValuesOutranked = "not carried, since Argo CD ignores it beside valuesObject"
+	msgOtherSource     = "not carried, since it is not one of Coder's charts: keep it in an Application"
+	msgPostRenderers   = "not carried: make the same changes in the spec"
+	msgCommonMetadata  = "not carried: use the spec's labels and annotations"
+	msgKubeConfig      = "not carried: apply the output in that cluster"
+	msgValuesMissing   = "its values are missing from the output, since %v: " +
 		"add that object to the file, after a line of ---"
-	msgSetSyntax      = "not carried, since it uses the escapes or lists of `helm --set`: set %s in spec.values"
+	msgCannotSet      = "not carried, since only a plain path and a plain value of `helm --set` are read: set %s in %s"
 	msgSecretInOutput = "what Secret %q holds is plain text in the output: " +
 		"move credentials to a secretKeyRef before you commit it"
 )
@@ -46,10 +58,15 @@ const (
 		"and never a tunnel: set spec.accessURL to choose it"
 	msgAlwaysService = "not carried, since there is always a Service: " +
 		"it is a ClusterIP one, and takes over any that is named %s"
-	msgIngressNeedsHost = "not carried, since an Ingress needs a host here: set coder.ingress.host, and import again"
-	msgHostFromURL      = "is empty, so the Ingress now answers only to the host of the access URL"
+	msgNeedsHost   = "not carried, since a route needs a host here: set %s.host, and import again"
+	msgHostFromURL = "is empty, so the route now answers only to the host of the access URL"
+	msgOneRoute    = "not carried, since a spec has either an Ingress or an HTTPRoute: " + cureCopyObject
+	msgParentKind  = "not carried, since a spec's route attaches only to Gateways: name one in parentRefs, or " +
+		cureCopyObject
+	msgParentPort       = "not carried, so the route attaches to the listeners of all ports: name one with sectionName"
+	msgRouteAnnotations = "not carried, since a spec's route has none: set them with `kubectl annotate httproute`"
 	msgWildcardSetsURL  = "now also sets %s, which turns on workspace apps at those hosts"
-	msgWildcardRouted   = "is empty, but the Ingress now routes the hosts of %s too"
+	msgWildcardRouted   = "is empty, but the route now serves the hosts of %s too"
 	msgWildcardCert     = "is empty, so the certificate in Secret %q must now cover the wildcard host too"
 )
 
@@ -68,13 +85,23 @@ const (
 
 // Of notes on the workload.
 const (
-	msgProxyImage = "the chart's version is unknown: set spec.image to %s at the version of your server"
-	msgImageKept  = "the chart's version is unknown, so spec.image is left out and the %s image that runs is kept: " +
+	msgSetImage  = "the chart's version is unknown: set spec.image to %s at the version of your server"
+	msgImageKept = "the chart's version is unknown, so spec.image is left out and the %s image that runs is kept: " +
 		"set it to upgrade"
 	msgCommand = "not carried, since the command is always %s: " +
 		"move any preparation to initContainers, or into your image"
 	msgCommandArgs = "not carried, since they don't start with %q: put Coder's flags in spec.extraArgs"
 	msgManagedBy   = "not carried, since it becomes %s"
+)
+
+// Of notes on a provisioner.
+const (
+	msgProvisionerNotAdopted = "are those of the chart coder-provisioner. A provisioner's Deployment is named %s, " +
+		"so the release's is not adopted: uninstall the release, and apply this"
+	msgNoKey = "no Secret gives a provisioner key, and a pre-shared key is not carried: run `coder provisioner keys " +
+		"create %s` with a --tag for each tag, and store what it prints as %q in Secret %q"
+	msgTags             = "not carried, since a key has its own tags: give them to `coder provisioner keys create` with --tag"
+	msgURLStaysVariable = "%s stays a variable, and outranks spec.coderURL: set that to the same address"
 )
 
 // Of notes on rights.

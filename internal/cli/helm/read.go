@@ -6,37 +6,67 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
 // A tree is YAML before it has a type.
 type tree = map[string]any
 
-// A release is what the input says about one install of the chart.
-type release struct {
-	values tree
-	// namespace and the chart's version are empty if unknown.
-	namespace, version string
-}
-
-func readRelease(content []byte, notes *Notes) (release, error) {
+// Read returns the releases of Coder's charts in a values file, or in a stream with Flux HelmReleases or Argo CD
+// Applications.
+func Read(content []byte) ([]Release, error) {
 	docs, err := documents(content)
 	if err != nil {
-		return release{}, err
+		return nil, err
 	}
-	for _, doc := range docs {
-		if doc["apiVersion"] != nil && doc["kind"] != nil {
-			return readFlux(content, notes)
-		}
+	if slices.ContainsFunc(docs, func(doc tree) bool { return doc["apiVersion"] != nil && doc["kind"] != nil }) {
+		return readObjects(content)
+	}
+	r := Release{Values: merge(docs...)}
+	if r.Values["sops"] != nil {
+		return nil, fmt.Errorf(msgEncrypted, "it")
 	}
 	if len(docs) > 1 {
-		notes.add("---", msgDocumentsMerged, len(docs))
+		r.notes.add("---", msgDocumentsMerged, len(docs))
 	}
-	return release{values: merge(docs...)}, nil
+	return r.unwrap(), nil
+}
+
+func readObjects(content []byte) ([]Release, error) {
+	objects, err := manifest.Parse(content)
+	if err != nil {
+		return nil, err
+	}
+	var all []Release
+	for _, o := range objects {
+		var releases []Release
+		switch o.GroupVersionKind().GroupKind().String() {
+		case "HelmRelease.helm.toolkit.fluxcd.io":
+			releases, err = readFlux(o, objects)
+		case "Application.argoproj.io":
+			releases, err = readArgo(o)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", manifest.Name(o), err)
+		}
+		for _, r := range releases {
+			if o.Object["sops"] != nil {
+				return nil, fmt.Errorf(msgEncrypted, manifest.Name(o))
+			}
+			all = append(all, r.unwrap()...)
+		}
+	}
+	if all == nil {
+		return nil, errors.New(msgNoRelease)
+	}
+	return all, nil
 }
 
 // documents returns the documents of a stream that aren't empty, with scalars as Helm reads them.

@@ -27,8 +27,8 @@ func rights(deployments bool) v1alpha1.WorkspaceRights {
 	return v1alpha1.WorkspaceRights{EnableDeployments: &deployments}
 }
 
-// otherRights returns the objects that grant what a control plane can't grant itself.
-func (c *converter) otherRights() []any {
+// otherRights returns the objects that grant what the composite of that name can't grant itself.
+func (c *converter) otherRights(owner string) []any {
 	var objects []any
 	sa := c.Coder.ServiceAccount
 	if sa.WorkspacePerms {
@@ -47,23 +47,27 @@ func (c *converter) otherRights() []any {
 			c.notes.add(path, msgNoPerms)
 		default:
 			seen[ns.Name] = true
-			objects = append(objects, c.access(path, ns)...)
+			objects = append(objects, c.access(owner, path, ns)...)
 		}
 	}
 	return objects
 }
 
-func (c *converter) access(path string, ns namespaceValues) []any {
+func (c *converter) access(owner, path string, ns namespaceValues) []any {
 	sa := c.Coder.ServiceAccount
 	c.notes.add(path, msgBecameAccess, ns.Name)
 	access := &v1alpha1.CoderWorkspaceAccess{
 		TypeMeta:   kind(v1alpha1.KindWorkspaceAccess),
-		ObjectMeta: meta(ns.Name, chartName),
+		ObjectMeta: meta(ns.Name, owner),
 		Spec: v1alpha1.CoderWorkspaceAccessSpec{
-			ControlPlaneRef:    &v1alpha1.NamespacedReference{Name: chartName, Namespace: c.namespace},
-			ServiceAccountName: unless(sa.Name, chartName),
-			WorkspaceRights:    rights(ptr.Deref(ns.EnableDeployments, sa.EnableDeployments)),
+			WorkspaceRights: rights(ptr.Deref(ns.EnableDeployments, sa.EnableDeployments)),
 		},
+	}
+	ref := &v1alpha1.NamespacedReference{Name: v1alpha1.ObjectName(owner), Namespace: c.namespace}
+	if c.chart == ChartProvisioner {
+		access.Spec.ProvisionerRef, access.Spec.ServiceAccountName = ref, sa.Name
+	} else {
+		access.Spec.ControlPlaneRef, access.Spec.ServiceAccountName = ref, unless(sa.Name, serverName)
 	}
 	if ns.ExtraRules == nil {
 		return append([]any{access}, c.extraRole(pathExtraRules, ns.Name, sa.ExtraRules)...)

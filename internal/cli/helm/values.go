@@ -12,14 +12,20 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 )
 
-// values are all that the templates of the chart read.
+// values are all that the templates of the charts read.
 type values struct {
-	Coder             coderValues `json:"coder"`
-	NameOverride      string      `json:"nameOverride"`
-	ProvisionerDaemon struct {
-		PSKSecretName string `json:"pskSecretName"`
-	} `json:"provisionerDaemon"`
-	ExtraTemplates []json.RawMessage `json:"extraTemplates"`
+	Coder             coderValues       `json:"coder"`
+	NameOverride      string            `json:"nameOverride"`
+	ProvisionerDaemon daemonValues      `json:"provisionerDaemon"`
+	ExtraTemplates    []json.RawMessage `json:"extraTemplates"`
+}
+
+type daemonValues struct {
+	PSKSecretName                 string                     `json:"pskSecretName"`
+	KeySecretName                 v1alpha1.ObjectName        `json:"keySecretName"`
+	KeySecretKey                  string                     `json:"keySecretKey"`
+	Tags                          map[string]json.RawMessage `json:"tags"`
+	TerminationGracePeriodSeconds number                     `json:"terminationGracePeriodSeconds"`
 }
 
 type coderValues struct {
@@ -55,10 +61,13 @@ type coderValues struct {
 	Tolerations               []corev1.Toleration               `json:"tolerations"`
 	Affinity                  corev1.Affinity                   `json:"affinity"`
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints"`
+	HostAliases               []corev1.HostAlias                `json:"hostAliases"`
 
 	ServiceAccount serviceAccountValues `json:"serviceAccount"`
 	Service        serviceValues        `json:"service"`
 	Ingress        ingressValues        `json:"ingress"`
+	HTTPRoute      routeValues          `json:"httproute"`
+	ListenerSet    extraObject          `json:"listenerset"`
 	TLS            struct {
 		SecretNames []v1alpha1.ObjectName `json:"secretNames"`
 	} `json:"tls"`
@@ -103,16 +112,42 @@ type serviceValues struct {
 }
 
 type ingressValues struct {
-	Enable       bool                  `json:"enable"`
-	ClassName    v1alpha1.ObjectName   `json:"className"`
-	Host         v1alpha1.Host         `json:"host"`
-	WildcardHost v1alpha1.WildcardHost `json:"wildcardHost"`
-	Annotations  map[string]string     `json:"annotations"`
-	TLS          struct {
+	v1alpha1.Hosts `json:",inline"`
+
+	Enable      bool                `json:"enable"`
+	ClassName   v1alpha1.ObjectName `json:"className"`
+	Annotations map[string]string   `json:"annotations"`
+	TLS         struct {
 		Enable             bool                `json:"enable"`
 		SecretName         v1alpha1.ObjectName `json:"secretName"`
 		WildcardSecretName v1alpha1.ObjectName `json:"wildcardSecretName"`
 	} `json:"tls"`
+}
+
+type routeValues struct {
+	v1alpha1.Hosts `json:",inline"`
+
+	Enable        bool              `json:"enable"`
+	ParentRefs    []parentValues    `json:"parentRefs"`
+	Annotations   map[string]string `json:"annotations"`
+	HTTPSRedirect extraObject       `json:"httpsRedirect"`
+}
+
+type parentValues struct {
+	v1alpha1.ParentRef `json:",inline"`
+
+	Group string `json:"group"`
+	Kind  string `json:"kind"`
+	Port  number `json:"port"`
+}
+
+// An extraObject is a ListenerSet or a redirect, neither of which a spec can describe.
+type extraObject struct {
+	Enable      bool              `json:"enable"`
+	Annotations map[string]string `json:"annotations"`
+	ParentRef   tree              `json:"parentRef"`
+	ParentRefs  []tree            `json:"parentRefs"`
+	Listeners   []tree            `json:"listeners"`
 }
 
 // A number may be quoted or empty, since the chart pastes it into YAML.
@@ -130,33 +165,3 @@ func (n *number) UnmarshalJSON(data []byte) error {
 	n.Value = new(int32(parsed))
 	return nil
 }
-
-const (
-	defaultRepository = "ghcr.io/coder/coder"
-	defaultCommand    = "/opt/coder"
-)
-
-// defaults are those of the chart that aren't zero. The parity test holds them to it.
-const defaults = `
-coder:
-  image: {repo: ` + defaultRepository + `}
-  replicaCount: 1
-  command: [` + defaultCommand + `]
-  envUseClusterAccessURL: true
-  readinessProbe: {enabled: true}
-  service: {enable: true, type: LoadBalancer}
-  serviceAccount: {name: coder, workspacePerms: true, enableDeployments: true}
-  securityContext:
-    runAsUser: 1000
-    runAsGroup: 1000
-    runAsNonRoot: true
-    allowPrivilegeEscalation: false
-    seccompProfile: {type: RuntimeDefault}
-  affinity:
-    podAntiAffinity:
-      preferredDuringSchedulingIgnoredDuringExecution:
-        - weight: 1
-          podAffinityTerm:
-            topologyKey: kubernetes.io/hostname
-            labelSelector: {matchExpressions: [{key: app.kubernetes.io/instance, operator: In, values: [coder]}]}
-`

@@ -43,6 +43,7 @@ func (c *converter) workload(component string, subcommand ...string) v1alpha1.Wo
 		Tolerations:                   v.Tolerations,
 		Affinity:                      ifSet(v.Affinity),
 		TopologySpreadConstraints:     v.TopologySpreadConstraints,
+		HostAliases:                   v.HostAliases,
 		PriorityClassName:             v.PriorityClassName,
 		TerminationGracePeriodSeconds: ptr.To[int64](chartGraceSeconds),
 
@@ -65,8 +66,8 @@ func (c *converter) image() string {
 		return image.Repo + ":" + image.Tag
 	case c.version != "":
 		return image.Repo + ":v" + c.version
-	case c.Coder.WorkspaceProxy:
-		c.notes.add("coder.image.tag", msgProxyImage, image.Repo)
+	case c.Coder.WorkspaceProxy, c.chart == ChartProvisioner:
+		c.notes.add("coder.image.tag", msgSetImage, image.Repo)
 	default:
 		c.notes.add("coder.image.tag", msgImageKept, image.Repo)
 	}
@@ -78,6 +79,9 @@ func (c *converter) args(subcommand []string) []string {
 		c.notes.add("coder.command", msgCommand, defaultCommand)
 	}
 	args, n := c.Coder.CommandArgs, len(subcommand)
+	if len(args) > 0 && args[0] == "provisioner" {
+		args[0] = "provisionerd" // Coder takes either.
+	}
 	if len(args) >= n && slices.Equal(args[:n], subcommand) {
 		return args[n:]
 	}
@@ -133,8 +137,8 @@ func (c *converter) valid(
 	path string, all map[string]string, rule func(*check.Checker, string, map[string]string),
 ) map[string]string {
 	for _, key := range slices.Sorted(maps.Keys(all)) {
-		checker := &check.Checker{}
-		if rule(checker, "not carried", map[string]string{key: all[key]}); checker.Err() != nil {
+		checker, entry := &check.Checker{}, map[string]string{key: all[key]}
+		if rule(checker, "not carried", entry); checker.Err() != nil && !hasVariable(entry) {
 			c.notes.add(path+"."+key, "%v", checker.Err())
 			delete(all, key)
 		}

@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/cli/engine"
+	"github.com/coderplane/coderplane/internal/cli/render"
 )
 
 func TestRun(t *testing.T) {
@@ -20,7 +23,7 @@ func TestRun(t *testing.T) {
 		}
 		return string(content)
 	}
-	t.Log("If the example is stale: make -s import VALUES=examples/helm-import/values.yaml > examples/helm-import/xr.yaml")
+	t.Log("If the example is stale: coderplane import examples/helm-import/values.yaml > examples/helm-import/xr.yaml")
 
 	type want struct{ Stdout, Stderr, Err string }
 	cases := map[string]struct {
@@ -42,7 +45,7 @@ func TestRun(t *testing.T) {
 		},
 		"Error": {
 			reason: "An error leaves nothing to apply.",
-			values: "coder: []",
+			values: "coder: [a]",
 			want:   want{Err: "cannot import my values.yaml: coder: must be a map of keys and values"},
 		},
 	}
@@ -62,5 +65,46 @@ func TestRun(t *testing.T) {
 				t.Errorf("%s\nrun(...): -want, +got:\n%s", tc.reason, diff)
 			}
 		})
+	}
+}
+
+func TestUsage(t *testing.T) {
+	for name, c := range map[string]Cmd{"Neither": {}, "Both": {File: "a", Release: "b"}} {
+		if diff := cmp.Diff(msgUsage, fmt.Sprint(c.Run(t.Context(), &cli.Env{}))); diff != "" {
+			t.Errorf("%s: -want, +got:\n%s", name, diff)
+		}
+	}
+}
+
+// Once its variables have values, an import renders as does that of the values themselves.
+func TestRenderSubstitutes(t *testing.T) {
+	const values = `
+coder:
+  image: {tag: "%s"}
+  replicaCount: %s
+  resources: {limits: {memory: "%sGi"}}
+  ingress: {enable: true, host: "code.%[4]s", wildcardHost: "*.code.%[4]s"}
+  env:
+    - {name: CODER_ACCESS_URL, value: "https://code.%[4]s"}
+    - {name: CODER_PG_CONNECTION_URL, value: "postgres://db"}
+`
+	rendered := func(words ...any) string {
+		var imported, out strings.Builder
+		in := fmt.Sprintf(values, words...)
+		must(t, (&Cmd{File: cli.Stdin}).Run(t.Context(), &cli.Env{In: strings.NewReader(in), Out: &imported, Err: t.Output()}))
+		c := &render.Cmd{Files: []string{cli.Stdin}, Flags: render.Flags{Substitute: map[string]string{"N": "2", "DOMAIN": "example.com"}}}
+		must(t, c.Run(t.Context(), &cli.Env{In: strings.NewReader(imported.String()), Out: &out, Err: t.Output()}, engine.InProcess{}))
+		return out.String()
+	}
+	want, got := rendered("v2.30.0", "2", "4", "example.com"), rendered("${TAG:=v2.30.0}", "${N}", "${MEMORY:-4}", "${DOMAIN}")
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want, +got:\n%s", diff)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

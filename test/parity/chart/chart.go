@@ -1,22 +1,67 @@
-// Package chart finds Coder's Helm chart, at the version of the Coder that the tests run.
+// Package chart finds Coder's Helm charts in Go's module cache.
 package chart
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/mod/modfile"
 
 	"github.com/coderplane/coderplane/test/fixture"
 )
 
-// Copy writes the chart into an empty directory, with its library in place. Its own test values are in tests/testdata.
+const module = "github.com/coder/coder/v2"
+
+// The folders of the charts in Coder's repository.
+const (
+	Server      = "coder"
+	Provisioner = "provisioner"
+)
+
+// Versions returns that of the Coder that the tests run, and that of the SDK which the provider is built with.
+func Versions() ([]string, error) {
+	var versions []string
+	for _, dir := range []string{"test/tools/coder", "."} {
+		file := filepath.Join(fixture.Root(), dir, "go.mod")
+		content, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		mod, err := modfile.ParseLax(file, content, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range mod.Require {
+			if r.Mod.Path == module {
+				versions = append(versions, r.Mod.Version)
+			}
+		}
+	}
+	if len(versions) != 2 {
+		return nil, fmt.Errorf("cannot find %s in both go.mod and test/tools/coder/go.mod", module)
+	}
+	return versions, nil
+}
+
+// Copy is CopyAt for the server, at the version of the Coder that the tests run.
 func Copy(dir string) error {
-	module, err := fixture.ToolModule("coder", "github.com/coder/coder/v2")
+	versions, err := Versions()
+	if err != nil {
+		return err
+	}
+	return CopyAt(dir, Server, versions[0])
+}
+
+// CopyAt writes a chart into an empty directory, with its library in place. Its own test values are in tests/testdata.
+func CopyAt(dir, folder, version string) error {
+	source, err := fixture.Module(module, version)
 	if err != nil {
 		return err
 	}
 	return errors.Join(
-		os.CopyFS(dir, os.DirFS(filepath.Join(module, "helm", "coder"))),
-		os.CopyFS(filepath.Join(dir, "charts", "libcoder"), os.DirFS(filepath.Join(module, "helm", "libcoder"))),
+		os.CopyFS(dir, os.DirFS(filepath.Join(source, "helm", folder))),
+		os.CopyFS(filepath.Join(dir, "charts", "libcoder"), os.DirFS(filepath.Join(source, "helm", "libcoder"))),
 	)
 }
