@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
@@ -66,8 +65,10 @@ var (
 func dropIgnored(chart string, values tree, notes *Notes) {
 	// Helm adds a key for the charts' library, which has no values.
 	delete(values, "libcoder")
-	// An empty coder would turn off every default.
-	maps.DeleteFunc(values, func(_ string, value any) bool { return value == nil || empty(value) })
+	// Laid over the defaults, it would turn off all of them.
+	if coder := values["coder"]; coder == nil || empty(coder) {
+		delete(values, "coder")
+	}
 
 	parent, keys := "provisionerDaemon", provisionerKeys
 	if chart == ChartProvisioner {

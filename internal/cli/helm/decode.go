@@ -191,6 +191,6 @@ func cure(err error) string {
 	case reflect.Int32, reflect.Int64:
 		return "must be a whole number, without quotes"
 	default:
-		return "must be a map of keys and values"
+		return "must be a map of keys and values, with a plain space after each colon"
 	}
 }

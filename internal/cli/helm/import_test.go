@@ -378,7 +378,8 @@ var cases = map[string]struct {
 		want: want{notes: []string{"spec.chart.spec.valuesFiles", "spec.postRenderers", "spec.commonMetadata", "spec.kubeConfig", "${TAG}"}},
 	},
 	"TwoReleases":  {reason: "We don't guess.", args: args{input: helmRelease(fluxBasics) + helmRelease(fluxBasics)}, want: want{err: "one at a time"}},
-	"NoRelease":    {reason: "A manifest is no values file.", args: args{input: source("Service", "a", "spec: {}")}, want: want{err: "no Flux HelmRelease"}},
+	"NoRelease":    {reason: "A manifest is no values file.", args: args{input: source("Service", "a", "spec: {}")}, want: want{err: "it holds Service of v1, but no Flux HelmRelease"}},
+	"NoKind":       {reason: "Nor is one that has lost a line.", args: args{input: strings.Replace(helmRelease(fluxBasics), "kind: HelmRelease", "", 1)}, want: want{err: "apiVersion and kind are required"}},
 	"NotAMap":      {reason: "Nor is text.", args: args{input: "hello"}, want: want{err: "document 1 is not a map"}},
 	"DuplicateKey": {reason: "Helm would drop the first.", args: args{input: "coder:\n  env: []\n  env: []\n"}, want: want{err: `line 3: mapping key "env" already defined at line 2`}},
 	"WrongType": {

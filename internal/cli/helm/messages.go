@@ -7,9 +7,10 @@ const (
 	msgBadYAML   = "%w: give each key once, indent with plain spaces, and paste nothing but YAML"
 	msgNotMap    = "document %d is not a map: values start with a key such as `coder:`"
 	msgEncrypted = "%s is encrypted: import the output of `sops decrypt`"
-	msgNoRelease = "it holds Kubernetes objects, but no Flux HelmRelease or Argo CD Application of Coder's charts: " +
+	msgNoRelease = "it holds %s, but no Flux HelmRelease or Argo CD Application of Coder's charts: " +
 		"give one, or the values that it uses, or pass --release to read them from the cluster"
-	msgOtherChart     = "its chart %q is not coder or coder-provisioner, and depends on neither: `helm list` shows each chart"
+	msgOtherChart = "its chart %q is not coder or coder-provisioner, and depends on neither: " +
+		"`helm list` shows each chart"
 	msgTwoReleases    = "%s and an earlier release both give %s in the namespace %s: import them one at a time"
 	msgNothingCarried = "it holds no value of Coder's charts, which start with a key such as `coder.env`: " +
 		"check the file, or pass --release to read the values from the cluster"
@@ -98,8 +99,9 @@ const (
 const (
 	msgProvisionerNotAdopted = "are those of the chart coder-provisioner. A provisioner's Deployment is named %s, " +
 		"so the release's is not adopted: uninstall the release, and apply this"
-	msgNoKey = "no Secret gives a provisioner key, and a pre-shared key is not carried: run `coder provisioner keys " +
-		"create %s` with a --tag for each tag, and store what it prints as %q in Secret %q"
+	msgNoKey = "no Secret gives a provisioner key, and a pre-shared key is not carried: " +
+		"run `coder provisioner keys create %s` with a --tag for each tag, " +
+		"and store what it prints as %q in Secret %q"
 	msgTags             = "not carried, since a key has its own tags: give them to `coder provisioner keys create` with --tag"
 	msgURLStaysVariable = "%s stays a variable, and outranks spec.coderURL: set that to the same address"
 )

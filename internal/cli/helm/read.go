@@ -11,9 +11,11 @@ import (
 	yamlv3 "go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"k8s.io/apimachinery/pkg/util/sets"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/plan"
 )
 
 // A tree is YAML before it has a type.
@@ -26,7 +28,7 @@ func Read(content []byte) ([]Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(docs, func(doc tree) bool { return doc["apiVersion"] != nil && doc["kind"] != nil }) {
+	if slices.ContainsFunc(docs, isObject) {
 		return readObjects(content)
 	}
 	r := Release{Values: merge(docs...)}
@@ -39,13 +41,20 @@ func Read(content []byte) ([]Release, error) {
 	return r.unwrap(), nil
 }
 
+// isObject counts one that has lost its apiVersion or its kind, so that the error names those.
+func isObject(doc tree) bool {
+	return doc["apiVersion"] != nil && doc["kind"] != nil || doc["metadata"] != nil && doc["spec"] != nil
+}
+
 func readObjects(content []byte) ([]Release, error) {
 	objects, err := manifest.Parse(content)
 	if err != nil {
 		return nil, err
 	}
 	var all []Release
+	kinds := sets.New[string]()
 	for _, o := range objects {
+		kinds.Insert(o.GetKind() + " of " + o.GetAPIVersion())
 		var releases []Release
 		switch o.GroupVersionKind().GroupKind().String() {
 		case "HelmRelease.helm.toolkit.fluxcd.io":
@@ -64,7 +73,7 @@ func readObjects(content []byte) ([]Release, error) {
 		}
 	}
 	if all == nil {
-		return nil, errors.New(msgNoRelease)
+		return nil, fmt.Errorf(msgNoRelease, plan.Some(sets.List(kinds)))
 	}
 	return all, nil
 }

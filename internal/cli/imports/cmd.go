@@ -22,9 +22,9 @@ type Cmd struct {
 
 // Help returns the long help.
 func (*Cmd) Help() string {
-	return `Reads the values of the charts coder and coder-provisioner, or of a chart that depends on them. A file holds the values
-themselves, a Flux HelmRelease or an Argo CD Application. Each value that has no equal gets a warning, which says
-what to do about it. Nothing in the cluster is changed.
+	return `Reads the values of the charts coder and coder-provisioner, or of a chart that depends on them.
+A file holds the values themselves, a Flux HelmRelease or an Argo CD Application. Each value that has no equal
+gets a warning, which says what to do about it. Nothing in the cluster is changed.
 
 Examples:
 

@@ -46,7 +46,7 @@ func TestRun(t *testing.T) {
 		"Error": {
 			reason: "An error leaves nothing to apply.",
 			values: "coder: [a]",
-			want:   want{Err: "cannot import my values.yaml: coder: must be a map of keys and values"},
+			want:   want{Err: "cannot import my values.yaml: coder: must be a map of keys and values, with a plain space after each colon"},
 		},
 	}
 	for name, tc := range cases {

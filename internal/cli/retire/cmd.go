@@ -15,7 +15,7 @@ const timeout = 5 * time.Minute
 // Cmd retires a release, or another field manager.
 type Cmd struct {
 	Release string `arg:"" help:"Name of the Helm release." optional:""`
-	Manager string `help:"Field manager to retire, for an installer that keeps no release, such as Argo CD." placeholder:"NAME"`
+	Manager string `help:"Field manager to retire, for an installer with no release, such as Argo CD." placeholder:"NAME"`
 	Keep    bool   `help:"Go on although some objects of the release are not adopted, and leave those to you."`
 }
 
