@@ -102,7 +102,7 @@ const (
 	msgNoKey = "no Secret gives a provisioner key, and a pre-shared key is not carried: " +
 		"run `coder provisioner keys create %s` with a --tag for each tag, " +
 		"and store what it prints as %q in Secret %q"
-	msgTags             = "not carried, since a key has its own tags: give them to `coder provisioner keys create` with --tag"
+	msgTags             = "not carried, since a key has its own: give them to `coder provisioner keys create` with --tag"
 	msgURLStaysVariable = "%s stays a variable, and outranks spec.coderURL: set that to the same address"
 )
 
