@@ -47,7 +47,7 @@ render: ## Print what Crossplane composes from XR= [COMPOSITION= OBSERVED= REQUI
 		$(call flag,substitute,SUBSTITUTE) $(call flag,converged,CONVERGED) -- "$$XR"
 
 import: ## Print the XR that equals the Helm values in VALUES= [NAMESPACE=]
-	@$(call require,VALUES,name a file of Helm values or a Flux HelmRelease)
+	@$(call require,VALUES,name a file with Helm values or a HelmRelease or an Application)
 	@$(coderplane) import $(call flag,namespace,NAMESPACE) -- "$$VALUES"
 
 retire: ## Retire the adopted Helm RELEASE= in NAMESPACE= of the current cluster, without uninstalling it [KEEP=1, or MANAGER=]

@@ -2,6 +2,7 @@ package render
 
 import (
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -90,5 +91,19 @@ func TestNoGoldenOutlivesItsExample(t *testing.T) {
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestProductionPage(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile(filepath.Join(fixture.Root(), "docs", "production.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, rest, _ := strings.Cut(string(page), "```yaml\n")
+	spec, _, _ := strings.Cut(rest, "```")
+	out := vars{xr: file(t, spec), converged: true}.run(t)
+	if !ready(out.objects(t)[0]) || len(out.warnings()) != 1 {
+		t.Errorf("want it Ready, with a warning only of the missing Secret, got:\n%s", out.stderr)
 	}
 }

@@ -3,7 +3,10 @@
 package install
 
 import (
+	"os"
+	"regexp"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -31,16 +34,51 @@ coderplane_v0.1.1_schemas.tar.gz`)
 	run(t, `tar -tf _output/release/*_schemas.tar.gz schemas/coder.com/codercontrolplane_v1alpha1.json`)
 	run(t, `mkdir "$WORK/unpacked"; tar -xf _output/release/*_linux_*.tar.gz -C "$WORK/unpacked"`)
 
-	const coderplane = `cd "$WORK/unpacked"; coderplane() { env PATH=/nowhere ./coderplane "$@"; }; coderplane `
+	const unpacked = `cd "$WORK/unpacked"; coderplane() { env PATH=/nowhere ./coderplane "$@"; }; `
+	const coderplane = unpacked + "coderplane "
 	t.Log("--- It renders and imports")
 	prints(t, coderplane+`render --converged examples/quickstart/xr.yaml | grep '^  phase:'`, "phase: Ready")
 	run(t, coderplane+`import examples/helm-import/values.yaml | cmp - examples/helm-import/xr.yaml`)
 
-	t.Log("--- It installs and uninstalls")
 	prints(t, coderplane+`version | grep -v ^Coder`, "Command:   v0.1.1\nInstalled: none")
-	run(t, coderplane+`install --registry "$REGISTRY"`)
-	prints(t, packages, at("v0.1.1"))
-	prints(t, coderplane+`version | grep ^Installed`, "Installed: v0.1.1")
-	run(t, coderplane+`uninstall`)
+
+	t.Log("--- It takes a newcomer through the tutorial")
+	script, shown := tutorial(t)
+	out := run(t, unpacked+`coder() { "$CODER" "$@"; }; export CODER_CONFIG_DIR=$WORK/coder; trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+`+script)
+	for _, line := range shown {
+		if !strings.Contains(words(out), line) {
+			t.Errorf("the tutorial shows %q, but its commands print:\n%s", line, out)
+		}
+	}
 	uninstall(t)
+}
+
+var block = regexp.MustCompile("(?s)```(sh|text)\n(.*?)```")
+
+func words(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// tutorial returns the commands of that page, and the lines of output that it shows.
+func tutorial(t *testing.T) (script string, shown []string) {
+	page, err := os.ReadFile("../../../docs/tutorial.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range block.FindAllStringSubmatch(string(page), -1) {
+		switch {
+		case m[1] == "text":
+			for line := range strings.Lines(m[2]) {
+				shown = append(shown, words(strings.ReplaceAll(line, "...", "")))
+			}
+		case strings.HasPrefix(m[2], "helm install"): // The node has no route out, and has both operators from their sources.
+		case strings.Contains(m[2], "port-forward"): // A person is slower than it is.
+			script += m[2] + "curl -sf --retry 60 --retry-delay 1 --retry-all-errors localhost:8080/healthz\n"
+		default:
+			script += strings.ReplaceAll(m[2], "registry.example.com/platform", `"$REGISTRY"`)
+		}
+	}
+	if len(shown) == 0 {
+		t.Fatal("the tutorial shows no output")
+	}
+	return script, shown
 }
