@@ -25,7 +25,7 @@ func (d *Decision) try(s Spec, f *Facts, w *workload.Decision) *plan.Cause {
 	}
 	p, name := f.Preflights[d.attempt.ID], s.preflightName(d.attempt.ID)
 	v := judge(p, w.Template.Spec, w.Current.Template.Spec, s.Workload.OwnsServiceAccount())
-	words := quote(v.words, f.Workload.SecretValues(w.Template.Spec))
+	words := Quote(v.words, f.Workload.SecretValues(w.Template.Spec))
 	// An error that differs only in a port or a time is not worth a write at each try.
 	if v.outcome == failed && digits.ReplaceAllString(words, "") != digits.ReplaceAllString(d.attempt.Failed, "") {
 		d.attempt.Failed = words
@@ -99,7 +99,7 @@ func judge(p Preflight, wanted, current corev1.PodSpec, ownServiceAccount bool) 
 		if pod.Deleted {
 			continue
 		}
-		if words := unschedulable(pod.Status); words != "" {
+		if words := Unschedulable(pod.Status); words != "" {
 			return obstacle(words)
 		}
 		if v := judgeContainers(pod.Status, wanted); v.outcome != pending {
@@ -120,7 +120,7 @@ func judgeContainers(pod corev1.PodStatus, wanted corev1.PodSpec) (v verdict) {
 			ended++
 			continue
 		}
-		if words := unstartable(c); words != "" {
+		if words := Unstartable(c); words != "" {
 			return verdict{failed, words}
 		}
 		end := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
@@ -130,8 +130,8 @@ func judgeContainers(pod corev1.PodStatus, wanted corev1.PodSpec) (v verdict) {
 		if ended++; c.Name != wanted.Containers[0].Name {
 			continue
 		}
-		switch words := lastWords(end); {
-		case strings.Contains(words, reachedDatabase):
+		switch words := LastWords(end); {
+		case Passed(words):
 			v = verdict{outcome: passed}
 		case needsInitContainer(wanted, words):
 			v = verdict{incomplete, words}

@@ -32,7 +32,7 @@ func (d *Decision) rollBack(s Spec, f *Facts, around Surroundings) {
 	if words == "" || differOnlyInSecrets(*d.lastReady, current) || forbidden(f, around.Policy) {
 		return
 	}
-	d.attempt.RolledBack = quote(words, f.Workload.SecretValues(current.Spec))
+	d.attempt.RolledBack = Quote(words, f.Workload.SecretValues(current.Spec))
 	d.Cause, d.RollBack = rolledBack(d.attempt), d.lastReady
 }
 
@@ -53,13 +53,13 @@ func failure(w *workload.Facts) (words string) {
 		if !pod.Current {
 			continue
 		}
-		words = cmp.Or(words, unschedulable(pod.Status))
+		words = cmp.Or(words, Unschedulable(pod.Status))
 		for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 			end := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
 			if c.RestartCount >= restartsBeforeRollback && !c.Ready && end != nil && end.Reason != "Completed" {
-				return lastWords(end)
+				return LastWords(end)
 			}
-			if why := unstartable(c); why != "" {
+			if why := Unstartable(c); why != "" {
 				return why
 			}
 		}

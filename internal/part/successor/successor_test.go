@@ -102,17 +102,18 @@ func TestQuote(t *testing.T) {
 		"1 error occurred:\n\t* parse A: no\n\n":                                "* parse A: no",
 		"parsing flags ([server --a=b\nc]) for \"coder server\": unknown flag":  "unknown flag",
 		`pods "coder-x7k2p" is forbidden: exceeded quota`:                       "forbidden: exceeded quota",
-		"hunter2 is on":                         "[secret] is on",
-		`"a \"b\" c/d" and a+%22b%22+c%2Fd`:     `"[secret]" and [secret]`,
-		"password p@ss, second line":            "password [secret], [secret]",
-		"cannot parse https://user:pa/ss@host/": "cannot parse https://[secret]@host/",
-		"a\x07b\rc":                             "a b c",
-		strings.Repeat("é", 500):                strings.Repeat("é", maxQuote),
+		"hunter2 is on":                                    "[secret] is on",
+		`"a \"b\" c/d" and a+%22b%22+c%2Fd`:                `"[secret]" and [secret]`,
+		"password p@ss, second line":                       "password [secret], [secret]",
+		"cannot parse https://user:pa/ss@host/":            "cannot parse https://[secret]@host/",
+		"dial postgres://db/x?password=pw&sslmode=disable": "dial postgres://db/x?password=[secret]&sslmode=disable",
+		"a\x07b\rc":              "a b c",
+		strings.Repeat("é", 500): strings.Repeat("é", maxQuote),
 	} {
-		table.Check(t, words, want, quote(words, secrets))
+		table.Check(t, words, want, Quote(words, secrets))
 	}
 	cut := &corev1.ContainerStateTerminated{Message: "ter2 " + strings.Repeat("x", logTail)}
-	table.Check(t, "A log may be cut in the middle of a secret.", false, strings.Contains(lastWords(cut), "ter2"))
+	table.Check(t, "A log may be cut in the middle of a secret.", false, strings.Contains(LastWords(cut), "ter2"))
 }
 
 func TestBuild(t *testing.T) {

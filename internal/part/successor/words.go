@@ -25,18 +25,15 @@ const (
 
 var (
 	// noise is a colour, Coder's echo of its arguments, or the name that a refused pod gets anew at each try.
-	noise        = regexp.MustCompile(`\x1b\[[0-9;]*m|(?s:^.*\]\) for "coder server": )|^pods? "[^"]*" is `)
-	afterthought = regexp.MustCompile(` (no new claims|preemption:).*`)
-	userinfo     = regexp.MustCompile(`://\S*@`)
+	noise         = regexp.MustCompile(`\x1b\[[0-9;]*m|(?s:^.*\]\) for "coder server": )|^pods? "[^"]*" is `)
+	afterthought  = regexp.MustCompile(` (no new claims|preemption:).*`)
+	userinfo      = regexp.MustCompile(`://\S*@`)
+	passwordQuery = regexp.MustCompile(`([?&]password=)[^&\s"]+`)
 )
 
-// quote returns the one line that says most of an error, without any secret.
-func quote(words string, secrets []string) string {
-	words = noise.ReplaceAllString(words, "")
-	for _, secret := range forms(secrets) {
-		words = strings.ReplaceAll(words, secret, "[secret]")
-	}
-	words = userinfo.ReplaceAllString(words, "://[secret]@")
+// Quote returns the one line that says most of an error, without any secret.
+func Quote(words string, secrets []string) string {
+	words = Mask(noise.ReplaceAllString(words, ""), secrets)
 
 	var chosen string
 	for line := range strings.Lines(strings.TrimSpace(words)) {
@@ -48,6 +45,20 @@ func quote(words string, secrets []string) string {
 	fields := strings.FieldsFunc(strings.TrimPrefix(chosen, "error: "), blank)
 	return fmt.Sprintf("%.*s", maxQuote, strings.TrimSuffix(strings.Join(fields, " "), "."))
 }
+
+// Mask hides some secrets, and the credentials of any URL.
+func Mask(words string, secrets []string) string {
+	for _, secret := range forms(secrets) {
+		words = strings.ReplaceAll(words, secret, "[secret]")
+	}
+	return passwordQuery.ReplaceAllString(userinfo.ReplaceAllString(words, "://[secret]@"), "$1[secret]")
+}
+
+// IsPreflight reports whether a composed resource's key is that of a preflight.
+func IsPreflight(key string) bool { return strings.HasPrefix(key, keyPreflight) }
+
+// Passed reports whether these last words of a preflight's Coder are those of a pass.
+func Passed(words string) bool { return strings.Contains(words, reachedDatabase) }
 
 // forms returns the ways in which an error may repeat secrets, the longest first.
 func forms(secrets []string) (all []string) {
@@ -68,8 +79,8 @@ func forms(secrets []string) (all []string) {
 	return slices.Compact(all)
 }
 
-// lastWords returns what is known of why a container ended.
-func lastWords(end *corev1.ContainerStateTerminated) string {
+// LastWords returns what is known of why a container ended.
+func LastWords(end *corev1.ContainerStateTerminated) string {
 	words := end.Message
 	if len(words) >= logTail { // It may begin in the middle of a secret.
 		words = words[strings.IndexFunc(words, unicode.IsSpace)+1:]
@@ -80,8 +91,8 @@ func lastWords(end *corev1.ContainerStateTerminated) string {
 	return words
 }
 
-// unstartable returns why the kubelet can't make a container, if it can't. It is the same while that backs off.
-func unstartable(c corev1.ContainerStatus) string {
+// Unstartable returns why the kubelet can't make a container, if it can't. It is the same while that backs off.
+func Unstartable(c corev1.ContainerStatus) string {
 	switch waiting := ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{}); waiting.Reason {
 	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull",
 		"CreateContainerConfigError", "CreateContainerError":
@@ -91,8 +102,8 @@ func unstartable(c corev1.ContainerStatus) string {
 	return ""
 }
 
-// unschedulable returns why no node takes a pod, if so, without the scheduler's thoughts on preemption.
-func unschedulable(pod corev1.PodStatus) string {
+// Unschedulable returns why no node takes a pod, if so, without the scheduler's thoughts on preemption.
+func Unschedulable(pod corev1.PodStatus) string {
 	for _, c := range pod.Conditions {
 		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
 			return cmp.Or(afterthought.ReplaceAllString(c.Message, ""), c.Reason)
