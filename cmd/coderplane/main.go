@@ -21,6 +21,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/render"
 	"github.com/coderplane/coderplane/internal/cli/retire"
 	"github.com/coderplane/coderplane/internal/cli/schema"
+	"github.com/coderplane/coderplane/internal/cli/status"
 	"github.com/coderplane/coderplane/internal/cli/version"
 )
 
@@ -30,6 +31,8 @@ type commands struct {
 	Render render.Cmd `cmd:"" group:"Manifests" help:"Print what Crossplane composes from manifests."`
 	Diff   diff.Cmd   `cmd:"" group:"Manifests" help:"Say what an edit will do."`
 	Schema schema.Cmd `cmd:"" group:"Manifests" help:"Print JSON Schemas of all kinds."`
+
+	Status status.Cmd `cmd:"" group:"Operating" help:"Say whether a control plane is well, and if not, why."`
 
 	Import imports.Cmd `cmd:"" group:"Moving in from Helm" help:"Print the manifests that equal a Helm release or its values."`
 	Retire retire.Cmd  `cmd:"" group:"Moving in from Helm" help:"End Helm's hold on the objects that a composite has adopted."`

@@ -1,0 +1,267 @@
+package status
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/test/table"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files in testdata")
+
+const (
+	plane, claim = "CoderControlPlane", "CoderControlPlaneClaim"
+
+	full = `image: ghcr.io/coder/coder:v2.34.18, accessURL: "https://coder.example.com", licenseSecretRef: {name: license},
+  expose: {ingress: {host: coder.example.com}}, tls: {issuerRef: {name: ca}},
+  database: {backup: {volumeSnapshot: {}}},
+  bootstrap: {adminUsers: [{username: admin, email: admin@example.com}]},
+  templates: [{name: pod, displayName: Kubernetes pod, files: {main.tf: ""}}]`
+	standalone = `image: ghcr.io/coder/coder:v2.34.18, primaryAccessURL: "https://coder.example.com",
+  expose: {gateway: {host: sydney.example.com, parentRefs: [{name: public}]}}, proxySessionTokenSecretRef: {name: token}`
+
+	ofServer, ofDatabase = "coder.com/deployment: coder", "cnpg.io/cluster: coder-db"
+	running              = `conditions: [{type: Ready, status: "True"}]`
+)
+
+func doc(kind, name, spec string) string {
+	return fmt.Sprintf("---\napiVersion: coder.com/v1alpha1\nkind: %s\nmetadata: {name: %s}\nspec: {%s}\n", kind, name, spec)
+}
+
+func pod(name, label, status string) string {
+	return fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: %s, labels: {%s}},
+		spec: {containers: [{name: coder}]}, status: {%s}}`, name, label, status)
+}
+
+func event(of, kind, day, reason, message string) string {
+	return fmt.Sprintf(`{apiVersion: v1, kind: Event, metadata: {name: e}, involvedObject: {uid: %s},
+		type: %s, lastTimestamp: "2000-01-%sT00:00:00Z", reason: %s, message: %q}`, of, kind, day, reason, message)
+}
+
+func volumeClaim(phase string) string {
+	return fmt.Sprintf(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: coder-db-1, labels: {%s}},
+		spec: {resources: {requests: {storage: 5Gi}}}, status: {phase: %s}}`, ofDatabase, phase)
+}
+
+func backup(day, status string) string {
+	return fmt.Sprintf(`{apiVersion: postgresql.cnpg.io/v1, kind: Backup, metadata: {name: day-%s, labels: {%s},
+		creationTimestamp: "2000-01-%[1]sT00:00:00Z"}, status: {%[3]s}}`, day, ofDatabase, status)
+}
+
+func serving(w *world) {
+	w.add(pod("coder-a", ofServer, running), pod("coder-db-1", ofDatabase, running), volumeClaim("Bound"),
+		pod("coder-db-1-initdb", ofDatabase, "phase: Succeeded"), pod("workspace", "other: label", running))
+}
+
+func refuse(w *world, kind string) {
+	w.set(kind, "coder", "", "SpecValid=False/InvalidSpec: spec.image: correct it",
+		"DatabaseReady=Unknown/FatalError", "WorkloadReady=Unknown/FatalError")
+}
+
+func rollOut(w *world) {
+	w.set(plane, "coder", "Pending", "Ready=False/Creating: Unready resources: a", "WorkloadReady=False/RollingOut: Waiting for it.")
+}
+
+func TestRun(t *testing.T) {
+	type args struct {
+		manifests string
+		firstPass bool
+		// edit is made before the command starts, and each of steps after ten seconds more.
+		edit  func(*world)
+		steps []func(*world)
+		cmd   Cmd
+	}
+	simple, simpleClaim := doc(plane, "coder", ""), doc(claim, "coder", "")
+	several := simple + doc(claim, "other", "") + doc("WorkspaceProxy", "sydney", standalone)
+	watching := Cmd{Watch: true, Timeout: 5 * time.Minute}
+
+	// What is wanted is in testdata, under the name of the case.
+	cases := map[string]struct {
+		reason string
+		args   args
+	}{
+		"Well": {"Every part shows, with what refers to it, and nothing of another's.", args{
+			manifests: doc(plane, "coder", full) + doc("WorkspaceProxy", "sydney", standalone) +
+				doc("WorkspaceProxyClaim", "edge", `controlPlaneRef: {name: coder}, accessURL: "https://edge.example.com"`) +
+				doc("CoderProvisioner", "builds", "controlPlaneRef: {name: coder}"),
+			edit: func(w *world) {
+				serving(w)
+				w.set(plane, "coder", "", "BackupReady=True/Available")
+				w.add(backup("01", "phase: failed"), backup("02", "phase: completed"), backup("03", "phase: completed, stoppedAt: noon"))
+			},
+		}},
+		"FirstStart": {"The cause of a slow start is often in the database's pod or volume claim.", args{
+			manifests: doc(plane, "coder", "bootstrap: {}"), firstPass: true,
+			edit: func(w *world) {
+				w.add(volumeClaim("Pending"), event("coder-db-1", "Normal", "01", "FailedBinding", "no storage class is set"),
+					pod("coder-db-1-initdb", ofDatabase, `conditions: [{type: PodScheduled, reason: Unschedulable,
+						message: "0/1 nodes are available: pod has unbound claims. preemption: not helpful"}]`))
+			},
+		}},
+		"MissingSecret": {"The condition has the cure, and it shows once.", args{
+			manifests: doc(plane, "coder", "database: {external: {urlSecretRef: {name: typo}}}"), firstPass: true,
+		}},
+		"Crash": {"A pod's last error shows, and nothing in it commands the terminal or gives a password away.", args{
+			manifests: simple,
+			edit: func(w *world) {
+				w.set(plane, "coder", "Degraded", "Ready=False/Creating", "WorkloadReady=False/CrashLooping: It \x1b[2Jexits\nat a://b:pw@c.")
+				w.add(pod("coder-a", ofServer, crashed("banner\nerror: no postgres://u:pw@db \x1b]0;title\x07\nbye")))
+			},
+		}},
+		"Preflight": {"A preflight is told from the pod that serves.", args{
+			manifests: simple,
+			edit: func(w *world) {
+				serving(w)
+				w.set(plane, "coder", "Degraded", "Ready=False/Creating", "WorkloadReady=False/PreflightFailed: Undo the edit.")
+				d := w.object("Deployment", "coder").DeepCopy()
+				d.SetName("coder-preflight-1")
+				d.SetAnnotations(map[string]string{xcrd.AnnotationKeyCompositionResourceName: "coder-preflight-1"})
+				w.objects = append(w.objects, d)
+				w.add(pod("coder-preflight-1-a", "coder.com/deployment: coder-preflight-1",
+					`containerStatuses: [{name: coder, state: {waiting: {reason: ErrImagePull, message: not found}}}]`))
+			},
+		}},
+		"UnwellButReady": {"What only informs is explained too.", args{
+			manifests: doc(plane, "coder", full),
+			edit: func(w *world) {
+				w.set(plane, "coder", "", "BackupReady=False/BackupFailed: The last backup failed.", "Warnings=True/Advice: Take care.")
+				w.set("Template", "coder.pod", "", "Ready=False/ImportFailed: Correct main.tf.")
+				w.add(backup("01", "phase: completed"), backup("02", "phase: failed"), backup("03", "phase: failed, error: no bucket"))
+			},
+		}},
+		"Refused": {"A refused spec leaves Ready as it was, which must not pass for well. What runs still shows.", args{
+			manifests: simple, edit: func(w *world) { serving(w); refuse(w, plane) },
+		}},
+		"Tenant": {"A claim needs no right to its cluster composite, and kinds that can't be read end nothing.", args{
+			manifests: doc(claim, "coder", "bootstrap: {}") + doc(claim, "other", ""), cmd: Cmd{Name: "coder"},
+			edit: func(w *world) {
+				serving(w)
+				w.errs = map[string]error{
+					"X" + plane: errForbidden, plane: errForbidden, "Cluster": errForbidden, "OperatorAccess": errForbidden,
+					"HTTPRoute": errNoCRD, "Certificate": errNoCRD,
+				}
+			},
+		}},
+		"ClaimUnsynced": {"What Crossplane tells only the cluster composite shows on its claim.", args{
+			manifests: simpleClaim,
+			edit: func(w *world) {
+				w.set("X"+plane, "coder-xxxxx", "", "Synced=False/ReconcileError: no matches for kind")
+			},
+		}},
+		"Down": {"A tree with a gap could pass for well.", args{
+			manifests: simple, edit: func(w *world) { w.errs = map[string]error{"Pod": errDown} },
+		}},
+		"NoAccess": {"Having no rights is not finding nothing.", args{edit: func(w *world) {
+			w.errs = map[string]error{}
+			for _, k := range kinds {
+				w.errs[k.kind], w.errs[k.kind+claimSuffix] = errForbidden, errForbidden
+			}
+		}}},
+		"None":       {"An empty namespace is no error.", args{}},
+		"NoneAsJSON": {"An empty list is not null.", args{cmd: Cmd{Output: cli.JSON}}},
+		"Several":    {"Several control planes make a table.", args{manifests: several}},
+		"LoneProxy":  {"A proxy may stand alone in its cluster.", args{manifests: doc("WorkspaceProxy", "sydney", standalone)}},
+		"Typo":       {"The error names what there is.", args{manifests: several, cmd: Cmd{Name: "codr"}}},
+		"YAML":       {"A name gives one object.", args{manifests: simple, edit: serving, cmd: Cmd{Name: "coder", Output: cli.YAML}}},
+		"Fleet": {"The table judges as the tree does.", args{manifests: several, cmd: Cmd{AllNamespaces: true}, edit: func(w *world) {
+			refuse(w, plane)
+			w.object(claim, "other").SetNamespace("apps")
+			w.set("X"+plane, "other-xxxxx", "", "Synced=False/ReconcileError: no matches for kind")
+		}}},
+		"FleetWatched": {"Only one can be watched.", args{cmd: Cmd{AllNamespaces: true, Watch: true}}},
+
+		"Watch": {"Progress has only what changed, and outlasts an outage of the API server.", args{
+			manifests: simple, cmd: watching,
+			edit: func(w *world) {
+				rollOut(w)
+				w.set(plane, "coder", "", "DatabaseReady=False/Waiting: Waiting for the Cluster.")
+			},
+			steps: []func(*world){
+				func(w *world) { w.errs = map[string]error{plane: errDown} },
+				func(w *world) { w.errs = nil; w.set(plane, "coder", "", "DatabaseReady=True") },
+				func(w *world) { w.set(plane, "coder", "Ready", "WorkloadReady=True") },
+				func(w *world) { w.set(plane, "coder", "", "Ready=True") },
+			},
+		}},
+		"WatchStale": {"The Ready of the spec before doesn't end a watch, and a timeout fails.", args{
+			manifests: simple, cmd: watching, edit: func(w *world) { w.object(plane, "coder").SetGeneration(9) },
+		}},
+		"WatchRefused": {"Waiting doesn't help a refused spec.", args{
+			manifests: simple, cmd: watching, edit: func(w *world) { refuse(w, plane) },
+		}},
+		"WatchCorrected": {"A claim may still show the refusal of the spec before.", args{
+			manifests: simpleClaim, cmd: watching, edit: func(w *world) { refuse(w, claim) },
+			steps: []func(*world){func(w *world) { w.set(claim, "coder", "", "SpecValid=True") }},
+		}},
+		"WatchRefusedClaim": {"A claim's refusal that lasts ends the watch before its timeout.", args{
+			manifests: simpleClaim, cmd: watching, edit: func(w *world) { refuse(w, claim) },
+		}},
+		"WatchSuspended": {"Suspended is what the spec asks for.", args{manifests: doc(plane, "coder", "suspended: true"), cmd: watching}},
+		"WatchPaused": {"Nothing will happen while Crossplane is paused.", args{
+			manifests: simple, cmd: watching, edit: func(w *world) { w.set(plane, "coder", "", "Synced=False/ReconcilePaused") },
+		}},
+		"WatchDeleted": {"There is no more to wait for.", args{
+			manifests: simple, cmd: watching, edit: rollOut, steps: []func(*world){func(w *world) { w.objects = nil }},
+		}},
+		"WatchSeveral": {"The error names those to choose from.", args{manifests: several, cmd: watching}},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			w := rendered(t, !tc.args.firstPass, tc.args.manifests)
+			var got string
+			synctest.Test(t, func(t *testing.T) {
+				for _, o := range w.objects {
+					o.SetCreationTimestamp(metav1.NewTime(time.Now().Add(-time.Hour)))
+				}
+				if tc.args.edit != nil {
+					tc.args.edit(w)
+				}
+				go func() { got = w.run(t.Context(), tc.args.cmd) }()
+				for _, step := range tc.args.steps {
+					time.Sleep(10 * time.Second)
+					synctest.Wait()
+					step(w)
+					synctest.Wait()
+				}
+				time.Sleep(time.Hour)
+				synctest.Wait()
+			})
+
+			path := filepath.Join("testdata", name+".txt")
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			want, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			table.Check(t, tc.reason+" If the change is intended, run this test with -update.", string(want), got)
+		})
+	}
+}
+
+func TestFleetRequests(t *testing.T) {
+	w := &world{t: t}
+	for i := range 100 {
+		for _, kind := range []string{plane, claim} {
+			o := manifest.New("coder.com/v1alpha1", kind, fmt.Sprint("team-", i), "coder")
+			o.Object["spec"] = manifest.Fields{"resourceRef": manifest.Fields{"name": fmt.Sprint("coder-", i)}}
+			w.objects = append(w.objects, o)
+		}
+	}
+	rows := strings.Count(w.run(t.Context(), Cmd{AllNamespaces: true}), "/coder ")
+	table.Check(t, "There is one request for each kind, however many rows.", [2]int{200, 7}, [2]int{rows, w.requests})
+}

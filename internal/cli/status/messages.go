@@ -1,0 +1,27 @@
+package status
+
+// Of reports, where no condition has the words.
+const (
+	msgUnseen     = "Waiting for Crossplane to see the latest edit."
+	msgUnreported = "Waiting for Crossplane to report. If this lasts, check that it runs: coderplane version."
+	msgPaused     = "Crossplane leaves it alone: remove the annotation crossplane.io/paused to go on."
+	msgDeleting   = "It is being deleted."
+	msgProvider   = "Waiting for the provider. If this lasts, check that it runs: kubectl get providers."
+	msgForbidden  = "You may not list these kinds, so they are left out: %s."
+	msgNone       = "There is no control plane, proxy or provisioner in %s."
+)
+
+// Of errors.
+const (
+	msgAllNamespaces   = "-A lists all, and takes neither a name nor --watch: choose a namespace with -n instead"
+	msgNegativeTimeout = "--timeout is negative: give a time such as 5m, or 0 to wait for ever"
+	msgUnknownKind     = "cannot report on the kind %q: use controlplane, proxy or provisioner"
+	msgNoAccess        = "cannot list control planes in %s: choose a namespace that you may read with -n, " +
+		"or ask for the right to list the kinds of coder.com"
+	msgNotFound  = "cannot find %s in %s: %s"
+	msgElsewhere = "choose another namespace with -n, or list all with -A"
+	msgSeveral   = "there are several in %s: name one of %s"
+	msgGone      = "%s has been deleted"
+	msgTimedOut  = "%s is not Ready after %s: mend what is shown, or wait longer with --timeout"
+	msgStandsBy  = "%s can't become Ready as it is: %s"
+)
