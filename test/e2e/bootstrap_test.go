@@ -29,6 +29,7 @@ func TestBootstrap(t *testing.T) {
 		xr.waitReady()
 		must(t, same("initializers", "[]", xr.field("status.initializers")))
 		checkCleanStart(ns)
+		waitStatus(xr, "CoderControlPlane/coder Ready", "Pod/coder-db-1 Ready", "User/coder.admin Ready admin@example.com")
 		admin = firstAdmin(xr)
 		user = ns.coder("coder").signIn(admin)
 		must(t, expect(isOwner(user), "the administrator has the roles %v", user.Roles))

@@ -40,7 +40,9 @@ spec: {}`
 
 	step(t, "It says what it waits for, then goes Ready", func() {
 		claim.waitCondition("DatabaseReady=False")
+		checkWatch(claim, "DatabaseReady: done", "codercontrolplaneclaim/team: Ready")
 		claim.waitReady()
+		waitStatus(claim, "CoderControlPlaneClaim/team Ready", "Cluster/team-db Ready", "Deployment/team Ready")
 		for _, c := range []string{"SpecValid=True", "DatabaseReady=True", "WorkloadReady=True"} {
 			claim.waitCondition(c)
 		}
@@ -56,6 +58,7 @@ spec: {}`
 		claim.patch(`spec: {image: %q}`, missingImage)
 		claim.waitCondition("WorkloadReady=False/PreflightFailed")
 		claim.waitCondition("Ready=False")
+		waitStatus(claim, "CoderControlPlaneClaim/team Degraded", "Deployment/team Ready", "Preflight serves nobody", "Last error:")
 		claim.patch(`spec: {image: null}`)
 		claim.waitCondition("WorkloadReady=True")
 		claim.waitReady()
