@@ -123,7 +123,8 @@ func TestRun(t *testing.T) {
 			manifests: simple,
 			edit: func(w *world) {
 				serving(w)
-				w.set(plane, "coder", "Degraded", "Ready=False/Creating", "WorkloadReady=False/PreflightFailed: Undo the edit.")
+				w.set(plane, "coder", "Degraded", "Ready=False/Creating", "WorkloadReady=False/PreflightFailed: Undo the edit.",
+					"Upgrading=True/PreflightFailed: Undo the edit.")
 				d := w.object("Deployment", "coder").DeepCopy()
 				d.SetName("coder-preflight-1")
 				d.SetAnnotations(map[string]string{xcrd.AnnotationKeyCompositionResourceName: "coder-preflight-1"})
@@ -190,7 +191,11 @@ func TestRun(t *testing.T) {
 			steps: []func(*world){
 				func(w *world) { w.errs = map[string]error{plane: errDown} },
 				func(w *world) { w.errs = nil; w.set(plane, "coder", "", "DatabaseReady=True") },
-				func(w *world) { w.set(plane, "coder", "Ready", "WorkloadReady=True") },
+				func(w *world) { w.object(plane, "coder").SetGeneration(2) },
+				func(w *world) {
+					manifest.Child(w.object(plane, "coder").Object, "status")["observedGeneration"] = int64(2)
+					w.set(plane, "coder", "Ready", "WorkloadReady=True", "Synced=True")
+				},
 				func(w *world) { w.set(plane, "coder", "", "Ready=True") },
 			},
 		}},

@@ -2,6 +2,7 @@ package status
 
 import (
 	"cmp"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -36,12 +37,15 @@ func judge(xr *composite) Report {
 		URL: line(s.AccessURL), Image: line(s.Image), ReadyReplicas: s.ReadyReplicas,
 	}
 	for _, t := range []platform.ConditionType{platform.TypeUpgrading, platform.TypeWarnings} {
-		if c := s.Conditions.get(t); c.Status == metav1.ConditionTrue {
+		if c := s.Conditions.get(t); c.Status == metav1.ConditionTrue && !repeats(cause.Message, c.Message) {
 			r.Notes = append(r.Notes, line(c.Type+": "+c.Message))
 		}
 	}
 	return r
 }
+
+// repeats reports whether a message ends with another, as that of a workload does with what it waits for.
+func repeats(message, other string) bool { return other != "" && strings.HasSuffix(message, other) }
 
 // verdict follows package/argocd/health.yaml, so that the two agree. Ready and the phase alone may be stale.
 func verdict(xr *composite) (platform.Phase, metav1.Condition) {

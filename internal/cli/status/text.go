@@ -123,8 +123,7 @@ func (p *page) part(of Report, part Part, branch, indent string) {
 	}
 	p.rows = append(p.rows, []cell{{text: branch + name}, {part.State, colour}, {text: part.Summary}})
 
-	// A workload that waits repeats the cause.
-	if of.Message != "" && strings.HasSuffix(part.Message, of.Message) {
+	if repeats(part.Message, of.Message) {
 		part.Message = ""
 	}
 	// All that fails in a suspended Coder has the one cause.

@@ -78,13 +78,18 @@ func (p *progress) say(subject, text string) {
 
 // show follows the cause, and tells when that is met. What only waits for it would say nothing new.
 func (p *progress) show(xr *composite, report Report) {
+	// Crossplane edits the spec too, whenever it composes another object.
+	if report.Reason == reasonUnseen && len(p.shown) > 0 {
+		return
+	}
 	all := xr.Status.Conditions
 	for _, t := range causes {
 		if p.shown[string(t)] != "" && all.get(t).Status == metav1.ConditionTrue {
 			p.say(string(t), "done")
 		}
 	}
-	if c := all.get(platform.TypeUpgrading); c.Status == metav1.ConditionTrue {
+	c := all.get(platform.TypeUpgrading)
+	if c.Status == metav1.ConditionTrue && !repeats(all.get(platform.TypeWorkloadReady).Message, c.Message) {
 		p.say(c.Type, c.Message)
 	}
 	_, cause := verdict(xr)
