@@ -20,6 +20,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/function"
 )
 
 // captured returns a Ready production control plane as a real cluster returned it, managedFields and all.
@@ -95,7 +96,7 @@ func BenchmarkOverGRPC(b *testing.B) {
 			c.must(err)
 		}
 	}
-	compare(b, "canned", "function", call(c.serve(&canned{rsp: c.rsp})), call(c.serve(&Function{log: logging.NewNopLogger()})))
+	compare(b, "canned", "function", call(c.serve(&canned{rsp: c.rsp})), call(c.serve(function.New(logging.NewNopLogger()))))
 }
 
 func BenchmarkRunFunction(b *testing.B) {

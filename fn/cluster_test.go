@@ -376,3 +376,9 @@ func (c *cluster) useComposition(path string) {
 	c.must(err)
 	c.settings = c.toStruct(c.parse(field(c.parse(string(data)), "spec.pipeline[0].input")))
 }
+
+func child(s *structpb.Struct, key string) *structpb.Struct {
+	return s.GetFields()[key].GetStructValue()
+}
+
+func text(s *structpb.Struct, key string) string { return s.GetFields()[key].GetStringValue() }
