@@ -70,7 +70,7 @@ func TestCommand(t *testing.T) {
 			t.Parallel()
 			cmd := exec.CommandContext(t.Context(), tool, strings.Fields(tc.args.line)...)
 			cmd.Dir, cmd.Stdin = t.TempDir(), strings.NewReader(tc.args.stdin)
-			cmd.Env = append(tc.args.env, "HOME="+cmd.Dir) // No PATH, and no kubeconfig.
+			cmd.Env = append([]string{"HOME=" + cmd.Dir}, tc.args.env...) // No PATH, and no kubeconfig.
 			for name, content := range tc.args.files {
 				path := filepath.Join(cmd.Dir, name)
 				if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(content), 0o600) != nil {

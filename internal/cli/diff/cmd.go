@@ -21,8 +21,8 @@ type Cmd struct {
 
 // Help returns the long help.
 func (*Cmd) Help() string {
-	return `Compares two sets of manifests, or one with the cluster, which it only reads. It prints the consequences, and then
-the fields that change. It takes every new pod to start. Values of Secrets never show, and nor does a value whose
+	return `Compares two sets of manifests, or one with the cluster, which it only reads. It prints the consequences, and
+then the fields that change. It takes every new pod to start. Values of Secrets never show, and nor does a value whose
 name suggests a secret.
 
 It exits with 0 if nothing changes, 1 if something does, and 2 if the edit is refused or on any error.

@@ -73,12 +73,14 @@ func (p pair) consequences() []Consequence {
 
 func deleted(objects []*manifest.Object) []Consequence {
 	var deletes, keeps []Consequence
+	retains := func(r metav1.OwnerReference) bool { return r.Kind == "Namespace" }
 	for _, o := range objects {
-		if slices.ContainsFunc(o.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.Kind == "Namespace" }) {
+		switch {
+		case slices.ContainsFunc(o.GetOwnerReferences(), retains):
 			keeps = append(keeps, say(Keeps, msgKeeps, manifest.Name(o))...)
-		} else if o.GetKind() == "Cluster" {
+		case o.GetKind() == "Cluster":
 			deletes = append(say(Deletes, msgDeletesData, manifest.Name(o)), deletes...)
-		} else {
+		default:
 			deletes = append(deletes, say(Deletes, msgDeletes, manifest.Name(o))...)
 		}
 	}

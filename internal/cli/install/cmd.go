@@ -100,9 +100,9 @@ type Cmd struct {
 
 // Help returns the long help.
 func (*Cmd) Help() string {
-	return `Checks the cluster for Crossplane, CloudNativePG and a default storage class. Then it pushes the packages as "push"
-does, applies what "manifests" prints, and waits until the kinds can be used. An upgrade is the same command from
-a later release.
+	return `Checks the cluster for Crossplane, CloudNativePG and a default storage class. Then it pushes the packages as
+"push" does, applies what "manifests" prints, and waits until the kinds can be used. An upgrade is the same command
+from a later release.
 
 Examples:
 

@@ -23,8 +23,9 @@ type Cmd struct {
 
 // Help returns the long help.
 func (*Cmd) Help() string {
-	return `Checks each composite or claim as the API server would, and prints it with its status, followed by what it composes.
-Other objects in the files are not printed, and stand for what the cluster holds. A failure prints no object at all.
+	return `Checks each composite or claim as the API server would, and prints it with its status, followed by what it
+composes. Other objects in the files are not printed, and stand for what the cluster holds. A failure prints no object
+at all.
 
 Examples:
 

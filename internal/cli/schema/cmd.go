@@ -26,8 +26,8 @@ type Cmd struct {
 
 // Help returns the long help.
 func (*Cmd) Help() string {
-	return `Prints one schema that checks an object by its kind, or writes a file for each kind. They refuse unknown fields.
-Rules between fields are beyond JSON Schema, and "render" checks those.
+	return `Prints one schema that checks an object by its kind, or writes a file for each kind. They refuse unknown
+fields. Rules between fields are beyond JSON Schema, and "render" checks those.
 
 Examples:
 

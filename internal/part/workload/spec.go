@@ -18,7 +18,10 @@ const DefaultImage = "ghcr.io/coder/coder:v2.34.18"
 var earlierDefaults = []string{"ghcr.io/coder/coder:v2.30.0"}
 
 // The range of Coder's versions that coderplane supports.
-const OldestVersion, NewestVersion = "v2.30", "v2.35"
+const (
+	OldestVersion = "v2.30"
+	NewestVersion = "v2.35"
+)
 
 // InUse returns the keys of what pods of an earlier template may use, beside the objects of other parts.
 func InUse(keys plan.Keys) plan.Keys {
