@@ -1,6 +1,7 @@
 # What a release consists of. .goreleaser.yaml has the command's part, and nothing here publishes.
 RELEASE_CONFIG ?= .goreleaser.yaml
-export RELEASE_CONFIG
+RELEASE_OUTPUT ?= _output/release
+export RELEASE_CONFIG RELEASE_OUTPUT
 
 .PHONY: release
 

@@ -3,7 +3,7 @@
 set -euo pipefail
 
 stage=_output/stage
-rm -rf _output/release $stage/schemas $stage/packages/*.sbom.json
+rm -rf "${RELEASE_OUTPUT:?}"/coderplane[-_]* $stage/schemas $stage/packages/*.sbom.json
 
 PLATFORMS=${PLATFORMS:-linux/amd64,linux/arm64} OUTPUT=$stage/packages go run ./hack/packages build >/dev/null
 # A Configuration serves one registry, so `coderplane install` builds it.
@@ -17,6 +17,6 @@ go run ./cmd/coderplane schema >$stage/schemas/coderplane.json
 
 goreleaser release --config "$RELEASE_CONFIG" --snapshot --clean >&2
 
-mkdir _output/release
-find _output/goreleaser $stage/packages -maxdepth 1 -type f -name 'coderplane*' -exec cp {} _output/release \;
-ls -d _output/release/*
+mkdir -p "$RELEASE_OUTPUT"
+find _output/goreleaser $stage/packages -maxdepth 1 -type f -name 'coderplane*' -exec cp {} "$RELEASE_OUTPUT" \;
+ls -d "$RELEASE_OUTPUT"/*

@@ -1,10 +1,9 @@
 # Building, pushing and installing the three packages from this checkout. docs/install.md describes the variables.
-OUTPUT ?= _output/packages
+override OUTPUT := $(or $(OUTPUT),_output/packages)
 export REGISTRY VERSION PLATFORMS OUTPUT TIMEOUT
 
 build_packages := go run ./hack/packages build
-# Without a registry the command refuses, so nothing need be built first.
-build_if_needed := { [[ -z $$REGISTRY ]] || $(build_packages) >/dev/null; }
+needs_registry = $(call require,REGISTRY,name one that you can push to and the cluster can pull from)
 with_version := export VERSION && VERSION=$$(go run ./hack/packages version)
 release_flags := --registry="$$REGISTRY" --version="$$VERSION"
 timeout_flag = $(call flag,timeout,TIMEOUT)
@@ -16,12 +15,15 @@ packages: ## Build the .xpkg files into _output/packages [REGISTRY= VERSION= PLA
 	@$(build_packages)
 
 push: ## Build the packages and push them to REGISTRY=
-	@$(with_version) && $(build_if_needed) && $(coderplane) push $(release_flags) --packages="$$OUTPUT"
+	@$(needs_registry)
+	@$(with_version) && $(build_packages) >/dev/null && $(coderplane) push $(release_flags) --packages="$$OUTPUT"
 
 install: ## Push to REGISTRY=, and install or upgrade in the current cluster
-	@$(with_version) && $(build_if_needed) && $(coderplane) install $(release_flags) --packages="$$OUTPUT" $(timeout_flag)
+	@$(needs_registry)
+	@$(with_version) && $(build_packages) >/dev/null && $(coderplane) install $(release_flags) --packages="$$OUTPUT" $(timeout_flag)
 
 manifests: ## Print the install from REGISTRY= as plain YAML
+	@$(needs_registry)
 	@$(with_version) && $(coderplane) manifests $(release_flags)
 
 uninstall: ## Remove coderplane from the current cluster, once nothing uses it

@@ -71,7 +71,10 @@ func (o *State) applyError(objects plan.Objects) string {
 	return ""
 }
 
-var cannotApply = regexp.MustCompile(`(?s)cannot apply composed resource "([^"]+)": (.*)`)
+// Crossplane appends each right that it lacks on the kind, even one that it doesn't need. If RBAC is the cause, the API
+// server's answer says so itself.
+var cannotApply = regexp.MustCompile(
+	`(?s)cannot apply composed resource "([^"]+)": (.*?)(?:, \S+ is not allowed to \[.*)?$`)
 
 // Unapplied returns the key of the object that ended Crossplane's last pass, if any, and the API server's answer. Only
 // the message of the condition Synced tells of it.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -84,4 +85,28 @@ func TestCompareKeeps(t *testing.T) {
 	objects := o.Compare(append(plan.Keep("a", "gone"), plan.KeepAs(plan.Desired{Until: "x"}, "a", "b")...))
 	table.Check(t, "Only what is composed and mentioned should be kept, as it was first mentioned.",
 		map[string]plan.Composed{"a": {Applied: true}, "b": {Applied: true, Until: "x"}}, objects.ByKey)
+}
+
+func TestUnapplied(t *testing.T) {
+	const failure = `cannot compose resources: cannot apply composed resource "coder-deployment": denied, by a policy`
+	cases := map[string]struct {
+		reason, args string
+		want         []string
+	}{
+		"Forbidden": {"The key and the answer are told apart.", failure, []string{"coder-deployment", "denied, by a policy"}},
+		"WithRights": {
+			"A right that Crossplane doesn't need is not the cause.",
+			"[" + failure + ", system:serviceaccount:a:b is not allowed to [get, list] resource deployments/status.apps/v1 in namespace c]",
+			[]string{"coder-deployment", "denied, by a policy"},
+		},
+		"Other": {"No object is to blame.", "cannot run the function", []string{"", ""}},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			key, why := (&State{Failure: tc.args}).Unapplied()
+			if diff := cmp.Diff(tc.want, []string{key, why}); diff != "" {
+				t.Errorf("%s\nUnapplied(): -want, +got:\n%s", tc.reason, diff)
+			}
+		})
+	}
 }

@@ -80,7 +80,7 @@ func (c *Cmd) withCluster(ctx context.Context, env *cli.Env) ([]pair, error) {
 
 	var pairs []pair
 	for _, o := range after {
-		p := pair{after: stateOf(o), refusal: o.Err, unowned: k.objects}
+		p := pair{after: stateOf(o), unowned: k.objects}
 		if s := o.Subject; s.Stored != nil {
 			p.before = &state{manifest: s.Stored, composite: s.Previous, objects: s.Observed}
 			p.before.desired, before = stateOf(before[0]).desired, before[1:]

@@ -44,7 +44,9 @@ const (
 
 // A state is a composite or a claim at rest.
 type state struct {
-	manifest  *manifest.Object
+	manifest *manifest.Object
+	// refusal is why the manifest is refused. The rest is empty then.
+	refusal   error
 	composite *manifest.Object
 	// objects are as the cluster holds them. desired are the same as the function wrote them, which tells our fields
 	// from those of the API server and of controllers.
@@ -54,8 +56,6 @@ type state struct {
 // A pair is one composite or claim before and after. A side on which it doesn't exist is nil.
 type pair struct {
 	before, after *state
-	// refusal is set, and after holds only the manifest, if the edit is refused.
-	refusal error
 	// unowned are objects that exist, and that the edit may take over.
 	unowned []*manifest.Object
 	// imagined is true if the cluster is made up.
@@ -86,7 +86,7 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 	}
 
 	switch {
-	case slices.ContainsFunc(pairs, func(p pair) bool { return p.refusal != nil }):
+	case slices.ContainsFunc(pairs, func(p pair) bool { return p.after != nil && p.after.refusal != nil }):
 		return exitRefused
 	case len(edits) > 0:
 		return exitChanged
@@ -96,7 +96,7 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 
 func stateOf(o render.Outcome) *state {
 	if o.Err != nil {
-		return &state{manifest: o.Subject.Object}
+		return &state{manifest: o.Subject.Object, refusal: o.Err}
 	}
 	return &state{manifest: o.Subject.Object, composite: o.Result.Composite, objects: o.Composed, desired: o.Composed}
 }

@@ -1,27 +1,18 @@
 package diff
 
 import (
-	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
-	"golang.org/x/mod/semver"
-	appsv1 "k8s.io/api/apps/v1"
 	kmeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/utils/ptr"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/render"
-	"github.com/coderplane/coderplane/internal/part/names"
-	"github.com/coderplane/coderplane/internal/part/workload"
 )
 
 // A Consequence is one thing that an edit does, in words.
@@ -36,6 +27,7 @@ type Type string
 // The types.
 const (
 	Refused           Type = "Refused"
+	Unknown           Type = "Unknown"
 	NeedsConfirmation Type = "NeedsConfirmation"
 	NotReady          Type = "NotReady"
 	Upgrades          Type = "Upgrades"
@@ -51,16 +43,18 @@ const (
 )
 
 func say(t Type, format string, args ...any) []Consequence {
-	return []Consequence{{t, mask(fmt.Sprintf(format, args...))}}
+	return []Consequence{{t, cli.Mask(fmt.Sprintf(format, args...))}}
 }
 
 // consequences lists the gravest first.
 func (p pair) consequences() []Consequence {
 	switch {
-	case p.refusal != nil:
-		return say(Refused, msgRefused, strings.Join(render.Reasons(p.refusal), "\n"))
 	case p.after == nil:
 		return slices.Concat(say(Deletes, msgDeletes, manifest.Name(p.before.manifest)), deleted(p.before.objects))
+	case p.after.refusal != nil:
+		return say(Refused, msgRefused, strings.Join(render.Reasons(p.after.refusal), "\n"))
+	case p.had().refusal != nil:
+		return say(Unknown, msgUnknown, strings.Join(render.Reasons(p.before.refusal), "\n"))
 	case meta.IsPaused(p.after.manifest):
 		if p.before != nil && changes(p.before.manifest, p.before.manifest, p.after.manifest) == nil {
 			return nil
@@ -71,12 +65,15 @@ func (p pair) consequences() []Consequence {
 	return slices.Concat(p.unmet(), p.pods(), p.database(), deleted(gone), p.created(), p.advice())
 }
 
+func retained(o *manifest.Object) bool {
+	return slices.ContainsFunc(o.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.Kind == "Namespace" })
+}
+
 func deleted(objects []*manifest.Object) []Consequence {
 	var deletes, keeps []Consequence
-	retains := func(r metav1.OwnerReference) bool { return r.Kind == "Namespace" }
 	for _, o := range objects {
 		switch {
-		case slices.ContainsFunc(o.GetOwnerReferences(), retains):
+		case retained(o):
 			keeps = append(keeps, say(Keeps, msgKeeps, manifest.Name(o))...)
 		case o.GetKind() == "Cluster":
 			deletes = append(say(Deletes, msgDeletesData, manifest.Name(o)), deletes...)
@@ -143,101 +140,4 @@ func (p pair) advice() []Consequence {
 		return nil
 	}
 	return say(Warns, msgWarns, c.Message)
-}
-
-// pods says what happens to the pods of the Deployment.
-func (p pair) pods() []Consequence {
-	i := slices.IndexFunc(p.after.objects, func(o *manifest.Object) bool {
-		return xcrd.GetCompositionResourceName(o) == workload.Key
-	})
-	if i < 0 || p.old(p.after.objects[i]) == nil {
-		return nil
-	}
-	o := p.after.objects[i]
-	old, next := deployment(p.old(o)), deployment(o)
-	who, server := "the provisioner", strings.Contains(p.after.manifest.GetKind(), platform.KindControlPlane)
-	if server {
-		who = "Coder"
-	} else if strings.Contains(p.after.manifest.GetKind(), platform.KindWorkspaceProxy) {
-		who = "the proxy"
-	}
-
-	all := p.version(who, server, image(old), image(next))
-	template := slices.DeleteFunc(p.changes(o), func(f Field) bool { return !strings.HasPrefix(f.Path, "spec.template.") })
-	how := msgRolls
-	if next.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType || server && all != nil {
-		how = msgRecreates
-	} else if server && p.imagined && ptr.Deref(next.Spec.Replicas, 1) == 1 {
-		how = msgMayRecreate
-	}
-	if !slices.ContainsFunc(template, func(f Field) bool { return !remembered.MatchString(f.Path) }) &&
-		annotation.SecretsHash.Read(&old.Spec.Template) != annotation.SecretsHash.Read(&next.Spec.Template) {
-		how += msgForSecret
-	}
-	switch was, is := runs(old), runs(next); {
-	case was && !is:
-		return say(Stops, msgStops, who)
-	case !was && is:
-		return append(all, say(Starts, msgStarts, who)...)
-	case is && len(template) > 0:
-		return append(all, say(Restarts, how, who)...)
-	}
-	return nil
-}
-
-func (p pair) version(who string, server bool, oldImage, newImage string) []Consequence {
-	from, to := names.CoderVersion(oldImage), names.CoderVersion(newImage)
-	if oldImage == newImage || from == to && to != "" {
-		return nil
-	}
-	t, words := Upgrades, msgUpgrades
-	if from != "" && to != "" && semver.Compare(to, from) < 0 {
-		t, words = Downgrades, msgDowngrades
-	}
-	isBackup := func(o *manifest.Object) bool { return o.GetKind() == "Backup" }
-	if server && slices.ContainsFunc(manifest.Absent(p.after.objects, p.had().objects), isBackup) {
-		words += msgBacksUp
-	} else if server {
-		words += msgNoBackup
-	}
-	return say(t, words, who, cmp.Or(from, oldImage), cmp.Or(to, newImage))
-}
-
-func deployment(o *manifest.Object) *appsv1.Deployment {
-	d := &appsv1.Deployment{}
-	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, d) // The function has read it as one.
-	return d
-}
-
-func image(d *appsv1.Deployment) string {
-	return cmp.Or(annotation.Image.Read(&d.Spec.Template), workload.CoderContainer(&d.Spec.Template).Image)
-}
-
-// runs is true of a Deployment that was paused after its start too.
-func runs(d *appsv1.Deployment) bool {
-	return ptr.Deref(d.Spec.Replicas, 1) > 0 && (!d.Spec.Paused || d.Status.Replicas > 0)
-}
-
-// restartsDatabase finds the fields of a Cluster that CloudNativePG replaces its pods for.
-var restartsDatabase = regexp.MustCompile(`^spec\.(imageName$|resources\.|plugins\[)`)
-
-const pathHibernation = "metadata.annotations[cnpg.io/hibernation]"
-
-func (p pair) database() []Consequence {
-	for _, o := range p.after.objects {
-		if o.GetKind() != "Cluster" {
-			continue
-		}
-		for _, f := range p.changes(o) {
-			switch {
-			case f.Path == pathHibernation && f.New == "on":
-				return say(Stops, msgStops, "the database")
-			case f.Path == pathHibernation && f.Old == "on":
-				return say(Starts, msgStarts, "the database")
-			case restartsDatabase.MatchString(f.Path):
-				return say(Restarts, msgRestartsDatabase)
-			}
-		}
-	}
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
@@ -64,7 +65,7 @@ func (l leaves) add(path string, value any) {
 
 // addList knows an item by its name if it can, so that one more doesn't shift the rest.
 func (l leaves) addList(path string, list []any) {
-	seen := map[any]bool{}
+	seen := map[string]bool{}
 	for i, item := range list {
 		fields, ok := item.(manifest.Fields)
 		if !ok {
@@ -73,8 +74,11 @@ func (l leaves) addList(path string, list []any) {
 		}
 		var id any = i
 		for _, key := range []string{"name", "username", "id"} {
-			if name, ok := fields[key].(string); ok && !seen[name] {
-				id, seen[name], fields = name, true, maps.Clone(fields)
+			if name, ok := fields[key].(string); ok {
+				if id, fields = name, maps.Clone(fields); seen[name] {
+					id = fmt.Sprint(name, "#", i)
+				}
+				seen[name] = true
 				delete(fields, key)
 				break
 			}
@@ -110,32 +114,23 @@ func (l leaves) has(path string) bool {
 	return false
 }
 
-const hidden = "(hidden)"
-
-var (
-	// secretPath finds the literal value of a variable whose name suggests a secret.
-	secretPath = regexp.MustCompile(`(?i)\[[^\]]*(secret|passw(or)?d|token|psk|key|credentials?|headers?)\]\.value$`)
-	// secretText finds the password of a URL, and the value of such a flag, parameter or Terraform attribute.
-	secretText = regexp.MustCompile(`(?i)(://[^\s:/@"]*:)[^\s"]*(@)|` +
-		`((?:secret|password|token|psk)(?:=|","| = \\?")|-key(?:=|","))[^\s"&]+`)
-)
-
-func mask(text string) string { return secretText.ReplaceAllString(text, "${1}${3}"+hidden+"${2}") }
+// variablePath finds the name of a variable in the path of its literal value.
+var variablePath = regexp.MustCompile(`\[([^\]]*)\]\.value$`)
 
 // masked returns a field of an object of some kind as it may be shown.
 func (f Field) masked(kind string) Field {
-	whole := secretPath.MatchString(f.Path) || kind == "Secret" && !strings.HasPrefix(f.Path, "metadata.")
+	variable := variablePath.FindString(f.Path)
 	for _, v := range []*any{&f.Old, &f.New} {
-		switch value := (*v).(type) {
-		case nil:
-		case string:
-			if *v = mask(value); whole && value != "" {
-				*v = hidden
-			}
-		case []any:
-			// A flag and its value may be two items.
-			if err := json.Unmarshal([]byte(mask(inline(value))), v); err != nil {
-				*v = hidden
+		text, isText := (*v).(string)
+		switch {
+		case *v == nil:
+		case kind == "Secret" && !strings.HasPrefix(f.Path, "metadata."), cli.SuggestsSecret(variable, fmt.Sprint(*v)):
+			*v = cli.Hidden
+		case isText:
+			*v = cli.Mask(text)
+		case cli.Mask(inline(*v)) != inline(*v): // A flag and its value may be two items of a list.
+			if err := json.Unmarshal([]byte(cli.Mask(inline(*v))), v); err != nil {
+				*v = cli.Hidden
 			}
 		}
 	}

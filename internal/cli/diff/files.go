@@ -3,7 +3,6 @@ package diff
 import (
 	"context"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -48,7 +47,7 @@ func (c *Cmd) withFiles(ctx context.Context, env *cli.Env) ([]pair, error) {
 	before := old.Render(ctx, old.Input)
 	for _, o := range slices.Concat(edited.Render(ctx, edited.Input), before) {
 		if o.Err == nil {
-			edited.Others = append(edited.Others, manifest.Absent(o.StandIns, edited.Others)...)
+			edited.Others = append(edited.Others, manifest.Absent(o.StandIns, slices.Concat(old.Others, edited.Others))...)
 		}
 	}
 
@@ -59,10 +58,10 @@ func (c *Cmd) withFiles(ctx context.Context, env *cli.Env) ([]pair, error) {
 			return manifest.Same(s.Object, o.Subject.Object)
 		})
 		switch {
-		case o.Err != nil:
-			env.Warn(msgOldRefused, manifest.Name(o.Subject.Object), mask(strings.Join(render.Reasons(o.Err), "; ")))
 		case i < 0:
 			removed = append(removed, pair{before: stateOf(o)})
+		case o.Err != nil:
+			states[edited.Subjects[i]] = stateOf(o)
 		default:
 			s, stored := edited.Subjects[i], o.Subject.Object
 			engine.Request{XRD: s.XRD}.View(stored).SetCompositionReference(&corev1.ObjectReference{Name: o.Composition})
@@ -73,9 +72,7 @@ func (c *Cmd) withFiles(ctx context.Context, env *cli.Env) ([]pair, error) {
 
 	var pairs []pair
 	for _, o := range edited.Render(ctx, edited.Input) {
-		pairs = append(pairs, pair{
-			before: states[o.Subject], after: stateOf(o), refusal: o.Err, unowned: edited.Others, imagined: true,
-		})
+		pairs = append(pairs, pair{before: states[o.Subject], after: stateOf(o), unowned: edited.Others, imagined: true})
 	}
 	return append(pairs, removed...), context.Cause(ctx)
 }

@@ -118,6 +118,31 @@ func TestConsequences(t *testing.T) {
 			args:   [2]string{controlPlane("database: {storage: {size: 10Gi}}"), controlPlane("database: {storage: {size: 5Gi}}")},
 			want:   want{2, []string{"Is refused", `spec.database.storage.size: Invalid value: "5Gi"`}},
 		},
+		"Misspelt": {
+			reason: "A field that the cluster would refuse is no lack of change.",
+			args:   [2]string{controlPlane(""), controlPlane("replicaz: 3")},
+			want:   want{2, []string{"Is refused", "spec.replicaz: unknown field"}},
+		},
+		"OldRefused": {
+			reason: "It doesn't pass for a first start.",
+			args:   [2]string{controlPlane("replicaz: 3"), controlPlane("")},
+			want:   want{1, []string{"May restart or delete anything.", "spec.replicaz"}},
+		},
+		"OldRefusedAndRemoved": {
+			reason: "An earlier spec of it may run.",
+			args:   [2]string{controlPlane("replicaz: 3"), ""},
+			want:   want{1, []string{"Deletes CoderControlPlane"}},
+		},
+		"SecretRemoved": {
+			reason: "No placeholder stands in for a Secret that the edit takes away.",
+			args:   [2]string{secret("hunter1") + controlPlane(envFrom), controlPlane(envFrom)},
+			want:   want{1, []string{"Leaves it not Ready."}},
+		},
+		"LessSafeDatabase": {
+			reason: "Neither edit changes a pod of ours.",
+			args:   [2]string{controlPlane("database: {instances: 3}"), controlPlane("database: {deletionPolicy: Delete}")},
+			want:   want{1, []string{`From now on Cluster "coder-db" is deleted`, "Deletes 2 of the database's 3 instances"}},
+		},
 		"OtherDatabase": {
 			reason: "Nothing restarts until the move is confirmed.",
 			args:   [2]string{controlPlane(""), controlPlane(`extraEnv: [{name: CODER_PG_CONNECTION_URL, value: "postgres://a:hunter2@db/coder"}]`)},

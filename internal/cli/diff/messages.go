@@ -3,6 +3,7 @@ package diff
 // Of consequences.
 const (
 	msgRefused  = "Is refused, and what runs stays as it is:\n%s"
+	msgUnknown  = "May restart or delete anything. What runs is unknown, since the old manifest is refused:\n%s"
 	msgConfirm  = "Needs a confirmation. %s"
 	msgImagined = " The annotation's real value depends on the cluster: compare with that to get it."
 	msgNotReady = "Leaves it not Ready. %s"
@@ -22,16 +23,17 @@ const (
 	msgStarts           = "Starts %s."
 	msgRestartsDatabase = "Restarts the database. Coder answers with errors while it has no primary."
 
-	msgCreates     = "Creates %s."
-	msgAdopts      = "Takes over %s."
-	msgDeletes     = "Deletes %s."
-	msgDeletesData = "Deletes %s, with all of Coder's data."
-	msgKeeps       = "Leaves %s in place, for a composite of this name to take back."
+	msgCreates        = "Creates %s."
+	msgAdopts         = "Takes over %s."
+	msgDeletes        = "Deletes %s."
+	msgDeletesData    = "Deletes %s, with all of Coder's data."
+	msgFewerInstances = "Deletes %d of the database's %d instances, with their volumes."
+	msgNotRetained    = "From now on %s is deleted with this manifest, and all of Coder's data with it."
+	msgKeeps          = "Leaves %s in place, for a composite of this name to take back."
 )
 
 // Of the comparison itself.
 const (
-	msgOldRefused     = "the old %s is refused, so it is taken never to have existed: %s"
 	msgForbidden      = "you may not read %s %q, so it is taken not to exist: pass a copy with --required."
 	msgNoCompositions = "%w: pass your platform's Compositions with --composition"
 )

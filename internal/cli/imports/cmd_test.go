@@ -108,3 +108,21 @@ func must(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+func TestWarnsOfSecrets(t *testing.T) {
+	const values = `coder: {env: [{name: CODER_PG_CONNECTION_URL, value: "postgres://a:b@db/coder"}, {name: API_TOKEN, value: abc},
+  {name: FLUX_TOKEN, value: "${TOKEN}"}, {name: CODER_DISABLE_PASSWORD_AUTH, value: "true"}]}`
+	var out, stderr strings.Builder
+	if err := (&Cmd{File: cli.Stdin}).Run(t.Context(), &cli.Env{In: strings.NewReader(values), Out: &out, Err: &stderr}); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for line := range strings.Lines(stderr.String()) {
+		if strings.Contains(line, "may be a secret") {
+			got = append(got, strings.Fields(line)[1])
+		}
+	}
+	if diff := cmp.Diff([]string{"CODER_PG_CONNECTION_URL:", "API_TOKEN:"}, got); diff != "" {
+		t.Errorf("-want, +got:\n%s", diff)
+	}
+}

@@ -76,8 +76,9 @@ func newCluster(in *Input) []*manifest.Object {
 
 func (r Renderer) one(ctx context.Context, o *Outcome, cluster []*manifest.Object) (*converge.End, error) {
 	s := o.Subject
-	if err := s.AdmitUpdate(ctx, s.Object, s.Stored); err != nil {
-		return nil, err
+	// Admission prunes an unknown field, so a second render would no longer find it.
+	if s.invalid = cmp.Or(s.invalid, s.AdmitUpdate(ctx, s.Object, s.Stored)); s.invalid != nil {
+		return nil, s.invalid
 	}
 	req := engine.Request{XR: s.composite(), XRD: s.XRD, Observed: s.Observed}
 	var err error

@@ -24,6 +24,8 @@ type Subject struct {
 	File string
 	// saved is the object with the status that its manifest had. That tells of objects which a render may lack.
 	saved *manifest.Object
+	// invalid is why admission has refused it.
+	invalid error
 
 	// The rest is what a cluster holds of it already, if anything.
 
@@ -45,6 +47,9 @@ func (s *Subject) Replace(stored, composite *manifest.Object, composed []*manife
 	s.Stored, s.Previous, s.Observed = stored, composite, composed
 	s.SetGeneration(stored.GetGeneration() + 1)
 
+	if s.Object.Object["spec"] == nil {
+		return // Admission says so.
+	}
 	path := []string{"spec", "crossplane"}
 	if s.XRD.OffersClaim() {
 		path = path[:1]

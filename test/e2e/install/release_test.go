@@ -14,12 +14,13 @@ import (
 func TestArchive(t *testing.T) {
 	useRegistryPath(t)
 	t.Setenv("WORK", t.TempDir())
+	t.Setenv("RELEASE_OUTPUT", t.TempDir())
 	t.Setenv("ARCH", runtime.GOARCH)
 
 	t.Log("--- A release for this machine alone: each other platform would take minutes to compile")
 	run(t, `sed "s/targets: .*/targets: [linux_$ARCH]/" .goreleaser.yaml >"$WORK/goreleaser.yaml"
 		make release VERSION=v0.1.1 PLATFORMS="linux/$ARCH" RELEASE_CONFIG="$WORK/goreleaser.yaml"`)
-	prints(t, `cd _output/release; sha256sum --check --strict ./*_checksums.txt | sed "s/$ARCH/ARCH/; s/: OK//" | LC_ALL=C sort`,
+	prints(t, `cd "$RELEASE_OUTPUT"; sha256sum --check --strict ./*_checksums.txt | sed "s/$ARCH/ARCH/; s/: OK//" | LC_ALL=C sort`,
 		`coderplane-function-ARCH.xpkg
 coderplane-function-ARCH.xpkg.sbom.json
 coderplane-provider-ARCH.xpkg
@@ -28,11 +29,11 @@ coderplane_v0.1.1_linux_ARCH.tar.gz
 coderplane_v0.1.1_linux_ARCH.tar.gz.sbom.json
 coderplane_v0.1.1_schemas.tar.gz`)
 	// Only the provider links codersdk, which is AGPL.
-	prints(t, `cd _output/release; grep -l '"name":"github.com/coder/coder/v2"' ./*.sbom.json | sed "s/$ARCH/ARCH/"`,
+	prints(t, `cd "$RELEASE_OUTPUT"; grep -l '"name":"github.com/coder/coder/v2"' ./*.sbom.json | sed "s/$ARCH/ARCH/"`,
 		"./coderplane-provider-ARCH.xpkg.sbom.json")
-	prints(t, `grep -l '"name":"k8s.io/apimachinery"' _output/release/*.sbom.json | wc -l`, "3")
-	run(t, `tar -tf _output/release/*_schemas.tar.gz schemas/coder.com/codercontrolplane_v1alpha1.json`)
-	run(t, `mkdir "$WORK/unpacked"; tar -xf _output/release/*_linux_*.tar.gz -C "$WORK/unpacked"`)
+	prints(t, `grep -l '"name":"k8s.io/apimachinery"' "$RELEASE_OUTPUT"/*.sbom.json | wc -l`, "3")
+	run(t, `tar -tf "$RELEASE_OUTPUT"/*_schemas.tar.gz schemas/coder.com/codercontrolplane_v1alpha1.json`)
+	run(t, `mkdir "$WORK/unpacked"; tar -xf "$RELEASE_OUTPUT"/*_linux_*.tar.gz -C "$WORK/unpacked"`)
 
 	const unpacked = `cd "$WORK/unpacked"; coderplane() { env PATH=/nowhere ./coderplane "$@"; }; `
 	const coderplane = unpacked + "coderplane "

@@ -1,0 +1,92 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
+	"golang.org/x/mod/semver"
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
+
+	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/part/workload"
+)
+
+// pods says what happens to the pods of the Deployment.
+func (p pair) pods() []Consequence {
+	i := slices.IndexFunc(p.after.objects, func(o *manifest.Object) bool {
+		return xcrd.GetCompositionResourceName(o) == workload.Key
+	})
+	if i < 0 || p.old(p.after.objects[i]) == nil {
+		return nil
+	}
+	o := p.after.objects[i]
+	old, next := deployment(p.old(o)), deployment(o)
+	who, server := "the provisioner", strings.Contains(p.after.manifest.GetKind(), platform.KindControlPlane)
+	if server {
+		who = "Coder"
+	} else if strings.Contains(p.after.manifest.GetKind(), platform.KindWorkspaceProxy) {
+		who = "the proxy"
+	}
+
+	all := p.version(who, server, image(old), image(next))
+	template := slices.DeleteFunc(p.changes(o), func(f Field) bool { return !strings.HasPrefix(f.Path, "spec.template.") })
+	how := msgRolls
+	if next.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType || server && all != nil {
+		how = msgRecreates
+	} else if server && p.imagined && ptr.Deref(next.Spec.Replicas, 1) == 1 {
+		how = msgMayRecreate
+	}
+	if !slices.ContainsFunc(template, func(f Field) bool { return !remembered.MatchString(f.Path) }) &&
+		annotation.SecretsHash.Read(&old.Spec.Template) != annotation.SecretsHash.Read(&next.Spec.Template) {
+		how += msgForSecret
+	}
+	switch was, is := runs(old), runs(next); {
+	case was && !is:
+		return say(Stops, msgStops, who)
+	case !was && is:
+		return append(all, say(Starts, msgStarts, who)...)
+	case is && len(template) > 0:
+		return append(all, say(Restarts, how, who)...)
+	}
+	return nil
+}
+
+func (p pair) version(who string, server bool, oldImage, newImage string) []Consequence {
+	from, to := names.CoderVersion(oldImage), names.CoderVersion(newImage)
+	if oldImage == newImage || from == to && to != "" {
+		return nil
+	}
+	t, words := Upgrades, msgUpgrades
+	if from != "" && to != "" && semver.Compare(to, from) < 0 {
+		t, words = Downgrades, msgDowngrades
+	}
+	isBackup := func(o *manifest.Object) bool { return o.GetKind() == "Backup" }
+	if server && slices.ContainsFunc(manifest.Absent(p.after.objects, p.had().objects), isBackup) {
+		words += msgBacksUp
+	} else if server {
+		words += msgNoBackup
+	}
+	return say(t, words, who, cmp.Or(from, oldImage), cmp.Or(to, newImage))
+}
+
+func deployment(o *manifest.Object) *appsv1.Deployment {
+	d := &appsv1.Deployment{}
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, d) // The function has read it as one.
+	return d
+}
+
+func image(d *appsv1.Deployment) string {
+	return cmp.Or(annotation.Image.Read(&d.Spec.Template), workload.CoderContainer(&d.Spec.Template).Image)
+}
+
+// runs is true of a Deployment that was paused after its start too.
+func runs(d *appsv1.Deployment) bool {
+	return ptr.Deref(d.Spec.Replicas, 1) > 0 && (!d.Spec.Paused || d.Status.Replicas > 0)
+}

@@ -1,0 +1,23 @@
+package cli
+
+import "regexp"
+
+// Hidden stands for a value that may be a secret.
+const Hidden = "(hidden)"
+
+var (
+	secretName = regexp.MustCompile(`(?i)secret|pass|token|psk|key|credential|header|webhook`)
+	// plainValue is none, a switch or a duration, as of CODER_DISABLE_PASSWORD_AUTH and CODER_MAX_TOKEN_LIFETIME.
+	plainValue = regexp.MustCompile(`^(|true|false|(\d+[dhms])+)$`)
+	// secretText finds the credentials of a URL, and the value of such a flag, parameter or Terraform attribute.
+	secretText = regexp.MustCompile(
+		`(?i)(://)[^\s"]*(@)|((?:secret|password|token|psk|[-_]keys?)(?:=|","|\s*=\s*\\?"))[^\s"&]+`)
+)
+
+// SuggestsSecret reports whether the name of a variable does, and its value could be one.
+func SuggestsSecret(name, value string) bool {
+	return secretName.MatchString(name) && !plainValue.MatchString(value)
+}
+
+// Mask hides the parts of a text that look like secrets.
+func Mask(text string) string { return secretText.ReplaceAllString(text, "${1}${3}"+Hidden+"${2}") }
