@@ -8,12 +8,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
-
-	"github.com/coder/coder/v2/codersdk"
-
-	"sync"
 
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/test/parity/chart"
@@ -75,9 +72,12 @@ func measureRollouts(b *testing.B, tool string, install func(*namespace) install
 	build := c.startSlowBuild("first")
 	measure("A good edit during a build", func() {
 		i.apply(good, mistake{spec: "podLabels: {edit: b}", values: "podLabels: {edit: b}"})
-		i.wait()
-		c.waitBuild(build, codersdk.WorkspaceStatusRunning)
+		// A build whose provisioner is killed stays running for many minutes, so its end can't be awaited.
+		time.Sleep(140 * time.Second)
 	})
+	last, err := c.WorkspaceBuild(ctx, build)
+	must(b, err)
+	fmt.Printf("%-10s That build's job is %s\n", tool, last.Job.Status)
 }
 
 func composing(ns *namespace) installer {
