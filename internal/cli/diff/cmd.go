@@ -51,6 +51,8 @@ type state struct {
 	// objects are as the cluster holds them. desired are the same as the function wrote them, which tells our fields
 	// from those of the API server and of controllers.
 	objects, desired []*manifest.Object
+	// missing are the Secrets and ConfigMaps that it came to rest with only by a placeholder.
+	missing []*manifest.Object
 }
 
 // A pair is one composite or claim before and after. A side on which it doesn't exist is nil.
@@ -98,5 +100,8 @@ func stateOf(o render.Outcome) *state {
 	if o.Err != nil {
 		return &state{manifest: o.Subject.Object, refusal: o.Err}
 	}
-	return &state{manifest: o.Subject.Object, composite: o.Result.Composite, objects: o.Composed, desired: o.Composed}
+	return &state{
+		manifest: o.Subject.Object, composite: o.Result.Composite,
+		objects: o.Composed, desired: o.Composed, missing: o.StandIns,
+	}
 }

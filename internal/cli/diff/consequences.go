@@ -62,7 +62,11 @@ func (p pair) consequences() []Consequence {
 		return say(NotReady, msgPaused, meta.AnnotationKeyReconciliationPaused)
 	}
 	gone := manifest.Absent(p.had().objects, p.after.objects)
-	return slices.Concat(p.unmet(), p.pods(), p.database(), deleted(gone), p.created(), p.advice())
+	pods := p.pods()
+	if len(p.after.missing) > 0 {
+		pods = say(NotReady, msgMissing, manifest.Name(p.after.missing[0]))
+	}
+	return slices.Concat(p.unmet(), pods, p.database(), deleted(gone), p.created(), p.advice())
 }
 
 func retained(o *manifest.Object) bool {

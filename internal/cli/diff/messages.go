@@ -7,6 +7,7 @@ const (
 	msgConfirm  = "Needs a confirmation. %s"
 	msgImagined = " The annotation's real value depends on the cluster: compare with that to get it."
 	msgNotReady = "Leaves it not Ready. %s"
+	msgMissing  = "Leaves it not Ready. %s is missing, and no pod is started or replaced until you create it."
 	msgPaused   = "Changes nothing that runs, while the annotation %s is set."
 	msgWarns    = "Gets a warning. %s"
 
