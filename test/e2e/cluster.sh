@@ -98,6 +98,7 @@ e2e)
   start
   run_tests test/e2e/install
   install
+  [[ -z ${E2E_STORIES_AFTER:-} ]] || flock "$E2E_STORIES_AFTER" true
   run_tests test/e2e
   ;;
 dev)

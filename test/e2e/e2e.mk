@@ -48,10 +48,12 @@ node_env = PATH="$(subst / ,:,$(dir $(node_tools)) )$$PATH:/usr/sbin:/sbin" \
 	CERT_MANAGER_SOURCE="$(call source,addons,github.com/cert-manager/cert-manager)"
 dev = $(node_env) NODE_DIR='$(DEV_DIR)' test/e2e/cluster.sh
 
-.PHONY: e2e e2e-deps dev dev-install dev-test dev-run dev-down
+.PHONY: e2e e2e-tools e2e-deps dev dev-install dev-test dev-run dev-down
+
+e2e-tools: $(node_inputs) $(CODER) $(GORELEASER) $(SYFT)
 
 ifeq ($(E2E_REGISTRY),)
-e2e: $(node_inputs) $(CODER) $(GORELEASER) $(SYFT) ## Run the end-to-end tests [RUN=] on a node of their own, as root; or with E2E_REGISTRY=, on the current cluster
+e2e: e2e-tools ## Run the end-to-end tests [RUN=] on a node of their own, as root; or with E2E_REGISTRY=, on the current cluster
 	@$(node_env) test/e2e/cluster.sh e2e
 else
 e2e:

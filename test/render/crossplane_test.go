@@ -1,7 +1,6 @@
 package render
 
 import (
-	stdcmp "cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -25,32 +24,31 @@ import (
 )
 
 var (
-	more  = flag.String("inputs", "", "a folder of further manifests to render both ways")
-	seeds = flag.Int("seeds", 8, "how many random specs to render both ways")
+	more      = flag.String("inputs", "", "a folder of further manifests to render both ways")
+	everyPass = flag.Bool("every-pass", false, "judge the passes between the first and the end state too")
+	seeds     = flag.Int("seeds", 8, "how many random specs to render both ways")
 )
 
-// both runs each pass in the process and in Crossplane. If all passes are equal, so are the first and the end state.
-type both struct {
-	t       *testing.T
-	session *crossplane.Session
-	passes  int
+// A recorder is our engine, and keeps what it was asked.
+type recorder struct{ passes []engine.Request }
+
+func (r *recorder) Render(ctx context.Context, req engine.Request) (*engine.Result, error) {
+	r.passes = append(r.passes, req)
+	return engine.InProcess{}.Render(ctx, req)
 }
 
-func (b *both) Render(ctx context.Context, req engine.Request) (*engine.Result, error) {
-	b.passes++
-	got, gotErr := engine.InProcess{}.Render(ctx, req)
-	want, wantErr := b.session.Render(ctx, req)
+// judge runs one pass both ways.
+func judge(t *testing.T, session *crossplane.Session, req engine.Request) string {
+	got, gotErr := engine.InProcess{}.Render(t.Context(), req)
+	want, wantErr := session.Render(t.Context(), req)
 	if want != nil && len(want.Composed) > 0 {
 		// The one normalisation: in a pass that changes no status, Crossplane's CLI lists resourceRefs in the order of its input.
 		xr := req.View(want.Composite)
 		xr.SetResourceReferences(slices.SortedFunc(slices.Values(xr.GetResourceReferences()), func(a, b corev1.ObjectReference) int {
-			return stdcmp.Compare(a.APIVersion+a.Kind+a.Name, b.APIVersion+b.Kind+b.Name)
+			return strings.Compare(a.APIVersion+a.Kind+a.Name, b.APIVersion+b.Kind+b.Name)
 		}))
 	}
-	if diff := cmp.Diff([]any{want, fmt.Sprint(wantErr)}, []any{got, fmt.Sprint(gotErr)}); diff != "" {
-		b.t.Fatalf("pass %d: -Crossplane, +ours:\n%s", b.passes, diff)
-	}
-	return got, gotErr
+	return cmp.Diff([]any{want, fmt.Sprint(wantErr)}, []any{got, fmt.Sprint(gotErr)})
 }
 
 func newSession(t *testing.T) *crossplane.Session {
@@ -73,9 +71,20 @@ func compare(t *testing.T, session *crossplane.Session, v vars) (int, error) {
 	}
 	cmd := &render.Cmd{Files: []string{path(v.xr)}, Converged: true, Observed: path(v.observed)}
 	cmd.Composition, cmd.Required = path(v.composition), path(v.required)
-	b := &both{t: t, session: session}
-	err := cmd.Run(t.Context(), &command.Env{Out: io.Discard, Err: io.Discard}, b)
-	return b.passes, err
+	r, compared := &recorder{}, 0
+	err := cmd.Run(t.Context(), &command.Env{Out: io.Discard, Err: io.Discard}, r)
+	for i, req := range r.passes {
+		// A pass of Crossplane's takes half a second, so by default only each composite's first and last are judged.
+		within := func(j int) bool { return j >= 0 && j < len(r.passes) && manifest.Same(r.passes[j].XR, req.XR) }
+		if !*everyPass && within(i-1) && within(i+1) {
+			continue
+		}
+		compared++
+		if diff := judge(t, session, req); diff != "" {
+			t.Fatalf("pass %d: -Crossplane, +ours:\n%s", i+1, diff)
+		}
+	}
+	return compared, err
 }
 
 // mistakes are specs that people have got wrong, and that pass the schema.

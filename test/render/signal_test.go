@@ -20,8 +20,8 @@ import (
 // TestSignal ends a render by Crossplane while its deepest process runs:
 // a core that reports its process group, and hangs.
 func TestSignal(t *testing.T) {
-	judge := filepath.Join(t.TempDir(), "render")
-	if err := build(fixture.Root(), "./hack/render", judge); err != nil {
+	binary := filepath.Join(t.TempDir(), "render")
+	if err := build(fixture.Root(), "./hack/render", binary); err != nil {
 		t.Fatal(err)
 	}
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
@@ -33,7 +33,7 @@ func TestSignal(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			cmd := exec.Command(judge, filepath.Join(fixture.Root(), quickstart))
+			cmd := exec.Command(binary, filepath.Join(fixture.Root(), quickstart))
 			cmd.Env = append(os.Environ(), "CROSSPLANE_CORE="+hang, "REPORT="+report, "TMPDIR="+temp)
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
