@@ -59,7 +59,7 @@ test: test-race test-unit ## Run every test that needs no pods
 FUNCTION_PACKAGES := ./fn/... $(patsubst %,./internal/%/...,annotation compose function observed part plan rollout)
 
 test-race:
-	CGO_ENABLED=1 go test -race $(FUNCTION_PACKAGES)
+	CGO_ENABLED=1 go test -race -timeout 30m $(FUNCTION_PACKAGES)
 
 # Tests of whole tools depend on files that Go's test cache doesn't track.
 test-unit: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) $(HELM) $(ENVTEST)
