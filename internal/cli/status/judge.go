@@ -72,7 +72,8 @@ func verdict(xr *composite) (platform.Phase, metav1.Condition) {
 		return platform.PhaseDegraded, metav1.Condition{Reason: string(platform.ReasonApplyFailed), Message: s.ApplyError}
 	case valid.Reason == reasonFatal:
 		return platform.PhaseDegraded, valid
-	case behind(s.ObservedGeneration):
+	// A claim's stays behind while it is Pending, and its conditions still say what it waits for.
+	case behind(s.ObservedGeneration) && s.Phase != platform.PhasePending:
 		return platform.PhasePending, unseen
 	case s.Phase == platform.PhaseSuspended, s.Phase == platform.PhaseDegraded:
 		return s.Phase, firstCause(s.Conditions)

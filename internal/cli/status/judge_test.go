@@ -9,10 +9,11 @@ import (
 func TestVerdict(t *testing.T) {
 	const ready = `{type: Ready, status: "True"}`
 	cases := map[string]struct{ reason, args, want string }{
-		"Ready":      {"Both the phase and Ready say so.", `phase: Ready, observedGeneration: 2, conditions: [` + ready + `]`, "Ready/"},
-		"Unreported": {"Crossplane has yet to look.", ``, "Pending/Waiting"},
-		"PhaseAhead": {"The phase alone isn't enough.", `phase: Ready, conditions: [{type: Ready, status: "False", reason: Creating}]`, "Pending/Creating"},
-		"Behind":     {"The status is of the spec before.", `phase: Ready, observedGeneration: 1, conditions: [` + ready + `]`, "Pending/EditUnseen"},
+		"Ready":         {"Both the phase and Ready say so.", `phase: Ready, observedGeneration: 2, conditions: [` + ready + `]`, "Ready/"},
+		"Unreported":    {"Crossplane has yet to look.", ``, "Pending/Waiting"},
+		"PhaseAhead":    {"The phase alone isn't enough.", `phase: Ready, conditions: [{type: Ready, status: "False", reason: Creating}]`, "Pending/Creating"},
+		"ClaimInMotion": {"What it waits for says more.", `phase: Pending, observedGeneration: 1, conditions: [{type: DatabaseReady, status: "False", reason: Waiting}]`, "Pending/Waiting"},
+		"Behind":        {"The status is of the spec before.", `phase: Ready, observedGeneration: 1, conditions: [` + ready + `]`, "Pending/EditUnseen"},
 		"Corrected": {"The refusal is of the spec before.",
 			`conditions: [{type: Synced, status: "False", observedGeneration: 1}, {type: SpecValid, status: "False"}]`, "Pending/EditUnseen"},
 		"Unsynced": {"A failing pipeline leaves Ready as it was.",
