@@ -3759,10 +3759,86 @@ spec:
                 items:
                   description: TemplateParameters describe a template.
                   properties:
+                    activityBump:
+                      description: ActivityBump is how far activity in a workspace
+                        puts off its stop. 0h turns that off.
+                      maxLength: 32
+                      pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                      type: string
                     adoptExisting:
                       description: AdoptExisting takes over a template of this name
                         that someone else made.
                       type: boolean
+                    allowUserAutostart:
+                      description: AllowUserAutostart lets people schedule a workspace's
+                        start. It needs a licence.
+                      type: boolean
+                    allowUserAutostop:
+                      description: AllowUserAutostop lets people choose when a workspace
+                        stops. It needs a licence.
+                      type: boolean
+                    allowUserCancelWorkspaceJobs:
+                      description: AllowUserCancelWorkspaceJobs lets people cancel
+                        their builds.
+                      type: boolean
+                    approvedVersion:
+                      description: ApprovedVersion is the name of the version that
+                        may become active under Manual promotion.
+                      maxLength: 64
+                      type: string
+                    autostartRequirement:
+                      description: AutostartRequirement has the days on which a workspace
+                        may start by itself. It needs a licence.
+                      properties:
+                        daysOfWeek:
+                          description: DaysOfWeek are the days that allow it. None
+                            forbids it.
+                          items:
+                            description: A Weekday is a day of the week, in lower
+                              case.
+                            enum:
+                            - monday
+                            - tuesday
+                            - wednesday
+                            - thursday
+                            - friday
+                            - saturday
+                            - sunday
+                            type: string
+                          maxItems: 7
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                    autostopRequirement:
+                      description: AutostopRequirement has the days on which a workspace
+                        must stop. It needs a licence.
+                      properties:
+                        daysOfWeek:
+                          description: DaysOfWeek are the days that require it. None
+                            lifts the requirement.
+                          items:
+                            description: A Weekday is a day of the week, in lower
+                              case.
+                            enum:
+                            - monday
+                            - tuesday
+                            - wednesday
+                            - thursday
+                            - friday
+                            - saturday
+                            - sunday
+                            type: string
+                          maxItems: 7
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        weeks:
+                          description: 'Weeks set to 2 requires it every second week,
+                            and so on. Default: 1.'
+                          format: int32
+                          maximum: 16
+                          minimum: 1
+                          type: integer
+                      type: object
                     configMapRef:
                       description: ConfigMapRef names a ConfigMap whose keys are the
                         files.
@@ -3775,12 +3851,24 @@ spec:
                       required:
                       - name
                       type: object
+                    corsBehavior:
+                      description: CORSBehavior set to passthru leaves cross-origin
+                        requests to the workspace's apps.
+                      enum:
+                      - simple
+                      - passthru
+                      type: string
                     defaultTTL:
                       description: |-
                         DefaultTTL is how long a workspace runs before it stops, such as 8h or 1h30m; 0h is for ever.
                         Absent, it is left alone.
                       maxLength: 32
                       pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                      type: string
+                    deprecationMessage:
+                      description: DeprecationMessage stops new workspaces, and says
+                        why. An empty one allows them again. It needs a licence.
+                      maxLength: 1024
                       type: string
                     description:
                       description: Description of the template. Absent, it is left
@@ -3792,6 +3880,12 @@ spec:
                         alone.
                       maxLength: 64
                       type: string
+                    failureTTL:
+                      description: FailureTTL is how long a failed workspace is left
+                        before it is stopped; 0h is for ever. It needs a licence.
+                      maxLength: 32
+                      pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                      type: string
                     files:
                       additionalProperties:
                         type: string
@@ -3800,10 +3894,68 @@ spec:
                       maxProperties: 256
                       minProperties: 1
                       type: object
+                    git:
+                      description: Git is a folder of a Git repository.
+                      properties:
+                        credentialsSecretRef:
+                          description: |-
+                            CredentialsSecretRef names a Secret with the keys that Flux reads: username, password and ca.crt for HTTPS,
+                            or identity, known_hosts and the identity's password for SSH.
+                          properties:
+                            name:
+                              description: Name of the object.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        interval:
+                          description: 'Interval is how often the ref is looked up:
+                            10s or more. Default: 1m.'
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                          type: string
+                        path:
+                          description: 'Path is the template''s folder. Local modules
+                            outside it are packed with it. Default: the top.'
+                          maxLength: 255
+                          type: string
+                        ref:
+                          description: 'Ref is a branch, a tag or a whole commit ID.
+                            Default: the repository''s default branch.'
+                          maxLength: 256
+                          type: string
+                        url:
+                          description: 'URL of the repository: https://HOST/PATH,
+                            ssh://USER@HOST/PATH or USER@HOST:PATH. It holds no password.'
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                      required:
+                      - url
+                      type: object
                     icon:
                       description: Icon is a URL, or a path on Coder such as /icon/k8s.png.
                         Absent, it is left alone.
                       maxLength: 256
+                      type: string
+                    keepVersions:
+                      description: |-
+                        KeepVersions archives this resource's versions beyond that many of the newest. The active version, the
+                        candidate and any that a workspace is on are never archived, and don't count. Absent, none is archived.
+                      format: int32
+                      maximum: 1000
+                      minimum: 0
+                      type: integer
+                    maxPortShareLevel:
+                      description: MaxPortShareLevel is how widely people may share
+                        a workspace's ports. It needs a licence.
+                      enum:
+                      - owner
+                      - authenticated
+                      - organization
+                      - public
                       type: string
                     name:
                       description: 'Name in Coder: letters and digits, with single
@@ -3811,11 +3963,52 @@ spec:
                       maxLength: 32
                       pattern: ^[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*$
                       type: string
+                    oci:
+                      description: OCI is a folder of an image or artifact in a registry.
+                      properties:
+                        image:
+                          description: Image is REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@DIGEST.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        interval:
+                          description: 'Interval is how often the tag is looked up:
+                            10s or more. Default: 1m.'
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                          type: string
+                        path:
+                          description: 'Path is the template''s folder. Local modules
+                            outside it are packed with it. Default: the top.'
+                          maxLength: 255
+                          type: string
+                        pullSecretRef:
+                          description: PullSecretRef names a Secret with the key .dockerconfigjson,
+                            ca.crt or both.
+                          properties:
+                            name:
+                              description: Name of the object.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                      required:
+                      - image
+                      type: object
                     organization:
                       description: 'Organization by name or ID. Default: Coder''s
                         default organization.'
                       maxLength: 36
                       pattern: ^[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*$
+                      type: string
+                    promotion:
+                      description: 'Promotion set to Manual leaves a new version inactive
+                        until approvedVersion names it. Default: Automatic.'
+                      enum:
+                      - Automatic
+                      - Manual
                       type: string
                     provisionerTags:
                       additionalProperties:
@@ -3824,9 +4017,81 @@ spec:
                         the template and build its workspaces.
                       maxProperties: 64
                       type: object
+                    requireActiveVersion:
+                      description: RequireActiveVersion updates each workspace when
+                        it starts. It needs a licence.
+                      type: boolean
+                    rollout:
+                      description: Rollout moves existing workspaces to the active
+                        version.
+                      properties:
+                        maxParallel:
+                          description: 'MaxParallel is how many workspaces are updated
+                            at once. Default: 1.'
+                          format: int32
+                          maximum: 50
+                          minimum: 1
+                          type: integer
+                        strategy:
+                          description: |-
+                            Strategy set to Stopped updates each workspace once it is stopped, and leaves it stopped. It needs test.
+                            Default: None.
+                          enum:
+                          - None
+                          - Stopped
+                          type: string
+                      type: object
+                    test:
+                      description: Test has a new version build a workspace, and rehearse
+                        an update, before it becomes active.
+                      properties:
+                        allowReplace:
+                          description: |-
+                            AllowReplace lists the Terraform addresses that an update may destroy or replace, such as
+                            terraform_data.cache. An address covers all its instances, and that of a module all that is in it.
+                          items:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        parameters:
+                          additionalProperties:
+                            type: string
+                          description: Parameters are the values of the test workspace's
+                            parameters, by name. Others have their defaults.
+                          maxProperties: 128
+                          type: object
+                        timeout:
+                          description: |-
+                            Timeout is how long each build may take once it has begun, the start of its agents and apps included.
+                            Default: 10m.
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                          type: string
+                      type: object
+                    timeTilDormant:
+                      description: TimeTilDormant is how long a workspace goes unused
+                        before it is dormant; 0h is for ever. It needs a licence.
+                      maxLength: 32
+                      pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                      type: string
+                    timeTilDormantAutoDelete:
+                      description: |-
+                        TimeTilDormantAutoDelete is how long a workspace is dormant before it is deleted; 0h is for ever. It needs
+                        a licence.
+                      maxLength: 32
+                      pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                      type: string
+                    useClassicParameterFlow:
+                      description: UseClassicParameterFlow turns dynamic parameters
+                        off.
+                      type: boolean
                     variables:
-                      description: Variables are values for the template's Terraform
-                        variables.
+                      description: |-
+                        Variables are values for the template's Terraform variables. One that is left out has its value from the
+                        source's tfvars files, or its default, and never from an earlier version.
                       items:
                         description: A TemplateVariable is the value of a Terraform
                           variable.
@@ -3872,8 +4137,13 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of files and configMapRef
-                    rule: has(self.files) != has(self.configMapRef)
+                  - message: set exactly one of files, configMapRef, git and oci
+                    rule: '[has(self.files), has(self.configMapRef), has(self.git),
+                      has(self.oci)].exists_one(x, x)'
+                  - message: 'rollout needs test, which rehearses each update: add
+                      test: {}'
+                    rule: '!has(self.rollout) || !has(self.rollout.strategy) || self.rollout.strategy
+                      == ''None'' || has(self.test)'
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: atomic

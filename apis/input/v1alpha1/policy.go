@@ -25,6 +25,11 @@ type Policy struct {
 	// user's resource.
 	HostSuffixes []string `json:"hostSuffixes,omitempty"`
 
+	// TemplateSources are the Git URLs and the images that templates may come from, by prefix, such as
+	// https://git.example.com/platform or oci://registry.example.com/templates. A prefix ends at a /, or at the
+	// end of a repository's name. The provider enforces this rule too.
+	TemplateSources []string `json:"templateSources,omitempty"`
+
 	// MaxReplicas limits the pods of each server, proxy and provisioner.
 	MaxReplicas *int32 `json:"maxReplicas,omitempty"`
 

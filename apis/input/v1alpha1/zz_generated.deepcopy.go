@@ -28,6 +28,11 @@ func (in *Policy) DeepCopyInto(out *Policy) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.TemplateSources != nil {
+		in, out := &in.TemplateSources, &out.TemplateSources
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.MaxReplicas != nil {
 		in, out := &in.MaxReplicas, &out.MaxReplicas
 		*out = new(int32)

@@ -38,10 +38,36 @@ const (
 	ReasonImportFailed = "ImportFailed"
 	// ReasonNoProvisioner means that no provisioner can take the import job.
 	ReasonNoProvisioner = "NoProvisioner"
+	// ReasonSourceUnavailable means that a Git repository or a registry can't be read.
+	ReasonSourceUnavailable = "SourceUnavailable"
+	// ReasonPolicyViolation means that the cluster's policy forbids the template's source, or can't be read.
+	ReasonPolicyViolation = "PolicyViolation"
+	// ReasonTesting means that a workspace is being built to test the template's current content.
+	ReasonTesting = "Testing"
+	// ReasonTestFailed means that a workspace built from the template's current content doesn't work.
+	ReasonTestFailed = "TestFailed"
+	// ReasonDestroysData means that an update to the current content destroys what a stopped workspace keeps.
+	ReasonDestroysData = "DestroysData"
+	// ReasonParameterRequired means that the current content has a parameter for which the test has no value.
+	ReasonParameterRequired = "ParameterRequired"
+	// ReasonAwaitingApproval means that a version becomes active once approvedVersion names it.
+	ReasonAwaitingApproval = "AwaitingApproval"
+	// ReasonDeleteFailed means that Terraform can't delete a test workspace, which is tried again.
+	ReasonDeleteFailed = "DeleteFailed"
 	// ReasonInUse means that workspaces keep the object from being deleted.
 	ReasonInUse = "InUse"
 	// ReasonInvalid means that the provider or Coder refuses a value.
 	ReasonInvalid = "Invalid"
 	// ReasonFailed means that Coder or Kubernetes failed, and the call is retried. Synced has the detail.
 	ReasonFailed = "Failed"
+)
+
+// Reasons of a Rehearsal and of the condition RolledOut, besides those above.
+const (
+	// ReasonPassed means that a test has passed.
+	ReasonPassed = "Passed"
+	// ReasonWorkspacesInUse means that the outdated workspaces run, are dormant or were just used.
+	ReasonWorkspacesInUse = "WorkspacesInUse"
+	// ReasonHalted means that the update of a workspace has failed, and no other is updated.
+	ReasonHalted = "Halted"
 )

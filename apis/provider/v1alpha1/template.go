@@ -6,7 +6,7 @@ import (
 )
 
 // A Template is a Coder template. Each change of its content makes one new version, which becomes
-// active once its import has succeeded.
+// active once it has been imported, and tested and approved if the spec asks for that.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:scope=Namespaced,categories={crossplane,managed,coder}
@@ -14,6 +14,8 @@ import (
 // +kubebuilder:printcolumn:name="SYNCED",type=string,JSONPath=".status.conditions[?(@.type=='Synced')].status"
 // +kubebuilder:printcolumn:name="REASON",type=string,JSONPath=".status.conditions[?(@.type=='Ready')].reason"
 // +kubebuilder:printcolumn:name="TEMPLATE",type=string,JSONPath=".spec.forProvider.name"
+// +kubebuilder:printcolumn:name="VERSION",type=string,JSONPath=".status.atProvider.activeVersion"
+// +kubebuilder:printcolumn:name="OUTDATED",type=integer,JSONPath=".status.atProvider.workspaces.outdated"
 // +kubebuilder:printcolumn:name="AGE",type=date,JSONPath=".metadata.creationTimestamp"
 type Template struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -27,14 +29,15 @@ type Template struct {
 	Status TemplateStatus `json:"status,omitzero"`
 }
 
-// Limits on a template's content.
+// Limits on the content of files and configMapRef.
 const (
 	MaxTemplateFiles = 256
 	MaxTemplateBytes = 1 << 20
 )
 
 // TemplateParameters describe a template.
-// +kubebuilder:validation:XValidation:rule="has(self.files) != has(self.configMapRef)",message="set exactly one of files and configMapRef"
+// +kubebuilder:validation:XValidation:rule="[has(self.files), has(self.configMapRef), has(self.git), has(self.oci)].exists_one(x, x)",message="set exactly one of files, configMapRef, git and oci"
+// +kubebuilder:validation:XValidation:rule="!has(self.rollout) || !has(self.rollout.strategy) || self.rollout.strategy == 'None' || has(self.test)",message="rollout needs test, which rehearses each update: add test: {}"
 type TemplateParameters struct {
 	// Name in Coder: letters and digits, with single hyphens between them.
 	// +kubebuilder:validation:MaxLength=32
@@ -69,6 +72,8 @@ type TemplateParameters struct {
 	// +optional
 	DefaultTTL string `json:"defaultTTL,omitempty"`
 
+	TemplateSettings `json:",inline"`
+
 	// ProvisionerTags choose the provisioners that import the template and build its workspaces.
 	// +kubebuilder:validation:MaxProperties=64
 	// +optional
@@ -84,16 +89,110 @@ type TemplateParameters struct {
 	// +optional
 	ConfigMapRef *Reference `json:"configMapRef,omitempty"`
 
-	// Variables are values for the template's Terraform variables.
+	// Git is a folder of a Git repository.
+	// +optional
+	Git *GitSource `json:"git,omitempty"`
+
+	// OCI is a folder of an image or artifact in a registry.
+	// +optional
+	OCI *OCISource `json:"oci,omitempty"`
+
+	// Variables are values for the template's Terraform variables. One that is left out has its value from the
+	// source's tfvars files, or its default, and never from an earlier version.
 	// +kubebuilder:validation:MaxItems=128
 	// +listType=map
 	// +listMapKey=name
 	// +optional
 	Variables []TemplateVariable `json:"variables,omitempty"`
 
+	// Test has a new version build a workspace, and rehearse an update, before it becomes active.
+	// +optional
+	Test *TemplateTest `json:"test,omitempty"`
+
+	// Promotion set to Manual leaves a new version inactive until approvedVersion names it. Default: Automatic.
+	// +optional
+	Promotion Promotion `json:"promotion,omitempty"`
+
+	// ApprovedVersion is the name of the version that may become active under Manual promotion.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	ApprovedVersion string `json:"approvedVersion,omitempty"`
+
+	// Rollout moves existing workspaces to the active version.
+	// +optional
+	Rollout *TemplateRollout `json:"rollout,omitempty"`
+
+	// KeepVersions archives this resource's versions beyond that many of the newest. The active version, the
+	// candidate and any that a workspace is on are never archived, and don't count. Absent, none is archived.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000
+	// +optional
+	KeepVersions *int32 `json:"keepVersions,omitempty"`
+
 	// AdoptExisting takes over a template of this name that someone else made.
 	// +optional
 	AdoptExisting bool `json:"adoptExisting,omitempty"`
+}
+
+// A TemplateTest says how a version is tested.
+type TemplateTest struct {
+	// Parameters are the values of the test workspace's parameters, by name. Others have their defaults.
+	// +kubebuilder:validation:MaxProperties=128
+	// +optional
+	Parameters map[string]string `json:"parameters,omitempty"`
+
+	// Timeout is how long each build may take once it has begun, the start of its agents and apps included.
+	// Default: 10m.
+	// +optional
+	Timeout Duration `json:"timeout,omitempty"`
+
+	// AllowReplace lists the Terraform addresses that an update may destroy or replace, such as
+	// terraform_data.cache. An address covers all its instances, and that of a module all that is in it.
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=256
+	// +listType=atomic
+	// +optional
+	AllowReplace []string `json:"allowReplace,omitempty"`
+}
+
+// A Promotion says who makes a version active.
+// +kubebuilder:validation:Enum=Automatic;Manual
+type Promotion string
+
+// The kinds of promotion.
+const (
+	PromotionAutomatic Promotion = "Automatic"
+	PromotionManual    Promotion = "Manual"
+)
+
+// A TemplateRollout says which workspaces are updated.
+type TemplateRollout struct {
+	// Strategy set to Stopped updates each workspace once it is stopped, and leaves it stopped. It needs test.
+	// Default: None.
+	// +optional
+	Strategy RolloutStrategy `json:"strategy,omitempty"`
+
+	// MaxParallel is how many workspaces are updated at once. Default: 1.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=50
+	// +optional
+	MaxParallel *int32 `json:"maxParallel,omitempty"`
+}
+
+// A RolloutStrategy picks the workspaces to update.
+// +kubebuilder:validation:Enum=None;Stopped
+type RolloutStrategy string
+
+// The strategies of a rollout.
+const (
+	RolloutNone    RolloutStrategy = "None"
+	RolloutStopped RolloutStrategy = "Stopped"
+)
+
+// MovesWorkspaces reports whether a rollout is on.
+func (p *TemplateParameters) MovesWorkspaces() bool {
+	return p.Rollout != nil && p.Rollout.Strategy == RolloutStopped
 }
 
 // A TemplateVariable is the value of a Terraform variable.
@@ -112,22 +211,6 @@ type TemplateVariable struct {
 	// SecretRef holds the value. Declare the variable sensitive, or Coder shows it. Default key: value.
 	// +optional
 	SecretRef *SecretKeyReference `json:"secretRef,omitempty"`
-}
-
-// TemplateObservation describes a template as Coder has it.
-type TemplateObservation struct {
-	// ID in Coder.
-	ID string `json:"id,omitempty"`
-
-	// ActiveVersionID is the version of this resource that was last seen active. It is set from the
-	// first successful import on, also while a later edit fails.
-	ActiveVersionID string `json:"activeVersionID,omitempty"`
-
-	// PendingVersionID is the latest version that hasn't become active: it is being imported, or failed.
-	PendingVersionID string `json:"pendingVersionID,omitempty"`
-
-	// RefusedContent identifies content that Coder couldn't parse, which isn't uploaded again.
-	RefusedContent string `json:"refusedContent,omitempty"`
 }
 
 // TemplateSpec is the desired state.

@@ -29,6 +29,12 @@ spec:
     - jsonPath: .spec.forProvider.name
       name: TEMPLATE
       type: string
+    - jsonPath: .status.atProvider.activeVersion
+      name: VERSION
+      type: string
+    - jsonPath: .status.atProvider.workspaces.outdated
+      name: OUTDATED
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: AGE
       type: date
@@ -37,7 +43,7 @@ spec:
       openAPIV3Schema:
         description: |-
           A Template is a Coder template. Each change of its content makes one new version, which becomes
-          active once its import has succeeded.
+          active once it has been imported, and tested and approved if the spec asks for that.
         properties:
           apiVersion:
             description: APIVersion defines the versioned schema of this representation
@@ -55,10 +61,84 @@ spec:
               forProvider:
                 description: ForProvider is what Coder should hold.
                 properties:
+                  activityBump:
+                    description: ActivityBump is how far activity in a workspace puts
+                      off its stop. 0h turns that off.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                    type: string
                   adoptExisting:
                     description: AdoptExisting takes over a template of this name
                       that someone else made.
                     type: boolean
+                  allowUserAutostart:
+                    description: AllowUserAutostart lets people schedule a workspace's
+                      start. It needs a licence.
+                    type: boolean
+                  allowUserAutostop:
+                    description: AllowUserAutostop lets people choose when a workspace
+                      stops. It needs a licence.
+                    type: boolean
+                  allowUserCancelWorkspaceJobs:
+                    description: AllowUserCancelWorkspaceJobs lets people cancel their
+                      builds.
+                    type: boolean
+                  approvedVersion:
+                    description: ApprovedVersion is the name of the version that may
+                      become active under Manual promotion.
+                    maxLength: 64
+                    type: string
+                  autostartRequirement:
+                    description: AutostartRequirement has the days on which a workspace
+                      may start by itself. It needs a licence.
+                    properties:
+                      daysOfWeek:
+                        description: DaysOfWeek are the days that allow it. None forbids
+                          it.
+                        items:
+                          description: A Weekday is a day of the week, in lower case.
+                          enum:
+                          - monday
+                          - tuesday
+                          - wednesday
+                          - thursday
+                          - friday
+                          - saturday
+                          - sunday
+                          type: string
+                        maxItems: 7
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    type: object
+                  autostopRequirement:
+                    description: AutostopRequirement has the days on which a workspace
+                      must stop. It needs a licence.
+                    properties:
+                      daysOfWeek:
+                        description: DaysOfWeek are the days that require it. None
+                          lifts the requirement.
+                        items:
+                          description: A Weekday is a day of the week, in lower case.
+                          enum:
+                          - monday
+                          - tuesday
+                          - wednesday
+                          - thursday
+                          - friday
+                          - saturday
+                          - sunday
+                          type: string
+                        maxItems: 7
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      weeks:
+                        description: 'Weeks set to 2 requires it every second week,
+                          and so on. Default: 1.'
+                        format: int32
+                        maximum: 16
+                        minimum: 1
+                        type: integer
+                    type: object
                   configMapRef:
                     description: ConfigMapRef names a ConfigMap whose keys are the
                       files.
@@ -71,12 +151,24 @@ spec:
                     required:
                     - name
                     type: object
+                  corsBehavior:
+                    description: CORSBehavior set to passthru leaves cross-origin
+                      requests to the workspace's apps.
+                    enum:
+                    - simple
+                    - passthru
+                    type: string
                   defaultTTL:
                     description: |-
                       DefaultTTL is how long a workspace runs before it stops, such as 8h or 1h30m; 0h is for ever.
                       Absent, it is left alone.
                     maxLength: 32
                     pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                    type: string
+                  deprecationMessage:
+                    description: DeprecationMessage stops new workspaces, and says
+                      why. An empty one allows them again. It needs a licence.
+                    maxLength: 1024
                     type: string
                   description:
                     description: Description of the template. Absent, it is left alone.
@@ -87,6 +179,12 @@ spec:
                       alone.
                     maxLength: 64
                     type: string
+                  failureTTL:
+                    description: FailureTTL is how long a failed workspace is left
+                      before it is stopped; 0h is for ever. It needs a licence.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                    type: string
                   files:
                     additionalProperties:
                       type: string
@@ -95,10 +193,68 @@ spec:
                     maxProperties: 256
                     minProperties: 1
                     type: object
+                  git:
+                    description: Git is a folder of a Git repository.
+                    properties:
+                      credentialsSecretRef:
+                        description: |-
+                          CredentialsSecretRef names a Secret with the keys that Flux reads: username, password and ca.crt for HTTPS,
+                          or identity, known_hosts and the identity's password for SSH.
+                        properties:
+                          name:
+                            description: Name of the object.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      interval:
+                        description: 'Interval is how often the ref is looked up:
+                          10s or more. Default: 1m.'
+                        maxLength: 32
+                        pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                        type: string
+                      path:
+                        description: 'Path is the template''s folder. Local modules
+                          outside it are packed with it. Default: the top.'
+                        maxLength: 255
+                        type: string
+                      ref:
+                        description: 'Ref is a branch, a tag or a whole commit ID.
+                          Default: the repository''s default branch.'
+                        maxLength: 256
+                        type: string
+                      url:
+                        description: 'URL of the repository: https://HOST/PATH, ssh://USER@HOST/PATH
+                          or USER@HOST:PATH. It holds no password.'
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                    required:
+                    - url
+                    type: object
                   icon:
                     description: Icon is a URL, or a path on Coder such as /icon/k8s.png.
                       Absent, it is left alone.
                     maxLength: 256
+                    type: string
+                  keepVersions:
+                    description: |-
+                      KeepVersions archives this resource's versions beyond that many of the newest. The active version, the
+                      candidate and any that a workspace is on are never archived, and don't count. Absent, none is archived.
+                    format: int32
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                  maxPortShareLevel:
+                    description: MaxPortShareLevel is how widely people may share
+                      a workspace's ports. It needs a licence.
+                    enum:
+                    - owner
+                    - authenticated
+                    - organization
+                    - public
                     type: string
                   name:
                     description: 'Name in Coder: letters and digits, with single hyphens
@@ -106,11 +262,52 @@ spec:
                     maxLength: 32
                     pattern: ^[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*$
                     type: string
+                  oci:
+                    description: OCI is a folder of an image or artifact in a registry.
+                    properties:
+                      image:
+                        description: Image is REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@DIGEST.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      interval:
+                        description: 'Interval is how often the tag is looked up:
+                          10s or more. Default: 1m.'
+                        maxLength: 32
+                        pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                        type: string
+                      path:
+                        description: 'Path is the template''s folder. Local modules
+                          outside it are packed with it. Default: the top.'
+                        maxLength: 255
+                        type: string
+                      pullSecretRef:
+                        description: PullSecretRef names a Secret with the key .dockerconfigjson,
+                          ca.crt or both.
+                        properties:
+                          name:
+                            description: Name of the object.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - image
+                    type: object
                   organization:
                     description: 'Organization by name or ID. Default: Coder''s default
                       organization.'
                     maxLength: 36
                     pattern: ^[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*$
+                    type: string
+                  promotion:
+                    description: 'Promotion set to Manual leaves a new version inactive
+                      until approvedVersion names it. Default: Automatic.'
+                    enum:
+                    - Automatic
+                    - Manual
                     type: string
                   provisionerTags:
                     additionalProperties:
@@ -119,9 +316,80 @@ spec:
                       the template and build its workspaces.
                     maxProperties: 64
                     type: object
+                  requireActiveVersion:
+                    description: RequireActiveVersion updates each workspace when
+                      it starts. It needs a licence.
+                    type: boolean
+                  rollout:
+                    description: Rollout moves existing workspaces to the active version.
+                    properties:
+                      maxParallel:
+                        description: 'MaxParallel is how many workspaces are updated
+                          at once. Default: 1.'
+                        format: int32
+                        maximum: 50
+                        minimum: 1
+                        type: integer
+                      strategy:
+                        description: |-
+                          Strategy set to Stopped updates each workspace once it is stopped, and leaves it stopped. It needs test.
+                          Default: None.
+                        enum:
+                        - None
+                        - Stopped
+                        type: string
+                    type: object
+                  test:
+                    description: Test has a new version build a workspace, and rehearse
+                      an update, before it becomes active.
+                    properties:
+                      allowReplace:
+                        description: |-
+                          AllowReplace lists the Terraform addresses that an update may destroy or replace, such as
+                          terraform_data.cache. An address covers all its instances, and that of a module all that is in it.
+                        items:
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      parameters:
+                        additionalProperties:
+                          type: string
+                        description: Parameters are the values of the test workspace's
+                          parameters, by name. Others have their defaults.
+                        maxProperties: 128
+                        type: object
+                      timeout:
+                        description: |-
+                          Timeout is how long each build may take once it has begun, the start of its agents and apps included.
+                          Default: 10m.
+                        maxLength: 32
+                        pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                        type: string
+                    type: object
+                  timeTilDormant:
+                    description: TimeTilDormant is how long a workspace goes unused
+                      before it is dormant; 0h is for ever. It needs a licence.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                    type: string
+                  timeTilDormantAutoDelete:
+                    description: |-
+                      TimeTilDormantAutoDelete is how long a workspace is dormant before it is deleted; 0h is for ever. It needs
+                      a licence.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(h|m|s))+$
+                    type: string
+                  useClassicParameterFlow:
+                    description: UseClassicParameterFlow turns dynamic parameters
+                      off.
+                    type: boolean
                   variables:
-                    description: Variables are values for the template's Terraform
-                      variables.
+                    description: |-
+                      Variables are values for the template's Terraform variables. One that is left out has its value from the
+                      source's tfvars files, or its default, and never from an earlier version.
                     items:
                       description: A TemplateVariable is the value of a Terraform
                         variable.
@@ -167,8 +435,13 @@ spec:
                 - name
                 type: object
                 x-kubernetes-validations:
-                - message: set exactly one of files and configMapRef
-                  rule: has(self.files) != has(self.configMapRef)
+                - message: set exactly one of files, configMapRef, git and oci
+                  rule: '[has(self.files), has(self.configMapRef), has(self.git),
+                    has(self.oci)].exists_one(x, x)'
+                - message: 'rollout needs test, which rehearses each update: add test:
+                    {}'
+                  rule: '!has(self.rollout) || !has(self.rollout.strategy) || self.rollout.strategy
+                    == ''None'' || has(self.test)'
               managementPolicies:
                 default:
                 - '*'
@@ -233,22 +506,141 @@ spec:
               atProvider:
                 description: AtProvider is what Coder holds.
                 properties:
+                  activeVersion:
+                    description: ActiveVersion is that version's name.
+                    type: string
                   activeVersionID:
                     description: |-
                       ActiveVersionID is the version of this resource that was last seen active. It is set from the
-                      first successful import on, also while a later edit fails.
+                      first successful import on, also while a later edit fails. A first version that is to be tested
+                      counts once it has passed.
                     type: string
                   id:
                     description: ID in Coder.
                     type: string
+                  pendingVersion:
+                    description: PendingVersion is the candidate's name, for approvedVersion.
+                    type: string
                   pendingVersionID:
-                    description: 'PendingVersionID is the latest version that hasn''t
-                      become active: it is being imported, or failed.'
+                    description: |-
+                      PendingVersionID is the candidate: the latest version that hasn't become active. It is being imported or
+                      tested, awaits approval, or has failed.
                     type: string
                   refusedContent:
                     description: RefusedContent identifies content that Coder couldn't
                       parse, which isn't uploaded again.
                     type: string
+                  refusedUpdate:
+                    description: RefusedUpdate is an update of a workspace that Coder
+                      wouldn't build, which halts the rollout.
+                    properties:
+                      key:
+                        description: Key identifies the workspace's last build, the
+                          active version and the annotation that asks for another
+                          try.
+                        type: string
+                      message:
+                        description: Message has Coder's words.
+                        type: string
+                    required:
+                    - key
+                    - message
+                    type: object
+                  rehearsals:
+                    description: Rehearsals are the results of the tests of the candidate
+                      and of the active version.
+                    items:
+                      description: A Rehearsal is the result of one test.
+                      properties:
+                        from:
+                          description: From is the name of the version that the workspace
+                            was updated from, if any.
+                          type: string
+                        key:
+                          description: Key identifies the two versions, spec.forProvider.test
+                            and the annotation that asks for another try.
+                          type: string
+                        message:
+                          description: Message says what went wrong.
+                          type: string
+                        reason:
+                          description: Reason is Passed, TestFailed, DestroysData
+                            or ParameterRequired.
+                          type: string
+                        requiredParameters:
+                          description: RequiredParameters are new and have no default,
+                            so people must give them a value when they update.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        to:
+                          description: To is the name of the version that was tested.
+                          type: string
+                      required:
+                      - key
+                      - reason
+                      - to
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  source:
+                    description: Source is what was last read from git or oci.
+                    properties:
+                      digest:
+                        description: Digest identifies the files.
+                        type: string
+                      location:
+                        description: Location identifies the URL or image, the ref
+                          and the path that they came from.
+                        type: string
+                      revision:
+                        description: Revision is the commit, or the image's digest.
+                        type: string
+                    required:
+                    - digest
+                    - location
+                    - revision
+                    type: object
+                  testWorkspace:
+                    description: TestWorkspace is the workspace of a test that is
+                      under way.
+                    properties:
+                      name:
+                        description: Name in Coder, as OWNER/NAME.
+                        type: string
+                      step:
+                        description: Step is what is being done with it.
+                        type: string
+                    required:
+                    - name
+                    - step
+                    type: object
+                  untested:
+                    description: Untested is true while the template exists for the
+                      test of its first version, which has not passed.
+                    type: boolean
+                  workspaces:
+                    description: Workspaces counts those of the template.
+                    properties:
+                      current:
+                        description: Current are on the active version.
+                        format: int32
+                        type: integer
+                      failed:
+                        description: Failed are on the active version, and their last
+                          build has failed.
+                        format: int32
+                        type: integer
+                      outdated:
+                        description: Outdated are on another version.
+                        format: int32
+                        type: integer
+                    required:
+                    - current
+                    - failed
+                    - outdated
+                    type: object
                 type: object
               conditions:
                 description: Conditions of the resource.
