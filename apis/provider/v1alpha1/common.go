@@ -8,7 +8,8 @@ const (
 	AnnotationRegenerateToken = Group + "/regenerate-token"
 	// AnnotationRetryImport on a Template imports content that failed again, once for each value.
 	AnnotationRetryImport = Group + "/retry-import"
-	// AnnotationRetryTest on a Template repeats the tests and the update that failed, once for each value.
+	// AnnotationRetryTest on a Template repeats tests that failed, and an update that was refused, once for each
+	// value.
 	AnnotationRetryTest = Group + "/retry-test"
 	// AnnotationAwaitIdle on an OperatorAccess has it watch the server's own provisioners until they are idle, once for
 	// each value, and for no longer than the duration in AnnotationAwaitIdleTimeout.

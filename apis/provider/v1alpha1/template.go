@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"strings"
+
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -189,6 +191,18 @@ const (
 	RolloutNone    RolloutStrategy = "None"
 	RolloutStopped RolloutStrategy = "Stopped"
 )
+
+// RemoteSource returns the Git URL, or the image after oci://, as the policy's templateSources name them. It is empty
+// for files and configMapRef.
+func (p *TemplateParameters) RemoteSource() string {
+	switch {
+	case p.Git != nil:
+		return p.Git.URL
+	case p.OCI != nil:
+		return "oci://" + strings.TrimPrefix(p.OCI.Image, "oci://")
+	}
+	return ""
+}
 
 // MovesWorkspaces reports whether a rollout is on.
 func (p *TemplateParameters) MovesWorkspaces() bool {

@@ -70,6 +70,15 @@ type TestWorkspace struct {
 
 	// Step is what is being done with it.
 	Step TestStep `json:"step"`
+
+	// Key is that of the rehearsal which it is for.
+	Key string `json:"key,omitempty"`
+
+	// From is the name of the version that it is updated from, if any.
+	From string `json:"from,omitempty"`
+
+	// FromID is that version's ID.
+	FromID string `json:"fromID,omitempty"`
 }
 
 // A TestStep is a step of a test.
@@ -121,6 +130,9 @@ type WorkspaceCounts struct {
 
 // A RefusedUpdate is an update that isn't asked for again until the workspace or the active version changes.
 type RefusedUpdate struct {
+	// WorkspaceID is the workspace's ID in Coder.
+	WorkspaceID string `json:"workspaceID"`
+
 	// Key identifies the workspace's last build, the active version and the annotation that asks for another try.
 	Key string `json:"key"`
 
