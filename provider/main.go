@@ -18,6 +18,7 @@ import (
 	"github.com/coderplane/coderplane/internal/coder"
 	"github.com/coderplane/coderplane/internal/controller"
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
+	"github.com/coderplane/coderplane/internal/source"
 )
 
 type command struct {
@@ -64,6 +65,7 @@ func (c *command) Run() error {
 	options := reconciler.Options{
 		Logger:          logging.NewLogrLogger(log),
 		Dialer:          &coder.Dialer{Timeout: c.CallTimeout},
+		Sources:         &source.Fetcher{},
 		Poll:            c.Poll,
 		DeletionTimeout: c.DeletionTimeout,
 		Workers:         c.Workers,

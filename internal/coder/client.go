@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"net/http"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ import (
 
 // ProxyTokenHeader carries a workspace proxy's token.
 const ProxyTokenHeader = "Coder-External-Proxy-Token"
+
+const pageSize = 100
 
 // A Client calls one Coder with one token.
 type Client struct {
@@ -90,6 +93,42 @@ func (c *Client) ImportLog(ctx context.Context, version uuid.UUID) ([]codersdk.P
 	var lines []codersdk.ProvisionerJobLog
 	err := c.get(ctx, "/api/v2/templateversions/"+version.String()+"/logs", &lines)
 	return lines, err
+}
+
+// BuildLog returns what a workspace's build has logged so far.
+func (c *Client) BuildLog(ctx context.Context, build uuid.UUID) ([]codersdk.ProvisionerJobLog, error) {
+	var lines []codersdk.ProvisionerJobLog
+	err := c.get(ctx, "/api/v2/workspacebuilds/"+build.String()+"/logs", &lines)
+	return lines, err
+}
+
+// AgentLog returns what an agent's scripts have printed so far.
+func (c *Client) AgentLog(ctx context.Context, agent uuid.UUID) ([]codersdk.WorkspaceAgentLog, error) {
+	var lines []codersdk.WorkspaceAgentLog
+	err := c.get(ctx, "/api/v2/workspaceagents/"+agent.String()+"/logs", &lines)
+	return lines, err
+}
+
+// EachWorkspace yields the workspaces that match a filter, and asks for each page only when it is reached. An error
+// ends it.
+func (c *Client) EachWorkspace(ctx context.Context, f codersdk.WorkspaceFilter) iter.Seq2[codersdk.Workspace, error] {
+	return func(yield func(codersdk.Workspace, error) bool) {
+		for f.Limit = pageSize; ; f.Offset += pageSize {
+			page, err := c.Workspaces(ctx, f)
+			if err != nil {
+				yield(codersdk.Workspace{}, fmt.Errorf("cannot list the workspaces: %w", err))
+				return
+			}
+			for _, w := range page.Workspaces {
+				if !yield(w, nil) {
+					return
+				}
+			}
+			if f.Offset+pageSize >= page.Count {
+				return
+			}
+		}
+	}
 }
 
 // Promote makes a version the active one. codersdk's own call drops transport errors.

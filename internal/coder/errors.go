@@ -98,7 +98,8 @@ func RefusalOf(err error) Refusal {
 		return Forbidden
 	case code == http.StatusNotFound && says("Route not found"):
 		return NoRoute
-	case code == http.StatusNotFound, code == http.StatusBadRequest && strings.HasPrefix(e.Detail, "queried user="):
+	case code == http.StatusNotFound, code == http.StatusGone,
+		code == http.StatusBadRequest && strings.HasPrefix(e.Detail, "queried user="):
 		return NotFound
 	case code == http.StatusConflict:
 		return Conflict

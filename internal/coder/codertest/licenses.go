@@ -17,8 +17,12 @@ import (
 var signingKey = ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
 
 var licensedFeatures = []codersdk.FeatureName{
+	codersdk.FeatureAccessControl,
+	codersdk.FeatureAdvancedTemplateScheduling,
+	codersdk.FeatureControlSharedPorts,
 	codersdk.FeatureExternalProvisionerDaemons,
 	codersdk.FeatureHighAvailability,
+	codersdk.FeatureTemplateRBAC,
 	codersdk.FeatureUserRoleManagement,
 	codersdk.FeatureWorkspaceProxy,
 }

@@ -28,7 +28,7 @@ type Settings struct {
 	DatabaseDown        bool   // Fails every look at a token.
 	OpenSource          bool   // Leaves out the licensed routes.
 	DisablePasswordAuth bool   // CODER_DISABLE_PASSWORD_AUTH.
-	NoProvisioners      bool   // Leaves import jobs pending.
+	NoProvisioners      bool   // Leaves imports and builds pending.
 	MaxTokenLifetime    time.Duration
 	LicenseErrors       []string // What the entitlements list as errors.
 	Now                 func() time.Time

@@ -13,6 +13,14 @@ import (
 type template struct {
 	codersdk.Template
 	workspaces bool
+	hidden     bool // from the group of everyone
+}
+
+// Hidden reports whether ordinary users lack the right to use a template.
+func (s *Server) Hidden(name string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return find(s.templates, func(t *template) bool { return t.Name == name }).hidden
 }
 
 var _ = register(func(s *Server) {
@@ -25,11 +33,17 @@ var _ = register(func(s *Server) {
 	s.route("DELETE /templates/{template}", with(s.templateByID, s.deleteTemplate), s.signedIn, owner)
 	s.route("GET /templates/{template}/versions", with(s.templateByID, s.listVersions), s.signedIn, owner)
 	s.route("PATCH /templates/{template}/versions", with(s.templateByID, s.promote), s.signedIn, owner)
+	s.route("PATCH /templates/{template}/acl", with(s.templateByID, patchACL),
+		s.enterprise, s.signedIn, owner, s.entitledTo(codersdk.FeatureTemplateRBAC))
 
 	s.route("POST /files", s.upload, s.signedIn, owner)
 	s.route("POST /organizations/{org}/templateversions", withBody(s.createVersion), inOrg...)
 	s.route("GET /organizations/{org}/provisionerjobs", s.listJobs, inOrg...)
 	s.route("GET /templateversions/{version}", with(s.versionInPath, s.getVersion), s.signedIn, owner)
+	s.route("PATCH /templateversions/{version}", with(s.versionInPath, s.patchVersion), s.signedIn, owner)
+	s.route("POST /templateversions/{version}/archive", with(s.versionInPath, s.archive(true)), s.signedIn, owner)
+	s.route("POST /templateversions/{version}/unarchive", with(s.versionInPath, s.archive(false)), s.signedIn, owner)
+	s.route("GET /templateversions/{version}/rich-parameters", with(s.versionInPath, s.getParameters), s.signedIn, owner)
 	s.route("GET /templateversions/{version}/logs", with(s.versionInPath, getLog), s.signedIn, owner)
 })
 
@@ -72,7 +86,9 @@ func (s *Server) createTemplate(c *call, req codersdk.CreateTemplateRequest) rep
 		MaxPortShareLevel: codersdk.WorkspaceAgentPortShareLevelPublic, CORSBehavior: codersdk.CORSBehaviorSimple,
 		DefaultTTLMillis:             *cmp.Or(req.DefaultTTLMillis, new(int64)),
 		AllowUserCancelWorkspaceJobs: *cmp.Or(req.AllowUserCancelWorkspaceJobs, new(bool)),
-	}}
+		AllowUserAutostart:           true, AllowUserAutostop: true,
+		AutostopRequirement: codersdk.TemplateAutostopRequirement{Weeks: 1},
+	}, hidden: req.DisableEveryoneGroupAccess}
 	v.TemplateID = &t.ID
 	s.templates = append(s.templates, t)
 	return created(t.Template)
@@ -81,22 +97,53 @@ func (s *Server) createTemplate(c *call, req codersdk.CreateTemplateRequest) rep
 func (s *Server) patchTemplate(c *call, t *template) reply {
 	return withBody(func(_ *call, req codersdk.UpdateTemplateMeta) reply {
 		if s.settings.Version == Oldest { // It takes what is left out for zero.
-			t.DefaultTTLMillis, t.AllowUserCancelWorkspaceJobs = 0, false
+			t.DefaultTTLMillis, t.ActivityBumpMillis, t.AllowUserCancelWorkspaceJobs = 0, 0, false
 		}
 		t.Name = *cmp.Or(req.Name, &t.Name)
 		t.DisplayName = *cmp.Or(req.DisplayName, &t.DisplayName)
 		t.Description = *cmp.Or(req.Description, &t.Description)
 		t.Icon = *cmp.Or(req.Icon, &t.Icon)
-		t.DeprecationMessage = *cmp.Or(req.DeprecationMessage, &t.DeprecationMessage)
-		t.Deprecated = t.DeprecationMessage != ""
+		t.CORSBehavior = *cmp.Or(req.CORSBehavior, &t.CORSBehavior)
+		t.ActivityBumpMillis = *cmp.Or(req.ActivityBumpMillis, &t.ActivityBumpMillis)
+		t.UseClassicParameterFlow = *cmp.Or(req.UseClassicParameterFlow, &t.UseClassicParameterFlow)
+		if s.licensed() { // Else Coder accepts these, and ignores them.
+			patchLicensed(t, req)
+		}
 		t.DefaultTTLMillis = *cmp.Or(req.DefaultTTLMillis, &t.DefaultTTLMillis)
 		t.AllowUserCancelWorkspaceJobs = *cmp.Or(req.AllowUserCancelWorkspaceJobs, &t.AllowUserCancelWorkspaceJobs)
 		return ok(t.Template)
 	})(c)
 }
 
+func patchLicensed(t *template, req codersdk.UpdateTemplateMeta) {
+	t.DeprecationMessage = *cmp.Or(req.DeprecationMessage, &t.DeprecationMessage)
+	t.Deprecated = t.DeprecationMessage != ""
+	t.AllowUserAutostart = *cmp.Or(req.AllowUserAutostart, &t.AllowUserAutostart)
+	t.AllowUserAutostop = *cmp.Or(req.AllowUserAutostop, &t.AllowUserAutostop)
+	t.AutostartRequirement = *cmp.Or(req.AutostartRequirement, &t.AutostartRequirement)
+	t.AutostopRequirement = *cmp.Or(req.AutostopRequirement, &t.AutostopRequirement)
+	for _, days := range []*[]string{&t.AutostartRequirement.DaysOfWeek, &t.AutostopRequirement.DaysOfWeek} {
+		bitmap, _ := codersdk.WeekdaysToBitmap(*days)
+		*days = codersdk.BitmapToWeekdays(bitmap)
+	}
+	t.FailureTTLMillis = *cmp.Or(req.FailureTTLMillis, &t.FailureTTLMillis)
+	t.TimeTilDormantMillis = *cmp.Or(req.TimeTilDormantMillis, &t.TimeTilDormantMillis)
+	t.TimeTilDormantAutoDeleteMillis = *cmp.Or(req.TimeTilDormantAutoDeleteMillis, &t.TimeTilDormantAutoDeleteMillis)
+	t.RequireActiveVersion = *cmp.Or(req.RequireActiveVersion, &t.RequireActiveVersion)
+	t.MaxPortShareLevel = *cmp.Or(req.MaxPortShareLevel, &t.MaxPortShareLevel)
+}
+
+func patchACL(c *call, t *template) reply {
+	return withBody(func(_ *call, req codersdk.UpdateTemplateACL) reply {
+		if role, named := req.GroupPerms[t.OrganizationID.String()]; named {
+			t.hidden = role == codersdk.TemplateRoleDeleted
+		}
+		return say(http.StatusOK, "Successfully updated template ACL list.")
+	})(c)
+}
+
 func (s *Server) deleteTemplate(_ *call, t *template) reply {
-	if t.workspaces {
+	if t.workspaces || find(s.workspaces(), func(w *workspace) bool { return w.template == t }) != nil {
 		return say(http.StatusBadRequest, "All workspaces must be deleted before a template can be removed.")
 	}
 	s.templates = slices.DeleteFunc(s.templates, func(other *template) bool { return other == t })
@@ -109,6 +156,8 @@ func (s *Server) promote(c *call, t *template) reply {
 		switch {
 		case v == nil || !v.of(t.ID):
 			return say(http.StatusBadRequest, "The version doesn't belong to the template.")
+		case v.Archived:
+			return say(http.StatusBadRequest, "The provided template version is archived.")
 		case v.Job.Status != codersdk.ProvisionerJobSucceeded:
 			return say(http.StatusForbidden, "Only versions that have been built successfully can be promoted.")
 		}

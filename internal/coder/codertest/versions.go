@@ -29,14 +29,18 @@ func (v *version) of(template uuid.UUID) bool {
 	return v.TemplateID != nil && *v.TemplateID == template
 }
 
-// ReapJobs fails the pending imports, as Coder does after half an hour.
+// ReapJobs fails the pending imports and builds, as Coder does after half an hour.
 func (s *Server) ReapJobs() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, v := range s.versions {
-		if v.Job.Status == codersdk.ProvisionerJobPending {
-			v.Job.Status = codersdk.ProvisionerJobFailed
-			v.Job.Error = "Coder: Build has been detected as pending for 30 minutes and has been terminated by the reaper."
+	jobs := collect(s.versions, func(v *version) (*codersdk.ProvisionerJob, bool) { return &v.Job, true })
+	for _, w := range s.workspaces() {
+		jobs = append(jobs, &w.latest().Job)
+	}
+	for _, job := range jobs {
+		if job.Status == codersdk.ProvisionerJobPending {
+			job.Status = codersdk.ProvisionerJobFailed
+			job.Error = "Coder: Build has been detected as pending for 30 minutes and has been terminated by the reaper."
 		}
 	}
 }
@@ -106,7 +110,7 @@ func (s *Server) work(v *version) {
 	case v.Job.Status == codersdk.ProvisionerJobPending && !s.settings.NoProvisioners:
 		v.Job.Status = codersdk.ProvisionerJobRunning
 	case v.Job.Status != codersdk.ProvisionerJobRunning:
-	case bytes.Contains(s.files[v.Job.FileID], []byte(FailsImport)):
+	case s.says(v, FailsImport):
 		v.Job.Status, v.Job.Error = codersdk.ProvisionerJobFailed, "terraform plan: exit status 1"
 		line := codersdk.ProvisionerJobLog{Source: codersdk.LogSourceProvisioner, Level: codersdk.LogLevelError}
 		line.Output = "Error: Invalid resource type"
@@ -124,12 +128,46 @@ func (s *Server) getVersion(_ *call, v *version) reply {
 	return ok(s.view(v))
 }
 
-func (s *Server) listVersions(_ *call, t *template) reply {
+func (s *Server) patchVersion(c *call, v *version) reply {
+	return withBody(func(_ *call, req codersdk.PatchTemplateVersionRequest) reply {
+		v.Name, v.Message = cmp.Or(req.Name, v.Name), *cmp.Or(req.Message, &v.Message)
+		return ok(s.view(v))
+	})(c)
+}
+
+func (s *Server) archive(archived bool) func(*call, *version) reply {
+	return func(_ *call, v *version) reply {
+		active := find(s.templates, func(t *template) bool { return t.ActiveVersionID == v.ID }) != nil
+		switch used := find(s.workspaces(), func(w *workspace) bool { return w.latest().version == v }) != nil; {
+		case v.Archived == archived:
+			return say(http.StatusBadRequest, "Template version is in that state already")
+		case archived && (active || used):
+			return say(http.StatusInternalServerError, "Internal error fetching template version.")
+		}
+		v.Archived = archived
+		return say(http.StatusOK, "Done.")
+	}
+}
+
+func (s *Server) says(v *version, word string) bool {
+	return bytes.Contains(s.files[v.Job.FileID], []byte(word))
+}
+
+func (s *Server) getParameters(_ *call, v *version) reply {
+	all := []codersdk.TemplateVersionParameter{}
+	if s.says(v, RequiresParameter) {
+		all = append(all, codersdk.TemplateVersionParameter{Name: RequiresParameter, Required: true})
+	}
+	return ok(all)
+}
+
+func (s *Server) listVersions(c *call, t *template) reply {
+	archived := c.URL.Query().Get("include_archived") == "true"
 	return ok(collect(s.versions, func(v *version) (codersdk.TemplateVersion, bool) {
 		if v.of(t.ID) {
 			defer s.work(v)
 		}
-		return v.TemplateVersion, v.of(t.ID) // With no matched provisioners, as in Coder.
+		return v.TemplateVersion, v.of(t.ID) && (archived || !v.Archived) // With no matched provisioners, as in Coder.
 	}))
 }
 

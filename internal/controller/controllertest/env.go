@@ -6,6 +6,7 @@ package controllertest
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -27,6 +28,7 @@ import (
 	"github.com/coderplane/coderplane/internal/coder"
 	"github.com/coderplane/coderplane/internal/coder/codertest"
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
+	"github.com/coderplane/coderplane/internal/source"
 )
 
 // What an Env holds from the start, and how its reconcilers are set.
@@ -50,6 +52,10 @@ type Env struct {
 	Down        bool // Makes Coder unreachable for the reconcilers.
 	RetryAfter  int  // If set, makes Coder answer them with 429 and that many seconds.
 	Terminating bool // Makes the namespace refuse new objects.
+
+	// Source is what every Git URL and image holds. While it is nil, they are down.
+	Source  *source.Snapshot
+	Sources reconciler.Sources // Takes the place of Source, if it is set.
 
 	Calls  []string // The reconcilers' calls to Coder, as "METHOD /path".
 	Writes int      // Counts their writes to Kubernetes, events among them.
@@ -120,6 +126,7 @@ func (e *Env) restart() {
 		}},
 		Logger:          logging.NewLogrLogger(log),
 		Metrics:         managed.NewNopMetricRecorder(),
+		Sources:         sources{e},
 		Now:             e.Now,
 		Poll:            Poll,
 		DeletionTimeout: DeletionTimeout,
@@ -279,23 +286,18 @@ func (e *Env) Reconcile(mg reconciler.Managed) (reconcile.Result, error) {
 // fails if a message differs each time. mg is left as it is stored.
 func (e *Env) Settle(mg reconciler.Managed) string {
 	e.Helper()
-	limit := 20
-	if e.Fake == nil {
-		limit = 120
-	}
-	for range limit {
+	for limit := 400; limit > 0; limit-- {
 		before, changes, fired := e.snapshot(mg), e.changes, e.faults.fired
 		result, err := e.Reconcile(mg)
 		if !e.Reload(mg) {
 			return Gone
 		}
 		ready := mg.GetCondition(xpv2.TypeReady)
-		if ready.Reason == v1alpha1.ReasonImporting {
-			if e.Fake == nil {
-				time.Sleep(result.RequeueAfter) // As the work queue would.
-			}
+		if underWay(mg) {
+			e.wait(result.RequeueAfter)
 			continue
 		}
+		limit -= 15 // Anything else takes a few reconciles.
 		if err == nil && before == e.snapshot(mg) && changes == e.changes && fired == e.faults.fired {
 			e.Equal("the generation that Ready observed", mg.GetGeneration(), ready.ObservedGeneration)
 			return string(ready.Reason)
@@ -303,6 +305,30 @@ func (e *Env) Settle(mg reconciler.Managed) string {
 	}
 	e.Fatalf("%s doesn't settle: %s", mg.GetName(), e.snapshot(mg))
 	return ""
+}
+
+// underWay reports whether a resource waits for a job in Coder.
+func underWay(mg reconciler.Managed) bool {
+	reasons := []xpv2.ConditionReason{mg.GetCondition(xpv2.TypeReady).Reason, mg.GetCondition(v1alpha1.ConditionRolledOut).Reason}
+	t, _ := mg.(*v1alpha1.Template)
+	switch {
+	case slices.Contains(reasons, v1alpha1.ReasonImporting), reasons[1] == v1alpha1.ReasonUpdating:
+		return true
+	case t == nil || t.Status.AtProvider.TestWorkspace == nil:
+		return false
+	}
+	return !slices.ContainsFunc(reasons, func(r xpv2.ConditionReason) bool {
+		return r == v1alpha1.ReasonDeleteFailed || r == v1alpha1.ReasonNoProvisioner || r == v1alpha1.ReasonNameTaken
+	})
+}
+
+// wait lets the time pass that the work queue would.
+func (e *Env) wait(d time.Duration) {
+	if e.Fake == nil {
+		time.Sleep(d)
+	} else {
+		e.Advance(d)
+	}
 }
 
 // The outcomes of Settle that aren't reasons in the provider's API.

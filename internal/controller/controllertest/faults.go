@@ -8,7 +8,9 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/coder/coder/v2/codersdk"
@@ -24,6 +26,12 @@ type step struct {
 	kube bool
 	name string
 }
+
+func (s step) reads() bool {
+	return strings.HasPrefix(s.name, "GET ") || strings.HasPrefix(s.name, "READ ")
+}
+
+var ids = regexp.MustCompile(`[0-9a-f-]{8,}`)
 
 // A fault replaces a step's outcome.
 type fault struct {
@@ -115,8 +123,16 @@ func Matrix(t *testing.T, newEnv func(testing.TB) *Env, scenarios map[string]Sce
 			if t.Failed() || len(steps) == 0 {
 				t.Fatalf("the scenario took %d steps, and must pass with no fault first", len(steps))
 			}
+			seen := map[string]bool{}
 			for at, step := range steps {
-				for _, f := range faultsFor(step) {
+				faults := faultsFor(step)
+				// A read changes nothing, so the many repeats of one while a job runs get one fault each.
+				if route := ids.ReplaceAllString(step.name, ""); seen[route] && step.reads() {
+					faults = faults[at%len(faults):][:1]
+				} else {
+					seen[route] = true
+				}
+				for _, f := range faults {
 					t.Run(fmt.Sprintf("%02d/%s", at, f.name), func(t *testing.T) {
 						t.Log("the fault is at:", step.name)
 						s.run(newEnv(t), injector{at: at, fault: &f})

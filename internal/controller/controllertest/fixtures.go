@@ -79,6 +79,18 @@ func Template(name string) *v1alpha1.Template {
 	}}
 }
 
+// AllSettings gives each setting of a template a value that isn't its default.
+func AllSettings() v1alpha1.TemplateSettings {
+	return v1alpha1.TemplateSettings{
+		ActivityBump: "2h", CORSBehavior: "passthru", UseClassicParameterFlow: new(true),
+		AllowUserCancelWorkspaceJobs: new(true), AllowUserAutostart: new(false), AllowUserAutostop: new(false),
+		AutostartRequirement: &v1alpha1.AutostartRequirement{DaysOfWeek: []v1alpha1.Weekday{"friday", "monday", "friday"}},
+		AutostopRequirement:  &v1alpha1.AutostopRequirement{DaysOfWeek: []v1alpha1.Weekday{"sunday"}, Weeks: new(int32(2))},
+		FailureTTL:           "3h", TimeTilDormant: "4h", TimeTilDormantAutoDelete: "5h",
+		RequireActiveVersion: new(true), DeprecationMessage: new("Use another."), MaxPortShareLevel: "authenticated",
+	}
+}
+
 func connected() xpv2.ManagedResourceSpec {
 	spec := Spec()
 	spec.WriteConnectionSecretToReference = &xpv2.LocalSecretReference{Name: ConnectionSecret}

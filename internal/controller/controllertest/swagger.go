@@ -63,6 +63,8 @@ var errata = map[string]struct {
 }{
 	"GET /workspaceproxies":                        {http.StatusOK, "codersdk.RegionsResponse-codersdk_WorkspaceProxy"},
 	"POST /organizations/{organization}/templates": {http.StatusCreated, "codersdk.Template"},
+	"POST /users/{user}/workspaces":                {http.StatusCreated, "codersdk.Workspace"},
+	"POST /workspaces/{workspace}/builds":          {http.StatusCreated, "codersdk.WorkspaceBuild"},
 	"POST /workspaceproxies":                       {http.StatusCreated, proxyWithToken},
 	"PATCH /workspaceproxies/{workspaceproxy}":     {http.StatusOK, proxyWithToken},
 }

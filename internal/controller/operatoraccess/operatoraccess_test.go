@@ -126,10 +126,8 @@ func TestOperatorAccess(t *testing.T) {
 				Version:        e.Version,
 				LicenseErrors:  []string{"Too many users."},
 				Features: []string{
-					"external_provisioner_daemons",
-					"high_availability",
-					"user_role_management",
-					"workspace_proxy",
+					"access_control", "advanced_template_scheduling", "control_shared_ports", "external_provisioner_daemons",
+					"high_availability", "template_rbac", "user_role_management", "workspace_proxy",
 				},
 			}, got)
 		}},

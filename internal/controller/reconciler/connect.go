@@ -53,8 +53,8 @@ func (s *Scope) loadConfig(ctx context.Context) (spec v1alpha1.ClusterProviderCo
 	return spec, Wrap(err, "get the "+kind)
 }
 
-// connect sets s.Coder from the resource's configuration.
-func (s *Scope) connect(ctx context.Context) error {
+// Connect sets s.Coder from the resource's configuration. Only a Kind's CleanUp needs to call it.
+func (s *Scope) Connect(ctx context.Context) error {
 	if err := s.takeMarker(ctx); err != nil {
 		return err
 	}

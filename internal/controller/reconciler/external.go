@@ -7,6 +7,7 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
@@ -23,7 +24,7 @@ const EventAbandoned event.Reason = "AbandonedExternalResource"
 func WithConnector[T Managed](newClient func(*Scope, T) managed.TypedExternalClient[T]) managed.ReconcilerOption {
 	connect := func(ctx context.Context, cr T) (managed.TypedExternalClient[T], error) {
 		e := &external[T]{s: scopeOf(ctx)}
-		if e.connectErr = e.s.connect(ctx); e.connectErr == nil {
+		if e.connectErr = e.s.Connect(ctx); e.connectErr == nil {
 			e.TypedExternalClient = newClient(e.s, cr)
 		}
 		return e, nil
@@ -90,18 +91,41 @@ func (e *external[T]) observeDeletion(ctx context.Context, cr T) (exists bool, e
 	if err == nil && o.ResourceExists {
 		_, err = e.TypedExternalClient.Delete(ctx, cr)
 	}
-	if err == nil || (s.diagnose(err).Reason == v1alpha1.ReasonInUse && !s.namespaceTerminating(ctx)) {
-		return false, err
-	}
+	return false, s.giveUp(ctx, err)
+}
 
+// A finalizer lets a Kind clean up. Without Delete in its policies, a resource's deletion calls nothing else.
+type finalizer struct{ resource.Finalizer }
+
+func (f finalizer) RemoveFinalizer(ctx context.Context, obj resource.Object) error {
+	s := scopeOf(ctx)
+	if s.r.kind.CleanUp != nil && !Allows(s.Resource, xpv2.ManagementActionDelete) &&
+		Allows(s.Resource, xpv2.ManagementActionUpdate) {
+		err := s.r.kind.CleanUp(ctx, s)
+		if !s.Now.Before(obj.GetDeletionTimestamp().Add(s.r.DeletionTimeout)) {
+			err = s.giveUp(ctx, err)
+		}
+		if err != nil {
+			return s.reportError(err)
+		}
+	}
+	return f.Finalizer.RemoveFinalizer(ctx, obj)
+}
+
+// giveUp turns the failure of a deletion whose time has run out into a warning, unless workspaces hold it.
+func (s *Scope) giveUp(ctx context.Context, err error) error {
+	if err == nil || (s.diagnose(err).Reason == v1alpha1.ReasonInUse && !s.namespaceTerminating(ctx)) {
+		return err
+	}
+	cr := s.Resource
 	warning := fmt.Sprintf(msgAbandoned, s.r.DeletionTimeout, s.r.kind.Name, s.diagnose(err).Message)
 	if err := s.leaveMarker(ctx); err != nil {
 		warning += fmt.Sprintf(msgNoMarker, s.r.kind.Name, err)
 	}
-	s.r.record.Event(cr, event.Warning(EventAbandoned, errors.New(s.redact(warning))))
+	s.r.record.Event(cr, event.Warning(EventAbandoned, errors.New(s.Redact(warning))))
 	// A namespace that is being deleted takes no events.
-	s.r.Logger.Info(s.redact(warning), "namespace", cr.GetNamespace(), "name", cr.GetName())
-	return false, nil
+	s.r.Logger.Info(s.Redact(warning), "namespace", cr.GetNamespace(), "name", cr.GetName())
+	return nil
 }
 
 // namespaceTerminating asks with a dry run, since a provider has no right to read namespaces.

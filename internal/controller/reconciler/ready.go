@@ -71,14 +71,14 @@ func (s *Scope) reportError(err error) error {
 	if problem.Reason != v1alpha1.ReasonFailed {
 		err = problem
 	}
-	return errors.New(s.redact(err.Error()))
+	return errors.New(s.Redact(err.Error()))
 }
 
 func (s *Scope) reportProblem(p *Problem) {
 	s.problem = p
 	// Being told to wait before anything was seen is no news about a resource that was ready.
 	if p.Reason != v1alpha1.ReasonRateLimited || s.ready != nil || !isReady(s.before) {
-		s.setUnready(p.Reason, s.redact(p.Message))
+		s.setUnready(p.Reason, s.Redact(p.Message))
 	}
 }
 
@@ -104,7 +104,8 @@ func (s *Scope) concluded() bool {
 		return s.ready != nil && s.ready.Status == corev1.ConditionTrue
 	}
 	return !slices.Contains([]string{
-		v1alpha1.ReasonImporting, v1alpha1.ReasonRateLimited, v1alpha1.ReasonUnreachable, v1alpha1.ReasonFailed,
+		v1alpha1.ReasonImporting, v1alpha1.ReasonTesting, v1alpha1.ReasonRateLimited, v1alpha1.ReasonUnreachable,
+		v1alpha1.ReasonFailed,
 	}, s.problem.Reason)
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/coder"
+	"github.com/coderplane/coderplane/internal/source"
 )
 
 // Managed is a resource of any managed kind.
@@ -37,12 +38,22 @@ type Kind struct {
 	Bootstraps bool
 	// LeavesMarker hands the external name of an abandoned object on to the next resource of the same name.
 	LeavesMarker bool
+	// CleanUp removes what a resource made for its own use, when it goes and leaves its object in Coder. It is called
+	// until it succeeds, or gives up as a deletion does.
+	CleanUp func(context.Context, *Scope) error
+}
+
+// Sources read the files of templates.
+type Sources interface {
+	Git(context.Context, source.Request) (*source.Snapshot, error)
+	OCI(context.Context, source.Request) (*source.Snapshot, error)
 }
 
 // Options configure the controllers.
 type Options struct {
 	Logger  logging.Logger
 	Dialer  *coder.Dialer
+	Sources Sources
 	Metrics managed.MetricRecorder
 	Now     func() time.Time
 
@@ -77,6 +88,7 @@ func New(mgr manager.Manager, kind Kind, o Options) *Reconciler {
 		managed.WithInitializers(),
 		managed.WithDeterministicExternalName(true),
 		managed.WithCreationGracePeriod(0),
+		managed.WithFinalizer(finalizer{resource.NewAPIFinalizer(mgr.GetClient(), managed.FinalizerName)}),
 		managed.WithLogger(o.Logger),
 		managed.WithRecorder(r.record),
 		managed.WithMetricRecorder(o.Metrics),

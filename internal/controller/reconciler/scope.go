@@ -47,6 +47,9 @@ func scopeOf(ctx context.Context) *Scope {
 // Disconnect does nothing, since the Dialer keeps the connections.
 func (s *Scope) Disconnect(context.Context) error { return nil }
 
+// Sources returns what reads Git repositories and registries.
+func (s *Scope) Sources() Sources { return s.r.Sources }
+
 // Deleting reports whether the resource is being deleted. Its inputs may be gone by then.
 func (s *Scope) Deleting() bool { return meta.WasDeleted(s.Resource) }
 

@@ -155,7 +155,8 @@ func (s *Scope) Hide(secret string) string {
 	return secret
 }
 
-func (s *Scope) redact(message string) string {
+// Redact returns a message with no hidden secret, and of a bounded length.
+func (s *Scope) Redact(message string) string {
 	slices.SortFunc(s.redacted, func(a, b string) int { return len(b) - len(a) })
 	for _, secret := range s.redacted {
 		message = strings.ReplaceAll(message, secret, "[secret]")

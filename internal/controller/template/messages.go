@@ -5,7 +5,8 @@ import "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 const (
 	msgBadName        = "choose another name for the template: %s"
 	msgBadDisplayName = "choose another displayName: it %s"
-	msgBadTTL         = "defaultTTL %q is not a duration: use one such as 8h"
+	msgBadDuration    = "%s %q is not a duration: use one such as 8h"
+	msgTooShort       = "%s %q is too short: use %s or more"
 	msgNoConfigMap    = "ConfigMap %q doesn't exist: create it, with a key for each file"
 	msgTooLarge       = "the files make an archive of %d bytes, and the limit is %d: " +
 		"move large parts into a Terraform module"
@@ -22,4 +23,61 @@ const (
 		"start one with those tags, or change provisionerTags"
 	msgNameTaken = "Coder has a template %q that this resource didn't make, which is left alone: " +
 		"choose another name, or set adoptExisting"
+	msgNotEntitled = "Coder ignores %s without a licence that includes it: add one, or take that out of the spec"
+
+	msgNoCredentials    = "Secret %q doesn't exist: create it, with the credentials for the template's source"
+	msgSourceDown       = "the template's source can't be read, and the active version stays: %s"
+	msgPolicyUnreadable = "the provider may not read the EnvironmentConfig %s, so it refuses git and oci: " +
+		"ask the platform team to apply coderplane's RBAC again"
+	msgPolicyInvalid   = "the EnvironmentConfig %s can't be understood: ask the platform team to correct it: %s"
+	msgForbiddenSource = "the rule templateSources of %s forbids this source: use one from %q"
+
+	msgTesting          = "version %s of template %q is being tested; %s"
+	msgRefused          = "version %s of template %q is refused; %s. %s"
+	msgActiveStays      = "the active version stays"
+	msgUntested         = "the template is untested, and Coder can't hide it from users without a licence"
+	msgHidden           = "the template is untested, and hidden from users"
+	msgAwaitingApproval = "template %q has a version that awaits approval: to make it active, set approvedVersion to %s"
+
+	tryAgain = "give the Template's annotation " + v1alpha1.AnnotationRetryTest + " a new value to try again"
+	correct  = "correct the template, or " + tryAgain
+
+	msgTesterTaken = "Coder's user %q, who is to own test workspaces, has a role, is suspended or can sign in: " +
+		"undo that, or delete the user"
+	msgParameterRequired = "The parameters %q have no default, and a new one of that kind blocks people's updates " +
+		"until they choose a value: give each a default, or a value in test.parameters."
+	msgBuildRefused = "Coder refuses to build a workspace on version %s: correct test.parameters or the template, or " +
+		tryAgain + ". Coder says: %s"
+	msgNoRehearsal = "The update can't be rehearsed, since a workspace on version %s fails to stop: " +
+		"remove test for this one change, or " + tryAgain + ". %s"
+	msgDestroysData = "An update from version %s destroys %s, which a stopped workspace keeps: " +
+		"undo that change, or list what may go in test.allowReplace."
+	msgBuildFailed   = "The workspace fails to %s: " + correct + ". %s"
+	msgBuildTimeout  = "The workspace didn't %s within %s: raise test.timeout, " + correct + ". %s"
+	msgLogOverflowed = "The build's log is too long for Coder to keep, so it doesn't show what an update destroys: " +
+		"make the template print less."
+	msgNoAgent      = "The workspace has no agent: give the token of a coder_agent to the resource that runs it."
+	msgScriptFailed = "A startup script of agent %q failed: " + correct + "."
+	msgAgentTimeout = "After %s, %s: raise test.timeout, " + correct + "."
+	msgNotConnected = "agent %q hasn't connected (check its image, and that it can reach Coder's access URL)"
+	msgNotReady     = "the startup scripts of agent %q haven't ended"
+	msgUnhealthy    = "app %q of agent %q isn't healthy"
+	msgLogEnds      = " The agent's log ends with:"
+
+	msgNoBuilder = "no running provisioner can build the test workspace %s, whose job has the tags %s: " +
+		"start one with those tags"
+	msgDeleting     = "the test workspace %s is being deleted"
+	msgDeleteFailed = "Terraform fails to delete the test workspace %s, which is tried again: " +
+		"remove what stands in its way, or delete it in Coder. %s"
+
+	msgUpdating        = "stopped workspaces are being updated to version %s"
+	msgRehearsing      = "the update from version %s to version %s is being rehearsed"
+	msgWorkspacesInUse = "the outdated workspaces run, are dormant, have failed or were just used: " +
+		"each is updated once it has been stopped for two minutes"
+	msgHeld             = "workspaces on version %s, such as %s, stay there. %s"
+	msgOwnersMustUpdate = "The new parameters %q have no default: their owners must update them, and choose values."
+	msgHalted           = "the rollout is halted, since workspace %s failed to stop on the active version: " +
+		"build or delete that workspace, or correct the template. %s"
+	msgUpdateRefused = "the rollout is halted, since Coder refuses to update workspace %s: " +
+		"update or delete that workspace, or " + tryAgain + ". Coder says: %s"
 )

@@ -1,10 +1,11 @@
-// Package template manages Coder's templates. Each reconcile takes one step, and none waits for an import.
+// Package template manages Coder's templates. Each reconcile takes one step, and none waits for an import or a build.
 package template
 
 import (
-	"cmp"
 	"context"
-	"strings"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/coder/coder/v2/codersdk"
@@ -17,24 +18,34 @@ import (
 )
 
 // Kind is the controller of Template.
-var Kind = reconciler.Kind{Name: v1alpha1.KindTemplate, Connector: reconciler.WithConnector(connect)}
+var Kind = reconciler.Kind{Name: v1alpha1.KindTemplate, Connector: reconciler.WithConnector(connect), CleanUp: cleanUp}
 
 func connect(s *reconciler.Scope, cr *v1alpha1.Template) managed.TypedExternalClient[*v1alpha1.Template] {
+	return newExternal(s, cr)
+}
+
+func newExternal(s *reconciler.Scope, cr *v1alpha1.Template) *external {
 	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
 }
+
+// A step is a change in Coder. Observe plans the steps, and Create or Update takes them.
+type step func(context.Context) error
 
 type external struct {
 	*reconciler.Scope
 	spec   v1alpha1.TemplateParameters
 	status *v1alpha1.TemplateObservation
 
-	org      uuid.UUID
-	ttl      *int64 // in milliseconds; nil leaves it alone
-	content  content
-	template *codersdk.Template
-	version  *codersdk.TemplateVersion // the latest with the current content
-	step     step
+	org       uuid.UUID
+	content   content
+	template  *codersdk.Template
+	active    codersdk.TemplateVersion
+	version   *codersdk.TemplateVersion // the latest with the current content
+	workspace *codersdk.Workspace       // the test workspace
+	steps     []step
 }
+
+func (e *external) plan(s step) { e.steps = append(e.steps, s) }
 
 func (e *external) Observe(ctx context.Context, _ *v1alpha1.Template) (o managed.ExternalObservation, err error) {
 	if err := e.prepare(ctx); err != nil || e.org == uuid.Nil {
@@ -44,28 +55,45 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.Template) (o managed
 		return o, err
 	}
 	if e.template == nil {
-		e.status.ID, e.status.ActiveVersionID = "", ""
-		err = e.observeFirstVersion(ctx)
+		err = e.planCreation(ctx)
 		// While an import runs there is nothing to create.
 		return managed.ExternalObservation{ResourceExists: e.Waiting != nil, ResourceUpToDate: true}, err
 	}
 
 	o.ResourceExists = true
-	if e.version, err = e.currentVersion(ctx); err != nil || e.Deleting() {
+	if err := e.observeVersions(ctx); err != nil {
 		return o, err
 	}
-	if e.version != nil && e.version.ID == e.template.ActiveVersionID {
-		e.status.PendingVersionID, e.status.RefusedContent = "", ""
-	} else {
-		err = e.plan(ctx)
+	if err := e.observeTestWorkspace(ctx); err != nil || e.Deleting() {
+		return o, err
 	}
-	o.ResourceUpToDate = e.step == stepNone && !e.drifted()
+	ignored, err := e.planSettings(ctx)
+	if err != nil {
+		return o, err
+	}
+	wanted, err := e.planPromotion(ctx)
+	if err != nil {
+		return o, err
+	}
+	if e.Waiting == nil {
+		e.Waiting = ignored
+	}
+	o.ResourceUpToDate = len(e.steps) == 0
+
+	// What follows concerns workspaces, and leaves a ready template ready.
+	if wanted == nil {
+		if wanted, err = e.planWorkspaces(ctx); err != nil {
+			return o, err
+		}
+	}
+	err = e.planTest(ctx, wanted)
+	e.MaintenanceDue = len(e.steps) > 0
 	return o, err
 }
 
 func (e *external) prepare(ctx context.Context) (err error) {
 	if !e.Deleting() {
-		if err := e.validate(); err != nil {
+		if err := validate(&e.spec); err != nil {
 			return err
 		}
 		if e.content, err = e.load(ctx); err != nil {
@@ -74,26 +102,6 @@ func (e *external) prepare(ctx context.Context) (err error) {
 	}
 	e.org, err = e.Organization(ctx, e.spec.Organization)
 	return err
-}
-
-// validate refuses what Coder would refuse only after the import.
-func (e *external) validate() error {
-	if err := codersdk.NameValid(e.spec.Name); err != nil {
-		return invalid(msgBadName, err)
-	}
-	e.spec.DisplayName = strings.TrimSpace(e.spec.DisplayName)
-	if err := codersdk.DisplayNameValid(e.spec.DisplayName); err != nil {
-		return invalid(msgBadDisplayName, err)
-	}
-	if e.spec.DefaultTTL == "" {
-		return nil
-	}
-	ttl, err := time.ParseDuration(e.spec.DefaultTTL)
-	if err != nil || ttl < 0 {
-		return invalid(msgBadTTL, e.spec.DefaultTTL)
-	}
-	e.ttl = new(ttl.Milliseconds())
-	return nil
 }
 
 // find looks by name, and then for the template that we knew under another name. A deletion prefers
@@ -111,107 +119,43 @@ func (e *external) find(ctx context.Context) (*codersdk.Template, error) {
 	return known, nil
 }
 
-func (e *external) observeFirstVersion(ctx context.Context) (err error) {
-	if e.Deleting() {
-		return nil
-	}
-	if e.version, err = e.firstVersion(ctx); err != nil {
-		return err
-	}
-	return e.plan(ctx)
+func (e *external) Create(ctx context.Context, _ *v1alpha1.Template) (managed.ExternalCreation, error) {
+	return managed.ExternalCreation{}, e.takeSteps(ctx)
 }
 
-// currentVersion makes sure that the template is ours, and returns its version with the current
-// content, if any. At rest that is the active one, and the history isn't read.
-func (e *external) currentVersion(ctx context.Context) (*codersdk.TemplateVersion, error) {
-	active, err := e.Coder.TemplateVersion(ctx, e.template.ActiveVersionID)
-	if err != nil {
-		return nil, reconciler.Wrap(err, "get the active version")
-	}
-	if e.Owns(e.identify(active)) {
-		e.status.ID, e.status.ActiveVersionID = e.template.ID.String(), active.ID.String()
-		if e.Deleting() || e.attempt(active.Name) > 0 {
-			return &active, nil
+func (e *external) Update(ctx context.Context, _ *v1alpha1.Template) (managed.ExternalUpdate, error) {
+	return managed.ExternalUpdate{}, e.takeSteps(ctx)
+}
+
+func (e *external) takeSteps(ctx context.Context) error {
+	for _, take := range e.steps {
+		if err := take(ctx); err != nil {
+			return err
 		}
 	}
-	req := codersdk.TemplateVersionsByTemplateRequest{TemplateID: e.template.ID, IncludeArchived: true}
-	all, err := e.Coder.TemplateVersionsByTemplate(ctx, req)
-	if err != nil {
-		return nil, reconciler.Wrap(err, "list the versions")
+	if len(e.steps) > 0 && e.status.TestWorkspace != nil {
+		e.requeueIn(fastestPoll)
 	}
-	if ours, _ := reconciler.Find(e.Scope, all, e.spec.AdoptExisting, e.identify); ours == nil {
-		return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
-	}
-	e.status.ID = e.template.ID.String()
-	v := e.latest(all)
-	if v == nil || v.Job.Status != codersdk.ProvisionerJobPending {
-		return v, nil
-	}
-	// The list doesn't say whether any provisioner can take a job.
-	pending, err := e.Coder.TemplateVersion(ctx, v.ID)
-	return &pending, reconciler.Wrap(err, "get the version")
+	return nil
 }
 
-func (e *external) drifted() bool {
-	t := e.template
-	return t.Name != e.spec.Name ||
-		t.DisplayName != cmp.Or(e.spec.DisplayName, t.DisplayName) ||
-		t.Description != cmp.Or(e.spec.Description, t.Description) ||
-		t.Icon != cmp.Or(e.spec.Icon, t.Icon) ||
-		(e.ttl != nil && *e.ttl != t.DefaultTTLMillis)
+func (e *external) Delete(ctx context.Context, _ *v1alpha1.Template) (d managed.ExternalDelete, err error) {
+	if err := e.removeTestWorkspace(ctx); err != nil {
+		return d, err
+	}
+	return d, reconciler.Wrap(e.Coder.DeleteTemplate(ctx, e.template.ID), "delete the template")
 }
 
-func (e *external) Create(ctx context.Context, _ *v1alpha1.Template) (c managed.ExternalCreation, err error) {
-	if e.step == stepUpload {
-		return c, e.upload(ctx)
-	}
-	_, err = e.Coder.CreateTemplate(ctx, e.org, codersdk.CreateTemplateRequest{
-		Name:             e.spec.Name,
-		DisplayName:      e.spec.DisplayName,
-		Description:      e.spec.Description,
-		Icon:             e.spec.Icon,
-		DefaultTTLMillis: e.ttl,
-		VersionID:        e.version.ID,
-	})
-	return c, reconciler.Wrap(err, "create the template")
-}
-
-func (e *external) Update(ctx context.Context, _ *v1alpha1.Template) (u managed.ExternalUpdate, err error) {
-	if e.drifted() {
-		if _, err := e.Coder.UpdateTemplateMeta(ctx, e.template.ID, e.settings()); err != nil {
-			return u, reconciler.Wrap(err, "update the template")
-		}
-	}
-	switch e.step {
-	case stepUpload:
-		return u, e.upload(ctx)
-	case stepActivate:
-		return u, reconciler.Wrap(e.Coder.Promote(ctx, e.template.ID, e.version.ID), "activate the version")
-	}
-	return u, nil
-}
-
-// settings repeats those that we don't manage, which Coder 2.30 would otherwise reset.
-func (e *external) settings() codersdk.UpdateTemplateMeta {
-	t := e.template
-	return codersdk.UpdateTemplateMeta{
-		Name:             &e.spec.Name,
-		DisplayName:      new(cmp.Or(e.spec.DisplayName, t.DisplayName)),
-		Description:      new(cmp.Or(e.spec.Description, t.Description)),
-		Icon:             new(cmp.Or(e.spec.Icon, t.Icon)),
-		DefaultTTLMillis: cmp.Or(e.ttl, &t.DefaultTTLMillis),
-
-		ActivityBumpMillis:             &t.ActivityBumpMillis,
-		AllowUserAutostart:             &t.AllowUserAutostart,
-		AllowUserAutostop:              &t.AllowUserAutostop,
-		AllowUserCancelWorkspaceJobs:   &t.AllowUserCancelWorkspaceJobs,
-		FailureTTLMillis:               &t.FailureTTLMillis,
-		TimeTilDormantMillis:           &t.TimeTilDormantMillis,
-		TimeTilDormantAutoDeleteMillis: &t.TimeTilDormantAutoDeleteMillis,
-		RequireActiveVersion:           &t.RequireActiveVersion,
+// requeueIn asks for the next reconcile after that time at the latest.
+func (e *external) requeueIn(wait time.Duration) {
+	if at := e.Now.Add(wait); e.RequeueAt.IsZero() || at.Before(e.RequeueAt) {
+		e.RequeueAt = at
 	}
 }
 
-func (e *external) Delete(ctx context.Context, _ *v1alpha1.Template) (managed.ExternalDelete, error) {
-	return managed.ExternalDelete{}, reconciler.Wrap(e.Coder.DeleteTemplate(ctx, e.template.ID), "delete the template")
+// identify returns a short hash of values.
+func identify(values ...any) string {
+	h := sha256.New()
+	_ = json.NewEncoder(h).Encode(values) // They are plain data.
+	return fmt.Sprintf("%x", h.Sum(nil)[:8])
 }

@@ -227,6 +227,7 @@ func TestTemplate(t *testing.T) {
 		"RenameDeprecated": {
 			Reason: "Coder's list leaves a deprecated template out, which must not lead to a second one.",
 			Run: func(e *ct.Env) {
+				e.Fake.SeedLicense()
 				cr := ready(e)
 				id := templates(e)[0].ID
 				ct.Get(

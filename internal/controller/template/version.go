@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,23 +21,14 @@ import (
 // recentJobs is how far back to look for a version that has no template yet.
 const recentJobs = 200
 
-// A step is what the current content needs next.
-type step int
-
-const (
-	stepNone step = iota
-	stepUpload
-	stepActivate
-)
-
 // mark is the first line of each version's message. It is how a later resource of the same
 // namespace and name knows the template for its own.
 func (e *external) mark() string {
 	return "Managed by coderplane: " + e.Resource.GetNamespace() + "/" + e.Resource.GetName()
 }
 
-// identify judges a template by one of its versions.
-func (e *external) identify(v codersdk.TemplateVersion) reconciler.Identity {
+// identity judges a template by one of its versions.
+func (e *external) identity(v codersdk.TemplateVersion) reconciler.Identity {
 	first, _, _ := strings.Cut(v.Message, "\n")
 	return reconciler.Identity{Proven: first == e.mark(), Wanted: true}
 }
@@ -46,20 +38,66 @@ func (e *external) retry() string {
 }
 
 func (e *external) message() string {
-	if e.retry() == "" {
-		return e.mark()
+	message := e.mark()
+	if c := e.content; c.Revision != "" {
+		message += strings.TrimRight("\nRevision: "+c.Revision+" "+c.Subject, " ")
 	}
-	return e.mark() + "\nRetry: " + e.retry()
+	return message + e.retryLine()
+}
+
+func (e *external) retryLine() string {
+	if e.retry() == "" {
+		return ""
+	}
+	return "\nRetry: " + e.retry()
+}
+
+// name starts with the revision, which is what people know a version by.
+func (e *external) name(attempt int) string {
+	name := e.content.prefix + strconv.Itoa(attempt)
+	if e.content.Revision == "" {
+		return name
+	}
+	return fmt.Sprintf("%.7s-%s", strings.TrimPrefix(e.content.Revision, "sha256:"), name)
 }
 
 // attempt returns the number in the name of a version with the current content, or 0.
 func (e *external) attempt(name string) int {
-	suffix, ok := strings.CutPrefix(name, e.content.prefix)
-	if !ok {
-		return 0
-	}
+	_, suffix, _ := strings.Cut(name, e.content.prefix)
 	n, _ := strconv.Atoi(suffix)
 	return n
+}
+
+// observeVersions makes sure that the template is ours, and finds its version with the current
+// content, if any. At rest that is the active one, and the history isn't read.
+func (e *external) observeVersions(ctx context.Context) (err error) {
+	if e.active, err = e.Coder.TemplateVersion(ctx, e.template.ActiveVersionID); err != nil {
+		return reconciler.Wrap(err, "get the active version")
+	}
+	if e.status.Untested = untested(e.active); e.Owns(e.identity(e.active)) {
+		e.status.ID = e.template.ID.String()
+		if !e.status.Untested {
+			e.status.ActiveVersionID, e.status.ActiveVersion = e.active.ID.String(), e.active.Name
+		}
+		if e.Deleting() || e.attempt(e.active.Name) > 0 {
+			e.version = &e.active
+			return nil
+		}
+	}
+	req := codersdk.TemplateVersionsByTemplateRequest{TemplateID: e.template.ID, IncludeArchived: true}
+	all, err := e.Coder.TemplateVersionsByTemplate(ctx, req)
+	if err != nil {
+		return reconciler.Wrap(err, "list the versions")
+	}
+	if ours, _ := reconciler.Find(e.Scope, all, e.spec.AdoptExisting, e.identity); ours == nil {
+		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
+	}
+	e.status.ID = e.template.ID.String()
+	if e.version = e.latest(all); e.version != nil && e.version.Job.Status == codersdk.ProvisionerJobPending {
+		// The list doesn't say whether any provisioner can take a job.
+		*e.version, err = e.Coder.TemplateVersion(ctx, e.version.ID)
+	}
+	return reconciler.Wrap(err, "get the version")
 }
 
 func (e *external) latest(versions []codersdk.TemplateVersion) *codersdk.TemplateVersion {
@@ -108,13 +146,11 @@ func (e *external) unattached(ctx context.Context, id uuid.UUID) (*codersdk.Temp
 // needsAnother reports whether the same content should be imported again: on request, or because
 // the import ended for a reason other than the content.
 func (e *external) needsAnother(v codersdk.TemplateVersion) bool {
-	switch v.Job.Status {
-	case codersdk.ProvisionerJobSucceeded:
-		return v.Archived
-	case codersdk.ProvisionerJobFailed, codersdk.ProvisionerJobCanceled:
-		return interrupted(v.Job.Error) || (e.retry() != "" && v.Message != e.message())
-	}
-	return false
+	return failed(v.Job) && (interrupted(v.Job.Error) || !strings.HasSuffix(v.Message, e.retryLine()))
+}
+
+func failed(job codersdk.ProvisionerJob) bool {
+	return job.Status == codersdk.ProvisionerJobFailed || job.Status == codersdk.ProvisionerJobCanceled
 }
 
 // interrupted knows the words of Coder's job reaper, and of a provisioner that is shutting down.
@@ -123,47 +159,46 @@ func interrupted(jobError string) bool {
 		strings.Contains(jobError, "provisioner daemon was shutdown")
 }
 
-// plan decides the next step for e.version, or says what it waits for.
-func (e *external) plan(ctx context.Context) (err error) {
+// planImport reports whether e.version has been imported. If not, it plans the upload or says what it waits for.
+func (e *external) planImport(ctx context.Context) (imported bool, err error) {
 	v := e.version
 	if v == nil || e.needsAnother(*v) {
+		e.status.PendingVersion = ""
 		// Coder keeps no version of content that it can't parse, so the status remembers the refusal.
 		last := e.Resource.GetCondition(xpv2.TypeReady)
 		if e.status.RefusedContent == e.content.prefix+e.retry() && last.Reason == v1alpha1.ReasonImportFailed {
 			e.Waiting = &reconciler.Problem{Reason: v1alpha1.ReasonImportFailed, Message: last.Message}
-		} else {
-			e.step = stepUpload
+		} else if e.Waiting = e.content.unavailable; e.Waiting == nil {
+			e.plan(e.upload)
 		}
-		return nil
+		return false, nil
 	}
-	e.status.PendingVersionID = v.ID.String()
+	e.status.PendingVersionID, e.status.PendingVersion = v.ID.String(), v.Name
 	switch status, matched := v.Job.Status, v.MatchedProvisioners; {
 	case status == codersdk.ProvisionerJobSucceeded:
-		e.step = stepActivate
-	case status == codersdk.ProvisionerJobFailed, status == codersdk.ProvisionerJobCanceled:
-		e.Waiting, err = e.failure(ctx)
+		return true, nil
+	case failed(v.Job):
+		log, err := e.Coder.ImportLog(ctx, v.ID)
+		e.Waiting = e.importFailed(diagnostics(log, v.Job))
+		return false, reconciler.Wrap(err, "read the import's log")
 	case status == codersdk.ProvisionerJobPending && matched != nil && matched.Available == 0:
 		tags := codersdk.ProvisionerKeyTags(v.Job.Tags)
 		e.Waiting = reconciler.Problemf(v1alpha1.ReasonNoProvisioner, msgNoProvisioner, e.spec.Name, tags)
 	default:
 		e.Waiting = reconciler.Problemf(v1alpha1.ReasonImporting, msgImporting, e.spec.Name)
 	}
-	return err
+	return false, nil
 }
 
-// failure quotes Terraform's errors from the log, since the job's own is seldom more than an exit status.
-func (e *external) failure(ctx context.Context) (*reconciler.Problem, error) {
-	log, err := e.Coder.ImportLog(ctx, e.version.ID)
-	if err != nil {
-		return nil, reconciler.Wrap(err, "read the import's log")
-	}
-	var lines []string
+// diagnostics quotes Terraform's errors from a failed job's log, since the job's own is seldom more than an exit status.
+func diagnostics(log []codersdk.ProvisionerJobLog, job codersdk.ProvisionerJob) string {
+	var words []string
 	for _, l := range log {
-		if text := strings.Join(strings.Fields(l.Output), " "); l.Level == codersdk.LogLevelError && text != "" {
-			lines = append(lines, text)
+		if l.Level == codersdk.LogLevelError {
+			words = append(words, strings.Fields(l.Output)...)
 		}
 	}
-	return e.importFailed(strings.Join(append(lines, cmp.Or(e.version.Job.Error, "it was cancelled")), " ")), nil
+	return strings.Join(append(words, cmp.Or(job.Error, "it was cancelled")), " ")
 }
 
 func (e *external) importFailed(why string) *reconciler.Problem {
@@ -180,13 +215,13 @@ func (e *external) upload(ctx context.Context) error {
 		attempt += e.attempt(e.version.Name)
 	}
 	req := codersdk.CreateTemplateVersionRequest{
-		Name:               e.content.prefix + strconv.Itoa(attempt),
+		Name:               e.name(attempt),
 		Message:            e.message(),
 		StorageMethod:      codersdk.ProvisionerStorageMethodFile,
 		FileID:             file.ID,
 		Provisioner:        codersdk.ProvisionerTypeTerraform,
 		ProvisionerTags:    e.spec.ProvisionerTags,
-		UserVariableValues: e.content.variables,
+		UserVariableValues: e.content.variables(),
 	}
 	if e.template != nil {
 		req.TemplateID = e.template.ID
@@ -199,6 +234,6 @@ func (e *external) upload(ctx context.Context) error {
 	if err != nil {
 		return reconciler.Wrap(err, "create the version")
 	}
-	e.status.PendingVersionID, e.status.RefusedContent = v.ID.String(), ""
+	e.status.PendingVersionID, e.status.PendingVersion, e.status.RefusedContent = v.ID.String(), v.Name, ""
 	return nil
 }

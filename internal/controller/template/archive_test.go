@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/source"
 )
 
 func TestPack(t *testing.T) {
@@ -76,12 +77,12 @@ func TestPack(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			files := map[string][]byte{}
+			files := source.Files{}
 			for _, name := range tc.args.names {
-				files[name] = make([]byte, tc.args.size)
+				files[name] = source.File{Data: make([]byte, tc.args.size)}
 			}
 			var got want
-			archive, err := pack(files)
+			archive, err := pack(files, inlineLimits)
 			if err != nil {
 				if got.err = err.Error(); tc.want.err != "" && strings.Contains(got.err, tc.want.err) {
 					got.err = tc.want.err

@@ -1,0 +1,179 @@
+package codertest
+
+import (
+	"cmp"
+	"net/http"
+	"regexp"
+	"slices"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+)
+
+// A workspace built from files that hold one of these words fails as a real one can.
+const (
+	FailsBuild        = "codertest_fails_build"   // Every start and stop fails, after its plan.
+	FailsStart        = "codertest_fails_start"   // Only a start does.
+	FailsDelete       = "codertest_fails_delete"  // A deletion fails.
+	HangsStart        = "codertest_hangs_start"   // A start runs until it is cancelled.
+	FailsScript       = "codertest_fails_script"  // The agent's script fails, with a log that repeats the variables.
+	NeverConnects     = "codertest_never_connect" // The agent doesn't connect.
+	UnhealthyApp      = "codertest_unhealthy_app" // The agent's app stays unhealthy.
+	NoAgent           = "codertest_no_agent"      // There is no agent.
+	RequiresParameter = "codertest_parameter"     // A parameter of this name has no default.
+)
+
+// volumes are the resources that survive a stop, such as codertest_volume.home.
+var volumes = regexp.MustCompile(`codertest_volume\.\w+`)
+
+type build struct {
+	codersdk.WorkspaceBuild
+	version  *version
+	agent    *codersdk.WorkspaceAgent
+	log      []codersdk.ProvisionerJobLog
+	agentLog []codersdk.WorkspaceAgentLog
+}
+
+var _ = register(func(s *Server) {
+	s.route("POST /workspaces/{workspace}/builds", with(s.workspaceByID, s.postBuild), s.signedIn, owner)
+	s.route("GET /workspacebuilds/{id}/logs", with(s.buildByID, func(_ *call, b *build) reply { return ok(b.log) }),
+		s.signedIn, owner)
+	s.route("PATCH /workspacebuilds/{id}/cancel", with(s.buildByID, s.cancel), s.signedIn, owner)
+	s.route("GET /workspaceagents/{id}/logs", with(s.buildByID, func(_ *call, b *build) reply { return ok(b.agentLog) }),
+		s.signedIn, owner)
+})
+
+// buildByID also finds the build of an agent, which has the same ID.
+func (s *Server) buildByID(c *call) *build {
+	for _, w := range tableOf[workspace](s).rows {
+		if b := find(w.builds, func(b *build) bool { return b.ID.String() == c.PathValue("id") }); b != nil {
+			return b
+		}
+	}
+	return nil
+}
+
+func (s *Server) postBuild(c *call, w *workspace) reply {
+	return withBody(func(c *call, req codersdk.CreateWorkspaceBuildRequest) reply {
+		if w.latest().Job.Status.Active() {
+			return say(http.StatusConflict, "A workspace build is already active.")
+		}
+		v := cmp.Or(s.versionByID(req.TemplateVersionID.String()), w.latest().version)
+		if refusal := s.addBuild(c, w, v, req.Transition, req.RichParameterValues); refusal.status != 0 {
+			return refusal
+		}
+		return created(s.viewWorkspace(w).LatestBuild)
+	})(c)
+}
+
+func (s *Server) addBuild(
+	c *call, w *workspace, v *version, to codersdk.WorkspaceTransition, values []codersdk.WorkspaceBuildParameter,
+) reply {
+	given := func(p codersdk.WorkspaceBuildParameter) bool { return p.Name == RequiresParameter }
+	w.hasParameter = w.hasParameter || slices.ContainsFunc(values, given)
+	switch {
+	case v.Archived:
+		return say(http.StatusInternalServerError, "Archived template versions cannot be used to make a workspace.")
+	case to == codersdk.WorkspaceTransitionDelete:
+	case w.Refuses, s.says(v, RequiresParameter) && !w.hasParameter:
+		return badRequest("Unable to validate parameters", "Required parameter not provided")
+	}
+	b := &build{version: v, log: []codersdk.ProvisionerJobLog{}, agentLog: []codersdk.WorkspaceAgentLog{}}
+	b.ID, b.CreatedAt, b.Transition, b.InitiatorID = uuid.New(), s.settings.Now(), to, c.caller.ID
+	b.WorkspaceID, b.TemplateVersionID, b.TemplateVersionName = w.ID, v.ID, v.Name
+	b.Job = codersdk.ProvisionerJob{ID: uuid.New(), Status: codersdk.ProvisionerJobPending, Tags: v.Job.Tags}
+	b.BuildNumber = int32(len(w.builds) + 1)
+	w.builds = append(w.builds, b)
+	return reply{}
+}
+
+func (s *Server) cancel(_ *call, b *build) reply {
+	if b.Job.CompletedAt != nil || b.Job.CanceledAt != nil {
+		return say(http.StatusBadRequest, "Job has already completed!")
+	}
+	b.Job.Status, b.Job.CanceledAt = codersdk.ProvisionerJobCanceling, new(s.settings.Now())
+	return say(http.StatusOK, "Job has been marked as canceled...")
+}
+
+// provision moves a workspace's last build, or then its agent, one state on.
+func (s *Server) provision(w *workspace) {
+	b, now := w.latest(), s.settings.Now()
+	starts := b.Transition == codersdk.WorkspaceTransitionStart
+	switch status := b.Job.Status; {
+	case status == codersdk.ProvisionerJobPending && !s.settings.NoProvisioners:
+		b.Job.Status, b.Job.StartedAt = codersdk.ProvisionerJobRunning, &now
+		s.apply(w)
+	case status == codersdk.ProvisionerJobCanceling:
+		b.Job.Status, b.Job.CompletedAt = codersdk.ProvisionerJobCanceled, &now
+	case status != codersdk.ProvisionerJobRunning:
+		s.runAgent(b)
+	case starts && s.says(b.version, HangsStart):
+	case s.fails(w):
+		b.Job.Status, b.Job.CompletedAt, b.Job.Error = codersdk.ProvisionerJobFailed, &now, "terraform apply: exit status 1"
+		b.say(codersdk.LogLevelError, "Error: quota exceeded")
+	default:
+		b.Job.Status, b.Job.CompletedAt = codersdk.ProvisionerJobSucceeded, &now
+		if w.deleted = b.Transition == codersdk.WorkspaceTransitionDelete; w.deleted {
+			w.Volumes = nil
+		}
+		if starts && !s.says(b.version, NoAgent) {
+			b.agent = &codersdk.WorkspaceAgent{
+				ID: b.ID, Name: "main", Status: codersdk.WorkspaceAgentConnecting,
+				LifecycleState: codersdk.WorkspaceAgentLifecycleCreated,
+				Health:         codersdk.WorkspaceAgentHealth{Healthy: true}, // As in Coder, whatever comes of it.
+				Apps:           []codersdk.WorkspaceApp{{Slug: "editor", Health: codersdk.WorkspaceAppHealthInitializing}},
+			}
+		}
+	}
+}
+
+func (s *Server) fails(w *workspace) bool {
+	b := w.latest()
+	if b.Transition == codersdk.WorkspaceTransitionDelete {
+		return w.Fails || s.says(b.version, FailsDelete)
+	}
+	starts := b.Transition == codersdk.WorkspaceTransitionStart
+	return w.Fails || s.says(b.version, FailsBuild) || (starts && s.says(b.version, FailsStart))
+}
+
+// apply gives a workspace the volumes of its version, and logs a plan as Terraform does.
+func (s *Server) apply(w *workspace) {
+	b := w.latest()
+	if b.Transition == codersdk.WorkspaceTransitionDelete {
+		return
+	}
+	want := volumes.FindAllString(string(s.files[b.version.Job.FileID]), -1)
+	b.say(codersdk.LogLevelInfo, "coder_agent.main: Plan to replace")
+	for _, address := range w.Volumes {
+		if !slices.Contains(want, address) {
+			b.say(codersdk.LogLevelInfo, address+": Plan to delete")
+			w.Lost = append(w.Lost, address)
+		}
+	}
+	w.Volumes = want
+}
+
+func (b *build) say(level codersdk.LogLevel, text string) {
+	b.log = append(b.log, codersdk.ProvisionerJobLog{Source: codersdk.LogSourceProvisioner, Level: level, Output: text})
+}
+
+func (s *Server) runAgent(b *build) {
+	switch a := b.agent; {
+	case a == nil, s.says(b.version, NeverConnects), a.LifecycleState == codersdk.WorkspaceAgentLifecycleStartError:
+	case a.Status == codersdk.WorkspaceAgentConnecting:
+		a.Status, a.LifecycleState = codersdk.WorkspaceAgentConnected, codersdk.WorkspaceAgentLifecycleStarting
+	case s.says(b.version, FailsScript):
+		a.LifecycleState = codersdk.WorkspaceAgentLifecycleStartError
+		line := codersdk.WorkspaceAgentLog{Level: codersdk.LogLevelError, Output: "sh: editor: not found"}
+		for _, variable := range b.version.variables {
+			line.Output += " with " + variable.Value
+		}
+		b.agentLog = append(b.agentLog, line)
+	case a.LifecycleState == codersdk.WorkspaceAgentLifecycleStarting:
+		a.LifecycleState = codersdk.WorkspaceAgentLifecycleReady
+	case s.says(b.version, UnhealthyApp):
+		a.Apps[0].Health = codersdk.WorkspaceAppHealthUnhealthy
+	default:
+		a.Apps[0].Health = codersdk.WorkspaceAppHealthHealthy
+	}
+}

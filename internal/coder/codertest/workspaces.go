@@ -1,0 +1,139 @@
+package codertest
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+)
+
+// A Workspace is what a test can see and change of one, beyond Coder's API.
+type Workspace struct {
+	ID             uuid.UUID
+	Volumes, Lost  []string // The addresses of those that it has, and of those that an update destroyed.
+	Fails, Refuses bool     // Its builds fail, or are refused.
+
+	DormantAt, NextStartAt *time.Time
+}
+
+type workspace struct {
+	Workspace
+	name                  string
+	owner                 *user
+	template              *template
+	builds                []*build
+	hasParameter, deleted bool
+}
+
+func (w *workspace) latest() *build { return w.builds[len(w.builds)-1] }
+
+// workspaces are those that haven't been deleted.
+func (s *Server) workspaces() []*workspace {
+	return collect(tableOf[workspace](s).rows, func(w *workspace) (*workspace, bool) { return w, !w.deleted })
+}
+
+// EachWorkspace lets a test see or change each workspace whose name has that prefix.
+func (s *Server) EachWorkspace(prefix string, do func(*Workspace)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, w := range s.workspaces() {
+		if strings.HasPrefix(w.name, prefix) {
+			do(&w.Workspace)
+		}
+	}
+}
+
+var _ = register(func(s *Server) {
+	s.route("GET /workspaces", s.listWorkspaces, s.signedIn, owner)
+	s.route("GET /workspaces/{workspace}", with(s.workspaceByID, s.getWorkspace), s.signedIn, owner)
+	s.route("POST /users/{user}/workspaces", s.forUser(s.createWorkspace), s.signedIn, owner)
+	s.route("GET /users/{user}/workspace/{name}", s.forUser(func(c *call, u *user) reply {
+		return with(func(c *call) *workspace { return s.workspaceNamed(u, c.PathValue("name")) }, s.getWorkspace)(c)
+	}), s.signedIn, owner)
+})
+
+func (s *Server) workspaceByID(c *call) *workspace {
+	return find(tableOf[workspace](s).rows, func(w *workspace) bool { return w.ID.String() == c.PathValue("workspace") })
+}
+
+func (s *Server) workspaceNamed(u *user, name string) *workspace {
+	return find(s.workspaces(), func(w *workspace) bool { return w.owner == u && w.name == name })
+}
+
+func (s *Server) createWorkspace(c *call, u *user) reply {
+	return withBody(func(c *call, req codersdk.CreateWorkspaceRequest) reply {
+		v := s.versionByID(req.TemplateVersionID.String())
+		t := find(s.templates, func(t *template) bool { return t.ID == req.TemplateID || (v != nil && v.of(t.ID)) })
+		switch {
+		case codersdk.NameValid(req.Name) != nil:
+			return invalid("name")
+		case t == nil:
+			return invalid("template_id")
+		case t.Deprecated:
+			return say(http.StatusBadRequest, "Template has been deprecated, and cannot be used to create a new workspace.")
+		case s.workspaceNamed(u, req.Name) != nil:
+			return say(http.StatusConflict, "Workspace already exists.")
+		}
+		w := &workspace{Workspace: Workspace{ID: uuid.New()}, name: req.Name, owner: u, template: t}
+		v = cmp.Or(v, s.versionByID(t.ActiveVersionID.String()))
+		if refusal := s.addBuild(c, w, v, codersdk.WorkspaceTransitionStart, req.RichParameterValues); refusal.status != 0 {
+			return refusal
+		}
+		tableOf[workspace](s).rows = append(tableOf[workspace](s).rows, w)
+		return created(s.viewWorkspace(w))
+	})(c)
+}
+
+func (s *Server) getWorkspace(_ *call, w *workspace) reply {
+	if w.deleted {
+		return say(http.StatusGone, "Workspace was deleted.")
+	}
+	defer s.provision(w)
+	return ok(s.viewWorkspace(w))
+}
+
+func (s *Server) viewWorkspace(w *workspace) codersdk.Workspace {
+	b := w.latest()
+	out := codersdk.Workspace{
+		ID: w.ID, Name: w.name, CreatedAt: w.builds[0].CreatedAt, OwnerID: w.owner.ID, OwnerName: w.owner.Username,
+		TemplateID: w.template.ID, TemplateName: w.template.Name, OrganizationID: w.template.OrganizationID,
+		LatestBuild: b.WorkspaceBuild, Outdated: b.version.ID != w.template.ActiveVersionID,
+		DormantAt: w.DormantAt, NextStartAt: w.NextStartAt,
+	}
+	out.LatestBuild.Status = codersdk.ConvertWorkspaceStatus(b.Job.Status, b.Transition)
+	if b.agent != nil {
+		agent := *b.agent
+		agent.Apps = slices.Clone(agent.Apps)
+		out.LatestBuild.Resources = []codersdk.WorkspaceResource{{Agents: []codersdk.WorkspaceAgent{agent}}}
+	}
+	if s.settings.NoProvisioners {
+		out.LatestBuild.MatchedProvisioners = &codersdk.MatchedProvisioners{}
+	}
+	return out
+}
+
+// listWorkspaces knows the terms that the provider searches by. A count of all moves their builds on.
+func (s *Server) listWorkspaces(c *call) reply {
+	query := c.URL.Query()
+	terms := strings.Fields(strings.ReplaceAll(query.Get("q"), `"`, ""))
+	found := collect(s.workspaces(), func(w *workspace) (codersdk.Workspace, bool) {
+		v := s.viewWorkspace(w)
+		has := []string{
+			"template:" + v.TemplateName, "organization:" + v.OrganizationID.String(),
+			"outdated:" + strconv.FormatBool(v.Outdated), "status:" + string(v.LatestBuild.Status),
+		}
+		if !strings.Contains(query.Get("q"), "outdated:") {
+			s.provision(w)
+		}
+		return v, !slices.ContainsFunc(terms, func(term string) bool { return !slices.Contains(has, term) })
+	})
+	offset, _ := strconv.Atoi(query.Get("offset"))
+	limit, _ := strconv.Atoi(query.Get("limit"))
+	page := found[min(offset, len(found)):]
+	return ok(codersdk.WorkspacesResponse{Count: len(found), Workspaces: page[:min(cmp.Or(limit, len(page)), len(page))]})
+}

@@ -1,0 +1,160 @@
+package template
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder"
+	"github.com/coderplane/coderplane/internal/controller/reconciler"
+)
+
+// A build is looked at less often as it grows older.
+const (
+	fastestPoll = 250 * time.Millisecond
+	slowestPoll = 5 * time.Second
+)
+
+// tester is the user who owns the test workspaces of an organization. A build hands Terraform its owner's token.
+func (e *external) tester() string { return fmt.Sprintf("coderplane-test-%.8s", e.org) }
+
+func (e *external) testWorkspaceName() string { return "test-" + identify(e.template.ID) }
+
+func (e *external) testWorkspacePath() string { return e.tester() + "/" + e.testWorkspaceName() }
+
+// ensureTester makes an account that has no role, and that no one can sign in to.
+func (e *external) ensureTester(ctx context.Context) error {
+	email := e.tester() + "@coderplane.invalid"
+	user, err := e.Coder.User(ctx, e.tester())
+	if coder.Is(err, coder.NotFound) {
+		user, err = e.Coder.CreateUserWithOrgs(ctx, codersdk.CreateUserRequestWithOrgs{
+			Username: e.tester(), Email: email, Name: "Template tests", UserLoginType: codersdk.LoginTypeNone,
+			OrganizationIDs: []uuid.UUID{e.org},
+		})
+	}
+	if coder.Is(err, coder.Conflict) { // Another template was quicker.
+		user, err = e.Coder.User(ctx, e.tester())
+	}
+	if err != nil {
+		return reconciler.Wrap(err, "make the user for tests")
+	}
+	if user.Email != email || user.LoginType != codersdk.LoginTypeNone || len(user.Roles) > 0 ||
+		user.Status == codersdk.UserStatusSuspended {
+		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgTesterTaken, e.tester())
+	}
+	return nil
+}
+
+func (e *external) observeTestWorkspace(ctx context.Context) error {
+	if e.spec.Test != nil || e.status.TestWorkspace != nil {
+		found, err := e.Coder.WorkspaceByOwnerAndName(ctx, e.tester(), e.testWorkspaceName(), codersdk.WorkspaceOptions{})
+		e.workspace, err = coder.Found(found, err)
+		return reconciler.Wrap(err, "get the test workspace")
+	}
+	return nil
+}
+
+// awaitBuild cancels a build only once it is overdue, since Terraform may then lose track of what it has made.
+func (e *external) awaitBuild(b codersdk.WorkspaceBuild) {
+	e.requeueIn(min(max(e.Now.Sub(b.CreatedAt)/20, fastestPoll), slowestPoll))
+	switch matched := b.MatchedProvisioners; {
+	case b.Job.Status == codersdk.ProvisionerJobPending && matched != nil && matched.Available == 0:
+		tags := codersdk.ProvisionerKeyTags(b.Job.Tags)
+		e.reportTest(reconciler.Problemf(v1alpha1.ReasonNoProvisioner, msgNoBuilder, e.testWorkspacePath(), tags))
+	case b.Job.Status == codersdk.ProvisionerJobRunning && e.overdue(b) && b.Transition != codersdk.WorkspaceTransitionDelete:
+		e.plan(func(ctx context.Context) error {
+			err := e.Coder.CancelWorkspaceBuild(ctx, b.ID, codersdk.CancelWorkspaceBuildParams{})
+			if coder.Is(err, coder.Invalid) { // It has just ended.
+				return nil
+			}
+			return reconciler.Wrap(err, "cancel the test workspace's build")
+		})
+	}
+}
+
+// reportTest puts a test's trouble in the condition that waits for that test.
+func (e *external) reportTest(p *reconciler.Problem) {
+	if e.Waiting == nil && e.spec.MovesWorkspaces() && !e.Deleting() {
+		e.SetCondition(v1alpha1.ConditionRolledOut, p)
+	} else {
+		e.Waiting = p
+	}
+}
+
+// planDeletion deletes the test workspace with Terraform. It is never orphaned, which would leave its volumes.
+func (e *external) planDeletion(ctx context.Context) error {
+	stored := cmp.Or(e.status.TestWorkspace, &v1alpha1.TestWorkspace{Name: e.testWorkspacePath()})
+	stored.Step, e.status.TestWorkspace = v1alpha1.TestStepDeleting, stored
+
+	b := e.workspace.LatestBuild
+	if b.Job.Status.Active() {
+		e.awaitBuild(b)
+		return nil
+	}
+	req := codersdk.CreateWorkspaceBuildRequest{Transition: codersdk.WorkspaceTransitionDelete}
+	if b.Transition == codersdk.WorkspaceTransitionDelete {
+		// A version that can't plan can't delete either, so the active one takes turns with the candidate.
+		req.TemplateVersionID = e.template.ActiveVersionID
+		if b.TemplateVersionID == req.TemplateVersionID {
+			if e.version != nil && e.version.Job.Status == codersdk.ProvisionerJobSucceeded && !e.version.Archived {
+				req.TemplateVersionID = e.version.ID
+			}
+			if waits, err := e.backOff(ctx, b); waits {
+				return err
+			}
+		}
+	}
+	e.plan(func(ctx context.Context) error {
+		_, err := e.Coder.CreateWorkspaceBuild(ctx, e.workspace.ID, req)
+		return reconciler.Wrap(err, "delete the test workspace")
+	})
+	return nil
+}
+
+// backOff reports a failed deletion until half of the workspace's age at that time has passed, up to an hour.
+func (e *external) backOff(ctx context.Context, b codersdk.WorkspaceBuild) (waits bool, err error) {
+	ended := *cmp.Or(b.Job.CompletedAt, &b.CreatedAt)
+	left := ended.Add(min(max(ended.Sub(e.workspace.CreatedAt)/2, 30*time.Second), time.Hour)).Sub(e.Now)
+	if left <= 0 {
+		return false, nil
+	}
+	log, err := e.Coder.BuildLog(ctx, b.ID)
+	e.reportTest(reconciler.Problemf(v1alpha1.ReasonDeleteFailed, msgDeleteFailed, e.testWorkspacePath(), diagnostics(log, b.Job)))
+	e.requeueIn(left)
+	return true, reconciler.Wrap(err, "read the build's log")
+}
+
+// removeTestWorkspace is the part of the resource's deletion that comes first. It fails until the workspace is gone.
+func (e *external) removeTestWorkspace(ctx context.Context) error {
+	if e.workspace == nil {
+		return nil
+	}
+	if err := e.planDeletion(ctx); err != nil {
+		return err
+	}
+	if err := e.takeSteps(ctx); err != nil {
+		return err
+	}
+	return cmp.Or(e.Waiting, reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleting, e.testWorkspacePath()))
+}
+
+// cleanUp removes the test workspace of a resource that goes and leaves its template in Coder.
+func cleanUp(ctx context.Context, s *reconciler.Scope) error {
+	cr := s.Resource.(*v1alpha1.Template)
+	if cr.Status.AtProvider.TestWorkspace == nil {
+		return nil
+	}
+	if err := s.Connect(ctx); err != nil {
+		return err
+	}
+	e := newExternal(s, cr)
+	if _, err := e.Observe(ctx, cr); err != nil {
+		return err
+	}
+	return e.removeTestWorkspace(ctx)
+}

@@ -1,0 +1,33 @@
+package template
+
+import (
+	"testing"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestDestroyed(t *testing.T) {
+	allowed := []string{"terraform_data.cache", "module.scratch", `a_disk.extra["b"]`}
+	for line, want := range map[string][]string{
+		"a_disk.home: Plan to delete":                          {"a_disk.home"},
+		`module.home["a b"].a_disk.this[0]: Plan to replace`:   {`module.home["a b"].a_disk.this[0]`},
+		"a_disk.coder_home: Plan to replace":                   {"a_disk.coder_home"},
+		"module.coder_home.a_disk.this: Plan to replace":       {"module.coder_home.a_disk.this"},
+		"coderd_user.bot: Plan to delete":                      {"coderd_user.bot"},
+		"terraform_data.cache2: Plan to replace":               {"terraform_data.cache2"},
+		`a_disk.extra["a"]: Plan to delete`:                    {`a_disk.extra["a"]`},
+		"a_disk.home: Plan to update":                          nil,
+		"a_disk.home: Plan to move":                            nil,
+		"a_disk.home: Drift detected (delete)":                 nil,
+		"coder_agent.main: Plan to replace":                    nil,
+		"module.editor[0].coder_script.run: Plan to delete":    nil,
+		"terraform_data.cache[1]: Plan to replace":             nil,
+		"module.scratch.module.in.a_disk.this: Plan to delete": nil,
+		`a_disk.extra["b"]: Plan to delete`:                    nil,
+	} {
+		if diff := cmp.Diff(want, destroyed([]codersdk.ProvisionerJobLog{{Output: line}, {Output: line}}, allowed)); diff != "" {
+			t.Errorf("destroyed(%q): -want, +got:\n%s", line, diff)
+		}
+	}
+}
