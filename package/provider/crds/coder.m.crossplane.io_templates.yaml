@@ -542,9 +542,13 @@ spec:
                       message:
                         description: Message has Coder's words.
                         type: string
+                      workspaceID:
+                        description: WorkspaceID is the workspace's ID in Coder.
+                        type: string
                     required:
                     - key
                     - message
+                    - workspaceID
                     type: object
                   rehearsals:
                     description: Rehearsals are the results of the tests of the candidate
@@ -606,6 +610,16 @@ spec:
                     description: TestWorkspace is the workspace of a test that is
                       under way.
                     properties:
+                      from:
+                        description: From is the name of the version that it is updated
+                          from, if any.
+                        type: string
+                      fromID:
+                        description: FromID is that version's ID.
+                        type: string
+                      key:
+                        description: Key is that of the rehearsal which it is for.
+                        type: string
                       name:
                         description: Name in Coder, as OWNER/NAME.
                         type: string
