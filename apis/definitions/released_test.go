@@ -21,7 +21,23 @@ const releasedFile = "testdata/released.json.gz"
 
 // harmless lists, in order, the findings that can't refuse a stored object, each under a comment that says why.
 // A wider pattern is one, and so is a rule that only a new field can break. A release empties the list.
-var harmless []string
+var harmless = []string{
+	"CoderControlPlane/v1alpha1.spec.templates[]" + rolloutNeedsTest,
+	"CoderControlPlane/v1alpha1.spec.templates[]" + oneSource,
+	"Template/v1alpha1.spec.forProvider" + rolloutNeedsTest,
+	"Template/v1alpha1.spec.forProvider" + oneSource,
+	"XCoderControlPlane/v1alpha1.spec.templates[]" + rolloutNeedsTest,
+	"XCoderControlPlane/v1alpha1.spec.templates[]" + oneSource,
+}
+
+const (
+	// Only the new field rollout can break it.
+	rolloutNeedsTest = ": has the new rule " +
+		"!has(self.rollout) || !has(self.rollout.strategy) || self.rollout.strategy == 'None' || has(self.test)"
+	// It is the released rule on files and configMapRef, widened by two new fields.
+	oneSource = ": has the new rule " +
+		"[has(self.files), has(self.configMapRef), has(self.git), has(self.oci)].exists_one(x, x)"
+)
 
 // TestReleasedFields keeps what users have stored valid: no schema accepts less than its released form did.
 func TestReleasedFields(t *testing.T) {

@@ -88,7 +88,18 @@ var rules = map[string]rule{
 		controlPlane, `{bootstrap: {adminGroups: [a], adminUsers: [{loginType: oidc, ` + admin + `}]}}`,
 		`{bootstrap: {adminGroups: [a], adminUsers: [{` + admin + `}]}}`, "from adminGroups alone",
 	},
-	"TemplateWithoutFiles": {controlPlane, `{templates: [{name: a}]}`, `{templates: [{name: a, files: {main.tf: ""}}]}`, "exactly one of files and configMapRef"},
+	"TemplateWithoutFiles": {
+		controlPlane, `{templates: [{name: a}]}`,
+		`{templates: [{name: a, files: {main.tf: ""}}]}`, "exactly one of files, configMapRef, git and oci",
+	},
+	"TemplateTwoSources": {
+		controlPlane, `{templates: [{name: a, git: {url: "https://a.test/a"}, oci: {image: "a.test/a:v1"}}]}`,
+		`{templates: [{name: a, git: {url: "https://a.test/a"}}]}`, "exactly one of files, configMapRef, git and oci",
+	},
+	"RolloutWithoutTest": {
+		controlPlane, `{templates: [{name: a, oci: {image: "a.test/a:v1"}, rollout: {strategy: Stopped}}]}`,
+		`{templates: [{name: a, oci: {image: "a.test/a:v1"}, rollout: {strategy: Stopped}, test: {}}]}`, "rollout needs test",
+	},
 	"VariableTwoValues": {
 		controlPlane, `{templates: [{name: a, configMapRef: {name: a}, variables: [{name: v, value: x, secretRef: {name: s}}]}]}`,
 		`{templates: [{name: a, configMapRef: {name: a}, variables: [{name: v, secretRef: {name: s}}]}]}`, "value or secretRef",
