@@ -80,7 +80,7 @@ var passing = []v1alpha1.Reason{
 	v1alpha1.ReasonApplying, v1alpha1.ReasonWaiting, v1alpha1.ReasonRollingOut, v1alpha1.ReasonInitializing,
 	v1alpha1.ReasonRegistering, v1alpha1.ReasonIssuing, v1alpha1.ReasonWaitingForOwner,
 	v1alpha1.ReasonWaitingForAddress, v1alpha1.ReasonBackingUp, provider.ReasonUnreachable,
-	v1alpha1.ReasonPreflight, v1alpha1.ReasonWaitingForBuilds,
+	v1alpha1.ReasonPreflight, v1alpha1.ReasonWaitingForBuilds, provider.ReasonTesting, provider.ReasonAwaitingApproval,
 }
 
 func (c Condition) blocks() bool { return !c.True && slices.Contains(required, c.Type) }

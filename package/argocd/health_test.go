@@ -85,6 +85,18 @@ func TestHealth(t *testing.T) {
 				{type: WorkloadReady, status: "False", message: Paused}, {type: DatabaseReady, status: "False", message: Starting}]}`},
 			want: health{"Progressing", "Starting"},
 		},
+		"Testing": {
+			reason: "A template's test is progress.",
+			args: args{status: `{phase: Pending, observedGeneration: 3, conditions: [` + synced + `,` + unready + `,
+				{type: CoderSynced, status: "False", reason: Testing, message: Waiting for the test}]}`},
+			want: health{"Progressing", "Waiting for the test"},
+		},
+		"AwaitingApproval": {
+			reason: "The active version serves, and a sync must not wait for a person.",
+			args: args{status: `{phase: Ready, observedGeneration: 3, accessURL: a, conditions: [` + synced + `,` + ready + `,
+				{type: CoderSynced, status: "False", reason: AwaitingApproval, message: Approve it}]}`},
+			want: health{"Healthy", "a"},
+		},
 		"Stuck": {
 			reason: "A stuck rollout is degraded, with its reason.",
 			args: args{status: `{phase: Degraded, observedGeneration: 3, conditions: [` + synced + `,` + unready + `,

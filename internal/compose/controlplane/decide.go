@@ -152,7 +152,8 @@ func openFor(s spec, f *facts) annotation.DatabaseID {
 
 func refuseBreach(s spec, f *facts, d *decision) error {
 	return cmp.Or(d.database.Breach, f.policy.Workload(&s.Workload, f.database.Image),
-		f.policy.Address(&s.Address, d.exposure.Address.Hosts), f.policy.RBAC(s.RBAC, f.rbac.Granted))
+		f.policy.Address(&s.Address, d.exposure.Address.Hosts), f.policy.RBAC(s.RBAC, f.rbac.Granted),
+		f.policy.Templates(s.Templates))
 }
 
 // The user's own variables can add to an entry of spec.externalAuth, or follow the last.

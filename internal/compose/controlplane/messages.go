@@ -45,6 +45,10 @@ const (
 		"give that role: map each of those names, to [] if it should give none."
 	msgRedirect = "CODER_REDIRECT_TO_ACCESS_URL turns away the provider, which calls Coder inside the cluster: " +
 		"redirect at the Ingress instead."
+	msgSourceDown         = "The source of %s can't be read: %.1000s"
+	msgRolloutHeld        = "The rollout of %s has stopped: %.1000s"
+	msgRequiredParameters = "Version %s of %s asks whoever updates a workspace for %s: " +
+		"give each a default to spare them that."
 	msgOtherService   = "%s describes another service under %s*: number those variables from %d on"
 	msgGroupsNeedOIDC = "groups come from single sign-on: set spec.oidc, or remove this"
 )

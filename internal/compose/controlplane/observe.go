@@ -49,6 +49,7 @@ type initializer struct {
 	// initialized is true if it has been Ready once, and active if it is a template that runs in Coder.
 	initialized, active bool
 	user                *provider.User
+	template            *provider.Template
 }
 
 // entitled reports whether Coder is known to have a feature, which takes operator access.
@@ -89,7 +90,10 @@ func (f *facts) observeInitializers(o *observed.State) {
 			i.user = r
 			f.initializers[key] = i
 		} else if r, i := observeInitializer(o, f.database.ID, managed.Templates, key); r != nil {
-			i.active = r.Status.AtProvider.ActiveVersionID != ""
+			i.template, i.active = r, r.Status.AtProvider.ActiveVersionID != ""
+			// A push or a retry starts a test, though the provider has concluded on this very spec before.
+			importing := i.State.Reason == provider.ReasonImporting && r.Spec.ForProvider.Test != nil
+			i.State.Concluded = i.State.Concluded && !importing && i.State.Reason != provider.ReasonTesting
 			f.initializers[key] = i
 		}
 	}

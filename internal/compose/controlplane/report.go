@@ -45,7 +45,7 @@ func report(s spec, f *facts, d *decision, objects plan.Objects) *plan.Plan {
 	}
 	p := plan.New(objects, db, exposed, initialized(s, f, d.steps), w, f.policy.Report(), plan.Report{
 		Conditions: append(upgrading(s, f, d.successor.Cause, len(w.Unready) == 0), licensed(s, f, hasAccess)...),
-		Warnings:   append(advice(s, f, d, hasAccess), d.successor.Warnings()...),
+		Warnings:   slices.Concat(advice(s, f, d, hasAccess), d.successor.Warnings(), templateWarnings(s, f)),
 	})
 	out.WorkloadStatus, out.AddressStatus, out.Database = workload.Status(s.workload, f.workload, p), address, dbStatus
 	if s.suspended() {
@@ -80,9 +80,9 @@ func initialized(s spec, f *facts, steps []step) (r plan.Report) {
 			r.Unready = append(r.Unready, step.desired.Key)
 		}
 		if !step.done {
-			first = cmp.Or(first, step.state.Failure(v1alpha1.ReasonInitializing, step.name))
+			first = graver(first, step.state.Failure(v1alpha1.ReasonInitializing, step.name))
 		} else if !s.suspended() {
-			failed = cmp.Or(failed, step.state.Failure(v1alpha1.ReasonWaiting, step.name))
+			failed = graver(failed, step.state.Failure(v1alpha1.ReasonWaiting, step.name))
 		}
 		if step.removal || step.done && !step.state.Concluded {
 			awaited = cmp.Or(awaited, managed.Awaited(v1alpha1.ReasonWaiting, step.name))
@@ -99,6 +99,17 @@ func initialized(s spec, f *facts, steps []step) (r plan.Report) {
 	}
 	r.Conditions = plan.Conditions{first.Condition(v1alpha1.TypeInitialized), later.Condition(v1alpha1.TypeCoderSynced)}
 	return r
+}
+
+// graver returns the first cause, unless that is a template on its way, which must hide no fault.
+func graver(first, second *plan.Cause) *plan.Cause {
+	onItsWay := func(c *plan.Cause) bool {
+		return c.Reason == provider.ReasonTesting || c.Reason == provider.ReasonAwaitingApproval
+	}
+	if first == nil || second != nil && onItsWay(first) && !onItsWay(second) {
+		return second
+	}
+	return first
 }
 
 // upgrading holds from the first step of an upgrade until the new version is ready.

@@ -63,18 +63,6 @@ func validateSignOn(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
 	}
 }
 
-func validateTemplates(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
-	c.That(len(s.Templates) == 0 || s.Bootstrap.On(), "spec.templates",
-		"templates are imported by bootstrap, which is off: set spec.bootstrap.enabled to true, or this to []")
-	ids := unique{}
-	for i, t := range s.Templates {
-		field := check.Item("spec.templates", i)
-		c.CoderName(field+".name", t.Name)
-		c.That(ids.add(templateID(t)), field+".name", "%q appears twice: give each template its own", t.Name)
-		c.That(len(t.Files) > 0 != (t.ConfigMapRef != nil), field, "set either files or configMapRef")
-	}
-}
-
 // templateID tells templates apart as Coder does. Neither name can hold a double hyphen.
 func templateID(t provider.TemplateParameters) string {
 	if t.Organization == "" {

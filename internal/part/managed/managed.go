@@ -15,6 +15,7 @@ import (
 
 const (
 	msgAwaited    = "Waiting for %s. If this lasts, check that the provider is healthy."
+	msgTesting    = "Waiting for the test of %s: coderplane status shows its steps."
 	msgCopy       = "Control plane %q is a copy: set its spec.database.recovery.promote to true."
 	msgStarting   = "Waiting for control plane %q to start: see its conditions."
 	msgNoOperator = "Waiting for operator access to control plane %q, " +
@@ -53,13 +54,16 @@ func (f Facts) StateOf(d plan.Desired) State {
 	return f.State
 }
 
-// Failure returns the cause, with what failed, if the resource needs more than time.
+// Failure returns the cause, with what failed, if the resource needs more than a moment.
 func (s State) Failure(fallback v1alpha1.Reason, what string) *plan.Cause {
 	passing := []v1alpha1.Reason{
 		v1alpha1.Reason(xpv2.ReasonCreating), provider.ReasonUpdating, provider.ReasonImporting, provider.ReasonRateLimited,
 	}
 	if s.Ready || s.Message == "" || slices.Contains(passing, s.Reason) {
 		return nil
+	}
+	if s.Reason == provider.ReasonTesting { // The provider's words may change with each step, and each would be a write.
+		return plan.Because(s.Reason, msgTesting, what)
 	}
 	return plan.Because(cmp.Or(s.Reason, fallback), "%s: %s", what, s.Message)
 }

@@ -16,6 +16,7 @@ import (
 
 	input "github.com/coderplane/coderplane/apis/input/v1alpha1"
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/check"
 	"github.com/coderplane/coderplane/internal/plan"
 )
@@ -94,6 +95,19 @@ func (p Policy) Image(field, image string) error {
 	allowed := p.rules.ImagePrefixes
 	return p.require(allowed == nil || slices.ContainsFunc(allowed, from),
 		"imagePrefixes", field, "forbids %s: use an image from %q", image, allowed)
+}
+
+// Templates checks where templates come from.
+func (p Policy) Templates(templates []provider.TemplateParameters) (err error) {
+	for i, t := range templates {
+		field, source := ".oci.image", t.RemoteSource()
+		if t.Git != nil {
+			field = ".git.url"
+		}
+		err = cmp.Or(err, p.require(source == "" || p.rules.AllowsTemplateSource(source), "templateSources",
+			check.Item("spec.templates", i)+field, "forbids this source: use one from %q", p.rules.TemplateSources))
+	}
+	return err
 }
 
 // Database checks the number of instances.
