@@ -46,3 +46,29 @@ rules:
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [deletecollection]
+---
+# The provider holds Templates to the policy. Crossplane grants it no such right, and lets no package ask for one.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: coderplane:read-policy
+rules:
+  - apiGroups: [apiextensions.crossplane.io]
+    resources: [environmentconfigs]
+    resourceNames: [coderplane-policy]
+    verbs: [get]
+---
+# The provider's ServiceAccount has another name in each revision, and its namespace is wherever Crossplane is.
+# The policy holds no secret, so every ServiceAccount may read it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: coderplane:read-policy
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: coderplane:read-policy
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: system:serviceaccounts

@@ -146,7 +146,7 @@ type ManifestsCmd struct {
 
 // Help returns the long help.
 func (*ManifestsCmd) Help() string {
-	return `Prints one ClusterRole and the three packages, each marked for Argo CD, Flux and Helm never to prune it.
+	return `Prints the RBAC and the three packages, each marked for Argo CD, Flux and Helm never to prune it.
 It needs no cluster, and so checks none.
 
 Examples:
