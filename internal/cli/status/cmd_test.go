@@ -73,6 +73,24 @@ func rollOut(w *world) {
 	w.set(plane, "coder", "Pending", "Ready=False/Creating: Unready resources: a", "WorkloadReady=False/RollingOut: Waiting for it.")
 }
 
+// observe sets all that the provider has seen of a template, and some of its conditions.
+func observe(name, atProvider string, conditions ...string) func(*world) {
+	return func(w *world) {
+		status := manifest.Child(w.object("Template", "coder."+name).Object, "status")
+		status["atProvider"] = table.Parse[manifest.Fields](w.t, "{"+atProvider+"}")
+		w.set("Template", "coder."+name, "", conditions...)
+	}
+}
+
+func templates(names ...string) string {
+	for i, name := range names {
+		names[i] = `{name: ` + name + `, git: {url: "https://git.example.com/t", ref: main},
+  test: {}, promotion: Manual, rollout: {strategy: Stopped}}`
+	}
+	return doc(plane, "coder", "bootstrap: {adminUsers: [{username: a, email: a@example.com}]}, "+
+		"templates: ["+strings.Join(names, ", ")+"]")
+}
+
 func TestRun(t *testing.T) {
 	type args struct {
 		manifests string
@@ -85,6 +103,13 @@ func TestRun(t *testing.T) {
 	simple, simpleClaim := doc(plane, "coder", ""), doc(claim, "coder", "")
 	several := simple + doc(claim, "other", "") + doc("WorkspaceProxy", "sydney", standalone)
 	watching := Cmd{Watch: true, Timeout: 5 * time.Minute}
+	const (
+		live      = "activeVersion: v1, source: {revision: 0123456789abcdef0123456789abcdef01234567}, "
+		counted   = live + "workspaces: {current: 5, outdated: 2, failed: 1}, "
+		candidate = live + "pendingVersion: v2, "
+		rehearsal = "testWorkspace: {name: tester/t-1, from: v0, step: %s}"
+		up, done  = "SourceAvailable=True", "RolledOut=True"
+	)
 
 	// What is wanted is in testdata, under the name of the case.
 	cases := map[string]struct {
@@ -139,6 +164,21 @@ func TestRun(t *testing.T) {
 				w.set(plane, "coder", "", "BackupReady=False/BackupFailed: The last backup failed.", "Warnings=True/Advice: Take care.")
 				w.set("Template", "coder.pod", "", "Ready=False/ImportFailed: Correct main.tf.")
 				w.add(backup("01", "phase: completed"), backup("02", "phase: failed"), backup("03", "phase: failed, error: no bucket"))
+			},
+		}},
+		"Templates": {"Each shows where its next version is, and what a warning has said isn't repeated.", args{
+			manifests: templates("approve", "down", "first", "halted", "refused", "rehearsing", "well"),
+			edit: func(w *world) {
+				w.set(plane, "coder", "", "Warnings=True/Advice: The rollout of template/halted has stopped: Mend ann/dev.")
+				observe("approve", candidate, up, done, "Ready=False/AwaitingApproval: Approve v2.")(w)
+				observe("down", live, done, "SourceAvailable=False/SourceUnavailable: Check the URL.")(w)
+				observe("first", `untested: true, pendingVersion: v1, testWorkspace: {name: tester/t-1, step: Checking}`,
+					up, "Ready=False/Testing")(w)
+				observe("halted", counted, up, "RolledOut=False/Halted: Mend ann/dev.")(w)
+				observe("refused", candidate, up, done, "Ready=False/DestroysData: It replaces the home volume.")(w)
+				observe("rehearsing", live+"workspaces: {outdated: 2}, "+fmt.Sprintf(rehearsal, "Stopping"),
+					up, "RolledOut=False/Testing")(w)
+				observe("well", live+"workspaces: {current: 8}", up, done)(w)
 			},
 		}},
 		"Refused": {"A refused spec leaves Ready as it was, which must not pass for well. What runs still shows.", args{
@@ -197,6 +237,23 @@ func TestRun(t *testing.T) {
 					w.set(plane, "coder", "Ready", "WorkloadReady=True", "Synced=True")
 				},
 				func(w *world) { w.set(plane, "coder", "", "Ready=True") },
+			},
+		}},
+		"WatchTemplate": {"Each step of a test shows once.", args{
+			manifests: templates("pod"), cmd: watching,
+			edit: func(w *world) {
+				w.set(plane, "coder", "Pending", "Ready=False/Creating", "CoderSynced=False/Testing: Waiting for the test.")
+				observe("pod", candidate, up, done, "Ready=False/Importing")(w)
+			},
+			steps: []func(*world){
+				observe("pod", candidate+fmt.Sprintf(rehearsal, "Building"), "Ready=False/Testing"),
+				func(w *world) { w.errs = map[string]error{"Template": errDown} },
+				func(w *world) { w.errs = nil; observe("pod", candidate+fmt.Sprintf(rehearsal, "Updating"))(w) },
+				observe("pod", candidate, "Ready=False/AwaitingApproval"),
+				func(w *world) {
+					observe("pod", "activeVersion: v2", "Ready=True/Available", "RolledOut=False/Updating")(w)
+					w.set(plane, "coder", "Ready", "Ready=True", "CoderSynced=True")
+				},
 			},
 		}},
 		"WatchStale": {"The Ready of the spec before doesn't end a watch, and a timeout fails.", args{

@@ -18,30 +18,34 @@ func resources[T any, R managed.Resource[T]](
 	ctx context.Context, r *reader, xr *composite, kind plan.Kind[T], describe func(*T) string,
 ) (parts []Part) {
 	for _, o := range composed(ctx, r, xr, kind) {
-		mr := R(o)
-		p := Part{Kind: kind.Kind, Name: mr.GetName()}.ready()
+		p := resource(kind, R(o))
 		if describe != nil {
 			p.Summary = describe(o)
-		}
-		ready, synced := mr.GetCondition(xpv2.TypeReady), mr.GetCondition(xpv2.TypeSynced)
-		switch {
-		case mr.GetDeletionTimestamp() != nil:
-			p = p.unwell(stateTerminating, ready.Message)
-		case synced.Reason == reasonPaused:
-			p = p.unwell(reasonPaused, msgPaused)
-		case ready.Reason == "" || ready.ObservedGeneration < mr.GetGeneration():
-			p = p.unwell(stateWaiting, cmp.Or(synced.Message, msgProvider))
-		case ready.Status != corev1.ConditionTrue:
-			p = p.unwell(string(ready.Reason), ready.Message)
-			if ready.Reason == provider.ReasonFailed {
-				p.LastError = synced.Message
-			}
-		case synced.Status == corev1.ConditionFalse:
-			p = p.unwell(string(synced.Reason), synced.Message)
 		}
 		parts = append(parts, p)
 	}
 	return parts
+}
+
+func resource[T any, R managed.Resource[T]](kind plan.Kind[T], mr R) Part {
+	p := Part{Kind: kind.Kind, Name: mr.GetName()}.ready()
+	ready, synced := mr.GetCondition(xpv2.TypeReady), mr.GetCondition(xpv2.TypeSynced)
+	switch {
+	case mr.GetDeletionTimestamp() != nil:
+		p = p.unwell(stateTerminating, ready.Message)
+	case synced.Reason == reasonPaused:
+		p = p.unwell(reasonPaused, msgPaused)
+	case ready.Reason == "" || ready.ObservedGeneration < mr.GetGeneration():
+		p = p.unwell(stateWaiting, cmp.Or(synced.Message, msgProvider))
+	case ready.Status != corev1.ConditionTrue:
+		p = p.unwell(string(ready.Reason), ready.Message)
+		if ready.Reason == provider.ReasonFailed {
+			p.LastError = synced.Message
+		}
+	case synced.Status == corev1.ConditionFalse:
+		p = p.unwell(string(synced.Reason), synced.Message)
+	}
+	return p
 }
 
 func describeAccess(a *provider.OperatorAccess) string {
@@ -57,8 +61,4 @@ func describeLicense(l *provider.License) string {
 		return "expires " + at.UTC().Format(time.DateOnly)
 	}
 	return ""
-}
-
-func describeTemplate(t *provider.Template) string {
-	return cmp.Or(t.Spec.ForProvider.DisplayName, t.Spec.ForProvider.Name)
 }

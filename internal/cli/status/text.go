@@ -3,6 +3,7 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -101,7 +102,7 @@ func (p *page) report(r Report, branch, indent string) {
 	n := len(r.Parts) + len(r.Dependents)
 	for i, part := range r.Parts {
 		branch, below := branches(indent, i, n)
-		p.part(r, part, branch, below)
+		p.part(r, r.Name, part, branch, below)
 	}
 	for i, d := range r.Dependents {
 		branch, below := branches(indent, len(r.Parts)+i, n)
@@ -109,11 +110,12 @@ func (p *page) report(r Report, branch, indent string) {
 	}
 }
 
-func (p *page) part(of Report, part Part, branch, indent string) {
-	name, title, colour := part.Name, part.Name+" of "+of.Name, cli.Green
+// part adds one of a composite. owner names the nearest object above it.
+func (p *page) part(of Report, owner string, part Part, branch, indent string) {
+	name, title, colour := part.Name, part.Name+" of "+owner, cli.Green
 	if part.Kind != "" {
 		name = part.Kind + "/" + part.Name
-		title = name
+		title, owner = name, name
 	}
 	if !part.Well {
 		colour = cli.Yellow
@@ -123,7 +125,8 @@ func (p *page) part(of Report, part Part, branch, indent string) {
 	}
 	p.rows = append(p.rows, []cell{{text: branch + name}, {part.State, colour}, {text: part.Summary}})
 
-	if repeats(part.Message, of.Message) {
+	noted := func(note string) bool { return strings.Contains(note, part.Message) }
+	if repeats(part.Message, of.Message) || part.Kind == "" && slices.ContainsFunc(of.Notes, noted) {
 		part.Message = ""
 	}
 	// All that fails in a suspended Coder has the one cause.
@@ -133,7 +136,7 @@ func (p *page) part(of Report, part Part, branch, indent string) {
 	}
 	for i, child := range part.Parts {
 		branch, below := branches(indent, i, len(part.Parts))
-		p.part(of, child, branch, below)
+		p.part(of, owner, child, branch, below)
 	}
 }
 

@@ -43,7 +43,7 @@ func (r *reader) tree(ctx context.Context, xr *composite) Report {
 			platform.TypeInitialized, platform.TypeCoderSynced)
 		add("Administrators", resources(ctx, r, xr, managed.Users, describeUser))
 		add("Licence", resources(ctx, r, xr, managed.Licenses, describeLicense), platform.TypeLicensed)
-		add("Templates", resources(ctx, r, xr, managed.Templates, describeTemplate))
+		add("Templates", r.templates(ctx, xr))
 	}
 	safe(report.Parts)
 	return report

@@ -29,6 +29,10 @@ func watch(ctx context.Context, env *cli.Env, k cluster, xr *composite, timeout 
 	for {
 		k.bind(ctx, xr)
 		report := judge(xr)
+		// The composite's own line comes first, and last. A failure to list shows in the tree at the end.
+		if len(p.shown) > 0 && xr.Status.Conditions.get(platform.TypeInitialized).Type != "" {
+			p.showTemplates(k.read().templates(ctx, xr))
+		}
 		p.show(xr, report)
 
 		valid := xr.Status.Conditions.get(platform.TypeSpecValid)
@@ -104,4 +108,24 @@ func (p *progress) show(xr *composite, report Report) {
 		phase += ". " + report.Message
 	}
 	p.say(xr.String(), phase)
+}
+
+// showTemplates follows what is unwell until it is well. A candidate speaks for its template.
+func (p *progress) showTemplates(templates []Part) {
+	follow := func(subject string, part Part) {
+		if !part.Well || p.shown[subject] != "" {
+			p.say(subject, phrase(part.State, part.Summary))
+		}
+	}
+	for _, t := range templates {
+		name, step := t.Kind+"/"+t.Name, t
+		for _, part := range t.Parts {
+			if part.Name == partCandidate {
+				step = part
+			} else if part.State != stateWaiting {
+				follow(part.Name+" of "+name, part)
+			}
+		}
+		follow(name, step)
+	}
 }
