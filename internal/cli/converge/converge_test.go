@@ -10,9 +10,11 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/test/table"
 )
 
 // test/render converges every example with the real function. These are the cases that no example reaches.
@@ -113,5 +115,21 @@ spec: {tls: [{hosts: [a.example.com], secretName: route}, {hosts: [b.example.com
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("keys of the stand-ins: -want, +got:\n%s", diff)
+	}
+}
+
+func TestTemplateKeepsWhatInforms(t *testing.T) {
+	const template = `{apiVersion: coder.m.crossplane.io/v1alpha1, kind: Template,
+  metadata: {name: t, namespace: coder, annotations: {coder.com/spec-hash: %q}}%s}`
+	parse := func(hash, status string) []*manifest.Object {
+		return []*manifest.Object{{Object: table.Parse[manifest.Fields](t, fmt.Sprintf(template, hash, status))}}
+	}
+	before := parse("same", `, status: {conditions: [{type: SourceAvailable, status: "False"}]}`)
+	for hash, want := range map[string]bool{"same": true, "edited": false} {
+		c, err := reconcile(parse(hash, ""), before)
+		if err != nil {
+			t.Fatal(err)
+		}
+		table.Check(t, hash, want, meta.IsStatusConditionFalse(manifest.Conditions(c.objects[0]), "SourceAvailable"))
 	}
 }

@@ -22,10 +22,19 @@ func (c *cluster) managed(o *manifest.Object, atProvider any) (any, error) {
 	if seen := c.seen(o); seen != nil && !c.edited(o) && o.GetKind() != provider.KindOperatorAccess {
 		atProvider = seen
 	}
+	conditions := met(o, "Ready", "Synced")
+	// A source that is down stays so, or a diff would take the warnings that are left for news.
+	if old := manifest.Find(c.before, o); old != nil && !c.edited(o) {
+		for _, t := range []string{provider.ConditionSourceAvailable, provider.ConditionRolledOut} {
+			if seen := meta.FindStatusCondition(manifest.Conditions(old), t); seen != nil {
+				conditions = append(conditions, *seen)
+			}
+		}
+	}
 	return &struct {
 		Conditions []metav1.Condition `json:"conditions"`
 		AtProvider any                `json:"atProvider"`
-	}{met(o, "Ready", "Synced"), atProvider}, nil
+	}{conditions, atProvider}, nil
 }
 
 // seen returns atProvider if o was Ready before.

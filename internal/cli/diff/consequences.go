@@ -35,6 +35,8 @@ const (
 	Restarts          Type = "Restarts"
 	Stops             Type = "Stops"
 	Starts            Type = "Starts"
+	Publishes         Type = "Publishes"
+	Moves             Type = "Moves"
 	Deletes           Type = "Deletes"
 	Keeps             Type = "Keeps"
 	Adopts            Type = "Adopts"
@@ -66,7 +68,7 @@ func (p pair) consequences() []Consequence {
 	if len(p.after.missing) > 0 {
 		pods = say(NotReady, msgMissing, manifest.Name(p.after.missing[0]))
 	}
-	return slices.Concat(p.unmet(), pods, p.database(), deleted(gone), p.created(), p.advice())
+	return slices.Concat(p.unmet(), pods, p.database(), p.templates(), deleted(gone), p.created(), p.advice())
 }
 
 func retained(o *manifest.Object) bool {

@@ -65,6 +65,11 @@ func TestConsequences(t *testing.T) {
 		envFrom   = "envFrom: [{secretRef: {name: env}}]"
 		proxy     = `primaryAccessURL: "https://a.example.com", proxySessionTokenSecretRef: {name: token}, accessURL: "https://b.example.com"`
 	)
+	template := func(git, fields string) string {
+		return controlPlane(`bootstrap: {}, templates: [{name: t, git: {url: "git@a.test:a", ` + git + `}, ` + fields + `}]`)
+	}
+	const moved, manual = "test: {}, rollout: {strategy: Stopped}, ", "promotion: Manual, "
+	version := func(how string) string { return fmt.Sprintf(msgNewVersion+how, "t") }
 	type want struct {
 		Code cli.ExitCode
 		Said []string
@@ -167,6 +172,36 @@ func TestConsequences(t *testing.T) {
 			reason: "It is no Coder, and has no database.",
 			args:   [2]string{resource("WorkspaceProxy", old+proxy), resource("WorkspaceProxy", next+proxy)},
 			want:   want{1, []string{"Upgrades the proxy from v2.33.1 to v2.34.1.", "Restarts the proxy."}},
+		},
+		"TemplateUntested": {
+			reason: "Nothing stands between the edit and people.",
+			args:   [2]string{template("", ""), template("ref: v2", "")},
+			want:   want{1, []string{version(msgUntested)}},
+		},
+		"TemplateTested": {
+			reason: "A rollout follows the new version.",
+			args:   [2]string{template("", moved), template("", moved+"variables: [{name: a, value: b}]")},
+			want:   want{1, []string{version(msgTested), "Moves the stopped workspaces"}},
+		},
+		"TemplateHeld": {
+			reason: "A render takes the approval as given, and still says that it is needed.",
+			args:   [2]string{template("", manual+moved), template("path: b", manual+moved)},
+			want:   want{1, []string{version(msgTestedAndHeld), "Moves the stopped workspaces"}},
+		},
+		"TemplateApproved": {
+			reason: "That makes no version.",
+			args:   [2]string{template("", manual), template("", manual+"approvedVersion: v2")},
+			want:   want{1, []string{"Lets version v2"}},
+		},
+		"TemplateRolledOut": {
+			reason: "Workspaces may be outdated already.",
+			args:   [2]string{template("", ""), template("", moved)},
+			want:   want{1, []string{"Moves the stopped workspaces"}},
+		},
+		"TemplateSettings": {
+			reason: "They make no version.",
+			args:   [2]string{template("", moved), template("interval: 5m", moved+"displayName: T")},
+			want:   want{1, []string{"Restarts nothing"}},
 		},
 		"Removed": {
 			reason: "The loss of the data comes first.",

@@ -24,6 +24,15 @@ const (
 	msgStarts           = "Starts %s."
 	msgRestartsDatabase = "Restarts the database. Coder answers with errors while it has no primary."
 
+	msgNewVersion    = "Makes a new version of the template %q, if its content differs."
+	msgUntested      = " It goes live untested."
+	msgTested        = " It is tested first, and goes live if it passes."
+	msgHeld          = " It goes live untested, once approvedVersion names it."
+	msgTestedAndHeld = " It is tested first, and goes live once approvedVersion names it."
+	msgApproves      = "Lets version %s of the template %q go live."
+	msgApprovesAll   = "Lets any version of the template %q that awaits approval go live."
+	msgMoves         = "Moves the stopped workspaces of the template %q to its active version, and others once they stop."
+
 	msgCreates        = "Creates %s."
 	msgAdopts         = "Takes over %s."
 	msgDeletes        = "Deletes %s."
