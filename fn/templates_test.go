@@ -61,12 +61,11 @@ func TestTemplates(t *testing.T) {
 			},
 		},
 		"Push": {
-			reason: "Ready should wait for a test that no edit began, but not for an import alone.",
+			reason: "A commit should not make a control plane unready, since its spec is in force and people can use it.",
 			spec:   withTemplate(rolledOut),
 			steps: []step{
-				after(settle, fault(t1, failing("Importing"))).expect(facts{"Ready": "false", "status.phase": "Pending"}),
-				after(fault(t1, failing("Testing"))).expect(facts{"Ready": "false", "status.phase": "Pending"}),
-				after(fault(t1, failing("Importing")), edit(withTemplate(fromGit))).expect(facts{"Ready": "true"}),
+				after(settle, fault(t1, failing("Importing"))).expect(facts{"Ready": "true"}),
+				after(fault(t1, failing("Testing"))).expect(facts{"Ready": "true", "CoderSynced": "False/Testing"}),
 			},
 		},
 		"FaultsFirst": {

@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/coder"
 	"github.com/coderplane/coderplane/internal/coder/codertest"
@@ -35,15 +38,52 @@ func BenchmarkAtRest(b *testing.B) {
 				map[string]string{v1alpha1.KeyLicense: codertest.NewLicense(e.Now(), e.Now().Add(24*time.Hour))},
 			)
 			e.Ready(mg)
-			calls, writes := len(e.Calls), e.Writes
-			var waited time.Duration
-			for b.Loop() {
-				waited += ct.Get(e.Reconcile(mg))(e).RequeueAfter
-			}
-			b.ReportMetric(float64(len(e.Calls)-calls)/waited.Minutes(), "calls/min")
-			b.ReportMetric(float64(e.Writes-writes)/waited.Minutes(), "writes/min")
+			atRest(b, e, mg)
 		})
 	}
+}
+
+// BenchmarkWorkspacesAtRest counts what a template with a test and a rollout costs with 500 workspaces. At worst
+// all are outdated and stopped, and can't be moved.
+func BenchmarkWorkspacesAtRest(b *testing.B) {
+	for _, state := range []string{"Current", "Held"} {
+		b.Run(state, func(b *testing.B) {
+			e, tpl := ct.New(b, controller.Kinds...), ct.Template("starter")
+			spec := &tpl.Spec.ForProvider
+			spec.Test, spec.Rollout = &v1alpha1.TemplateTest{}, &v1alpha1.TemplateRollout{Strategy: v1alpha1.RolloutStopped}
+			spec.KeepVersions = new(int32(10))
+			e.Ready(tpl)
+			for i := range 500 {
+				req := codersdk.CreateWorkspaceRequest{Name: fmt.Sprint("w", i), TemplateID: uuid.MustParse(tpl.Status.AtProvider.ID)}
+				id := ct.Get(e.Admin.CreateUserWorkspace(e.Context(), codersdk.Me, req))(e).ID
+				finish := func() {
+					for range 2 {
+						ct.Get(e.Admin.Workspace(e.Context(), id))(e)
+					}
+				}
+				finish()
+				stop := codersdk.CreateWorkspaceBuildRequest{Transition: codersdk.WorkspaceTransitionStop}
+				ct.Get(e.Admin.CreateWorkspaceBuild(e.Context(), id, stop))(e)
+				finish()
+			}
+			if state == "Held" {
+				e.Fake.EachWorkspace("w", func(w *codertest.Workspace) { w.DormantAt = new(e.Now()) })
+				spec.Files["README.md"] = "Edited"
+			}
+			e.Ready(tpl)
+			atRest(b, e, tpl)
+		})
+	}
+}
+
+func atRest(b *testing.B, e *ct.Env, mg reconciler.Managed) {
+	calls, writes := len(e.Calls), e.Writes
+	var waited time.Duration
+	for b.Loop() {
+		waited += ct.Get(e.Reconcile(mg))(e).RequeueAfter
+	}
+	b.ReportMetric(float64(len(e.Calls)-calls)/waited.Minutes(), "calls/min")
+	b.ReportMetric(float64(e.Writes-writes)/waited.Minutes(), "writes/min")
 }
 
 // BenchmarkUsers runs manyUsers against the fake, which has no rate limit and hashes no password.

@@ -32,6 +32,10 @@ func TestReal(t *testing.T) {
 	for name, part := range map[string]func(*ct.Env){
 		"User":                realUser,
 		"Template":            realTemplate,
+		"Variables":           realVariables,
+		"Settings":            realSettings,
+		"Rehearsal":           realRehearsal,
+		"Push":                realPush,
 		"LicensedRoutes":      realLicensedRoutes,
 		"SuppliedCredentials": realSuppliedCredentials,
 	} {

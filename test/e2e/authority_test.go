@@ -9,6 +9,7 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"net"
 	"time"
 )
 
@@ -48,7 +49,11 @@ func (a *authority) sign(template *x509.Certificate) (*x509.Certificate, *ecdsa.
 
 func (a *authority) issue(hosts ...string) certificate {
 	a.lastExpiry = a.lastExpiry.AddDate(0, 1, 0)
-	leaf, key := a.sign(&x509.Certificate{DNSNames: hosts, NotAfter: a.lastExpiry})
+	template := &x509.Certificate{DNSNames: hosts, NotAfter: a.lastExpiry}
+	if ip := net.ParseIP(hosts[0]); ip != nil {
+		template.DNSNames, template.IPAddresses = hosts[1:], []net.IP{ip}
+	}
+	leaf, key := a.sign(template)
 	return certificate{
 		chain:  toPEM("CERTIFICATE", leaf.Raw) + a.rootPEM(),
 		key:    toPEM("PRIVATE KEY", sure(x509.MarshalPKCS8PrivateKey(key))),

@@ -19,5 +19,6 @@ measure() {
 measure ApplyToReady "$BENCH_ROUNDS"
 measure Edits 1
 measure Rollouts 1
+measure PushToActive "$BENCH_ROUNDS"
 measure Fleet 1
-[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits, Rollouts and Fleet." >&2; exit 1; }
+[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits, Rollouts, PushToActive and Fleet." >&2; exit 1; }

@@ -91,9 +91,6 @@ func (f *facts) observeInitializers(o *observed.State) {
 			f.initializers[key] = i
 		} else if r, i := observeInitializer(o, f.database.ID, managed.Templates, key); r != nil {
 			i.template, i.active = r, r.Status.AtProvider.ActiveVersionID != ""
-			// A push or a retry starts a test, though the provider has concluded on this very spec before.
-			importing := i.State.Reason == provider.ReasonImporting && r.Spec.ForProvider.Test != nil
-			i.State.Concluded = i.State.Concluded && !importing && i.State.Reason != provider.ReasonTesting
 			f.initializers[key] = i
 		}
 	}

@@ -157,6 +157,8 @@ func (e *external) planBuild(ctx context.Context, r *rehearsal) error {
 		})
 	}
 	switch {
+	case updated && started && b.Job.Status == codersdk.ProvisionerJobSucceeded:
+		stored.Step = v1alpha1.TestStepChecking
 	case updated && started:
 		stored.Step = v1alpha1.TestStepStarting
 	case updated:

@@ -90,7 +90,7 @@ func TestRollout(t *testing.T) {
 			old := workspace(e, "old", stop)
 			e.Advance(time.Hour)
 			e.ExpectRest(edit(e, cr, "edited"))
-			workspace(e, "new")
+			workspace(e, "fresh")
 			broken := workspace(e, "broken")
 			e.Fake.EachWorkspace("broken", func(w *codertest.Workspace) { w.Fails = true })
 			build(e, broken, stop)

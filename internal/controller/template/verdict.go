@@ -79,7 +79,6 @@ func (e *external) judgeStart(ctx context.Context, r *rehearsal) error {
 		culprit = slices.IndexFunc(agents, func(a codersdk.WorkspaceAgent) bool { return lack(a) != "" })
 	}
 	if culprit >= 0 && !failed(b.Job) && !scriptFailed(agents[culprit]) && !e.overdue(b) {
-		e.status.TestWorkspace.Step = v1alpha1.TestStepChecking
 		e.awaitBuild(b)
 		return nil
 	}
