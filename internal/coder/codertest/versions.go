@@ -145,7 +145,7 @@ func (s *Server) archive(archived bool) func(*call, *version) reply {
 			return say(http.StatusInternalServerError, "Internal error fetching template version.")
 		}
 		v.Archived = archived
-		return say(http.StatusOK, "Done.")
+		return ok("Done.")
 	}
 }
 

@@ -37,6 +37,7 @@ func readSwagger(version string) (*spec.Swagger, error) {
 	if err := json.Unmarshal(raw, doc); err != nil {
 		return nil, err
 	}
+	doc.Definitions[plainText] = *spec.StringProperty()
 	doc.Definitions[proxyWithToken] = *new(spec.Schema).Typed("object", "").
 		SetProperty("proxy", *definition("codersdk.WorkspaceProxy")).
 		SetProperty("proxy_token", *spec.StringProperty())
@@ -53,20 +54,25 @@ func readSwagger(version string) (*spec.Swagger, error) {
 	return doc, nil
 }
 
-// proxyWithToken is a reply that swagger.json doesn't define.
-const proxyWithToken = "codersdk.UpdateWorkspaceProxyResponse"
+// Replies that swagger.json doesn't define.
+const (
+	proxyWithToken = "codersdk.UpdateWorkspaceProxyResponse"
+	plainText      = "string"
+)
 
 // errata are successful replies that Coder's handlers make and its swagger.json gets wrong.
 var errata = map[string]struct {
 	status     int
 	definition string
 }{
-	"GET /workspaceproxies":                        {http.StatusOK, "codersdk.RegionsResponse-codersdk_WorkspaceProxy"},
-	"POST /organizations/{organization}/templates": {http.StatusCreated, "codersdk.Template"},
-	"POST /users/{user}/workspaces":                {http.StatusCreated, "codersdk.Workspace"},
-	"POST /workspaces/{workspace}/builds":          {http.StatusCreated, "codersdk.WorkspaceBuild"},
-	"POST /workspaceproxies":                       {http.StatusCreated, proxyWithToken},
-	"PATCH /workspaceproxies/{workspaceproxy}":     {http.StatusOK, proxyWithToken},
+	"GET /workspaceproxies":                              {http.StatusOK, "codersdk.RegionsResponse-codersdk_WorkspaceProxy"},
+	"POST /organizations/{organization}/templates":       {http.StatusCreated, "codersdk.Template"},
+	"POST /users/{user}/workspaces":                      {http.StatusCreated, "codersdk.Workspace"},
+	"POST /workspaces/{workspace}/builds":                {http.StatusCreated, "codersdk.WorkspaceBuild"},
+	"POST /templateversions/{templateversion}/archive":   {http.StatusOK, plainText},
+	"POST /templateversions/{templateversion}/unarchive": {http.StatusOK, plainText},
+	"POST /workspaceproxies":                             {http.StatusCreated, proxyWithToken},
+	"PATCH /workspaceproxies/{workspaceproxy}":           {http.StatusOK, proxyWithToken},
 }
 
 // An exchange is a call to Coder and its reply.
