@@ -240,29 +240,6 @@ desired:
           - patch
           - update
           - watch
-    coder-role-binding:
-      ready: READY_TRUE
-      resource:
-        apiVersion: rbac.authorization.k8s.io/v1
-        kind: RoleBinding
-        metadata:
-          annotations:
-            coder.com/spec-hash: ed05ef0c8ad317af8d68
-          labels:
-            app.kubernetes.io/instance: coder
-            app.kubernetes.io/managed-by: coderplane
-            app.kubernetes.io/name: coder-control-plane
-            app.kubernetes.io/part-of: coder
-          name: coder
-          namespace: team
-        roleRef:
-          apiGroup: rbac.authorization.k8s.io
-          kind: Role
-          name: coder-workspace-perms
-        subjects:
-        - kind: ServiceAccount
-          name: coder
-          namespace: team
     coder-service:
       ready: READY_TRUE
       resource:

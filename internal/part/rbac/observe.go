@@ -10,6 +10,8 @@ import (
 // Facts are what stands in the way of a grant.
 type Facts struct {
 	ServiceAccountTaken, RoleTaken bool
+	// RoleMissing is true until our Role has been applied.
+	RoleMissing bool
 	// Granted are the rules of our Role.
 	Granted []rbacv1.PolicyRule
 	// BoundRole is that of the binding, if that exists and is ours or may become so.
@@ -25,7 +27,7 @@ func Observe(o *observed.State, s *Spec) (f Facts) {
 	}
 	f.ServiceAccountTaken = s.OwnsServiceAccount && o.Existing(plan.ServiceAccounts.TypeMeta, s.ServiceAccount).Taken()
 	role, existing := observed.Ours(o, roles, s.roleRef().Name)
-	if f.RoleTaken = existing.Taken(); role != nil {
+	if f.RoleTaken, f.RoleMissing = existing.Taken(), role == nil; role != nil {
 		f.Granted = role.Rules
 	}
 	if b, _ := observed.Ours(o, bindings, s.Meta.Name); b != nil {

@@ -65,5 +65,7 @@ func Decide(s *Spec, f Facts) Decision {
 		// The API server would refuse the adoption, and Crossplane could then no longer observe the composite.
 		d.Obstacle = fmt.Sprintf(msgOtherRole, s.Meta.Name, ref.Kind, ref.Name)
 	}
+	// Crossplane applies in no order, and the API server refuses to bind a Role that isn't there yet.
+	d.WithholdBinding = d.WithholdBinding || f.RoleMissing && f.BoundRole == nil
 	return d
 }

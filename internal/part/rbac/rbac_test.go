@@ -29,6 +29,8 @@ func TestGrant(t *testing.T) {
 		"but does if asked":                    {"{rbac: {workspacePerms: true}, " + theirs + "}", Facts{}, "Role RoleBinding"},
 		"someone else's account gets none":     {"", Facts{ServiceAccountTaken: true}, "keep:role keep:role-binding"},
 		"someone else's Role is not bound":     {"", Facts{RoleTaken: true}, "Role"},
+		"the binding waits for its Role":       {"", Facts{RoleMissing: true}, "Role"},
+		"but stays if that is deleted":         {"", Facts{RoleMissing: true, BoundRole: new(specOf(t, "").roleRef())}, "Role RoleBinding"},
 	} {
 		s := specOf(t, tc.spec)
 		table.Check(t, reason, tc.want, table.Kinds(Build(s, Decide(s, tc.facts))))
