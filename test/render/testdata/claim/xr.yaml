@@ -26,10 +26,6 @@ spec:
     name: coder-db
     namespace: coder
   - apiVersion: rbac.authorization.k8s.io/v1
-    kind: RoleBinding
-    name: coder
-    namespace: coder
-  - apiVersion: rbac.authorization.k8s.io/v1
     kind: Role
     name: coder-workspace-perms
     namespace: coder
@@ -324,38 +320,6 @@ rules:
   - patch
   - update
   - watch
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  annotations:
-    coder.com/spec-hash: 96a45120b7cdb7308e55
-    crossplane.io/composition-resource-name: coder-role-binding
-  labels:
-    app.kubernetes.io/instance: coder
-    app.kubernetes.io/managed-by: coderplane
-    app.kubernetes.io/name: coder-control-plane
-    app.kubernetes.io/part-of: coder
-    crossplane.io/claim-name: coder
-    crossplane.io/claim-namespace: coder
-    crossplane.io/composite: coder-xxxxx
-  name: coder
-  namespace: coder
-  ownerReferences:
-  - apiVersion: coder.com/v1alpha1
-    blockOwnerDeletion: true
-    controller: true
-    kind: XCoderControlPlane
-    name: coder-xxxxx
-    uid: 88173cdc-92b0-5711-9cbe-62f18c3ef1d6
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: coder-workspace-perms
-subjects:
-- kind: ServiceAccount
-  name: coder
-  namespace: coder
 ---
 apiVersion: v1
 kind: Service

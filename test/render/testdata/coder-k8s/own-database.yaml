@@ -12,9 +12,6 @@ spec:
       kind: Deployment
       name: coder
     - apiVersion: rbac.authorization.k8s.io/v1
-      kind: RoleBinding
-      name: coder
-    - apiVersion: rbac.authorization.k8s.io/v1
       kind: Role
       name: coder-workspace-perms
     - apiVersion: v1
@@ -270,36 +267,6 @@ rules:
   - patch
   - update
   - watch
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  annotations:
-    coder.com/spec-hash: 96a45120b7cdb7308e55
-    crossplane.io/composition-resource-name: coder-role-binding
-  labels:
-    app.kubernetes.io/instance: coder
-    app.kubernetes.io/managed-by: coderplane
-    app.kubernetes.io/name: coder-control-plane
-    app.kubernetes.io/part-of: coder
-    crossplane.io/composite: coder
-  name: coder
-  namespace: coder
-  ownerReferences:
-  - apiVersion: coder.com/v1alpha1
-    blockOwnerDeletion: true
-    controller: true
-    kind: CoderControlPlane
-    name: coder
-    uid: e720bafa-487e-5d38-9642-8b014cec12b1
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: coder-workspace-perms
-subjects:
-- kind: ServiceAccount
-  name: coder
-  namespace: coder
 ---
 apiVersion: v1
 kind: Service

@@ -24,9 +24,6 @@ spec:
       kind: Cluster
       name: dev-db
     - apiVersion: rbac.authorization.k8s.io/v1
-      kind: RoleBinding
-      name: dev
-    - apiVersion: rbac.authorization.k8s.io/v1
       kind: Role
       name: dev-workspace-perms
     - apiVersion: v1
@@ -395,36 +392,6 @@ rules:
   - patch
   - update
   - watch
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  annotations:
-    coder.com/spec-hash: f25b7b0d6495f916689e
-    crossplane.io/composition-resource-name: coder-role-binding
-  labels:
-    app.kubernetes.io/instance: dev
-    app.kubernetes.io/managed-by: coderplane
-    app.kubernetes.io/name: coder-control-plane
-    app.kubernetes.io/part-of: coder
-    crossplane.io/composite: dev
-  name: dev
-  namespace: team-a
-  ownerReferences:
-  - apiVersion: coder.com/v1alpha1
-    blockOwnerDeletion: true
-    controller: true
-    kind: CoderControlPlane
-    name: dev
-    uid: 19780235-ccad-586e-b388-7a211b4b9829
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: dev-workspace-perms
-subjects:
-- kind: ServiceAccount
-  name: dev
-  namespace: team-a
 ---
 apiVersion: v1
 kind: Service

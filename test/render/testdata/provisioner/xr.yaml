@@ -575,9 +575,6 @@ spec:
   crossplane:
     resourceRefs:
     - apiVersion: rbac.authorization.k8s.io/v1
-      kind: RoleBinding
-      name: builds-access
-    - apiVersion: rbac.authorization.k8s.io/v1
       kind: Role
       name: builds-access-workspace-perms
   provisionerRef:
@@ -599,9 +596,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Role "builds-access-workspace-perms",
-      RoleBinding "builds-access". If this lasts, it was refused: the composite''s
-      events say why.'
+    message: 'Waiting for the API server to take Role "builds-access-workspace-perms".
+      If this lasts, it was refused: the composite''s events say why.'
     reason: Applying
     status: "False"
     type: ObjectsApplied
@@ -610,7 +606,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-role, coder-role-binding'
+    message: 'Unready resources: coder-role'
     reason: Creating
     status: "False"
     type: Ready
@@ -678,31 +674,3 @@ rules:
   - patch
   - update
   - watch
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  annotations:
-    coder.com/spec-hash: e385ec1b0d2af17a34f2
-    crossplane.io/composition-resource-name: coder-role-binding
-  labels:
-    app.kubernetes.io/managed-by: coderplane
-    app.kubernetes.io/part-of: coder
-    crossplane.io/composite: builds
-  name: builds-access
-  namespace: workspaces
-  ownerReferences:
-  - apiVersion: coder.com/v1alpha1
-    blockOwnerDeletion: true
-    controller: true
-    kind: CoderWorkspaceAccess
-    name: builds
-    uid: ea3964cc-88a9-5032-ade1-89184de67f3c
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: builds-access-workspace-perms
-subjects:
-- kind: ServiceAccount
-  name: provisioner-builds
-  namespace: coder

@@ -300,9 +300,6 @@ spec:
   crossplane:
     resourceRefs:
     - apiVersion: rbac.authorization.k8s.io/v1
-      kind: RoleBinding
-      name: coder-access
-    - apiVersion: rbac.authorization.k8s.io/v1
       kind: Role
       name: coder-access-workspace-perms
 status:
@@ -321,9 +318,8 @@ status:
     status: "True"
     type: ObjectsOwned
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Waiting for the API server to take Role "coder-access-workspace-perms",
-      RoleBinding "coder-access". If this lasts, it was refused: the composite''s
-      events say why.'
+    message: 'Waiting for the API server to take Role "coder-access-workspace-perms".
+      If this lasts, it was refused: the composite''s events say why.'
     reason: Applying
     status: "False"
     type: ObjectsApplied
@@ -332,7 +328,7 @@ status:
     status: "True"
     type: Synced
   - lastTransitionTime: "2024-01-01T00:00:00Z"
-    message: 'Unready resources: coder-role, coder-role-binding'
+    message: 'Unready resources: coder-role'
     reason: Creating
     status: "False"
     type: Ready
@@ -400,31 +396,3 @@ rules:
   - patch
   - update
   - watch
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  annotations:
-    coder.com/spec-hash: dbc09c657b00f92eef1c
-    crossplane.io/composition-resource-name: coder-role-binding
-  labels:
-    app.kubernetes.io/managed-by: coderplane
-    app.kubernetes.io/part-of: coder
-    crossplane.io/composite: coder
-  name: coder-access
-  namespace: team-a
-  ownerReferences:
-  - apiVersion: coder.com/v1alpha1
-    blockOwnerDeletion: true
-    controller: true
-    kind: CoderWorkspaceAccess
-    name: coder
-    uid: 66d48ba5-5ed1-5a0d-abc9-46278701acb5
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: coder-access-workspace-perms
-subjects:
-- kind: ServiceAccount
-  name: coder
-  namespace: coder
