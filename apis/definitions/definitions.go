@@ -3,10 +3,7 @@ package definitions
 
 import (
 	"embed"
-	"strings"
-	"sync"
-
-	"sigs.k8s.io/yaml"
+	"fmt"
 )
 
 // FS holds one file for each XRD, named after its composite kind in lower case.
@@ -14,20 +11,20 @@ import (
 //go:embed *.yaml
 var FS embed.FS
 
-var converted sync.Map
+// An XRD is the form of one that is quick to read. Converting its YAML takes longer than a whole render.
+type XRD struct {
+	// Kinds are that of its composite, and then that of its claim if it offers one.
+	Kinds []string
+	// JSON lacks the descriptions of the schema, and nothing else.
+	JSON string
+}
 
-// JSON returns the XRD of a composite kind. It converts each once, since that takes longer than a whole render.
+// JSON returns the XRD of a composite kind, without descriptions.
 func JSON(kind string) ([]byte, error) {
-	file := strings.ToLower(kind) + ".yaml"
-	if data, ok := converted.Load(file); ok {
-		return data.([]byte), nil
+	for _, xrd := range All {
+		if xrd.Kinds[0] == kind {
+			return []byte(xrd.JSON), nil
+		}
 	}
-	data, err := FS.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	if data, err = yaml.YAMLToJSON(data); err == nil {
-		converted.Store(file, data)
-	}
-	return data, err
+	return nil, fmt.Errorf("no XRD defines the kind %q", kind)
 }

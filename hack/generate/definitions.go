@@ -27,7 +27,7 @@ const (
 
 // definitions returns XRDs for the composite kinds, and CRDs for the others.
 func definitions(src *source) (files, error) {
-	objects := map[string]any{}
+	objects, byKind := map[string]any{}, map[string]*xpextv1.CompositeResourceDefinition{}
 	for _, def := range src.crds() {
 		name := def.Spec.Group + "_" + def.Spec.Names.Plural + ".yaml"
 		switch def.Spec.Group {
@@ -42,13 +42,18 @@ func definitions(src *source) (files, error) {
 			}
 			for _, xrd := range xrds {
 				objects[path.Join(dirXRDs, xrd.Spec.Names.Singular+".yaml")] = xrd
+				byKind[xrd.Spec.Names.Kind] = xrd
 			}
 		default:
 			return nil, fmt.Errorf("cannot tell where the definition of %s belongs", def.Name)
 		}
 	}
 
-	out := files{}
+	code, err := compact(byKind)
+	if err != nil {
+		return nil, err
+	}
+	out := files{fileCompact: code}
 	for path, obj := range objects {
 		content, err := manifest(obj)
 		if err != nil {

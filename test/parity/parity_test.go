@@ -234,7 +234,7 @@ func (r *renderer) function(t *testing.T, values []byte, installed []*manifest.O
 			all = append(all, o)
 			continue
 		}
-		def, err := define(o.GetKind())
+		def, err := admission.Define(o.GetKind())
 		must(t, err)
 		must(t, def.Admit(t.Context(), o))
 		found, err := manifest.Read(filepath.Join(fixture.Root(), "compositions", "default", strings.ToLower(o.GetKind())+".yaml"))
@@ -245,23 +245,13 @@ func (r *renderer) function(t *testing.T, values []byte, installed []*manifest.O
 		req := engine.Request{XR: o, XRD: def.XRD, Composition: composition, Required: slices.Concat(r.sources, installed)}
 		res, err := engine.InProcess{}.Render(t.Context(), req)
 		must(t, err)
-		if o.GetKind() == v1alpha1.KindControlPlane {
-			// The pass that adopts changes no pod.
-			req.Observed, req.Required = res.Composed, r.sources
-			res, err = engine.InProcess{}.Render(t.Context(), req)
-			must(t, err)
-		}
+		// The pass that adopts changes no pod, and the one that makes a Role doesn't bind it.
+		req.Observed, req.Required = res.Composed, r.sources
+		res, err = engine.InProcess{}.Render(t.Context(), req)
+		must(t, err)
 		all = append(all, res.Composed...)
 	}
 	return all
-}
-
-var definitions sync.Map
-
-// define compiles the rules of each kind once.
-func define(kind string) (*admission.Definition, error) {
-	once, _ := definitions.LoadOrStore(kind, sync.OnceValues(func() (*admission.Definition, error) { return admission.Define(kind) }))
-	return once.(func() (*admission.Definition, error))()
 }
 
 func run(t *testing.T, stdin []byte, name string, args ...string) []byte {

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
@@ -27,7 +26,7 @@ import (
 type validators struct {
 	structural *schema.Structural
 	schema     validation.SchemaValidator
-	rules      *cel.Validator
+	rules      *rules
 }
 
 func newValidators(s *extv1.JSONSchemaProps) (*validators, error) {
@@ -40,7 +39,7 @@ func newValidators(s *extv1.JSONSchemaProps) (*validators, error) {
 	if v.structural, err = schema.NewStructural(props); err != nil {
 		return nil, err
 	}
-	v.rules = cel.NewValidator(v.structural, true, celconfig.PerCallLimit)
+	v.rules = takeRules(v.structural, true)
 	v.schema, _, err = validation.NewSchemaValidator(props)
 	return v, err
 }
@@ -96,7 +95,8 @@ func (d *Definition) AdmitUpdate(ctx context.Context, o, old *manifest.Object) e
 		if old != nil {
 			before = old.Object
 		}
-		invalid, _ = v.rules.Validate(ctx, nil, structural, o.Object, before, celconfig.RuntimeCELCostBudget)
+		rules := v.rules.validator(o.Object)
+		invalid, _ = rules.Validate(ctx, nil, structural, o.Object, before, celconfig.RuntimeCELCostBudget)
 	}
 	invalid = append(invalid, listtype.ValidateListSetsAndMaps(nil, structural, o.Object)...)
 	invalid = append(invalid,

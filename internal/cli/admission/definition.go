@@ -2,17 +2,14 @@
 package admission
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/coderplane/coderplane/apis/definitions"
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -26,7 +23,6 @@ type Definition struct {
 	// CRD is what Crossplane derives from the XRD for the kind.
 	CRD *extv1.CustomResourceDefinition
 
-	// Compiling them takes longer than a render.
 	validators func() (*validators, error)
 }
 
@@ -40,42 +36,51 @@ func (d *Definition) Namespaced() bool { return d.CRD.Spec.Scope == extv1.Namesp
 
 // Ours reports whether o is meant as one of our composites or claims, even if it is misspelt.
 func Ours(o *manifest.Object) bool {
+	for kind := range defined {
+		if strings.EqualFold(kind, o.GetKind()) {
+			return true
+		}
+	}
 	group, _, _ := strings.Cut(o.GetAPIVersion(), "/")
-	return group == platform.Group ||
-		slices.ContainsFunc(Kinds, func(kind string) bool { return strings.EqualFold(kind, o.GetKind()) })
+	return group == platform.Group
 }
 
-// Kinds are all composites and claims.
-var Kinds = func() (kinds []string) {
-	for _, kind := range []string{platform.KindControlPlane, platform.KindWorkspaceProxy, platform.KindProvisioner} {
-		kinds = append(kinds, kind, kind+"Claim", "X"+kind)
+// defined has a function for each kind of composite and claim, which derives its definition once.
+var defined = func() map[string]func() (*Definition, error) {
+	all := map[string]func() (*Definition, error){}
+	for _, xrd := range definitions.All {
+		for _, kind := range xrd.Kinds {
+			all[kind] = sync.OnceValues(func() (*Definition, error) { return Derive([]byte(xrd.JSON), kind) })
+		}
 	}
-	return append(kinds, platform.KindWorkspaceAccess)
+	return all
 }()
 
-// Define returns the definition of a kind of composite or claim.
+// Define returns the definition of a kind of composite or claim, with no descriptions in its schema.
+// All callers get the same one, and must not change it.
 func Define(kind string) (*Definition, error) {
-	if !slices.Contains(Kinds, kind) {
+	if defined[kind] == nil {
 		return nil, fmt.Errorf("kind: %q is unknown: use %s, %s or %s, one of those with Claim at the end, or %s", kind,
 			platform.KindControlPlane, platform.KindWorkspaceProxy, platform.KindProvisioner, platform.KindWorkspaceAccess)
 	}
-	// CEL's libraries take as long to load as the XRD, and are kept once they have been.
-	go environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
+	return defined[kind]()
+}
 
-	composite, derive := kind, xcrd.ForCompositeResource
-	if base, ok := strings.CutSuffix(kind, "Claim"); ok {
-		composite, derive = "X"+base, xcrd.ForCompositeResourceClaim
-	}
+// Derive returns the definition of one of the kinds of an XRD, which is in JSON.
+func Derive(content []byte, kind string) (*Definition, error) {
 	// As in Crossplane, the v1 type holds both versions.
 	xrd := &xpextv1.CompositeResourceDefinition{}
-	content, err := definitions.JSON(composite)
-	if err = cmp.Or(err, json.Unmarshal(content, xrd)); err != nil {
+	if err := json.Unmarshal(content, xrd); err != nil {
 		return nil, fmt.Errorf("cannot read the XRD of %s: %w", kind, err)
+	}
+	derive := xcrd.ForCompositeResource
+	if kind != xrd.Spec.Names.Kind {
+		derive = xcrd.ForCompositeResourceClaim
 	}
 	crd, err := derive(xrd)
 	if err != nil {
 		return nil, fmt.Errorf("cannot derive the CRD of %s: %w", kind, err)
 	}
-	compile := func() (*validators, error) { return newValidators(crd.Spec.Versions[0].Schema.OpenAPIV3Schema) }
-	return &Definition{XRD: xrd, CRD: crd, validators: sync.OnceValues(compile)}, nil
+	prepare := func() (*validators, error) { return newValidators(crd.Spec.Versions[0].Schema.OpenAPIV3Schema) }
+	return &Definition{XRD: xrd, CRD: crd, validators: sync.OnceValues(prepare)}, nil
 }

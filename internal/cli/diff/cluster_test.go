@@ -65,9 +65,10 @@ func TestWithCluster(t *testing.T) {
 	t.Cleanup(func() { _ = server.Stop() })
 	def, err := admission.Define("CoderControlPlane")
 	must(t, err)
-	def.CRD.OwnerReferences = nil
+	crd := def.CRD.DeepCopy()
+	crd.OwnerReferences = nil
 	options := envtest.CRDInstallOptions{MaxTime: fixture.Patience}
-	options.CRDs = append(options.CRDs, def.CRD)
+	options.CRDs = append(options.CRDs, crd)
 	_, err = envtest.InstallCRDs(server.Config, options)
 	must(t, err)
 	env := cli.Env{Kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}

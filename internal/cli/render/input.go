@@ -25,8 +25,7 @@ type Flags struct {
 	Substitute  map[string]string `help:"Value of a variable in the manifests, as Flux substitutes it. Repeat it for each." placeholder:"NAME=VALUE"`
 
 	// Each is read once, since it may be standard input or a pipe.
-	definitions map[string]*admission.Definition
-	read        map[string][]*manifest.Object
+	read map[string][]*manifest.Object
 }
 
 // An Input is what the user's files say that the cluster holds.
@@ -98,7 +97,7 @@ func (f *Flags) add(env *cli.Env, in *Input, file string, o *manifest.Object) er
 
 	s := &Subject{Object: o, File: file}
 	var err error
-	if s.Definition, err = f.define(o.GetKind()); err != nil {
+	if s.Definition, err = admission.Define(o.GetKind()); err != nil {
 		return s.Refused(err)
 	}
 	// Metadata of the wrong type is left for admission to name.
@@ -114,16 +113,6 @@ func (f *Flags) add(env *cli.Env, in *Input, file string, o *manifest.Object) er
 	delete(o.Object, "status")
 	in.Subjects = append(in.Subjects, s)
 	return nil
-}
-
-func (f *Flags) define(kind string) (def *admission.Definition, err error) {
-	if f.definitions == nil {
-		f.definitions = map[string]*admission.Definition{}
-	}
-	if f.definitions[kind] == nil {
-		f.definitions[kind], err = admission.Define(kind)
-	}
-	return f.definitions[kind], err
 }
 
 // readFile passes over a file in a folder that is neither a manifest nor meant as one of ours, such as Helm values.

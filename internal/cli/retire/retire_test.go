@@ -251,9 +251,10 @@ func start(t *testing.T) (kube client.Client, kubeconfig string) {
 	must(t, err)
 	def, err := admission.Define(v1alpha1.KindControlPlane)
 	must(t, err)
-	def.CRD.OwnerReferences = nil
+	crd := def.CRD.DeepCopy()
+	crd.OwnerReferences = nil
 
-	env := &envtest.Environment{UseExistingCluster: new(false), CRDs: []*extv1.CustomResourceDefinition{def.CRD}}
+	env := &envtest.Environment{UseExistingCluster: new(false), CRDs: []*extv1.CustomResourceDefinition{crd}}
 	env.ControlPlaneStartTimeout, env.ControlPlaneStopTimeout, env.CRDInstallOptions.MaxTime = fixture.Patience, fixture.Patience, fixture.Patience
 	t.Cleanup(func() { _ = env.Stop() })
 	cfg, err := env.Start()

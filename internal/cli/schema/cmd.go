@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
 
+	xrds "github.com/coderplane/coderplane/apis/definitions"
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/admission"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
@@ -93,12 +95,22 @@ func (c *Cmd) chosen() ([]*extv1.CustomResourceDefinition, error) {
 // definitions returns those of the composites and claims, of the function's input, and of the provider's kinds.
 func definitions() ([]*extv1.CustomResourceDefinition, error) {
 	var all []*extv1.CustomResourceDefinition
-	for _, kind := range admission.Kinds {
-		def, err := admission.Define(kind)
+	for _, xrd := range xrds.All {
+		// Editors show the descriptions, which only the YAML has.
+		content, err := xrds.FS.ReadFile(strings.ToLower(xrd.Kinds[0]) + ".yaml")
+		if err == nil {
+			content, err = yaml.YAMLToJSON(content)
+		}
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, def.CRD)
+		for _, kind := range xrd.Kinds {
+			def, err := admission.Derive(content, kind)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, def.CRD)
+		}
 	}
 	objects, err := xpkg.Read(xpkg.InputFiles, xpkg.CRDFiles)
 	for _, o := range objects {
