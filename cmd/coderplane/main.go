@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -57,8 +58,15 @@ Examples:
 // exitError is above 1, which diff keeps for differences.
 const exitError = 2
 
+// collectSeldom spares a command that runs briefly the quarter of its time that would go to collecting garbage.
+// The first collection waits for 64 MiB, which one render doesn't reach, and later ones for five times what is live.
+func collectSeldom() {
+	debug.SetGCPercent(1600)
+	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, 400)
+}
+
 func main() {
-	debug.SetGCPercent(400) // It runs briefly, and a quarter of that would go to collecting garbage.
+	collectSeldom()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends what doesn't watch the context, such as a read of standard input.
 	context.AfterFunc(ctx, stop)
