@@ -79,7 +79,7 @@ func translate(releases []Release, namespace string) (*Result, error) {
 			res.Notes = append(res.Notes, Note{Path: origin + n.Path, Text: n.Text})
 		}
 	}
-	for _, name := range variablesIn(res.Objects) {
+	for _, name := range manifest.Variables(res.Objects) {
 		res.Notes.add("${"+name+"}", msgNotSubstituted, name)
 	}
 	return res, nil

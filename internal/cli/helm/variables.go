@@ -1,10 +1,7 @@
 package helm
 
 import (
-	"encoding/json"
 	"fmt"
-	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
@@ -12,23 +9,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
-// variableStart matches the start of what a Kustomization's postBuild substitutes, or the $$ that it leaves alone.
-var variableStart = regexp.MustCompile(`\$\$|\$\{(\w+)`)
-
-// variablesIn returns the names of Flux's variables anywhere in a value, in order.
-func variablesIn(value any) []string {
-	text, _ := json.Marshal(value) // It came from JSON.
-	var names []string
-	for _, m := range variableStart.FindAllSubmatch(text, -1) {
-		if m[1] != nil {
-			names = append(names, string(m[1]))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func hasVariable(value any) bool { return len(variablesIn(value)) > 0 }
+func hasVariable(value any) bool { return len(manifest.Variables(value)) > 0 }
 
 // awaitsVariable reports whether a field can be judged only after substitution. One that o lacks may depend on any.
 func awaitsVariable(o *manifest.Object, field string) bool {

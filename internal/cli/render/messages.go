@@ -8,7 +8,7 @@ const (
 	msgNoComposition  = "--composition holds no Composition whose compositeTypeRef.kind is %s"
 	msgNotOneSelected = "%s: selects %d Compositions, and must select one: " +
 		"choose among %s, or pass your own as --composition"
-	msgVariable         = "If Flux fills in %s, give its value with --substitute %s=VALUE."
+	msgVariable         = "If Flux fills in ${%s}, give its value with --substitute %[1]s=VALUE."
 	msgCannotSubstitute = "cannot substitute in %s: %w: give each variable with --substitute, " +
 		"and write $${ where a ${ must stay"
 )

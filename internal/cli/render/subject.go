@@ -61,6 +61,7 @@ func (s *Subject) Replace(stored, composite *manifest.Object, composed []*manife
 	}
 }
 
+// crossplaneField matches those that Crossplane sets itself. Its others, such as a selector, an edit may remove.
 var crossplaneField = regexp.MustCompile(`^(composition(Revision)?Ref|compositionUpdatePolicy|resourceRefs?|claimRef)$`)
 
 // is reports whether o is the subject's composite.
@@ -110,13 +111,11 @@ func compositeName(claim string) string {
 	return strings.TrimRight(claim[:min(len(claim), longestBase)], ".") + "-xxxxx"
 }
 
-var fluxVariable = regexp.MustCompile(`\$\{(\w+)(?:[:=-][^}]*)?\}`)
-
 // Reasons returns why a subject was refused, one on a line.
 func Reasons(err error) []string {
 	lines := strings.Split(err.Error(), "\n")
-	if m := fluxVariable.FindStringSubmatch(err.Error()); m != nil {
-		lines = append(lines, fmt.Sprintf(msgVariable, m[0], m[1]))
+	if names := manifest.Variables(err.Error()); len(names) > 0 {
+		lines = append(lines, fmt.Sprintf(msgVariable, names[0]))
 	}
 	return lines
 }

@@ -1,0 +1,23 @@
+package manifest
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+)
+
+// variableStart matches the start of what a Kustomization's postBuild substitutes, or the $$ that it leaves alone.
+var variableStart = regexp.MustCompile(`\$\$|\$\{(\w+)`)
+
+// Variables returns the names of Flux's variables anywhere in a value, in order.
+func Variables(value any) []string {
+	text, _ := json.Marshal(value) // It came from JSON.
+	var names []string
+	for _, m := range variableStart.FindAllSubmatch(text, -1) {
+		if m[1] != nil {
+			names = append(names, string(m[1]))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
