@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -29,6 +30,9 @@ type Env struct {
 	// Out takes results, and Err progress and warnings.
 	Out io.Writer `kong:"-"`
 	Err io.Writer `kong:"-"`
+
+	// Patience is how long a request to the cluster may take, if not a minute.
+	Patience time.Duration `kong:"-"`
 }
 
 // A Cluster is a connection to the cluster that the flags choose.
@@ -59,7 +63,7 @@ func (e *Env) Connect() (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
-	c.Config.Timeout, c.Config.QPS, c.Config.WarningHandler = time.Minute, -1, rest.NoWarnings{}
+	c.Config.Timeout, c.Config.QPS, c.Config.WarningHandler = cmp.Or(e.Patience, time.Minute), -1, rest.NoWarnings{}
 
 	ctrllog.SetLogger(logr.Discard())
 	if c.Client, err = client.New(c.Config, client.Options{}); err != nil {

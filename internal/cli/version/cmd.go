@@ -10,17 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/xpkg"
 	"github.com/coderplane/coderplane/internal/part/names"
 	"github.com/coderplane/coderplane/internal/part/workload"
 )
-
-// patience is short, since the rest of the answer needs no cluster.
-const patience = 10 * time.Second
 
 // Cmd prints versions.
 type Cmd struct {
@@ -73,18 +68,14 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 }
 
 func installed(ctx context.Context, env *cli.Env) (map[string]string, error) {
+	env.Patience = 10 * time.Second // The rest of the answer needs no cluster.
 	kube, err := env.Connect()
-	if err != nil {
-		return nil, err
-	}
-	kube.Config.Timeout = patience
-	quick, err := client.New(kube.Config, client.Options{})
 	if err != nil {
 		return nil, err
 	}
 	all := map[string]string{}
 	for _, p := range xpkg.Packages {
-		found, err := xpkg.Installed(ctx, quick, p)
+		found, err := xpkg.Installed(ctx, kube, p)
 		if err != nil {
 			return nil, fmt.Errorf("cannot tell the installed version: %w", err)
 		}
