@@ -91,7 +91,8 @@ func (s *Session) run(ctx context.Context, in *inputs, args ...string) ([]*manif
 	}
 	var stderr bytes.Buffer
 	cmd := s.command(ctx, s.cli, args...)
-	cmd.Stderr = &stderr
+	// The CLI and the core would spend a third of their short lives collecting garbage.
+	cmd.Stderr, cmd.Env = &stderr, append(os.Environ(), "GOGC=off", "GOMEMLIMIT=512MiB")
 	stdout, err := cmd.Output()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
