@@ -37,13 +37,16 @@ func BenchmarkAgainstHelm(b *testing.B) {
 	const rounds = 20
 	total := map[string]time.Duration{}
 	for round := range 1 + rounds {
-		for unit, cmd := range map[string]*exec.Cmd{
-			"render-ms": exec.Command(tool, "render", quickstart),
-			"make-ms":   makeCommand(b, "render"),
-			"helm-ms":   exec.Command(helm, "template", "coder", dir, "--set", "coder.image.tag=v2.34.18"),
+		for name, cmd := range map[string]*exec.Cmd{
+			"render": exec.Command(tool, "render", quickstart),
+			// Unlike the quickstart, this has fields with rules in CEL, which must be compiled.
+			"render-rules": exec.Command(tool, "render", "examples/ingress/xr.yaml"),
+			"make":         makeCommand(b, "render"),
+			"helm":         exec.Command(helm, "template", "coder", dir, "--set", "coder.image.tag=v2.34.18"),
 		} {
 			if took := timed(b, cmd); round > 0 { // The first warms the caches.
-				total[unit] += took
+				total[name+"-ms"] += took
+				total[name+"-cpu-ms"] += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 			}
 		}
 	}

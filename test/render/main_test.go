@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/test/fixture"
@@ -141,9 +141,5 @@ func golden(t *testing.T, path, got string) {
 }
 
 func ready(xr *manifest.Object) bool {
-	conditions, _, _ := unstructured.NestedSlice(xr.Object, "status", "conditions")
-	return slices.ContainsFunc(conditions, func(c any) bool {
-		fields := c.(map[string]any)
-		return fields["type"] == "Ready" && fields["status"] == "True"
-	})
+	return meta.IsStatusConditionTrue(manifest.Conditions(xr), "Ready")
 }
