@@ -70,7 +70,8 @@ func TestRulesJudgeAsTheWholeSchema(t *testing.T) {
 		var o map[string]any
 		must(t, yaml.Unmarshal([]byte(object), &o))
 		faults := func(v *cel.Validator) (all []string) {
-			errs, _ := v.Validate(t.Context(), nil, nil, o, map[string]any{"fixed": "old"}, celconfig.RuntimeCELCostBudget)
+			old := map[string]any{"fixed": "old"}
+			errs, _ := v.Validate(t.Context(), nil, nil, o, old, celconfig.RuntimeCELCostBudget)
 			for _, err := range errs {
 				all = append(all, err.Error())
 			}
