@@ -19,21 +19,28 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/function"
 )
 
 // captured returns a Ready production control plane as a real cluster returned it, managedFields and all.
-func captured(b *testing.B) *cluster {
+func captured(b testing.TB) *cluster {
 	c := newCluster(b, controlPlane, "coder", "")
 	c.load(filepath.Join("testdata", "production.json"))
 	c.useComposition("../compositions/production/codercontrolplane.yaml")
 
-	// Its Secrets were blanked, and the function may have changed since, so the hashes are renewed.
-	c.call(c.request())
-	for key, r := range c.rsp.GetDesired().GetResources() {
-		hash := text(child(child(r.GetResource(), "metadata"), "annotations"), string(annotation.SpecHash))
-		set(c.composed[key], "metadata.annotations["+string(annotation.SpecHash)+"]", hash)(c)
+	// Its Secrets were blanked, and the function has changed since. So it comes to rest again, and the objects that
+	// were captured are put back with what the function now remembers in them.
+	delete(c.objects, "Deployment/coder")
+	c.settle()
+	then := newCluster(b, controlPlane, "coder", "")
+	then.load(filepath.Join("testdata", "production.json"))
+	for _, name := range then.composed {
+		o := then.objects[name]
+		o.SetAnnotations(c.objects[name].GetAnnotations())
+		if o.GetKind() == "Deployment" {
+			o.Object["spec"].(map[string]any)["template"] = c.objects[name].Object["spec"].(map[string]any)["template"]
+		}
+		c.objects[name] = o
 	}
 	c.call(c.request())
 	if phase := text(child(c.rsp.GetDesired().GetComposite().GetResource(), "status"), "phase"); phase != "Ready" {
@@ -41,6 +48,9 @@ func captured(b *testing.B) *cluster {
 	}
 	return c
 }
+
+// The benchmarks run seldom, so this notices when their input no longer works.
+func TestCaptured(t *testing.T) { captured(t) }
 
 // canned returns a ready-made response, and so costs only what gRPC does.
 type canned struct {

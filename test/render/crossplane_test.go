@@ -172,7 +172,7 @@ func TestClaimEqualsCrossplane(t *testing.T) {
 	}
 }
 
-// TestFunctionBinary renders as docs/gitops.md describes it: with the program of the function's package.
+// TestFunctionBinary renders as docs/render.md describes it: with the program of the function's package.
 func TestFunctionBinary(t *testing.T) {
 	t.Parallel()
 	session, binary := newSession(t), filepath.Join(t.TempDir(), "function")
