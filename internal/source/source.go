@@ -2,8 +2,6 @@
 package source
 
 import (
-	"context"
-	"errors"
 	"io/fs"
 	"time"
 )
@@ -43,16 +41,3 @@ type Request struct {
 type InvalidError struct{ Message string }
 
 func (e *InvalidError) Error() string { return e.Message }
-
-// A Fetcher reads sources, and asks each at most once in an interval. Its zero value is ready for use.
-type Fetcher struct{}
-
-// Git returns a folder of a Git repository.
-func (f *Fetcher) Git(context.Context, Request) (*Snapshot, error) { return nil, errors.ErrUnsupported }
-
-// OCI returns a folder of an image or artifact.
-func (f *Fetcher) OCI(context.Context, Request) (*Snapshot, error) { return nil, errors.ErrUnsupported }
-
-// Defaults returns each variable that the top folder's Terraform declares, with its default as Coder writes it, or ""
-// if it has none. It passes over what it can't parse, which the import reports.
-func Defaults(Files) map[string]string { return nil }

@@ -1,0 +1,210 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
+)
+
+// A repository speaks Git's protocol with go-git's codecs. Its clients won't do: they keep every ref and every
+// unpacked object in memory, and the one for SSH reads ~/.ssh/config and can't be given a dialer.
+type repository struct {
+	url    *url.URL
+	ref    string
+	secret map[string][]byte
+	dial   dialFunc
+}
+
+// A session is one run of git-upload-pack.
+type session struct {
+	refs  io.Reader
+	ask   func(request []byte) (io.Reader, error)
+	close func()
+}
+
+var scpLike = regexp.MustCompile(`^([\w.+-]+)@([\w.-]+|\[[\da-fA-F:.]+\]):(.+)$`)
+
+func newRepository(req Request, dial dialFunc) (*repository, error) {
+	u, err := url.Parse(req.Location)
+	if m := scpLike.FindStringSubmatch(req.Location); m != nil {
+		u, err = &url.URL{Scheme: "ssh", User: url.User(m[1]), Host: m[2], Path: m[3]}, nil
+	}
+	if err != nil || u.Scheme != "https" && u.Scheme != "ssh" || u.Hostname() == "" {
+		return nil, errBadURL
+	}
+	if _, ok := u.User.Password(); ok {
+		return nil, errPasswordInURL
+	}
+	climbs := slices.Contains(strings.Split(u.Path, "/"), "..")
+	if climbs || strings.HasPrefix(u.Path, "-") || strings.ContainsAny(req.Location, "?#") {
+		return nil, errBadURL
+	}
+	return &repository{url: u, ref: req.Ref, secret: req.Secret, dial: dial}, nil
+}
+
+func (r *repository) open(ctx context.Context) (*session, error) {
+	if r.url.Scheme == "ssh" {
+		return r.openSSH(ctx)
+	}
+	return r.openHTTPS(ctx)
+}
+
+func (r *repository) pinned() string {
+	if plumbing.IsHash(r.ref) {
+		return strings.ToLower(r.ref)
+	}
+	return ""
+}
+
+func (r *repository) lookUp(ctx context.Context) (string, error) {
+	s, err := r.open(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer s.close()
+
+	// As for git clone, a branch wins over a tag. ^{} is the commit of an annotated tag.
+	ref := cmp.Or(r.ref, "HEAD")
+	names := []string{ref + "^{}", ref, "refs/heads/" + ref, "refs/tags/" + ref + "^{}", "refs/tags/" + ref}
+	ids := make([]string, len(names))
+	_, err = readRefs(s.refs, func(name, id string) {
+		if i := slices.Index(names, name); i >= 0 {
+			ids[i] = strings.Clone(id)
+		}
+	})
+	if id := cmp.Or(ids...); id != "" || err != nil {
+		return id, err
+	}
+	return "", noRef(r.ref)
+}
+
+// readRefs visits each ref that a server lists, and returns what the server can do.
+func readRefs(r io.Reader, visit func(name, id string)) (*capability.List, error) {
+	offered := capability.NewList()
+	lines := pktline.NewScanner(r)
+	for lines.Scan() {
+		if len(lines.Bytes()) == 0 {
+			return offered, nil
+		}
+		line, capabilities, found := strings.Cut(strings.TrimSuffix(string(lines.Bytes()), "\n"), "\x00")
+		if found && offered.IsEmpty() {
+			if err := offered.Decode([]byte(capabilities)); err != nil {
+				return nil, err
+			}
+		}
+		if slices.Contains(offered.Get(capability.ObjectFormat), "sha256") {
+			return nil, errSHA256
+		}
+		if id, name, _ := strings.Cut(line, " "); plumbing.IsHash(id) {
+			visit(name, id)
+		}
+	}
+	// Over SSH, a server ends the session or sends an error for a repository that it won't show.
+	if err := lines.Err(); err != nil && !errors.As(err, new(*pktline.ErrorLine)) {
+		return nil, err
+	}
+	return nil, errNotFound
+}
+
+func (r *repository) download(ctx context.Context, commit string) (*tree, error) {
+	s, err := r.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	req, err := requestFor(s.refs, commit)
+	if err != nil {
+		return nil, err
+	}
+	data, err := receive(s, req)
+	if err != nil {
+		if strings.Contains(err.Error(), "not our ref") {
+			return nil, noCommit(commit)
+		}
+		return nil, err
+	}
+	objects, err := indexPack(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	return objects.tree(ctx, commit)
+}
+
+// requestFor asks for the least that holds a commit.
+func requestFor(refs io.Reader, commit string) (*packp.UploadPackRequest, error) {
+	var tips []plumbing.Hash
+	var want, previous string
+	offered, err := readRefs(refs, func(name, id string) {
+		switch peeled := strings.HasSuffix(name, "^{}"); {
+		case id == commit && peeled: // A server gives only what it lists: the tag, on the line before.
+			want = cmp.Or(want, previous)
+		case id == commit:
+			want = id
+		case !peeled && len(tips) < MaxEntries && branchOrTag.MatchString(name):
+			tips = append(tips, plumbing.NewHash(id))
+		}
+		previous = id
+	})
+	if err != nil {
+		return nil, err
+	}
+	if want == "" && offered.Supports(capability.AllowReachableSHA1InWant) {
+		want = commit
+	}
+
+	req := packp.NewUploadPackRequestFromCapabilities(offered)
+	req.Capabilities.Delete(capability.ThinPack)
+	req.Wants = tips // Only the whole history has an older commit.
+	if want != "" {
+		req.Wants = []plumbing.Hash{plumbing.NewHash(want)}
+	}
+	if len(req.Wants) == 0 {
+		return nil, noCommit(commit)
+	}
+	if want != "" && offered.Supports(capability.Shallow) {
+		req.Depth = packp.DepthCommits(1)
+		_ = req.Capabilities.Set(capability.Shallow)
+	}
+	if offered.Supports(capability.Filter) {
+		req.Filter = packp.FilterBlobLimit(MaxContent+1, packp.BlobLimitPrefixNone)
+		_ = req.Capabilities.Set(capability.Filter)
+	}
+	return req, nil
+}
+
+var branchOrTag = regexp.MustCompile(`^refs/(heads|tags)/`)
+
+// receive sends a request and returns the pack that answers it.
+func receive(s *session, req *packp.UploadPackRequest) (*chunks, error) {
+	var body bytes.Buffer
+	if err := errors.Join(req.UploadRequest.Encode(&body), pktline.NewEncoder(&body).EncodeString("done\n")); err != nil {
+		return nil, err
+	}
+	reply, err := s.ask(body.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	resp := packp.NewUploadPackResponse(req)
+	if err := resp.Decode(io.NopCloser(reply)); err != nil {
+		return nil, err
+	}
+	switch {
+	case req.Capabilities.Supports(capability.Sideband64k):
+		return readChunks(sideband.NewDemuxer(sideband.Sideband64k, resp))
+	case req.Capabilities.Supports(capability.Sideband):
+		return readChunks(sideband.NewDemuxer(sideband.Sideband, resp))
+	}
+	return readChunks(resp)
+}

@@ -1,0 +1,178 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// fields put the names of one kind of source into the messages that both kinds share.
+type fields struct{ *strings.Replacer }
+
+var (
+	gitFields = fields{strings.NewReplacer(
+		"{source}", "git", "{location}", "git.url", "{secret}", "git.credentialsSecretRef")}
+	ociFields = fields{strings.NewReplacer(
+		"{source}", "oci", "{location}", "oci.image", "{secret}", "oci.pullSecretRef")}
+)
+
+func (f fields) fill(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, new(*InvalidError)):
+		return &InvalidError{f.Replace(err.Error())}
+	}
+	return unavailable(f.Replace(err.Error()))
+}
+
+func invalid(format string, args ...any) error { return &InvalidError{fmt.Sprintf(format, args...)} }
+
+// Why a source can't be read now.
+const (
+	errNoHost       unavailable = "cannot resolve the host of {location}: check its name, and the cluster's DNS"
+	errNoConnection unavailable = "cannot reach the host of {location}: check that it is up, and that the provider's " +
+		"pod may connect to it"
+	errTimeout unavailable = "cannot read {location} in time: check that its host is up, and that the provider's pod " +
+		"may connect to it"
+	errCertificate unavailable = "cannot trust the certificate of the host of {location}: check its name and dates, " +
+		"or put its authority in ca.crt of the Secret that {secret} names"
+	errHostKey unavailable = "cannot trust the host of git.url, whose key is not the one in known_hosts: if the key " +
+		"was changed on purpose, update the Secret that {secret} names"
+	errDenied unavailable = "cannot read {location}, since access is denied: check it, and the credentials in the " +
+		"Secret that {secret} names"
+	errNotFound unavailable = "cannot find {location}: check it, and that the credentials in the Secret that {secret} " +
+		"names may read it"
+	errThrottled  unavailable = "cannot read {location}, since its host limits requests: raise {source}.interval"
+	errServer     unavailable = "cannot read {location}, since its host answers with an error: check the host"
+	errUnreadable unavailable = "cannot understand what the host of {location} sent: check that it names the right host"
+	errNotGit     unavailable = "cannot find a Git server at git.url: use the URL that git clone takes"
+	errPlainHTTP  unavailable = "cannot read oci.image over plain HTTP, which is only for a private address and " +
+		"without oci.pullSecretRef: serve the registry over HTTPS"
+)
+
+// What is wrong with a request.
+var (
+	errBadURL = invalid("cannot use git.url: write it as https://HOST/PATH, ssh://USER@HOST/PATH or USER@HOST:PATH, " +
+		"without .., ? or #")
+	errPasswordInURL = invalid("cannot use git.url, which holds a password: move it to the Secret that " +
+		"git.credentialsSecretRef names")
+	errBadImage  = invalid("cannot use oci.image: write it as REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@DIGEST")
+	errLinkLocal = invalid("cannot use {location}, which leads to a link-local or metadata address: use another host")
+	errRedirect  = invalid("cannot follow the redirect of {location} to another place: set it to the new address, " +
+		"or check {secret} if the host wants a sign-in")
+	errPathLeaves = invalid("cannot use {source}.path, which leaves the source: name a folder from the source's top")
+	errBadCA      = invalid("cannot read ca.crt of the Secret that {secret} names: put certificates in PEM there")
+	errSSHSecret  = invalid("cannot use SSH without the keys identity and known_hosts: put both in a Secret, and " +
+		"name it in {secret}")
+	errBadIdentity = invalid("cannot read identity of the Secret that {secret} names: put a private key there, and " +
+		"its passphrase, if it has one, in password")
+	errUnknownHost = invalid("cannot find the host of git.url in known_hosts of the Secret that {secret} names: add " +
+		"what ssh-keyscan prints for its name and port")
+	errBadDockerConfig = invalid("cannot read .dockerconfigjson of the Secret that {secret} names: make it with " +
+		"kubectl create secret docker-registry")
+)
+
+// What is wrong with a source as a whole.
+var (
+	errSHA256     = invalid("cannot read git.url, a repository with SHA-256 IDs: use one with SHA-1 IDs, or oci")
+	errNotArchive = invalid("cannot unpack oci.image: push an image, or an artifact whose layers are tar archives, " +
+		"as flux push artifact does")
+	errDownloadTooLarge = invalid("cannot download {location}, which is larger than %d MiB: "+smaller, MaxDownload>>20)
+	errUnpacksTooLarge  = invalid("cannot unpack {location}, which holds more than %d MiB: "+smaller, MaxUnpacked>>20)
+	errImageTooLarge    = invalid("cannot unpack oci.image, whose files take more than %d MiB: "+smaller, MaxDownload>>20)
+	errTooManyEntries   = invalid("cannot unpack {location}, which has more than %d entries: "+smaller, MaxEntries)
+	errTooManyFiles     = invalid("cannot pack more than %d files or folders: "+less, MaxFiles)
+	errPathTooLong      = invalid("cannot pack a path of more than %d bytes: shorten it in the source", MaxPathLength)
+)
+
+const (
+	smaller = "put the template in a smaller repository or artifact"
+	less    = "set {source}.path to the template's own folder, or remove what it and its modules don't need"
+)
+
+func noRef(ref string) error {
+	if ref == "" {
+		return invalid("cannot find a default branch in git.url: push one, or set git.ref")
+	}
+	return invalid("cannot find %q in git.url: push it, or set git.ref to a branch, a tag or a whole commit ID", ref)
+}
+
+func noCommit(id string) error {
+	return invalid("cannot find the commit %s in git.url: push it to a branch, or change git.ref", id)
+}
+
+func noImage(identifier string) error {
+	return invalid("cannot find %q in the repository of oci.image: push it, or correct oci.image", identifier)
+}
+
+func noPath(dir string) error {
+	return invalid("cannot find the folder %q: set {source}.path to the template's folder, from the source's top", dir)
+}
+
+func noTerraform(dir string) error {
+	return invalid("cannot find a .tf or .tf.json file in %q: set {source}.path to the template's folder", dir)
+}
+
+func entryLeaves(name string) error {
+	return invalid("cannot unpack %.200q, whose name leaves its folder: remove it from the source", name)
+}
+
+func isSubmodule(name string) error {
+	return invalid("cannot pack %q, a Git submodule: commit its files, call it as a remote module, or set git.url "+
+		"to its repository", name)
+}
+
+func isLFS(name string) error {
+	return invalid("cannot pack %q, a Git LFS pointer: put the file itself in the source", name)
+}
+
+func notAFile(name string) error {
+	return invalid("cannot pack %q, which is not a regular file: remove it from the source", name)
+}
+
+func tooMuchContent(name string) error {
+	return invalid("cannot pack more than %d MiB, which %q exceeds with the files before it: "+less, MaxContent>>20, name)
+}
+
+func tooComplex(name string) error {
+	return invalid("cannot parse %q, which is too long or too deeply nested: split it into smaller files", name)
+}
+
+func badVariables(name string) error {
+	return invalid("cannot parse %q: correct its syntax, which terraform fmt checks", name)
+}
+
+func badVariable(name, key string) error {
+	return invalid("cannot use %.200q in %q: as for coder templates push, write a string, a number or a list of "+
+		"strings, or move it to terraform.tfvars.json", key, name)
+}
+
+// pathProblem words an error of resolve, and returns "" for any other.
+func pathProblem(err error) string {
+	switch {
+	case errors.Is(err, errLeaves):
+		return "leaves the source"
+	case errors.Is(err, errLoop):
+		return "leads into a loop of links"
+	case errors.Is(err, errMissing):
+		return "leads nowhere"
+	}
+	return ""
+}
+
+func badLink(name string, err error) error {
+	if problem := pathProblem(err); problem != "" {
+		return invalid("cannot follow the link %q, which %s: give it a relative target inside the source, or remove it",
+			name, problem)
+	}
+	return err
+}
+
+func badModule(file, source string, err error) error {
+	if problem := pathProblem(err); problem != "" {
+		return invalid("cannot pack the module %.200q that %q calls, since that path %s: set its source to a folder "+
+			"inside {location}", source, file, problem)
+	}
+	return err
+}

@@ -1,0 +1,161 @@
+package source
+
+import (
+	"encoding/json"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// The parser takes some hundred bytes for each token, and recurses without a limit. A full stack can't be recovered.
+const (
+	maxTokens    = 200_000
+	maxNesting   = 100
+	maxOperators = 4000
+)
+
+var (
+	errTooComplex = errors.New("cannot parse so complex a file")
+	errSyntax     = errors.New("cannot parse the file")
+)
+
+func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
+
+func isTerraform(name string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tf")
+}
+
+// terraformFiles lists a module's files in the order in which they are loaded: overrides last.
+func terraformFiles(files Files, dir string) []string {
+	var primary, overrides []string
+	for name := range files {
+		stem := strings.TrimSuffix(strings.TrimSuffix(path.Base(name), ".json"), ".tf")
+		switch {
+		case path.Dir(name) != dir || !isTerraform(name) || strings.HasPrefix(path.Base(name), "."):
+		case stem == "override" || strings.HasSuffix(stem, "_override"):
+			overrides = append(overrides, name)
+		default:
+			primary = append(primary, name)
+		}
+	}
+	slices.Sort(primary)
+	slices.Sort(overrides)
+	return append(primary, overrides...)
+}
+
+// parse returns a file's body, which is empty if there is an error.
+func parse(name string, data []byte) (hcl.Body, error) {
+	var file *hcl.File
+	var diagnostics hcl.Diagnostics
+	switch {
+	case countTokens(data) > maxTokens, !isJSON(name) && tooDeep(data):
+		return hcl.EmptyBody(), errTooComplex
+	case !isJSON(name):
+		file, diagnostics = hclsyntax.ParseConfig(data, name, hcl.InitialPos)
+	case json.Valid(data): // Which bounds the nesting.
+		file, diagnostics = hcljson.Parse(data, name)
+	}
+	if file == nil || diagnostics.HasErrors() {
+		return hcl.EmptyBody(), errSyntax
+	}
+	return file.Body, nil
+}
+
+// countTokens counts words and signs, without the memory that the lexer takes.
+func countTokens(data []byte) int {
+	count, inWord := 0, false
+	for _, c := range data {
+		letter := c < unicode.MaxASCII && (unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)))
+		if c != ' ' && (!letter || !inWord) {
+			count++
+		}
+		inWord = letter
+	}
+	return count
+}
+
+func tooDeep(data []byte) bool {
+	tokens, _ := hclsyntax.LexConfig(data, "", hcl.InitialPos)
+	nesting, operators := 0, 0
+	for _, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
+			nesting++
+		case hclsyntax.TokenTemplateControl:
+			nesting++
+			operators++
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+			nesting = max(nesting-1, 0)
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash,
+			hclsyntax.TokenQuestion:
+			operators++
+		}
+		if nesting > maxNesting || operators > maxOperators {
+			return true
+		}
+	}
+	return false
+}
+
+// An attribute is one argument of a block with one label. Its expression is nil if the block lacks it.
+type attribute struct {
+	label string
+	expr  hcl.Expression
+}
+
+// attributes returns an argument of each block of a type, in the file's order.
+func attributes(body hcl.Body, blockType, name string) []attribute {
+	content, _, _ := body.PartialContent(&hcl.BodySchema{
+		Blocks: []hcl.BlockHeaderSchema{{Type: blockType, LabelNames: []string{"name"}}},
+	})
+	var found []attribute
+	for _, block := range content.Blocks {
+		inner, _, _ := block.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: name}}})
+		a := attribute{label: block.Labels[0]}
+		if argument := inner.Attributes[name]; argument != nil {
+			a.expr = argument.Expr
+		}
+		found = append(found, a)
+	}
+	return found
+}
+
+// constant evaluates an expression that needs no context, unless it is null or could be costly.
+func constant(expr hcl.Expression) (cty.Value, bool) {
+	if native, ok := expr.(hclsyntax.Expression); expr == nil || ok && costly(native) {
+		return cty.NilVal, false
+	}
+	value, diagnostics := expr.Value(nil)
+	return value, !diagnostics.HasErrors() && value.IsWhollyKnown() && !value.IsNull()
+}
+
+// costly finds what makes gigabytes of a few bytes: loops, and numbers such as 1e999999999, which text can become.
+func costly(expr hclsyntax.Expression) bool {
+	var found, arithmetic, text bool
+	_ = hclsyntax.VisitAll(expr, func(n hclsyntax.Node) hcl.Diagnostics {
+		switch n := n.(type) {
+		case *hclsyntax.ForExpr:
+			found = true
+		case *hclsyntax.BinaryOpExpr:
+			arithmetic = true
+		case *hclsyntax.UnaryOpExpr:
+			_, literal := n.Val.(*hclsyntax.LiteralValueExpr)
+			arithmetic = arithmetic || !literal
+		case *hclsyntax.LiteralValueExpr:
+			text = text || n.Val.Type() == cty.String
+			if n.Val.Type() == cty.Number {
+				exponent := n.Val.AsBigFloat().MantExp(nil)
+				found = found || max(exponent, -exponent) > 1024
+			}
+		}
+		return nil
+	})
+	return found || arithmetic && text
+}
