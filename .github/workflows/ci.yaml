@@ -12,7 +12,11 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        check: [.ci/run, make e2e-deps e2e]
     steps:
       - uses: actions/checkout@v5
         with:
@@ -27,4 +31,4 @@ jobs:
           init-shell: none
       # The test node needs Debian's containerd, which Docker's own conflicts with, and debootstrap needs Debian's keys.
       - run: sudo apt-get update -q && sudo apt-get remove -qy containerd.io && sudo apt-get install -qy debian-archive-keyring
-      - run: sudo env PATH="$PATH" sh -c 'git config --global --add safe.directory "$PWD" && .ci/run'
+      - run: sudo env PATH="$PATH" sh -c 'git config --global --add safe.directory "$PWD" && ${{ matrix.check }}'

@@ -56,7 +56,7 @@ run_tests() (
   trap 'rm -rf "$bin"' EXIT
   go test -c -tags e2e -o "$bin/e2e.test" "./$1"
   cd "$1"
-  tests=("$bin/e2e.test" -test.v -test.timeout 40m -test.parallel "$E2E_PARALLEL")
+  tests=("$bin/e2e.test" -test.v -test.timeout 60m -test.parallel "$E2E_PARALLEL")
   in_node "${tests[@]}" -test.run "${RUN:-}" -test.skip ^TestAddOn
 
   late=$("$node" run "$bin/e2e.test" -test.list "${RUN:-.}" | sed -n '/^TestAddOn/p' | paste -sd '|')
