@@ -42,6 +42,8 @@ type ProvisionerKeyParameters struct {
 	// +optional
 	Organization string `json:"organization,omitempty"`
 
+	OrganizationReferences `json:",inline"`
+
 	// Tags of the provisioners that use this key.
 	// +kubebuilder:validation:MaxProperties=64
 	// +optional

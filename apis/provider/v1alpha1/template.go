@@ -52,6 +52,8 @@ type TemplateParameters struct {
 	// +optional
 	Organization string `json:"organization,omitempty"`
 
+	OrganizationReferences `json:",inline"`
+
 	// DisplayName is what people see. Absent, it is left alone.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional

@@ -44,7 +44,7 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.ProvisionerKey) (o m
 	if err != nil {
 		return o, err
 	}
-	if e.org, err = e.Organization(ctx, e.spec.Organization); err != nil {
+	if e.org, err = e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences); err != nil {
 		return o, err
 	}
 	// The list comes first: it is the call that tells a missing licence or API from a refused key.

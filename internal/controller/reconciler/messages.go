@@ -18,6 +18,11 @@ const (
 	msgSecretTaken     = "Secret %q is someone else's, and is left alone: delete it, or choose another name"
 	msgNoSecretRef     = "set writeConnectionSecretToRef: Coder shows this secret only once"
 
+	msgTwoReferences   = "set only one of %s, %[1]sRef and %[1]sSelector"
+	msgNoReferent      = "%s %q doesn't exist: create it in this namespace, or correct %sRef"
+	msgAmbiguous       = "%sSelector matches %d %s resources in this namespace: make it match one"
+	msgReferentPending = "%s %q is not in Coder yet: see its conditions"
+
 	msgUnreachable  = "Coder at %s is unreachable: %s. Check that it runs, and that the URL is right"
 	msgRateLimited  = "Coder limits the rate of calls; the provider goes on when it allows"
 	msgUnauthorized = "Coder refuses the credentials in Secret %q: store a valid token there"

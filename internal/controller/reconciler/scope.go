@@ -59,8 +59,12 @@ func Allows(mg Managed, action xpv2.ManagementAction) bool {
 	return slices.Contains(policies, xpv2.ManagementActionAll) || slices.Contains(policies, action)
 }
 
-// Organization resolves forProvider.organization. While deleting, one that is gone is uuid.Nil.
-func (s *Scope) Organization(ctx context.Context, name string) (uuid.UUID, error) {
+// Organization returns the one that a spec names, or the default. While deleting, one that is gone is uuid.Nil.
+func (s *Scope) Organization(ctx context.Context, name string, r v1alpha1.OrganizationReferences) (uuid.UUID, error) {
+	name, err := s.resolve(ctx, "Organization", name, r.OrganizationRef, r.OrganizationSelector)
+	if err != nil {
+		return uuid.Nil, err
+	}
 	id, err := s.Coder.OrganizationID(ctx, name)
 	if coder.Is(err, coder.NotFound) && !s.Deleting() {
 		return id, Problemf(v1alpha1.ReasonInvalid, msgNoOrganization, cmp.Or(name, "default"))

@@ -100,7 +100,7 @@ func (e *external) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	e.org, err = e.Organization(ctx, e.spec.Organization)
+	e.org, err = e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences)
 	return err
 }
 
