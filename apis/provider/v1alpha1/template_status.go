@@ -47,8 +47,8 @@ type TemplateObservation struct {
 	// Workspaces counts those of the template.
 	Workspaces *WorkspaceCounts `json:"workspaces,omitempty"`
 
-	// RefusedUpdate is an update of a workspace that Coder wouldn't build, which halts the rollout.
-	RefusedUpdate *RefusedUpdate `json:"refusedUpdate,omitempty"`
+	// FailedUpdate is the update of a workspace that halts the rollout.
+	FailedUpdate *FailedUpdate `json:"failedUpdate,omitempty"`
 }
 
 // A SourceObservation describes what was read from a Git repository or a registry.
@@ -128,14 +128,17 @@ type WorkspaceCounts struct {
 	Failed int32 `json:"failed"`
 }
 
-// A RefusedUpdate is an update that isn't asked for again until the workspace or the active version changes.
-type RefusedUpdate struct {
+// A FailedUpdate is one whose build failed, or that Coder refused.
+type FailedUpdate struct {
 	// WorkspaceID is the workspace's ID in Coder.
 	WorkspaceID string `json:"workspaceID"`
 
-	// Key identifies the workspace's last build, the active version and the annotation that asks for another try.
+	// BuildID is the workspace's last build at that time.
+	BuildID string `json:"buildID"`
+
+	// Key identifies the active version, and the annotation that asks for another try.
 	Key string `json:"key"`
 
-	// Message has Coder's words.
+	// Message has the words of Terraform or Coder.
 	Message string `json:"message"`
 }

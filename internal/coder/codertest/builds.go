@@ -2,6 +2,7 @@ package codertest
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
@@ -82,7 +83,7 @@ func (s *Server) addBuild(
 	b.ID, b.CreatedAt, b.Transition, b.InitiatorID = uuid.New(), s.settings.Now(), to, c.caller.ID
 	b.WorkspaceID, b.TemplateVersionID, b.TemplateVersionName = w.ID, v.ID, v.Name
 	b.Job = codersdk.ProvisionerJob{ID: uuid.New(), Status: codersdk.ProvisionerJobPending, Tags: v.Job.Tags}
-	b.BuildNumber = int32(len(w.builds) + 1)
+	b.BuildNumber, b.Reason = int32(len(w.builds)+1), codersdk.BuildReasonInitiator
 	w.builds = append(w.builds, b)
 	return reply{}
 }
@@ -150,6 +151,7 @@ func (s *Server) apply(w *workspace) {
 			w.Lost = append(w.Lost, address)
 		}
 	}
+	b.say(codersdk.LogLevelInfo, fmt.Sprintf("Plan: 1 to add, 0 to change, %d to destroy.", len(b.log)))
 	w.Volumes = want
 }
 

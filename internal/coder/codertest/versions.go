@@ -153,6 +153,16 @@ func (s *Server) says(v *version, word string) bool {
 	return bytes.Contains(s.files[v.Job.FileID], []byte(word))
 }
 
+var _ = register(func(s *Server) {
+	s.route("GET /templateversions/{version}/variables", with(s.versionInPath, func(_ *call, v *version) reply {
+		all := []codersdk.TemplateVersionVariable{}
+		for _, given := range v.variables {
+			all = append(all, codersdk.TemplateVersionVariable{Name: given.Name, Value: "*redacted*", Sensitive: true})
+		}
+		return ok(all)
+	}), s.signedIn, owner)
+})
+
 func (s *Server) getParameters(_ *call, v *version) reply {
 	all := []codersdk.TemplateVersionParameter{}
 	if s.says(v, RequiresParameter) {

@@ -19,6 +19,7 @@ type Workspace struct {
 	Fails, Refuses bool     // Its builds fail, or are refused.
 
 	DormantAt, NextStartAt *time.Time
+	LastUsedAt             time.Time
 }
 
 type workspace struct {
@@ -103,6 +104,7 @@ func (s *Server) viewWorkspace(w *workspace) codersdk.Workspace {
 		ID: w.ID, Name: w.name, CreatedAt: w.builds[0].CreatedAt, OwnerID: w.owner.ID, OwnerName: w.owner.Username,
 		TemplateID: w.template.ID, TemplateName: w.template.Name, OrganizationID: w.template.OrganizationID,
 		LatestBuild: b.WorkspaceBuild, Outdated: b.version.ID != w.template.ActiveVersionID,
+		TemplateActiveVersionID: w.template.ActiveVersionID, LastUsedAt: w.LastUsedAt,
 		DormantAt: w.DormantAt, NextStartAt: w.NextStartAt,
 	}
 	out.LatestBuild.Status = codersdk.ConvertWorkspaceStatus(b.Job.Status, b.Transition)

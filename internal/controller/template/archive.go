@@ -13,15 +13,13 @@ import (
 	"github.com/coderplane/coderplane/internal/source"
 )
 
-const maxPathLength = 255
-
 // limits bound an archive.
-type limits struct{ files, bytes int }
+type limits struct{ files, bytes, path int }
 
 var (
-	inlineLimits = limits{v1alpha1.MaxTemplateFiles, v1alpha1.MaxTemplateBytes}
+	inlineLimits = limits{v1alpha1.MaxTemplateFiles, v1alpha1.MaxTemplateBytes, 255}
 	// A provisioner's message holds 4 MiB, for the archive and a workspace's state together.
-	remoteLimits = limits{1024, 3 << 20}
+	remoteLimits = limits{source.MaxFiles, source.MaxContent, source.MaxPathLength}
 )
 
 // pack writes a tar archive. The same files give the same bytes.
@@ -67,8 +65,8 @@ func check(names []string, most limits) error {
 	}
 	root := false
 	for _, name := range names {
-		if !fs.ValidPath(name) || name == "." || len(name) > maxPathLength || strings.ContainsAny(name, "\\\x00") {
-			return invalid(msgBadPath, name, maxPathLength)
+		if !fs.ValidPath(name) || name == "." || len(name) > most.path || strings.ContainsAny(name, "\\\x00") {
+			return invalid(msgBadPath, name, most.path)
 		}
 		for _, dir := range parents(name) {
 			if _, isFile := slices.BinarySearch(names, dir); isFile {

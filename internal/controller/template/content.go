@@ -84,10 +84,23 @@ func (e *external) inlineFiles(ctx context.Context) (map[string][]byte, source.F
 	return data, files, nil
 }
 
-// variables has a value for every variable, since Coder gives one that is left out its value in the active version.
-func (c *content) variables() (all []codersdk.VariableValue) {
-	values := map[string]string{}
-	maps.Copy(values, source.Defaults(c.Files))
+// variables returns the values for a new version. Coder gives one that is left out its value in the active version,
+// so where that isn't the default, the default is sent. It isn't always, since Coder takes any value for a string when
+// it works out a version's tags.
+func (e *external) variables(ctx context.Context) (all []codersdk.VariableValue, err error) {
+	c, values := e.content, map[string]string{}
+	if e.template != nil {
+		inherited, err := e.Coder.TemplateVersionVariables(ctx, e.active.ID)
+		if err != nil {
+			return nil, reconciler.Wrap(err, "list the active version's variables")
+		}
+		defaults := source.Defaults(c.Files)
+		for _, v := range inherited {
+			if value, declared := defaults[v.Name]; declared && value != v.Value {
+				values[v.Name] = value
+			}
+		}
+	}
 	maps.Copy(values, c.Variables)
 	for _, v := range c.given {
 		values[v.Name] = v.Value
@@ -95,5 +108,5 @@ func (c *content) variables() (all []codersdk.VariableValue) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		all = append(all, codersdk.VariableValue{Name: name, Value: values[name]})
 	}
-	return all
+	return all, nil
 }

@@ -46,16 +46,22 @@ const (
 		"undo that, or delete the user"
 	msgParameterRequired = "The parameters %q have no default, and a new one of that kind blocks people's updates " +
 		"until they choose a value: give each a default, or a value in test.parameters."
-	msgBuildRefused = "Coder refuses to build a workspace on version %s: correct test.parameters or the template, or " +
-		tryAgain + ". Coder says: %s"
+	msgBuildRefused = "Coder refuses to build a workspace on version %s: correct test.parameters, or the template, " +
+		"in which a coder_external_auth must be optional. If that version is the old one, remove test for this one " +
+		"change. Coder says: %s"
 	msgNoRehearsal = "The update can't be rehearsed, since a workspace on version %s fails to stop: " +
 		"remove test for this one change, or " + tryAgain + ". %s"
 	msgDestroysData = "An update from version %s destroys %s, which a stopped workspace keeps: " +
 		"undo that change, or list what may go in test.allowReplace."
 	msgBuildFailed   = "The workspace fails to %s: " + correct + ". %s"
 	msgBuildTimeout  = "The workspace didn't %s within %s: raise test.timeout, " + correct + ". %s"
-	msgLogOverflowed = "The build's log is too long for Coder to keep, so it doesn't show what an update destroys: " +
-		"make the template print less."
+	msgLogIncomplete = "Coder has kept only part of the build's log, which doesn't show what an update destroys: " +
+		"make the template print less, or " + tryAgain + "."
+	msgProvisionerLost = "The provisioner died during a build, so Terraform has lost track of what it made: " +
+		"delete what is left of workspace %s by hand, and " + tryAgain + "."
+	msgDeprecated = "template %q is deprecated, so Coder builds no workspace to test it: " +
+		"set deprecationMessage to \"\", or remove test"
+	msgSeeCoder     = "Coder has the build's log."
 	msgNoAgent      = "The workspace has no agent: give the token of a coder_agent to the resource that runs it."
 	msgScriptFailed = "A startup script of agent %q failed: " + correct + "."
 	msgAgentTimeout = "After %s, %s: raise test.timeout, " + correct + "."

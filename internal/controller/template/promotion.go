@@ -92,7 +92,11 @@ func (e *external) planPromotion(ctx context.Context) (*rehearsal, error) {
 		return nil, nil
 	}
 	if e.spec.Test != nil {
-		r := e.rehearsal(e.predecessor(), version{e.version.ID, e.version.Name})
+		from, err := e.predecessor(ctx)
+		if err != nil {
+			return nil, err
+		}
+		r := e.rehearsal(from, version{e.version.ID, e.version.Name})
 		switch result := e.result(r); {
 		case result == nil:
 			e.Waiting = e.testing()
@@ -112,12 +116,17 @@ func (e *external) planPromotion(ctx context.Context) (*rehearsal, error) {
 
 // predecessor is the version that people would update from. A first version that no one uses is none, or a broken one
 // would stand in the way of its own repair.
-func (e *external) predecessor() version {
-	unused := e.status.Workspaces == nil || *e.status.Workspaces == v1alpha1.WorkspaceCounts{}
-	if e.version.ID == e.active.ID || (e.status.Untested && unused) {
-		return version{}
+func (e *external) predecessor(ctx context.Context) (version, error) {
+	if e.version.ID == e.active.ID {
+		return version{}, nil
 	}
-	return version{e.active.ID, e.active.Name}
+	if e.status.Untested {
+		some, err := e.Coder.Workspaces(ctx, e.matching("", 2))
+		if !slices.ContainsFunc(some.Workspaces, func(w codersdk.Workspace) bool { return w.OwnerName != e.tester() }) {
+			return version{}, reconciler.Wrap(err, "list the workspaces")
+		}
+	}
+	return e.activeVersion(), nil
 }
 
 func (e *external) testing() *reconciler.Problem {

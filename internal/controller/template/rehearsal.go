@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/coder/coder/v2/codersdk"
@@ -72,6 +73,9 @@ func (e *external) planTest(ctx context.Context, wanted *rehearsal) error {
 		return e.planBuild(ctx, wanted)
 	case wanted == nil:
 		e.status.TestWorkspace = nil
+	case e.template.Deprecated:
+		e.status.TestWorkspace = nil
+		e.reportTest(reconciler.Problemf(v1alpha1.ReasonInvalid, msgDeprecated, e.spec.Name))
 	case begun:
 		e.plan(func(ctx context.Context) error { return e.begin(ctx, wanted) })
 	default:
@@ -172,7 +176,9 @@ func (e *external) planBuild(ctx context.Context, r *rehearsal) error {
 	switch {
 	case b.Job.Status.Active():
 		e.awaitBuild(b)
-	case interrupted(b.Job.Error):
+	case strings.HasPrefix(b.Job.Error, reaped+" hung"):
+		e.refuse(r, v1alpha1.ReasonTestFailed, msgProvisionerLost, e.workspace.ID)
+	case interrupted(b.Job.Error), b.Reason != codersdk.BuildReasonInitiator: // Such as an autostop.
 		return e.planDeletion(ctx) // And then it begins again.
 	case !updated && started:
 		// It needn't work: the new version may be its repair. The stop makes what a workspace keeps.

@@ -1,6 +1,7 @@
 package template_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -60,6 +61,15 @@ func TestRehearsalFaults(t *testing.T) {
 			Arrange: func(e *ct.Env) reconciler.Managed { return edit(e, withTest(), codertest.FailsScript) },
 			Want:    v1alpha1.ReasonTestFailed,
 			Assert:  leaves(1, 1),
+		},
+		"Wedged": {
+			Arrange: func(e *ct.Env) reconciler.Managed {
+				cr := live(e, home)
+				e.Expect(edit(e, cr, home+codertest.FailsDelete), v1alpha1.ReasonDeleteFailed)
+				e.Advance(time.Minute)
+				return cr
+			},
+			Assert: leaves(2, 2),
 		},
 		"DeletedMidway":  {Arrange: midway(ct.Spec()), Want: ct.Gone, Assert: noTestWorkspace},
 		"RetainedMidway": {Arrange: midway(keepInCoder), Want: ct.Gone, Assert: leaves(2, 1)},
@@ -192,8 +202,50 @@ func TestRehearsal(t *testing.T) {
 			e.Expect(edit(e, cr, home), v1alpha1.ReasonTestFailed, "can't be rehearsed", "remove test")
 		}},
 		"Undeletable": {Reason: "A version that can't delete hands over to the active one.", Run: func(e *ct.Env) {
-			e.ExpectRest(edit(e, live(e, home), home+codertest.FailsDelete))
+			cr := live(e, home)
+			e.Expect(edit(e, cr, home+codertest.FailsDelete), v1alpha1.ReasonDeleteFailed)
+			e.Advance(time.Minute)
+			e.ExpectRest(cr)
 			noTestWorkspace(e)
+		}},
+		"UndeletableWhileDeleting": {Reason: "Secrets aren't read then, so Terraform isn't quoted.", Run: func(e *ct.Env) {
+			cr := live(e, home)
+			edit(e, cr, home+codertest.FailsDelete)
+			reconcileUntil(e, cr, v1alpha1.TestStepChecking)
+			e.Delete(cr)
+			e.Expect(cr, v1alpha1.ReasonDeleteFailed, "Coder has the build's log")
+			e.Advance(time.Minute)
+			e.Expect(cr, ct.Gone)
+			noTestWorkspace(e)
+		}},
+		"EditedMidway": {Reason: "No edit leaves the workspace behind, whatever becomes of the template.", Run: func(e *ct.Env) {
+			e.Fake.SeedOrganization("other")
+			cr := live(e, home)
+			e.Ready(ct.Template("theirs"))
+			for i, tc := range []struct {
+				change func(*v1alpha1.TemplateParameters)
+				want   string
+			}{
+				{func(p *v1alpha1.TemplateParameters) { p.Files = map[string]string{"README.md": ""} }, v1alpha1.ReasonInvalid},
+				{func(p *v1alpha1.TemplateParameters) { p.Name = "theirs" }, v1alpha1.ReasonNameTaken},
+				{func(p *v1alpha1.TemplateParameters) { p.Organization = "other" }, ct.Available},
+			} {
+				cr.Spec.ForProvider.Name = "starter"
+				edit(e, cr, fmt.Sprint(home, i))
+				reconcileUntil(e, cr, v1alpha1.TestStepChecking)
+				tc.change(&cr.Spec.ForProvider)
+				e.Expect(e.Apply(cr), tc.want)
+				e.Expect(cr, tc.want)
+				noTestWorkspace(e)
+			}
+		}},
+		"Deprecated": {Reason: "Coder would refuse the workspace, which says nothing of the version.", Run: func(e *ct.Env) {
+			e.Fake.SeedLicense()
+			cr := live(e, home)
+			cr.Spec.ForProvider.DeprecationMessage = new("Use another.")
+			e.Expect(edit(e, cr, home+"edited"), v1alpha1.ReasonInvalid, "deprecated")
+			cr.Spec.ForProvider.DeprecationMessage = new("")
+			e.ExpectRest(e.Apply(cr))
 		}},
 		"Wedged": {Reason: "Nothing is promoted or orphaned until Terraform has deleted the workspace.", Run: func(e *ct.Env) {
 			cr := live(e, home)
@@ -274,7 +326,6 @@ func TestPromotion(t *testing.T) {
 			e.Equal("hidden, untested, active", []any{false, true, ""}, []any{e.Fake.Hidden("starter"), s.Untested, s.ActiveVersionID})
 
 			workspace(e, "eager")
-			e.Expect(cr, v1alpha1.ReasonTestFailed)
 			e.Expect(edit(e, cr, "no volume"), v1alpha1.ReasonDestroysData)
 			e.ExpectRest(edit(e, cr, home))
 			first := ct.Get(e.Admin.TemplateVersion(e.Context(), uuid.MustParse(s.PendingVersionID)))(e)

@@ -80,30 +80,41 @@ func isStop(w codersdk.Workspace) bool {
 	return w.LatestBuild.Transition == codersdk.WorkspaceTransitionStop
 }
 
-// halt returns the failure that halts the rollout, if any.
+// halt returns the failure that halts the rollout, if any. That lasts until a later build of its workspace succeeds.
 func (e *external) halt(ctx context.Context, failures []codersdk.Workspace) (*reconciler.Problem, error) {
-	if stops := slices.DeleteFunc(failures, func(w codersdk.Workspace) bool { return !isStop(w) }); len(stops) > 0 {
-		w := slices.MinFunc(stops, func(a, b codersdk.Workspace) int { return cmp.Compare(a.FullName(), b.FullName()) })
-		log, err := e.Coder.BuildLog(ctx, w.LatestBuild.ID)
-		why := diagnostics(log, w.LatestBuild.Job)
-		return reconciler.Problemf(v1alpha1.ReasonHalted, msgHalted, w.FullName(), why), reconciler.Wrap(err, "read the build's log")
+	if f := e.status.FailedUpdate; f != nil {
+		id, _ := uuid.Parse(f.WorkspaceID)
+		w, err := coder.Found(e.Coder.Workspace(ctx, id))
+		if err != nil {
+			return nil, reconciler.Wrap(err, "get the workspace")
+		}
+		if w == nil || f.Key != e.rolloutKey() ||
+			(w.LatestBuild.ID.String() != f.BuildID && w.LatestBuild.Job.Status == codersdk.ProvisionerJobSucceeded) {
+			e.status.FailedUpdate = nil
+		}
 	}
-	refused := e.status.RefusedUpdate
-	if refused == nil {
-		return nil, nil
+	if i := slices.IndexFunc(failures, isStop); i >= 0 && e.status.FailedUpdate == nil {
+		b := failures[i].LatestBuild
+		log, err := e.Coder.BuildLog(ctx, b.ID)
+		if err != nil {
+			return nil, reconciler.Wrap(err, "read the build's log")
+		}
+		e.recordFailure(failures[i], msgHalted, diagnostics(log, b.Job))
 	}
-	id, _ := uuid.Parse(refused.WorkspaceID)
-	w, err := coder.Found(e.Coder.Workspace(ctx, id))
-	if err != nil || (w != nil && e.updateKey(*w) == refused.Key) {
-		return reconciler.Problemf(v1alpha1.ReasonHalted, "%s", refused.Message), reconciler.Wrap(err, "get the workspace")
+	if f := e.status.FailedUpdate; f != nil {
+		return reconciler.Problemf(v1alpha1.ReasonHalted, "%s", f.Message), nil
 	}
-	e.status.RefusedUpdate = nil
 	return nil, nil
 }
 
-func (e *external) updateKey(w codersdk.Workspace) string {
-	return identify(w.LatestBuild.ID, e.active.ID, e.retryTest())
+func (e *external) recordFailure(w codersdk.Workspace, format, why string) {
+	e.status.FailedUpdate = &v1alpha1.FailedUpdate{
+		WorkspaceID: w.ID.String(), BuildID: w.LatestBuild.ID.String(), Key: e.rolloutKey(),
+		Message: e.Redact(fmt.Sprintf(format, w.FullName(), why)),
+	}
 }
+
+func (e *external) rolloutKey() string { return identify(e.active.ID, e.retryTest()) }
 
 // planUpdates looks for stopped workspaces whose update has passed its rehearsal. If there is none, it returns the
 // rehearsal to do next, and why workspaces are left.
@@ -165,14 +176,13 @@ func (e *external) quiet(w codersdk.Workspace) bool {
 // update looks again first, since a stop of a workspace that its owner has started meanwhile would succeed.
 func (e *external) update(ctx context.Context, listed codersdk.Workspace) error {
 	w, err := coder.Found(e.Coder.Workspace(ctx, listed.ID))
-	if w == nil || w.LatestBuild.ID != listed.LatestBuild.ID || e.status.RefusedUpdate != nil {
+	if w == nil || w.LatestBuild.ID != listed.LatestBuild.ID || e.status.FailedUpdate != nil {
 		return reconciler.Wrap(err, "get the workspace")
 	}
 	req := codersdk.CreateWorkspaceBuildRequest{TemplateVersionID: e.active.ID, Transition: codersdk.WorkspaceTransitionStop}
 	switch _, err := e.Coder.CreateWorkspaceBuild(ctx, w.ID, req); {
 	case coder.Is(err, coder.Invalid, coder.Forbidden):
-		message := e.Redact(fmt.Sprintf(msgUpdateRefused, w.FullName(), coder.Said(err)))
-		e.status.RefusedUpdate = &v1alpha1.RefusedUpdate{WorkspaceID: w.ID.String(), Key: e.updateKey(*w), Message: message}
+		e.recordFailure(*w, msgUpdateRefused, coder.Said(err))
 	case !coder.Is(err, coder.Conflict): // Its owner was quicker.
 		return reconciler.Wrap(err, "update workspace "+w.FullName())
 	}

@@ -70,6 +70,18 @@ func TestRolloutFaults(t *testing.T) {
 				e.Equal("archived", []bool{true, false}, archived(e))
 			},
 		},
+		"Halts": {
+			Arrange: func(e *ct.Env) reconciler.Managed {
+				cr := live(e, home)
+				ids = []uuid.UUID{workspace(e, "a", stop), workspace(e, "b", stop)}
+				e.Fake.EachWorkspace("a", func(w *codertest.Workspace) { w.Fails = true })
+				e.Expect(edit(e, cr, home+"edited"), ct.Available)
+				return rollOut(e, cr, home+"edited", 1)
+			},
+			Assert: func(e *ct.Env) {
+				e.Equal("the workspaces", []string{"failed outdated=false 3", left}, states(e, ids...))
+			},
+		},
 		"Unarchive": {
 			Arrange: func(e *ct.Env) reconciler.Managed {
 				cr := ct.Template("starter")
@@ -102,12 +114,14 @@ func TestRollout(t *testing.T) {
 		"Stopped": {Reason: "Only a workspace that no one is using, or about to use, is moved.", Run: func(e *ct.Env) {
 			cr := live(e, home)
 			ids := []uuid.UUID{workspace(e, "idle", stop), workspace(e, "busy"), workspace(e, "dormant", stop), workspace(e, "due", stop)}
+			used := workspace(e, "used", stop)
+			e.Fake.EachWorkspace("used", func(w *codertest.Workspace) { w.LastUsedAt = e.Now().Add(time.Hour) })
 			e.Fake.EachWorkspace("dormant", func(w *codertest.Workspace) { w.DormantAt = new(e.Now()) })
 			e.Fake.EachWorkspace("due", func(w *codertest.Workspace) { w.NextStartAt = new(e.Now().Add(61 * time.Minute)) })
 			e.Expect(rollOut(e, cr, home+"edited", 5), ct.Available)
-			e.Equal("the workspaces", []string{moved, running, left, left}, states(e, ids...))
+			e.Equal("the workspaces", []string{moved, running, left, left, left}, states(e, append(ids, used)...))
 			expectCondition(e, cr, rolledOut, v1alpha1.ReasonWorkspacesInUse)
-			counts(e, cr, 1, 3, 0)
+			counts(e, cr, 1, 4, 0)
 
 			build(e, ids[1], stop)
 			e.ExpectRest(cr)
@@ -176,6 +190,9 @@ func TestRollout(t *testing.T) {
 			expectCondition(e, cr, rolledOut, v1alpha1.ReasonHalted, "owner/a", "quota exceeded")
 			e.Equal("the workspaces", []string{"failed outdated=false 3", left}, states(e, a, b))
 			counts(e, cr, 0, 1, 1)
+			build(e, a, start)
+			e.ExpectRest(cr)
+			e.Equal("after a start that fails too", []string{left}, states(e, b))
 			e.Fake.EachWorkspace("a", func(w *codertest.Workspace) { w.Fails = false })
 			build(e, a, start)
 			e.ExpectRest(cr)

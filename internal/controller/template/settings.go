@@ -43,6 +43,10 @@ func settings(p *v1alpha1.TemplateParameters, t *codersdk.Template) []setting {
 	millis := func(field string, feature codersdk.FeatureName, have *int64, want v1alpha1.Duration) setting {
 		return set(field, feature, have, duration(want, time.Duration(*have)*time.Millisecond).Milliseconds())
 	}
+	deprecation, deprecating := ptr.Deref(p.DeprecationMessage, t.DeprecationMessage), access
+	if deprecation == "" {
+		deprecating = free
+	}
 	start, stop := t.AutostartRequirement, t.AutostopRequirement
 	if r := p.AutostartRequirement; r != nil {
 		start.DaysOfWeek = days(start.DaysOfWeek, r.DaysOfWeek)
@@ -68,7 +72,7 @@ func settings(p *v1alpha1.TemplateParameters, t *codersdk.Template) []setting {
 		millis("timeTilDormant", scheduling, &t.TimeTilDormantMillis, p.TimeTilDormant),
 		millis("timeTilDormantAutoDelete", scheduling, &t.TimeTilDormantAutoDeleteMillis, p.TimeTilDormantAutoDelete),
 		flag("requireActiveVersion", access, &t.RequireActiveVersion, p.RequireActiveVersion),
-		set("deprecationMessage", access, &t.DeprecationMessage, ptr.Deref(p.DeprecationMessage, t.DeprecationMessage)),
+		set("deprecationMessage", deprecating, &t.DeprecationMessage, deprecation),
 		set("maxPortShareLevel", codersdk.FeatureControlSharedPorts, (*string)(&t.MaxPortShareLevel),
 			cmp.Or(p.MaxPortShareLevel, string(t.MaxPortShareLevel))),
 	}

@@ -63,6 +63,8 @@ func TestSettings(t *testing.T) {
 			cr := withTest()
 			cr.Spec.ForProvider.Test.Timeout = "0s"
 			e.Expect(e.Apply(cr), v1alpha1.ReasonInvalid, `test.timeout "0s" is too short`)
+			cr.Spec.ForProvider.FailureTTL = "30s"
+			e.Expect(e.Apply(cr), v1alpha1.ReasonInvalid, `failureTTL "30s" is too short`)
 			cr.Spec.ForProvider.FailureTTL = "99999999999h"
 			e.Expect(e.Apply(cr), v1alpha1.ReasonInvalid, "failureTTL", "not a duration")
 			e.Equal("calls", 0, len(e.Calls))

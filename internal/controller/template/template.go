@@ -2,9 +2,11 @@
 package template
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -47,12 +49,41 @@ type external struct {
 
 func (e *external) plan(s step) { e.steps = append(e.steps, s) }
 
+// Observe lets no problem with the spec keep a test workspace running.
 func (e *external) Observe(ctx context.Context, _ *v1alpha1.Template) (o managed.ExternalObservation, err error) {
+	if stored := e.status.TestWorkspace; stored != nil {
+		if err := e.observeTestWorkspace(ctx, stored.Name); err != nil {
+			return o, err
+		}
+	}
+	o, err = e.observe(ctx)
+	problem, _ := errors.AsType[*reconciler.Problem](err)
+	if problem == nil {
+		return o, err
+	}
+	if e.workspace == nil {
+		e.status.TestWorkspace = nil
+		return o, err
+	}
+	o = managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}
+	if e.Deleting() {
+		return o, nil
+	}
+	e.Waiting, e.steps = problem, nil
+	err = e.planDeletion(ctx)
+	e.MaintenanceDue = len(e.steps) > 0
+	return o, err
+}
+
+func (e *external) observe(ctx context.Context) (o managed.ExternalObservation, err error) {
 	if err := e.prepare(ctx); err != nil || e.org == uuid.Nil {
 		return o, err
 	}
 	if e.template, err = e.find(ctx); err != nil {
 		return o, err
+	}
+	if w := e.workspace; w != nil && (e.template == nil || w.TemplateID != e.template.ID) {
+		return o, reconciler.Problemf(v1alpha1.ReasonTesting, msgDeleting, w.FullName())
 	}
 	if e.template == nil {
 		err = e.planCreation(ctx)
@@ -64,7 +95,12 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.Template) (o managed
 	if err := e.observeVersions(ctx); err != nil {
 		return o, err
 	}
-	if err := e.observeTestWorkspace(ctx); err != nil || e.Deleting() {
+	// One may be left that the status doesn't know of, as after a restore.
+	if stored := e.status.TestWorkspace; e.spec.Test != nil && e.workspace == nil &&
+		(stored == nil || stored.Name != e.testWorkspacePath()) {
+		err = e.observeTestWorkspace(ctx, e.testWorkspacePath())
+	}
+	if err != nil || e.Deleting() {
 		return o, err
 	}
 	ignored, err := e.planSettings(ctx)
@@ -127,16 +163,15 @@ func (e *external) Update(ctx context.Context, _ *v1alpha1.Template) (managed.Ex
 	return managed.ExternalUpdate{}, e.takeSteps(ctx)
 }
 
-func (e *external) takeSteps(ctx context.Context) error {
+// takeSteps goes on after a failure, so that a refused setting holds up no test.
+func (e *external) takeSteps(ctx context.Context) (err error) {
 	for _, take := range e.steps {
-		if err := take(ctx); err != nil {
-			return err
-		}
+		err = cmp.Or(err, take(ctx))
 	}
-	if len(e.steps) > 0 && e.status.TestWorkspace != nil {
+	if err == nil && len(e.steps) > 0 && e.status.TestWorkspace != nil {
 		e.requeueIn(fastestPoll)
 	}
-	return nil
+	return err
 }
 
 func (e *external) Delete(ctx context.Context, _ *v1alpha1.Template) (d managed.ExternalDelete, err error) {

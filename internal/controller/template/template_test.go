@@ -100,6 +100,12 @@ func TestTemplate(t *testing.T) {
 				versions(3, 3)(e)
 			},
 		},
+		"ReleasedName": {Reason: "With another name, an upgrade of the provider would make a version.", Run: func(e *ct.Env) {
+			cr := ct.Template("starter")
+			secretVariable(e, cr, "of-the-release")
+			e.Ready(cr)
+			e.Equal("the name", "c791f859b25de0ea-1", cr.Status.AtProvider.ActiveVersion)
+		}},
 		"Revert": {
 			Reason: "The status keeps the active version through a broken edit, and going back imports nothing.",
 			Run: func(e *ct.Env) {

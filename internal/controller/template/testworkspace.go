@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/coder/coder/v2/codersdk"
@@ -50,13 +51,10 @@ func (e *external) ensureTester(ctx context.Context) error {
 	return nil
 }
 
-func (e *external) observeTestWorkspace(ctx context.Context) error {
-	if e.spec.Test != nil || e.status.TestWorkspace != nil {
-		found, err := e.Coder.WorkspaceByOwnerAndName(ctx, e.tester(), e.testWorkspaceName(), codersdk.WorkspaceOptions{})
-		e.workspace, err = coder.Found(found, err)
-		return reconciler.Wrap(err, "get the test workspace")
-	}
-	return nil
+func (e *external) observeTestWorkspace(ctx context.Context, path string) (err error) {
+	owner, name, _ := strings.Cut(path, "/")
+	e.workspace, err = coder.Found(e.Coder.WorkspaceByOwnerAndName(ctx, owner, name, codersdk.WorkspaceOptions{}))
+	return reconciler.Wrap(err, "get the test workspace")
 }
 
 // awaitBuild cancels a build only once it is overdue, since Terraform may then lose track of what it has made.
@@ -65,7 +63,7 @@ func (e *external) awaitBuild(b codersdk.WorkspaceBuild) {
 	switch matched := b.MatchedProvisioners; {
 	case b.Job.Status == codersdk.ProvisionerJobPending && matched != nil && matched.Available == 0:
 		tags := codersdk.ProvisionerKeyTags(b.Job.Tags)
-		e.reportTest(reconciler.Problemf(v1alpha1.ReasonNoProvisioner, msgNoBuilder, e.testWorkspacePath(), tags))
+		e.reportTest(reconciler.Problemf(v1alpha1.ReasonNoProvisioner, msgNoBuilder, e.workspace.FullName(), tags))
 	case b.Job.Status == codersdk.ProvisionerJobRunning && e.overdue(b) && b.Transition != codersdk.WorkspaceTransitionDelete:
 		e.plan(func(ctx context.Context) error {
 			err := e.Coder.CancelWorkspaceBuild(ctx, b.ID, codersdk.CancelWorkspaceBuildParams{})
@@ -88,8 +86,8 @@ func (e *external) reportTest(p *reconciler.Problem) {
 
 // planDeletion deletes the test workspace with Terraform. It is never orphaned, which would leave its volumes.
 func (e *external) planDeletion(ctx context.Context) error {
-	stored := cmp.Or(e.status.TestWorkspace, &v1alpha1.TestWorkspace{Name: e.testWorkspacePath()})
-	stored.Step, e.status.TestWorkspace = v1alpha1.TestStepDeleting, stored
+	stored := cmp.Or(e.status.TestWorkspace, &v1alpha1.TestWorkspace{})
+	stored.Name, stored.Step, e.status.TestWorkspace = e.workspace.FullName(), v1alpha1.TestStepDeleting, stored
 
 	b := e.workspace.LatestBuild
 	if b.Job.Status.Active() {
@@ -98,19 +96,20 @@ func (e *external) planDeletion(ctx context.Context) error {
 	}
 	req := codersdk.CreateWorkspaceBuildRequest{Transition: codersdk.WorkspaceTransitionDelete}
 	if b.Transition == codersdk.WorkspaceTransitionDelete {
+		if waits, err := e.backOff(ctx, b); waits {
+			return err
+		}
 		// A version that can't plan can't delete either, so the active one takes turns with the candidate.
-		req.TemplateVersionID = e.template.ActiveVersionID
-		if b.TemplateVersionID == req.TemplateVersionID {
-			if e.version != nil && e.version.Job.Status == codersdk.ProvisionerJobSucceeded && !e.version.Archived {
-				req.TemplateVersionID = e.version.ID
-			}
-			if waits, err := e.backOff(ctx, b); waits {
-				return err
-			}
+		if req.TemplateVersionID = e.workspace.TemplateActiveVersionID; req.TemplateVersionID == b.TemplateVersionID {
+			req.TemplateVersionID, _ = uuid.Parse(e.status.PendingVersionID)
 		}
 	}
 	e.plan(func(ctx context.Context) error {
 		_, err := e.Coder.CreateWorkspaceBuild(ctx, e.workspace.ID, req)
+		if coder.Is(err, coder.Invalid) && req.TemplateVersionID != uuid.Nil {
+			req.TemplateVersionID = uuid.Nil // The other version won't take this workspace.
+			_, err = e.Coder.CreateWorkspaceBuild(ctx, e.workspace.ID, req)
+		}
 		return reconciler.Wrap(err, "delete the test workspace")
 	})
 	return nil
@@ -123,8 +122,13 @@ func (e *external) backOff(ctx context.Context, b codersdk.WorkspaceBuild) (wait
 	if left <= 0 {
 		return false, nil
 	}
-	log, err := e.Coder.BuildLog(ctx, b.ID)
-	e.reportTest(reconciler.Problemf(v1alpha1.ReasonDeleteFailed, msgDeleteFailed, e.testWorkspacePath(), diagnostics(log, b.Job)))
+	why := msgSeeCoder
+	if e.content.prefix != "" { // Else the secrets that Terraform may repeat haven't been read, and can't be hidden.
+		var log []codersdk.ProvisionerJobLog
+		log, err = e.Coder.BuildLog(ctx, b.ID)
+		why = diagnostics(log, b.Job)
+	}
+	e.reportTest(reconciler.Problemf(v1alpha1.ReasonDeleteFailed, msgDeleteFailed, e.workspace.FullName(), why))
 	e.requeueIn(left)
 	return true, reconciler.Wrap(err, "read the build's log")
 }
@@ -140,7 +144,7 @@ func (e *external) removeTestWorkspace(ctx context.Context) error {
 	if err := e.takeSteps(ctx); err != nil {
 		return err
 	}
-	return cmp.Or(e.Waiting, reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleting, e.testWorkspacePath()))
+	return cmp.Or(e.Waiting, reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleting, e.workspace.FullName()))
 }
 
 // cleanUp removes the test workspace of a resource that goes and leaves its template in Coder.
@@ -153,7 +157,7 @@ func cleanUp(ctx context.Context, s *reconciler.Scope) error {
 		return err
 	}
 	e := newExternal(s, cr)
-	if _, err := e.Observe(ctx, cr); err != nil {
+	if err := e.observeTestWorkspace(ctx, e.status.TestWorkspace.Name); err != nil {
 		return err
 	}
 	return e.removeTestWorkspace(ctx)

@@ -30,8 +30,13 @@ func validate(p *v1alpha1.TemplateParameters) error {
 	}
 	times := map[string]bounded{
 		"defaultTTL": {text: v1alpha1.Duration(p.DefaultTTL)}, "activityBump": {text: p.ActivityBump},
-		"failureTTL": {text: p.FailureTTL}, "timeTilDormant": {text: p.TimeTilDormant},
-		"timeTilDormantAutoDelete": {text: p.TimeTilDormantAutoDelete},
+	}
+	for field, text := range map[string]v1alpha1.Duration{
+		"failureTTL": p.FailureTTL, "timeTilDormant": p.TimeTilDormant, "timeTilDormantAutoDelete": p.TimeTilDormantAutoDelete,
+	} {
+		if duration(text, -1) != 0 { // Which turns it off.
+			times[field] = bounded{text, time.Minute}
+		}
 	}
 	if p.Git != nil {
 		times["git.interval"] = bounded{p.Git.Interval, minInterval}

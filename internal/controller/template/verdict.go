@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
@@ -31,8 +32,8 @@ func (e *external) judgeBuild(ctx context.Context, r *rehearsal) (passed bool, e
 		e.refuse(r, v1alpha1.ReasonTestFailed, msgBuildTimeout, b.Transition, e.timeout(), diagnostics(log, b.Job))
 	case failed(b.Job):
 		e.refuse(r, v1alpha1.ReasonTestFailed, msgBuildFailed, b.Transition, diagnostics(log, b.Job))
-	case b.Job.LogsOverflowed && r.from.id != uuid.Nil:
-		e.refuse(r, v1alpha1.ReasonTestFailed, msgLogOverflowed)
+	case r.from.id != uuid.Nil && !showsPlan(log):
+		e.refuse(r, v1alpha1.ReasonTestFailed, msgLogIncomplete)
 	default:
 		return true, nil
 	}
@@ -42,9 +43,23 @@ func (e *external) judgeBuild(ctx context.Context, r *rehearsal) (passed bool, e
 var (
 	// The plan is read from the log, since Coder has timings only for a build that succeeded.
 	plannedLoss = regexp.MustCompile(`^(\S.*): Plan to (?:delete|replace)$`)
+	planSummary = regexp.MustCompile(`^Plan: .*?(\d+) to destroy`)
 	// Coder's own resources hold no data, and most edits replace some.
 	codersOwn = regexp.MustCompile(`^(module\.[\w-]+(\[[^\]]*\])?\.)*coder_\w+\.`)
 )
+
+// showsPlan reports whether a log names as many losses as Terraform counted. Coder drops lines that it fails to store.
+func showsPlan(log []codersdk.ProvisionerJobLog) bool {
+	named, counted := 0, -1
+	for _, line := range log {
+		if m := planSummary.FindStringSubmatch(line.Output); m != nil {
+			counted, _ = strconv.Atoi(m[1])
+		} else if plannedLoss.MatchString(line.Output) {
+			named++
+		}
+	}
+	return counted >= 0 && named >= counted
+}
 
 // destroyed lists what a build of a stopped workspace planned to delete or replace. All that such a workspace has is
 // what survives a stop.

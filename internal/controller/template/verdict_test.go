@@ -1,6 +1,7 @@
 package template
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/coder/coder/v2/codersdk"
@@ -28,6 +29,23 @@ func TestDestroyed(t *testing.T) {
 	} {
 		if diff := cmp.Diff(want, destroyed([]codersdk.ProvisionerJobLog{{Output: line}, {Output: line}}, allowed)); diff != "" {
 			t.Errorf("destroyed(%q): -want, +got:\n%s", line, diff)
+		}
+	}
+}
+
+func TestShowsPlan(t *testing.T) {
+	for text, want := range map[string]bool{
+		"Plan: 2 to add, 0 to change, 0 to destroy.":                                   true,
+		"a.b: Plan to replace|Plan: 1 to import, 1 to add, 0 to change, 1 to destroy.": true,
+		"a.b: Plan to delete|Plan: 0 to add, 0 to change, 11 to destroy.":              false,
+		"Apply complete! Resources: 0 added, 0 changed, 0 destroyed.":                  false,
+	} {
+		var log []codersdk.ProvisionerJobLog
+		for line := range strings.SplitSeq(text, "|") {
+			log = append(log, codersdk.ProvisionerJobLog{Output: line})
+		}
+		if got := showsPlan(log); got != want {
+			t.Errorf("showsPlan(%q) = %t", text, got)
 		}
 	}
 }

@@ -153,10 +153,11 @@ func failed(job codersdk.ProvisionerJob) bool {
 	return job.Status == codersdk.ProvisionerJobFailed || job.Status == codersdk.ProvisionerJobCanceled
 }
 
+const reaped = "Coder: Build has been detected as"
+
 // interrupted knows the words of Coder's job reaper, and of a provisioner that is shutting down.
 func interrupted(jobError string) bool {
-	return strings.HasPrefix(jobError, "Coder: Build has been detected as") ||
-		strings.Contains(jobError, "provisioner daemon was shutdown")
+	return strings.HasPrefix(jobError, reaped) || strings.Contains(jobError, "provisioner daemon was shutdown")
 }
 
 // planImport reports whether e.version has been imported. If not, it plans the upload or says what it waits for.
@@ -206,6 +207,10 @@ func (e *external) importFailed(why string) *reconciler.Problem {
 }
 
 func (e *external) upload(ctx context.Context) error {
+	variables, err := e.variables(ctx)
+	if err != nil {
+		return err
+	}
 	file, err := e.Coder.Upload(ctx, codersdk.ContentTypeTar, bytes.NewReader(e.content.archive))
 	if err != nil {
 		return reconciler.Wrap(err, "upload the files")
@@ -221,7 +226,7 @@ func (e *external) upload(ctx context.Context) error {
 		FileID:             file.ID,
 		Provisioner:        codersdk.ProvisionerTypeTerraform,
 		ProvisionerTags:    e.spec.ProvisionerTags,
-		UserVariableValues: e.content.variables(),
+		UserVariableValues: variables,
 	}
 	if e.template != nil {
 		req.TemplateID = e.template.ID

@@ -16,7 +16,7 @@ import (
 func (e *external) planWorkspaces(ctx context.Context) (*rehearsal, error) {
 	moves := e.spec.MovesWorkspaces() && e.spec.Test != nil && !e.status.Untested && e.Owns(e.identity(e.active))
 	if !moves {
-		e.status.RefusedUpdate = nil
+		e.status.FailedUpdate = nil
 		e.RemoveCondition(v1alpha1.ConditionRolledOut)
 	}
 	switch {
@@ -30,7 +30,7 @@ func (e *external) planWorkspaces(ctx context.Context) (*rehearsal, error) {
 		}
 	default:
 		if _, err := e.count(ctx); err != nil {
-			return nil, err
+			e.status.Workspaces = nil // The counts only inform, and are no reason to be unready.
 		}
 	}
 	return nil, e.planArchiving(ctx)

@@ -515,6 +515,30 @@ spec:
                       first successful import on, also while a later edit fails. A first version that is to be tested
                       counts once it has passed.
                     type: string
+                  failedUpdate:
+                    description: FailedUpdate is the update of a workspace that halts
+                      the rollout.
+                    properties:
+                      buildID:
+                        description: BuildID is the workspace's last build at that
+                          time.
+                        type: string
+                      key:
+                        description: Key identifies the active version, and the annotation
+                          that asks for another try.
+                        type: string
+                      message:
+                        description: Message has the words of Terraform or Coder.
+                        type: string
+                      workspaceID:
+                        description: WorkspaceID is the workspace's ID in Coder.
+                        type: string
+                    required:
+                    - buildID
+                    - key
+                    - message
+                    - workspaceID
+                    type: object
                   id:
                     description: ID in Coder.
                     type: string
@@ -530,26 +554,6 @@ spec:
                     description: RefusedContent identifies content that Coder couldn't
                       parse, which isn't uploaded again.
                     type: string
-                  refusedUpdate:
-                    description: RefusedUpdate is an update of a workspace that Coder
-                      wouldn't build, which halts the rollout.
-                    properties:
-                      key:
-                        description: Key identifies the workspace's last build, the
-                          active version and the annotation that asks for another
-                          try.
-                        type: string
-                      message:
-                        description: Message has Coder's words.
-                        type: string
-                      workspaceID:
-                        description: WorkspaceID is the workspace's ID in Coder.
-                        type: string
-                    required:
-                    - key
-                    - message
-                    - workspaceID
-                    type: object
                   rehearsals:
                     description: Rehearsals are the results of the tests of the candidate
                       and of the active version.
