@@ -25,12 +25,16 @@ import (
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/controller/config"
+	"github.com/coderplane/coderplane/internal/controller/group"
+	"github.com/coderplane/coderplane/internal/controller/idpsync"
 	"github.com/coderplane/coderplane/internal/controller/license"
 	"github.com/coderplane/coderplane/internal/controller/operatoraccess"
+	"github.com/coderplane/coderplane/internal/controller/organization"
 	"github.com/coderplane/coderplane/internal/controller/provisionerkey"
 	"github.com/coderplane/coderplane/internal/controller/proxyregistration"
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 	"github.com/coderplane/coderplane/internal/controller/template"
+	"github.com/coderplane/coderplane/internal/controller/templateacl"
 	"github.com/coderplane/coderplane/internal/controller/user"
 )
 
@@ -42,6 +46,12 @@ var Kinds = []reconciler.Kind{
 	proxyregistration.Kind,
 	provisionerkey.Kind,
 	template.Kind,
+	organization.Kind,
+	group.Kind,
+	templateacl.Kind,
+	idpsync.GroupKind,
+	idpsync.RoleKind,
+	idpsync.OrganizationKind,
 }
 
 var configKinds = []string{v1alpha1.KindProviderConfig, v1alpha1.KindClusterProviderConfig}

@@ -36,6 +36,7 @@ func TestReal(t *testing.T) {
 		"Settings":            realSettings,
 		"Rehearsal":           realRehearsal,
 		"Push":                realPush,
+		"Organizations":       realOrganizations,
 		"LicensedRoutes":      realLicensedRoutes,
 		"SuppliedCredentials": realSuppliedCredentials,
 	} {

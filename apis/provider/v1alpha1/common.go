@@ -5,27 +5,27 @@ import "k8s.io/apimachinery/pkg/types"
 // Annotations that the provider reads or writes.
 const (
 	// AnnotationRegenerateToken on a ProxyRegistration asks for a new token, once for each value.
-	AnnotationRegenerateToken = Group + "/regenerate-token"
+	AnnotationRegenerateToken = APIGroup + "/regenerate-token"
 	// AnnotationRetryImport on a Template imports content that failed again, once for each value.
-	AnnotationRetryImport = Group + "/retry-import"
+	AnnotationRetryImport = APIGroup + "/retry-import"
 	// AnnotationRetryTest on a Template repeats tests that failed, and an update that was refused, once for each
 	// value.
-	AnnotationRetryTest = Group + "/retry-test"
+	AnnotationRetryTest = APIGroup + "/retry-test"
 	// AnnotationAwaitIdle on an OperatorAccess has it watch the server's own provisioners until they are idle, once for
 	// each value, and for no longer than the duration in AnnotationAwaitIdleTimeout.
-	AnnotationAwaitIdle        = Group + "/await-idle"
-	AnnotationAwaitIdleTimeout = Group + "/await-idle-timeout"
+	AnnotationAwaitIdle        = APIGroup + "/await-idle"
+	AnnotationAwaitIdleTimeout = APIGroup + "/await-idle-timeout"
 	// AnnotationUploaded lists the licences that a License uploaded, and so may remove.
-	AnnotationUploaded = Group + "/uploaded"
+	AnnotationUploaded = APIGroup + "/uploaded"
 	// AnnotationWrittenBy marks a Secret or ConfigMap that outlives its resource. The value is KIND/NAME.
-	AnnotationWrittenBy = Group + "/written-by"
+	AnnotationWrittenBy = APIGroup + "/written-by"
 	// AnnotationUserID is on a User's generated Secret, with the ID of the account that the password was made for.
-	AnnotationUserID = Group + "/user-id"
+	AnnotationUserID = APIGroup + "/user-id"
 	// AnnotationObserved is on a User that has only looked at someone else's account, with that account's ID.
-	AnnotationObserved = Group + "/observed"
+	AnnotationObserved = APIGroup + "/observed"
 	// AnnotationCreating records that the provider asked Coder to create the named object, so that
 	// it knows the object for its own after a crash.
-	AnnotationCreating = Group + "/creating"
+	AnnotationCreating = APIGroup + "/creating"
 )
 
 // Keys of the Secrets that the provider writes, and default keys of those that it reads.

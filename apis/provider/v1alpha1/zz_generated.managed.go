@@ -11,12 +11,18 @@ import (
 // The provider's kinds.
 const (
 	KindClusterProviderConfig = "ClusterProviderConfig"
+	KindGroup                 = "Group"
+	KindGroupSync             = "GroupSync"
 	KindLicense               = "License"
 	KindOperatorAccess        = "OperatorAccess"
+	KindOrganization          = "Organization"
+	KindOrganizationSync      = "OrganizationSync"
 	KindProviderConfig        = "ProviderConfig"
 	KindProvisionerKey        = "ProvisionerKey"
 	KindProxyRegistration     = "ProxyRegistration"
+	KindRoleSync              = "RoleSync"
 	KindTemplate              = "Template"
+	KindTemplateACL           = "TemplateACL"
 	KindUser                  = "User"
 )
 
@@ -24,12 +30,18 @@ const (
 func AddToScheme(s *runtime.Scheme) error {
 	s.AddKnownTypes(GroupVersion,
 		&ClusterProviderConfig{}, &ClusterProviderConfigList{},
+		&Group{}, &GroupList{},
+		&GroupSync{}, &GroupSyncList{},
 		&License{}, &LicenseList{},
 		&OperatorAccess{}, &OperatorAccessList{},
+		&Organization{}, &OrganizationList{},
+		&OrganizationSync{}, &OrganizationSyncList{},
 		&ProviderConfig{}, &ProviderConfigList{},
 		&ProvisionerKey{}, &ProvisionerKeyList{},
 		&ProxyRegistration{}, &ProxyRegistrationList{},
+		&RoleSync{}, &RoleSyncList{},
 		&Template{}, &TemplateList{},
+		&TemplateACL{}, &TemplateACLList{},
 		&User{}, &UserList{},
 	)
 	metav1.AddToGroupVersion(s, GroupVersion)
@@ -43,6 +55,24 @@ type ClusterProviderConfigList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 
 	Items []ClusterProviderConfig `json:"items"`
+}
+
+// GroupList is a list of Group objects.
+// +kubebuilder:object:root=true
+type GroupList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Group `json:"items"`
+}
+
+// GroupSyncList is a list of GroupSync objects.
+// +kubebuilder:object:root=true
+type GroupSyncList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []GroupSync `json:"items"`
 }
 
 // LicenseList is a list of License objects.
@@ -61,6 +91,24 @@ type OperatorAccessList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 
 	Items []OperatorAccess `json:"items"`
+}
+
+// OrganizationList is a list of Organization objects.
+// +kubebuilder:object:root=true
+type OrganizationList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Organization `json:"items"`
+}
+
+// OrganizationSyncList is a list of OrganizationSync objects.
+// +kubebuilder:object:root=true
+type OrganizationSyncList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []OrganizationSync `json:"items"`
 }
 
 // ProviderConfigList is a list of ProviderConfig objects.
@@ -90,6 +138,15 @@ type ProxyRegistrationList struct {
 	Items []ProxyRegistration `json:"items"`
 }
 
+// RoleSyncList is a list of RoleSync objects.
+// +kubebuilder:object:root=true
+type RoleSyncList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []RoleSync `json:"items"`
+}
+
 // TemplateList is a list of Template objects.
 // +kubebuilder:object:root=true
 type TemplateList struct {
@@ -99,6 +156,15 @@ type TemplateList struct {
 	Items []Template `json:"items"`
 }
 
+// TemplateACLList is a list of TemplateACL objects.
+// +kubebuilder:object:root=true
+type TemplateACLList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []TemplateACL `json:"items"`
+}
+
 // UserList is a list of User objects.
 // +kubebuilder:object:root=true
 type UserList struct {
@@ -106,6 +172,96 @@ type UserList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 
 	Items []User `json:"items"`
+}
+
+// GetCondition returns the condition of a type.
+func (r *Group) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return r.Status.GetCondition(t)
+}
+
+// SetConditions replaces the conditions of the same types.
+func (r *Group) SetConditions(c ...xpv2.Condition) {
+	r.Status.SetConditions(c...)
+}
+
+// ManagedStatus returns the status that every managed kind has.
+func (r *Group) ManagedStatus() *xpv2.ManagedResourceStatus {
+	return &r.Status.ManagedResourceStatus
+}
+
+// GetManagementPolicies returns that field of the spec.
+func (r *Group) GetManagementPolicies() xpv2.ManagementPolicies {
+	return r.Spec.ManagementPolicies
+}
+
+// SetManagementPolicies sets that field of the spec.
+func (r *Group) SetManagementPolicies(v xpv2.ManagementPolicies) {
+	r.Spec.ManagementPolicies = v
+}
+
+// GetProviderConfigReference returns that field of the spec.
+func (r *Group) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+	return r.Spec.ProviderConfigReference
+}
+
+// SetProviderConfigReference sets that field of the spec.
+func (r *Group) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+	r.Spec.ProviderConfigReference = v
+}
+
+// GetWriteConnectionSecretToReference returns that field of the spec.
+func (r *Group) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+	return r.Spec.WriteConnectionSecretToReference
+}
+
+// SetWriteConnectionSecretToReference sets that field of the spec.
+func (r *Group) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+	r.Spec.WriteConnectionSecretToReference = v
+}
+
+// GetCondition returns the condition of a type.
+func (r *GroupSync) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return r.Status.GetCondition(t)
+}
+
+// SetConditions replaces the conditions of the same types.
+func (r *GroupSync) SetConditions(c ...xpv2.Condition) {
+	r.Status.SetConditions(c...)
+}
+
+// ManagedStatus returns the status that every managed kind has.
+func (r *GroupSync) ManagedStatus() *xpv2.ManagedResourceStatus {
+	return &r.Status.ManagedResourceStatus
+}
+
+// GetManagementPolicies returns that field of the spec.
+func (r *GroupSync) GetManagementPolicies() xpv2.ManagementPolicies {
+	return r.Spec.ManagementPolicies
+}
+
+// SetManagementPolicies sets that field of the spec.
+func (r *GroupSync) SetManagementPolicies(v xpv2.ManagementPolicies) {
+	r.Spec.ManagementPolicies = v
+}
+
+// GetProviderConfigReference returns that field of the spec.
+func (r *GroupSync) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+	return r.Spec.ProviderConfigReference
+}
+
+// SetProviderConfigReference sets that field of the spec.
+func (r *GroupSync) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+	r.Spec.ProviderConfigReference = v
+}
+
+// GetWriteConnectionSecretToReference returns that field of the spec.
+func (r *GroupSync) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+	return r.Spec.WriteConnectionSecretToReference
+}
+
+// SetWriteConnectionSecretToReference sets that field of the spec.
+func (r *GroupSync) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+	r.Spec.WriteConnectionSecretToReference = v
 }
 
 // GetCondition returns the condition of a type.
@@ -195,6 +351,96 @@ func (r *OperatorAccess) GetWriteConnectionSecretToReference() *xpv2.LocalSecret
 
 // SetWriteConnectionSecretToReference sets that field of the spec.
 func (r *OperatorAccess) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+	r.Spec.WriteConnectionSecretToReference = v
+}
+
+// GetCondition returns the condition of a type.
+func (r *Organization) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return r.Status.GetCondition(t)
+}
+
+// SetConditions replaces the conditions of the same types.
+func (r *Organization) SetConditions(c ...xpv2.Condition) {
+	r.Status.SetConditions(c...)
+}
+
+// ManagedStatus returns the status that every managed kind has.
+func (r *Organization) ManagedStatus() *xpv2.ManagedResourceStatus {
+	return &r.Status.ManagedResourceStatus
+}
+
+// GetManagementPolicies returns that field of the spec.
+func (r *Organization) GetManagementPolicies() xpv2.ManagementPolicies {
+	return r.Spec.ManagementPolicies
+}
+
+// SetManagementPolicies sets that field of the spec.
+func (r *Organization) SetManagementPolicies(v xpv2.ManagementPolicies) {
+	r.Spec.ManagementPolicies = v
+}
+
+// GetProviderConfigReference returns that field of the spec.
+func (r *Organization) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+	return r.Spec.ProviderConfigReference
+}
+
+// SetProviderConfigReference sets that field of the spec.
+func (r *Organization) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+	r.Spec.ProviderConfigReference = v
+}
+
+// GetWriteConnectionSecretToReference returns that field of the spec.
+func (r *Organization) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+	return r.Spec.WriteConnectionSecretToReference
+}
+
+// SetWriteConnectionSecretToReference sets that field of the spec.
+func (r *Organization) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+	r.Spec.WriteConnectionSecretToReference = v
+}
+
+// GetCondition returns the condition of a type.
+func (r *OrganizationSync) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return r.Status.GetCondition(t)
+}
+
+// SetConditions replaces the conditions of the same types.
+func (r *OrganizationSync) SetConditions(c ...xpv2.Condition) {
+	r.Status.SetConditions(c...)
+}
+
+// ManagedStatus returns the status that every managed kind has.
+func (r *OrganizationSync) ManagedStatus() *xpv2.ManagedResourceStatus {
+	return &r.Status.ManagedResourceStatus
+}
+
+// GetManagementPolicies returns that field of the spec.
+func (r *OrganizationSync) GetManagementPolicies() xpv2.ManagementPolicies {
+	return r.Spec.ManagementPolicies
+}
+
+// SetManagementPolicies sets that field of the spec.
+func (r *OrganizationSync) SetManagementPolicies(v xpv2.ManagementPolicies) {
+	r.Spec.ManagementPolicies = v
+}
+
+// GetProviderConfigReference returns that field of the spec.
+func (r *OrganizationSync) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+	return r.Spec.ProviderConfigReference
+}
+
+// SetProviderConfigReference sets that field of the spec.
+func (r *OrganizationSync) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+	r.Spec.ProviderConfigReference = v
+}
+
+// GetWriteConnectionSecretToReference returns that field of the spec.
+func (r *OrganizationSync) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+	return r.Spec.WriteConnectionSecretToReference
+}
+
+// SetWriteConnectionSecretToReference sets that field of the spec.
+func (r *OrganizationSync) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
 	r.Spec.WriteConnectionSecretToReference = v
 }
 
@@ -289,6 +535,51 @@ func (r *ProxyRegistration) SetWriteConnectionSecretToReference(v *xpv2.LocalSec
 }
 
 // GetCondition returns the condition of a type.
+func (r *RoleSync) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return r.Status.GetCondition(t)
+}
+
+// SetConditions replaces the conditions of the same types.
+func (r *RoleSync) SetConditions(c ...xpv2.Condition) {
+	r.Status.SetConditions(c...)
+}
+
+// ManagedStatus returns the status that every managed kind has.
+func (r *RoleSync) ManagedStatus() *xpv2.ManagedResourceStatus {
+	return &r.Status.ManagedResourceStatus
+}
+
+// GetManagementPolicies returns that field of the spec.
+func (r *RoleSync) GetManagementPolicies() xpv2.ManagementPolicies {
+	return r.Spec.ManagementPolicies
+}
+
+// SetManagementPolicies sets that field of the spec.
+func (r *RoleSync) SetManagementPolicies(v xpv2.ManagementPolicies) {
+	r.Spec.ManagementPolicies = v
+}
+
+// GetProviderConfigReference returns that field of the spec.
+func (r *RoleSync) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+	return r.Spec.ProviderConfigReference
+}
+
+// SetProviderConfigReference sets that field of the spec.
+func (r *RoleSync) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+	r.Spec.ProviderConfigReference = v
+}
+
+// GetWriteConnectionSecretToReference returns that field of the spec.
+func (r *RoleSync) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+	return r.Spec.WriteConnectionSecretToReference
+}
+
+// SetWriteConnectionSecretToReference sets that field of the spec.
+func (r *RoleSync) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+	r.Spec.WriteConnectionSecretToReference = v
+}
+
+// GetCondition returns the condition of a type.
 func (r *Template) GetCondition(t xpv2.ConditionType) xpv2.Condition {
 	return r.Status.GetCondition(t)
 }
@@ -330,6 +621,51 @@ func (r *Template) GetWriteConnectionSecretToReference() *xpv2.LocalSecretRefere
 
 // SetWriteConnectionSecretToReference sets that field of the spec.
 func (r *Template) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+	r.Spec.WriteConnectionSecretToReference = v
+}
+
+// GetCondition returns the condition of a type.
+func (r *TemplateACL) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return r.Status.GetCondition(t)
+}
+
+// SetConditions replaces the conditions of the same types.
+func (r *TemplateACL) SetConditions(c ...xpv2.Condition) {
+	r.Status.SetConditions(c...)
+}
+
+// ManagedStatus returns the status that every managed kind has.
+func (r *TemplateACL) ManagedStatus() *xpv2.ManagedResourceStatus {
+	return &r.Status.ManagedResourceStatus
+}
+
+// GetManagementPolicies returns that field of the spec.
+func (r *TemplateACL) GetManagementPolicies() xpv2.ManagementPolicies {
+	return r.Spec.ManagementPolicies
+}
+
+// SetManagementPolicies sets that field of the spec.
+func (r *TemplateACL) SetManagementPolicies(v xpv2.ManagementPolicies) {
+	r.Spec.ManagementPolicies = v
+}
+
+// GetProviderConfigReference returns that field of the spec.
+func (r *TemplateACL) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+	return r.Spec.ProviderConfigReference
+}
+
+// SetProviderConfigReference sets that field of the spec.
+func (r *TemplateACL) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+	r.Spec.ProviderConfigReference = v
+}
+
+// GetWriteConnectionSecretToReference returns that field of the spec.
+func (r *TemplateACL) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+	return r.Spec.WriteConnectionSecretToReference
+}
+
+// SetWriteConnectionSecretToReference sets that field of the spec.
+func (r *TemplateACL) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
 	r.Spec.WriteConnectionSecretToReference = v
 }
 

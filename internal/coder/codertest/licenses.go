@@ -22,6 +22,7 @@ var licensedFeatures = []codersdk.FeatureName{
 	codersdk.FeatureControlSharedPorts,
 	codersdk.FeatureExternalProvisionerDaemons,
 	codersdk.FeatureHighAvailability,
+	codersdk.FeatureMultipleOrganizations,
 	codersdk.FeatureTemplateRBAC,
 	codersdk.FeatureUserRoleManagement,
 	codersdk.FeatureWorkspaceProxy,

@@ -102,8 +102,7 @@ func (s *Server) Configure(change func(*Settings)) {
 func (s *Server) SeedOrganization(name string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	org := codersdk.MinimalOrganization{ID: uuid.New(), Name: name}
-	s.orgs = append(s.orgs, codersdk.Organization{MinimalOrganization: org, IsDefault: len(s.orgs) == 0})
+	s.addOrganization(codersdk.CreateOrganizationRequest{Name: name})
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -13,14 +13,15 @@ import (
 type template struct {
 	codersdk.Template
 	workspaces bool
-	hidden     bool // from the group of everyone
+	acl        map[uuid.UUID]codersdk.TemplateRole // by user or group
 }
 
 // Hidden reports whether ordinary users lack the right to use a template.
 func (s *Server) Hidden(name string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return find(s.templates, func(t *template) bool { return t.Name == name }).hidden
+	t := find(s.templates, func(t *template) bool { return t.Name == name })
+	return t.acl[t.OrganizationID] == codersdk.TemplateRoleDeleted
 }
 
 var _ = register(func(s *Server) {
@@ -33,8 +34,6 @@ var _ = register(func(s *Server) {
 	s.route("DELETE /templates/{template}", with(s.templateByID, s.deleteTemplate), s.signedIn, owner)
 	s.route("GET /templates/{template}/versions", with(s.templateByID, s.listVersions), s.signedIn, owner)
 	s.route("PATCH /templates/{template}/versions", with(s.templateByID, s.promote), s.signedIn, owner)
-	s.route("PATCH /templates/{template}/acl", with(s.templateByID, patchACL),
-		s.enterprise, s.signedIn, owner, s.entitledTo(codersdk.FeatureTemplateRBAC))
 
 	s.route("POST /files", s.upload, s.signedIn, owner)
 	s.route("POST /organizations/{org}/templateversions", withBody(s.createVersion), inOrg...)
@@ -88,7 +87,10 @@ func (s *Server) createTemplate(c *call, req codersdk.CreateTemplateRequest) rep
 		AllowUserCancelWorkspaceJobs: *cmp.Or(req.AllowUserCancelWorkspaceJobs, new(bool)),
 		AllowUserAutostart:           true, AllowUserAutostop: true,
 		AutostopRequirement: codersdk.TemplateAutostopRequirement{Weeks: 1},
-	}, hidden: req.DisableEveryoneGroupAccess}
+	}, acl: map[uuid.UUID]codersdk.TemplateRole{}}
+	if !req.DisableEveryoneGroupAccess {
+		t.acl[c.org.ID] = codersdk.TemplateRoleUse
+	}
 	v.TemplateID = &t.ID
 	s.templates = append(s.templates, t)
 	return created(t.Template)
@@ -131,15 +133,6 @@ func patchLicensed(t *template, req codersdk.UpdateTemplateMeta) {
 	t.TimeTilDormantAutoDeleteMillis = *cmp.Or(req.TimeTilDormantAutoDeleteMillis, &t.TimeTilDormantAutoDeleteMillis)
 	t.RequireActiveVersion = *cmp.Or(req.RequireActiveVersion, &t.RequireActiveVersion)
 	t.MaxPortShareLevel = *cmp.Or(req.MaxPortShareLevel, &t.MaxPortShareLevel)
-}
-
-func patchACL(c *call, t *template) reply {
-	return withBody(func(_ *call, req codersdk.UpdateTemplateACL) reply {
-		if role, named := req.GroupPerms[t.OrganizationID.String()]; named {
-			t.hidden = role == codersdk.TemplateRoleDeleted
-		}
-		return say(http.StatusOK, "Successfully updated template ACL list.")
-	})(c)
 }
 
 func (s *Server) deleteTemplate(_ *call, t *template) reply {

@@ -41,6 +41,7 @@ func readSwagger(version string) (*spec.Swagger, error) {
 	doc.Definitions[proxyWithToken] = *new(spec.Schema).Typed("object", "").
 		SetProperty("proxy", *definition("codersdk.WorkspaceProxy")).
 		SetProperty("proxy_token", *spec.StringProperty())
+	doc.Definitions["regexp.Regexp"] = *spec.StringProperty() // Go writes one as text.
 	// The handler adds the owner's name to a token, and writes each allowed target as text. Percentiles have capitals.
 	token := doc.Definitions["codersdk.APIKey"]
 	token.SetProperty("username", *spec.StringProperty())
@@ -71,6 +72,7 @@ var errata = map[string]struct {
 	"POST /workspaces/{workspace}/builds":                {http.StatusCreated, "codersdk.WorkspaceBuild"},
 	"POST /templateversions/{templateversion}/archive":   {http.StatusOK, plainText},
 	"POST /templateversions/{templateversion}/unarchive": {http.StatusOK, plainText},
+	"DELETE /groups/{group}":                             {http.StatusOK, "codersdk.Response"},
 	"POST /workspaceproxies":                             {http.StatusCreated, proxyWithToken},
 	"PATCH /workspaceproxies/{workspaceproxy}":           {http.StatusOK, proxyWithToken},
 }

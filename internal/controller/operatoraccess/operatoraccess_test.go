@@ -127,7 +127,7 @@ func TestOperatorAccess(t *testing.T) {
 				LicenseErrors:  []string{"Too many users."},
 				Features: []string{
 					"access_control", "advanced_template_scheduling", "control_shared_ports", "external_provisioner_daemons",
-					"high_availability", "template_rbac", "user_role_management", "workspace_proxy",
+					"high_availability", "multiple_organizations", "template_rbac", "user_role_management", "workspace_proxy",
 				},
 			}, got)
 		}},

@@ -302,6 +302,31 @@ spec:
                     maxLength: 36
                     pattern: ^[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*$
                     type: string
+                  organizationRef:
+                    description: OrganizationRef names an Organization.
+                    properties:
+                      name:
+                        description: Name of the object.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  organizationSelector:
+                    description: OrganizationSelector picks an Organization.
+                    properties:
+                      matchControllerRef:
+                        description: MatchControllerRef set to true picks among the
+                          resources of the same composite.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels are labels that it has.
+                        maxProperties: 16
+                        type: object
+                    type: object
                   promotion:
                     description: 'Promotion set to Manual leaves a new version inactive
                       until approvedVersion names it. Default: Automatic.'

@@ -1,0 +1,158 @@
+package templateacl_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/coder/coder/v2/codersdk"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"github.com/google/uuid"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder/codertest"
+	ct "github.com/coderplane/coderplane/internal/controller/controllertest"
+	"github.com/coderplane/coderplane/internal/controller/reconciler"
+	"github.com/coderplane/coderplane/internal/controller/template"
+	"github.com/coderplane/coderplane/internal/controller/templateacl"
+)
+
+func newEnv(t testing.TB) *ct.Env {
+	e := ct.New(t, templateacl.Kind, template.Kind)
+	e.Fake.SeedLicense()
+	e.Fake.SeedUser("ada", codersdk.LoginTypeOIDC)
+	e.Fake.SeedSyncedGroup("devs")
+	return e
+}
+
+func starter(e *ct.Env) uuid.UUID {
+	tpl := ct.Template("starter")
+	e.Ready(tpl)
+	return uuid.MustParse(tpl.Status.AtProvider.ID)
+}
+
+// restricted is for the group devs, and for ada as its administrator.
+func restricted() *v1alpha1.TemplateACL {
+	cr := ct.TemplateACL("starter")
+	cr.Spec.ForProvider.Users = &[]v1alpha1.UserGrant{{Member: v1alpha1.Member{User: "ada"}, Role: "admin"}}
+	cr.Spec.ForProvider.Groups = &[]v1alpha1.GroupGrant{{Group: "devs", Role: "use"}}
+	return cr
+}
+
+func has(want string) func(*ct.Env) {
+	return func(e *ct.Env) {
+		e.Helper()
+		tpl := ct.Get(e.Admin.TemplateByName(e.Context(), e.OrganizationID(""), "starter"))(e)
+		acl := ct.Get(e.Admin.TemplateACL(e.Context(), tpl.ID))(e)
+		var got []string
+		for _, u := range acl.Users {
+			got = append(got, u.Username+":"+string(u.Role))
+		}
+		for _, g := range acl.Groups {
+			got = append(got, g.Name+":"+string(g.Role))
+		}
+		e.Equal("the access list", want, strings.Join(slices.Sorted(slices.Values(got)), " "))
+	}
+}
+
+func TestFaults(t *testing.T) {
+	ct.Matrix(t, newEnv, map[string]ct.Scenario{
+		"Restrict": {
+			Arrange: func(e *ct.Env) reconciler.Managed { starter(e); return e.Apply(restricted()) },
+			Assert:  has("ada:admin devs:use"),
+		},
+		"Delete": {
+			Arrange: func(e *ct.Env) reconciler.Managed {
+				starter(e)
+				cr := restricted()
+				e.Ready(cr)
+				e.Delete(cr)
+				return cr
+			},
+			Want:   ct.Gone,
+			Assert: has("ada:admin devs:use"),
+		},
+	})
+}
+
+func TestTemplateACL(t *testing.T) {
+	ct.Run(t, newEnv, map[string]ct.Story{
+		"NotEntitled": {Reason: "Without a licence it only says so.", Run: func(e *ct.Env) {
+			e.ExpectNeedsLicense(restricted(), "template_rbac")
+		}},
+		"Absent": {Reason: "An absent list is left alone, and an empty one is emptied.", Run: func(e *ct.Env) {
+			starter(e)
+			cr := restricted()
+			cr.Spec.ForProvider.Groups = nil
+			e.ExpectRest(e.Apply(cr))
+			has("Everyone:use ada:admin")(e)
+			cr.Spec.ForProvider.Users, cr.Spec.ForProvider.Groups = nil, &[]v1alpha1.GroupGrant{}
+			e.ExpectRest(e.Apply(cr))
+			has("ada:admin")(e)
+		}},
+		"Hidden": {Reason: "An untested template stays hidden, and its one grant is then undone.", Run: func(e *ct.Env) {
+			tpl, cr := ct.Template("starter"), restricted()
+			spec := &cr.Spec.ForProvider
+			spec.Template, spec.TemplateRef, spec.AdoptExisting = "", &v1alpha1.Reference{Name: "starter"}, true
+			e.ExpectQuiet(e.Apply(cr), v1alpha1.ReasonInputMissing, "templateRef")
+			tpl.Spec.ForProvider.Test = &v1alpha1.TemplateTest{Timeout: "10s"}
+			tpl.Spec.ForProvider.Files["main.tf"] = ct.MainTF + codertest.FailsBuild
+			e.Expect(e.Apply(tpl), v1alpha1.ReasonTestFailed)
+			e.ExpectQuiet(cr, v1alpha1.ReasonTesting, "hidden")
+			has("")(e)
+			cr.Spec.ForProvider.AdoptExisting = false
+			tpl.Spec.ForProvider.Files["main.tf"] = ct.MainTF
+			e.Ready(tpl)
+			e.ExpectRest(e.Apply(cr))
+			e.ExpectRest(tpl)
+			has("ada:admin devs:use")(e)
+		}},
+		"Taken": {Reason: "Someone else's list can be observed, and is taken only by import.", Run: func(e *ct.Env) {
+			id, cr := starter(e), restricted()
+			e.Must(e.Admin.UpdateTemplateACL(e.Context(), id, codersdk.UpdateTemplateACL{
+				GroupPerms: map[string]codersdk.TemplateRole{e.OrganizationID("").String(): codersdk.TemplateRoleAdmin},
+			}))
+			cr.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve)
+			e.ExpectQuiet(e.Apply(cr), v1alpha1.ReasonUpdating)
+			e.Equal("groups", []v1alpha1.ObservedGrant{{Name: "Everyone", Role: "admin"}}, cr.Status.AtProvider.Groups)
+			cr.Spec.ManagedResourceSpec = ct.Spec()
+			e.ExpectQuiet(e.Apply(cr), v1alpha1.ReasonNameTaken, "adoptExisting")
+			has("Everyone:admin")(e)
+			cr.Spec.ForProvider.Template = ""
+			e.ExpectRest(e.Apply(ct.Imported(cr, id.String())))
+			has("ada:admin devs:use")(e)
+		}},
+		"Rivals": {Reason: "A second resource waits until the first has gone.", Run: func(e *ct.Env) {
+			starter(e)
+			first, second := restricted(), ct.TemplateACL("starter")
+			second.Name, second.Spec.ForProvider.AdoptExisting = "another", true
+			second.Spec.ForProvider.Users = &[]v1alpha1.UserGrant{}
+			e.Ready(first)
+			e.ExpectQuiet(e.Apply(second), v1alpha1.ReasonNameTaken, "TemplateACL \"starter\"")
+			has("ada:admin devs:use")(e)
+			e.Delete(first)
+			e.Expect(first, ct.Gone)
+			e.ExpectRest(second)
+			has("devs:use")(e)
+		}},
+		"Suspended": {Reason: "Coder doesn't list a suspended user, which is no reason to write.", Run: func(e *ct.Env) {
+			starter(e)
+			cr := restricted()
+			ct.Get(e.Admin.UpdateUserStatus(e.Context(), "ada", codersdk.UserStatusSuspended))(e)
+			e.ExpectRest(e.Apply(cr))
+			ct.Get(e.Admin.UpdateUserStatus(e.Context(), "ada", codersdk.UserStatusActive))(e)
+			e.ExpectRest(cr)
+			has("ada:admin devs:use")(e)
+		}},
+		"Missing": {Reason: "A group that doesn't exist keeps no template open.", Run: func(e *ct.Env) {
+			cr := restricted()
+			(*cr.Spec.ForProvider.Groups)[0].Group = "typo"
+			e.ExpectQuiet(e.Apply(cr), v1alpha1.ReasonInputMissing, "no template")
+			starter(e)
+			e.ExpectQuiet(cr, v1alpha1.ReasonInputMissing, "typo")
+			has("ada:admin")(e)
+			cr.Spec.ForProvider.Groups = &[]v1alpha1.GroupGrant{{Group: "devs", Role: "use"}, {Group: "devs", Role: "admin"}}
+			e.ExpectQuiet(e.Apply(cr), v1alpha1.ReasonInvalid, "twice")
+		}},
+	})
+}
