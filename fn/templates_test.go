@@ -47,6 +47,15 @@ func TestTemplates(t *testing.T) {
 				after(heal(t1)).expect(facts{"Ready": "true", "kstatus": "Current"}),
 			},
 		},
+		"OrganizationRef": {
+			reason: "Templates of one name in two organizations should be two resources, each with its reference.",
+			spec: "{" + oneAdmin + ", templates: [{name: t, " + fromGit + ", organizationSelector: {matchLabels: {a: b}}}, " +
+				"{name: t, " + fromGit + ", organizationRef: {name: acme}}]}",
+			steps: []step{after(heal(t1)).expect(facts{
+				"Ready": "true", t1 + " spec.forProvider.organizationSelector.matchLabels.a": "b",
+				"Template/coder.acme--t spec.forProvider.organizationRef.name": "acme",
+			})},
+		},
 		"Edit": {
 			reason: "An edit should be Ready once its test has an outcome.",
 			spec:   withTemplate(rolledOut),

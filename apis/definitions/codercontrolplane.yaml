@@ -4165,6 +4165,9 @@ spec:
                   - message: set exactly one of files, configMapRef, git and oci
                     rule: '[has(self.files), has(self.configMapRef), has(self.git),
                       has(self.oci)].exists_one(x, x)'
+                  - message: set only one of organization, organizationRef and organizationSelector
+                    rule: '[has(self.organization), has(self.organizationRef), has(self.organizationSelector)].filter(x,
+                      x).size() <= 1'
                   - message: 'rollout needs test, which rehearses each update: add
                       test: {}'
                     rule: '!has(self.rollout) || !has(self.rollout.strategy) || self.rollout.strategy

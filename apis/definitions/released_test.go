@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -24,10 +25,18 @@ const releasedFile = "testdata/released.json.gz"
 var harmless = []string{
 	"CoderControlPlane/v1alpha1.spec.templates[]" + rolloutNeedsTest,
 	"CoderControlPlane/v1alpha1.spec.templates[]" + oneSource,
+	"CoderControlPlane/v1alpha1.spec.templates[]" + oneOrganization,
+	"License/v1alpha1.spec: has the new rule has(self.forProvider.secretRef)" + orObserves,
+	"ProvisionerKey/v1alpha1.spec.forProvider" + oneOrganization,
+	"ProvisionerKey/v1alpha1.spec: has the new rule has(self.writeConnectionSecretToRef)" + orObserves,
+	"ProxyRegistration/v1alpha1.spec: has the new rule has(self.writeConnectionSecretToRef)" + orObserves,
 	"Template/v1alpha1.spec.forProvider" + rolloutNeedsTest,
-	"Template/v1alpha1.spec.forProvider" + oneSource,
+	"Template/v1alpha1.spec.forProvider" + oneOrganization,
+	"Template/v1alpha1.spec" + strings.ReplaceAll(oneSource, "self.", "self.forProvider.") + orObserves,
+	"User/v1alpha1.spec: has the new rule has(self.forProvider.email)" + orObserves,
 	"XCoderControlPlane/v1alpha1.spec.templates[]" + rolloutNeedsTest,
 	"XCoderControlPlane/v1alpha1.spec.templates[]" + oneSource,
+	"XCoderControlPlane/v1alpha1.spec.templates[]" + oneOrganization,
 }
 
 const (
@@ -37,6 +46,11 @@ const (
 	// It is the released rule on files and configMapRef, widened by two new fields.
 	oneSource = ": has the new rule " +
 		"[has(self.files), has(self.configMapRef), has(self.git), has(self.oci)].exists_one(x, x)"
+	// Only the new fields organizationRef and organizationSelector can break it.
+	oneOrganization = ": has the new rule " +
+		"[has(self.organization), has(self.organizationRef), has(self.organizationSelector)].filter(x, x).size() <= 1"
+	// What comes before it was required without exception.
+	orObserves = " || has(self.managementPolicies) && self.managementPolicies == ['Observe']"
 )
 
 // TestReleasedFields keeps what users have stored valid: no schema accepts less than its released form did.

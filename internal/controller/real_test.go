@@ -35,6 +35,7 @@ func TestReal(t *testing.T) {
 		"Variables":           realVariables,
 		"Settings":            realSettings,
 		"Rehearsal":           realRehearsal,
+		"Existing":            realExisting,
 		"Push":                realPush,
 		"Organizations":       realOrganizations,
 		"LicensedRoutes":      realLicensedRoutes,

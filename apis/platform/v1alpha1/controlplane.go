@@ -54,6 +54,7 @@ type CoderControlPlaneSpec struct {
 
 	// Templates are imported into Coder. They need bootstrap. One removed from the list stays in Coder.
 	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:XValidation:rule="[has(self.files), has(self.configMapRef), has(self.git), has(self.oci)].exists_one(x, x)",message="set exactly one of files, configMapRef, git and oci"
 	// +listType=atomic
 	Templates []providerv1.TemplateParameters `json:"templates,omitempty"`
 

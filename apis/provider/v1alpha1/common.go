@@ -38,6 +38,7 @@ const (
 	KeyCABundle       = "ca.crt"
 	KeyProvisionerKey = "key"
 	KeyValue          = "value"
+	KeyURL            = "url"
 )
 
 // A Reference names an object in the resource's own namespace.

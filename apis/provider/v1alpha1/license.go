@@ -29,8 +29,9 @@ type License struct {
 
 // LicenseParameters say where the licence is.
 type LicenseParameters struct {
-	// SecretRef holds the licence, a JWT. Default key: license.
-	SecretRef SecretKeyReference `json:"secretRef"`
+	// SecretRef holds the licence, a JWT. Default key: license. It is required unless managementPolicies is [Observe].
+	// +optional
+	SecretRef SecretKeyReference `json:"secretRef,omitzero"`
 }
 
 // LicenseObservation describes an uploaded licence.
@@ -52,6 +53,7 @@ type LicenseObservation struct {
 }
 
 // LicenseSpec is the desired state.
+// +kubebuilder:validation:XValidation:rule="has(self.forProvider.secretRef) || has(self.managementPolicies) && self.managementPolicies == ['Observe']",message="forProvider.secretRef is required, unless managementPolicies is [Observe]"
 type LicenseSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

@@ -7,7 +7,8 @@ import (
 
 // An OperatorAccess keeps a working owner's token in a Secret. On a fresh Coder it creates the
 // first user, which only automation uses. It takes the URL and CA bundle from its ProviderConfig,
-// and not the token. Deleting it deletes neither the user nor the Secret.
+// and not the token. Deleting it deletes neither the user nor the Secret. The connection Secret
+// gets the keys token, url and username.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:scope=Namespaced,categories={crossplane,managed,coder}

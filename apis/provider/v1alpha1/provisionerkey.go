@@ -29,6 +29,7 @@ type ProvisionerKey struct {
 
 // ProvisionerKeyParameters describe a provisioner key. Coder can't edit a key, so a change of name,
 // organization or tags replaces it.
+// +kubebuilder:validation:XValidation:rule="[has(self.organization), has(self.organizationRef), has(self.organizationSelector)].filter(x, x).size() <= 1",message="set only one of organization, organizationRef and organizationSelector"
 type ProvisionerKeyParameters struct {
 	// Name in Coder, which stores it in lower case.
 	// +kubebuilder:validation:MaxLength=64
@@ -59,13 +60,25 @@ type ProvisionerKeyObservation struct {
 	// ID in Coder. It changes when the key is replaced.
 	ID string `json:"id,omitempty"`
 
+	// Observed describes the key while managementPolicies is [Observe].
+	Observed *ObservedProvisionerKey `json:"observed,omitempty"`
+
 	// Daemons are the provisioners that Coder has seen with this key in the last three minutes, by name, sorted.
 	// +optional
 	Daemons []string `json:"daemons,omitzero"`
 }
 
+// An ObservedProvisionerKey has what the spec of a managed key would tell.
+type ObservedProvisionerKey struct {
+	// Name in Coder.
+	Name string `json:"name"`
+
+	// Tags of the provisioners that use this key.
+	Tags map[string]string `json:"tags,omitempty"`
+}
+
 // ProvisionerKeySpec is the desired state.
-// +kubebuilder:validation:XValidation:rule="has(self.writeConnectionSecretToRef)",message="writeConnectionSecretToRef is required: Coder shows a key only once"
+// +kubebuilder:validation:XValidation:rule="has(self.writeConnectionSecretToRef) || has(self.managementPolicies) && self.managementPolicies == ['Observe']",message="writeConnectionSecretToRef is required: Coder shows a key only once"
 type ProvisionerKeySpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

@@ -68,6 +68,9 @@ type ProxyRegistrationObservation struct {
 	// ID in Coder.
 	ID string `json:"id,omitempty"`
 
+	// Observed describes the proxy while managementPolicies is [Observe].
+	Observed *ObservedProxy `json:"observed,omitempty"`
+
 	// Health is ok, unreachable, unhealthy, unregistered or unknown.
 	Health string `json:"health,omitempty"`
 
@@ -81,8 +84,17 @@ type ProxyRegistrationObservation struct {
 	TokenFingerprint string `json:"tokenFingerprint,omitempty"`
 }
 
+// An ObservedProxy has what the spec of a managed proxy would tell.
+type ObservedProxy struct {
+	// Name in Coder.
+	Name string `json:"name"`
+
+	// DisplayName is what people see.
+	DisplayName string `json:"displayName,omitempty"`
+}
+
 // ProxyRegistrationSpec is the desired state.
-// +kubebuilder:validation:XValidation:rule="has(self.writeConnectionSecretToRef)",message="writeConnectionSecretToRef is required: Coder shows a token only once"
+// +kubebuilder:validation:XValidation:rule="has(self.writeConnectionSecretToRef) || has(self.managementPolicies) && self.managementPolicies == ['Observe']",message="writeConnectionSecretToRef is required: Coder shows a token only once"
 type ProxyRegistrationSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

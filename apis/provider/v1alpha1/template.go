@@ -38,7 +38,7 @@ const (
 )
 
 // TemplateParameters describe a template.
-// +kubebuilder:validation:XValidation:rule="[has(self.files), has(self.configMapRef), has(self.git), has(self.oci)].exists_one(x, x)",message="set exactly one of files, configMapRef, git and oci"
+// +kubebuilder:validation:XValidation:rule="[has(self.organization), has(self.organizationRef), has(self.organizationSelector)].filter(x, x).size() <= 1",message="set only one of organization, organizationRef and organizationSelector"
 // +kubebuilder:validation:XValidation:rule="!has(self.rollout) || !has(self.rollout.strategy) || self.rollout.strategy == 'None' || has(self.test)",message="rollout needs test, which rehearses each update: add test: {}"
 type TemplateParameters struct {
 	// Name in Coder: letters and digits, with single hyphens between them.
@@ -230,6 +230,7 @@ type TemplateVariable struct {
 }
 
 // TemplateSpec is the desired state.
+// +kubebuilder:validation:XValidation:rule="[has(self.forProvider.files), has(self.forProvider.configMapRef), has(self.forProvider.git), has(self.forProvider.oci)].exists_one(x, x) || has(self.managementPolicies) && self.managementPolicies == ['Observe']",message="set exactly one of files, configMapRef, git and oci in forProvider"
 type TemplateSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

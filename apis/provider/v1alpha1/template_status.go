@@ -13,6 +13,9 @@ type TemplateObservation struct {
 	// ID in Coder.
 	ID string `json:"id,omitempty"`
 
+	// Observed describes the template while managementPolicies is [Observe]. The active version is then anyone's.
+	Observed *ObservedTemplate `json:"observed,omitempty"`
+
 	// ActiveVersionID is the version of this resource that was last seen active. It is set from the
 	// first successful import on, also while a later edit fails. A first version that is to be tested
 	// counts once it has passed.
@@ -49,6 +52,24 @@ type TemplateObservation struct {
 
 	// FailedUpdate is the update of a workspace that halts the rollout.
 	FailedUpdate *FailedUpdate `json:"failedUpdate,omitempty"`
+}
+
+// An ObservedTemplate has what the spec of a managed template would tell.
+type ObservedTemplate struct {
+	// Name in Coder.
+	Name string `json:"name"`
+
+	// Organization is the name of the one that it is in.
+	Organization string `json:"organization,omitempty"`
+
+	// DisplayName is what people see.
+	DisplayName string `json:"displayName,omitempty"`
+
+	// Description of the template.
+	Description string `json:"description,omitempty"`
+
+	// Deprecated is true if it takes no new workspaces.
+	Deprecated bool `json:"deprecated,omitempty"`
 }
 
 // A SourceObservation describes what was read from a Git repository or a registry.

@@ -5,7 +5,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// A User is an account in Coder. One that someone else made is left alone, unless adoptExisting is set.
+// A User is an account in Coder. One that someone else made is left alone, unless adoptExisting is set or the
+// external name has its ID. The connection Secret gets the keys username, email, url and, if it is known, password.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:scope=Namespaced,categories={crossplane,managed,coder}
@@ -41,10 +42,11 @@ type UserParameters struct {
 	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*$`
 	Username string `json:"username"`
 
-	// Email address. Coder can't change it once the account exists.
+	// Email address. Coder can't change it once the account exists. It is required unless managementPolicies is [Observe].
 	// +kubebuilder:validation:MaxLength=254
 	// +kubebuilder:validation:Pattern=`^[^@\s]+@[^@\s]+$`
-	Email string `json:"email"`
+	// +optional
+	Email string `json:"email,omitempty"`
 
 	// Name is the person's full name. Absent, it is left to them.
 	// +kubebuilder:validation:MaxLength=128
@@ -95,6 +97,9 @@ type UserObservation struct {
 	// ID in Coder.
 	ID string `json:"id,omitempty"`
 
+	// Observed describes the account while managementPolicies is [Observe].
+	Observed *ObservedUser `json:"observed,omitempty"`
+
 	// Status is active, dormant (not signed in yet, or for long) or suspended.
 	Status string `json:"status,omitempty"`
 
@@ -108,7 +113,20 @@ type UserObservation struct {
 	PasswordSecretName string `json:"passwordSecretName,omitempty"`
 }
 
+// An ObservedUser has what the spec of a managed account would tell.
+type ObservedUser struct {
+	// Username in Coder.
+	Username string `json:"username"`
+
+	// Email address.
+	Email string `json:"email,omitempty"`
+
+	// Name is the person's full name.
+	Name string `json:"name,omitempty"`
+}
+
 // UserSpec is the desired state.
+// +kubebuilder:validation:XValidation:rule="has(self.forProvider.email) || has(self.managementPolicies) && self.managementPolicies == ['Observe']",message="forProvider.email is required, unless managementPolicies is [Observe]"
 type UserSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

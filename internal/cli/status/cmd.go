@@ -23,7 +23,8 @@ func (*Cmd) Help() string {
 	return `Prints the tree of a control plane or its claim, and for anything unwell the cause, the cure, and the pod's
 last error or event. With no name it takes the one in the namespace, or prints a table if there are several. It passes
 over what you may not read. Passwords in URLs are masked, and so are the values of a pod's Secrets if you may read
-those.
+those. Under "Other resources" are those that you applied with the control plane's ProviderConfig. They don't count
+towards Ready.
 
 It exits with 0 whenever it could report, and with 2 on an error. With --watch, 0 means Ready, or Suspended as the spec
 asks, and 1 means that time ran out, the spec is refused, or Crossplane is paused for it.

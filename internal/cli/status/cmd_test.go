@@ -91,6 +91,31 @@ func templates(names ...string) string {
 		"templates: ["+strings.Join(names, ", ")+"]")
 }
 
+func applyOthers(w *world) {
+	const ours = "providerConfigRef: {kind: ProviderConfig, name: 1.coder}"
+	apply := func(kind, name, spec, ready string) {
+		w.add(fmt.Sprintf("{apiVersion: coder.m.crossplane.io/v1alpha1, kind: %s, metadata: {name: %s}, spec: {%s}}", kind, name, spec))
+		w.set(kind, name, "", "Ready="+ready)
+	}
+	w.object("ProviderConfig", "1.coder")
+	apply("User", "ada", ours+", managementPolicies: [Observe]", "True")
+	apply("User", "another-coder", "providerConfigRef: {kind: ProviderConfig, name: other}", "True")
+	apply("User", "cluster-config", "providerConfigRef: {kind: ClusterProviderConfig, name: 1.coder}", "True")
+	apply("Group", "wrapped", ours, "False/NotEntitled: Add a \x1b[2Jlicence.")
+	w.object("Group", "wrapped").SetOwnerReferences([]metav1.OwnerReference{{APIVersion: "example.com/v1", Controller: new(true)}})
+	for i := range 500 {
+		ready := "True"
+		if i%250 == 7 {
+			ready = "False/BuildFailed: Correct the template."
+		}
+		apply("Workspace", fmt.Sprintf("w%03d", i), ours, ready)
+	}
+	for i := range 12 {
+		apply("Token", fmt.Sprintf("t%02d", i), ours, "False/Creating")
+	}
+	w.errs = map[string]error{"Organization": errNoCRD, "RoleSync": errForbidden, "TemplateACL": errDown}
+}
+
 func TestRun(t *testing.T) {
 	type args struct {
 		manifests string
@@ -275,6 +300,9 @@ func TestRun(t *testing.T) {
 		}},
 		"WatchDeleted": {"There is no more to wait for.", args{
 			manifests: simple, cmd: watching, edit: rollOut, steps: []func(*world){func(w *world) { w.objects = nil }},
+		}},
+		"Others": {"What people apply with its ProviderConfig shows, in short, and neither delays nor fails a watch.", args{
+			manifests: doc(plane, "1.coder", "bootstrap: {}"), cmd: watching, edit: applyOthers,
 		}},
 		"WatchSeveral": {"The error names those to choose from.", args{manifests: several, cmd: watching}},
 	}

@@ -7,6 +7,7 @@ import (
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/managed"
@@ -18,7 +19,7 @@ func resources[T any, R managed.Resource[T]](
 	ctx context.Context, r *reader, xr *composite, kind plan.Kind[T], describe func(*T) string,
 ) (parts []Part) {
 	for _, o := range composed(ctx, r, xr, kind) {
-		p := resource(kind, R(o))
+		p := resource(kind.Kind, R(o))
 		if describe != nil {
 			p.Summary = describe(o)
 		}
@@ -27,8 +28,13 @@ func resources[T any, R managed.Resource[T]](
 	return parts
 }
 
-func resource[T any, R managed.Resource[T]](kind plan.Kind[T], mr R) Part {
-	p := Part{Kind: kind.Kind, Name: mr.GetName()}.ready()
+type conditioned interface {
+	metav1.Object
+	GetCondition(xpv2.ConditionType) xpv2.Condition
+}
+
+func resource(kind string, mr conditioned) Part {
+	p := Part{Kind: kind, Name: mr.GetName()}.ready()
 	ready, synced := mr.GetCondition(xpv2.TypeReady), mr.GetCondition(xpv2.TypeSynced)
 	switch {
 	case mr.GetDeletionTimestamp() != nil:

@@ -62,6 +62,7 @@ type Part struct {
 const (
 	stateReady       = "Ready"
 	stateNotReady    = "NotReady"
+	stateUnknown     = "Unknown"
 	stateWaiting     = "Waiting"
 	stateTerminating = "Terminating"
 )

@@ -21,7 +21,7 @@ var longRevision = regexp.MustCompile(`([0-9a-f]{12})[0-9a-f]+$`)
 // templates returns each with its source, its candidate, its workspaces and its rollout, as far as it has them.
 func (r *reader) templates(ctx context.Context, xr *composite) (parts []Part) {
 	for _, t := range composed(ctx, r, xr, managed.Templates) {
-		p, spec, at := resource(managed.Templates, t), t.Spec.ForProvider, t.Status.AtProvider
+		p, spec, at := resource(provider.KindTemplate, t), t.Spec.ForProvider, t.Status.AtProvider
 		p.Summary = phrase(cmp.Or(spec.DisplayName, spec.Name), labelled("active version", at.ActiveVersion))
 		if at.Untested {
 			p.Summary = phrase(p.Summary, "untested")

@@ -44,6 +44,7 @@ func (r *reader) tree(ctx context.Context, xr *composite) Report {
 		add("Administrators", resources(ctx, r, xr, managed.Users, describeUser))
 		add("Licence", resources(ctx, r, xr, managed.Licenses, describeLicense), platform.TypeLicensed)
 		add("Templates", r.templates(ctx, xr))
+		add("Other resources", r.others(ctx, xr))
 	}
 	safe(report.Parts)
 	return report

@@ -63,12 +63,17 @@ func validateSignOn(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
 	}
 }
 
-// templateID tells templates apart as Coder does. Neither name can hold a double hyphen.
+// templateID tells templates apart as Coder does. A template's name can't hold a double hyphen. A selector doesn't
+// count, so that editing it keeps the resource.
 func templateID(t provider.TemplateParameters) string {
-	if t.Organization == "" {
+	organization := t.Organization
+	if t.OrganizationRef != nil {
+		organization = t.OrganizationRef.Name
+	}
+	if organization == "" {
 		return strings.ToLower(t.Name)
 	}
-	return strings.ToLower(t.Organization + "--" + t.Name)
+	return strings.ToLower(organization + "--" + t.Name)
 }
 
 // unique is a set of names whose case doesn't count.

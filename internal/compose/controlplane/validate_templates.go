@@ -27,9 +27,23 @@ func validateTemplates(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
 		field := check.Item("spec.templates", i)
 		c.CoderName(field+".name", t.Name)
 		c.That(ids.add(templateID(t)), field+".name", "%q appears twice: give each template its own", t.Name)
+		validateOrganization(c, field, t)
 		validateSource(c, field, t)
 		validateRelease(c, field, t)
 		validateSettings(c, field, t.TemplateSettings)
+	}
+}
+
+func validateOrganization(c *check.Checker, field string, t provider.TemplateParameters) {
+	c.That(check.Count(t.Organization != "", t.OrganizationRef != nil, t.OrganizationSelector != nil) <= 1, field,
+		"set only one of organization, organizationRef and organizationSelector")
+	if ref := t.OrganizationRef; ref != nil {
+		c.Name(field+".organizationRef.name", v1alpha1.ObjectName(ref.Name))
+	}
+	if s := t.OrganizationSelector; s != nil {
+		c.Labels(field+".organizationSelector.matchLabels", s.MatchLabels)
+		c.That(s.MatchControllerRef == nil || !*s.MatchControllerRef, field+".organizationSelector.matchControllerRef",
+			"can match nothing, since a control plane makes no Organization: use matchLabels alone")
 	}
 }
 

@@ -34,7 +34,7 @@ type external struct {
 	jwt      string
 	want     terms
 	uploaded bool     // Coder has the wanted licence, from us or from anyone.
-	ours     []string // The IDs of the licences in Coder that this resource uploaded.
+	ours     []string // The IDs of the licences in Coder that this resource uploaded or imported.
 	remove   []int32  // Coder's numbers for those of them that are due to go.
 }
 
@@ -42,6 +42,9 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.License) (o managed.
 	all, err := e.Coder.Licenses(ctx)
 	if err != nil {
 		return o, reconciler.Wrap(err, "list the licences")
+	}
+	if e.OnlyObserves() && (e.ExternalName() != "" || e.spec.SecretRef.Name == "") {
+		return e.look(ctx, all)
 	}
 	if !e.Deleting() {
 		if e.jwt, err = e.Input(ctx, e.spec.SecretRef, v1alpha1.KeyLicense); err != nil {
@@ -51,6 +54,19 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.License) (o managed.
 			return o, reconciler.Problemf(v1alpha1.ReasonInvalid, msgNotALicense, e.spec.SecretRef.Name)
 		}
 	}
+	e.sort(all)
+	if !e.uploaded {
+		return managed.ExternalObservation{ResourceExists: len(e.ours) > 0}, nil
+	}
+	if err := e.report(ctx); err != nil {
+		return o, err
+	}
+	e.MaintenanceDue, e.Waiting = len(e.remove) > 0, e.fault()
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
+}
+
+// sort finds the wanted licence, ours, and those that are due to go.
+func (e *external) sort(all []codersdk.License) {
 	for _, l := range all {
 		t, err := termsOf(l.Claims)
 		if err != nil {
@@ -58,7 +74,7 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.License) (o managed.
 		}
 		wanted := !e.Deleting() && t.id() == e.want.id()
 		e.uploaded = e.uploaded || wanted
-		if !e.Owns(reconciler.Identity{ID: t.id()}) {
+		if !e.Owns(reconciler.Identity{ID: t.id(), Proven: e.imports(l)}) {
 			continue
 		}
 		e.ours = append(e.ours, t.id())
@@ -66,22 +82,22 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.License) (o managed.
 			e.remove = append(e.remove, l.ID)
 		}
 	}
-	if !e.uploaded {
-		return managed.ExternalObservation{ResourceExists: len(e.ours) > 0}, nil
-	}
+}
 
+// imports knows a licence by its UUID. Coder's numbers start again in each database, and could name another.
+func (e *external) imports(l codersdk.License) bool { return l.UUID.String() == e.ExternalName() }
+
+func (e *external) report(ctx context.Context) error {
 	features, licenseErrors, err := e.Coder.Features(ctx)
 	if err != nil {
-		return o, err
+		return err
 	}
 	e.status.ID, e.status.Entitlements, e.status.Errors = e.want.ID, features, licenseErrors
 	e.status.StartsAt, e.status.ExpiresAt = timeOf(e.want.NotBefore), timeOf(e.want.expiry())
-	e.MaintenanceDue = len(e.remove) > 0
 	if e.want.NotBefore != nil {
 		e.RequeueAt = e.want.NotBefore.Time
 	}
-	e.Waiting = e.fault()
-	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
+	return nil
 }
 
 // fault returns why Coder makes no use of the licence that it holds, if so.

@@ -2,6 +2,7 @@ package operatoraccess
 
 const (
 	msgBadTimeout = "The annotation %s must be a duration, such as 15m."
+	msgNoToken    = "Secret %q has no owner's token that works: store one there, under the key token"
 	msgLockedOut  = "the operator has no working token, and Coder has password sign-in disabled: " +
 		"enable it for a moment, or supply an owner's token through credentialsSecretRef"
 	msgOwnerExists = "Coder has an owner already, and Secret %q has no credentials that work: " +

@@ -27,6 +27,7 @@ var Kind = reconciler.Kind{
 	Name:       v1alpha1.KindOperatorAccess,
 	Connector:  reconciler.WithConnector(connect),
 	Bootstraps: true,
+	Publishes:  true,
 }
 
 func connect(s *reconciler.Scope, cr *v1alpha1.OperatorAccess) managed.TypedExternalClient[*v1alpha1.OperatorAccess] {
@@ -44,7 +45,11 @@ type external struct {
 }
 
 func (e *external) Observe(ctx context.Context, _ *v1alpha1.OperatorAccess) (o managed.ExternalObservation, err error) {
-	if e.secret, err = e.RetainedSecret(ctx, e.spec.SecretName); err != nil {
+	read := e.RetainedSecret
+	if e.OnlyObserves() {
+		read = e.Secret // Anyone's will do, since it isn't written.
+	}
+	if e.secret, err = read(ctx, e.spec.SecretName); err != nil {
 		return o, err
 	}
 	// The Secret's lifetime must follow the spec even while Coder is down.
@@ -59,6 +64,9 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.OperatorAccess) (o m
 	}
 	if e.session == nil {
 		e.status.TokenExpiresAt = nil
+		if e.OnlyObserves() {
+			return o, reconciler.Problemf(v1alpha1.ReasonCredentialsRefused, msgNoToken, e.spec.SecretName)
+		}
 		o.ResourceExists, err = e.Coder.HasFirstUser(ctx)
 		return o, reconciler.Wrap(err, "ask whether Coder is set up")
 	}
@@ -82,11 +90,26 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.OperatorAccess) (o m
 		Username: e.session.user.Username, TokenExpiresAt: e.tokens.expiresAt, TokenPrefix: e.prefix(),
 		Version: build.Version, Features: features, LicenseErrors: licenseErrors, AwaitIdle: wait,
 	}
+	// The prefix is the right to revoke, which looking at someone else's Secret doesn't give.
+	if !e.Wrote(e.secret) {
+		e.status.TokenPrefix = ""
+	}
 	e.MaintenanceDue, e.RequeueAt = e.renewalDue() || len(e.tokens.stale) > 0, e.tokens.renewAt
 	if wait != nil && !wait.Done {
 		e.RequeueAt = e.Now.Add(idlePoll)
 	}
-	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, e.publish(ctx)
+}
+
+// publish copies a token that has been seen to work, and so comes before the revocation of the one that it replaces.
+func (e *external) publish(ctx context.Context) error {
+	supplied := cmp.Or(e.spec.CredentialsSecretRef, &v1alpha1.Reference{})
+	return e.Publish(ctx, func(*reconciler.Secret) map[string]string {
+		return map[string]string{
+			v1alpha1.KeyToken: e.session.SessionToken(), v1alpha1.KeyURL: e.Coder.URL.String(),
+			v1alpha1.KeyUsername: e.session.user.Username,
+		}
+	}, e.spec.SecretName, supplied.Name)
 }
 
 // Create makes the first user, with the stored password if there is one.

@@ -5,11 +5,11 @@ import (
 	"context"
 	"maps"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	"github.com/google/uuid"
 
@@ -40,6 +40,9 @@ type external struct {
 }
 
 func (e *external) Observe(ctx context.Context, _ *v1alpha1.ProvisionerKey) (o managed.ExternalObservation, err error) {
+	if e.OnlyObserves() {
+		return e.look(ctx)
+	}
 	secret, err := e.ConnectionSecret(ctx)
 	if err != nil {
 		return o, err
@@ -58,7 +61,7 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.ProvisionerKey) (o m
 	}
 	identify := func(k codersdk.ProvisionerKey) reconciler.Identity {
 		name := within(k.OrganizationID, k.Name)
-		return reconciler.Identity{ID: externalName(k), Name: name, Proven: k.ID == stored, Wanted: e.named(k)}
+		return reconciler.Identity{ID: e.id(k), Name: name, Proven: k.ID == stored, Wanted: e.named(k)}
 	}
 	var taken bool
 	if e.key, taken = reconciler.Find(e.Scope, keys, e.spec.AdoptExisting, identify); taken && !e.spec.AdoptExisting {
@@ -74,6 +77,28 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.ProvisionerKey) (o m
 	if err := e.Record(ctx, externalName(*e.key), true); err != nil {
 		return o, err
 	}
+	e.status.Daemons, err = e.daemons(ctx)
+	return o, err
+}
+
+// look reports anyone's key. Tags that the spec leaves out are no difference.
+func (e *external) look(ctx context.Context) (o managed.ExternalObservation, err error) {
+	if e.org, err = e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences); err != nil {
+		return o, err
+	}
+	keys, err := e.list(ctx)
+	if err != nil {
+		return o, err
+	}
+	e.key = reconciler.Look(e.Scope, keys, func(k codersdk.ProvisionerKey) reconciler.Identity {
+		return reconciler.Identity{ID: e.id(k), Wanted: e.named(k)}
+	})
+	if e.key == nil {
+		*e.status = v1alpha1.ProvisionerKeyObservation{}
+		return o, nil
+	}
+	e.status.ID, e.status.Observed = e.key.ID.String(), &v1alpha1.ObservedProvisionerKey{Name: e.key.Name, Tags: e.key.Tags}
+	o.ResourceExists, o.ResourceUpToDate = true, len(e.spec.Tags) == 0 || maps.Equal(e.key.Tags, e.spec.Tags)
 	e.status.Daemons, err = e.daemons(ctx)
 	return o, err
 }
@@ -98,8 +123,7 @@ func (e *external) daemons(ctx context.Context) ([]string, error) {
 
 // list returns the keys of the organization, and of the one in which our key was last seen.
 func (e *external) list(ctx context.Context) (all []codersdk.ProvisionerKey, err error) {
-	last, _, _ := strings.Cut(meta.GetExternalName(e.Resource), "/")
-	before, _ := uuid.Parse(last)
+	before, _ := uuid.Parse(path.Dir(e.ExternalName()))
 	for _, org := range slices.Compact([]uuid.UUID{e.org, before}) {
 		if org == uuid.Nil {
 			continue
@@ -115,6 +139,14 @@ func (e *external) list(ctx context.Context) (all []codersdk.ProvisionerKey, err
 
 func (e *external) named(k codersdk.ProvisionerKey) bool {
 	return k.OrganizationID == e.org && strings.EqualFold(k.Name, e.spec.Name)
+}
+
+// id returns a key's external name, or Coder's bare ID if the user has given that.
+func (e *external) id(k codersdk.ProvisionerKey) string {
+	if k.ID.String() == e.ExternalName() {
+		return e.ExternalName()
+	}
+	return externalName(k)
 }
 
 func externalName(k codersdk.ProvisionerKey) string { return within(k.OrganizationID, k.ID.String()) }

@@ -50,6 +50,9 @@ type external struct {
 }
 
 func (e *external) Observe(ctx context.Context, _ *registration) (o managed.ExternalObservation, err error) {
+	if e.OnlyObserves() {
+		return e.look(ctx)
+	}
 	if e.secret, err = e.ConnectionSecret(ctx); err != nil {
 		return o, err
 	}
@@ -88,6 +91,21 @@ func (e *external) Observe(ctx context.Context, _ *registration) (o managed.Exte
 	return o, nil
 }
 
+// look reports anyone's proxy. It keeps what the status remembers of a token, for when the policies allow more again.
+func (e *external) look(ctx context.Context) (o managed.ExternalObservation, err error) {
+	if e.proxy, err = e.find(ctx, ""); err != nil {
+		return o, err
+	}
+	if e.proxy == nil {
+		*e.status = v1alpha1.ProxyRegistrationObservation{}
+		return o, nil
+	}
+	e.status.ID, e.status.Health, e.status.URL = e.proxy.ID.String(), string(e.proxy.Status.Status), e.proxy.PathAppURL
+	e.status.Observed = &v1alpha1.ObservedProxy{Name: e.proxy.Name, DisplayName: e.proxy.DisplayName}
+	e.spec.Name = e.proxy.Name // It only serves to find the proxy.
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: !e.drifted()}, nil
+}
+
 func (e *external) report(token string, works bool) {
 	*e.status = v1alpha1.ProxyRegistrationObservation{
 		ID:     e.proxy.ID.String(),
@@ -114,6 +132,9 @@ func (e *external) find(ctx context.Context, token string) (*codersdk.WorkspaceP
 	identify := func(p codersdk.WorkspaceProxy) reconciler.Identity {
 		wanted := strings.EqualFold(p.Name, e.spec.Name)
 		return reconciler.Identity{ID: p.ID.String(), Name: p.Name, Proven: issuedTo(token, p), Wanted: wanted}
+	}
+	if e.OnlyObserves() {
+		return reconciler.Look(e.Scope, all, identify), nil
 	}
 	proxy, taken := reconciler.Find(e.Scope, all, e.spec.AdoptExisting, identify)
 	switch {

@@ -21,6 +21,9 @@ func (c Client) Get(ctx context.Context, key client.ObjectKey, obj client.Object
 	if s == nil {
 		return c.Client.Get(ctx, key, obj, opts...)
 	}
+	if s.bypassesPublisher(obj) {
+		return nil
+	}
 	if s.Resource != nil {
 		s.r.reads.add(client.ObjectKeyFromObject(s.Resource), obj, key)
 	}

@@ -46,7 +46,7 @@ func (s *Scope) leaveMarker(ctx context.Context) error {
 // takeMarker gives a new resource the external name that its predecessor left. The marker goes only once the
 // resource has its finalizer, without which it could vanish and not leave another.
 func (s *Scope) takeMarker(ctx context.Context) error {
-	if !s.r.kind.LeavesMarker || s.Deleting() {
+	if !s.r.kind.LeavesMarker || s.Deleting() || s.OnlyObserves() {
 		return nil
 	}
 	cm, err := s.marker(ctx)

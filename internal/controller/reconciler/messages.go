@@ -16,11 +16,13 @@ const (
 	msgSecretMissing   = "Secret %q doesn't exist: create it, with the key %q"
 	msgKeyMissing      = "Secret %q has nothing under the key %q: store the value there"
 	msgSecretTaken     = "Secret %q is someone else's, and is left alone: delete it, or choose another name"
+	msgSecretInUse     = "writeConnectionSecretToRef names Secret %q, which forProvider names too: choose another name"
 	msgNoSecretRef     = "set writeConnectionSecretToRef: Coder shows this secret only once"
 
 	msgTwoReferences   = "set only one of %s, %[1]sRef and %[1]sSelector"
 	msgNoReferent      = "%s %q doesn't exist: create it in this namespace, or correct %sRef"
 	msgAmbiguous       = "%sSelector matches %d %s resources in this namespace: make it match one"
+	msgInactive        = "the kind %s is inactive: activate it, or set %s to a name in Coder"
 	msgReferentPending = "%s %q is not in Coder yet: see its conditions"
 
 	msgUnreachable  = "Coder at %s is unreachable: %s. Check that it runs, and that the URL is right"

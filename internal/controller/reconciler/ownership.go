@@ -25,16 +25,22 @@ type Identity struct {
 // Owns is the one rule of ownership: an object is ours if it proves that, if we have recorded its ID, or if we were
 // creating one of its name.
 func (s *Scope) Owns(id Identity) bool {
-	recorded := strings.Fields(s.Resource.GetAnnotations()[s.recordKey()])
-	return id.Proven || slices.Contains(recorded, id.ID) || s.WasCreating(id.Name)
+	return id.Proven || s.recorded(id) || s.WasCreating(id.Name)
+}
+
+func (s *Scope) recorded(id Identity) bool {
+	return slices.Contains(strings.Fields(s.Resource.GetAnnotations()[s.recordKey()]), id.ID)
 }
 
 func (s *Scope) recordKey() string { return cmp.Or(s.r.kind.RecordKey, meta.AnnotationKeyExternalName) }
 
-// Find returns the first object that is ours, else the wanted one if adopt is set, else nil. Taken reports that the
-// wanted object is another. A deletion adopts nothing, and wants no name.
+// Find returns the object whose ID is recorded, else the first that is ours, else the wanted one if adopt is set, else
+// nil. Taken reports that the wanted object is another. A deletion adopts nothing, and wants no name.
 func Find[T any](s *Scope, all []T, adopt bool, identify func(T) Identity) (found *T, taken bool) {
-	ours := slices.IndexFunc(all, func(o T) bool { return s.Owns(identify(o)) })
+	ours := slices.IndexFunc(all, func(o T) bool { return s.recorded(identify(o)) })
+	if ours < 0 {
+		ours = slices.IndexFunc(all, func(o T) bool { return s.Owns(identify(o)) })
+	}
 	wanted := slices.IndexFunc(all, func(o T) bool { return identify(o).Wanted && !s.Deleting() })
 	if ours < 0 && adopt {
 		ours = wanted

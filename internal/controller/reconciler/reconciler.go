@@ -38,6 +38,8 @@ type Kind struct {
 	Bootstraps bool
 	// LeavesMarker hands the external name of an abandoned object on to the next resource of the same name.
 	LeavesMarker bool
+	// Publishes is for a kind that writes its connection Secret with Scope.Publish, and not through Crossplane.
+	Publishes bool
 	// CleanUp removes what a resource made for its own use, when it goes and leaves its object in Coder. It is called
 	// until it succeeds, or gives up as a deletion does.
 	CleanUp func(context.Context, *Scope) error

@@ -2,16 +2,27 @@ package reconciler
 
 import (
 	"context"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	kerrors "k8s.io/apimachinery/pkg/api/errors"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 )
+
+const kindOrganization = "Organization"
+
+// referable are the kinds that a reference can name.
+var referable = []string{v1alpha1.KindUser, v1alpha1.KindTemplate, kindOrganization}
 
 // User returns the name or ID of the user that a spec names in one of its three ways, or "" if it names none.
 func (s *Scope) User(ctx context.Context, name string, r v1alpha1.UserReferences) (string, error) {
@@ -38,30 +49,56 @@ func (s *Scope) resolve(
 	case name != "" || (ref != nil && selector != nil):
 		return "", Problemf(v1alpha1.ReasonInvalid, msgTwoReferences, field)
 	}
-	all, err := List(ctx, s.Kube, kind, s.Resource.GetNamespace())
-	if err != nil {
-		return "", err
-	}
-	all = slices.DeleteFunc(all, func(mg Managed) bool {
-		if ref != nil {
-			return mg.GetName() != ref.Name
-		}
-		sibling := !ptr.Deref(selector.MatchControllerRef, false) || meta.HaveSameController(mg, s.Resource)
-		return !sibling || !labels.SelectorFromSet(selector.MatchLabels).Matches(labels.Set(mg.GetLabels()))
-	})
+	all, err := s.referents(ctx, kind, ref, selector)
 	switch {
+	case apimeta.IsNoMatchError(err), kerrors.IsNotFound(err):
+		return "", Problemf(v1alpha1.ReasonInputMissing, msgInactive, kind, field)
+	case err != nil:
+		return "", err
 	case len(all) == 0 && ref != nil:
 		return "", Problemf(v1alpha1.ReasonInputMissing, msgNoReferent, kind, ref.Name, field)
 	case len(all) != 1:
 		return "", Problemf(v1alpha1.ReasonInputMissing, msgAmbiguous, field, len(all), kind)
 	}
-	paved, err := fieldpath.PaveObject(all[0])
-	if err != nil {
-		return "", Wrap(err, "read the "+kind)
-	}
-	id, _ := paved.GetString("status.atProvider.id")
+	id := idOf(all[0])
 	if id == "" {
 		return "", Problemf(v1alpha1.ReasonInputMissing, msgReferentPending, kind, all[0].GetName())
 	}
 	return id, s.Annotate(ctx, map[string]string{remembered: id})
+}
+
+// referents reads the cache, so that many references cost the API server nothing, and tracks what it looked for.
+func (s *Scope) referents(
+	ctx context.Context, kind string, ref *v1alpha1.Reference, selector *v1alpha1.Selector,
+) ([]Managed, error) {
+	wanted := client.ObjectKey{Namespace: s.Resource.GetNamespace()}
+	if ref != nil {
+		wanted.Name = ref.Name
+	}
+	s.r.reads.add(client.ObjectKeyFromObject(s.Resource), Object(s.Kube.Scheme(), kind), wanted)
+	all, err := List(ctx, s.Kube, kind, wanted.Namespace)
+	return slices.DeleteFunc(all, func(mg Managed) bool {
+		if ref != nil {
+			return mg.GetName() != ref.Name
+		}
+		sibling := !ptr.Deref(selector.MatchControllerRef, false) || meta.HaveSameController(mg, s.Resource)
+		return !sibling || !labels.SelectorFromSet(selector.MatchLabels).Matches(labels.Set(mg.GetLabels()))
+	}), err
+}
+
+// idOf returns the ID in Coder that a resource shows, or "".
+func idOf(obj client.Object) string {
+	paved, err := fieldpath.PaveObject(obj)
+	if err != nil {
+		return ""
+	}
+	id, _ := paved.GetString("status.atProvider.id")
+	return id
+}
+
+// referentChanged ignores all that no reference reads. A template's status changes often, and hundreds may name it.
+func referentChanged(e event.UpdateEvent) bool {
+	old, now := e.ObjectOld, e.ObjectNew
+	return idOf(old) != idOf(now) || !maps.Equal(old.GetLabels(), now.GetLabels()) ||
+		!reflect.DeepEqual(old.GetOwnerReferences(), now.GetOwnerReferences())
 }

@@ -18,7 +18,7 @@ type tracker struct {
 
 type read struct {
 	kind reflect.Type
-	key  client.ObjectKey
+	key  client.ObjectKey // With no name, it stands for all in the namespace.
 }
 
 func (t *tracker) forget(reader client.ObjectKey) { t.reads.Delete(reader) }
@@ -33,8 +33,9 @@ func (t *tracker) add(reader client.ObjectKey, kind client.Object, key client.Ob
 func (t *tracker) readersOf(kind client.Object) handler.MapFunc {
 	return func(_ context.Context, obj client.Object) (requests []reconcile.Request) {
 		changed := read{reflect.TypeOf(kind), client.ObjectKeyFromObject(obj)}
+		listed := read{changed.kind, client.ObjectKey{Namespace: obj.GetNamespace()}}
 		for reader, reads := range t.reads.Range {
-			if slices.Contains(reads.([]read), changed) {
+			if slices.Contains(reads.([]read), changed) || slices.Contains(reads.([]read), listed) {
 				requests = append(requests, reconcile.Request{NamespacedName: reader.(client.ObjectKey)})
 			}
 		}

@@ -52,6 +52,13 @@ func (r *Reconciler) Setup(when Gate) error {
 			when(func() error { return c.Watch(ready) }, kind)
 		}
 	}
+	for _, kind := range referable {
+		when(func() error {
+			target := Object(r.mgr.GetScheme(), kind)
+			readers := handler.EnqueueRequestsFromMapFunc(r.reads.readersOf(target))
+			return c.Watch(source.Kind(r.mgr.GetCache(), target, readers, predicate.Funcs{UpdateFunc: referentChanged}))
+		}, kind)
+	}
 	return nil
 }
 

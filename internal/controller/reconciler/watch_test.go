@@ -55,6 +55,7 @@ func TestTracker(t *testing.T) {
 	reads.add(key("team", "a"), &corev1.Secret{}, key("platform", "token"))
 	reads.add(key("team", "a"), &corev1.ConfigMap{}, key("team", "files"))
 	reads.add(key("team", "b"), &corev1.Secret{}, key("platform", "token"))
+	reads.add(key("team", "b"), &v1alpha1.User{}, key("team", ""))
 	reads.add(key("team", "gone"), &corev1.Secret{}, key("platform", "token"))
 	reads.forget(key("team", "gone"))
 
@@ -70,6 +71,7 @@ func TestTracker(t *testing.T) {
 			key("platform", "token"),
 			[]string{"team/a", "team/b"},
 		},
+		"Listed":         {"A selector reads all of its namespace.", &v1alpha1.User{}, key("team", "any"), []string{"team/b"}},
 		"SecondRead":     {"Each read of a reconcile counts.", &corev1.ConfigMap{}, key("team", "files"), []string{"team/a"}},
 		"OtherKind":      {"A Secret is not the ConfigMap of its name.", &corev1.Secret{}, key("team", "files"), nil},
 		"OtherNamespace": {"Names repeat between namespaces.", &corev1.Secret{}, key("team", "token"), nil},
@@ -88,5 +90,24 @@ func TestTracker(t *testing.T) {
 				t.Errorf("%s\nreadersOf(...): -want, +got:\n%s", tc.reason, diff)
 			}
 		})
+	}
+}
+
+func TestReferentChanged(t *testing.T) {
+	status := func(at v1alpha1.UserObservation) *v1alpha1.User {
+		return &v1alpha1.User{Status: v1alpha1.UserStatus{AtProvider: at}}
+	}
+	for name, tc := range map[string]struct {
+		now  *v1alpha1.User
+		want bool
+	}{
+		"ID":     {status(v1alpha1.UserObservation{ID: "a"}), true},
+		"Labels": {&v1alpha1.User{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"a": "a"}}}, true},
+		"Owner":  {&v1alpha1.User{ObjectMeta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{UID: "a"}}}}, true},
+		"Other":  {status(v1alpha1.UserObservation{Status: "active"}), false},
+	} {
+		if got := referentChanged(event.UpdateEvent{ObjectOld: &v1alpha1.User{}, ObjectNew: tc.now}); got != tc.want {
+			t.Errorf("%s: referentChanged(...) is %t, want %t", name, got, tc.want)
+		}
 	}
 }

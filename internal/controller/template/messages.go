@@ -23,6 +23,8 @@ const (
 		"start one with those tags, or change provisionerTags"
 	msgNameTaken = "Coder has a template %q that this resource didn't make, which is left alone: " +
 		"choose another name, or set adoptExisting"
+	msgOtherOrganization = "the template with the ID in crossplane.io/external-name is in the organization %q, " +
+		"and Coder can't move it: name that organization, or remove the annotation"
 	msgNotEntitled = "Coder ignores %s without a licence that includes it: add one, or take that out of the spec"
 
 	msgNoCredentials    = "Secret %q doesn't exist: create it, with the credentials for the template's source"

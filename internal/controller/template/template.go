@@ -51,6 +51,9 @@ func (e *external) plan(s step) { e.steps = append(e.steps, s) }
 
 // Observe lets no problem with the spec keep a test workspace running.
 func (e *external) Observe(ctx context.Context, _ *v1alpha1.Template) (o managed.ExternalObservation, err error) {
+	if e.OnlyObserves() {
+		return e.look(ctx)
+	}
 	if stored := e.status.TestWorkspace; stored != nil {
 		if err := e.observeTestWorkspace(ctx, stored.Name); err != nil {
 			return o, err
@@ -79,7 +82,7 @@ func (e *external) observe(ctx context.Context) (o managed.ExternalObservation, 
 	if err := e.prepare(ctx); err != nil || e.org == uuid.Nil {
 		return o, err
 	}
-	if e.template, err = e.find(ctx); err != nil {
+	if e.template, err = e.findManaged(ctx); err != nil {
 		return o, err
 	}
 	if w := e.workspace; w != nil && (e.template == nil || w.TemplateID != e.template.ID) {

@@ -89,7 +89,7 @@ func (e *external) observeVersions(ctx context.Context) (err error) {
 	if err != nil {
 		return reconciler.Wrap(err, "list the versions")
 	}
-	if ours, _ := reconciler.Find(e.Scope, all, e.spec.AdoptExisting, e.identity); ours == nil {
+	if ours, _ := reconciler.Find(e.Scope, all, e.spec.AdoptExisting, e.identity); ours == nil && !e.imported() {
 		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
 	}
 	e.status.ID = e.template.ID.String()

@@ -14,18 +14,38 @@ import (
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
 
-// find returns the account with both the username and the address, or else the one that we knew.
+// find returns the account with the external name, else the one with both the username and the address, else the one
+// that we knew.
 func (e *external) find(ctx context.Context) (*codersdk.User, error) {
 	named, err := coder.Found(e.Coder.User(ctx, e.spec.Username))
-	if err != nil || (named != nil && (e.recorded(*named) || e.hasEmail(*named))) {
+	matches := named != nil && e.hasEmail(*named)
+	if err != nil || (named != nil && e.recorded(*named)) || (matches && e.ExternalName() == "") {
 		return named, reconciler.Wrap(err, "get the user")
 	}
 	known, err := e.known(ctx)
 	if err != nil || known != nil || named == nil {
 		return known, err
 	}
+	if matches {
+		return named, nil
+	}
 	*e.status = v1alpha1.UserObservation{}
 	return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Username)
+}
+
+// look returns the account with the external name or, if there is none, with the username and any address given.
+func (e *external) look(ctx context.Context) (*codersdk.User, error) {
+	named, err := coder.Found(e.Coder.User(ctx, e.spec.Username))
+	switch {
+	case err != nil:
+		return nil, reconciler.Wrap(err, "get the user")
+	case e.ExternalName() != "" && (named == nil || !e.recorded(*named)):
+		return e.known(ctx)
+	case e.ExternalName() == "" && named != nil && e.spec.Email != "" && !e.hasEmail(*named):
+		*e.status = v1alpha1.UserObservation{}
+		return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgOtherPerson, e.spec.Username)
+	}
+	return named, nil
 }
 
 // claim records the account that was found as ours, or refuses it. The generated Secret tells the successor of a
@@ -36,7 +56,7 @@ func (e *external) claim(ctx context.Context, generated *reconciler.Secret) erro
 	// The first release recorded no ID, but Crossplane has noted that it made an account.
 	made := shown && !meta.GetExternalCreateSucceeded(e.Resource).IsZero() ||
 		generated.Annotations[v1alpha1.AnnotationUserID] == id
-	ours := e.Owns(reconciler.Identity{ID: id, Name: e.user.Username, Proven: made && e.externalName() == ""})
+	ours := e.Owns(reconciler.Identity{ID: id, Name: e.user.Username, Proven: made && e.ExternalName() == ""})
 	switch looks := !reconciler.Allows(e.Resource, xpv2.ManagementActionUpdate) && !e.Deleting(); {
 	case looks && (ours || shown):
 		return nil
@@ -49,21 +69,28 @@ func (e *external) claim(ctx context.Context, generated *reconciler.Secret) erro
 			return err
 		}
 		return e.Mark(ctx, generated, v1alpha1.AnnotationUserID, id)
-	case shown && !e.Deleting(): // It was managed before adoptExisting was needed. It still is, but is never deleted.
+	// It was managed before adoptExisting was needed. It still is, but is never deleted.
+	case shown && e.ExternalName() == "" && !e.Deleting():
 		return nil
 	}
 	*e.status = v1alpha1.UserObservation{}
 	return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNotOurs, e.user.Username)
 }
 
-func (e *external) externalName() string { return meta.GetExternalName(e.Resource) }
+// knownID returns the external name, or else the ID in the status, unless we have only looked at that account.
+func (e *external) knownID() string {
+	if e.status.ID == e.Resource.GetAnnotations()[v1alpha1.AnnotationObserved] {
+		return e.ExternalName()
+	}
+	return cmp.Or(e.ExternalName(), e.status.ID)
+}
 
 // known returns the account with the recorded ID, whatever its names are now, or nil.
 //
 // Only the whole list proves it gone. A lookup still finds a deleted account, and calls one missing
 // that Coder failed to read or that the token may not see.
 func (e *external) known(ctx context.Context) (*codersdk.User, error) {
-	if e.status.ID == "" && e.externalName() == "" {
+	if e.knownID() == "" {
 		return nil, nil
 	}
 	me, err := e.Coder.User(ctx, codersdk.Me)
@@ -76,9 +103,7 @@ func (e *external) known(ctx context.Context) (*codersdk.User, error) {
 	return e.search(ctx, "", e.recorded)
 }
 
-func (e *external) recorded(u codersdk.User) bool {
-	return u.ID.String() == cmp.Or(e.status.ID, e.externalName())
-}
+func (e *external) recorded(u codersdk.User) bool { return u.ID.String() == e.knownID() }
 
 // search returns the first account that a query finds and that matches, or nil.
 func (e *external) search(ctx context.Context, query string, match func(codersdk.User) bool) (*codersdk.User, error) {

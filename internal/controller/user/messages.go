@@ -9,7 +9,8 @@ const (
 		"set email to that. Its roles and suspension are still managed"
 	msgNameTaken = "Coder's user %q has another email address, and is left alone: " +
 		"give that address and set adoptExisting, or choose another username"
-	msgNotOurs = "Coder has a user %q that this resource didn't make, which is left alone: " +
+	msgOtherPerson = "Coder's user %q has another email address: correct email, or leave it out"
+	msgNotOurs     = "Coder has a user %q that this resource didn't make, which is left alone: " +
 		"choose another username, or set adoptExisting"
 	msgConflict = "another account in Coder has the address %s or the username %q, and is left alone: " +
 		"give both as that account has them and set adoptExisting, or choose others"

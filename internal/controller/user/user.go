@@ -18,7 +18,7 @@ import (
 )
 
 // Kind is the controller of User.
-var Kind = reconciler.Kind{Name: v1alpha1.KindUser, Connector: reconciler.WithConnector(connect)}
+var Kind = reconciler.Kind{Name: v1alpha1.KindUser, Connector: reconciler.WithConnector(connect), Publishes: true}
 
 func connect(s *reconciler.Scope, cr *v1alpha1.User) managed.TypedExternalClient[*v1alpha1.User] {
 	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
@@ -44,12 +44,22 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.User) (o managed.Ext
 	if err != nil {
 		return o, err
 	}
-	if e.user, err = e.find(ctx); err != nil {
+	find := e.find
+	if e.OnlyObserves() {
+		find = e.look
+	}
+	if e.user, err = find(ctx); err != nil {
 		return o, err
 	}
 	if e.user == nil {
 		*e.status = v1alpha1.UserObservation{}
 		return o, nil
+	}
+	// The claim forgets that the account is new, and so that it has the supplied password.
+	if e.WasCreating(e.user.Username) {
+		if err := e.publish(ctx, generated); err != nil {
+			return o, err
+		}
 	}
 	if err := e.claim(ctx, generated); err != nil {
 		return o, err
@@ -59,11 +69,20 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.User) (o managed.Ext
 	if e.user.LoginType == codersdk.LoginTypePassword {
 		e.status.PasswordSecretName = generated.Name
 	}
-	o.ResourceExists, o.ResourceUpToDate = true, !e.profileDrifted() && !e.rolesDrifted() && !e.suspensionDrifted()
-	if o.ResourceUpToDate && !e.hasEmail(*e.user) {
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: e.compare()}, e.publish(ctx, generated)
+}
+
+// compare reports whether the account is as the spec describes it.
+func (e *external) compare() bool {
+	same := !e.rolesDrifted() && !e.suspensionDrifted()
+	if e.OnlyObserves() {
+		e.status.Observed = &v1alpha1.ObservedUser{Username: e.user.Username, Email: e.user.Email, Name: e.user.Name}
+		return same && cmp.Or(e.name(), e.user.Name) == e.user.Name && (e.spec.Email == "" || e.hasEmail(*e.user))
+	}
+	if same && !e.hasEmail(*e.user) {
 		e.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, msgOtherEmail, e.user.Username, e.user.Email)
 	}
-	return o, nil
+	return same && !e.profileDrifted()
 }
 
 func (e *external) Create(ctx context.Context, cr *v1alpha1.User) (c managed.ExternalCreation, err error) {

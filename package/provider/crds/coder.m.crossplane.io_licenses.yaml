@@ -57,7 +57,7 @@ spec:
                 properties:
                   secretRef:
                     description: 'SecretRef holds the licence, a JWT. Default key:
-                      license.'
+                      license. It is required unless managementPolicies is [Observe].'
                     properties:
                       key:
                         description: Key in the Secret. The field that holds this
@@ -72,8 +72,6 @@ spec:
                     required:
                     - name
                     type: object
-                required:
-                - secretRef
                 type: object
               managementPolicies:
                 default:
@@ -133,6 +131,11 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: forProvider.secretRef is required, unless managementPolicies
+                is [Observe]
+              rule: has(self.forProvider.secretRef) || has(self.managementPolicies)
+                && self.managementPolicies == ['Observe']
           status:
             description: Status is the observed state.
             properties:

@@ -38,7 +38,8 @@ spec:
         description: |-
           An OperatorAccess keeps a working owner's token in a Secret. On a fresh Coder it creates the
           first user, which only automation uses. It takes the URL and CA bundle from its ProviderConfig,
-          and not the token. Deleting it deletes neither the user nor the Secret.
+          and not the token. Deleting it deletes neither the user nor the Secret. The connection Secret
+          gets the keys token, url and username.
         properties:
           apiVersion:
             description: APIVersion defines the versioned schema of this representation

@@ -108,6 +108,10 @@ spec:
                 required:
                 - name
                 type: object
+                x-kubernetes-validations:
+                - message: set only one of organization, organizationRef and organizationSelector
+                  rule: '[has(self.organization), has(self.organizationRef), has(self.organizationSelector)].filter(x,
+                    x).size() <= 1'
               managementPolicies:
                 default:
                 - '*'
@@ -169,7 +173,8 @@ spec:
             x-kubernetes-validations:
             - message: 'writeConnectionSecretToRef is required: Coder shows a key
                 only once'
-              rule: has(self.writeConnectionSecretToRef)
+              rule: has(self.writeConnectionSecretToRef) || has(self.managementPolicies)
+                && self.managementPolicies == ['Observe']
           status:
             description: Status is the observed state.
             properties:
@@ -185,6 +190,21 @@ spec:
                   id:
                     description: ID in Coder. It changes when the key is replaced.
                     type: string
+                  observed:
+                    description: Observed describes the key while managementPolicies
+                      is [Observe].
+                    properties:
+                      name:
+                        description: Name in Coder.
+                        type: string
+                      tags:
+                        additionalProperties:
+                          type: string
+                        description: Tags of the provisioners that use this key.
+                        type: object
+                    required:
+                    - name
+                    type: object
                 type: object
               conditions:
                 description: Conditions of the resource.

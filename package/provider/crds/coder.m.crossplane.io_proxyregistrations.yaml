@@ -151,7 +151,8 @@ spec:
             x-kubernetes-validations:
             - message: 'writeConnectionSecretToRef is required: Coder shows a token
                 only once'
-              rule: has(self.writeConnectionSecretToRef)
+              rule: has(self.writeConnectionSecretToRef) || has(self.managementPolicies)
+                && self.managementPolicies == ['Observe']
           status:
             description: Status is the observed state.
             properties:
@@ -169,6 +170,19 @@ spec:
                   id:
                     description: ID in Coder.
                     type: string
+                  observed:
+                    description: Observed describes the proxy while managementPolicies
+                      is [Observe].
+                    properties:
+                      displayName:
+                        description: DisplayName is what people see.
+                        type: string
+                      name:
+                        description: Name in Coder.
+                        type: string
+                    required:
+                    - name
+                    type: object
                   tokenFingerprint:
                     description: TokenFingerprint changes when the stored token does.
                     type: string

@@ -460,9 +460,9 @@ spec:
                 - name
                 type: object
                 x-kubernetes-validations:
-                - message: set exactly one of files, configMapRef, git and oci
-                  rule: '[has(self.files), has(self.configMapRef), has(self.git),
-                    has(self.oci)].exists_one(x, x)'
+                - message: set only one of organization, organizationRef and organizationSelector
+                  rule: '[has(self.organization), has(self.organizationRef), has(self.organizationSelector)].filter(x,
+                    x).size() <= 1'
                 - message: 'rollout needs test, which rehearses each update: add test:
                     {}'
                   rule: '!has(self.rollout) || !has(self.rollout.strategy) || self.rollout.strategy
@@ -525,6 +525,11 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: set exactly one of files, configMapRef, git and oci in forProvider
+              rule: '[has(self.forProvider.files), has(self.forProvider.configMapRef),
+                has(self.forProvider.git), has(self.forProvider.oci)].exists_one(x,
+                x) || has(self.managementPolicies) && self.managementPolicies == [''Observe'']'
           status:
             description: Status is the observed state.
             properties:
@@ -567,6 +572,29 @@ spec:
                   id:
                     description: ID in Coder.
                     type: string
+                  observed:
+                    description: Observed describes the template while managementPolicies
+                      is [Observe]. The active version is then anyone's.
+                    properties:
+                      deprecated:
+                        description: Deprecated is true if it takes no new workspaces.
+                        type: boolean
+                      description:
+                        description: Description of the template.
+                        type: string
+                      displayName:
+                        description: DisplayName is what people see.
+                        type: string
+                      name:
+                        description: Name in Coder.
+                        type: string
+                      organization:
+                        description: Organization is the name of the one that it is
+                          in.
+                        type: string
+                    required:
+                    - name
+                    type: object
                   pendingVersion:
                     description: PendingVersion is the candidate's name, for approvedVersion.
                     type: string

@@ -35,8 +35,9 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: A User is an account in Coder. One that someone else made is
-          left alone, unless adoptExisting is set.
+        description: |-
+          A User is an account in Coder. One that someone else made is left alone, unless adoptExisting is set or the
+          external name has its ID. The connection Secret gets the keys username, email, url and, if it is known, password.
         properties:
           apiVersion:
             description: APIVersion defines the versioned schema of this representation
@@ -61,7 +62,7 @@ spec:
                     type: boolean
                   email:
                     description: Email address. Coder can't change it once the account
-                      exists.
+                      exists. It is required unless managementPolicies is [Observe].
                     maxLength: 254
                     pattern: ^[^@\s]+@[^@\s]+$
                     type: string
@@ -152,7 +153,6 @@ spec:
                     pattern: ^[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*$
                     type: string
                 required:
-                - email
                 - username
                 type: object
                 x-kubernetes-validations:
@@ -217,6 +217,11 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: forProvider.email is required, unless managementPolicies is
+                [Observe]
+              rule: has(self.forProvider.email) || has(self.managementPolicies) &&
+                self.managementPolicies == ['Observe']
           status:
             description: Status is the observed state.
             properties:
@@ -229,6 +234,22 @@ spec:
                   loginType:
                     description: LoginType is how the person signs in.
                     type: string
+                  observed:
+                    description: Observed describes the account while managementPolicies
+                      is [Observe].
+                    properties:
+                      email:
+                        description: Email address.
+                        type: string
+                      name:
+                        description: Name is the person's full name.
+                        type: string
+                      username:
+                        description: Username in Coder.
+                        type: string
+                    required:
+                    - username
+                    type: object
                   passwordSecretName:
                     description: PasswordSecretName is the generated Secret, if it
                       holds this account's first password.

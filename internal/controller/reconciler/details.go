@@ -1,0 +1,59 @@
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+)
+
+// Publish makes the connection Secret, if the spec names one, hold what details returns for its present content,
+// without the empty values. Reserved are the Secrets that forProvider names.
+//
+// A name that can't be used only sets Waiting, since a mere copy must not hold up a renewal or a revocation.
+func (s *Scope) Publish(ctx context.Context, details func(*Secret) map[string]string, reserved ...string) error {
+	ref := s.Resource.GetWriteConnectionSecretToReference()
+	if ref == nil || s.Deleting() || s.OnlyObserves() {
+		return nil
+	}
+	if slices.Contains(reserved, ref.Name) {
+		s.Waiting = Problemf(v1alpha1.ReasonInvalid, msgSecretInUse, ref.Name)
+		return nil
+	}
+	secret, err := s.ConnectionSecret(ctx)
+	if taken, ok := errors.AsType[*Problem](err); ok {
+		s.Waiting = taken
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	fresh := resource.LocalConnectionSecretFor(s.Resource, v1alpha1.GroupVersion.WithKind(s.r.kind.Name))
+	for key, value := range details(secret) {
+		if value != "" {
+			fresh.Data[key] = []byte(value)
+		}
+	}
+	switch {
+	case !secret.Exists():
+		err = s.Kube.Create(ctx, fresh)
+	case !equality.Semantic.DeepEqual(secret.Data, fresh.Data):
+		secret.Data = fresh.Data
+		err = s.Kube.Update(ctx, &secret.Secret)
+	}
+	return Wrap(err, fmt.Sprintf("write Secret %q", ref.Name))
+}
+
+// bypassesPublisher knows the read of Crossplane's publisher, which can't be replaced. It would make an empty Secret
+// under any policies, and can remove no key. It reads into the Secret that it wants, so with no answer it sees no work.
+func (s *Scope) bypassesPublisher(into client.Object) bool {
+	secret, ok := into.(*corev1.Secret)
+	return ok && secret.Type == resource.SecretTypeConnection && (s.r.kind.Publishes || s.OnlyObserves())
+}
