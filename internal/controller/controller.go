@@ -35,6 +35,7 @@ import (
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 	"github.com/coderplane/coderplane/internal/controller/template"
 	"github.com/coderplane/coderplane/internal/controller/templateacl"
+	"github.com/coderplane/coderplane/internal/controller/token"
 	"github.com/coderplane/coderplane/internal/controller/user"
 )
 
@@ -52,6 +53,7 @@ var Kinds = []reconciler.Kind{
 	idpsync.GroupKind,
 	idpsync.RoleKind,
 	idpsync.OrganizationKind,
+	token.Kind,
 }
 
 var configKinds = []string{v1alpha1.KindProviderConfig, v1alpha1.KindClusterProviderConfig}

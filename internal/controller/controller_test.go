@@ -40,6 +40,7 @@ func TestProvider(t *testing.T) {
 	c.activate("*")
 	examples(c)
 	refusals(c)
+	tokenSchema(c)
 
 	t.Log("Everything converges from one apply, once there is a licence.")
 	operator, license, template := ct.OperatorAccess(), ct.License(), ct.Template("starter")

@@ -38,6 +38,7 @@ func TestReal(t *testing.T) {
 		"Existing":            realExisting,
 		"Push":                realPush,
 		"Organizations":       realOrganizations,
+		"Token":               realToken,
 		"LicensedRoutes":      realLicensedRoutes,
 		"SuppliedCredentials": realSuppliedCredentials,
 	} {

@@ -2,6 +2,7 @@ package codertest
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -9,7 +10,11 @@ import (
 	"github.com/coder/coder/v2/codersdk"
 )
 
-const day = 24 * time.Hour
+const (
+	day = 24 * time.Hour
+	// memberTokenLifetime is Coder's default limit for all but owners, whose limit is in the Settings.
+	memberTokenLifetime = 876600 * time.Hour
+)
 
 type apiKey struct {
 	codersdk.APIKey
@@ -22,7 +27,7 @@ var _ = register(func(s *Server) {
 	s.route("POST /users/logout", s.logout, s.signedIn)
 	s.route("GET /users/{user}/keys/tokens", s.forUser(s.listTokens), s.signedIn)
 	s.route("POST /users/{user}/keys/tokens", s.forUser(s.createToken), s.signedIn)
-	s.route("GET /users/{user}/keys/tokens/tokenconfig", s.tokenConfig, s.signedIn)
+	s.route("GET /users/{user}/keys/tokens/tokenconfig", s.forUser(s.tokenConfig), s.signedIn)
 	s.route("DELETE /users/{user}/keys/{key}", s.deleteToken, s.signedIn)
 })
 
@@ -38,7 +43,11 @@ func (s *Server) signedIn(c *call) reply {
 	if key == nil || key.ExpiresAt.Before(s.settings.Now()) || key.user.Status == codersdk.UserStatusSuspended {
 		return say(http.StatusUnauthorized, "You are signed out or your session has expired.")
 	}
-	c.caller = key.user
+	c.caller, key.LastUsed = key.user, s.settings.Now()
+	end := key.LastUsed.Add(time.Duration(key.LifetimeSeconds) * time.Second)
+	if s.settings.Version == Oldest && end.Sub(key.ExpiresAt) >= time.Hour {
+		key.ExpiresAt = end
+	}
 	return reply{}
 }
 
@@ -79,28 +88,48 @@ func (s *Server) logout(c *call) reply {
 	return say(http.StatusOK, "Logged out!")
 }
 
-func (s *Server) listTokens(_ *call, u *user) reply {
-	return ok(collect(s.apiKeys, func(k *apiKey) (codersdk.APIKey, bool) {
-		return k.APIKey, k.user == u && k.LoginType == codersdk.LoginTypeToken
+func (s *Server) listTokens(c *call, u *user) reply {
+	all := c.URL.Query().Get("include_all") == "true" && c.caller.isOwner()
+	expired := c.URL.Query().Get("include_expired") == "true" || s.settings.Version == Oldest
+	return ok(collect(s.apiKeys, func(k *apiKey) (codersdk.APIKeyWithOwner, bool) {
+		listed := (all || k.user == u) && (expired || k.ExpiresAt.After(s.settings.Now()))
+		return codersdk.APIKeyWithOwner{APIKey: k.APIKey, Username: k.user.Username},
+			listed && k.LoginType == codersdk.LoginTypeToken
 	}))
 }
 
+// createToken stores scopes, which no route enforces.
 func (s *Server) createToken(c *call, u *user) reply {
 	return withBody(func(_ *call, req codersdk.CreateTokenRequest) reply {
+		for _, scope := range req.Scopes {
+			if !slices.Contains(codersdk.PublicAPIKeyScopes, scope) {
+				return badRequest("Failed to create API key.", fmt.Sprintf("invalid or unsupported API key scope: %q", scope))
+			}
+		}
 		name := cmp.Or(req.TokenName, random(8))
 		switch {
-		case req.Lifetime < 0 || req.Lifetime > s.settings.MaxTokenLifetime:
+		case req.Lifetime < 0 || req.Lifetime > s.maxTokenLifetime(u):
 			return invalid("lifetime")
 		case find(s.apiKeys, func(k *apiKey) bool { return k.user == u && k.TokenName == name }) != nil:
 			return say(http.StatusConflict, "A token with that name already exists.")
 		}
 		key := s.addKey(u, codersdk.LoginTypeToken, name, cmp.Or(req.Lifetime, 7*day))
+		if len(req.Scopes) > 0 {
+			key.Scopes = req.Scopes
+		}
 		return created(codersdk.GenerateAPIKeyResponse{Key: key.token})
 	})(c)
 }
 
-func (s *Server) tokenConfig(*call) reply {
-	return ok(codersdk.TokenConfig{MaxTokenLifetime: s.settings.MaxTokenLifetime})
+func (s *Server) maxTokenLifetime(u *user) time.Duration {
+	if u.isOwner() {
+		return s.settings.MaxTokenLifetime
+	}
+	return memberTokenLifetime
+}
+
+func (s *Server) tokenConfig(_ *call, u *user) reply {
+	return ok(codersdk.TokenConfig{MaxTokenLifetime: s.maxTokenLifetime(u)})
 }
 
 func (s *Server) deleteToken(c *call) reply {

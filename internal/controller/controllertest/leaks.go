@@ -15,7 +15,7 @@ import (
 
 var (
 	secretFields = regexp.MustCompile(`"(?:key|proxy_token|session_token|password|license)":\s*"([^"]+)"`)
-	publicKeys   = []string{v1alpha1.KeyUsername, v1alpha1.KeyEmail, v1alpha1.KeyURL, "request"}
+	publicKeys   = []string{v1alpha1.KeyUsername, v1alpha1.KeyEmail, v1alpha1.KeyURL, v1alpha1.KeyCoderURL, "request"}
 )
 
 // A leakCheck gathers each secret that was stored or sent, and all text that people can see.
