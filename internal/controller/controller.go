@@ -37,6 +37,7 @@ import (
 	"github.com/coderplane/coderplane/internal/controller/templateacl"
 	"github.com/coderplane/coderplane/internal/controller/token"
 	"github.com/coderplane/coderplane/internal/controller/user"
+	"github.com/coderplane/coderplane/internal/controller/workspace"
 )
 
 // Kinds are the managed kinds.
@@ -54,6 +55,7 @@ var Kinds = []reconciler.Kind{
 	idpsync.RoleKind,
 	idpsync.OrganizationKind,
 	token.Kind,
+	workspace.Kind,
 }
 
 var configKinds = []string{v1alpha1.KindProviderConfig, v1alpha1.KindClusterProviderConfig}

@@ -36,6 +36,7 @@ func TestReal(t *testing.T) {
 		"Settings":            realSettings,
 		"Rehearsal":           realRehearsal,
 		"Existing":            realExisting,
+		"Workspace":           realWorkspace,
 		"Push":                realPush,
 		"Organizations":       realOrganizations,
 		"Token":               realToken,

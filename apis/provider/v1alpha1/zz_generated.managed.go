@@ -24,6 +24,7 @@ const (
 	KindTemplate              = "Template"
 	KindTemplateACL           = "TemplateACL"
 	KindUser                  = "User"
+	KindWorkspace             = "Workspace"
 )
 
 // AddToScheme registers the provider's kinds.
@@ -43,6 +44,7 @@ func AddToScheme(s *runtime.Scheme) error {
 		&Template{}, &TemplateList{},
 		&TemplateACL{}, &TemplateACLList{},
 		&User{}, &UserList{},
+		&Workspace{}, &WorkspaceList{},
 	)
 	metav1.AddToGroupVersion(s, GroupVersion)
 	return nil
@@ -172,6 +174,15 @@ type UserList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 
 	Items []User `json:"items"`
+}
+
+// WorkspaceList is a list of Workspace objects.
+// +kubebuilder:object:root=true
+type WorkspaceList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Workspace `json:"items"`
 }
 
 // GetCondition returns the condition of a type.
@@ -711,5 +722,50 @@ func (r *User) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference 
 
 // SetWriteConnectionSecretToReference sets that field of the spec.
 func (r *User) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+	r.Spec.WriteConnectionSecretToReference = v
+}
+
+// GetCondition returns the condition of a type.
+func (r *Workspace) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return r.Status.GetCondition(t)
+}
+
+// SetConditions replaces the conditions of the same types.
+func (r *Workspace) SetConditions(c ...xpv2.Condition) {
+	r.Status.SetConditions(c...)
+}
+
+// ManagedStatus returns the status that every managed kind has.
+func (r *Workspace) ManagedStatus() *xpv2.ManagedResourceStatus {
+	return &r.Status.ManagedResourceStatus
+}
+
+// GetManagementPolicies returns that field of the spec.
+func (r *Workspace) GetManagementPolicies() xpv2.ManagementPolicies {
+	return r.Spec.ManagementPolicies
+}
+
+// SetManagementPolicies sets that field of the spec.
+func (r *Workspace) SetManagementPolicies(v xpv2.ManagementPolicies) {
+	r.Spec.ManagementPolicies = v
+}
+
+// GetProviderConfigReference returns that field of the spec.
+func (r *Workspace) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+	return r.Spec.ProviderConfigReference
+}
+
+// SetProviderConfigReference sets that field of the spec.
+func (r *Workspace) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+	r.Spec.ProviderConfigReference = v
+}
+
+// GetWriteConnectionSecretToReference returns that field of the spec.
+func (r *Workspace) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+	return r.Spec.WriteConnectionSecretToReference
+}
+
+// SetWriteConnectionSecretToReference sets that field of the spec.
+func (r *Workspace) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
 	r.Spec.WriteConnectionSecretToReference = v
 }

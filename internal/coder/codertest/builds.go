@@ -24,12 +24,16 @@ const (
 	RequiresParameter = "codertest_parameter"     // A parameter of this name has no default.
 )
 
+// parameters are declared as codertest_mutable.size or codertest_immutable.region. Their default is "default".
+var parameters = regexp.MustCompile(`codertest_(mutable|immutable)\.(\w+)`)
+
 // volumes are the resources that survive a stop, such as codertest_volume.home.
 var volumes = regexp.MustCompile(`codertest_volume\.\w+`)
 
 type build struct {
 	codersdk.WorkspaceBuild
 	version  *version
+	values   []codersdk.WorkspaceBuildParameter
 	agent    *codersdk.WorkspaceAgent
 	log      []codersdk.ProvisionerJobLog
 	agentLog []codersdk.WorkspaceAgentLog
@@ -38,6 +42,8 @@ type build struct {
 var _ = register(func(s *Server) {
 	s.route("POST /workspaces/{workspace}/builds", with(s.workspaceByID, s.postBuild), s.signedIn, owner)
 	s.route("GET /workspacebuilds/{id}/logs", with(s.buildByID, func(_ *call, b *build) reply { return ok(b.log) }),
+		s.signedIn, owner)
+	s.route("GET /workspacebuilds/{id}/parameters", with(s.buildByID, func(_ *call, b *build) reply { return ok(b.values) }),
 		s.signedIn, owner)
 	s.route("PATCH /workspacebuilds/{id}/cancel", with(s.buildByID, s.cancel), s.signedIn, owner)
 	s.route("GET /workspaceagents/{id}/logs", with(s.buildByID, func(_ *call, b *build) reply { return ok(b.agentLog) }),
@@ -59,6 +65,7 @@ func (s *Server) postBuild(c *call, w *workspace) reply {
 		if w.latest().Job.Status.Active() {
 			return say(http.StatusConflict, "A workspace build is already active.")
 		}
+		w.Orphaned = w.Orphaned || req.Orphan
 		v := cmp.Or(s.versionByID(req.TemplateVersionID.String()), w.latest().version)
 		if refusal := s.addBuild(c, w, v, req.Transition, req.RichParameterValues); refusal.status != 0 {
 			return refusal
@@ -79,13 +86,47 @@ func (s *Server) addBuild(
 	case w.Refuses, s.says(v, RequiresParameter) && !w.hasParameter:
 		return badRequest("Unable to validate parameters", "Required parameter not provided")
 	}
-	b := &build{version: v, log: []codersdk.ProvisionerJobLog{}, agentLog: []codersdk.WorkspaceAgentLog{}}
+	values, valid := s.resolve(w, v, values)
+	if !valid {
+		return badRequest("Unable to validate parameters", "Immutable parameter changed")
+	}
+	b := &build{version: v, values: values, log: []codersdk.ProvisionerJobLog{}, agentLog: []codersdk.WorkspaceAgentLog{}}
 	b.ID, b.CreatedAt, b.Transition, b.InitiatorID = uuid.New(), s.settings.Now(), to, c.caller.ID
 	b.WorkspaceID, b.TemplateVersionID, b.TemplateVersionName = w.ID, v.ID, v.Name
 	b.Job = codersdk.ProvisionerJob{ID: uuid.New(), Status: codersdk.ProvisionerJobPending, Tags: v.Job.Tags}
 	b.BuildNumber, b.Reason = int32(len(w.builds)+1), codersdk.BuildReasonInitiator
 	w.builds = append(w.builds, b)
 	return reply{}
+}
+
+// resolve carries values over from the last build. As Coder does, it drops those that the version doesn't declare.
+func (s *Server) resolve(
+	w *workspace, v *version, given []codersdk.WorkspaceBuildParameter,
+) (values []codersdk.WorkspaceBuildParameter, valid bool) {
+	var last []codersdk.WorkspaceBuildParameter
+	if len(w.builds) > 0 {
+		last = w.latest().values
+	}
+	values = []codersdk.WorkspaceBuildParameter{}
+	for _, m := range parameters.FindAllStringSubmatch(string(s.files[v.Job.FileID]), -1) {
+		named := func(p codersdk.WorkspaceBuildParameter) bool { return p.Name == m[2] }
+		all := slices.Concat(given, last, []codersdk.WorkspaceBuildParameter{{Name: m[2], Value: "default"}})
+		value := all[slices.IndexFunc(all, named)]
+		if m[1] == "immutable" && slices.ContainsFunc(last, named) && !slices.Contains(last, value) {
+			return nil, false
+		}
+		values = append(values, value)
+	}
+	return values, true
+}
+
+// Autostop stops a workspace as Coder does when its time is up.
+func (s *Server) Autostop(id uuid.UUID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w := find(s.workspaces(), func(w *workspace) bool { return w.ID == id })
+	s.addBuild(&call{caller: w.owner}, w, w.latest().version, codersdk.WorkspaceTransitionStop, nil)
+	w.latest().Reason = codersdk.BuildReasonAutostop
 }
 
 func (s *Server) cancel(_ *call, b *build) reply {

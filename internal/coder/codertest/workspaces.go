@@ -3,6 +3,7 @@ package codertest
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,7 @@ type Workspace struct {
 	ID             uuid.UUID
 	Volumes, Lost  []string // The addresses of those that it has, and of those that an update destroyed.
 	Fails, Refuses bool     // Its builds fail, or are refused.
+	Orphaned       bool     // A build has asked to leave its resources behind.
 
 	DormantAt, NextStartAt *time.Time
 	LastUsedAt             time.Time
@@ -28,6 +30,8 @@ type workspace struct {
 	owner                 *user
 	template              *template
 	builds                []*build
+	autostart             *string
+	ttl                   *int64
 	hasParameter, deleted bool
 }
 
@@ -52,6 +56,10 @@ func (s *Server) EachWorkspace(prefix string, do func(*Workspace)) {
 var _ = register(func(s *Server) {
 	s.route("GET /workspaces", s.listWorkspaces, s.signedIn, owner)
 	s.route("GET /workspaces/{workspace}", with(s.workspaceByID, s.getWorkspace), s.signedIn, owner)
+	s.route("PUT /workspaces/{workspace}/autostart", with(s.workspaceByID, putAutostart), s.signedIn, owner)
+	s.route("PUT /workspaces/{workspace}/ttl", with(s.workspaceByID, putTTL), s.signedIn, owner)
+	s.route("GET /organizations/{org}/templates/{name}/versions/{version}", with(s.versionByName, s.getVersion),
+		s.signedIn, s.inOrganization, owner)
 	s.route("POST /users/{user}/workspaces", s.forUser(s.createWorkspace), s.signedIn, owner)
 	s.route("GET /users/{user}/workspace/{name}", s.forUser(func(c *call, u *user) reply {
 		return with(func(c *call) *workspace { return s.workspaceNamed(u, c.PathValue("name")) }, s.getWorkspace)(c)
@@ -66,6 +74,50 @@ func (s *Server) workspaceNamed(u *user, name string) *workspace {
 	return find(s.workspaces(), func(w *workspace) bool { return w.owner == u && w.name == name })
 }
 
+func (s *Server) versionByName(c *call) *version {
+	t := s.templateByName(c)
+	return find(s.versions, func(v *version) bool { return t != nil && v.of(t.ID) && v.Name == c.PathValue("version") })
+}
+
+func putAutostart(c *call, w *workspace) reply {
+	return withBody(func(_ *call, req codersdk.UpdateWorkspaceAutostartRequest) reply {
+		return cmp.Or(w.setAutostart(req.Schedule), noContent())
+	})(c)
+}
+
+func putTTL(c *call, w *workspace) reply {
+	return withBody(func(_ *call, req codersdk.UpdateWorkspaceTTLRequest) reply {
+		return cmp.Or(w.setTTL(req.TTLMillis, 0), noContent())
+	})(c)
+}
+
+// weekly is the shape of the schedules that Coder takes.
+var weekly = regexp.MustCompile(`^(CRON_TZ=\S+ )?\S+ \S+ \* \* \S+$`)
+
+func (w *workspace) setAutostart(schedule *string) reply {
+	switch {
+	case schedule == nil || *schedule == "":
+		w.autostart = nil
+	case !weekly.MatchString(*schedule):
+		return invalid("schedule")
+	default:
+		w.autostart = schedule
+	}
+	return reply{}
+}
+
+func (w *workspace) setTTL(millis *int64, fallback int64) reply {
+	switch d := time.Duration(cmp.Or(*cmp.Or(millis, new(int64)), fallback)) * time.Millisecond; {
+	case d == 0:
+		w.ttl = nil
+	case d < time.Minute || d > 30*24*time.Hour:
+		return invalid("ttl_ms")
+	default:
+		w.ttl = new(d.Truncate(time.Minute).Milliseconds())
+	}
+	return reply{}
+}
+
 func (s *Server) createWorkspace(c *call, u *user) reply {
 	return withBody(func(c *call, req codersdk.CreateWorkspaceRequest) reply {
 		v := s.versionByID(req.TemplateVersionID.String())
@@ -73,7 +125,7 @@ func (s *Server) createWorkspace(c *call, u *user) reply {
 		switch {
 		case codersdk.NameValid(req.Name) != nil:
 			return invalid("name")
-		case t == nil:
+		case t == nil, v != nil && req.TemplateID != uuid.Nil:
 			return invalid("template_id")
 		case t.Deprecated:
 			return say(http.StatusBadRequest, "Template has been deprecated, and cannot be used to create a new workspace.")
@@ -81,6 +133,12 @@ func (s *Server) createWorkspace(c *call, u *user) reply {
 			return say(http.StatusConflict, "Workspace already exists.")
 		}
 		w := &workspace{Workspace: Workspace{ID: uuid.New()}, name: req.Name, owner: u, template: t}
+		if refusal := w.setAutostart(req.AutostartSchedule); refusal.status != 0 {
+			return refusal
+		}
+		if refusal := w.setTTL(req.TTLMillis, t.DefaultTTLMillis); refusal.status != 0 {
+			return refusal
+		}
 		v = cmp.Or(v, s.versionByID(t.ActiveVersionID.String()))
 		if refusal := s.addBuild(c, w, v, codersdk.WorkspaceTransitionStart, req.RichParameterValues); refusal.status != 0 {
 			return refusal
@@ -105,7 +163,7 @@ func (s *Server) viewWorkspace(w *workspace) codersdk.Workspace {
 		TemplateID: w.template.ID, TemplateName: w.template.Name, OrganizationID: w.template.OrganizationID,
 		LatestBuild: b.WorkspaceBuild, Outdated: b.version.ID != w.template.ActiveVersionID,
 		TemplateActiveVersionID: w.template.ActiveVersionID, LastUsedAt: w.LastUsedAt,
-		DormantAt: w.DormantAt, NextStartAt: w.NextStartAt,
+		DormantAt: w.DormantAt, NextStartAt: w.NextStartAt, AutostartSchedule: w.autostart, TTLMillis: w.ttl,
 	}
 	out.LatestBuild.Status = codersdk.ConvertWorkspaceStatus(b.Job.Status, b.Transition)
 	if b.agent != nil {

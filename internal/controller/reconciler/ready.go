@@ -105,7 +105,7 @@ func (s *Scope) concluded() bool {
 	}
 	return !slices.Contains([]string{
 		v1alpha1.ReasonImporting, v1alpha1.ReasonTesting, v1alpha1.ReasonRateLimited, v1alpha1.ReasonUnreachable,
-		v1alpha1.ReasonFailed,
+		v1alpha1.ReasonFailed, v1alpha1.ReasonBuilding,
 	}, s.problem.Reason)
 }
 

@@ -120,7 +120,7 @@ func (e *external) rolloutKey() string { return identify(e.active.ID, e.retryTes
 // rehearsal to do next, and why workspaces are left.
 func (e *external) planUpdates(ctx context.Context, room int) (wanted *rehearsal, left *reconciler.Problem, err error) {
 	var held *reconciler.Problem
-	for w, err := range e.Coder.EachWorkspace(ctx, e.matching("outdated:true status:stopped", 0)) {
+	for w, err := range unpinned(ctx, e.Kube, e.Coder.EachWorkspace(ctx, e.matching("outdated:true status:stopped", 0))) {
 		if err != nil {
 			return nil, nil, err
 		}

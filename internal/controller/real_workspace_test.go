@@ -1,0 +1,77 @@
+//go:build realcoder
+
+package controller_test
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder"
+	ct "github.com/coderplane/coderplane/internal/controller/controllertest"
+)
+
+// realWorkspace has no Terraform provider to use, and so neither an agent nor a parameter.
+func realWorkspace(e *ct.Env) {
+	ctx, owner, tpl := e.Context(), ct.User("developer"), ct.Template("for-workspaces")
+	owner.Spec.ForProvider.Roles = nil
+	e.Ready(owner)
+	publish := func(text string) string {
+		tpl.Spec.ForProvider.Files["main.tf"], tpl.Spec.ForProvider.DefaultTTL = ct.MainTF+text, "4h"
+		e.Ready(tpl)
+		return tpl.Status.AtProvider.ActiveVersion
+	}
+	cr := ct.Workspace("dev", "", "for-workspaces")
+	spec, status := &cr.Spec.ForProvider, &cr.Status.AtProvider
+	settle := func() string {
+		for range 480 {
+			reason := e.Settle(cr)
+			if reason != v1alpha1.ReasonBuilding && (reason != v1alpha1.ReasonInUse || status.Status == "failed") {
+				return reason
+			}
+			time.Sleep(250 * time.Millisecond)
+		}
+		return "still building"
+	}
+	expect := func(reason, state string, builds int32, words ...string) {
+		e.Helper()
+		e.Apply(cr)
+		settle()
+		e.Expect(cr, reason, words...)
+		e.Equal("the status and the builds", []any{state, builds}, []any{status.Status, status.BuildNumber})
+	}
+
+	publish("resource \"terraform_data\" \"b\" {\n provisioner \"local-exec\" { command = \"echo no luck; false\" }\n}")
+	spec.UserRef, spec.TTL = &v1alpha1.Reference{Name: owner.Name}, "0h"
+	spec.AutostartSchedule = new("CRON_TZ=Europe/Berlin 30 8 * * 1-5")
+	expect(v1alpha1.ReasonBuildFailed, "failed", 1, "no luck")
+	first := publish("")
+	expect(ct.Available, "running", 2)
+	e.ExpectRest(cr)
+	e.Equal("the schedule", []string{*spec.AutostartSchedule, ""}, []string{status.AutostartSchedule, status.TTL})
+	id := uuid.MustParse(status.ID)
+
+	spec.TemplateVersion, spec.TTL, spec.AutostartSchedule = publish("# edited"), "90m30s", new("")
+	expect(ct.Available, "running", 3)
+	e.Equal("the schedule", []string{"", "1h30m0s"}, []string{status.AutostartSchedule, status.TTL})
+
+	stop := codersdk.CreateWorkspaceBuildRequest{Transition: codersdk.WorkspaceTransitionStop}
+	awaitBuild(e, ct.Get(e.Admin.CreateWorkspaceBuild(ctx, id, stop))(e).ID)
+	spec.TemplateVersion = "none"
+	expect(v1alpha1.ReasonInputMissing, "stopped", 4, "templateVersion")
+	spec.TemplateVersion = first
+	expect(v1alpha1.ReasonStopped, "stopped", 5)
+	e.Equal("the version", first, status.TemplateVersion)
+	spec.Parameters = map[string]string{"size": "large"}
+	expect(v1alpha1.ReasonInvalid, "stopped", 5, "size")
+
+	spec.Parameters, spec.DeletionPolicy = nil, v1alpha1.WorkspaceDelete
+	e.Delete(e.Apply(cr))
+	e.Equal("the resource", ct.Gone, settle())
+	_, err := e.Admin.Workspace(ctx, id)
+	e.Equal("the workspace is deleted", true, coder.WasDeleted(err))
+	e.Equal("builds asked for", 4, e.Count(http.MethodPost, "/builds"))
+}

@@ -1,0 +1,68 @@
+package workspace
+
+import (
+	"context"
+
+	"github.com/coder/coder/v2/codersdk"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder"
+	"github.com/coderplane/coderplane/internal/controller/reconciler"
+)
+
+// judge says why the workspace isn't ready, if it isn't. Retried tells whether a failed build will be.
+func (e *external) judge(ctx context.Context, retried bool) error {
+	b, running := e.workspace.LatestBuild, e.spec.Running
+	switch {
+	case b.Job.Status.Active():
+		e.Waiting = underWay(b)
+	case coder.Failed(b.Job):
+		why, err := e.failure(ctx)
+		if e.Waiting = reconciler.Problemf(v1alpha1.ReasonBuildFailed, msgLeftFailed, b.Transition, why); retried {
+			e.Waiting = reconciler.Problemf(v1alpha1.ReasonBuildFailed, msgBuildFailed, b.Transition, why)
+		}
+		return err
+	case b.Transition != start && running != nil && *running:
+		e.Waiting = reconciler.Problemf(v1alpha1.ReasonStopped, msgStopped, cause(b))
+	case b.Transition == start && running != nil && !*running:
+		e.Waiting = reconciler.Problemf(v1alpha1.ReasonStarted, msgStarted, cause(b))
+	case b.Transition == start:
+		e.Waiting = judgeAgents(coder.Agents(b))
+	}
+	return nil
+}
+
+func underWay(b codersdk.WorkspaceBuild) *reconciler.Problem {
+	if m := b.MatchedProvisioners; b.Job.Status == codersdk.ProvisionerJobPending && m != nil && m.Available == 0 {
+		return reconciler.Problemf(v1alpha1.ReasonNoProvisioner, msgNoProvisioner, codersdk.ProvisionerKeyTags(b.Job.Tags))
+	}
+	return reconciler.Problemf(v1alpha1.ReasonBuilding, msgBuilding, b.Transition, b.Job.Status)
+}
+
+// failure quotes the error of the last build.
+func (e *external) failure(ctx context.Context) (string, error) {
+	b := e.workspace.LatestBuild
+	log, err := e.Coder.BuildLog(ctx, b.ID)
+	return coder.Diagnostics(log, b.Job), reconciler.Wrap(err, "read the build's log")
+}
+
+func cause(b codersdk.WorkspaceBuild) string {
+	switch b.Reason {
+	case codersdk.BuildReasonAutostart, codersdk.BuildReasonAutostop, codersdk.BuildReasonDormancy:
+		return "Coder's " + string(b.Reason)
+	}
+	return "someone"
+}
+
+// judgeAgents quotes no agent's log, where the owner's scripts may print secrets.
+func judgeAgents(agents []codersdk.WorkspaceAgent) (p *reconciler.Problem) {
+	for _, a := range agents {
+		if coder.ScriptFailed(a) {
+			return reconciler.Problemf(v1alpha1.ReasonAgentFailed, msgScriptFailed, a.Name)
+		}
+		if lack := coder.Lack(a); lack != "" && p == nil {
+			p = reconciler.Problemf(v1alpha1.ReasonAgentNotReady, "%s", lack)
+		}
+	}
+	return p
+}
