@@ -3,13 +3,13 @@
 package annotation
 
 import (
+	"encoding/json"
 	"strconv"
 	"strings"
 
-	"encoding/json"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // On any composed object.
@@ -31,6 +31,8 @@ const (
 	Adopted Flag = "coder.com/adopted"
 	// LastReadyTemplate is the pod template that served before the present one, until that is ready.
 	LastReadyTemplate JSON[corev1.PodTemplateSpec] = "coder.com/last-ready-template"
+	// RolledOut is the TemplateHash once only its pods are left, which tells an autoscaler's change from a rollout.
+	RolledOut Text[string] = "coder.com/rolled-out"
 	// Rollout says how far an edit has come that must stop the old pods first, until its own are ready.
 	Rollout JSON[Attempt] = "coder.com/rollout"
 )
@@ -83,6 +85,19 @@ const (
 	// RestoredFrom names the Backup in an object store that a Cluster was made from.
 	RestoredFrom Text[string] = "coder.com/restored-from"
 )
+
+// Verified is on a ScheduledBackup, and so starts over with each archive.
+const Verified JSON[Verification] = "coder.com/verified"
+
+// A Verification is what became of the last Backup that was restored to try it.
+type Verification struct {
+	// Tried is its UID, and Failure says what was wrong with it.
+	Tried   types.UID `json:"tried"`
+	Failure string    `json:"failure,omitempty"`
+	// Good names the last one that passed, and GoodTime is when that ended.
+	Good     string `json:"good,omitempty"`
+	GoodTime string `json:"goodTime,omitempty"`
+}
 
 // Registration is on a proxy's token Secret, and tells the registration that got the token from any other.
 const Registration Text[string] = "coder.com/registration"

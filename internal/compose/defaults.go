@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/database"
 )
 
 // alternatives lists the sides of each choice, by kind for a spec's own fields and by path below them. A user
@@ -19,7 +20,7 @@ var alternatives = map[string][][]string{
 	v1alpha1.KindProvisioner:     {{"coderURL"}, {"controlPlaneRef"}},
 	v1alpha1.KindWorkspaceAccess: {{"controlPlaneRef"}, {"provisionerRef"}},
 
-	".database":           {{"external"}, {"instances", "storage", "imageName", "resources", "backup", "recovery"}},
+	".database":           {{"external"}, database.ClusterFields},
 	".database.backup":    {{"volumeSnapshot"}, {"objectStore", "retention"}},
 	".expose":             {{"ingress"}, {"gateway"}},
 	".expose.ingress.tls": {{"secretName"}, {"issuerRef"}},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -46,7 +47,8 @@ func (o *State) Compare(desired []plan.Desired) plan.Objects {
 			}
 			hash := existing[i].HashOf(d)
 			d.Object.SetAnnotations(plan.Merge(d.Object.GetAnnotations(), annotation.SpecHash.With(hash), d.Annotations))
-			objects.ByKey[d.Key] = plan.Composed{Object: d.Object, Applied: hash == existing[i].Hash, New: !composed}
+			applied := d.Aside || hash == existing[i].Hash
+			objects.ByKey[d.Key] = plan.Composed{Object: d.Object, Applied: applied, New: !composed}
 		case d.Object == nil && composed && !mentioned:
 			kept := plan.Composed{Applied: true, Until: d.Until}
 			if d.Retain != nil {
@@ -81,6 +83,21 @@ var cannotApply = regexp.MustCompile(
 func (o *State) Unapplied() (key, why string) {
 	if m := cannotApply.FindStringSubmatch(o.Failure); m != nil {
 		return m[1], m[2]
+	}
+	return "", ""
+}
+
+// Refusal returns the key of an object with a prefix that Crossplane's last pass could not apply, if any. It has the
+// API server's answer too, unless that was that the object is invalid.
+func (o *State) Refusal(prefix string) (key, why string) {
+	if key, why = o.Unapplied(); strings.HasPrefix(key, prefix) {
+		return key, why
+	}
+	_, unsynced, _ := strings.Cut(o.Failure, "Unsynced resources: ")
+	for _, key := range strings.FieldsFunc(unsynced, func(r rune) bool { return r == ',' || r == ' ' }) {
+		if strings.HasPrefix(key, prefix) {
+			return key, ""
+		}
 	}
 	return "", ""
 }

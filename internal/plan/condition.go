@@ -72,7 +72,7 @@ var (
 	}
 	negative = []v1alpha1.ConditionType{v1alpha1.TypeUpgrading, v1alpha1.TypeWarnings}
 	allTypes = append(slices.Concat(required, negative),
-		v1alpha1.TypeCoderSynced, v1alpha1.TypeLicensed, v1alpha1.TypeBackupReady)
+		v1alpha1.TypeCoderSynced, v1alpha1.TypeLicensed, v1alpha1.TypeBackupReady, v1alpha1.TypeBackupVerified)
 )
 
 // passing are the reasons of an ordinary start or change. A Coder that has just started is Unreachable for a moment.

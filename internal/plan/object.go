@@ -75,6 +75,8 @@ type Desired struct {
 	Obstacle string
 	// Withheld leaves the object out. Its name is still checked, so that all obstacles show at once.
 	Withheld bool
+	// Aside counts the object as applied from the start, so that Ready never waits for it.
+	Aside bool
 	// Until is the key of an object whose readiness lets a resource go that stays as it is.
 	Until string
 }

@@ -170,14 +170,79 @@ type IssuerRef struct {
 type Gateway struct {
 	Hosts `json:",inline"`
 
-	// ParentRefs are the Gateways to attach to. At least one is needed.
+	// ParentRefs are the Gateways or ListenerSets to attach to. At least one is needed. Default: the listenerSet.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=32
 	ParentRefs []ParentRef `json:"parentRefs,omitempty"`
+
+	// ListenerSet adds listeners, with certificates from this namespace, to a shared Gateway. It has the name of
+	// the Service.
+	ListenerSet *ListenerSet `json:"listenerSet,omitempty"`
 }
 
-// A ParentRef names a Gateway.
+// ListenerSet configures one of Gateway API.
+type ListenerSet struct {
+	// ParentRef names the Gateway, whose allowedListeners must cover this namespace.
+	ParentRef GatewayRef `json:"parentRef"`
+
+	// Listeners to add.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=map
+	// +listMapKey=name
+	Listeners []Listener `json:"listeners"`
+
+	// Annotations are added to the ListenerSet, for instance to have cert-manager issue its certificates.
+	// +kubebuilder:validation:MaxProperties=128
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// A GatewayRef names a Gateway.
+type GatewayRef struct {
+	// Name of the Gateway.
+	Name ObjectName `json:"name"`
+
+	// Namespace of the Gateway. Default: this namespace.
+	// +kubebuilder:validation:MaxLength=63
+	Namespace string `json:"namespace,omitempty"`
+}
+
+// A Listener takes routes from this namespace.
+// +kubebuilder:validation:XValidation:rule="has(self.tls) == (self.protocol == 'HTTPS')",message="set tls if the protocol is HTTPS, and only then"
+type Listener struct {
+	// Name of the listener, for a sectionName.
+	Name ObjectName `json:"name"`
+
+	// Hostname that it serves, such as coder.example.com or *.coder.example.com. Default: any.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^(\*\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	Hostname string `json:"hostname,omitempty"`
+
+	// Port that it listens on.
+	Port Port `json:"port"`
+
+	// Protocol is HTTP or HTTPS.
+	// +kubebuilder:validation:Enum=HTTP;HTTPS
+	Protocol string `json:"protocol"`
+
+	// TLS ends HTTPS at the Gateway.
+	TLS *ListenerTLS `json:"tls,omitempty"`
+}
+
+// ListenerTLS says where the certificates of a listener are.
+type ListenerTLS struct {
+	// CertificateRefs name Secrets with tls.crt and tls.key.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=64
+	CertificateRefs []Reference `json:"certificateRefs"`
+}
+
+// A ParentRef names a Gateway or a ListenerSet.
 type ParentRef struct {
+	// Kind is Gateway or ListenerSet. Default: Gateway.
+	// +kubebuilder:validation:Enum=Gateway;ListenerSet
+	Kind string `json:"kind,omitempty"`
+
 	// Name of the Gateway.
 	Name ObjectName `json:"name"`
 
@@ -187,6 +252,9 @@ type ParentRef struct {
 
 	// SectionName picks one listener. Default: all that match.
 	SectionName ObjectName `json:"sectionName,omitempty"`
+
+	// Port picks the listeners on it. Default: any.
+	Port Port `json:"port,omitempty"`
 }
 
 // A Probe checks /healthz. Timings left out have Kubernetes' defaults.

@@ -37,6 +37,8 @@ const (
 	TypeLicensed ConditionType = "Licensed"
 	// TypeBackupReady is false while backups fail.
 	TypeBackupReady ConditionType = "BackupReady"
+	// TypeBackupVerified is true if the last backup that was tried could be restored, and held Coder's data.
+	TypeBackupVerified ConditionType = "BackupVerified"
 	// TypeUpgrading is true while Coder's version changes. Its reason is the step.
 	TypeUpgrading ConditionType = "Upgrading"
 	// TypeWarnings is true while there is advice about the spec.
@@ -78,6 +80,7 @@ const (
 	ReasonPreflight          Reason = "Preflight"
 	ReasonWaitingForBuilds   Reason = "WaitingForBuilds"
 	ReasonBackingUp          Reason = "BackingUp"
+	ReasonVerifying          Reason = "Verifying"
 	ReasonStoppingOldVersion Reason = "StoppingOldVersion"
 	ReasonMigrating          Reason = "Migrating"
 )
@@ -110,5 +113,6 @@ const (
 	ReasonLicenseError        Reason = "LicenseError"
 	ReasonNotEntitled         Reason = "NotEntitled"
 	ReasonBackupFailed        Reason = "BackupFailed"
+	ReasonVerificationFailed  Reason = "VerificationFailed"
 	ReasonAdvice              Reason = "Advice"
 )

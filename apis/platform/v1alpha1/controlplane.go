@@ -68,9 +68,18 @@ type CoderControlPlaneSpec struct {
 	// RBAC sets what Coder may do in this namespace.
 	RBAC *RBAC `json:"rbac,omitempty"`
 
+	// NetworkPolicy limits who reaches the database.
+	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
+
 	// EnvUseClusterAccessURL set to false refuses to fall back on the in-cluster Service as the
 	// public URL. Default: true.
 	EnvUseClusterAccessURL *bool `json:"envUseClusterAccessURL,omitempty"`
+}
+
+// NetworkPolicy limits who reaches a composed database. The cluster's network must enforce such policies.
+type NetworkPolicy struct {
+	// Enabled lets only Coder, CloudNativePG and a clone in, and with database.metrics anyone to the metrics port.
+	Enabled *bool `json:"enabled,omitempty"`
 }
 
 // Rollout says how a server that serves is replaced.

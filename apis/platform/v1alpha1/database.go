@@ -23,6 +23,9 @@ type Database struct {
 	// Storage of each instance.
 	Storage *Storage `json:"storage,omitempty"`
 
+	// WALStorage gives the write-ahead log a volume of its own. Once it has one, it keeps it.
+	WALStorage *Storage `json:"walStorage,omitempty"`
+
 	// ImageName of PostgreSQL. A higher major version waits for a backup, or else for a confirmation. Default: the
 	// image that runs; at first, CloudNativePG's default.
 	// +kubebuilder:validation:MaxLength=512
@@ -31,6 +34,19 @@ type Database struct {
 
 	// Resources of each instance.
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
+
+	// Parameters of PostgreSQL, each as a string, such as max_connections: "200". Those that CloudNativePG fixes are
+	// refused.
+	// +kubebuilder:validation:MaxProperties=256
+	Parameters map[string]string `json:"parameters,omitempty"`
+
+	// Synchronous has each commit wait for standbys, so that a failover loses none.
+	Synchronous *Synchronous `json:"synchronous,omitempty"`
+
+	DatabasePods `json:",inline"`
+
+	// Metrics has the Prometheus Operator scrape the instances.
+	Metrics *DatabaseMetrics `json:"metrics,omitempty"`
 
 	// DeletionPolicy is Retain, which keeps the data for the next control plane of this name, or
 	// Delete, which deletes it with this one. An external database is never deleted. Default: Retain.
@@ -44,6 +60,83 @@ type Database struct {
 
 	// External uses a database that you run, so that none is composed.
 	External *ExternalDatabase `json:"external,omitempty"`
+}
+
+// DatabasePods holds the fields of the database's pods.
+type DatabasePods struct {
+	// NodeSelector of the instances.
+	// +kubebuilder:validation:MaxProperties=64
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+
+	// Tolerations of the instances.
+	// +kubebuilder:validation:MaxItems=64
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+
+	// Affinity of the instances, beside CloudNativePG's preference for a node each.
+	Affinity *corev1.Affinity `json:"affinity,omitempty"`
+
+	// TopologySpreadConstraints of the instances. One with no labelSelector counts this database's.
+	// +kubebuilder:validation:MaxItems=16
+	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
+
+	// PriorityClassName of the instances.
+	PriorityClassName ObjectName `json:"priorityClassName,omitempty"`
+
+	// ImagePullSecrets name the Secrets that open the registry of PostgreSQL's image.
+	// +kubebuilder:validation:MaxItems=64
+	ImagePullSecrets []Reference `json:"imagePullSecrets,omitempty"`
+
+	// PodLabels are added to the pods, and to all else that CloudNativePG makes for the database.
+	// +kubebuilder:validation:MaxProperties=128
+	PodLabels map[string]string `json:"podLabels,omitempty"`
+
+	// ServiceAccount that the instances run as. It has the name of the Cluster.
+	ServiceAccount *DatabaseServiceAccount `json:"serviceAccount,omitempty"`
+}
+
+// DatabaseServiceAccount configures the identity of the database's pods.
+type DatabaseServiceAccount struct {
+	// Annotations are added to the ServiceAccount, for instance to bind the cloud role that writes backups.
+	// +kubebuilder:validation:MaxProperties=128
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// A DataDurability says what a commit does while too few standbys are up.
+// +kubebuilder:validation:Enum=required;preferred
+type DataDurability string
+
+// The durabilities, as CloudNativePG spells them.
+const (
+	DurabilityRequired  DataDurability = "required"
+	DurabilityPreferred DataDurability = "preferred"
+)
+
+// Synchronous configures synchronous replication.
+type Synchronous struct {
+	// Number of standbys that must have a commit before it is acknowledged. It must be below instances, and 0
+	// waits for none. Default: 1.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=31
+	Number *int32 `json:"number,omitempty"`
+
+	// DataDurability is required, under which writes wait while too few standbys are up, or preferred, under
+	// which they go on, and may be lost. Default: required.
+	DataDurability DataDurability `json:"dataDurability,omitempty"`
+}
+
+// DatabaseMetrics configures the scraping of PostgreSQL's metrics.
+type DatabaseMetrics struct {
+	// Enabled composes a PodMonitor.
+	Enabled *bool `json:"enabled,omitempty"`
+
+	// Labels are added to the PodMonitor, so that a Prometheus selects it.
+	// +kubebuilder:validation:MaxProperties=128
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// Interval between scrapes, such as 30s. Default: that of the Prometheus.
+	// +kubebuilder:validation:MaxLength=16
+	// +kubebuilder:validation:Pattern=`^[0-9]+(ms|s|m|h)$`
+	Interval string `json:"interval,omitempty"`
 }
 
 // Storage configures a database volume.
@@ -87,6 +180,15 @@ type Backup struct {
 
 	// VolumeSnapshot takes snapshots of the volumes. It needs a CSI driver that can.
 	VolumeSnapshot *VolumeSnapshot `json:"volumeSnapshot,omitempty"`
+
+	// Verify restores each new backup into a scratch Cluster, checks that it holds Coder's schema and users, and
+	// removes it again. The condition BackupVerified gives the result. Default: false.
+	Verify *bool `json:"verify,omitempty"`
+
+	// VerifyTimeoutSeconds is the longest that the restore and the check may take together. Default: 3600.
+	// +kubebuilder:validation:Minimum=60
+	// +kubebuilder:validation:Maximum=86400
+	VerifyTimeoutSeconds *int64 `json:"verifyTimeoutSeconds,omitempty"`
 }
 
 // An ObjectStore is a folder in S3, Google Cloud Storage or Azure Blob Storage.
@@ -164,6 +266,12 @@ type DatabaseStatus struct {
 
 	// LastBackupTime is when that backup ended, in RFC 3339.
 	LastBackupTime string `json:"lastBackupTime,omitempty"`
+
+	// LastVerifiedBackup is the name of the latest Backup that was restored and found whole.
+	LastVerifiedBackup string `json:"lastVerifiedBackup,omitempty"`
+
+	// LastVerifiedBackupTime is when that backup ended, in RFC 3339.
+	LastVerifiedBackupTime string `json:"lastVerifiedBackupTime,omitempty"`
 
 	// UpgradeBackup is the one before the last upgrade, of Coder or of PostgreSQL.
 	UpgradeBackup *BackupStatus `json:"upgradeBackup,omitempty"`

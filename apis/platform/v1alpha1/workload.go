@@ -21,7 +21,8 @@ type Workload struct {
 	// +kubebuilder:validation:MaxItems=64
 	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
 
-	// Replicas is the number of pods. More than one server needs a licence. Default: 1.
+	// Replicas is the number of pods. More than one server needs a licence. Default: 1. A proxy or a provisioner
+	// without this field starts with 1, and leaves the number to an autoscaler from then on.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1000
 	Replicas *int32 `json:"replicas,omitempty"`
@@ -60,7 +61,8 @@ type Workload struct {
 	// +kubebuilder:validation:MaxItems=256
 	VolumeMounts []corev1.VolumeMount `json:"volumeMounts,omitempty"`
 
-	// InitContainers run before Coder. One with no securityContext gets that of the Coder container.
+	// InitContainers run before Coder, or beside it with restartPolicy Always. One with no securityContext gets
+	// that of the Coder container.
 	// +kubebuilder:validation:MaxItems=32
 	InitContainers []corev1.Container `json:"initContainers,omitempty"`
 
@@ -91,6 +93,12 @@ type Workload struct {
 	// HostAliases are added to /etc/hosts in the pods.
 	// +kubebuilder:validation:MaxItems=64
 	HostAliases []corev1.HostAlias `json:"hostAliases,omitempty"`
+
+	// DNSConfig is added to the pods' resolver configuration.
+	DNSConfig *corev1.PodDNSConfig `json:"dnsConfig,omitempty"`
+
+	// RuntimeClassName picks the container runtime of the pods.
+	RuntimeClassName ObjectName `json:"runtimeClassName,omitempty"`
 
 	// Labels are added to the Deployment.
 	// +kubebuilder:validation:MaxProperties=128

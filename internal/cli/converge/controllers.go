@@ -53,7 +53,10 @@ var controllers = map[schema.GroupKind]controller{
 	{Group: "postgresql.cnpg.io", Kind: "Cluster"}:  (*cluster).database,
 	{Group: "postgresql.cnpg.io", Kind: "Backup"}:   (*cluster).backup,
 
-	{Group: "gateway.networking.k8s.io", Kind: "HTTPRoute"}: (*cluster).httpRoute,
+	{Group: "batch", Kind: "Job"}: reports("Complete"),
+
+	{Group: "gateway.networking.k8s.io", Kind: "HTTPRoute"}:   (*cluster).httpRoute,
+	{Group: "gateway.networking.k8s.io", Kind: "ListenerSet"}: reports("Accepted", "Programmed"),
 
 	{Group: provider.APIGroup, Kind: provider.KindOperatorAccess}:    (*cluster).operatorAccess,
 	{Group: provider.APIGroup, Kind: provider.KindUser}:              (*cluster).user,
@@ -158,6 +161,15 @@ func (c *cluster) httpRoute(o *manifest.Object) (any, error) {
 		status.Parents = append(status.Parents, parent{ref, met(o, "Accepted")})
 	}
 	return &status, err
+}
+
+// reports is a controller whose status has only conditions.
+func reports(kinds ...string) controller {
+	return func(_ *cluster, o *manifest.Object) (any, error) {
+		return &struct {
+			Conditions []metav1.Condition `json:"conditions"`
+		}{met(o, kinds...)}, nil
+	}
 }
 
 // met returns true conditions of the given types.

@@ -1,9 +1,8 @@
 package controlplane
 
 import (
-	"slices"
-
 	"maps"
+	"slices"
 
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/database"
@@ -21,6 +20,7 @@ func build(s spec, d *decision) []plan.Desired {
 		e := s.exposure(d.isCopy)
 		all = slices.Concat(all, exposure.Build(e, d.exposure, d.workload.Selector), rbac.Build(s.rbac(d.isCopy), d.rbac))
 		all = append(all, successor.Build(s.successor(), d.successor, d.workload.Selector)...)
+		all = append(all, database.Isolate(s.database, d.database, d.workload.Selector)...)
 		if s.Bootstrap.On() {
 			access := managed.Access{URL: d.exposure.ProviderURL, Credentials: s.operatorToken()}
 			all = append(all, managed.Config(managed.Link{Spec: s.workload}, access))

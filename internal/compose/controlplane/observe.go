@@ -68,6 +68,8 @@ func observe(o *observed.State, s spec, last status) (spec, *facts) {
 	f.rbac = rbac.Observe(o, s.rbac(f.database.Copy()))
 	f.configTaken = s.Bootstrap.On() && managed.ConfigTaken(o, s.workload)
 	f.observeInitializers(o)
+	setUp := f.hasOwner || !s.Bootstrap.On() && f.workload.Serving
+	f.database.Blank = f.database.Origin == annotation.OriginNew && !setUp
 	if f.workload.Env.IsTrue(env.DisablePasswordAuth) && f.database.InUse() && !f.database.Record.Bootstrapped {
 		f.passwordsOff = workload.ObserveCurrentEnv(o, f.workload).IsTrue(env.DisablePasswordAuth)
 	}

@@ -3,9 +3,8 @@ package cnpg
 import (
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/internal/plan"
 )
@@ -33,6 +32,10 @@ type Backup struct {
 // PhaseCompleted is that of a Backup that has succeeded.
 const PhaseCompleted = "completed"
 
+// TargetPrimary gives a backup that can be restored at once. One from a standby needs a file of the log that the
+// primary may not archive for another five minutes.
+const TargetPrimary = "primary"
+
 // Completed reports whether the Backup exists and has succeeded.
 func (b *Backup) Completed() bool { return b != nil && b.Status.Phase == PhaseCompleted }
 
@@ -47,6 +50,8 @@ type BackupSpec struct {
 	Cluster             Reference `json:"cluster"`
 	Method              string    `json:"method"`
 	PluginConfiguration *Plugin   `json:"pluginConfiguration,omitempty"`
+	// Target is the instance that takes it. By default that is a standby, if there is one.
+	Target string `json:"target,omitempty"`
 }
 
 // A ScheduledBackup makes Backups.

@@ -18,6 +18,8 @@ const apiVersion = "postgresql.cnpg.io/v1"
 const (
 	AnnotationHibernation = "cnpg.io/hibernation"
 	LabelCluster          = "cnpg.io/cluster"
+	LabelPodRole          = "cnpg.io/podRole"
+	LabelJobRole          = "cnpg.io/jobRole"
 	LabelSchedule         = "cnpg.io/scheduled-backup"
 	BarmanPlugin          = "barman-cloud.cloudnative-pg.io"
 )
@@ -34,13 +36,23 @@ type Cluster struct {
 	Status ClusterStatus `json:"status,omitzero"`
 }
 
-// Serves reports whether clients can connect. Ready alone doesn't tell: it is true in hibernation,
+// Serves reports whether clients can connect and write. Ready alone doesn't tell: it is true in hibernation,
 // and false during a scale-up or a switchover.
 func (c *Cluster) Serves() bool {
-	if c == nil || c.DeletionTimestamp != nil || c.Status.ReadyInstances == 0 {
+	if c == nil || c.DeletionTimestamp != nil || c.Status.ReadyInstances == 0 || c.LacksStandbys() {
 		return false
 	}
 	return c.Ready() || slices.Contains(c.Status.InstancesStatus.Healthy, c.Status.CurrentPrimary)
+}
+
+// LacksStandbys reports whether an instance is up, but too few for any commit to be acknowledged.
+func (c *Cluster) LacksStandbys() bool {
+	return c != nil && c.Status.ReadyInstances > 0 && c.Status.ReadyInstances <= c.Spec.PostgreSQL.Synchronous.Required()
+}
+
+// Unrecoverable reports whether CloudNativePG has given up, as it does once a restore has failed seven times.
+func (c *Cluster) Unrecoverable() bool {
+	return c != nil && c.Status.Phase == "Cluster is unrecoverable and needs manual intervention"
 }
 
 // Ready reports whether CloudNativePG has nothing left to do.
@@ -67,12 +79,69 @@ type ClusterSpec struct {
 	EnablePDB        *bool                        `json:"enablePDB,omitempty"`
 	// SmartShutdownTimeout is how many seconds a stopping instance waits for its clients to leave.
 	SmartShutdownTimeout int32 `json:"smartShutdownTimeout,omitempty"`
+
+	WALStorage *Storage   `json:"walStorage,omitempty"`
+	PostgreSQL PostgreSQL `json:"postgresql,omitzero"`
+
+	Affinity                  Affinity                          `json:"affinity,omitzero"`
+	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
+	PriorityClassName         string                            `json:"priorityClassName,omitempty"`
+	ImagePullSecrets          []Reference                       `json:"imagePullSecrets,omitempty"`
+	InheritedMetadata         *Metadata                         `json:"inheritedMetadata,omitempty"`
+	ServiceAccountTemplate    *ServiceAccountTemplate           `json:"serviceAccountTemplate,omitempty"`
+	// ServiceAccountName is that of one that exists. By default the Cluster gets its own.
+	ServiceAccountName string `json:"serviceAccountName,omitempty"`
+}
+
+// PostgreSQL is the configuration of the server.
+type PostgreSQL struct {
+	Parameters  map[string]string `json:"parameters,omitempty"`
+	Synchronous *Synchronous      `json:"synchronous,omitempty"`
+}
+
+// Synchronous says which standbys a commit waits for.
+type Synchronous struct {
+	Method         string `json:"method"`
+	Number         int32  `json:"number"`
+	DataDurability string `json:"dataDurability,omitempty"`
+	// FailoverQuorum promotes no standby unless it is certain to have every acknowledged commit.
+	FailoverQuorum bool `json:"failoverQuorum,omitempty"`
+}
+
+// Required returns how many standbys a commit can't do without.
+func (s *Synchronous) Required() int32 {
+	if s == nil || s.DataDurability == "preferred" {
+		return 0
+	}
+	return s.Number
+}
+
+// Affinity places the instances.
+type Affinity struct {
+	NodeSelector    map[string]string       `json:"nodeSelector,omitempty"`
+	Tolerations     []corev1.Toleration     `json:"tolerations,omitempty"`
+	NodeAffinity    *corev1.NodeAffinity    `json:"nodeAffinity,omitempty"`
+	PodAffinity     *corev1.PodAffinity     `json:"additionalPodAffinity,omitempty"`
+	PodAntiAffinity *corev1.PodAntiAffinity `json:"additionalPodAntiAffinity,omitempty"`
+}
+
+// Metadata is added to objects that CloudNativePG makes.
+type Metadata struct {
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// ServiceAccountTemplate describes the Cluster's own ServiceAccount.
+type ServiceAccountTemplate struct {
+	Metadata Metadata `json:"metadata"`
 }
 
 // ClusterStatus is the observed state of a Cluster.
 type ClusterStatus struct {
 	Conditions []metav1.Condition `json:"conditions"`
 	Phase      string             `json:"phase"`
+	// Image is the one that the instances run, whichever field names it.
+	Image string `json:"image"`
 	// DanglingPVC are the volumes for which CloudNativePG has yet to make a pod.
 	DanglingPVC     []string `json:"danglingPVC"`
 	ReadyInstances  int32    `json:"readyInstances"`

@@ -3,9 +3,8 @@ package cnpg
 import (
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/internal/plan"
 )
@@ -27,5 +26,5 @@ type Pod struct {
 // The Cluster doesn't tell: it stays Ready for a moment after it was given the plugin.
 func (p *Pod) LacksBarman() bool {
 	sidecar := Reference{Name: "plugin-barman-cloud"}
-	return p.Labels["cnpg.io/podRole"] == "instance" && !slices.Contains(p.Spec.InitContainers, sidecar)
+	return p.Labels[LabelPodRole] == "instance" && !slices.Contains(p.Spec.InitContainers, sidecar)
 }

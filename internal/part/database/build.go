@@ -31,6 +31,12 @@ func Build(s Spec, d *Decision) []plan.Desired {
 	if d.UpgradeBackup != "" {
 		all = append(all, upgradeBackup(s, d.UpgradeBackup, d.UpgradeBackupSpec))
 	}
+	if d.Scratch != nil {
+		all = append(all, scratch(s, d.Scratch)...)
+	}
+	if s.scraped() && !d.Cluster.Taken {
+		all = append(all, podMonitor(s))
+	}
 	return all
 }
 

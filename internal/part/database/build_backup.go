@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/cnpg"
 	"github.com/coderplane/coderplane/internal/part/names"
 	"github.com/coderplane/coderplane/internal/plan"
@@ -14,13 +15,14 @@ const defaultSchedule, methodPlugin = "0 2 * * *", "plugin"
 
 // scheduledBackup is that of one archive, since CloudNativePG backs up at once only under a name that is new.
 func scheduledBackup(s Spec, d *Decision) plan.Desired {
-	return plan.Desired{Key: keySchedule + d.Archive, Object: &cnpg.ScheduledBackup{
+	schedule := &cnpg.ScheduledBackup{
 		TypeMeta:   cnpg.ScheduledBackups.TypeMeta,
 		ObjectMeta: s.meta(names.Bounded(s.name()+"-"+d.Archive, maxBackupName-len("-20060102150405"))),
 		Spec: cnpg.ScheduledBackupSpec{
 			BackupSpec: d.BackupSpec, Schedule: sixFields(s.Backup.Schedule), Immediate: true, Suspend: d.SuspendSchedule,
 		},
-	}}
+	}
+	return plan.Desired{Key: keySchedule + d.Archive, Object: schedule, Annotations: annotation.Verified.With(d.Verified)}
 }
 
 func upgradeBackup(s Spec, key string, spec cnpg.BackupSpec) plan.Desired {
@@ -34,6 +36,9 @@ func backupSpec(s Spec, serverName string) cnpg.BackupSpec {
 	if s.archives() {
 		// The plugin goes by the Cluster's parameters. These say where a Backup is, once that Cluster is gone.
 		spec.Method, spec.PluginConfiguration = methodPlugin, cnpg.Barman(s.backupStore(), serverName)
+	}
+	if s.verifies() {
+		spec.Target = cnpg.TargetPrimary
 	}
 	return spec
 }

@@ -84,6 +84,6 @@ func TestKeep(t *testing.T) {
 	s, f := atRest(t, "")
 	f.Workload.Keys = plan.Keys{keyCluster, keySchedule + "a"}
 	table.Check(t, "A Cluster that is only kept should go on archiving.",
-		"keep:database keep:recovery-store keep:backup-store keep:database-record keep:backup-schedule-a",
+		"keep:database keep:recovery-store keep:backup-store keep:database-network-policy keep:database-record keep:backup-schedule-a",
 		table.Kinds(Build(s, Keep(f))))
 }

@@ -41,6 +41,9 @@ type Decision struct {
 	// UpgradeBackup is the key of the Backup before an upgrade. Its spec can't change once it exists.
 	UpgradeBackup     string
 	UpgradeBackupSpec cnpg.BackupSpec
+	// Verified is for the ScheduledBackup to remember, and Scratch is set while a backup is being tried.
+	Verified *annotation.Verification
+	Scratch  *Scratch
 
 	// KeepData are kept like Keep, and go on following the deletion policy. Drop goes even if all else stays.
 	KeepData, Keep plan.Keys
@@ -51,8 +54,9 @@ type Decision struct {
 func Keep(f *Facts) *Decision {
 	d := &Decision{KeepData: plan.Keys{keyCluster, keyRecoveryStore}, Keep: plan.Keys{keyRecord}}
 	if keys := f.Workload.Keys; slices.Contains(keys, keyCluster) {
-		// A Cluster that is only kept goes on archiving.
-		d.KeepData, d.Keep = append(d.KeepData, keyBackupStore), append(d.Keep, keys.With(keySchedule)...)
+		// A Cluster that is only kept goes on archiving, and stays shut off.
+		d.KeepData = append(d.KeepData, keyBackupStore, keyNetworkPolicy)
+		d.Keep = append(d.Keep, keys.With(keySchedule)...)
 	}
 	return d
 }
@@ -111,8 +115,11 @@ func (d *Decision) decideBackups(s Spec, f *Facts) {
 		lacksBarman := s.archives() && slices.ContainsFunc(f.Pods, (*cnpg.Pod).LacksBarman)
 		return unavailable(s, f) == nil && f.Cluster.Ready() && !lacksBarman && f.Existing.Matches(cluster(s, d))
 	}
-	d.Archive, d.SuspendSchedule = f.Archive, s.Suspended || !f.scheduled() && !possible()
+	// A first backup from before Coder was set up would fail its verification.
+	early := s.verifies() && f.Blank
+	d.Archive, d.SuspendSchedule = f.Archive, s.Suspended || !f.scheduled() && (early || !possible())
 	d.BackupSpec = backupSpec(s, f.ServerName)
+	d.decideVerification(s, f)
 	if key := f.nextUpgradeKey(); f.UpgradeBackup != nil || key != "" && possible() {
 		d.UpgradeBackup, d.UpgradeBackupSpec = key, ptr.Deref(f.UpgradeBackup, cnpg.Backup{Spec: d.BackupSpec}).Spec
 	}

@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	defaultSize = "5Gi"
-	fieldSize   = "spec.database.storage.size"
+	defaultSize   = "5Gi"
+	fieldSize     = "spec.database.storage.size"
+	fieldWALSize  = "spec.database.walStorage.size"
+	fieldStandbys = "spec.database.synchronous.number"
 )
 
 // A Cluster holds the values of ours that don't follow from the spec alone.
@@ -27,6 +29,10 @@ type Cluster struct {
 	ImageName, Size, Hibernation, ServerName string
 	// Budget asks CloudNativePG for its PodDisruptionBudgets.
 	Budget bool
+	// WAL is the log's own volume, if it has one.
+	WAL *cnpg.Storage
+	// Standbys is how many a commit waits for.
+	Standbys int32
 
 	// ID is the one that it has, which its ServerName is for.
 	ID               annotation.DatabaseID
@@ -70,23 +76,49 @@ func decideCluster(s Spec, f *Facts) (*Cluster, error) {
 	// Where there are standbys already, it stays as someone may have set it.
 	c.Budget = c.Instances > 1 && (model.Instances < 2 || ptr.Deref(model.EnablePDB, true))
 
-	var err error
-	c.Size, err = size(s, model.Storage.Requested())
-	return c, cmp.Or(err, refuseRecovery(s, f))
+	var sizeErr, walErr, standbysErr error
+	c.Size, sizeErr = size(s, "storage", s.Storage, model.Storage)
+	c.WAL, walErr = walStorage(s, model.WALStorage)
+	c.Standbys, standbysErr = standbys(s, f, c.Instances)
+	return c, cmp.Or(sizeErr, walErr, standbysErr, refuseRecovery(s, f))
 }
 
 // size never shrinks: a smaller default yields to the volume, and a smaller request is refused.
-func size(s Spec, current string) (string, error) {
-	size := cmp.Or(ptr.Deref(s.Storage, v1alpha1.Storage{}).Size, current, defaultSize)
+func size(s Spec, field string, wanted *v1alpha1.Storage, volume cnpg.Storage) (string, error) {
+	current, path := volume.Requested(), "spec.database."+field+".size"
+	size := cmp.Or(ptr.Deref(wanted, v1alpha1.Storage{}).Size, current, defaultSize)
 	switch want, err := resource.ParseQuantity(size); {
 	case err != nil:
-		return "", plan.Invalid(fieldSize, msgNotASize, size)
+		return "", plan.Invalid(path, msgNotASize, size)
 	case want.Cmp(quantity(current)) >= 0:
 		return size, nil
-	case s.UserSet("database", "storage", "size"):
-		return "", plan.Invalid(fieldSize, msgShrinks, current)
+	case s.UserSet("database", field, "size"):
+		return "", plan.Invalid(path, msgShrinks, current)
 	}
 	return current, nil
+}
+
+// walStorage stays once the log has it, since CloudNativePG can't move the log back.
+func walStorage(s Spec, current *cnpg.Storage) (*cnpg.Storage, error) {
+	if s.WALStorage == nil && current == nil {
+		return nil, nil
+	}
+	volume, class := ptr.Deref(current, cnpg.Storage{}), ptr.Deref(s.WALStorage, v1alpha1.Storage{}).StorageClassName
+	size, err := size(s, "walStorage", s.WALStorage, volume)
+	return &cnpg.Storage{Size: size, StorageClass: cmp.Or(string(class), volume.StorageClass)}, err
+}
+
+// standbys rises on a database in use only as they become ready, since all writes would wait for them.
+func standbys(s Spec, f *Facts, instances int32) (int32, error) {
+	wanted := s.standbys()
+	if wanted >= instances {
+		return 0, plan.Invalid(fieldStandbys, msgTooManyStandbys, wanted, instances-1, wanted+1)
+	}
+	if c := f.Cluster; c != nil && f.InUse() {
+		has := ptr.Deref(c.Spec.PostgreSQL.Synchronous, cnpg.Synchronous{}).Number
+		return min(wanted, max(has, c.Status.ReadyInstances-1)), nil
+	}
+	return wanted, nil
 }
 
 func quantity(size string) resource.Quantity {
@@ -145,10 +177,19 @@ func refuseRecovery(s Spec, f *Facts) error {
 
 // breach holds a Cluster to the policy, except for the size and the image that it has already.
 func breach(s Spec, f *Facts, c *Cluster, p policy.Policy) (err error) {
-	if size := quantity(c.Size); f.Cluster == nil || size.Cmp(quantity(f.Cluster.Spec.Storage.Requested())) > 0 {
-		err = p.Storage(fieldSize, size)
+	grows := func(field string, wanted, current *cnpg.Storage) error {
+		if wanted == nil {
+			return nil
+		}
+		size := quantity(wanted.Size)
+		if size.Cmp(quantity(ptr.Deref(current, cnpg.Storage{}).Requested())) <= 0 {
+			return nil
+		}
+		return p.Storage(field, size)
 	}
-	err = cmp.Or(err, p.Database(c.Instances))
+	has := ptr.Deref(f.Cluster, cnpg.Cluster{}).Spec
+	err = cmp.Or(grows(fieldSize, &cnpg.Storage{Size: c.Size}, &has.Storage), grows(fieldWALSize, c.WAL, has.WALStorage),
+		p.Database(c.Instances))
 	if s.ImageName != "" || f.Cluster == nil && c.ImageName != "" {
 		err = cmp.Or(err, p.Image("spec.database.imageName", cmp.Or(s.ImageName, c.ImageName)))
 	}

@@ -12,7 +12,10 @@ const (
 	msgNoPod           = "Cluster %q has no pod. Most likely a quota or an admission policy refuses it, " +
 		"as CloudNativePG's log would show: make room, " +
 		"or set spec.database.resources and backup.objectStore.sidecarResources."
-	msgStarting = "Waiting for Cluster %q to start. " +
+	msgTooFewInstances = "Cluster %q has too few ready instances for spec.database.synchronous, so writes wait: " +
+		"kubectl describe clusters.postgresql.cnpg.io/%[1]s says why. To go on without them, set its number to 0."
+	msgAwaitingStandbys = "Waiting for the standbys of Cluster %q, before commits do."
+	msgStarting         = "Waiting for Cluster %q to start. " +
 		"If this lasts, kubectl describe clusters.postgresql.cnpg.io/%[1]s says why."
 	msgRestoring = "Waiting for Cluster %q to be restored. " +
 		"If this lasts, kubectl logs --selector %s=%[1]s --tail 100 says why."
@@ -43,9 +46,26 @@ const (
 		"check spec.database.backup.objectStore and its credentials."
 )
 
+// Of the condition BackupVerified.
+const (
+	msgVerifying          = "Restoring Backup %q into Cluster %q to check it."
+	msgVerificationFailed = "Backup %q %s Then try another, which coderplane backup takes."
+
+	msgNotRestored = "could not be restored: to see why, restore it into a control plane of another name."
+	msgOverdue     = "was not restored within %d seconds. It may be damaged, or the namespace may lack room for a copy " +
+		"of the database. If it is only large, raise spec.database.backup.verifyTimeoutSeconds."
+	msgNoData = "was restored, but lacks Coder's schema or has no user. " +
+		"If nobody had visited /setup when it was taken, do that."
+	msgNotChecked     = "could not be checked, since the pod of Job %q kept failing: see the namespace's events."
+	msgScratchRefused = "could not be tried, since the cluster refuses a scratch object: allow it. It says: %.500s."
+	msgScratchInvalid = "it is invalid, and the composite's events say why"
+	msgScratchTaken   = "could not be tried, since the name %q is someone else's."
+)
+
 // Of warnings.
 const (
-	msgNoVersion = "The tag of %s is not a version, so downgrades can't be refused " +
+	msgNothingToIsolate = "spec.networkPolicy has no effect on a database of your own: protect that yourself."
+	msgNoVersion        = "The tag of %s is not a version, so downgrades can't be refused " +
 		"and a restart may upgrade Coder unnoticed: use a tag such as v2.34.18."
 	msgCopy = "This is a copy, with no provisioner, workspace rights or routes: " +
 		"set spec.database.recovery.promote to true once the original is gone for good."
@@ -55,14 +75,15 @@ const (
 const (
 	msgNoPruning    = "CloudNativePG does not prune volume snapshots: remove this, or use objectStore"
 	msgNeedsArchive = "a point in time needs the archived log: use objectStore, or remove this"
-	msgExternalOnly = "two database sources: " +
-		"with external, remove instances, storage, imageName, resources, backup and recovery"
-	msgTwoSources = "two database sources: remove either this or the database URL in %s"
-	msgOrphaning  = "Cluster %q is being deleted without its volumes: wait until it is gone"
-	msgNotASize   = "%.64q is not a size such as 20Gi"
-	msgShrinks    = "storage cannot shrink: use %s or more"
-	msgHasData    = "Cluster %q has its data already, and a recovery never overwrites: " +
+	msgExternalOnly = "two database sources: with external, remove all other fields but deletionPolicy"
+	msgTwoSources   = "two database sources: remove either this or the database URL in %s"
+	msgOrphaning    = "Cluster %q is being deleted without its volumes: wait until it is gone"
+	msgNotASize     = "%.64q is not a size such as 20Gi"
+	msgShrinks      = "storage cannot shrink: use %s or more"
+	msgHasData      = "Cluster %q has its data already, and a recovery never overwrites: " +
 		"remove this, or restore into a control plane of another name"
+	msgFixedParameter   = "CloudNativePG doesn't let this parameter be set: remove it"
+	msgTooManyStandbys  = "waits for %d of %d standbys: set spec.database.instances to %d or more, or lower this"
 	msgRecoveryOutdated = "spec.database.recovery: Cluster %q has its data from another source or time, and ignores " +
 		"edits: to keep that data, undo the edit or remove this field; to lose it and start over, delete the Cluster"
 	msgDowngrade = "spec.image: Coder %s has run on this database, and its migrations can't be undone: " +

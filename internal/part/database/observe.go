@@ -57,6 +57,7 @@ type Facts struct {
 
 	BackupFacts
 	RecoveryFacts
+	VerificationFacts
 }
 
 // A Record holds what belongs to the data, and so lives as long as it does.
@@ -126,6 +127,9 @@ func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.Databa
 	f.Image = cmp.Or(s.Workload.Image, f.Record.Image, w.LastImage, w.DefaultImage())
 	if f.Missing == "" && !f.External && s.Backup != nil {
 		f.observeBackups(o, s)
+	}
+	if f.Schedule != nil && s.verifies() {
+		f.observeVerification(o, s)
 	}
 	if f.Cluster != nil && f.InUse() && !f.Cluster.Serves() || f.backupDue(s) {
 		f.Pods = observed.List(o, cnpg.Pods, cnpg.LabelCluster, s.name())

@@ -11,9 +11,9 @@ import (
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
-// Report sets DatabaseReady and BackupReady. The status is nil while there is nothing to show.
+// Report sets DatabaseReady and the conditions of backups. The status is nil while there is nothing to show.
 func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseStatus) {
-	ready := cmp.Or(unavailable(s, f), heldPostgres(s, f)).Condition(v1alpha1.TypeDatabaseReady)
+	ready := cmp.Or(unavailable(s, f), heldPostgres(s, f), awaitedStandbys(s, d)).Condition(v1alpha1.TypeDatabaseReady)
 	if d.External != "" {
 		ready = plan.Because(v1alpha1.ReasonExternal, msgExternal).TrueCondition(v1alpha1.TypeDatabaseReady)
 	}
@@ -28,6 +28,12 @@ func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseS
 		if s.Backup != nil && !c.Taken {
 			r.Conditions = append(r.Conditions, reportBackups(f, &status).Condition(v1alpha1.TypeBackupReady))
 		}
+		if s.verifies() && !c.Taken {
+			r.Conditions = append(r.Conditions, reportVerification(s, d, &status).Condition(v1alpha1.TypeBackupVerified))
+		}
+	}
+	if s.Isolated && f.External {
+		r.Warnings = append(r.Warnings, msgNothingToIsolate)
 	}
 	if names.CoderVersion(f.Image) == "" {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(msgNoVersion, f.Image))
@@ -39,6 +45,28 @@ func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseS
 		return r, nil
 	}
 	return r, &status
+}
+
+func awaitedStandbys(s Spec, d *Decision) *plan.Cause {
+	if d.Cluster == nil || d.Cluster.Standbys == s.standbys() {
+		return nil
+	}
+	return plan.Because(v1alpha1.ReasonRollingOut, msgAwaitingStandbys, s.name())
+}
+
+// reportVerification holds the last result while the next backup is tried, so that no alert comes and goes.
+func reportVerification(s Spec, d *Decision, status *v1alpha1.DatabaseStatus) *plan.Cause {
+	switch {
+	case d.Verified == nil && d.Scratch == nil:
+		return plan.Because(v1alpha1.ReasonWaiting, msgFirstBackup)
+	case d.Verified == nil:
+		return plan.Because(v1alpha1.ReasonVerifying, msgVerifying, d.Scratch.Backup.Name, s.scratchName(d.Scratch.ID))
+	}
+	status.LastVerifiedBackup, status.LastVerifiedBackupTime = d.Verified.Good, d.Verified.GoodTime
+	if d.Verified.Failure != "" {
+		return plan.Because(v1alpha1.ReasonVerificationFailed, "%s", d.Verified.Failure)
+	}
+	return nil
 }
 
 // reportBackups returns why backups don't work, and puts the last good one in the status.

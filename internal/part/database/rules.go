@@ -129,6 +129,8 @@ func outage(s Spec, f *Facts) *plan.Cause {
 		return plan.Because(v1alpha1.ReasonWaiting, msgStarting, s.name())
 	case f.Cluster.Restarts() && !slices.ContainsFunc(f.Pods, stuck):
 		return plan.Because(v1alpha1.ReasonRollingOut, msgRestarting, s.name())
+	case f.Cluster.LacksStandbys():
+		return plan.Because(v1alpha1.ReasonDatabaseUnavailable, msgTooFewInstances, s.name())
 	}
 	return plan.Because(v1alpha1.ReasonDatabaseUnavailable, msgNoPrimary, s.name())
 }
@@ -159,7 +161,7 @@ func awaitedSource(s Spec, f *Facts) *plan.Cause {
 }
 
 func refuseTwoSources(s Spec, f *Facts) error {
-	for _, field := range []string{"external", "instances", "storage", "imageName", "resources", "backup", "recovery"} {
+	for _, field := range append([]string{"external"}, ClusterFields...) {
 		if f.URLField != "" && s.UserSet("database", field) {
 			return plan.Invalid("spec.database."+field, msgTwoSources, f.URLField)
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/env"
@@ -20,10 +21,19 @@ const (
 	keyRecoveryStore = plan.KeyPrefix + "recovery-store"
 	keySchedule      = plan.KeyPrefix + "backup-schedule-"
 	keyUpgradeBackup = plan.KeyPrefix + "backup-before-"
+	keyPodMonitor    = plan.KeyPrefix + "database-pod-monitor"
+	keyNetworkPolicy = plan.KeyPrefix + "database-network-policy"
 
 	// maxBackupName holds because CloudNativePG puts the name in a label.
 	maxBackupName = 63
 )
+
+// ClusterFields are those of a spec's database that only a composed one can have.
+var ClusterFields = []string{
+	"instances", "storage", "walStorage", "imageName", "resources", "parameters", "synchronous", "metrics", "backup",
+	"recovery", "nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "priorityClassName",
+	"imagePullSecrets", "podLabels", "serviceAccount",
+}
 
 // A Spec describes the database of a control plane.
 type Spec struct {
@@ -31,6 +41,8 @@ type Spec struct {
 
 	Workload  workload.Spec
 	Suspended bool
+	// Isolated asks for a NetworkPolicy.
+	Isolated bool
 	// UserSet is that of the plan.Input.
 	UserSet func(path ...string) bool
 
@@ -69,6 +81,16 @@ func (s Spec) recoveryStore() string { return s.backupStore() + "-source" }
 func (s Spec) archives() bool        { return s.Backup != nil && s.Backup.ObjectStore != nil }
 func (s Spec) restores() bool        { return s.Recovery != nil && s.Recovery.ObjectStore != nil }
 func (s Spec) retains() bool         { return s.DeletionPolicy != v1alpha1.DeletionDelete }
+func (s Spec) scraped() bool         { return s.Metrics != nil && ptr.Deref(s.Metrics.Enabled, false) }
+func (s Spec) verifies() bool        { return s.Backup != nil && ptr.Deref(s.Backup.Verify, false) }
+
+// standbys returns how many each commit is to wait for.
+func (s Spec) standbys() int32 {
+	if s.Synchronous == nil {
+		return 0
+	}
+	return ptr.Deref(s.Synchronous.Number, 1)
+}
 
 func (s Spec) upgradeBackupName(key string) string {
 	return names.Bounded(s.name()+"-before-"+names.Hash(key, string(s.Workload.Composite.UID)), maxBackupName)

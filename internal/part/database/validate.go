@@ -1,17 +1,24 @@
 package database
 
 import (
+	"maps"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/robfig/cron/v3"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/part/check"
+	"github.com/coderplane/coderplane/internal/part/cnpg"
 )
 
 var (
 	sizePattern = regexp.MustCompile(`^[1-9][0-9]{0,11}(\.[0-9]{1,6})?(Mi|Gi|Ti|M|G|T)$`)
+	// An extension's parameter has its name in front.
+	parameterPattern = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)?$`)
 	// The parser takes a time zone in front, which CloudNativePG's doesn't.
 	schedulePattern = regexp.MustCompile(`^[^=]*$`)
 	schedules       = cron.NewParser(
@@ -27,13 +34,22 @@ func Validate(c *check.Checker, d *v1alpha1.Database) {
 	c.Image("spec.database.imageName", d.ImageName, "ghcr.io/cloudnative-pg/postgresql")
 	c.Resources("spec.database.resources", d.Resources)
 	check.OneOf(c, "spec.database.deletionPolicy", d.DeletionPolicy, v1alpha1.DeletionRetain, v1alpha1.DeletionDelete)
-	if s := d.Storage; s != nil && s.Size != "" {
-		c.That(sizePattern.MatchString(s.Size), fieldSize, "%.64q is not a size with a unit, such as 20Gi", s.Size)
+	validateStorage(c, fieldSize, d.Storage)
+	validateStorage(c, fieldWALSize, d.WALStorage)
+	validateParameters(c, d.Parameters)
+	validatePods(c, d.DatabasePods)
+	if s := d.Synchronous; s != nil {
+		check.Range(c, fieldStandbys, s.Number, 0, 31)
+		check.OneOf(c, "spec.database.synchronous.dataDurability", s.DataDurability,
+			v1alpha1.DurabilityRequired, v1alpha1.DurabilityPreferred)
+	}
+	if d.Metrics != nil {
+		c.Labels("spec.database.metrics.labels", d.Metrics.Labels)
 	}
 	if d.External != nil {
 		c.SecretRef("spec.database.external.urlSecretRef", &d.External.URLSecretRef)
-		c.That(d.Instances == nil && d.Storage == nil && d.ImageName == "" && d.Resources == nil &&
-			d.Backup == nil && d.Recovery == nil, "spec.database", msgExternalOnly)
+		alone := v1alpha1.Database{External: d.External, DeletionPolicy: d.DeletionPolicy}
+		c.That(equality.Semantic.DeepEqual(*d, alone), "spec.database", msgExternalOnly)
 	}
 	if d.Backup != nil {
 		validateBackup(c, d.Backup)
@@ -43,10 +59,39 @@ func Validate(c *check.Checker, d *v1alpha1.Database) {
 	}
 }
 
+func validateStorage(c *check.Checker, field string, s *v1alpha1.Storage) {
+	if s != nil && s.Size != "" {
+		c.That(sizePattern.MatchString(s.Size), field, "%.64q is not a size with a unit, such as 20Gi", s.Size)
+	}
+}
+
+func validateParameters(c *check.Checker, parameters map[string]string) {
+	const field = "spec.database.parameters"
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		c.That(parameterPattern.MatchString(name), field, "%.64q is not a name such as max_connections", name)
+		c.That(!cnpg.Fixed(name), field+"."+name, msgFixedParameter)
+	}
+}
+
+func validatePods(c *check.Checker, p v1alpha1.DatabasePods) {
+	c.Labels("spec.database.podLabels", p.PodLabels)
+	for _, key := range slices.Sorted(maps.Keys(p.PodLabels)) {
+		c.That(!strings.HasPrefix(key, "cnpg.io/") && key != "role", "spec.database.podLabels",
+			"%.64q is CloudNativePG's: use a key of your own", key)
+	}
+	if p.ServiceAccount != nil {
+		c.Annotations("spec.database.serviceAccount.annotations", p.ServiceAccount.Annotations)
+	}
+	for i, secret := range p.ImagePullSecrets {
+		c.Name(check.Item("spec.database.imagePullSecrets", i)+".name", secret.Name)
+	}
+}
+
 func validateBackup(c *check.Checker, b *v1alpha1.Backup) {
 	const field = "spec.database.backup"
 	c.That((b.ObjectStore == nil) != (b.VolumeSnapshot == nil), field, "set either objectStore or volumeSnapshot")
 	c.That(b.Retention == "" || b.VolumeSnapshot == nil, field+".retention", msgNoPruning)
+	check.Range(c, field+".verifyTimeoutSeconds", b.VerifyTimeoutSeconds, 60, 24*60*60)
 
 	if b.ObjectStore != nil {
 		c.Resources(field+".objectStore.sidecarResources", b.ObjectStore.SidecarResources)

@@ -1,9 +1,9 @@
 package exposure
 
 import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/internal/plan"
 )
@@ -12,7 +12,8 @@ import (
 // have read that already, and their successors may wait for a new one.
 func InUse(keys plan.Keys) (unchanged, certificate plan.Keys) {
 	for _, key := range keys {
-		if key == keyService || key == keyIngress || key == keyHTTPRoute || strings.HasPrefix(key, keyIngressCertificate) {
+		route := key == keyIngress || key == keyHTTPRoute || key == keyListenerSet
+		if route || key == keyService || strings.HasPrefix(key, keyIngressCertificate) {
 			unchanged = append(unchanged, key)
 		}
 	}
@@ -31,6 +32,9 @@ func Build(s Spec, d *Decision, pods *metav1.LabelSelector) []plan.Desired {
 		} else if c.Issue.Issuer != nil {
 			all = append(all, certificate(s, c.Issue, c.Hosts))
 		}
+	}
+	if s.listenerSet() != nil { // It leads nowhere without the route, so its certificate can be issued meanwhile.
+		all = append(all, plan.Desired{Key: keyListenerSet, Object: listenerSet(s)})
 	}
 	switch route := d.Address.Route; {
 	case route.Host == "" || !d.publishes():

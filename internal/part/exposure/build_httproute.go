@@ -38,6 +38,9 @@ type backendRef struct {
 func httpRoute(s Spec, hosts v1alpha1.Hosts) *httpRouteObject {
 	r := &httpRouteObject{TypeMeta: httpRoutes.TypeMeta, ObjectMeta: s.Workload.Meta(s.name(), nil, nil)}
 	r.Spec.ParentRefs, r.Spec.Hostnames = s.gateway().ParentRefs, hostnames(hosts.Host, hosts.WildcardHost)
+	if len(r.Spec.ParentRefs) == 0 {
+		r.Spec.ParentRefs = []v1alpha1.ParentRef{{Kind: listenerSets.Kind, Name: v1alpha1.ObjectName(s.name())}}
+	}
 	r.Spec.Rules = []httpRouteRule{{BackendRefs: []backendRef{{Name: s.name(), Port: s.httpPort()}}}}
 	return r
 }

@@ -16,6 +16,10 @@ const (
 		"If this lasts, check that spec.expose.gateway.parentRefs names one that exists."
 	msgRouteRefused = "Gateway %q refuses the route (%s): " +
 		"check that a listener matches the host and allows routes from this namespace."
+	msgListenersAwaited = "Waiting for a Gateway to serve ListenerSet %q. If this lasts, check that " +
+		"spec.expose.gateway.listenerSet names a Gateway and Secrets that exist, and that its controller knows the kind."
+	msgListenersRefused = "The Gateway refuses ListenerSet %q (%s): " +
+		"check its allowedListeners, and that no other listener has the same host and port."
 	msgNoIngressAddress = "Ingress %q has no address. Some controllers give none; " +
 		"if yours does, check that spec.expose.ingress.className is its class."
 	msgNoLoadBalancer = "Waiting for Service %q to get an address. " +

@@ -48,6 +48,9 @@ type Facts struct {
 	RefusingGateway, RefusalReason string
 	// RouteAccepted is true if any Gateway has accepted the HTTPRoute as it now is.
 	RouteAccepted bool
+	// ListenersProgrammed is true once the Gateway serves the ListenerSet as it now is. ListenersRefused is why it won't.
+	ListenersProgrammed bool
+	ListenersRefused    string
 	// IngressAddressed is true if a controller has given the Ingress an address.
 	IngressAddressed bool
 }
@@ -73,6 +76,7 @@ func Observe(o *observed.State, s Spec, w *workload.Facts, last v1alpha1.Address
 	f := &Facts{Workload: w, LastURL: last.AccessURL, KeyPairs: map[string]KeyPair{}, Issued: map[string]Issued{}}
 	f.observeService(o, s)
 	f.observeRoute(o)
+	f.observeListenerSet(o)
 	f.BootstrapServiceTaken = s.MayClose && f.Published && o.Existing(plan.Services.TypeMeta, s.bootstrapName()).Taken()
 	// Pods that were adopted or restored have no status to tell of theirs.
 	if f.LastURL == "" && w.EverUnpaused() {
@@ -149,6 +153,22 @@ func (f *Facts) observeRoute(o *observed.State) {
 			f.RouteAccepted = true
 		case c.Status == metav1.ConditionFalse && f.RefusingGateway == "":
 			f.RefusingGateway, f.RefusalReason = string(parent.ParentRef.Name), c.Reason
+		}
+	}
+}
+
+func (f *Facts) observeListenerSet(o *observed.State) {
+	l, _ := observed.ByKey(o, listenerSets, keyListenerSet)
+	if l == nil {
+		return
+	}
+	for _, c := range l.Status.Conditions {
+		switch {
+		case c.ObservedGeneration < l.Generation:
+		case c.Type == "Programmed" && c.Status == metav1.ConditionTrue:
+			f.ListenersProgrammed = true
+		case c.Type == "Accepted" && c.Status == metav1.ConditionFalse && c.Reason != "Pending":
+			f.ListenersRefused = c.Reason
 		}
 	}
 }

@@ -44,11 +44,15 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) (plan.Report, v
 }
 
 func unreachable(s Spec, f *Facts, d *Decision, objects plan.Objects) *plan.Cause {
-	switch routed := objects.ByKey[keyHTTPRoute].Applied; {
+	switch routed, listens := objects.ByKey[keyHTTPRoute].Applied, objects.ByKey[keyListenerSet].Applied; {
 	case d.Closed != nil:
 		return d.Closed
 	case f.ServiceTaken:
 		return plan.Because(v1alpha1.ReasonNameTaken, msgServiceTaken, s.name())
+	case listens && f.ListenersRefused != "":
+		return plan.Because(v1alpha1.ReasonRouteRefused, msgListenersRefused, s.name(), f.ListenersRefused)
+	case s.listenerSet() != nil && (!listens || !f.ListenersProgrammed):
+		return plan.Because(v1alpha1.ReasonWaiting, msgListenersAwaited, s.name())
 	case routed && f.RefusingGateway != "":
 		return plan.Because(v1alpha1.ReasonRouteRefused, msgRouteRefused, f.RefusingGateway, f.RefusalReason)
 	case s.gateway() != nil && (!routed || !f.RouteAccepted):

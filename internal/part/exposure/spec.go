@@ -20,6 +20,7 @@ const (
 	keyBootstrapService   = plan.KeyPrefix + "bootstrap-service"
 	keyIngress            = plan.KeyPrefix + "ingress"
 	keyHTTPRoute          = plan.KeyPrefix + "http-route"
+	keyListenerSet        = plan.KeyPrefix + "listener-set"
 	keyPodCertificate     = plan.KeyPrefix + "pod-certificate"
 	keyIngressCertificate = plan.KeyPrefix + "ingress-certificate"
 
@@ -73,6 +74,10 @@ func (s Spec) ingress() *v1alpha1.Ingress     { return ptr.Deref(s.Expose, v1alp
 func (s Spec) gateway() *v1alpha1.Gateway     { return ptr.Deref(s.Expose, v1alpha1.Expose{}).Gateway }
 func (s Spec) podIssuer() *v1alpha1.IssuerRef { return ptr.Deref(s.TLS, v1alpha1.PodTLS{}).IssuerRef }
 func (s Spec) servesTLS() bool                { return len(s.Secrets()) > 0 }
+
+func (s Spec) listenerSet() *v1alpha1.ListenerSet {
+	return ptr.Deref(s.gateway(), v1alpha1.Gateway{}).ListenerSet
+}
 
 func (s Spec) bootstrapName() string { return names.Service(s.name() + "-bootstrap") }
 func (s Spec) inClusterHost() string { return s.hostOf(s.name()) }

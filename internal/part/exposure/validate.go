@@ -57,7 +57,25 @@ func validateExpose(c *check.Checker, e *v1alpha1.Expose) {
 	}
 	if g := e.Gateway; g != nil {
 		validateHosts(c, "spec.expose.gateway", g.Hosts)
-		c.That(len(g.ParentRefs) > 0, "spec.expose.gateway.parentRefs", "name the Gateway to attach to")
+		c.That(len(g.ParentRefs) > 0 || g.ListenerSet != nil, "spec.expose.gateway.parentRefs",
+			"name the Gateway to attach to")
+		if g.ListenerSet != nil {
+			validateListenerSet(c, g.ListenerSet)
+		}
+	}
+}
+
+func validateListenerSet(c *check.Checker, s *v1alpha1.ListenerSet) {
+	const field = "spec.expose.gateway.listenerSet"
+	c.Name(field+".parentRef.name", s.ParentRef.Name)
+	c.Annotations(field+".annotations", s.Annotations)
+	c.That(len(s.Listeners) > 0, field+".listeners", "give at least one")
+	for i, l := range s.Listeners {
+		at := check.Item(field+".listeners", i)
+		c.Name(at+".name", l.Name)
+		check.Range(c, at+".port", &l.Port, 1, 65535)
+		c.That(l.Protocol == "HTTP" || l.Protocol == "HTTPS", at+".protocol", "is %.64q: use HTTP or HTTPS", l.Protocol)
+		c.That((l.TLS != nil) == (l.Protocol == "HTTPS"), at, "set tls if the protocol is HTTPS, and only then")
 	}
 }
 

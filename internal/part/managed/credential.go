@@ -41,7 +41,7 @@ func (c *Credential) Receive(s State, what, value string) {
 
 // Connect takes why Coder doesn't find the pods well, if so. That counts only while the provider can ask it.
 func (c *Credential) Connect(f *workload.Facts, w *workload.Decision, disconnected *plan.Cause) {
-	if c.Asked = c.Value != "" && c.State.Ready && !w.Rollout.Stopped; c.Asked {
+	if c.Asked = c.Value != "" && c.State.Ready && !w.Rollout.Stopped && !w.ScaledDown; c.Asked {
 		c.Disconnected, c.Awaited = disconnected, disconnected != nil || !f.Serving
 	}
 }

@@ -149,6 +149,18 @@ func (p Policy) Address(spec *v1alpha1.Address, hosts map[string]string) error {
 	if spec.Expose != nil && spec.Expose.Ingress != nil {
 		err = cmp.Or(err, p.annotatedHosts("spec.expose.ingress.annotations", spec.Expose.Ingress.Annotations))
 	}
+	if spec.Expose != nil && spec.Expose.Gateway != nil && spec.Expose.Gateway.ListenerSet != nil {
+		err = cmp.Or(err, p.listenerSet(spec.Expose.Gateway.ListenerSet))
+	}
+	return err
+}
+
+func (p Policy) listenerSet(s *v1alpha1.ListenerSet) error {
+	const field = "spec.expose.gateway.listenerSet"
+	err := p.annotatedHosts(field+".annotations", s.Annotations)
+	for i, l := range s.Listeners { // One with no name takes every host.
+		err = cmp.Or(err, p.Host(check.Item(field+".listeners", i)+".hostname", cmp.Or(l.Hostname, "*")))
+	}
 	return err
 }
 

@@ -165,6 +165,7 @@ func demandsMore(wanted, current corev1.PodSpec) bool {
 		return corev1.PodSpec{
 			NodeSelector: p.NodeSelector, Tolerations: p.Tolerations, Affinity: p.Affinity,
 			TopologySpreadConstraints: p.TopologySpreadConstraints, PriorityClassName: p.PriorityClassName,
+			RuntimeClassName: p.RuntimeClassName, // It can bring a node selector and an overhead.
 		}
 	}
 	had := requests(current)

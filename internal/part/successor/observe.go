@@ -1,13 +1,11 @@
 package successor
 
 import (
+	"cmp"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-
-	"cmp"
-	"regexp"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
@@ -48,9 +46,6 @@ type Preflight struct {
 // Keys returns those of all preflights.
 func (f *Facts) Keys() plan.Keys { return f.Workload.Keys.With(keyPreflight) }
 
-var failedKey = regexp.MustCompile(
-	`(?:cannot apply composed resource "|Unsynced resources: .*)` + keyPreflight + `(\w+)`)
-
 // Observe gathers the facts of a rollout.
 func Observe(o *observed.State, s Spec, w *workload.Facts) *Facts {
 	f := &Facts{
@@ -74,11 +69,10 @@ func Observe(o *observed.State, s Spec, w *workload.Facts) *Facts {
 			f.Preflights[strings.TrimPrefix(key, keyPreflight)] = Preflight{Status: d.Status, Pods: pods}
 		}
 	}
-	// Crossplane passes on the API server's words unless they are that the object is invalid.
-	if m := failedKey.FindStringSubmatch(o.Failure); m != nil {
-		_, why := o.Unapplied()
-		if _, exists := f.Preflights[m[1]]; !exists {
-			f.Preflights[m[1]] = Preflight{Refused: cmp.Or(why, msgInvalid)}
+	if key, why := o.Refusal(keyPreflight); key != "" {
+		id := strings.TrimPrefix(key, keyPreflight)
+		if _, exists := f.Preflights[id]; !exists {
+			f.Preflights[id] = Preflight{Refused: cmp.Or(why, msgInvalid)}
 		}
 	}
 	return f

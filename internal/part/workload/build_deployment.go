@@ -29,13 +29,13 @@ func deploymentWith(s Spec, d *Decision, spec appsv1.DeploymentSpec) plan.Desire
 		Object: &appsv1.Deployment{
 			TypeMeta: plan.Deployments.TypeMeta, ObjectMeta: s.Meta(s.Name, s.Labels, s.Annotations), Spec: spec,
 		},
-		Annotations: plan.Merge(annotation.LastImage.With(d.LastImage), annotation.Adopted.With(d.Adopted), d.Annotations),
+		Annotations: plan.Merge(annotation.LastImage.With(d.LastImage), annotation.Adopted.With(d.Adopted),
+			annotation.RolledOut.With(d.RolledOut), d.Annotations),
 	}
 }
 
 func deploymentSpec(s Spec, d *Decision, r rollout.Rollout) appsv1.DeploymentSpec {
 	spec := appsv1.DeploymentSpec{
-		Replicas:        new(ptr.Deref(s.Replicas, 1)),
 		Selector:        d.Selector,
 		Strategy:        rollingUpdate(),
 		MinReadySeconds: s.Role.MinReadySeconds,
@@ -44,6 +44,8 @@ func deploymentSpec(s Spec, d *Decision, r rollout.Rollout) appsv1.DeploymentSpe
 	}
 	if r.Stopped {
 		spec.Replicas = new(int32(0))
+	} else if !s.autoscaled() {
+		spec.Replicas = new(ptr.Deref(s.Replicas, 1))
 	}
 	if r.KeepPods {
 		spec.Template = d.Current.Template

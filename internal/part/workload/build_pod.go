@@ -58,12 +58,16 @@ func podSpec(s Spec, add Additions, c corev1.Container, selector *metav1.LabelSe
 		TopologySpreadConstraints:     spreading(s, selector),
 		PriorityClassName:             string(s.PriorityClassName),
 		HostAliases:                   s.HostAliases,
+		DNSConfig:                     s.DNSConfig,
 		InitContainers:                slices.Clone(s.InitContainers),
 		Containers:                    []corev1.Container{c},
 		Volumes:                       append(volumes, s.Volumes...),
 	}
 	for i, init := range pod.InitContainers {
 		pod.InitContainers[i].SecurityContext = cmp.Or(init.SecurityContext, c.SecurityContext)
+	}
+	if s.RuntimeClassName != "" {
+		pod.RuntimeClassName = new(string(s.RuntimeClassName))
 	}
 	if add.NoAPIAccess {
 		pod.AutomountServiceAccountToken = new(false)

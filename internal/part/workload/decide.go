@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/env"
 	"github.com/coderplane/coderplane/internal/plan"
 	"github.com/coderplane/coderplane/internal/rollout"
@@ -71,6 +72,9 @@ type Decision struct {
 	// Annotations are more for the Deployment to remember. While the one in the cluster has any, it is Unfinished.
 	Annotations map[string]string
 	Unfinished  bool
+	// RolledOut is for an autoscaled Deployment to remember. ScaledDown is true while its autoscaler wants no pod.
+	RolledOut  string
+	ScaledDown bool
 	// Budget asks for a PodDisruptionBudget.
 	Budget bool
 	Keep   plan.Keys
@@ -116,6 +120,9 @@ func Decide(s Spec, f *Facts, add Additions, constraints []rollout.Constraint) *
 	d.IfObstructed = rollout.Resolve(f.State, append(constraints, waitForNames()...))
 	// A budget on one pod would only block node drains. Pods that are to be replaced keep theirs.
 	d.Budget = ptr.Deref(s.Replicas, 1) > 1 && (!d.Rollout.Stopped || d.Rollout.Effect == rollout.StopKeptPods)
+	if s.autoscaled() && !d.Rollout.Stopped {
+		d.followAutoscaler(f)
+	}
 
 	// Server-side apply can drop the rollingUpdate fields only if it alone owns them, which it doesn't
 	// after an adoption. Setting them to values of our own first makes it so.
@@ -129,6 +136,15 @@ func Decide(s Spec, f *Facts, add Additions, constraints []rollout.Constraint) *
 	}
 	d.Keep = serviceAccountsInUse(f)
 	return d
+}
+
+// followAutoscaler changes as little as it can with the number of pods, since each change costs readiness.
+func (d *Decision) followAutoscaler(f *Facts) {
+	d.Budget = ptr.Deref(d.Current.Replicas, 1) > 1 || slices.Contains(f.Keys, keyDisruptionBudget)
+	d.ScaledDown = f.State == rollout.ScaledDown
+	if f.EverUnpaused() && f.Replaced && f.Runs(d.Template) {
+		d.RolledOut = annotation.TemplateHash.Read(&d.Template)
+	}
 }
 
 // selector picks the pods. A Deployment's selector can't change, so an adopted one is kept.

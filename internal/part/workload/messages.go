@@ -2,6 +2,7 @@ package workload
 
 const (
 	msgScaledToZero = "No pod runs: set spec.replicas to 1 or more."
+	msgScaledDown   = "Deployment %q was scaled to no pod: raise its autoscaler's minimum, or set spec.replicas."
 	msgNameTaken    = "Waiting for a name that is taken: see the condition ObjectsOwned."
 	msgTaken        = "Deployment %q is someone else's: see the condition ObjectsOwned."
 	msgPodsKept     = "The pods stay as they are. %s"

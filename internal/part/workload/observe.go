@@ -32,6 +32,8 @@ type Facts struct {
 	Adopted, Foreign bool
 	// Replaced is true once only current pods are left, and Serving if one of them is ready too.
 	Replaced, Serving bool
+	// RolledOut is what the Deployment remembers as such.
+	RolledOut string
 	// Pods are listed only while the Deployment isn't Serving.
 	Pods []Pod
 
@@ -120,6 +122,9 @@ func (f *Facts) readDeployment(s Spec, d *appsv1.Deployment) {
 	f.Adopted = annotation.Adopted.Read(d) || !slices.Contains(f.Keys, Key) && annotation.SpecHash.Read(d) == ""
 	f.Foreign = f.EverUnpaused() && annotation.TemplateHash.Read(template) == "" && len(template.Spec.Containers) > 0
 	f.Replaced = status.ObservedGeneration >= d.Generation && status.UpdatedReplicas >= max(replicas, status.Replicas)
+	if f.RolledOut = annotation.RolledOut.Read(d); s.autoscaled() && f.RolledOut != "" {
+		f.Replaced = f.Replaced || f.RolledOut == annotation.TemplateHash.Read(template)
+	}
 	f.Serving = f.EverUnpaused() && f.Replaced && status.ReadyReplicas > 0 &&
 		(s.Role.MinReadySeconds == 0 || status.AvailableReplicas > 0)
 

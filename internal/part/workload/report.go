@@ -5,14 +5,12 @@ import (
 	"slices"
 
 	"golang.org/x/mod/semver"
-
-	"github.com/coderplane/coderplane/internal/part/names"
-
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/names"
 	"github.com/coderplane/coderplane/internal/plan"
 	"github.com/coderplane/coderplane/internal/rollout"
 )
@@ -26,7 +24,8 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) plan.Report {
 	r := plan.Report{Conditions: plan.Conditions{cause.Condition(v1alpha1.TypeWorkloadReady)}, Partial: d.Frozen()}
 	if cause != nil && !d.Frozen() {
 		r.Unready = plan.Keys{Key}
-		r.Idle = (d.Rollout.Effect == rollout.Stop || d.Rollout.Effect == rollout.ScaleToZero) && f.Stopped()
+		stopped := d.Rollout.Effect == rollout.Stop || d.Rollout.Effect == rollout.ScaleToZero
+		r.Idle = (stopped || d.ScaledDown) && f.Stopped()
 	}
 	if len(d.Corrections) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(msgCorrection, plan.Some(d.Corrections)))
@@ -59,6 +58,9 @@ func unready(s Spec, f *Facts, d *Decision, objects plan.Objects) *plan.Cause {
 		return plan.Because(r.Cause.Reason, msgPaused, s.Name, r.Cause.Message)
 	// A new annotation is a new generation, whose status lags: Ready before that would be taken back.
 	case !deployment.Applied || d.Staged || f.StoredImage != f.LastImage || d.Unfinished && f.Serving:
+	case d.RolledOut != f.RolledOut:
+	case d.ScaledDown:
+		return plan.Because(v1alpha1.ReasonScaledToZero, msgScaledDown, s.Name)
 	case f.Deployment.Spec.Paused:
 		return stuck(v1alpha1.ReasonRolloutStuck, msgPausedByHand, s.Name)
 	case f.Serving:

@@ -61,6 +61,8 @@ type Role struct {
 	MinReadySeconds int32
 	// QuotesErrors has the end of a failed container's log put in the pod's status.
 	QuotesErrors bool
+	// Scalable leaves the number of pods to an autoscaler, unless the spec gives it.
+	Scalable bool
 }
 
 // The roles.
@@ -69,11 +71,13 @@ var (
 		App: "coder-control-plane", Name: names.Object, Args: []string{"server"},
 		GraceSeconds: buildGrace, QuotesErrors: true,
 	}
-	Proxy = Role{App: "coder-workspace-proxy", Name: names.Proxy, Args: []string{"wsproxy", "server"}, GraceSeconds: 60}
-
+	Proxy = Role{
+		App: "coder-workspace-proxy", Name: names.Proxy, Args: []string{"wsproxy", "server"},
+		GraceSeconds: 60, Scalable: true,
+	}
 	Provisioner = Role{
 		App: "coder-provisioner", Name: names.Provisioner, Args: []string{"provisioner", "start"},
-		GraceSeconds: buildGrace, MinReadySeconds: 5,
+		GraceSeconds: buildGrace, MinReadySeconds: 5, Scalable: true,
 	}
 )
 
@@ -113,5 +117,7 @@ func (s Spec) OwnsServiceAccount() bool { return !ptr.Deref(s.account().DisableC
 func (s Spec) account() v1alpha1.ServiceAccount {
 	return ptr.Deref(s.ServiceAccount, v1alpha1.ServiceAccount{})
 }
+
+func (s Spec) autoscaled() bool { return s.Role.Scalable && s.Replicas == nil }
 
 func (s Spec) servesMetrics() bool { return s.Metrics != nil && ptr.Deref(s.Metrics.Enabled, false) }

@@ -20,6 +20,8 @@ affinity: {podAntiAffinity: {}}
 topologySpreadConstraints: [{maxSkew: 2, topologyKey: rack, whenUnsatisfiable: DoNotSchedule}]
 priorityClassName: high
 hostAliases: [{ip: 192.0.2.1, hostnames: [git.example.com, git]}]
+dnsConfig: {options: [{name: ndots, value: "2"}]}
+runtimeClassName: gvisor
 labels: {a: deployment}
 annotations: {b: deployment}
 podLabels: {a: pod}

@@ -1,0 +1,97 @@
+package database
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/part/cnpg"
+	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/plan"
+)
+
+const (
+	// KeyScratch starts the keys of the objects that verify a backup. They come and go with no edit.
+	KeyScratch = plan.KeyPrefix + "scratch-"
+
+	keyScratchCluster = KeyScratch + "cluster-"
+	keyScratchJob     = KeyScratch + "job-"
+	keyScratchPolicy  = KeyScratch + "network-policy-"
+
+	// maxScratchName leaves room for the Job that CloudNativePG names <cluster>-1-snapshot-recovery.
+	maxScratchName = 43
+)
+
+var jobs = plan.NewKind[batchv1.Job]("batch/v1", "Job")
+
+// VerificationFacts are what is known of the attempts to restore a Cluster's backups.
+type VerificationFacts struct {
+	// Verified is the stored result. Candidate is the Backup to try next, or that is being tried.
+	Verified  annotation.Verification
+	Candidate *cnpg.Backup
+	// Scratch is the Cluster that it is restored into, and Check the Job that looks into that.
+	Scratch *cnpg.Cluster
+	Check   *batchv1.Job
+	// ScratchRefused is the API server's answer if it didn't take one of them. ScratchTaken is true if their name is.
+	ScratchRefused string
+	ScratchTaken   bool
+	// Blank is true while a new database has nothing to look for yet. Only the control plane can tell.
+	Blank bool
+}
+
+func (f *Facts) observeVerification(o *observed.State, s Spec) {
+	if stored := annotation.Verified.Read(f.Schedule); stored != nil {
+		f.Verified = *stored
+	}
+	if f.Candidate = f.candidate(o.Keys.With(KeyScratch)); f.Candidate == nil || s.Suspended {
+		return
+	}
+	id := scratchID(f.Candidate)
+	cluster, a := observed.Ours(o, cnpg.Clusters, s.scratchName(id))
+	job, b := observed.Ours(o, jobs, s.scratchName(id))
+	f.Scratch, f.Check, f.ScratchTaken = cluster, job, a.Taken() || b.Taken()
+	if s.Isolated {
+		f.ScratchTaken = f.ScratchTaken || o.Existing(networkPolicies.TypeMeta, s.scratchName(id)).Taken()
+	}
+	if key, why := o.Refusal(KeyScratch); strings.HasSuffix(key, id) {
+		f.ScratchRefused = cmp.Or(why, msgScratchInvalid)
+	}
+}
+
+// candidate stays with the Backup that has a scratch object, so that a slow restore ends even if backups are frequent.
+func (f *Facts) candidate(scratch plan.Keys) (newest *cnpg.Backup) {
+	for _, b := range f.Backups {
+		begun := func(key string) bool { return strings.HasSuffix(key, scratchID(b)) }
+		switch {
+		case b.UID == f.Verified.Tried:
+			newest = nil
+		case b.Completed() && slices.ContainsFunc(scratch, begun):
+			return b
+		case b.Completed():
+			newest = b
+		}
+	}
+	return newest
+}
+
+// ended returns the condition with which a Job has ended, or the zero one.
+func ended(j *batchv1.Job) (end batchv1.JobCondition) {
+	for i := 0; j != nil && i < len(j.Status.Conditions); i++ {
+		c := j.Status.Conditions[i]
+		if c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed) {
+			end = c
+		}
+	}
+	return end
+}
+
+func scratchID(b *cnpg.Backup) string { return names.Hash(string(b.UID)) }
+
+func (s Spec) scratchName(id string) string {
+	return names.Bounded(s.name()+"-verify-"+id, maxScratchName)
+}
