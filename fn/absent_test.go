@@ -21,6 +21,8 @@ var witnesses = []struct {
 	{controlPlane, "{extraArgs: [--disable-password-auth], bootstrap: {}}", []action{fault(operator, stalled)}},
 	{controlPlane, "{bootstrap: {}, database: {resources: {limits: {cpu: 1}}, backup: {objectStore: {destinationPath: 's3://b'}}}}", nil},
 	{controlPlane, oneAdmin, nil},
+	{controlPlane, "{networkPolicy: {enabled: true}, " + verifies + "}", []action{settle, fault("Job", stalled), backup("b", "2026-01-01", "completed")}},
+	{controlPlane, "database: {instances: 3, synchronous: {}, metrics: {enabled: true}}", nil},
 	{controlPlane, "", []action{settle, tries(exits("no")), edit(verbose)}},
 	{controlPlane, "", []action{settle, edit(verbose), crashes}},
 	{controlPlane, "database: {recovery: {backupRef: {name: b}}}", []action{backup("b", "2026-01-01", "completed")}},

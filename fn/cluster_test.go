@@ -51,6 +51,8 @@ type cluster struct {
 	// preflightPod is the status of the pod that a preflight gets, and building is true while Coder is busy.
 	preflightPod string
 	building     bool
+	// scaled is the number of pods of a Deployment that is applied without one.
+	scaled float64
 	// patch changes the Deployment on its way in, as a later step or a webhook would.
 	patch func(*object)
 
@@ -66,7 +68,7 @@ type cluster struct {
 }
 
 func newCluster(t testing.TB, kind, name, spec string) *cluster {
-	c := &cluster{t: t, objects: map[string]*object{}, composed: map[string]string{}, faults: map[string]string{}, refused: map[string]bool{}}
+	c := &cluster{t: t, objects: map[string]*object{}, composed: map[string]string{}, faults: map[string]string{}, refused: map[string]bool{}, scaled: 1}
 	c.xr = c.parse(fmt.Sprintf("{apiVersion: coder.com/v1alpha1, kind: %s, metadata: {name: %q, namespace: %s, uid: xr, generation: 1}}", kind, name, namespace))
 	c.xr.Object["spec"] = c.parse(spec).Object
 	c.put("{apiVersion: v1, kind: Namespace, metadata: {name: " + namespace + ", namespace: ''}}")
@@ -307,6 +309,9 @@ func (c *cluster) apply() {
 		if c.patch != nil && kindOf(o) == "Deployment" {
 			c.patch(o)
 		}
+		if kindOf(o) == "Deployment" && field(o, "spec.replicas") == "" {
+			c.must(unstructured.SetNestedField(o.Object, c.scaled, "spec", "replicas"))
+		}
 		old := c.objects[id(o)]
 		c.checkSurvival(old, o)
 		if running(o) && (!running(old) || field(old, "spec.template") != field(o, "spec.template")) {
@@ -344,7 +349,7 @@ func running(o *object) bool {
 func (c *cluster) checkSurvival(old, desired *object) {
 	switch {
 	case old == nil || old.GetDeletionTimestamp() != nil:
-	case old.GetKind() == "Cluster" && desired == nil:
+	case kindOf(old) == "Cluster" && desired == nil:
 		c.t.Errorf("%s was dropped", id(old))
 	case running(old) && !running(desired):
 		c.t.Errorf("%s ran, and was dropped or paused", id(old))

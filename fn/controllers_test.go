@@ -49,6 +49,12 @@ func (c *cluster) healthy(o *object) string {
 			return "{" + readyCondition + "}"
 		}
 		return "{readyInstances: " + field(o, "spec.instances") + ", " + readyCondition + "}"
+	case scratch:
+		return "{readyInstances: 1, " + readyCondition + "}"
+	case "Job":
+		return "{conditions: [{type: Complete, status: 'True'}]}"
+	case "ListenerSet":
+		return "{conditions: [{type: Programmed, status: 'True', observedGeneration: $generation}]}"
 	case "HTTPRoute":
 		return accepted("$generation")
 	case "Backup":
@@ -56,8 +62,8 @@ func (c *cluster) healthy(o *object) string {
 	case "ScheduledBackup":
 		// CloudNativePG takes no backup at once if it has ever done so for a schedule of this name.
 		if field(o, "spec.suspend") == "false" && c.objects["Backup/"+o.GetName()] == nil {
-			c.put(fmt.Sprintf("{apiVersion: postgresql.cnpg.io/v1, kind: Backup, metadata: {name: %[1]s, creationTimestamp: %[2]q, labels: {cnpg.io/cluster: %[3]s, cnpg.io/scheduled-backup: %[1]s}}, status: {phase: completed}}",
-				o.GetName(), field(o, "metadata.creationTimestamp"), field(o, "spec.cluster.name")))
+			c.put(fmt.Sprintf("{apiVersion: postgresql.cnpg.io/v1, kind: Backup, metadata: {name: %[1]s, creationTimestamp: %[2]q, labels: {cnpg.io/cluster: %[3]s, cnpg.io/scheduled-backup: %[1]s}}, spec: {method: %[4]s}, status: {phase: completed, backupId: first}}",
+				o.GetName(), field(o, "metadata.creationTimestamp"), field(o, "spec.cluster.name"), field(o, "spec.method")))
 		}
 		return ""
 	case "Certificate":
@@ -80,12 +86,15 @@ func (c *cluster) healthy(o *object) string {
 	return "{" + readyCondition + "}"
 }
 
-// preflight stands for the kind of the Deployment that tries a new pod.
-const preflight = "Preflight"
+// These stand for the kinds of the Deployment that tries a new pod, and of the Cluster that tries a backup.
+const preflight, scratch = "Preflight", "Scratch"
 
 func kindOf(o *object) string {
 	if o.GetKind() == "Deployment" && strings.Contains(o.GetName(), "-preflight-") {
 		return preflight
+	}
+	if o.GetKind() == "Cluster" && strings.Contains(o.GetName(), "-verify-") {
+		return scratch
 	}
 	return o.GetKind()
 }

@@ -96,6 +96,10 @@ func (c *cluster) ask(question string) string {
 		return c.env(detail)
 	case subject == "schedule":
 		return lookup(c.objects["ScheduledBackup/"+strings.Join(c.named("ScheduledBackup"), " and ")], detail)
+	case subject == "scratch":
+		return lookup(c.objects["Cluster/"+strings.Join(c.named(scratch), " and ")], detail)
+	case subject == "job":
+		return lookup(c.objects["Job/"+strings.Join(c.named("Job"), " and ")], detail)
 	case subject == "preflight":
 		return lookup(c.objects["Deployment/"+strings.Join(c.named(preflight), " and ")], "spec.template."+detail)
 	case subject == "pod":

@@ -43,6 +43,9 @@ var validated = []struct {
 		"{bootstrap: {}, templates: [{name: a, files: {a: a}, organizationRef: {name: a}}]}",
 		"database: {backup: {volumeSnapshot: {}}, recovery: {objectStore: {destinationPath: 's3://a', serverName: a}}}",
 		"database: {recovery: {backupRef: {name: a}}}",
+		"database: {instances: 32, synchronous: {}}",
+		`expose: {gateway: {host: a, listenerSet: {parentRef: {name: a},
+			listeners: [{name: a, port: 443, protocol: HTTPS, tls: {certificateRefs: [{name: a}]}}]}}}`,
 		"database: {recovery: {controlPlaneRef: {name: a}}}",
 	},
 	cases: []string{

@@ -4,8 +4,8 @@ set -euo pipefail
 
 bin=$(mktemp -d)
 trap 'rm -rf "$bin"' EXIT
-export FUNCTION=$bin/fn
-go build -buildvcs=false -o "$FUNCTION" ./fn
+export FUNCTION=$bin/fn PROVIDER=$bin/provider
+go build -buildvcs=false -o "$bin" ./fn ./provider
 go test -c -tags e2e -o "$bin/e2e.test" ./test/e2e
 cd test/e2e
 
@@ -20,5 +20,7 @@ measure ApplyToReady "$BENCH_ROUNDS"
 measure Edits 1
 measure Rollouts 1
 measure PushToActive "$BENCH_ROUNDS"
+measure Failover "$BENCH_ROUNDS"
 measure Fleet 1
-[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits, Rollouts, PushToActive and Fleet." >&2; exit 1; }
+measure Crowd 1
+[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits, Rollouts, PushToActive, Failover, Fleet and Crowd." >&2; exit 1; }

@@ -37,14 +37,16 @@ type fleetCluster struct {
 	b       *testing.B
 	config  *rest.Config
 	dir     string
-	members int
+	members []string
+	// pids are those of the programs that it runs, by name.
+	pids map[string]int
 }
 
 // startFleetCluster runs Crossplane's core and the function as processes, with mTLS between them.
 // The benchmark itself stands in for CloudNativePG and the Deployment controller.
 func startFleetCluster(b *testing.B) *fleetCluster {
 	b.Helper()
-	f := &fleetCluster{b: b, dir: b.TempDir()}
+	f := &fleetCluster{b: b, dir: b.TempDir(), pids: map[string]int{}}
 	f.startAPIServer()
 
 	issuer := newAuthority()
@@ -93,6 +95,7 @@ func (f *fleetCluster) startAPIServer() {
 		CRDDirectoryPaths: []string{
 			filepath.Join(f.tool("CROSSPLANE_SOURCE"), "cluster", "crds"),
 			filepath.Join(f.tool("CNPG_SOURCE"), "config", "crd", "bases", "postgresql.cnpg.io_clusters.yaml"),
+			filepath.Join(fixture.Root(), "package", "provider", "crds"),
 		},
 		ControlPlaneStartTimeout: patience,
 		ControlPlaneStopTimeout:  patience,
@@ -116,7 +119,11 @@ func (f *fleetCluster) start(name, program string, args ...string) {
 	f.must(err)
 	cmd := exec.CommandContext(f.b.Context(), program, args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"KUBECONFIG=" + filepath.Join(f.dir, "kubeconfig")}, log, log
+	if name == "crossplane" { // As its chart derives them from its limits.
+		cmd.Env = append(cmd.Env, "GOMAXPROCS=1", "GOMEMLIMIT=1GiB")
+	}
 	f.must(cmd.Start())
+	f.pids[name] = cmd.Process.Pid
 	f.b.Cleanup(func() {
 		_, _ = cmd.Wait(), log.Close() // It has been killed.
 		if text, _ := os.ReadFile(log.Name()); f.b.Failed() {

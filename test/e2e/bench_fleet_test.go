@@ -6,6 +6,8 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"net/http/httptest"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,6 +22,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/coder/codertest"
+	"github.com/coderplane/coderplane/test/fixture"
 )
 
 var fleetSize = flag.Int("fleet", 200, "how many control planes BenchmarkFleet makes")
@@ -41,26 +45,29 @@ func BenchmarkFleet(b *testing.B) {
 	b.ReportMetric(float64(*fleetSize), "planes")
 	b.ReportMetric(took.Seconds()/float64(b.N), "converge-s")
 
+	b.ReportMetric(f.cpu()["crossplane"].Seconds(), "crossplane-converge-cpu-s")
+
+	f.startProvider()
 	f.settle()
 	// Long enough for Crossplane to come back to each of them twice.
 	const rest = 2 * requeue
 	before, applies, events := f.versions(), f.requests(`resource="deployments"`, `verb="APPLY"`), f.eventWrites()
-	time.Sleep(rest)
+	f.rest(rest)
 	after := f.versions()
 	passes, events := f.requests(`resource="deployments"`, `verb="APPLY"`)-applies, f.eventWrites()-events
 
 	if err := same("resource versions at rest", before, after); err != nil {
 		b.Error(err)
 	}
-	if passes < float64(f.members) {
-		b.Errorf("Crossplane made %.0f passes over %d control planes, too few to show that they rest", passes, f.members)
+	if passes < float64(len(f.members)) {
+		b.Errorf("Crossplane made %.0f passes over %d control planes, too few to show that they rest", passes, len(f.members))
 	}
 	objects := len(after)
 	maps.DeleteFunc(after, func(name, version string) bool { return before[name] == version })
 	b.ReportMetric(float64(objects), "objects")
 	b.ReportMetric(float64(len(after)), "written-at-rest")
-	b.ReportMetric(passes/float64(f.members)/rest.Minutes(), "passes/plane/min")
-	b.ReportMetric(events/float64(f.members)/rest.Minutes(), "events/plane/min")
+	b.ReportMetric(passes/float64(len(f.members))/rest.Minutes(), "passes/plane/min")
+	b.ReportMetric(events/float64(len(f.members))/rest.Minutes(), "events/plane/min")
 }
 
 // converge adds control planes, and returns the time from the first apply until all are Ready.
@@ -72,7 +79,7 @@ func (f *fleetCluster) converge(n int) time.Duration {
 		f.must(f.Create(ctx, ns))
 		added = append(added, ns.Name)
 	}
-	f.members += n
+	f.members = append(f.members, added...)
 
 	start := time.Now()
 	for _, ns := range added {
@@ -82,16 +89,42 @@ func (f *fleetCluster) converge(n int) time.Duration {
 	}
 	// One at a time, since listing them all again and again would be a load of its own.
 	for _, ns := range added {
-		f.must(poll(func() error {
-			xr := &unstructured.Unstructured{}
-			xr.SetGroupVersionKind(kindFleetMember)
-			if err := f.Get(ctx, client.ObjectKey{Namespace: ns, Name: "coder"}, xr); err != nil {
-				return err
-			}
-			return expect(meta.IsStatusConditionTrue(conditions(xr), "Ready"), "%s is not Ready:%s", ns, format(conditions(xr)))
-		}))
+		f.waitReady(manifest.New(kindFleetMember.GroupVersion().String(), kindFleetMember.Kind, ns, "coder"))
 	}
 	return time.Since(start)
+}
+
+// startProvider gives each control plane what bootstrap would, against a fake Coder of its own.
+func (f *fleetCluster) startProvider() {
+	f.b.Helper()
+	f.start("provider", f.tool("PROVIDER"), "--metrics-address=0", "--health-address=0")
+	var all []*manifest.Object
+	for _, ns := range f.members {
+		fake := httptest.NewServer(codertest.New())
+		f.b.Cleanup(fake.Close)
+		for _, name := range []string{"providerconfig", "operatoraccess", "user"} {
+			o := sure(manifest.Read(filepath.Join(fixture.Root(), "examples", "provider", name+".yaml")))[0]
+			if o.SetNamespace(ns); name == "providerconfig" {
+				f.must(unstructured.SetNestedField(o.Object, fake.URL, "spec", "url"))
+			} else {
+				all = append(all, o)
+			}
+			f.must(f.Create(ctx, o))
+		}
+	}
+	for _, o := range all {
+		f.waitReady(o)
+	}
+}
+
+func (f *fleetCluster) waitReady(o *manifest.Object) {
+	f.b.Helper()
+	f.must(poll(func() error {
+		if err := f.Get(ctx, client.ObjectKeyFromObject(o), o); err != nil {
+			return err
+		}
+		return expect(meta.IsStatusConditionTrue(conditions(o), "Ready"), "%s is not Ready:%s", o.GetNamespace(), format(conditions(o)))
+	}))
 }
 
 // settle waits out the passes that the last changes of the start have set off.
@@ -108,7 +141,8 @@ func (f *fleetCluster) settle() {
 func (f *fleetCluster) versions() map[string]string {
 	f.b.Helper()
 	all := map[string]string{}
-	for _, kind := range []schema.GroupVersionKind{kindFleetMember, kindCluster, kindDeployment, kindService, kindServiceAccount, kindRole, kindRoleBinding} {
+	for _, kind := range []schema.GroupVersionKind{kindFleetMember, kindCluster, kindDeployment, kindService, kindServiceAccount, kindRole, kindRoleBinding,
+		kindSecret, managedKind("OperatorAccess"), managedKind("User")} {
 		l := &metav1.PartialObjectMetadataList{}
 		l.SetGroupVersionKind(kind)
 		f.must(f.List(ctx, l))

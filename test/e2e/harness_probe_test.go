@@ -13,6 +13,16 @@ const probeInterval = 200 * time.Millisecond
 // failedDuring asks the API, and so the database, five times a second while something is done, and counts the failures.
 func (c *coder) failedDuring(do func()) int {
 	var failed atomic.Int32
+	during(func() {
+		if _, err := c.HasFirstUser(ctx); err != nil {
+			failed.Add(1)
+		}
+	}, do)
+	return int(failed.Load())
+}
+
+// during starts a request five times a second while something is done, and then waits for them all.
+func during(request, do func()) {
 	var requests sync.WaitGroup
 	done := make(chan struct{})
 	requests.Go(func() {
@@ -21,18 +31,11 @@ func (c *coder) failedDuring(do func()) int {
 			case <-done:
 				return
 			case <-tick:
-				requests.Go(func() {
-					if _, err := c.HasFirstUser(ctx); err != nil {
-						failed.Add(1)
-					}
-				})
+				requests.Go(request)
 			}
 		}
 	})
-	func() {
-		defer requests.Wait()
-		defer close(done)
-		do()
-	}()
-	return int(failed.Load())
+	defer requests.Wait()
+	defer close(done)
+	do()
 }

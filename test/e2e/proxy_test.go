@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
@@ -97,6 +98,16 @@ func TestProxy(t *testing.T) {
 		must(t, err)
 		ns.apply(sessionSecret, "owner-token")
 		xr.waitCondition("CoderSynced=True")
+	})
+
+	step(t, "An autoscaler's number of pods stands", func() {
+		scale := sure(clientset.AppsV1().Deployments(ns.name).GetScale(ctx, "wsproxy-eu", metav1.GetOptions{}))
+		scale.ResourceVersion, scale.Spec.Replicas = "", 2
+		sure(clientset.AppsV1().Deployments(ns.name).UpdateScale(ctx, scale.Name, scale, metav1.UpdateOptions{}))
+		xr.waitField("status.readyReplicas", "2")
+		xr.patch(`spec: {podLabels: {example.com/edited: "yes"}}`)
+		xr.waitReady()
+		must(t, same("replicas", "2", ns.object(kindDeployment, "wsproxy-eu").field("spec.replicas")))
 	})
 
 	step(t, "Deleting it deregisters it", func() {
