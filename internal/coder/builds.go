@@ -15,7 +15,7 @@ func Failed(job codersdk.ProvisionerJob) bool {
 	return job.Status == codersdk.ProvisionerJobFailed || job.Status == codersdk.ProvisionerJobCanceled
 }
 
-// Diagnostics quotes Terraform's errors from a failed job's log, since the job's own is seldom more than an exit status.
+// Diagnostics quotes Terraform's errors from a failed job's log, since the job's own is often just an exit status.
 func Diagnostics(log []codersdk.ProvisionerJobLog, job codersdk.ProvisionerJob) string {
 	var words []string
 	for _, l := range log {

@@ -37,8 +37,12 @@ func BenchmarkWorkspaceResourcesAtRest(b *testing.B) {
 			for _, rate := range byPath {
 				calls += rate
 			}
+			busiest := slices.Max(slices.Collect(maps.Values(byPath))) / float64(b.N)
+			if writes > 0 || busiest > 512 {
+				b.Errorf("got %.0f writes, and %.0f calls a minute on one path; want none, and 512 at most", writes, busiest)
+			}
 			b.ReportMetric(calls/float64(b.N), "calls/min")
-			b.ReportMetric(slices.Max(slices.Collect(maps.Values(byPath)))/float64(b.N), "calls-on-busiest-path/min")
+			b.ReportMetric(busiest, "calls-on-busiest-path/min")
 			b.ReportMetric(writes/float64(b.N), "writes/min")
 		})
 	}

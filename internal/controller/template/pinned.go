@@ -1,10 +1,12 @@
 package template
 
 import (
+	"cmp"
 	"context"
 	"iter"
 
 	"github.com/coder/coder/v2/codersdk"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
@@ -41,8 +43,10 @@ func pinned(ctx context.Context, kube client.Client) (map[string]bool, error) {
 	ids := map[string]bool{}
 	for _, mg := range all {
 		w := mg.(*v1alpha1.Workspace)
-		if w.Spec.ForProvider.TemplateVersion != "" && reconciler.Allows(w, xpv2.ManagementActionUpdate) {
-			ids[w.Status.AtProvider.ID] = true
+		builds := reconciler.Allows(w, xpv2.ManagementActionCreate) || reconciler.Allows(w, xpv2.ManagementActionUpdate)
+		if w.Spec.ForProvider.TemplateVersion != "" && builds {
+			// A restore from a backup drops the status.
+			ids[cmp.Or(w.Status.AtProvider.ID, meta.GetExternalName(w))] = true
 		}
 	}
 	return ids, err

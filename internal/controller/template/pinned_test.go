@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/coder/coder/v2/codersdk"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/google/uuid"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,13 +19,13 @@ import (
 )
 
 func TestUnpinned(t *testing.T) {
-	names := []string{"pinned", "free", "observed"}
+	names := []string{"pinned", "restored", "created", "free", "observed"}
 	for name, tc := range map[string]struct {
 		reason  string
 		listErr error
 		want    []string
 	}{
-		"Active":   {"A pin counts in any namespace, but not on a resource that only looks.", nil, names[1:]},
+		"Active":   {"A pin counts in any namespace and with no status, but not on a resource that only looks.", nil, names[3:]},
 		"Inactive": {"Without the CRD nothing is pinned.", &apimeta.NoKindMatchError{}, names},
 		"Removed":  {"Nor is it once the CRD has gone.", kerrors.NewNotFound(schema.GroupResource{}, ""), names},
 		"Failing":  {"While the pins are unknown, nothing is updated.", errors.New("down"), []string{"error"}},
@@ -38,7 +39,13 @@ func TestUnpinned(t *testing.T) {
 				if name != "free" {
 					cr.Spec.ForProvider.TemplateVersion = "v1"
 				}
-				if name == "observed" {
+				switch name {
+				case "restored":
+					cr.Status.AtProvider.ID = ""
+					meta.SetExternalName(cr, w.ID.String())
+				case "created":
+					cr.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve, xpv2.ManagementActionCreate)
+				case "observed":
 					cr.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve)
 				}
 				e.Apply(cr)

@@ -37,7 +37,8 @@ func (e *external) observeDeletion(ctx context.Context) (exists bool, err error)
 // Delete has Terraform destroy the workspace. It never orphans one, which would leave its volumes with no one to know
 // of them. It fails with InUse until the workspace is gone, since only that reason outlasts the time for a deletion.
 func (e *external) Delete(ctx context.Context, _ *v1alpha1.Workspace) (d managed.ExternalDelete, err error) {
-	switch b := e.workspace.LatestBuild; {
+	b := e.workspace.LatestBuild
+	switch {
 	case b.Job.Status.Active():
 		return d, reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleting, underWay(b).Message)
 	case e.pauses(destroy):
@@ -47,7 +48,11 @@ func (e *external) Delete(ctx context.Context, _ *v1alpha1.Workspace) (d managed
 		}
 		return d, reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleteFailed, why)
 	}
-	if err := e.build(ctx, codersdk.CreateWorkspaceBuildRequest{Transition: destroy}); err != nil {
+	req := codersdk.CreateWorkspaceBuildRequest{Transition: destroy}
+	if b.Transition == destroy { // A version that never built may not delete either.
+		req.TemplateVersionID = e.followedVersion()
+	}
+	if err := e.build(ctx, req); err != nil {
 		return d, err
 	}
 	return d, reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleting, "a build has been asked for")

@@ -6,7 +6,6 @@ import (
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/google/uuid"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -45,7 +44,7 @@ func (e *external) findKnown(ctx context.Context) (deleted bool, err error) {
 	}
 	known := meta.GetExternalName(e.Resource)
 	recorded := known != ""
-	if !recorded && e.onlyLooks() && e.memory.Identity == e.identity() {
+	if !recorded && e.OnlyObserves() && e.memory.Identity == e.identity() {
 		known = e.memory.ID
 	}
 	id, err := uuid.Parse(known)
@@ -66,17 +65,14 @@ func (e *external) findNamed(ctx context.Context, owner, name string) (err error
 	return reconciler.Wrap(err, "get the workspace")
 }
 
-func (e *external) onlyLooks() bool {
-	return !reconciler.Allows(e.Resource, xpv2.ManagementActionUpdate)
-}
-
 // made reports whether the workspace comes of a creation that hasn't been recorded yet.
 func (e *external) made() bool { return e.WasCreating(path(e.workspace.OwnerID, e.workspace.Name)) }
 
 // identity stands for the fields that say which workspace is meant.
 func (e *external) identity() string {
 	s := e.spec
-	return hash(s.Name, s.User, s.UserReferences, s.Template, s.TemplateReferences, s.Organization, s.OrganizationReferences)
+	return hash(s.Name, s.User, s.UserReferences, s.Template, s.TemplateReferences,
+		s.Organization, s.OrganizationReferences)
 }
 
 // claim records the workspace as ours, or refuses it. It is held against the spec's names only when either is new, so
@@ -84,7 +80,7 @@ func (e *external) identity() string {
 func (e *external) claim(ctx context.Context) error {
 	w, id := e.workspace, e.workspace.ID.String()
 	ours := e.made() || e.Owns(reconciler.Identity{ID: id})
-	if !ours && !e.spec.AdoptExisting && !e.onlyLooks() {
+	if !ours && !e.spec.AdoptExisting && !e.OnlyObserves() {
 		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, w.FullName())
 	}
 	if e.made() && e.memory.ID != id {
@@ -97,7 +93,7 @@ func (e *external) claim(ctx context.Context) error {
 			return err
 		}
 	}
-	if !ours && e.onlyLooks() {
+	if !ours && e.OnlyObserves() {
 		return nil
 	}
 	return e.record(ctx)
@@ -173,7 +169,8 @@ func (e *external) resolveTemplate(ctx context.Context) error {
 func (e *external) pin(ctx context.Context, t codersdk.Template) (_ uuid.UUID, err error) {
 	var v *codersdk.TemplateVersion
 	name := e.spec.TemplateVersion
-	if id, notID := uuid.Parse(name); notID == nil {
+	// Parse also takes 32 bare digits, which no build would be seen to have, so it would be repeated for ever.
+	if id, _ := uuid.Parse(name); strings.EqualFold(name, id.String()) {
 		v, err = coder.Found(e.Coder.TemplateVersion(ctx, id))
 	} else {
 		v, err = coder.Found(e.Coder.TemplateVersionByOrganizationAndName(ctx, t.OrganizationID, t.Name, name))

@@ -19,14 +19,19 @@ const (
 		"crossplane.io/external-name to get a new workspace"
 
 	msgBuilding      = "the build to %s the workspace is %s"
-	msgNoProvisioner = "no running provisioner can build the workspace, whose job has the tags %s: start one with those tags"
-	msgBuildFailed   = "the workspace fails to %s, which is tried again: correct the template, templateVersion or " +
+	msgNoProvisioner = "no running provisioner can build the workspace, whose job has the tags %s: " +
+		"start one with those tags"
+	msgBuildFailed = "the workspace fails to %s, which is tried again: correct the template, templateVersion or " +
 		"parameters. %s"
 	msgLeftFailed = "a build to %s the workspace failed or was cancelled, and is left to its owner: " +
 		"build it again in Coder, or change running. %s"
 	msgScriptFailed = "a startup script of agent %q failed: read its log in Coder, correct it, and restart the workspace"
-	msgStopped      = "%s has stopped the workspace: start it in Coder, add running to enforce, or take running out of the spec"
-	msgStarted      = "%s has started the workspace: stop it in Coder, add running to enforce, or take running out of the spec"
+	msgStopped      = "%s has stopped the workspace: start it in Coder, add running to enforce, " +
+		"or take running out of the spec"
+	msgStarted = "%s has started the workspace: stop it in Coder, add running to enforce, " +
+		"or take running out of the spec"
+
+	msgNotQuoted = "Coder has the build's log, which may repeat a secret variable of the template"
 
 	msgDeleting     = "the workspace is being deleted: %s"
 	msgDeleteFailed = "Terraform fails to delete the workspace, which is tried again: remove what stands in its way, " +

@@ -39,13 +39,6 @@ func underWay(b codersdk.WorkspaceBuild) *reconciler.Problem {
 	return reconciler.Problemf(v1alpha1.ReasonBuilding, msgBuilding, b.Transition, b.Job.Status)
 }
 
-// failure quotes the error of the last build.
-func (e *external) failure(ctx context.Context) (string, error) {
-	b := e.workspace.LatestBuild
-	log, err := e.Coder.BuildLog(ctx, b.ID)
-	return coder.Diagnostics(log, b.Job), reconciler.Wrap(err, "read the build's log")
-}
-
 func cause(b codersdk.WorkspaceBuild) string {
 	switch b.Reason {
 	case codersdk.BuildReasonAutostart, codersdk.BuildReasonAutostop, codersdk.BuildReasonDormancy:

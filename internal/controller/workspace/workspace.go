@@ -17,7 +17,9 @@ import (
 )
 
 // Kind is the controller of Workspace.
-var Kind = reconciler.Kind{Name: v1alpha1.KindWorkspace, Connector: reconciler.WithConnector(connect), LeavesMarker: true}
+var Kind = reconciler.Kind{
+	Name: v1alpha1.KindWorkspace, Connector: reconciler.WithConnector(connect), LeavesMarker: true,
+}
 
 func connect(s *reconciler.Scope, cr *v1alpha1.Workspace) managed.TypedExternalClient[*v1alpha1.Workspace] {
 	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider, memory: recall(cr)}

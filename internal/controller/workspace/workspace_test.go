@@ -2,6 +2,7 @@ package workspace_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -181,6 +182,9 @@ func TestEdits(t *testing.T) {
 				{func() { spec.Parameters = map[string]string{"region": "us"} }, v1alpha1.ReasonInvalid, "Immutable"},
 				{func() { spec.TemplateVersion = "none" }, v1alpha1.ReasonInputMissing, "templateVersion"},
 				{func() { spec.TemplateVersion = first.TemplateVersionName }, v1alpha1.ReasonInvalid, "archived"},
+				{func() {
+					spec.TemplateVersion = strings.ReplaceAll(current(e).TemplateActiveVersionID.String(), "-", "")
+				}, v1alpha1.ReasonInputMissing, "templateVersion"},
 				{func() { spec.TTL = "30s" }, v1alpha1.ReasonInvalid, "ttl"},
 				{func() { spec.AutostartSchedule = new("daily") }, v1alpha1.ReasonInvalid, "schedule"},
 				{func() { spec.Name, spec.Running = "other", new(false) }, v1alpha1.ReasonInvalid, "names another"},
@@ -218,6 +222,29 @@ func TestFailures(t *testing.T) {
 			e.ExpectRest(e.Apply(cr))
 			is(e, "stopped", 6)
 			e.Equal("outdated", true, cr.Status.AtProvider.Outdated)
+		}},
+		"SecretVariable": {Reason: "A template's secret is blanked, or else the log isn't quoted.", Run: func(e *ct.Env) {
+			const secret = "quota exceeded" // What the fake's Terraform says.
+			e.PutSecret("greeting", map[string]string{v1alpha1.KeyValue: secret})
+			tpl := ct.Template("starter")
+			tpl.Spec.ForProvider.Files["main.tf"] += "# " + codertest.FailsStart
+			tpl.Spec.ForProvider.Variables = []v1alpha1.TemplateVariable{
+				{Name: "greeting", SecretRef: &v1alpha1.SecretKeyReference{Name: "greeting"}},
+			}
+			e.Ready(tpl)
+			cr, _ := dev()
+			e.Expect(e.Apply(cr), v1alpha1.ReasonBuildFailed, "Error: [secret]")
+			e.DeleteSecret("greeting")
+			e.Expect(cr, v1alpha1.ReasonBuildFailed, "Coder has the build's log")
+
+			e.PutSecret("greeting", map[string]string{v1alpha1.KeyValue: secret})
+			theirs := ct.Template("starter")
+			theirs.Namespace, theirs.Spec = "another", tpl.Spec
+			e.Apply(theirs)
+			e.Expect(cr, v1alpha1.ReasonBuildFailed, "Error: [secret]")
+			theirs.Status = tpl.Status
+			e.Must(e.Kube.Status().Update(e.Context(), theirs))
+			e.Expect(cr, v1alpha1.ReasonBuildFailed, "Coder has the build's log")
 		}},
 		"OwnersBuild": {Reason: "The owner's failed build is only reported, unless running is enforced.", Run: func(e *ct.Env) {
 			cr, spec := running(e)
@@ -292,6 +319,18 @@ func TestOwnership(t *testing.T) {
 			e.ExpectRest(e.Apply(cr))
 			is(e, "stopped", 2)
 		}},
+		"NoUpdate": {Reason: "A resource that may create or delete does more than look.", Run: func(e *ct.Env) {
+			publish(e, "")
+			ownerCreates(e)
+			cr, spec := dev()
+			cr.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve, xpv2.ManagementActionCreate, xpv2.ManagementActionDelete)
+			e.Expect(e.Apply(cr), v1alpha1.ReasonNameTaken)
+			spec.AdoptExisting, spec.DeletionPolicy = true, v1alpha1.WorkspaceDelete
+			e.Ready(cr)
+			e.Delete(cr)
+			e.Expect(cr, ct.Gone)
+			volumes(e, 0)
+		}},
 		"Import": {Reason: "An external name imports the workspace.", Run: func(e *ct.Env) {
 			publish(e, "")
 			cr, spec := dev()
@@ -360,6 +399,17 @@ func TestOwnership(t *testing.T) {
 			}
 			volumes(e, 1)
 			failing(e, false)
+			e.Expect(cr, ct.Gone)
+			volumes(e, 0)
+		}},
+		"NeverBuilt": {Reason: "A corrected template deletes what a broken one could neither start nor delete.", Run: func(e *ct.Env) {
+			publish(e, codertest.FailsStart+" "+codertest.FailsDelete)
+			cr, spec := dev()
+			spec.DeletionPolicy = v1alpha1.WorkspaceDelete
+			e.Expect(e.Apply(cr), v1alpha1.ReasonBuildFailed)
+			e.Delete(cr)
+			e.Expect(cr, v1alpha1.ReasonInUse, "quota exceeded")
+			publish(e, "")
 			e.Expect(cr, ct.Gone)
 			volumes(e, 0)
 		}},
