@@ -27,7 +27,7 @@ const (
 
 // definitions returns XRDs for the composite kinds, and CRDs for the others.
 func definitions(src *source) (files, error) {
-	objects, byKind := map[string]any{}, map[string]*xpextv1.CompositeResourceDefinition{}
+	objects, xrdByKind := map[string]any{}, map[string]*xpextv1.CompositeResourceDefinition{}
 	for _, def := range src.crds() {
 		name := def.Spec.Group + "_" + def.Spec.Names.Plural + ".yaml"
 		switch def.Spec.Group {
@@ -42,14 +42,14 @@ func definitions(src *source) (files, error) {
 			}
 			for _, xrd := range xrds {
 				objects[path.Join(dirXRDs, xrd.Spec.Names.Singular+".yaml")] = xrd
-				byKind[xrd.Spec.Names.Kind] = xrd
+				xrdByKind[xrd.Spec.Names.Kind] = xrd
 			}
 		default:
 			return nil, fmt.Errorf("cannot tell where the definition of %s belongs", def.Name)
 		}
 	}
 
-	code, err := compact(byKind)
+	code, err := compact(xrdByKind)
 	if err != nil {
 		return nil, err
 	}

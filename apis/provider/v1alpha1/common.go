@@ -5,27 +5,27 @@ import "k8s.io/apimachinery/pkg/types"
 // Annotations that the provider reads or writes.
 const (
 	// AnnotationRegenerateToken on a ProxyRegistration asks for a new token, once for each value.
-	AnnotationRegenerateToken = APIGroup + "/regenerate-token"
+	AnnotationRegenerateToken = Group + "/regenerate-token"
 	// AnnotationRetryImport on a Template imports content that failed again, once for each value.
-	AnnotationRetryImport = APIGroup + "/retry-import"
+	AnnotationRetryImport = Group + "/retry-import"
 	// AnnotationRetryTest on a Template repeats tests that failed, and an update that was refused, once for each
 	// value.
-	AnnotationRetryTest = APIGroup + "/retry-test"
+	AnnotationRetryTest = Group + "/retry-test"
 	// AnnotationAwaitIdle on an OperatorAccess has it watch the server's own provisioners until they are idle, once for
 	// each value, and for no longer than the duration in AnnotationAwaitIdleTimeout.
-	AnnotationAwaitIdle        = APIGroup + "/await-idle"
-	AnnotationAwaitIdleTimeout = APIGroup + "/await-idle-timeout"
+	AnnotationAwaitIdle        = Group + "/await-idle"
+	AnnotationAwaitIdleTimeout = Group + "/await-idle-timeout"
 	// AnnotationUploaded lists the licences that a License uploaded, and so may remove.
-	AnnotationUploaded = APIGroup + "/uploaded"
+	AnnotationUploaded = Group + "/uploaded"
 	// AnnotationWrittenBy marks a Secret or ConfigMap that outlives its resource. The value is KIND/NAME.
-	AnnotationWrittenBy = APIGroup + "/written-by"
+	AnnotationWrittenBy = Group + "/written-by"
 	// AnnotationUserID is on a User's generated Secret, with the ID of the account that the password was made for.
-	AnnotationUserID = APIGroup + "/user-id"
+	AnnotationUserID = Group + "/user-id"
 	// AnnotationObserved is on a User that has only looked at someone else's account, with that account's ID.
-	AnnotationObserved = APIGroup + "/observed"
+	AnnotationObserved = Group + "/observed"
 	// AnnotationCreating records that the provider asked Coder to create the named object, so that
 	// it knows the object for its own after a crash.
-	AnnotationCreating = APIGroup + "/creating"
+	AnnotationCreating = Group + "/creating"
 )
 
 // Keys of the Secrets that the provider writes, and default keys of those that it reads.

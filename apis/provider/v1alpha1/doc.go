@@ -11,10 +11,10 @@ import "k8s.io/apimachinery/pkg/runtime/schema"
 
 // The API group and version of the managed kinds.
 const (
-	APIGroup   = "coder.m.crossplane.io"
+	Group      = "coder.m.crossplane.io"
 	Version    = "v1alpha1"
-	APIVersion = APIGroup + "/" + Version
+	APIVersion = Group + "/" + Version
 )
 
 // GroupVersion is the group and version of every kind here.
-var GroupVersion = schema.GroupVersion{Group: APIGroup, Version: Version}
+var GroupVersion = schema.GroupVersion{Group: Group, Version: Version}

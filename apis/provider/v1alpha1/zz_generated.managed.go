@@ -23,6 +23,7 @@ const (
 	KindRoleSync              = "RoleSync"
 	KindTemplate              = "Template"
 	KindTemplateACL           = "TemplateACL"
+	KindToken                 = "Token"
 	KindUser                  = "User"
 	KindWorkspace             = "Workspace"
 )
@@ -31,7 +32,7 @@ const (
 func AddToScheme(s *runtime.Scheme) error {
 	s.AddKnownTypes(GroupVersion,
 		&ClusterProviderConfig{}, &ClusterProviderConfigList{},
-		&Group{}, &GroupList{},
+		&GroupList{},
 		&GroupSync{}, &GroupSyncList{},
 		&License{}, &LicenseList{},
 		&OperatorAccess{}, &OperatorAccessList{},
@@ -43,9 +44,11 @@ func AddToScheme(s *runtime.Scheme) error {
 		&RoleSync{}, &RoleSyncList{},
 		&Template{}, &TemplateList{},
 		&TemplateACL{}, &TemplateACLList{},
+		&Token{}, &TokenList{},
 		&User{}, &UserList{},
 		&Workspace{}, &WorkspaceList{},
 	)
+	s.AddKnownTypeWithName(GroupVersion.WithKind(KindGroup), &CoderGroup{})
 	metav1.AddToGroupVersion(s, GroupVersion)
 	return nil
 }
@@ -65,7 +68,7 @@ type GroupList struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata,omitempty"`
 
-	Items []Group `json:"items"`
+	Items []CoderGroup `json:"items"`
 }
 
 // GroupSyncList is a list of GroupSync objects.
@@ -167,6 +170,15 @@ type TemplateACLList struct {
 	Items []TemplateACL `json:"items"`
 }
 
+// TokenList is a list of Token objects.
+// +kubebuilder:object:root=true
+type TokenList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Token `json:"items"`
+}
+
 // UserList is a list of User objects.
 // +kubebuilder:object:root=true
 type UserList struct {
@@ -186,47 +198,47 @@ type WorkspaceList struct {
 }
 
 // GetCondition returns the condition of a type.
-func (r *Group) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+func (r *CoderGroup) GetCondition(t xpv2.ConditionType) xpv2.Condition {
 	return r.Status.GetCondition(t)
 }
 
 // SetConditions replaces the conditions of the same types.
-func (r *Group) SetConditions(c ...xpv2.Condition) {
+func (r *CoderGroup) SetConditions(c ...xpv2.Condition) {
 	r.Status.SetConditions(c...)
 }
 
 // ManagedStatus returns the status that every managed kind has.
-func (r *Group) ManagedStatus() *xpv2.ManagedResourceStatus {
+func (r *CoderGroup) ManagedStatus() *xpv2.ManagedResourceStatus {
 	return &r.Status.ManagedResourceStatus
 }
 
 // GetManagementPolicies returns that field of the spec.
-func (r *Group) GetManagementPolicies() xpv2.ManagementPolicies {
+func (r *CoderGroup) GetManagementPolicies() xpv2.ManagementPolicies {
 	return r.Spec.ManagementPolicies
 }
 
 // SetManagementPolicies sets that field of the spec.
-func (r *Group) SetManagementPolicies(v xpv2.ManagementPolicies) {
+func (r *CoderGroup) SetManagementPolicies(v xpv2.ManagementPolicies) {
 	r.Spec.ManagementPolicies = v
 }
 
 // GetProviderConfigReference returns that field of the spec.
-func (r *Group) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+func (r *CoderGroup) GetProviderConfigReference() *xpv2.ProviderConfigReference {
 	return r.Spec.ProviderConfigReference
 }
 
 // SetProviderConfigReference sets that field of the spec.
-func (r *Group) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+func (r *CoderGroup) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
 	r.Spec.ProviderConfigReference = v
 }
 
 // GetWriteConnectionSecretToReference returns that field of the spec.
-func (r *Group) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+func (r *CoderGroup) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
 	return r.Spec.WriteConnectionSecretToReference
 }
 
 // SetWriteConnectionSecretToReference sets that field of the spec.
-func (r *Group) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+func (r *CoderGroup) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
 	r.Spec.WriteConnectionSecretToReference = v
 }
 
@@ -677,6 +689,51 @@ func (r *TemplateACL) GetWriteConnectionSecretToReference() *xpv2.LocalSecretRef
 
 // SetWriteConnectionSecretToReference sets that field of the spec.
 func (r *TemplateACL) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+	r.Spec.WriteConnectionSecretToReference = v
+}
+
+// GetCondition returns the condition of a type.
+func (r *Token) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return r.Status.GetCondition(t)
+}
+
+// SetConditions replaces the conditions of the same types.
+func (r *Token) SetConditions(c ...xpv2.Condition) {
+	r.Status.SetConditions(c...)
+}
+
+// ManagedStatus returns the status that every managed kind has.
+func (r *Token) ManagedStatus() *xpv2.ManagedResourceStatus {
+	return &r.Status.ManagedResourceStatus
+}
+
+// GetManagementPolicies returns that field of the spec.
+func (r *Token) GetManagementPolicies() xpv2.ManagementPolicies {
+	return r.Spec.ManagementPolicies
+}
+
+// SetManagementPolicies sets that field of the spec.
+func (r *Token) SetManagementPolicies(v xpv2.ManagementPolicies) {
+	r.Spec.ManagementPolicies = v
+}
+
+// GetProviderConfigReference returns that field of the spec.
+func (r *Token) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+	return r.Spec.ProviderConfigReference
+}
+
+// SetProviderConfigReference sets that field of the spec.
+func (r *Token) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+	r.Spec.ProviderConfigReference = v
+}
+
+// GetWriteConnectionSecretToReference returns that field of the spec.
+func (r *Token) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+	return r.Spec.WriteConnectionSecretToReference
+}
+
+// SetWriteConnectionSecretToReference sets that field of the spec.
+func (r *Token) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
 	r.Spec.WriteConnectionSecretToReference = v
 }
 

@@ -55,12 +55,12 @@ var controllers = map[schema.GroupKind]controller{
 
 	{Group: "gateway.networking.k8s.io", Kind: "HTTPRoute"}: (*cluster).httpRoute,
 
-	{Group: provider.APIGroup, Kind: provider.KindOperatorAccess}:    (*cluster).operatorAccess,
-	{Group: provider.APIGroup, Kind: provider.KindUser}:              (*cluster).user,
-	{Group: provider.APIGroup, Kind: provider.KindLicense}:           (*cluster).license,
-	{Group: provider.APIGroup, Kind: provider.KindProxyRegistration}: (*cluster).proxyRegistration,
-	{Group: provider.APIGroup, Kind: provider.KindProvisionerKey}:    (*cluster).provisionerKey,
-	{Group: provider.APIGroup, Kind: provider.KindTemplate}:          (*cluster).template,
+	{Group: provider.Group, Kind: provider.KindOperatorAccess}:    (*cluster).operatorAccess,
+	{Group: provider.Group, Kind: provider.KindUser}:              (*cluster).user,
+	{Group: provider.Group, Kind: provider.KindLicense}:           (*cluster).license,
+	{Group: provider.Group, Kind: provider.KindProxyRegistration}: (*cluster).proxyRegistration,
+	{Group: provider.Group, Kind: provider.KindProvisionerKey}:    (*cluster).provisionerKey,
+	{Group: provider.Group, Kind: provider.KindTemplate}:          (*cluster).template,
 }
 
 // reconcile applies the composed objects over those that were there before, and runs their controllers.

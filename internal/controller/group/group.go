@@ -19,7 +19,7 @@ import (
 // Kind is the controller of Group.
 var Kind = reconciler.Kind{Name: v1alpha1.KindGroup, Connector: reconciler.WithConnector(connect), Feature: "groups"}
 
-func connect(s *reconciler.Scope, cr *v1alpha1.Group) managed.TypedExternalClient[*v1alpha1.Group] {
+func connect(s *reconciler.Scope, cr *v1alpha1.CoderGroup) managed.TypedExternalClient[*v1alpha1.CoderGroup] {
 	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
 }
 
@@ -33,7 +33,7 @@ type external struct {
 	add, remove []string // IDs of users
 }
 
-func (e *external) Observe(ctx context.Context, _ *v1alpha1.Group) (o managed.ExternalObservation, err error) {
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.CoderGroup) (o managed.ExternalObservation, err error) {
 	if licensed.NothingToDelete(e.Scope) {
 		return o, nil
 	}
@@ -94,7 +94,11 @@ func (e *external) find(ctx context.Context) error {
 		return reconciler.Identity{ID: g.ID.String(), Name: within(g.OrganizationID, g.Name), Wanted: e.named(g)}
 	}
 	var taken bool
-	e.group, taken = reconciler.Find(e.Scope, all, licensed.ByName(e.Resource, e.spec.AdoptExisting), identify)
+	if !e.OnlyObserves() {
+		e.group, taken = reconciler.Find(e.Scope, all, e.spec.AdoptExisting, identify)
+	} else if e.group = reconciler.Look(e.Scope, all, identify); e.group != nil {
+		e.org, e.spec.Name = e.group.OrganizationID, e.group.Name // They only serve to find the group.
+	}
 	switch {
 	case e.group != nil && taken:
 		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgRenameTaken, e.spec.Name)
@@ -102,7 +106,7 @@ func (e *external) find(ctx context.Context) error {
 		return licensed.Claim(ctx, e.Scope, v1alpha1.KindGroup, e.group.ID)
 	}
 	*e.status = v1alpha1.GroupObservation{}
-	if taken && !licensed.OnlyObserves(e.Resource) {
+	if taken {
 		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
 	}
 	return nil
@@ -121,7 +125,7 @@ func (e *external) report() {
 	}
 }
 
-func (e *external) Create(ctx context.Context, _ *v1alpha1.Group) (c managed.ExternalCreation, err error) {
+func (e *external) Create(ctx context.Context, _ *v1alpha1.CoderGroup) (c managed.ExternalCreation, err error) {
 	err = e.CreateNamed(ctx, within(e.org, e.spec.Name), func() error {
 		_, err := e.Coder.CreateGroup(ctx, e.org, codersdk.CreateGroupRequest{
 			Name: e.spec.Name, DisplayName: ptr.Deref(e.spec.DisplayName, ""), AvatarURL: ptr.Deref(e.spec.AvatarURL, ""),
@@ -132,7 +136,7 @@ func (e *external) Create(ctx context.Context, _ *v1alpha1.Group) (c managed.Ext
 	return c, reconciler.Wrap(err, "create the group")
 }
 
-func (e *external) Update(ctx context.Context, _ *v1alpha1.Group) (u managed.ExternalUpdate, err error) {
+func (e *external) Update(ctx context.Context, _ *v1alpha1.CoderGroup) (u managed.ExternalUpdate, err error) {
 	req := codersdk.PatchGroupRequest{
 		AddUsers: e.add, RemoveUsers: e.remove, DisplayName: e.spec.DisplayName, AvatarURL: e.spec.AvatarURL,
 	}
@@ -146,6 +150,6 @@ func (e *external) Update(ctx context.Context, _ *v1alpha1.Group) (u managed.Ext
 	return u, reconciler.Wrap(err, "edit the group")
 }
 
-func (e *external) Delete(ctx context.Context, _ *v1alpha1.Group) (managed.ExternalDelete, error) {
+func (e *external) Delete(ctx context.Context, _ *v1alpha1.CoderGroup) (managed.ExternalDelete, error) {
 	return managed.ExternalDelete{}, reconciler.Wrap(e.Coder.DeleteGroup(ctx, e.group.ID), "delete the group")
 }

@@ -23,10 +23,11 @@ func newEnv(t testing.TB) *ct.Env {
 	for _, name := range []string{"ada", "bob", tester} {
 		e.Fake.SeedUser(name, codersdk.LoginTypeGithub)
 	}
+	e.Fake.SeedEmail(tester, tester+"@coderplane.invalid")
 	return e
 }
 
-func with(cr *v1alpha1.Group, names ...string) *v1alpha1.Group {
+func with(cr *v1alpha1.CoderGroup, names ...string) *v1alpha1.CoderGroup {
 	list := []v1alpha1.Member{}
 	for _, name := range names {
 		list = append(list, v1alpha1.Member{User: name})
@@ -35,7 +36,7 @@ func with(cr *v1alpha1.Group, names ...string) *v1alpha1.Group {
 	return cr
 }
 
-func ready(e *ct.Env, names ...string) *v1alpha1.Group {
+func ready(e *ct.Env, names ...string) *v1alpha1.CoderGroup {
 	cr := with(ct.Group("devs"), names...)
 	cr.Spec.ForProvider.QuotaAllowance = new(int32(10))
 	e.Ready(cr)
@@ -85,11 +86,13 @@ func TestGroup(t *testing.T) {
 		"NotEntitled": {Reason: "Without a licence it only says so.", Run: func(e *ct.Env) {
 			e.ExpectNeedsLicense(ct.Group("devs"), "template_rbac")
 		}},
-		"Absent": {Reason: "What is unset is left alone, and a tester keeps its quota.", Run: func(e *ct.Env) {
-			cr := ready(e, "ada", tester)
+		"Absent": {Reason: "What is unset is left alone, and only a true tester keeps its quota.", Run: func(e *ct.Env) {
+			const namesake = "coderplane-test-mallory"
+			e.Fake.SeedUser(namesake, codersdk.LoginTypeGithub)
+			cr := ready(e, "ada", tester, namesake)
 			cr.Spec.ForProvider = v1alpha1.GroupParameters{Name: "devs", DisplayName: new("Developers")}
 			e.ExpectRest(e.Apply(cr))
-			has("devs", 10, "ada", tester)(e)
+			has("devs", 10, "ada", tester, namesake)(e)
 			e.ExpectRest(e.Apply(with(cr)))
 			has("devs", 10, tester)(e)
 		}},
@@ -138,6 +141,14 @@ func TestGroup(t *testing.T) {
 			e.Delete(cr)
 			e.Expect(cr, ct.Gone)
 			e.Equal("groups", 1, len(ct.Get(e.Admin.GroupsByOrganization(e.Context(), e.OrganizationID("acme")))(e)))
+		}},
+		"ObserveByID": {Reason: "An observer with an ID ignores the name and the organization.", Run: func(e *ct.Env) {
+			e.Fake.SeedOrganization("acme")
+			g := ct.Get(e.Admin.CreateGroup(e.Context(), e.OrganizationID("acme"), codersdk.CreateGroupRequest{Name: "g"}))(e)
+			cr := ct.Imported(ct.Group("Everyone"), g.ID.String())
+			cr.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve)
+			e.ExpectQuiet(e.Apply(cr), ct.Available)
+			e.Equal("name", "g", cr.Status.AtProvider.Name)
 		}},
 		"ObserveAndImport": {Reason: "An observer is no rival, and an import follows the owner.", Run: func(e *ct.Env) {
 			first, cr := ready(e, "ada"), ct.Group("devs")

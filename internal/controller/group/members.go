@@ -33,7 +33,7 @@ func (e *external) planMembers(ctx context.Context) error {
 		return nil
 	}
 	for _, u := range e.group.Members {
-		if !licensed.Has(wanted, u.ID) && !licensed.IsTester(u.Username) {
+		if !licensed.Has(wanted, u.ID) && !licensed.IsTester(u.Username, u.Email) {
 			e.remove = append(e.remove, u.ID.String())
 		}
 	}

@@ -50,7 +50,7 @@ func (e *external[T]) Observe(ctx context.Context, _ T) (o managed.ExternalObser
 		}
 	}
 	*e.status = have.observation(e.org, names)
-	mayTake := e.spec.AdoptExisting || licensed.OnlyObserves(e.Resource) || have.equal(e.api.off)
+	mayTake := e.spec.AdoptExisting || e.OnlyObserves() || have.equal(e.api.off)
 	if licensed.Recorded(e.Resource) != e.org && !mayTake {
 		return o, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgTaken)
 	}

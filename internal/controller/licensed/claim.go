@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/google/uuid"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -28,26 +27,11 @@ func NothingToDelete(s *reconciler.Scope) bool {
 	return s.Deleting() && Recorded(s.Resource) == uuid.Nil && creating == ""
 }
 
-// OnlyObserves reports whether a resource may change nothing. It may then look at what is someone else's.
-func OnlyObserves(mg reconciler.Managed) bool {
-	return !slices.ContainsFunc([]xpv2.ManagementAction{
-		xpv2.ManagementActionCreate, xpv2.ManagementActionUpdate, xpv2.ManagementActionDelete,
-	}, func(action xpv2.ManagementAction) bool { return reconciler.Allows(mg, action) })
-}
-
-// ByName reports whether a resource settles for someone else's object of its name. An observer with no ID does.
-func ByName(mg reconciler.Managed, adoptExisting bool) bool {
-	if OnlyObserves(mg) {
-		return meta.GetExternalName(mg) == ""
-	}
-	return adoptExisting
-}
-
 // Claim records an ID as ours, unless another resource of the kind has. Coder has no place for an owner's mark, so
 // this asks Kubernetes. If two have recorded it, by a race or an import, the older keeps it.
 func Claim(ctx context.Context, s *reconciler.Scope, kind string, id uuid.UUID) error {
 	me := s.Resource
-	if OnlyObserves(me) {
+	if s.OnlyObserves() {
 		return nil
 	}
 	all, err := reconciler.List(ctx, s.Kube, kind, metav1.NamespaceAll)
@@ -55,8 +39,10 @@ func Claim(ctx context.Context, s *reconciler.Scope, kind string, id uuid.UUID) 
 		return err
 	}
 	rivals := slices.DeleteFunc(all, func(other reconciler.Managed) bool {
-		return other.GetUID() == me.GetUID() || Recorded(other) != id || OnlyObserves(other) ||
-			(Recorded(me) == id && byAge(me, other) < 0)
+		return other.GetUID() == me.GetUID() || Recorded(other) != id || reconciler.OnlyObserves(other) ||
+			(Recorded(me) == id && byAge(me, other) < 0) ||
+			// Any tenant can write an annotation, even one with no access to this Coder.
+			(other.GetNamespace() != me.GetNamespace() && reconciler.ShownID(other) != id.String())
 	})
 	if len(rivals) == 0 {
 		return s.Record(ctx, id.String(), true)

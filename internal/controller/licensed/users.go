@@ -13,8 +13,11 @@ import (
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
 
-// IsTester reports whether a user owns the workspaces that test templates.
-func IsTester(username string) bool { return strings.HasPrefix(username, "coderplane-test-") }
+// IsTester reports whether a user owns the workspaces that test templates. The name alone is no proof, since people
+// choose theirs at the identity provider.
+func IsTester(username, email string) bool {
+	return strings.HasPrefix(username, "coderplane-test-") && email == username+"@coderplane.invalid"
+}
 
 // A List is a list of users in a spec.
 type List struct {
@@ -65,14 +68,10 @@ func (l List) Resolve(ctx context.Context, s *reconciler.Scope) ([]*codersdk.Red
 
 // names fails on a reference that has no ID, since it may stand for someone who would else be removed.
 func (l List) names(ctx context.Context, s *reconciler.Scope) (names []string, err error) {
-	ids := map[string]string{}
+	var ids map[string]string
 	if slices.ContainsFunc(l.Members, func(m v1alpha1.Member) bool { return m.UserRef != nil }) {
-		all, err := reconciler.List(ctx, s.Kube, v1alpha1.KindUser, s.Resource.GetNamespace())
-		if err != nil {
+		if ids, err = s.UserIDs(ctx); err != nil {
 			return nil, err
-		}
-		for _, mg := range all {
-			ids[mg.GetName()] = mg.(*v1alpha1.User).Status.AtProvider.ID
 		}
 	}
 	for _, m := range l.Members {

@@ -48,7 +48,7 @@ func (e *external) planMembers(ctx context.Context) error {
 		return err
 	}
 	for _, m := range e.members {
-		if !licensed.Has(wanted, m.UserID) && m.UserID != me.ID && !licensed.IsTester(m.Username) {
+		if !licensed.Has(wanted, m.UserID) && m.UserID != me.ID && !licensed.IsTester(m.Username, m.Email) {
 			e.steps = append(e.steps, func(ctx context.Context) error { return e.remove(ctx, m) })
 		}
 	}
@@ -124,7 +124,7 @@ func (e *external) dismissMembers(ctx context.Context) error {
 	others := slices.DeleteFunc(slices.Clone(e.members), func(m member) bool { return m.UserID == me.ID })
 	var staying []string
 	for _, m := range others {
-		if !ours || licensed.IsTester(m.Username) {
+		if !ours || licensed.IsTester(m.Username, m.Email) {
 			staying = append(staying, m.Username)
 		}
 	}

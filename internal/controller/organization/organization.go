@@ -72,7 +72,11 @@ func (e *external) find(ctx context.Context) error {
 		return reconciler.Identity{ID: o.ID.String(), Name: o.Name, Wanted: strings.EqualFold(o.Name, e.spec.Name)}
 	}
 	var taken bool
-	e.org, taken = reconciler.Find(e.Scope, all, licensed.ByName(e.Resource, e.spec.AdoptExisting), identify)
+	if !e.OnlyObserves() {
+		e.org, taken = reconciler.Find(e.Scope, all, e.spec.AdoptExisting, identify)
+	} else if e.org = reconciler.Look(e.Scope, all, identify); e.org != nil {
+		e.spec.Name = e.org.Name // It only serves to find the organization.
+	}
 	switch {
 	case e.org != nil && taken:
 		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgRenameTaken, e.spec.Name)
@@ -80,7 +84,7 @@ func (e *external) find(ctx context.Context) error {
 		return licensed.Claim(ctx, e.Scope, v1alpha1.KindOrganization, e.org.ID)
 	}
 	*e.status = v1alpha1.OrganizationObservation{}
-	if taken && !licensed.OnlyObserves(e.Resource) {
+	if taken {
 		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
 	}
 	return nil

@@ -23,6 +23,7 @@ func newEnv(t testing.TB) *ct.Env {
 	for _, name := range []string{"ada", "bob", tester, "prebuilds"} {
 		e.Fake.SeedUser(name, codersdk.LoginTypeOIDC)
 	}
+	e.Fake.SeedEmail(tester, tester+"@coderplane.invalid")
 	return e
 }
 
@@ -104,7 +105,8 @@ func TestMembers(t *testing.T) {
 			has("acme", "ada", "owner")(e)
 			e.ExpectRest(e.Apply(with(cr, "ada:organization-member")))
 		}},
-		"Kept": {Reason: "The provider's user, testers and system users stay.", Run: func(e *ct.Env) {
+		"Kept": {Reason: "The provider's user, testers and system users stay, but no namesake.", Run: func(e *ct.Env) {
+			e.Fake.SeedUser("coderplane-test-mallory", codersdk.LoginTypeOIDC)
 			cr := with(ct.Organization("coder"))
 			cr.Spec.ForProvider.AdoptExisting = true
 			e.ExpectRest(e.Apply(cr))
@@ -206,6 +208,13 @@ func TestOrganization(t *testing.T) {
 			e.ExpectQuiet(e.Apply(ct.Imported(cr, "no-such-id")), v1alpha1.ReasonNotFound)
 			cr.Spec.ManagedResourceSpec = ct.Spec()
 			e.ExpectRest(e.Apply(ct.Imported(cr, got.ID)))
+		}},
+		"ObserveByID": {Reason: "An observer with an ID ignores the name, even another's.", Run: func(e *ct.Env) {
+			e.Fake.SeedOrganization("acme")
+			cr := ct.Imported(ct.Organization("coder"), e.OrganizationID("acme").String())
+			cr.Spec.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve)
+			e.ExpectQuiet(e.Apply(cr), ct.Available)
+			e.Equal("name", "acme", cr.Status.AtProvider.Name)
 		}},
 		"Rename": {Reason: "A name in use is refused, and costs no one their organization.", Run: func(e *ct.Env) {
 			cr := ready(e)

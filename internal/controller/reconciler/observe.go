@@ -9,9 +9,12 @@ import (
 
 // OnlyObserves reports whether the resource may change nothing in Coder. It then writes no Secret either, and must
 // not Record what it finds, since having looked gives no right to an object.
-func (s *Scope) OnlyObserves() bool {
-	return !Allows(s.Resource, xpv2.ManagementActionCreate) && !Allows(s.Resource, xpv2.ManagementActionUpdate) &&
-		!Allows(s.Resource, xpv2.ManagementActionDelete)
+func (s *Scope) OnlyObserves() bool { return OnlyObserves(s.Resource) }
+
+// OnlyObserves is the same for any resource.
+func OnlyObserves(mg Managed) bool {
+	return !Allows(mg, xpv2.ManagementActionCreate) && !Allows(mg, xpv2.ManagementActionUpdate) &&
+		!Allows(mg, xpv2.ManagementActionDelete)
 }
 
 // ExternalName returns the ID in the annotation, from the user or from Record, or "".

@@ -19,10 +19,8 @@ import (
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 )
 
-const kindOrganization = "Organization"
-
 // referable are the kinds that a reference can name.
-var referable = []string{v1alpha1.KindUser, v1alpha1.KindTemplate, kindOrganization}
+var referable = []string{v1alpha1.KindUser, v1alpha1.KindTemplate, v1alpha1.KindOrganization}
 
 // User returns the name or ID of the user that a spec names in one of its three ways, or "" if it names none.
 func (s *Scope) User(ctx context.Context, name string, r v1alpha1.UserReferences) (string, error) {
@@ -32,6 +30,16 @@ func (s *Scope) User(ctx context.Context, name string, r v1alpha1.UserReferences
 // Template is as User, for a template.
 func (s *Scope) Template(ctx context.Context, name string, r v1alpha1.TemplateReferences) (string, error) {
 	return s.resolve(ctx, v1alpha1.KindTemplate, name, r.TemplateRef, r.TemplateSelector)
+}
+
+// UserIDs returns the ID that each User in the namespace shows, by its name. It is for a list of references.
+func (s *Scope) UserIDs(ctx context.Context) (map[string]string, error) {
+	all, err := s.referents(ctx, v1alpha1.KindUser, nil, &v1alpha1.Selector{})
+	ids := map[string]string{}
+	for _, mg := range all {
+		ids[mg.GetName()] = mg.(*v1alpha1.User).Status.AtProvider.ID
+	}
+	return ids, err
 }
 
 // resolve follows a reference in each reconcile, and unlike Crossplane's resolver leaves the spec as it was written,
@@ -51,8 +59,6 @@ func (s *Scope) resolve(
 	}
 	all, err := s.referents(ctx, kind, ref, selector)
 	switch {
-	case apimeta.IsNoMatchError(err), kerrors.IsNotFound(err):
-		return "", Problemf(v1alpha1.ReasonInputMissing, msgInactive, kind, field)
 	case err != nil:
 		return "", err
 	case len(all) == 0 && ref != nil:
@@ -60,7 +66,7 @@ func (s *Scope) resolve(
 	case len(all) != 1:
 		return "", Problemf(v1alpha1.ReasonInputMissing, msgAmbiguous, field, len(all), kind)
 	}
-	id := idOf(all[0])
+	id := ShownID(all[0])
 	if id == "" {
 		return "", Problemf(v1alpha1.ReasonInputMissing, msgReferentPending, kind, all[0].GetName())
 	}
@@ -77,6 +83,9 @@ func (s *Scope) referents(
 	}
 	s.r.reads.add(client.ObjectKeyFromObject(s.Resource), Object(s.Kube.Scheme(), kind), wanted)
 	all, err := List(ctx, s.Kube, kind, wanted.Namespace)
+	if apimeta.IsNoMatchError(err) || kerrors.IsNotFound(err) {
+		return nil, Problemf(v1alpha1.ReasonInputMissing, msgInactive, kind, strings.ToLower(kind))
+	}
 	return slices.DeleteFunc(all, func(mg Managed) bool {
 		if ref != nil {
 			return mg.GetName() != ref.Name
@@ -86,8 +95,8 @@ func (s *Scope) referents(
 	}), err
 }
 
-// idOf returns the ID in Coder that a resource shows, or "".
-func idOf(obj client.Object) string {
+// ShownID returns the ID in Coder that a resource shows, or "".
+func ShownID(obj client.Object) string {
 	paved, err := fieldpath.PaveObject(obj)
 	if err != nil {
 		return ""
@@ -99,6 +108,6 @@ func idOf(obj client.Object) string {
 // referentChanged ignores all that no reference reads. A template's status changes often, and hundreds may name it.
 func referentChanged(e event.UpdateEvent) bool {
 	old, now := e.ObjectOld, e.ObjectNew
-	return idOf(old) != idOf(now) || !maps.Equal(old.GetLabels(), now.GetLabels()) ||
+	return ShownID(old) != ShownID(now) || !maps.Equal(old.GetLabels(), now.GetLabels()) ||
 		!reflect.DeepEqual(old.GetOwnerReferences(), now.GetOwnerReferences())
 }

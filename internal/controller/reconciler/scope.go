@@ -61,7 +61,7 @@ func Allows(mg Managed, action xpv2.ManagementAction) bool {
 
 // Organization returns the one that a spec names, or the default. While deleting, one that is gone is uuid.Nil.
 func (s *Scope) Organization(ctx context.Context, name string, r v1alpha1.OrganizationReferences) (uuid.UUID, error) {
-	name, err := s.resolve(ctx, kindOrganization, name, r.OrganizationRef, r.OrganizationSelector)
+	name, err := s.resolve(ctx, v1alpha1.KindOrganization, name, r.OrganizationRef, r.OrganizationSelector)
 	if err != nil {
 		return uuid.Nil, err
 	}

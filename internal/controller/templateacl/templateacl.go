@@ -23,6 +23,8 @@ var Kind = reconciler.Kind{
 	Name:      v1alpha1.KindTemplateACL,
 	Connector: reconciler.WithConnector(connect),
 	Feature:   "access lists",
+
+	LeavesMarker: true,
 }
 
 const (
@@ -48,7 +50,7 @@ type external struct {
 
 func (e *external) Observe(ctx context.Context, _ *v1alpha1.TemplateACL) (o managed.ExternalObservation, err error) {
 	if e.Deleting() { // Coder's default would open the template, and an empty list would lock its users out.
-		return o, nil
+		return o, e.HandOn(ctx)
 	}
 	if err := licensed.Require(ctx, e.Scope, codersdk.FeatureTemplateRBAC); err != nil {
 		return o, err
@@ -67,7 +69,7 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.TemplateACL) (o mana
 	e.report()
 	o.ResourceExists, o.ResourceUpToDate = true, true
 	switch {
-	case licensed.OnlyObserves(e.Resource):
+	case e.OnlyObserves():
 	case strings.HasSuffix(active.Message, lineHidden):
 		e.Waiting = reconciler.Problemf(v1alpha1.ReasonTesting, msgHidden, e.template.Name)
 		e.RequeueAt = e.Now.Add(pollWhileHidden)

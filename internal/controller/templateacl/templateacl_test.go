@@ -135,6 +135,18 @@ func TestTemplateACL(t *testing.T) {
 			e.ExpectRest(second)
 			has("devs:use")(e)
 		}},
+		"Successor": {Reason: "A list that a deletion left is the next resource's of that name alone.", Run: func(e *ct.Env) {
+			starter(e)
+			first, stranger, next := restricted(), restricted(), restricted()
+			e.Ready(first)
+			e.Delete(first)
+			e.Expect(first, ct.Gone)
+			stranger.Name = "another"
+			e.ExpectQuiet(e.Apply(stranger), v1alpha1.ReasonNameTaken, "adoptExisting")
+			next.Spec.ForProvider.Users = &[]v1alpha1.UserGrant{}
+			e.ExpectRest(e.Apply(next))
+			has("devs:use")(e)
+		}},
 		"Suspended": {Reason: "Coder doesn't list a suspended user, which is no reason to write.", Run: func(e *ct.Env) {
 			starter(e)
 			cr := restricted()
