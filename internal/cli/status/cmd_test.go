@@ -94,17 +94,17 @@ func templates(names ...string) string {
 func applyOthers(w *world) {
 	const ours = "providerConfigRef: {kind: ProviderConfig, name: 1.coder}"
 	apply := func(kind, name, spec, ready string) {
-		w.add(fmt.Sprintf("{apiVersion: coder.m.crossplane.io/v1alpha1, kind: %s, metadata: {name: %s}, spec: {%s}}", kind, name, spec))
+		w.add(fmt.Sprintf("{apiVersion: coder.m.crossplane.io/v1alpha1, kind: %s, metadata: {name: %s}, spec: {%s}, status: {}}", kind, name, spec))
 		w.set(kind, name, "", "Ready="+ready)
 	}
 	w.object("ProviderConfig", "1.coder")
-	apply("User", "ada", ours+", managementPolicies: [Observe]", "True")
-	apply("User", "another-coder", "providerConfigRef: {kind: ProviderConfig, name: other}", "True")
-	apply("User", "cluster-config", "providerConfigRef: {kind: ClusterProviderConfig, name: 1.coder}", "True")
+	apply("User", "ada", ours+", managementPolicies: [Observe]", "True/Available")
+	apply("User", "another-coder", "providerConfigRef: {kind: ProviderConfig, name: other}", "True/Available")
+	apply("User", "cluster-config", "providerConfigRef: {kind: ClusterProviderConfig, name: 1.coder}", "True/Available")
 	apply("Group", "wrapped", ours, "False/NotEntitled: Add a \x1b[2Jlicence.")
 	w.object("Group", "wrapped").SetOwnerReferences([]metav1.OwnerReference{{APIVersion: "example.com/v1", Controller: new(true)}})
 	for i := range 500 {
-		ready := "True"
+		ready := "True/Available"
 		if i%250 == 7 {
 			ready = "False/BuildFailed: Correct the template."
 		}

@@ -28,9 +28,10 @@ const (
 
 // otherKinds are the managed kinds, in the order in which they are shown.
 var otherKinds = []string{
-	provider.KindOperatorAccess, provider.KindLicense, "Organization", "Group", provider.KindUser, "Token",
-	"OrganizationSync", "GroupSync", "RoleSync", provider.KindProxyRegistration, provider.KindProvisionerKey,
-	provider.KindTemplate, "TemplateACL", "Workspace",
+	provider.KindOperatorAccess, provider.KindLicense, provider.KindOrganization, provider.KindGroup, provider.KindUser,
+	provider.KindToken, provider.KindOrganizationSync, provider.KindGroupSync, provider.KindRoleSync,
+	provider.KindProxyRegistration, provider.KindProvisionerKey, provider.KindTemplate, provider.KindTemplateACL,
+	provider.KindWorkspace,
 }
 
 // An other is what all managed resources have in common.
