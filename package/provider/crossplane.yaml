@@ -3,7 +3,7 @@ kind: Provider
 metadata:
   name: coderplane-provider
   annotations:
-    meta.crossplane.io/description: Manages users, licences, workspace proxies, provisioner keys and templates through Coder's API.
+    meta.crossplane.io/description: Manages users, tokens, organizations, groups, licences, proxies, provisioner keys, templates and workspaces through Coder's API.
 spec:
   crossplane:
     version: ">=v2.4.0-0"
