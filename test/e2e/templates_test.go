@@ -115,6 +115,8 @@ spec:
 		c.build(workspace, codersdk.WorkspaceTransitionDelete, codersdk.WorkspaceStatusDeleted)
 		ns.object(kindVolumeClaim, name).waitGone()
 	})
+
+	checkWorkspaceResource(ns)
 }
 
 func (c *coder) waitAgent(build uuid.UUID) {

@@ -67,9 +67,6 @@ const (
 	msgNoAgent      = "The workspace has no agent: give the token of a coder_agent to the resource that runs it."
 	msgScriptFailed = "A startup script of agent %q failed: " + correct + "."
 	msgAgentTimeout = "After %s, %s: raise test.timeout, " + correct + "."
-	msgNotConnected = "agent %q hasn't connected (check its image, and that it can reach Coder's access URL)"
-	msgNotReady     = "the startup scripts of agent %q haven't ended"
-	msgUnhealthy    = "app %q of agent %q isn't healthy"
 	msgLogEnds      = " The agent's log ends with:"
 
 	msgNoBuilder = "no running provisioner can build the test workspace %s, whose job has the tags %s: " +
@@ -80,8 +77,8 @@ const (
 
 	msgUpdating        = "stopped workspaces are being updated to version %s"
 	msgRehearsing      = "the update from version %s to version %s is being rehearsed"
-	msgWorkspacesInUse = "the outdated workspaces run, are dormant, have failed or were just used: " +
-		"each is updated once it has been stopped for two minutes"
+	msgWorkspacesInUse = "the outdated workspaces run, are dormant or pinned, have failed or were just used: " +
+		"each that isn't pinned is updated once it has been stopped for two minutes"
 	msgHeld             = "workspaces on version %s, such as %s, stay there. %s"
 	msgOwnersMustUpdate = "The new parameters %q have no default: their owners must update them, and choose values."
 	msgHalted           = "the rollout is halted, since workspace %s failed to stop on the active version: " +

@@ -183,12 +183,12 @@ func (e *external) planBuild(ctx context.Context, r *rehearsal) error {
 	case !updated && started:
 		// It needn't work: the new version may be its repair. The stop makes what a workspace keeps.
 		next(r.from, codersdk.WorkspaceTransitionStop)
-	case !updated && failed(b.Job):
+	case !updated && coder.Failed(b.Job):
 		log, err := e.Coder.BuildLog(ctx, b.ID)
 		if err != nil {
 			return reconciler.Wrap(err, "read the build's log")
 		}
-		e.refuse(r, v1alpha1.ReasonTestFailed, msgNoRehearsal, r.from.name, diagnostics(log, b.Job))
+		e.refuse(r, v1alpha1.ReasonTestFailed, msgNoRehearsal, r.from.name, coder.Diagnostics(log, b.Job))
 	case !updated:
 		next(r.to, codersdk.WorkspaceTransitionStop)
 	case started:

@@ -99,7 +99,7 @@ func (e *external) halt(ctx context.Context, failures []codersdk.Workspace) (*re
 		if err != nil {
 			return nil, reconciler.Wrap(err, "read the build's log")
 		}
-		e.recordFailure(failures[i], msgHalted, diagnostics(log, b.Job))
+		e.recordFailure(failures[i], msgHalted, coder.Diagnostics(log, b.Job))
 	}
 	if f := e.status.FailedUpdate; f != nil {
 		return reconciler.Problemf(v1alpha1.ReasonHalted, "%s", f.Message), nil

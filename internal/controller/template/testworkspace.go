@@ -126,7 +126,7 @@ func (e *external) backOff(ctx context.Context, b codersdk.WorkspaceBuild) (wait
 	if e.content.prefix != "" { // Else the secrets that Terraform may repeat haven't been read, and can't be hidden.
 		var log []codersdk.ProvisionerJobLog
 		log, err = e.Coder.BuildLog(ctx, b.ID)
-		why = diagnostics(log, b.Job)
+		why = coder.Diagnostics(log, b.Job)
 	}
 	e.reportTest(reconciler.Problemf(v1alpha1.ReasonDeleteFailed, msgDeleteFailed, e.workspace.FullName(), why))
 	e.requeueIn(left)

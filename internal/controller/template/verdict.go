@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder"
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
 
@@ -29,9 +30,9 @@ func (e *external) judgeBuild(ctx context.Context, r *rehearsal) (passed bool, e
 	case len(lost) > 0:
 		e.refuse(r, v1alpha1.ReasonDestroysData, msgDestroysData, r.from.name, strings.Join(lost, ", "))
 	case b.Job.CanceledAt != nil:
-		e.refuse(r, v1alpha1.ReasonTestFailed, msgBuildTimeout, b.Transition, e.timeout(), diagnostics(log, b.Job))
-	case failed(b.Job):
-		e.refuse(r, v1alpha1.ReasonTestFailed, msgBuildFailed, b.Transition, diagnostics(log, b.Job))
+		e.refuse(r, v1alpha1.ReasonTestFailed, msgBuildTimeout, b.Transition, e.timeout(), coder.Diagnostics(log, b.Job))
+	case coder.Failed(b.Job):
+		e.refuse(r, v1alpha1.ReasonTestFailed, msgBuildFailed, b.Transition, coder.Diagnostics(log, b.Job))
 	case r.from.id != uuid.Nil && !showsPlan(log):
 		e.refuse(r, v1alpha1.ReasonTestFailed, msgLogIncomplete)
 	default:
@@ -89,11 +90,11 @@ func (e *external) judgeStart(ctx context.Context, r *rehearsal) error {
 		agents = append(agents, resource.Agents...)
 	}
 	// Coder's own verdict, health.healthy, is true of an agent that has yet to connect.
-	culprit := slices.IndexFunc(agents, scriptFailed)
+	culprit := slices.IndexFunc(agents, coder.ScriptFailed)
 	if culprit < 0 {
-		culprit = slices.IndexFunc(agents, func(a codersdk.WorkspaceAgent) bool { return lack(a) != "" })
+		culprit = slices.IndexFunc(agents, func(a codersdk.WorkspaceAgent) bool { return coder.Lack(a) != "" })
 	}
-	if culprit >= 0 && !failed(b.Job) && !scriptFailed(agents[culprit]) && !e.overdue(b) {
+	if culprit >= 0 && !coder.Failed(b.Job) && !coder.ScriptFailed(agents[culprit]) && !e.overdue(b) {
 		e.awaitBuild(b)
 		return nil
 	}
@@ -120,34 +121,13 @@ func (e *external) judgeStart(ctx context.Context, r *rehearsal) error {
 	return nil
 }
 
-func scriptFailed(a codersdk.WorkspaceAgent) bool {
-	return a.LifecycleState == codersdk.WorkspaceAgentLifecycleStartError ||
-		a.LifecycleState == codersdk.WorkspaceAgentLifecycleStartTimeout
-}
-
-// lack says what keeps an agent from being of use, or is empty.
-func lack(a codersdk.WorkspaceAgent) string {
-	switch {
-	case a.Status != codersdk.WorkspaceAgentConnected:
-		return fmt.Sprintf(msgNotConnected, a.Name)
-	case a.LifecycleState != codersdk.WorkspaceAgentLifecycleReady:
-		return fmt.Sprintf(msgNotReady, a.Name)
-	}
-	for _, app := range a.Apps {
-		if app.Health != codersdk.WorkspaceAppHealthHealthy && app.Health != codersdk.WorkspaceAppHealthDisabled {
-			return fmt.Sprintf(msgUnhealthy, app.Slug, a.Name)
-		}
-	}
-	return ""
-}
-
 func (e *external) refuseAgent(ctx context.Context, r *rehearsal, a codersdk.WorkspaceAgent) error {
 	log, err := e.Coder.AgentLog(ctx, a.ID)
 	if err != nil {
 		return reconciler.Wrap(err, "read the agent's log")
 	}
-	message := fmt.Sprintf(msgAgentTimeout, e.timeout(), lack(a))
-	if scriptFailed(a) {
+	message := fmt.Sprintf(msgAgentTimeout, e.timeout(), coder.Lack(a))
+	if coder.ScriptFailed(a) {
 		message = fmt.Sprintf(msgScriptFailed, a.Name)
 	}
 	if len(log) > 0 {

@@ -2,7 +2,6 @@ package template
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -146,11 +145,7 @@ func (e *external) unattached(ctx context.Context, id uuid.UUID) (*codersdk.Temp
 // needsAnother reports whether the same content should be imported again: on request, or because
 // the import ended for a reason other than the content.
 func (e *external) needsAnother(v codersdk.TemplateVersion) bool {
-	return failed(v.Job) && (interrupted(v.Job.Error) || !strings.HasSuffix(v.Message, e.retryLine()))
-}
-
-func failed(job codersdk.ProvisionerJob) bool {
-	return job.Status == codersdk.ProvisionerJobFailed || job.Status == codersdk.ProvisionerJobCanceled
+	return coder.Failed(v.Job) && (interrupted(v.Job.Error) || !strings.HasSuffix(v.Message, e.retryLine()))
 }
 
 const reaped = "Coder: Build has been detected as"
@@ -178,9 +173,9 @@ func (e *external) planImport(ctx context.Context) (imported bool, err error) {
 	switch status, matched := v.Job.Status, v.MatchedProvisioners; {
 	case status == codersdk.ProvisionerJobSucceeded:
 		return true, nil
-	case failed(v.Job):
+	case coder.Failed(v.Job):
 		log, err := e.Coder.ImportLog(ctx, v.ID)
-		e.Waiting = e.importFailed(diagnostics(log, v.Job))
+		e.Waiting = e.importFailed(coder.Diagnostics(log, v.Job))
 		return false, reconciler.Wrap(err, "read the import's log")
 	case status == codersdk.ProvisionerJobPending && matched != nil && matched.Available == 0:
 		tags := codersdk.ProvisionerKeyTags(v.Job.Tags)
@@ -189,17 +184,6 @@ func (e *external) planImport(ctx context.Context) (imported bool, err error) {
 		e.Waiting = reconciler.Problemf(v1alpha1.ReasonImporting, msgImporting, e.spec.Name)
 	}
 	return false, nil
-}
-
-// diagnostics quotes Terraform's errors from a failed job's log, since the job's own is seldom more than an exit status.
-func diagnostics(log []codersdk.ProvisionerJobLog, job codersdk.ProvisionerJob) string {
-	var words []string
-	for _, l := range log {
-		if l.Level == codersdk.LogLevelError {
-			words = append(words, strings.Fields(l.Output)...)
-		}
-	}
-	return strings.Join(append(words, cmp.Or(job.Error, "it was cancelled")), " ")
 }
 
 func (e *external) importFailed(why string) *reconciler.Problem {
