@@ -89,52 +89,67 @@ spec:
           }
         }
 
-        resource "kubernetes_pod_v1" "dev" {
-          count = data.coder_workspace.this.start_count
+        # Terraform would wait for a bare pod, and lose track of one that never starts.
+        resource "kubernetes_deployment_v1" "dev" {
+          count            = data.coder_workspace.this.start_count
+          wait_for_rollout = false
           metadata {
             name      = local.name
             namespace = var.namespace
           }
           spec {
-            automount_service_account_token = false
-            enable_service_links            = false
-            node_selector                   = { "kubernetes.io/arch" = coder_agent.dev.arch }
-            security_context {
-              run_as_non_root = true
-              run_as_user     = 1000
-              fs_group        = 1000
-              seccomp_profile {
-                type = "RuntimeDefault"
-              }
+            strategy {
+              type = "Recreate"
             }
-            container {
-              name    = "dev"
-              image   = var.image
-              command = ["sh", "-c", coder_agent.dev.init_script]
-              env {
-                name  = "CODER_AGENT_TOKEN"
-                value = coder_agent.dev.token
+            selector {
+              match_labels = { workspace = local.name }
+            }
+            template {
+              metadata {
+                labels = { workspace = local.name }
               }
-              resources {
-                requests = { cpu = "250m", memory = "1Gi" }
-                limits   = { memory = "4Gi" }
-              }
-              security_context {
-                allow_privilege_escalation = false
-                run_as_non_root            = true
-                capabilities {
-                  drop = ["ALL"]
+              spec {
+                automount_service_account_token = false
+                enable_service_links            = false
+                node_selector                   = { "kubernetes.io/arch" = coder_agent.dev.arch }
+                security_context {
+                  run_as_non_root = true
+                  run_as_user     = 1000
+                  fs_group        = 1000
+                  seccomp_profile {
+                    type = "RuntimeDefault"
+                  }
                 }
-              }
-              volume_mount {
-                name       = "home"
-                mount_path = "/home/coder"
-              }
-            }
-            volume {
-              name = "home"
-              persistent_volume_claim {
-                claim_name = kubernetes_persistent_volume_claim_v1.home.metadata[0].name
+                container {
+                  name    = "dev"
+                  image   = var.image
+                  command = ["sh", "-c", coder_agent.dev.init_script]
+                  env {
+                    name  = "CODER_AGENT_TOKEN"
+                    value = coder_agent.dev.token
+                  }
+                  resources {
+                    requests = { cpu = "250m", memory = "1Gi" }
+                    limits   = { memory = "4Gi" }
+                  }
+                  security_context {
+                    allow_privilege_escalation = false
+                    run_as_non_root            = true
+                    capabilities {
+                      drop = ["ALL"]
+                    }
+                  }
+                  volume_mount {
+                    name       = "home"
+                    mount_path = "/home/coder"
+                  }
+                }
+                volume {
+                  name = "home"
+                  persistent_volume_claim {
+                    claim_name = kubernetes_persistent_volume_claim_v1.home.metadata[0].name
+                  }
+                }
               }
             }
           }
@@ -203,7 +218,7 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
-  specHash: 9e84bea2c03815e1294d
+  specHash: 2d6736a0d89330216c1d
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
