@@ -100,6 +100,10 @@ var rules = map[string]rule{
 		controlPlane, `{templates: [{name: a, oci: {image: "a.test/a:v1"}, rollout: {strategy: Stopped}}]}`,
 		`{templates: [{name: a, oci: {image: "a.test/a:v1"}, rollout: {strategy: Stopped}, test: {}}]}`, "rollout needs test",
 	},
+	"TwoOrganizations": {
+		controlPlane, `{templates: [{name: a, files: {a: a}, organization: a, organizationRef: {name: a}}]}`,
+		`{templates: [{name: a, files: {a: a}, organizationRef: {name: a}}]}`, "set only one of organization",
+	},
 	"VariableTwoValues": {
 		controlPlane, `{templates: [{name: a, configMapRef: {name: a}, variables: [{name: v, value: x, secretRef: {name: s}}]}]}`,
 		`{templates: [{name: a, configMapRef: {name: a}, variables: [{name: v, secretRef: {name: s}}]}]}`, "value or secretRef",

@@ -294,6 +294,9 @@ func (e *Env) Settle(mg reconciler.Managed) string {
 		}
 		ready := mg.GetCondition(xpv2.TypeReady)
 		if underWay(mg) {
+			if err != nil { // controller-runtime then ignores the result, and retries soon.
+				result.RequeueAfter = time.Second
+			}
 			e.wait(result.RequeueAfter)
 			continue
 		}

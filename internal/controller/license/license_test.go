@@ -76,7 +76,7 @@ func TestLicense(t *testing.T) {
 			Run: func(e *ct.Env) {
 				cr := ready(e)
 				e.Equal("days left", 30*day, cr.Status.AtProvider.ExpiresAt.Sub(e.Now()).Round(day))
-				e.Equal("entitlements", 4, len(cr.Status.AtProvider.Entitlements))
+				e.Equal("entitlements", 9, len(cr.Status.AtProvider.Entitlements))
 				e.Advance(31 * day)
 				e.Expect(cr, v1alpha1.ReasonInvalid, "expired")
 				e.Equal("uploads", 1, e.Count(http.MethodPost, "/licenses"))
