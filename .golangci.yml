@@ -63,6 +63,8 @@ linters:
       - {linters: [forbidigo], text: Observe stage, path: 'observe(_\w+)?\.go|internal/(observed|cli)/'}
       # crossplane-runtime's recorder takes only the older events API.
       - {linters: [staticcheck], text: "SA1019: .*GetEventRecorderFor"}
+      # Its successor, the service account, needs a licence, and Coder 2.30 has none.
+      - {linters: [staticcheck], text: "SA1019: .*LoginTypeNone"}
 formatters:
   enable: [gofmt, goimports]
   settings:

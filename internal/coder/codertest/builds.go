@@ -43,7 +43,8 @@ var _ = register(func(s *Server) {
 	s.route("POST /workspaces/{workspace}/builds", with(s.workspaceByID, s.postBuild), s.signedIn, owner)
 	s.route("GET /workspacebuilds/{id}/logs", with(s.buildByID, func(_ *call, b *build) reply { return ok(b.log) }),
 		s.signedIn, owner)
-	s.route("GET /workspacebuilds/{id}/parameters", with(s.buildByID, func(_ *call, b *build) reply { return ok(b.values) }),
+	s.route("GET /workspacebuilds/{id}/parameters",
+		with(s.buildByID, func(_ *call, b *build) reply { return ok(b.values) }),
 		s.signedIn, owner)
 	s.route("PATCH /workspacebuilds/{id}/cancel", with(s.buildByID, s.cancel), s.signedIn, owner)
 	s.route("GET /workspaceagents/{id}/logs", with(s.buildByID, func(_ *call, b *build) reply { return ok(b.agentLog) }),

@@ -312,7 +312,9 @@ func (e *Env) Settle(mg reconciler.Managed) string {
 
 // underWay reports whether a resource waits for a job in Coder.
 func underWay(mg reconciler.Managed) bool {
-	reasons := []xpv2.ConditionReason{mg.GetCondition(xpv2.TypeReady).Reason, mg.GetCondition(v1alpha1.ConditionRolledOut).Reason}
+	reasons := []xpv2.ConditionReason{
+		mg.GetCondition(xpv2.TypeReady).Reason, mg.GetCondition(v1alpha1.ConditionRolledOut).Reason,
+	}
 	t, _ := mg.(*v1alpha1.Template)
 	switch {
 	case slices.Contains(reasons, v1alpha1.ReasonImporting), reasons[1] == v1alpha1.ReasonUpdating:

@@ -66,7 +66,8 @@ var errata = map[string]struct {
 	status     int
 	definition string
 }{
-	"GET /workspaceproxies":                              {http.StatusOK, "codersdk.RegionsResponse-codersdk_WorkspaceProxy"},
+	"GET /workspaceproxies": {http.StatusOK, "codersdk.RegionsResponse-codersdk_WorkspaceProxy"},
+
 	"POST /organizations/{organization}/templates":       {http.StatusCreated, "codersdk.Template"},
 	"POST /users/{user}/workspaces":                      {http.StatusCreated, "codersdk.Workspace"},
 	"POST /workspaces/{workspace}/builds":                {http.StatusCreated, "codersdk.WorkspaceBuild"},

@@ -97,7 +97,8 @@ func (e *external) look(ctx context.Context) (o managed.ExternalObservation, err
 		*e.status = v1alpha1.ProvisionerKeyObservation{}
 		return o, nil
 	}
-	e.status.ID, e.status.Observed = e.key.ID.String(), &v1alpha1.ObservedProvisionerKey{Name: e.key.Name, Tags: e.key.Tags}
+	e.status.ID = e.key.ID.String()
+	e.status.Observed = &v1alpha1.ObservedProvisionerKey{Name: e.key.Name, Tags: e.key.Tags}
 	o.ResourceExists, o.ResourceUpToDate = true, len(e.spec.Tags) == 0 || maps.Equal(e.key.Tags, e.spec.Tags)
 	e.status.Daemons, err = e.daemons(ctx)
 	return o, err

@@ -18,8 +18,8 @@ import (
 func (e *external) imported() bool { return e.template.ID.String() == e.ExternalName() }
 
 func (e *external) byExternalName(ctx context.Context) (*codersdk.Template, error) {
-	id, unknown := uuid.Parse(e.ExternalName())
-	if unknown != nil {
+	id, _ := uuid.Parse(e.ExternalName()) // Anything else names no template.
+	if id == uuid.Nil {
 		return nil, nil
 	}
 	t, err := coder.Found(e.Coder.Template(ctx, id))

@@ -28,7 +28,9 @@ func tested(message string) string {
 // planCreation takes a first version as far as the template that is made from it.
 func (e *external) planCreation(ctx context.Context) (err error) {
 	s := e.status
-	*s = v1alpha1.TemplateObservation{Source: s.Source, PendingVersionID: s.PendingVersionID, RefusedContent: s.RefusedContent}
+	*s = v1alpha1.TemplateObservation{
+		Source: s.Source, PendingVersionID: s.PendingVersionID, RefusedContent: s.RefusedContent,
+	}
 	e.RemoveCondition(v1alpha1.ConditionRolledOut)
 	if e.Deleting() {
 		return nil
@@ -157,7 +159,8 @@ func (e *external) approved() bool {
 func (e *external) activate(ctx context.Context) error {
 	if strings.HasSuffix(e.active.Message, lineHidden) {
 		everyone := map[string]codersdk.TemplateRole{e.org.String(): codersdk.TemplateRoleUse}
-		if err := e.Coder.UpdateTemplateACL(ctx, e.template.ID, codersdk.UpdateTemplateACL{GroupPerms: everyone}); err != nil {
+		acl := codersdk.UpdateTemplateACL{GroupPerms: everyone}
+		if err := e.Coder.UpdateTemplateACL(ctx, e.template.ID, acl); err != nil {
 			return reconciler.Wrap(err, "show the template to users")
 		}
 	}

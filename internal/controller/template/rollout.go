@@ -179,7 +179,9 @@ func (e *external) update(ctx context.Context, listed codersdk.Workspace) error 
 	if w == nil || w.LatestBuild.ID != listed.LatestBuild.ID || e.status.FailedUpdate != nil {
 		return reconciler.Wrap(err, "get the workspace")
 	}
-	req := codersdk.CreateWorkspaceBuildRequest{TemplateVersionID: e.active.ID, Transition: codersdk.WorkspaceTransitionStop}
+	req := codersdk.CreateWorkspaceBuildRequest{
+		TemplateVersionID: e.active.ID, Transition: codersdk.WorkspaceTransitionStop,
+	}
 	switch _, err := e.Coder.CreateWorkspaceBuild(ctx, w.ID, req); {
 	case coder.Is(err, coder.Invalid, coder.Forbidden):
 		e.recordFailure(*w, msgUpdateRefused, coder.Said(err))

@@ -45,7 +45,9 @@ func (e *external) fetch(ctx context.Context) (c content, err error) {
 	snapshot, err := read(ctx, req)
 	location := identify(req.Location, req.Ref, req.Path)
 	if err == nil {
-		e.status.Source = &v1alpha1.SourceObservation{Revision: snapshot.Revision, Digest: snapshot.Digest, Location: location}
+		e.status.Source = &v1alpha1.SourceObservation{
+			Revision: snapshot.Revision, Digest: snapshot.Digest, Location: location,
+		}
 		e.SetCondition(v1alpha1.ConditionSourceAvailable, nil)
 		return content{Snapshot: *snapshot}, nil
 	}
@@ -96,7 +98,8 @@ func (e *external) admit(ctx context.Context) error {
 		return reconciler.Problemf(v1alpha1.ReasonPolicyViolation, msgPolicyInvalid, input.PolicyName, err)
 	}
 	if !read.Data.AllowsTemplateSource(e.spec.RemoteSource()) {
-		return reconciler.Problemf(v1alpha1.ReasonPolicyViolation, msgForbiddenSource, input.PolicyName, read.Data.TemplateSources)
+		allowed := read.Data.TemplateSources
+		return reconciler.Problemf(v1alpha1.ReasonPolicyViolation, msgForbiddenSource, input.PolicyName, allowed)
 	}
 	return nil
 }

@@ -64,7 +64,8 @@ func (e *external) awaitBuild(b codersdk.WorkspaceBuild) {
 	case b.Job.Status == codersdk.ProvisionerJobPending && matched != nil && matched.Available == 0:
 		tags := codersdk.ProvisionerKeyTags(b.Job.Tags)
 		e.reportTest(reconciler.Problemf(v1alpha1.ReasonNoProvisioner, msgNoBuilder, e.workspace.FullName(), tags))
-	case b.Job.Status == codersdk.ProvisionerJobRunning && e.overdue(b) && b.Transition != codersdk.WorkspaceTransitionDelete:
+	case b.Job.Status == codersdk.ProvisionerJobRunning && e.overdue(b) &&
+		b.Transition != codersdk.WorkspaceTransitionDelete:
 		e.plan(func(ctx context.Context) error {
 			err := e.Coder.CancelWorkspaceBuild(ctx, b.ID, codersdk.CancelWorkspaceBuildParams{})
 			if coder.Is(err, coder.Invalid) { // It has just ended.

@@ -32,7 +32,8 @@ func validate(p *v1alpha1.TemplateParameters) error {
 		"defaultTTL": {text: v1alpha1.Duration(p.DefaultTTL)}, "activityBump": {text: p.ActivityBump},
 	}
 	for field, text := range map[string]v1alpha1.Duration{
-		"failureTTL": p.FailureTTL, "timeTilDormant": p.TimeTilDormant, "timeTilDormantAutoDelete": p.TimeTilDormantAutoDelete,
+		"failureTTL": p.FailureTTL, "timeTilDormant": p.TimeTilDormant,
+		"timeTilDormantAutoDelete": p.TimeTilDormantAutoDelete,
 	} {
 		if duration(text, -1) != 0 { // Which turns it off.
 			times[field] = bounded{text, time.Minute}

@@ -70,7 +70,8 @@ func (e *external) planArchiving(ctx context.Context) error {
 		return nil
 	}
 	keep := int(*e.spec.KeepVersions)
-	unused, err := e.Coder.TemplateVersionsByTemplate(ctx, codersdk.TemplateVersionsByTemplateRequest{TemplateID: e.template.ID})
+	req := codersdk.TemplateVersionsByTemplateRequest{TemplateID: e.template.ID}
+	unused, err := e.Coder.TemplateVersionsByTemplate(ctx, req)
 	if err != nil {
 		return reconciler.Wrap(err, "list the versions")
 	}
