@@ -294,6 +294,9 @@ func (e *Env) Settle(mg reconciler.Managed) string {
 		}
 		ready := mg.GetCondition(xpv2.TypeReady)
 		if underWay(mg) {
+			if err != nil { // controller-runtime then ignores the result, and retries soon.
+				result.RequeueAfter = time.Second
+			}
 			e.wait(result.RequeueAfter)
 			continue
 		}
@@ -309,7 +312,9 @@ func (e *Env) Settle(mg reconciler.Managed) string {
 
 // underWay reports whether a resource waits for a job in Coder.
 func underWay(mg reconciler.Managed) bool {
-	reasons := []xpv2.ConditionReason{mg.GetCondition(xpv2.TypeReady).Reason, mg.GetCondition(v1alpha1.ConditionRolledOut).Reason}
+	reasons := []xpv2.ConditionReason{
+		mg.GetCondition(xpv2.TypeReady).Reason, mg.GetCondition(v1alpha1.ConditionRolledOut).Reason,
+	}
 	t, _ := mg.(*v1alpha1.Template)
 	switch {
 	case slices.Contains(reasons, v1alpha1.ReasonImporting), reasons[1] == v1alpha1.ReasonUpdating:

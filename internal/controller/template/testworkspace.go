@@ -64,7 +64,8 @@ func (e *external) awaitBuild(b codersdk.WorkspaceBuild) {
 	case b.Job.Status == codersdk.ProvisionerJobPending && matched != nil && matched.Available == 0:
 		tags := codersdk.ProvisionerKeyTags(b.Job.Tags)
 		e.reportTest(reconciler.Problemf(v1alpha1.ReasonNoProvisioner, msgNoBuilder, e.workspace.FullName(), tags))
-	case b.Job.Status == codersdk.ProvisionerJobRunning && e.overdue(b) && b.Transition != codersdk.WorkspaceTransitionDelete:
+	case b.Job.Status == codersdk.ProvisionerJobRunning && e.overdue(b) &&
+		b.Transition != codersdk.WorkspaceTransitionDelete:
 		e.plan(func(ctx context.Context) error {
 			err := e.Coder.CancelWorkspaceBuild(ctx, b.ID, codersdk.CancelWorkspaceBuildParams{})
 			if coder.Is(err, coder.Invalid) { // It has just ended.
@@ -126,7 +127,7 @@ func (e *external) backOff(ctx context.Context, b codersdk.WorkspaceBuild) (wait
 	if e.content.prefix != "" { // Else the secrets that Terraform may repeat haven't been read, and can't be hidden.
 		var log []codersdk.ProvisionerJobLog
 		log, err = e.Coder.BuildLog(ctx, b.ID)
-		why = diagnostics(log, b.Job)
+		why = coder.Diagnostics(log, b.Job)
 	}
 	e.reportTest(reconciler.Problemf(v1alpha1.ReasonDeleteFailed, msgDeleteFailed, e.workspace.FullName(), why))
 	e.requeueIn(left)
