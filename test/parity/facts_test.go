@@ -13,10 +13,11 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
-// implied are the facts that hold whether or not they are written: Kubernetes' defaults, and one of Coder's.
+// implied are the facts that hold whether or not they are written: Kubernetes' defaults, and one each of Gateway API and Coder.
 var implied = []string{
 	"Service.spec.sessionAffinity=None",
 	"Service.spec.externalTrafficPolicy=Cluster",
+	"ListenerSet.spec.listeners[https].tls.mode=Terminate",
 	"Deployment.spec.template.spec.restartPolicy=Always",
 	"Deployment.spec.template.spec.containers[coder].env[KUBE_POD_IP].valueFrom.fieldRef.apiVersion=v1",
 	"Deployment.spec.template.spec.containers[coder].env[CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE].value=true",

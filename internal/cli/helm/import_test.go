@@ -27,6 +27,18 @@ func with(more string) string {
 	return "coder: {image: {tag: v2.30.0}, " + more + "}\n"
 }
 
+// listening returns values with a route on a ListenerSet of one listener.
+func listening(listener string) string {
+	return with(`httproute: {enable: true, host: a.example.com, parentRefs: [{kind: ListenerSet, name: coder, port: 443}]},
+		listenerset: {enable: true, parentRef: {kind: Gateway, name: g}, listeners: [{name: l, ` + listener + `}]}`)
+}
+
+// listenersLeft is a route that stays on a ListenerSet which the user must keep.
+var listenersLeft = want{
+	fields: map[string]string{"spec.expose.gateway.listenerSet": absent, "spec.expose.gateway.parentRefs[0].kind": `"ListenerSet"`},
+	notes:  []string{"coder.listenerset.listeners[0]"},
+}
+
 func helmRelease(spec string) string {
 	return "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: coder, namespace: flux}\nspec: {" + spec + "}\n"
 }
@@ -176,13 +188,13 @@ var cases = map[string]struct {
 		},
 	},
 	"Provisioner": {
-		reason: "Its values tell the chart.",
+		reason: "Its values tell the chart. It states the replicas, which an autoscaler would get otherwise.",
 		args: args{input: with(`env: [{name: CODER_URL, value: "https://a.example.com"}]`) +
 			"provisionerDaemon: {keySecretName: a, keySecretKey: b, terminationGracePeriodSeconds: 900}"},
 		want: want{
 			fields: map[string]string{
 				"kind": `"CoderProvisioner"`, "spec.coderURL": `"https://a.example.com"`, "spec.extraEnv": absent,
-				"spec.key": `{"secretKey":"b","secretName":"a"}`, "spec.terminationGracePeriodSeconds": "900",
+				"spec.key": `{"secretKey":"b","secretName":"a"}`, "spec.terminationGracePeriodSeconds": "900", "spec.replicas": "1",
 			},
 			notes: []string{"values"},
 		},
@@ -206,17 +218,40 @@ var cases = map[string]struct {
 		args: args{input: with(`listenerset: {enable: true}, httproute: {enable: true, host: a.example.com, annotations: {a: b},
 			httpsRedirect: {enable: true}, parentRefs: [{name: a, kind: Gateway, port: 80}, {name: a, port: 443}]}`)},
 		want: want{
-			fields: map[string]string{"spec.expose.gateway": `{"host":"a.example.com","parentRefs":[{"name":"a"}]}`},
-			notes: []string{
-				"coder.listenerset", "coder.httproute.annotations", "coder.httproute.httpsRedirect",
-				"coder.httproute.parentRefs[0].port", "coder.httproute.parentRefs[1].port",
-			},
+			fields: map[string]string{"spec.expose.gateway": `{"host":"a.example.com","parentRefs":[{"name":"a","port":80},{"name":"a","port":443}]}`},
+			notes:  []string{"coder.listenerset", "coder.httproute.annotations", "coder.httproute.httpsRedirect"},
 		},
 	},
-	"RouteOnAListenerSet": {
+	"RouteOnAService": {
 		reason: "Without its kind, the parent would be a Gateway that doesn't exist.",
-		args:   args{input: with("httproute: {enable: true, host: a.example.com, parentRefs: [{kind: ListenerSet, name: coder}]}")},
+		args:   args{input: with(`httproute: {enable: true, host: a.example.com, parentRefs: [{group: "", kind: Service, name: a}]}`)},
 		want:   want{fields: map[string]string{"spec.expose": absent}, notes: []string{"coder.httproute"}},
+	},
+	"ListenerSet": {
+		reason: "What only repeats a default of Gateway API is left out.",
+		args: args{input: listening(`port: "443", protocol: HTTPS, allowedRoutes: {namespaces: {from: Same}},
+			tls: {mode: Terminate, certificateRefs: [{group: "", kind: Secret, namespace: coder, name: c}]}`)},
+		want: want{fields: map[string]string{
+			"spec.expose.gateway.parentRefs": `[{"kind":"ListenerSet","name":"coder","port":443}]`,
+			"spec.expose.gateway.listenerSet": `{"listeners":[{"name":"l","port":443,"protocol":"HTTPS","tls":{"certificateRefs":[{"name":"c"}]}}],` +
+				`"parentRef":{"name":"g"}}`,
+		}},
+	},
+	"ListenerWithForeignCertificate": {
+		reason: "A Secret of that name here would be another.",
+		args:   args{input: listening("port: 443, protocol: HTTPS, tls: {certificateRefs: [{name: c, namespace: other}]}")},
+		want:   listenersLeft,
+	},
+	"ListenerForOthers": {
+		reason: "Their routes would lose it.",
+		args:   args{input: listening("port: 80, protocol: HTTP, allowedRoutes: {namespaces: {from: All}}")},
+		want:   listenersLeft,
+	},
+	"ListenerOfTCP": {reason: "The spec would be refused.", args: args{input: listening("port: 22, protocol: TCP")}, want: listenersLeft},
+	"ListenerSetAlone": {
+		reason: "A spec would add a route to it.",
+		args:   args{input: with("listenerset: {enable: true, parentRef: {name: g}, listeners: [{name: l, port: 80, protocol: HTTP}]}")},
+		want:   want{fields: map[string]string{"spec.expose": absent}, notes: []string{"coder.listenerset"}},
 	},
 	"RouteAndIngress": {
 		reason: "A spec has only one of them.",

@@ -62,9 +62,12 @@ const (
 	msgNeedsHost   = "not carried, since a route needs a host here: set %s.host, and import again"
 	msgHostFromURL = "is empty, so the route now answers only to the host of the access URL"
 	msgOneRoute    = "not carried, since a spec has either an Ingress or an HTTPRoute: " + cureCopyObject
-	msgParentKind  = "not carried, since a spec's route attaches only to Gateways: name one in parentRefs, or " +
+	msgParentKind  = "not carried, since a spec's route attaches only to Gateways and ListenerSets: " +
+		"name one in parentRefs, or " + cureCopyObject
+	msgListenersNeedRoute  = "not carried, since a spec has a ListenerSet only beside its HTTPRoute: " + cureCopyObject
+	msgListenersIncomplete = "not carried, since the chart refuses it without a parentRef and listeners"
+	msgListenerLacks       = "keeps the ListenerSet from being carried, since a spec's listener can't have %s: " +
 		cureCopyObject
-	msgParentPort       = "not carried, so the route attaches to the listeners of all ports: name one with sectionName"
 	msgRouteAnnotations = "not carried, since a spec's route has none: set them with `kubectl annotate httproute`"
 	msgWildcardSetsURL  = "now also sets %s, which turns on workspace apps at those hosts"
 	msgWildcardRouted   = "is empty, but the route now serves the hosts of %s too"

@@ -67,7 +67,7 @@ type coderValues struct {
 	Service        serviceValues        `json:"service"`
 	Ingress        ingressValues        `json:"ingress"`
 	HTTPRoute      routeValues          `json:"httproute"`
-	ListenerSet    extraObject          `json:"listenerset"`
+	ListenerSet    listenerSetValues    `json:"listenerset"`
 	TLS            struct {
 		SecretNames []v1alpha1.ObjectName `json:"secretNames"`
 	} `json:"tls"`
@@ -130,24 +130,51 @@ type routeValues struct {
 	Enable        bool              `json:"enable"`
 	ParentRefs    []parentValues    `json:"parentRefs"`
 	Annotations   map[string]string `json:"annotations"`
-	HTTPSRedirect extraObject       `json:"httpsRedirect"`
+	HTTPSRedirect redirectValues    `json:"httpsRedirect"`
 }
 
 type parentValues struct {
 	v1alpha1.ParentRef `json:",inline"`
 
 	Group string `json:"group"`
-	Kind  string `json:"kind"`
 	Port  number `json:"port"`
 }
 
-// An extraObject is a ListenerSet or a redirect, neither of which a spec can describe.
-type extraObject struct {
+type redirectValues struct {
 	Enable      bool              `json:"enable"`
 	Annotations map[string]string `json:"annotations"`
-	ParentRef   tree              `json:"parentRef"`
 	ParentRefs  []tree            `json:"parentRefs"`
-	Listeners   []tree            `json:"listeners"`
+}
+
+type listenerSetValues struct {
+	Enable      bool              `json:"enable"`
+	Annotations map[string]string `json:"annotations"`
+	ParentRef   parentValues      `json:"parentRef"`
+	Listeners   []listenerValues  `json:"listeners"`
+}
+
+type listenerValues struct {
+	v1alpha1.Listener `json:",inline"`
+
+	Port number `json:"port"`
+	TLS  struct {
+		Mode            string `json:"mode"`
+		Options         tree   `json:"options"`
+		CertificateRefs []struct {
+			v1alpha1.Reference `json:",inline"`
+
+			Group     string `json:"group"`
+			Kind      string `json:"kind"`
+			Namespace string `json:"namespace"`
+		} `json:"certificateRefs"`
+	} `json:"tls"`
+	AllowedRoutes struct {
+		Kinds      []tree `json:"kinds"`
+		Namespaces struct {
+			From     string `json:"from"`
+			Selector tree   `json:"selector"`
+		} `json:"namespaces"`
+	} `json:"allowedRoutes"`
 }
 
 // A number may be quoted or empty, since the chart pastes it into YAML.
