@@ -15,6 +15,7 @@ import (
 	"github.com/willabides/kongplete"
 
 	"github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/cli/backup"
 	"github.com/coderplane/coderplane/internal/cli/diff"
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/imports"
@@ -34,6 +35,7 @@ type commands struct {
 	Schema schema.Cmd `cmd:"" group:"Manifests" help:"Print JSON Schemas of all kinds."`
 
 	Status status.Cmd `cmd:"" group:"Operating" help:"Say whether a control plane is well, and if not, why."`
+	Backup backup.Cmd `cmd:"" group:"Operating" help:"Take a backup now, and print the manifest that restores it."`
 
 	Import imports.Cmd `cmd:"" group:"Moving in from Helm" help:"Print the manifests that equal a Helm release or its values."`
 	Retire retire.Cmd  `cmd:"" group:"Moving in from Helm" help:"End Helm's hold on the objects that a composite has adopted."`

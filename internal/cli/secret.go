@@ -1,6 +1,17 @@
 package cli
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/coderplane/coderplane/internal/cli/manifest"
+)
+
+const msgLiteralSecret = "%s: its value may be a secret, and is in the output: " +
+	"before you commit that, move it to a Secret and use valueFrom."
 
 // Hidden stands for a value that may be a secret.
 const Hidden = "(hidden)"
@@ -21,3 +32,15 @@ func SuggestsSecret(name, value string) bool {
 
 // Mask hides the parts of a text that look like secrets.
 func Mask(text string) string { return secretText.ReplaceAllString(text, "${1}${3}"+Hidden+"${2}") }
+
+// WarnOfSecrets names the variables whose values should not go to Git with a manifest.
+func (e *Env) WarnOfSecrets(o *manifest.Object) {
+	var variables []corev1.EnvVar
+	_ = fieldpath.Pave(o.Object).GetValueInto("spec.extraEnv", &variables) // It may have none.
+	for _, v := range variables {
+		literal := !strings.Contains(v.Value, "${") && !strings.Contains(v.Value, "$(")
+		if literal && (SuggestsSecret(v.Name, v.Value) || Mask(v.Value) != v.Value) {
+			e.Warn(msgLiteralSecret, v.Name)
+		}
+	}
+}

@@ -5,22 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/helm"
 	"github.com/coderplane/coderplane/internal/cli/helm/storage"
-	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
-const (
-	msgUsage         = "name either a file or a --release, as in `coderplane import -n coder --release coder`"
-	msgLiteralSecret = "%s: its value may be a secret, and is in the output: " +
-		"before you commit that, move it to a Secret and use valueFrom."
-)
+const msgUsage = "name either a file or a --release, as in `coderplane import -n coder --release coder`"
 
 // Cmd imports Helm values.
 type Cmd struct {
@@ -71,21 +62,9 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 		env.Warn("%s", n)
 	}
 	for _, o := range res.Objects {
-		warnOfSecrets(env, o)
+		env.WarnOfSecrets(o)
 	}
 	return env.PrintObjects(c.Output, res.Objects...)
-}
-
-// warnOfSecrets matters because Helm kept the values in a Secret, and a manifest goes to Git.
-func warnOfSecrets(env *cli.Env, o *manifest.Object) {
-	var variables []corev1.EnvVar
-	_ = fieldpath.Pave(o.Object).GetValueInto("spec.extraEnv", &variables) // It may have none.
-	for _, v := range variables {
-		literal := !strings.Contains(v.Value, "${") && !strings.Contains(v.Value, "$(")
-		if literal && (cli.SuggestsSecret(v.Name, v.Value) || cli.Mask(v.Value) != v.Value) {
-			env.Warn(msgLiteralSecret, v.Name)
-		}
-	}
 }
 
 func (c *Cmd) readFile(_ context.Context, env *cli.Env) ([]helm.Release, error) {

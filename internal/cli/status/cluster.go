@@ -87,9 +87,10 @@ func find[T any](
 	return all
 }
 
-// composed returns a composite's objects of a kind.
+// composed returns a composite's objects of a kind, but for those that only verify a backup.
 func composed[T any](ctx context.Context, r *reader, xr *composite, kind plan.Kind[T]) []*T {
-	return find(ctx, r, kind, plan.LabelManagedBy, xr.controls)
+	lasting := func(o *manifest.Object) bool { return xr.controls(o) && !cli.Scratch(o) }
+	return find(ctx, r, kind, plan.LabelManagedBy, lasting)
 }
 
 // selected returns the objects of a kind whose label has a value.

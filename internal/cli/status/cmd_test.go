@@ -30,6 +30,8 @@ const (
   templates: [{name: pod, displayName: Kubernetes pod, files: {main.tf: ""}}]`
 	standalone = `image: ghcr.io/coder/coder:v2.34.18, primaryAccessURL: "https://coder.example.com",
   expose: {gateway: {host: sydney.example.com, parentRefs: [{name: public}]}}, proxySessionTokenSecretRef: {name: token}`
+	listeners = `expose: {gateway: {host: a.example.com,
+  listenerSet: {parentRef: {name: public}, listeners: [{name: http, hostname: a.example.com, port: 80, protocol: HTTP}]}}}`
 
 	ofServer, ofDatabase = "coder.com/deployment: coder", "cnpg.io/cluster: coder-db"
 	running              = `conditions: [{type: Ready, status: "True"}]`
@@ -190,6 +192,24 @@ func TestRun(t *testing.T) {
 				w.set("Template", "coder.pod", "", "Ready=False/ImportFailed: Correct main.tf.")
 				w.add(backup("01", "phase: completed"), backup("02", "phase: failed"), backup("03", "phase: failed, error: no bucket"))
 			},
+		}},
+		"Verification": {"A scratch Cluster is not the database, and a backup that doesn't restore fails no watch.", args{
+			manifests: doc(plane, "coder", "database: {backup: {verify: true, volumeSnapshot: {}}}"), cmd: watching,
+			edit: func(w *world) {
+				w.set(plane, "coder", "", "BackupReady=True/Available", "BackupVerified=False/VerificationFailed: It has no user.")
+				s := manifest.Child(w.object(plane, "coder").Object, "status", "database")
+				s["lastVerifiedBackup"], s["lastVerifiedBackupTime"] = "day-01", "noon"
+				c := w.object("Cluster", "coder-db").DeepCopy()
+				c.SetName("coder-db-verify-1")
+				xcrd.SetCompositionResourceName(c, "coder-scratch-cluster-1")
+				delete(c.Object, "status")
+				w.objects = append(w.objects, c)
+				w.add(backup("02", "phase: completed"), pod("coder-db-verify-1-recovery", "cnpg.io/cluster: coder-db-verify-1", running))
+			},
+		}},
+		"Listeners": {"A ListenerSet is among the routes, with the Gateway's words if that refuses it.", args{
+			manifests: doc(plane, "coder", "bootstrap: {}, "+listeners) + doc("WorkspaceProxy", "sydney", "controlPlaneRef: {name: coder}, "+listeners),
+			edit:      func(w *world) { w.set("ListenerSet", "coder", "", "Accepted=False/NotAllowed: Not this namespace.") },
 		}},
 		"Templates": {"Each shows where its next version is, and what a warning has said isn't repeated.", args{
 			manifests: templates("approve", "down", "first", "halted", "refused", "rehearsing", "well"),

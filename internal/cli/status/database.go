@@ -9,7 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/part/cnpg"
 	"github.com/coderplane/coderplane/internal/part/names"
 	"github.com/coderplane/coderplane/internal/part/successor"
@@ -34,18 +37,39 @@ func (r *reader) database(ctx context.Context, xr *composite) (parts, backups []
 		return nil, nil
 	}
 	for _, c := range composed(ctx, r, xr, cnpg.Clusters) {
-		p := clusterPart(c)
-		if !p.Well {
-			p.LastEvent = r.lastEvent(ctx, c, nil)
-		}
-		p.Parts = r.instances(ctx, c.Name)
-		parts, backups = append(parts, p), append(backups, r.backups(ctx, xr, c.Name)...)
+		parts, backups = append(parts, r.postgres(ctx, c)), append(backups, r.backups(ctx, xr, c.Name)...)
 	}
 	// Kubernetes' roles view and edit cover the pods, but not the Cluster.
 	if slices.Contains(r.forbidden, cnpg.Clusters.Kind) {
 		parts = r.instances(ctx, names.Cluster(xr.Name))
 	}
 	return parts, backups
+}
+
+// verification returns the group that says whether backups restore, and whether there is one.
+func (r *reader) verification(ctx context.Context, xr *composite) (Part, bool) {
+	var parts []Part
+	scratch := func(o *manifest.Object) bool { return xr.controls(o) && cli.Scratch(o) }
+	for _, c := range find(ctx, r, cnpg.Clusters, plan.LabelManagedBy, scratch) {
+		p := r.postgres(ctx, c)
+		p.Summary = phrase("scratch copy", p.Summary)
+		parts = append(parts, p)
+	}
+	g, ok := group("Verification", parts, xr.Status.Conditions, []platform.ConditionType{platform.TypeBackupVerified})
+	if s := xr.Status.Database; s != nil {
+		g.Summary = phrase(labelled("last verified", s.LastVerifiedBackup), labelled("ended", s.LastVerifiedBackupTime))
+	}
+	return g, ok
+}
+
+// postgres returns a Cluster with its instances.
+func (r *reader) postgres(ctx context.Context, c *cnpg.Cluster) Part {
+	p := clusterPart(c)
+	if !p.Well {
+		p.LastEvent = r.lastEvent(ctx, c, nil)
+	}
+	p.Parts = r.instances(ctx, c.Name)
+	return p
 }
 
 func clusterPart(c *cnpg.Cluster) Part {

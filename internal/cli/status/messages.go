@@ -18,6 +18,9 @@ const (
 	msgUnknownKind     = "cannot report on the kind %q: use controlplane, proxy or provisioner"
 	msgNoAccess        = "cannot list control planes in %s: choose a namespace that you may read with -n, " +
 		"or ask for the right to list the kinds of coder.com"
+	msgNoControlPlane = "cannot find a control plane in %s: choose another namespace with -n"
+	msgKindForbidden  = "you may not list the kind %s of %s in %s: ask for that right"
+
 	msgNotFound  = "cannot find %s in %s: %s"
 	msgElsewhere = "choose another namespace with -n, or list all with -A"
 	msgSeveral   = "there are several in %s: name one of %s"

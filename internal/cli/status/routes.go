@@ -9,14 +9,27 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/plan"
 )
 
+// The kinds that name or write the certificates of routes.
 var (
-	ingresses    = plan.NewKind[networkingv1.Ingress]("networking.k8s.io/v1", "Ingress")
-	httpRoutes   = plan.NewKind[httpRoute]("gateway.networking.k8s.io/v1", "HTTPRoute")
-	certificates = plan.NewKind[certificate]("cert-manager.io/v1", "Certificate")
+	Ingresses    = plan.NewKind[networkingv1.Ingress]("networking.k8s.io/v1", "Ingress")
+	ListenerSets = plan.NewKind[listenerSet](httpRoutes.APIVersion, "ListenerSet")
+	Certificates = plan.NewKind[certificate]("cert-manager.io/v1", "Certificate")
 )
+
+var httpRoutes = plan.NewKind[httpRoute]("gateway.networking.k8s.io/v1", "HTTPRoute")
+
+type listenerSet struct {
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec   platform.ListenerSet `json:"spec"`
+	Status struct {
+		Conditions conditions `json:"conditions"`
+	} `json:"status"`
+}
 
 type httpRoute struct {
 	metav1.ObjectMeta `json:"metadata"`
@@ -52,8 +65,11 @@ func (r *reader) routes(ctx context.Context, xr *composite) (parts []Part) {
 		}
 		parts = append(parts, p)
 	}
-	for _, in := range composed(ctx, r, xr, ingresses) {
+	for _, in := range composed(ctx, r, xr, Ingresses) {
 		parts = append(parts, ingressPart(in))
+	}
+	for _, set := range composed(ctx, r, xr, ListenerSets) {
+		parts = append(parts, listenerSetPart(set))
 	}
 	for _, route := range composed(ctx, r, xr, httpRoutes) {
 		parts = append(parts, httpRoutePart(route))
@@ -88,6 +104,20 @@ func ingressPart(in *networkingv1.Ingress) Part {
 	return Part{Kind: in.Kind, Name: in.Name, Summary: phrase(words...)}.ready()
 }
 
+func listenerSetPart(set *listenerSet) Part {
+	words := []string{labelled("on Gateway", string(set.Spec.ParentRef.Name))}
+	for _, l := range set.Spec.Listeners {
+		words = append(words, fmt.Sprintf("%s:%d", cmp.Or(l.Hostname, "*"), l.Port))
+	}
+	p := Part{Kind: ListenerSets.Kind, Name: set.Name, Summary: phrase(words...)}
+	for _, t := range []platform.ConditionType{"Accepted", "Programmed"} {
+		if c := set.Status.Conditions.get(t); c.Status != metav1.ConditionTrue {
+			return p.unwell(cmp.Or(c.Reason, stateWaiting), c.Message)
+		}
+	}
+	return p.ready()
+}
+
 func httpRoutePart(route *httpRoute) Part {
 	p := Part{Kind: httpRoutes.Kind, Name: route.Name, Summary: phrase(route.Spec.Hostnames...)}.unwell(stateWaiting, "")
 	for _, parent := range route.Status.Parents {
@@ -103,9 +133,9 @@ func httpRoutePart(route *httpRoute) Part {
 
 // certificates returns those of cert-manager.
 func (r *reader) certificates(ctx context.Context, xr *composite) (parts []Part) {
-	for _, c := range composed(ctx, r, xr, certificates) {
+	for _, c := range composed(ctx, r, xr, Certificates) {
 		summary := phrase(phrase(c.Spec.DNSNames...), labelled("expires", c.Status.NotAfter))
-		p := Part{Kind: certificates.Kind, Name: c.Name, Summary: summary}.ready()
+		p := Part{Kind: Certificates.Kind, Name: c.Name, Summary: summary}.ready()
 		if ready := c.Status.Conditions.get(typeReady); ready.Status != metav1.ConditionTrue {
 			p = p.unwell(cmp.Or(ready.Reason, stateWaiting), ready.Message)
 			p.LastEvent = r.lastEvent(ctx, c, nil)

@@ -29,6 +29,9 @@ func (r *reader) tree(ctx context.Context, xr *composite) Report {
 		database, backups := r.database(ctx, xr)
 		add("Database", database, platform.TypeDatabaseReady)
 		add("Backups", backups, platform.TypeBackupReady)
+		if g, ok := r.verification(ctx, xr); ok {
+			report.Parts = append(report.Parts, g)
+		}
 	case xr.is(platform.KindWorkspaceProxy):
 		add("Registration", resources(ctx, r, xr, managed.ProxyRegistrations, nil),
 			platform.TypeTokenReady, platform.TypeConnected)

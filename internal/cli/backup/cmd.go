@@ -1,0 +1,92 @@
+// Package backup takes a backup of a control plane's database, and prints the manifest that restores it.
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/cli/status"
+)
+
+// Cmd takes a backup.
+type Cmd struct {
+	Name    string        `arg:"" help:"NAME or KIND/NAME of a control plane or its claim." optional:""`
+	From    string        `help:"Backup that exists, to print the manifest for. No new one is taken." placeholder:"BACKUP"`
+	Promote bool          `help:"Have the manifest restore a full Coder, in place of a copy."`
+	Timeout time.Duration `default:"1h" help:"How long to wait, or 0 for ever. Default: ${default}." placeholder:"TIME"`
+}
+
+// Help returns the long help.
+func (*Cmd) Help() string {
+	return `Backs the database up as its schedule would, waits for that, and prints the manifest that restores it: your
+spec, with the versions and sizes that run, and with database.recovery. From an object store that works even once the
+namespace has gone. Comments at its top name the Secrets that you must keep too, and hold none of their values.
+With no name it takes the one control plane in the namespace.
+
+It needs the rights to list the control plane's Cluster, ScheduledBackup and ObjectStore, and to create and get Backups.
+On an error it prints no manifest, and exits with 2.
+
+Examples:
+
+  coderplane backup -n coder > restore.yaml
+
+  # For the day that the original is lost.
+  coderplane backup coder -n coder --promote > restore.yaml
+
+  # Last night's, which coderplane status names.
+  coderplane backup -n coder --from BACKUP > restore.yaml`
+}
+
+// Validate refuses a flag that makes no sense.
+func (c *Cmd) Validate() error {
+	if c.Timeout < 0 {
+		return errors.New(msgNegativeTimeout)
+	}
+	return nil
+}
+
+// Run takes the backup.
+func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
+	kube, err := env.Connect()
+	if err != nil {
+		return err
+	}
+	return c.run(ctx, env, kube, kube.Namespace)
+}
+
+func (c *Cmd) run(ctx context.Context, env *cli.Env, kube client.Client, namespace string) error {
+	cp, err := status.FindControlPlane(ctx, kube, namespace, c.Name)
+	if err != nil {
+		return err
+	}
+	s, err := readSource(ctx, cp)
+	name := c.From
+	if err == nil && name == "" {
+		name, err = s.take(ctx, kube)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot back up %s: %w", cp, err)
+	}
+	b, err := s.await(ctx, env, kube, name, c.Timeout)
+	if err != nil {
+		return err
+	}
+
+	r, err := s.restore(ctx, b, c.Promote)
+	if err != nil {
+		return err
+	}
+	for _, warning := range r.warnings {
+		env.Warn("%s", warning)
+	}
+	env.WarnOfSecrets(r.manifest)
+	if _, err := fmt.Fprint(env.Out, r.comments()); err != nil {
+		return err
+	}
+	return env.PrintObjects(cli.YAML, r.manifest)
+}

@@ -1,0 +1,47 @@
+package backup
+
+// Of errors.
+const (
+	msgNegativeTimeout = "--timeout is negative: give a time such as 5m, or 0 to wait for ever"
+
+	msgExternal   = "its database is your own: back that up with its own tools, such as pg_dump"
+	msgNoCluster  = "it has no database yet, or has lost it: coderplane status says why"
+	msgNoSchedule = "it takes no backups: set spec.database.backup, and wait until coderplane status shows the first"
+	msgNotSetUp   = "its database is not set up for backups yet: wait until coderplane status shows the first"
+	msgSuspended  = "it is suspended: set spec.suspended to false, or name an earlier Backup with --from"
+	msgUpgrading  = "it is being upgraded: wait with coderplane status --watch, or name an earlier Backup with --from"
+	msgNotServing = "its Cluster %q is down or restarting: " +
+		"wait with coderplane status --watch, or name an earlier Backup with --from"
+
+	msgNoBackup     = "cannot find Backup %q: kubectl get backups.postgresql.cnpg.io -n %s lists those that exist"
+	msgOtherCluster = "the Backup %q is of Cluster %q, not of %q: name the control plane that it belongs to"
+	msgFailed       = "the Backup %q has failed: %s. Check spec.database.backup and its credentials, and take another"
+	msgTimedOut     = "the Backup %q has not ended after %s, and goes on: wait for it with --from %[1]s"
+	msgInterrupted  = "the Backup %q goes on: wait for it with --from %[1]s: %w"
+	msgStoreGone    = "the Backup %q is in an object store that the spec no longer names: " +
+		"describe that in spec.database.recovery.objectStore yourself, with the backupID %s"
+)
+
+// Of warnings, which are comments too.
+const (
+	msgSnapshot = "Snapshots go with their namespace, and this manifest works only while the Backup exists.\n" +
+		"To survive the loss of the namespace, use spec.database.backup.objectStore."
+	msgEarlier = "The database or spec.database.backup has changed since this Backup was taken.\n" +
+		"Check that the store in recovery, image and imageName are those of that time."
+	msgOtherDatabase = "Coder's data is in the database %q, and a restore looks for \"coder\", " +
+		"so it would start empty.\nRestore the Cluster with CloudNativePG itself, and adopt it."
+	msgNeedsUnknown = "It may need more Secrets than are named: %v."
+)
+
+// Of comments.
+const (
+	msgTitle = "Restores the database as it was at the end of Backup %s, at %s.\n" +
+		"A restore never overwrites data: apply this where the original is gone, or under another name."
+	msgNeeds    = "Create these in its namespace first. No backup holds them, so keep them outside the cluster:"
+	msgOperator = ", with an owner's credentials: the data of Secret %s, as it is now"
+	msgCopy     = "It starts as a copy, with no provisioner, workspace rights or routes, so it leaves the original's\n" +
+		"workspaces alone. Once the original is gone for good, set spec.database.recovery.promote to true."
+	msgPromoted = "It starts as a full Coder, which stops and deletes workspaces on their schedules. " +
+		"While the original\n" +
+		"runs, remove spec.database.recovery.promote to get a copy, with no provisioner, workspace rights or routes."
+)
