@@ -5,10 +5,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
-	corev1 "k8s.io/api/core/v1"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,13 +44,7 @@ func (c *Cmd) withCluster(ctx context.Context, env *cli.Env) ([]pair, error) {
 	if err != nil {
 		return nil, err
 	}
-	var compositions []*manifest.Object
-	if c.Composition == "" {
-		if compositions, err = cli.List(ctx, kube, xpextv1.CompositionGroupVersionKind); err != nil {
-			return nil, fmt.Errorf(msgNoCompositions, err)
-		}
-	}
-	catalog, err := c.Catalog(env, slices.Concat(in.Others, compositions))
+	catalog, err := c.catalog(ctx, env, kube, in)
 	if err != nil {
 		return nil, err
 	}
@@ -63,9 +56,7 @@ func (c *Cmd) withCluster(ctx context.Context, env *cli.Env) ([]pair, error) {
 			return nil, err
 		}
 		if s.Stored != nil {
-			unedited := *s
-			unedited.Object = s.Stored.DeepCopy()
-			current.Subjects = append(current.Subjects, &unedited)
+			current.Subjects = append(current.Subjects, unedited(*s))
 		}
 	}
 	// One pass of the unedited spec shows which fields are ours.
@@ -82,12 +73,49 @@ func (c *Cmd) withCluster(ctx context.Context, env *cli.Env) ([]pair, error) {
 	for _, o := range after {
 		p := pair{after: stateOf(o), unowned: k.objects}
 		if s := o.Subject; s.Stored != nil {
-			p.before = &state{manifest: s.Stored, composite: s.Previous, objects: s.Observed}
+			p.before = &state{manifest: s.Stored, composite: s.Previous, objects: lasting(s.Observed)}
 			p.before.desired, before = stateOf(before[0]).desired, before[1:]
 		}
 		pairs = append(pairs, p)
 	}
 	return pairs, nil
+}
+
+// catalog returns the Compositions of the flag, or else those of the input over the cluster's and their revisions.
+func (c *Cmd) catalog(
+	ctx context.Context, env *cli.Env, kube client.Reader, in *render.Input,
+) (*render.Catalog, error) {
+	if c.Composition != "" {
+		return c.Catalog(env, nil)
+	}
+	compositions, err := cli.List(ctx, kube, xpextv1.CompositionGroupVersionKind)
+	if err != nil {
+		return nil, fmt.Errorf(msgNoCompositions, err)
+	}
+	catalog, err := c.Catalog(env, slices.Concat(in.Others, compositions))
+	if err != nil {
+		return nil, err
+	}
+	switch revisions, err := cli.List(ctx, kube, xpextv1.CompositionRevisionGroupVersionKind); {
+	case kerrors.IsForbidden(err):
+		env.Warn(msgNoRevisions)
+		return catalog, nil
+	case err != nil:
+		return nil, err
+	default:
+		return catalog, catalog.Revise(revisions, in.Others)
+	}
+}
+
+// unedited returns a subject as it is stored, held to the revision that it is on.
+func unedited(s render.Subject) *render.Subject {
+	s.Object = s.Stored.DeepCopy()
+	view := engine.Request{XRD: s.XRD}.View
+	if ref := view(s.Previous).GetCompositionRevisionReference(); ref != nil {
+		view(s.Object).SetCompositionRevisionReference(ref)
+		view(s.Object).SetCompositionUpdatePolicy(new(xpv2.UpdateManual))
+	}
+	return &s
 }
 
 // render repeats a render until the function asks for nothing that hasn't been fetched.
@@ -186,19 +214,10 @@ func (k *cluster) observe(ctx context.Context, s *render.Subject) error {
 	s.Replace(stored, xr, composed)
 	for _, field := range []string{"labels", "annotations"} {
 		for key, value := range manifest.Child(stored.Object, "metadata", field) {
-			if manifest.Child(s.Object.Object, "metadata", field)[key] == nil && !applied(stored, key) {
+			if manifest.Child(s.Object.Object, "metadata", field)[key] == nil && !manifest.Applied(stored, key) {
 				_ = unstructured.SetNestedField(s.Object.Object, value, "metadata", field, key) // Admission names a bad type.
 			}
 		}
 	}
 	return nil
-}
-
-// applied reports whether a label or an annotation came from an earlier manifest, and so goes if the new one lacks it.
-func applied(o *manifest.Object, key string) bool {
-	return strings.Contains(o.GetAnnotations()[corev1.LastAppliedConfigAnnotation], `"`+key+`":`) ||
-		slices.ContainsFunc(o.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
-			return e.Operation == metav1.ManagedFieldsOperationApply && !strings.Contains(e.Manager, "crossplane.io") &&
-				e.FieldsV1 != nil && strings.Contains(string(e.FieldsV1.Raw), `"f:`+key+`":`)
-		})
 }

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/admission"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/test/fixture"
+	"github.com/coderplane/coderplane/test/table"
 )
 
 func must(t *testing.T, err error) {
@@ -25,7 +28,7 @@ func must(t *testing.T, err error) {
 }
 
 // settle brings manifests to rest in a real API server, which adds its defaults, with Crossplane's part played here.
-func settle(t *testing.T, kube client.Client, manifests string) {
+func settle(t *testing.T, kube client.Client, namespace, manifests string) {
 	t.Helper()
 	apply := func(o *manifest.Object) {
 		status := o.Object["status"]
@@ -38,7 +41,7 @@ func settle(t *testing.T, kube client.Client, manifests string) {
 	}
 	objects, err := manifest.Parse([]byte(manifests))
 	must(t, err)
-	ns := manifest.New("v1", "Namespace", "", "team")
+	ns := manifest.New("v1", "Namespace", "", namespace)
 	for _, o := range append([]*manifest.Object{ns}, objects...) {
 		apply(o)
 	}
@@ -63,12 +66,17 @@ func TestWithCluster(t *testing.T) {
 	server, err := fixture.StartAPIServer()
 	must(t, err)
 	t.Cleanup(func() { _ = server.Stop() })
-	def, err := admission.Define("CoderControlPlane")
-	must(t, err)
-	crd := def.CRD.DeepCopy()
-	crd.OwnerReferences = nil
 	options := envtest.CRDInstallOptions{MaxTime: fixture.Patience}
-	options.CRDs = append(options.CRDs, crd)
+	crossplane, err := fixture.ToolModule("crossplane", "github.com/crossplane/crossplane/v2")
+	must(t, err)
+	options.Paths = []string{filepath.Join(crossplane, "cluster", "crds", "apiextensions.crossplane.io_compositionrevisions.yaml")}
+	for _, kind := range []string{"CoderControlPlane", "CoderProvisioner"} {
+		def, err := admission.Define(kind)
+		must(t, err)
+		crd := def.CRD.DeepCopy()
+		crd.OwnerReferences = nil
+		options.CRDs = append(options.CRDs, crd)
+	}
 	_, err = envtest.InstallCRDs(server.Config, options)
 	must(t, err)
 	env := cli.Env{Kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
@@ -76,10 +84,13 @@ func TestWithCluster(t *testing.T) {
 	kube, err := env.Connect()
 	must(t, err)
 
+	t.Run("Revisions", func(t *testing.T) { testRevisions(t, env, kube) })
+	t.Run("Autoscaled", func(t *testing.T) { testAutoscaled(t, env, kube) })
+
 	// The database's ID follows from its Cluster's UID, which this server would choose, so this one is the user's own.
 	const own = `extraEnv: [{name: CODER_PG_CONNECTION_URL, value: "postgres://db/coder"}], envFrom: [{secretRef: {name: env}}], `
 	const metrics = "metrics: {enabled: true}, "
-	settle(t, kube, secret("hunter1")+controlPlane(own+metrics))
+	settle(t, kube, "team", secret("hunter1")+controlPlane(own+metrics))
 
 	type want struct {
 		Code cli.ExitCode
@@ -107,4 +118,22 @@ func TestWithCluster(t *testing.T) {
 			}
 		})
 	}
+}
+
+func testAutoscaled(t *testing.T, env cli.Env, kube client.Client) {
+	provisioner := func(more string) string {
+		const key = "---\n{apiVersion: v1, kind: Secret, metadata: {name: key, namespace: team}, stringData: {key: a}}\n"
+		return strings.ReplaceAll(key+resource("CoderProvisioner", standalone+more), "namespace: team", "namespace: scaled")
+	}
+	settle(t, kube, "scaled", provisioner(""))
+	check := func(reason string, replicas int, more string, want ...string) {
+		patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec": {"replicas": %d}}`, replicas))
+		must(t, kube.Patch(t.Context(), manifest.New("apps/v1", "Deployment", "scaled", "provisioner-coder"), patch))
+		out, _ := run(t, env, provisioner(more))
+		table.Check(t, reason, want, said(out, want))
+	}
+	check("The autoscaler's number is no change.", 0, "")
+	check("An edit starts nothing that it has stopped.", 0, "podLabels: {a: b}", "Restarts nothing")
+	check("A number in the spec does.", 0, "replicas: 1", "Starts the provisioner.")
+	check("Its pods roll, and stay as many.", 5, "podLabels: {a: b}", "Restarts the provisioner.", "Creates PodDisruptionBudget")
 }

@@ -25,6 +25,9 @@ func (*Cmd) Help() string {
 then the fields that change. It takes every new pod to start. Values of Secrets never show, and nor does a value whose
 name suggests a secret.
 
+Against the cluster, each manifest gets the revision of its Composition that Crossplane would select. A Composition
+among the manifests counts as the newest, and one that --composition names has no other revisions.
+
 It exits with 0 if nothing changes, 1 if something does, and 2 if the edit is refused or on any error.
 
 Examples:
@@ -102,6 +105,11 @@ func stateOf(o render.Outcome) *state {
 	}
 	return &state{
 		manifest: o.Subject.Object, composite: o.Result.Composite,
-		objects: o.Composed, desired: o.Composed, missing: o.StandIns,
+		objects: lasting(o.Composed), desired: lasting(o.Composed), missing: o.StandIns,
 	}
+}
+
+// lasting leaves out what verifies a backup, which is no work of an edit.
+func lasting(objects []*manifest.Object) []*manifest.Object {
+	return slices.DeleteFunc(slices.Clone(objects), cli.Scratch)
 }

@@ -128,6 +128,7 @@ func (p pair) unmet() []Consequence {
 	for _, c := range p.news() {
 		switch reason := platform.Reason(c.Reason); {
 		case c.Status != metav1.ConditionFalse || c.Message == "" || c.Type == "Ready":
+		case c.Type == string(platform.TypeBackupVerified):
 		case reason == platform.ReasonSuspended || reason == platform.ReasonScaledToZero:
 		case slices.Contains(confirmable, reason) && p.imagined:
 			return say(NeedsConfirmation, msgConfirm+msgImagined, c.Message)

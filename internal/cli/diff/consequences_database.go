@@ -3,12 +3,27 @@ package diff
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
-// restartsDatabase finds the fields of a Cluster or an ObjectStore that are part of the database's pods.
-var restartsDatabase = regexp.MustCompile(`^spec\.(imageName$|resources\.|plugins\[|instanceSidecarConfiguration\.)`)
+var (
+	// replacesPods finds the fields of a Cluster or an ObjectStore that CloudNativePG holds its pods to.
+	replacesPods = regexp.MustCompile(`^spec\.(imageName$|resources\.|plugins\[|instanceSidecarConfiguration\.|` +
+		`affinity\.|topologySpreadConstraints\[)`)
+	// awaitsNewPods finds those that it gives only to a pod that it makes anyway.
+	awaitsNewPods = regexp.MustCompile(`^spec\.(priorityClassName$|serviceAccountTemplate\.)`)
+	// readAtStart finds the parameters that PostgreSQL doesn't reload, and ofExtension those with a dot.
+	readAtStart = regexp.MustCompile(`(?i)^spec\.postgresql\.parameters\.(` + strings.Join(strings.Fields(`
+		autovacuum_(freeze_max_age|max_workers|multixact_freeze_max_age|worker_slots) \w*shared_memory(_type)?
+		(commit_timestamp|multixact_\w+|notify|serializable|shared|(sub)?transaction|wal)_buffers huge_page(s|_size)
+		io_(max_\w+|method) max_(active_replication_origins|connections|files_per_process|logical_replication_workers)
+		max_(notify_queue_pages|(pred_)?locks_per_transaction|prepared_transactions|replication_slots|wal_senders)
+		max_worker_processes old_snapshot_threshold \w*reserved_connections track_(activity_query_size|commit_timestamp)
+		wal_(decode_buffer_size|level|log_hints)`), "|") + `)$`)
+	ofExtension = regexp.MustCompile(`^spec\.postgresql\.parameters\[`)
+)
 
 const pathHibernation = "metadata.annotations[cnpg.io/hibernation]"
 
@@ -35,8 +50,24 @@ func (p pair) database() (all []Consequence) {
 			all = append(all, say(Deletes, msgFewerInstances, old-next, old)...)
 		}
 	}
-	if slices.ContainsFunc(fields, func(f Field) bool { return restartsDatabase.MatchString(f.Path) }) {
-		all = append(all, say(Restarts, msgRestartsDatabase)...)
+	return append(all, databaseRestart(fields)...)
+}
+
+func databaseRestart(fields []Field) (all []Consequence) {
+	has := func(path *regexp.Regexp) bool {
+		return slices.ContainsFunc(fields, func(f Field) bool { return path.MatchString(f.Path) })
+	}
+	newVolume := func(f Field) bool { return f.Path == "spec.walStorage.size" && f.Old == nil }
+	switch {
+	case has(replacesPods), slices.ContainsFunc(fields, newVolume):
+		return say(Restarts, msgRestartsDatabase)
+	case has(readAtStart):
+		all = say(Restarts, msgRestartsDatabase)
+	case has(ofExtension):
+		all = say(Restarts, msgMayRestart)
+	}
+	if has(awaitsNewPods) {
+		all = append(all, say(Warns, msgOnlyNewPods)...)
 	}
 	return all
 }

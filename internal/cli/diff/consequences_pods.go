@@ -35,6 +35,15 @@ func (p pair) pods() []Consequence {
 		who = "the proxy"
 	}
 
+	// With no number the Deployment keeps its autoscaler's, unless that was ours: the API server then makes it 1.
+	var scales []Consequence
+	released := slices.ContainsFunc(p.changes(o), func(f Field) bool { return f.Path == "spec.replicas" && f.New == nil })
+	if had := ptr.Deref(old.Spec.Replicas, 1); released && had > 1 {
+		scales = say(Warns, msgAutoscaled, who, had)
+	} else if !released {
+		next.Spec.Replicas = cmp.Or(next.Spec.Replicas, old.Spec.Replicas)
+	}
+
 	all := p.version(who, server, image(old), image(next))
 	template := slices.DeleteFunc(p.changes(o), func(f Field) bool { return !strings.HasPrefix(f.Path, "spec.template.") })
 	how := msgRolls
@@ -53,9 +62,9 @@ func (p pair) pods() []Consequence {
 	case !was && is:
 		return append(all, say(Starts, msgStarts, who)...)
 	case is && len(template) > 0:
-		return append(all, say(Restarts, how, who)...)
+		return slices.Concat(all, say(Restarts, how, who), scales)
 	}
-	return nil
+	return scales
 }
 
 func (p pair) version(who string, server bool, oldImage, newImage string) []Consequence {

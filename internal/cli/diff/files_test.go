@@ -5,17 +5,24 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/part/database"
+	"github.com/coderplane/coderplane/test/table"
 )
 
 func resource(kind, spec string) string {
 	return fmt.Sprintf("---\napiVersion: coder.com/v1alpha1\nkind: %s\nmetadata: {name: coder, namespace: team}\nspec: {%s}\n", kind, spec)
 }
+
+const standalone = `image: "ghcr.io/coder/coder:v2.34.1", coderURL: "https://a.example.com", key: {secretName: key, secretKey: key}, `
 
 func controlPlane(spec string) string { return resource("CoderControlPlane", spec) }
 
@@ -158,6 +165,42 @@ func TestConsequences(t *testing.T) {
 			args:   [2]string{controlPlane(""), controlPlane("database: {resources: {limits: {memory: 3Gi}}}")},
 			want:   want{1, []string{"Restarts the database."}},
 		},
+		"DatabasePlacement": {
+			reason: "New pods have the new priority class too.",
+			args:   [2]string{controlPlane(""), controlPlane("database: {nodeSelector: {a: b}, priorityClassName: high}")},
+			want:   want{1, []string{msgRestartsDatabase}},
+		},
+		"DatabaseIdentity": {
+			reason: "CloudNativePG replaces no pod for it.",
+			args:   [2]string{controlPlane(""), controlPlane("database: {serviceAccount: {annotations: {a: b}}}")},
+			want:   want{1, []string{msgOnlyNewPods}},
+		},
+		"ParameterReadAtStart": {
+			reason: "PostgreSQL can't reload it.",
+			args:   [2]string{controlPlane(""), controlPlane(`database: {parameters: {max_connections: "200"}}`)},
+			want:   want{1, []string{msgRestartsDatabase}},
+		},
+		"ParameterOfExtension": {
+			reason: "CloudNativePG loads some for their first parameter.",
+			args:   [2]string{controlPlane(""), controlPlane(`database: {parameters: {pg_stat_statements.track: all}}`)},
+			want:   want{1, []string{msgMayRestart}},
+		},
+		"DatabaseInPlace": {
+			reason: "All of these are changed while it runs.",
+			args: [2]string{controlPlane("database: {instances: 2, walStorage: {size: 1Gi}}"), controlPlane(`database: {instances: 2,
+  walStorage: {size: 2Gi}, parameters: {work_mem: 8MB}, synchronous: {}, podLabels: {a: b}, imagePullSecrets: [{name: a}]}`)},
+			want: want{1, []string{"Restarts nothing"}},
+		},
+		"LogVolume": {
+			reason: "A pod can't gain a volume.",
+			args:   [2]string{controlPlane(""), controlPlane("database: {walStorage: {size: 1Gi}}")},
+			want:   want{1, []string{msgRestartsDatabase}},
+		},
+		"ReplicasReleased": {
+			reason: "The API server resets the number.",
+			args:   [2]string{resource("CoderProvisioner", standalone+"replicas: 3"), resource("CoderProvisioner", standalone)},
+			want:   want{1, []string{"Scales the provisioner from 3 pods to 1"}},
+		},
 		"Suspend": {
 			reason: "That is wanted, so it is no fault.",
 			args:   [2]string{controlPlane(""), controlPlane("suspended: true")},
@@ -221,6 +264,24 @@ func TestConsequences(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestScratch(t *testing.T) {
+	verified := controlPlane("database: {backup: {verify: true, volumeSnapshot: {}}}")
+	s, err := (&Cmd{}).readSide(&cli.Env{In: strings.NewReader(verified)}, cli.Stdin)
+	must(t, err)
+	after := s.Render(t.Context(), s.Input)[0]
+	must(t, after.Err)
+
+	end, before := *after.End, after
+	before.End = &end
+	for _, kind := range []string{"Cluster", "Job"} {
+		o := manifest.New("v1", kind, "team", "coder-db-verify-1")
+		xcrd.SetCompositionResourceName(o, database.KeyScratch+kind)
+		end.Composed = append(slices.Clip(end.Composed), o)
+	}
+	got := pair{before: stateOf(before), after: stateOf(after)}.consequences()
+	table.Check(t, "A verification that ends meanwhile is no loss of data.", nil, got)
 }
 
 func TestText(t *testing.T) {

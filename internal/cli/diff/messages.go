@@ -23,6 +23,9 @@ const (
 	msgStops            = "Stops %s."
 	msgStarts           = "Starts %s."
 	msgRestartsDatabase = "Restarts the database. Coder answers with errors while it has no primary."
+	msgMayRestart       = "May restart the database: an extension is loaded only at its start."
+	msgOnlyNewPods      = "The database's pods stay, and get the new priority class or cloud identity only once replaced."
+	msgAutoscaled       = "Scales %s from %d pods to 1, and leaves the number to an autoscaler from then on."
 
 	msgNewVersion    = "Makes a new version of the template %q, if its content differs."
 	msgUntested      = " It goes live untested."
@@ -45,5 +48,6 @@ const (
 // Of the comparison itself.
 const (
 	msgForbidden      = "you may not read %s %q, so it is taken not to exist: pass a copy with --required."
+	msgNoRevisions    = "you may not list CompositionRevisions, so each manifest is taken to be on the newest."
 	msgNoCompositions = "%w: pass your platform's Compositions with --composition"
 )

@@ -19,6 +19,8 @@ type Catalog struct {
 	compositions []*xpextv1.Composition
 	// objects are the same as the cluster holds them, where the function looks at their labels.
 	objects []*manifest.Object
+	// revisions are known only of a cluster.
+	revisions []revision
 
 	// explicit is true if the user named them, so that an XR with no choice of its own gets theirs.
 	explicit bool
@@ -45,19 +47,34 @@ func (f *Flags) Catalog(env *cli.Env, others []*manifest.Object) (*Catalog, erro
 		if err := manifest.Decode(o, comp); err != nil {
 			return nil, err
 		}
-		for i, step := range comp.Spec.Pipeline {
-			// Installed as a dependency, the function's name starts with its path in the registry.
-			if strings.HasSuffix(step.FunctionRef.Name, engine.FunctionName) {
-				comp.Spec.Pipeline[i].FunctionRef.Name = engine.FunctionName
-			}
-		}
+		nameFunction(comp)
 		c.compositions, c.objects = append(c.compositions, comp), append(c.objects, o)
 	}
 	return c, nil
 }
 
-// choose returns the Composition that Crossplane would select for a request.
+func nameFunction(comp *xpextv1.Composition) {
+	for i, step := range comp.Spec.Pipeline {
+		// Installed as a dependency, the function's name starts with its path in the registry.
+		if strings.HasSuffix(step.FunctionRef.Name, engine.FunctionName) {
+			comp.Spec.Pipeline[i].FunctionRef.Name = engine.FunctionName
+		}
+	}
+}
+
+// choose returns the Composition that Crossplane would run for a request, at the revision that it would select.
 func (c *Catalog) choose(req engine.Request) (*xpextv1.Composition, error) {
+	comp, err := c.pinned(req.View(req.XR))
+	if comp != nil || err != nil {
+		return comp, err
+	}
+	if comp, err = c.selected(req); err != nil {
+		return nil, err
+	}
+	return c.latest(req.View(req.XR), comp)
+}
+
+func (c *Catalog) selected(req engine.Request) (*xpextv1.Composition, error) {
 	xr, xrd := req.XR, req.XRD
 	candidates := slices.DeleteFunc(slices.Clone(c.compositions), func(comp *xpextv1.Composition) bool {
 		return comp.Spec.CompositeTypeRef.Kind != xr.GetKind()

@@ -55,7 +55,10 @@ func (s *Subject) Replace(stored, composite *manifest.Object, composed []*manife
 		path = path[:1]
 	}
 	for key, value := range manifest.Child(stored.Object, path...) {
-		if crossplaneField.MatchString(key) && manifest.Child(s.Object.Object, path...)[key] == nil {
+		// Crossplane gives a claim its composite's selector back.
+		stays := crossplaneField.MatchString(key) && !manifest.Applied(stored, key) ||
+			key == "compositionRevisionSelector" && s.IsClaim()
+		if stays && manifest.Child(s.Object.Object, path...)[key] == nil {
 			_ = unstructured.SetNestedField(s.Object.Object, value, append(path, key)...) // Admission names a bad type.
 		}
 	}
@@ -97,6 +100,13 @@ func (s *Subject) composite() *manifest.Object {
 	xr := s.DeepCopy()
 	if s.IsClaim() {
 		xr = engine.CompositeFor(s.Object, s.XRD.Spec.Names.Kind, owner.Name)
+	}
+	// Under the policy Manual, a claim isn't told which revision its composite has got.
+	view := engine.Request{XRD: s.XRD}.View
+	if s.IsClaim() && s.Previous != nil && view(xr).GetCompositionRevisionReference() == nil {
+		if ref := view(s.Previous).GetCompositionRevisionReference(); ref != nil {
+			view(xr).SetCompositionRevisionReference(ref)
+		}
 	}
 	xr.SetUID(cmp.Or(owner.UID, xr.GetUID()))
 	if s.Previous != nil && s.Previous.Object["status"] != nil {
