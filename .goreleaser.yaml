@@ -26,6 +26,7 @@ archives:
       - docs
       - examples
       - package/*/health.yaml
+      - package/monitoring
       - package/rbac.yaml
   - id: schemas
     meta: true

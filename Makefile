@@ -62,7 +62,7 @@ test-race:
 	CGO_ENABLED=1 go test -race -timeout 30m $(FUNCTION_PACKAGES)
 
 # Tests of whole tools depend on files that Go's test cache doesn't track.
-test-unit: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) $(HELM) $(ENVTEST)
+test-unit: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) $(HELM) $(PROMTOOL) $(ENVTEST)
 	go test -count=1 -timeout 30m $$(go list ./... | grep -vxFf <(go list $(FUNCTION_PACKAGES)))
 
 test-coder: $(CODER) $(POSTGRES) $(TERRAFORM) ## Run the provider's controllers against a real Coder server, with no cluster

@@ -103,6 +103,7 @@ func Setup(mgr manager.Manager, o reconciler.Options, metrics prometheus.Registe
 		r, count := reconciler.New(mgr, kind, o), counter(mgr.GetClient(), kind.Name, states)
 		when(func() error { return errors.Join(r.Setup(when), mgr.Add(count)) }, kind.Name)
 	}
+	when(func() error { return metrics.Register(license.Expiries{Cache: mgr.GetClient()}) }, v1alpha1.KindLicense)
 	return customresourcesgate.Setup(mgr, xpcontroller.Options{Logger: logging.NewNopLogger(), Gate: crds})
 }
 

@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"maps"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -109,6 +110,10 @@ func TestProvider(t *testing.T) {
 		}
 		return ready == float64(len(all))
 	})
+	c.eventually("the licence's expiry", func() bool {
+		want := map[string]int64{"license_name=" + license.Name + " license_namespace=" + ct.Namespace: license.Status.AtProvider.ExpiresAt.Unix()}
+		return maps.Equal(want, expiries(c))
+	})
 
 	t.Log("A deletion reaches Coder; a ProviderConfig goes although it has users; and then so do they.")
 	if got := fake.ProxyNames(); !slices.Equal(got, []string{"edge"}) {
@@ -125,6 +130,27 @@ func TestProvider(t *testing.T) {
 	c.eventually("all to go", func() bool {
 		return !slices.ContainsFunc(all, func(mg reconciler.Managed) bool { return c.exists(mg) })
 	})
+	c.eventually("the licence's expiry to go", func() bool { return len(expiries(c)) == 0 })
+}
+
+// expiries returns what the provider exports of licences, by labels.
+func expiries(c *cluster) map[string]int64 {
+	families, err := c.metrics.Gather()
+	c.must(err)
+	all := map[string]int64{}
+	for _, f := range families {
+		if f.GetName() != "coderplane_license_expiry_timestamp_seconds" {
+			continue
+		}
+		for _, m := range f.GetMetric() {
+			var labels []string
+			for _, l := range m.GetLabel() {
+				labels = append(labels, l.GetName()+"="+l.GetValue())
+			}
+			all[strings.Join(labels, " ")] = int64(m.GetGauge().GetValue())
+		}
+	}
+	return all
 }
 
 // examples checks that the API server takes each example, with no unknown field.

@@ -3,6 +3,8 @@ COREDNS_VERSION := 1.8.4
 CRANE_VERSION := 0.21.6
 export RCLONE_VERSION := 1.73.3
 TRAEFIK_VERSION := 3.7.1
+# Only its CRDs are used, as in test/fixture.
+PROMETHEUS_OPERATOR := github.com/prometheus-operator/prometheus-operator@v0.89.0
 COREDNS := $(CACHE)/coredns-$(COREDNS_VERSION)/bin/coredns
 CRANE := $(CACHE)/crane-$(CRANE_VERSION)/bin/crane
 RCLONE := $(CACHE)/rclone-$(RCLONE_VERSION)/bin/rclone
@@ -32,7 +34,7 @@ override RUN := $(value RUN)
 override CMD := $(value CMD)
 export RUN CMD E2E_REGISTRY E2E_PARALLEL E2E_KEEP
 
-# $(call source,TOOL,MODULE) is the folder of a module that a tool module pins.
+# $(call source,TOOL,MODULE) is the folder of a module that a tool module pins, or of MODULE@VERSION.
 source = $$(cd test/tools/$(1) && GOTOOLCHAIN=auto go mod download $(2) && GOTOOLCHAIN=auto go list -m -f '{{.Dir}}' $(2))
 
 node_tools := $(KUBERNETES) $(HELM) $(COREDNS) $(CRANE)
@@ -45,6 +47,7 @@ node_env = PATH="$(subst / ,:,$(dir $(node_tools)) )$$PATH:/usr/sbin:/sbin" \
 	CNPG_SOURCE="$(call source,cnpg,github.com/cloudnative-pg/cloudnative-pg)" \
 	BARMAN_PLUGIN_SOURCE="$(call source,addons,github.com/cloudnative-pg/plugin-barman-cloud)" \
 	GATEWAY_API_SOURCE="$(call source,addons,sigs.k8s.io/gateway-api)" \
+	PROMETHEUS_OPERATOR_SOURCE="$(call source,addons,$(PROMETHEUS_OPERATOR))" \
 	CERT_MANAGER_SOURCE="$(call source,addons,github.com/cert-manager/cert-manager)"
 dev = $(node_env) NODE_DIR='$(DEV_DIR)' test/e2e/cluster.sh
 

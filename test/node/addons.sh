@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs what only some specs need: cert-manager's controllers, Traefik for Ingress and Gateway API, and the
-# Barman Cloud plugin from its manifest. Runs in the node.
+# Installs what only some specs need: cert-manager's controllers, Traefik for Ingress and Gateway API, the
+# Barman Cloud plugin from its manifest, and the Prometheus Operator's CRDs. Runs in the node.
 set -euo pipefail
 
 apply() { kubectl apply --server-side --force-conflicts "$@" >/dev/null; }
@@ -29,6 +29,9 @@ END
 }
 
 apply -f "$CERT_MANAGER_SOURCE/deploy/crds" -f "$GATEWAY_API_SOURCE/config/crd/standard"
+for kind in podmonitors prometheusrules servicemonitors; do
+  apply -f "$PROMETHEUS_OPERATOR_SOURCE/example/prometheus-operator-crd/monitoring.coreos.com_$kind.yaml"
+done
 kubectl wait crd --all --for condition=Established --timeout 10m >/dev/null
 
 controller cert-manager

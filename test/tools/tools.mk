@@ -10,6 +10,7 @@ CODER_PROVIDER_VERSION := $(call pinned,coder,github.com/coder/terraform-provide
 CNPG_VERSION := $(call pinned,cnpg,github.com/cloudnative-pg/cloudnative-pg)
 BARMAN_PLUGIN_VERSION := $(call pinned,addons,github.com/cloudnative-pg/plugin-barman-cloud)
 CERT_MANAGER_VERSION := $(call pinned,addons,github.com/cert-manager/cert-manager)
+PROMETHEUS_VERSION := $(call pinned,prometheus,github.com/prometheus/prometheus)
 KUBERNETES_VERSION := 1.34.3
 GOLANGCI_LINT_VERSION := 2.12.2
 ACTIONLINT_VERSION := 1.7.12
@@ -29,6 +30,7 @@ BARMAN_PLUGIN := $(CACHE)/plugin-barman-cloud-$(BARMAN_PLUGIN_VERSION)/manager
 # Its main is ours, so that is part of its version.
 CERT_MANAGER_BUILD := $(CERT_MANAGER_VERSION)-$(firstword $(shell cksum <test/tools/addons/certmanager/main.go))
 CERT_MANAGER := $(CACHE)/cert-manager-$(CERT_MANAGER_BUILD)/cert-manager
+export PROMTOOL := $(CACHE)/prometheus-$(PROMETHEUS_VERSION)/promtool
 export HELM := $(CACHE)/helm-$(HELM_VERSION)/bin/helm
 export TERRAFORM := $(CACHE)/terraform-$(TERRAFORM_VERSION)/bin/terraform
 CODER_PROVIDER := $(CACHE)/terraform-provider-coder-$(CODER_PROVIDER_VERSION)/terraform-provider-coder
@@ -77,6 +79,11 @@ $(BARMAN_PLUGIN):
 $(CERT_MANAGER):
 	$(call build,addons,./certmanager)
 
+# conda-forge's prometheus has no promtool. The tag leaves out the clouds' SDKs.
+$(PROMTOOL): export GOFLAGS += -tags=remove_all_sd
+$(PROMTOOL):
+	$(call build,prometheus,github.com/prometheus/prometheus/cmd/promtool)
+
 $(KUBERNETES):
 	$(call conda,kubernetes-server=$(KUBERNETES_VERSION) kubernetes-client=$(KUBERNETES_VERSION) etcd)
 
@@ -121,4 +128,4 @@ endif
 
 .PHONY: print-env
 print-env: ## Print the exports that a bare `go test` needs: eval "$(make -s print-env)"
-	@$(foreach v,CGO_ENABLED CROSSPLANE_CORE CROSSPLANE_CLI CODER CNPG HELM TERRAFORM POSTGRES KUBEBUILDER_ASSETS,echo "export $(v)='$($(v))'";)
+	@$(foreach v,CGO_ENABLED CROSSPLANE_CORE CROSSPLANE_CLI CODER CNPG HELM PROMTOOL TERRAFORM POSTGRES KUBEBUILDER_ASSETS,echo "export $(v)='$($(v))'";)

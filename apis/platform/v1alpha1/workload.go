@@ -169,6 +169,20 @@ type Metrics struct {
 
 	// ServiceMonitor, if present while metrics are enabled, has the Prometheus Operator scrape them.
 	ServiceMonitor *ServiceMonitor `json:"serviceMonitor,omitempty"`
+
+	// Alerts, if present while metrics are enabled, composes a PrometheusRule. That of a proxy or a provisioner only
+	// tells when it is down.
+	Alerts *Alerts `json:"alerts,omitempty"`
+}
+
+// Alerts configures alerting by the Prometheus Operator.
+type Alerts struct {
+	// Enabled set to false turns off alerts that the platform team defaults. Default: true.
+	Enabled *bool `json:"enabled,omitempty"`
+
+	// Labels are added to the PrometheusRule, so that a Prometheus selects it.
+	// +kubebuilder:validation:MaxProperties=128
+	Labels map[string]string `json:"labels,omitempty"`
 }
 
 // ServiceMonitor configures scraping by the Prometheus Operator.

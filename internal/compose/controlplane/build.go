@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/part/alerts"
 	"github.com/coderplane/coderplane/internal/part/database"
 	"github.com/coderplane/coderplane/internal/part/exposure"
 	"github.com/coderplane/coderplane/internal/part/managed"
@@ -17,6 +18,7 @@ import (
 func build(s spec, d *decision) []plan.Desired {
 	all := database.Build(s.database, d.database)
 	if !d.workload.Frozen() {
+		all = append(all, alerts.Build(alerting(s, d), all...)...)
 		e := s.exposure(d.isCopy)
 		all = slices.Concat(all, exposure.Build(e, d.exposure, d.workload.Selector), rbac.Build(s.rbac(d.isCopy), d.rbac))
 		all = append(all, successor.Build(s.successor(), d.successor, d.workload.Selector)...)
@@ -36,4 +38,15 @@ func build(s spec, d *decision) []plan.Desired {
 	}
 	all = slices.DeleteFunc(all, func(o plan.Desired) bool { return slices.Contains(d.unchanged, o.Key) })
 	return slices.Concat(all, plan.Keep(d.inUse...), workload.Build(s.workload, d.workload))
+}
+
+func alerting(s spec, d *decision) alerts.Spec {
+	a := alerts.Spec{
+		Workload: s.workload, Idle: s.suspended(), Certificates: d.exposure.Certificates,
+		Licensed: s.LicenseSecretRef != nil,
+	}
+	if c := d.database.Cluster; c != nil && !c.Taken {
+		a.Database = &s.database.Database
+	}
+	return a
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/part/alerts"
 	"github.com/coderplane/coderplane/internal/part/database"
 	"github.com/coderplane/coderplane/internal/part/env"
 	"github.com/coderplane/coderplane/internal/part/exposure"
@@ -47,6 +48,7 @@ func report(s spec, f *facts, d *decision, objects plan.Objects) *plan.Plan {
 		Conditions: append(upgrading(s, f, d.successor.Cause, len(w.Unready) == 0), licensed(s, f, hasAccess)...),
 		Warnings:   slices.Concat(advice(s, f, d, hasAccess), d.successor.Warnings(), templateWarnings(s, f)),
 	})
+	p.Warn(alerts.Warnings(alerting(s, d))...)
 	out.WorkloadStatus, out.AddressStatus, out.Database = workload.Status(s.workload, f.workload, p), address, dbStatus
 	if s.suspended() {
 		out.Phase = v1alpha1.PhaseSuspended

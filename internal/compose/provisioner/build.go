@@ -7,6 +7,7 @@ import (
 
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/part/alerts"
 	"github.com/coderplane/coderplane/internal/part/managed"
 	"github.com/coderplane/coderplane/internal/part/names"
 	"github.com/coderplane/coderplane/internal/part/rbac"
@@ -22,6 +23,7 @@ func build(s spec, d *decision) []plan.Desired {
 	return slices.Concat(
 		rbac.Build(s.rbac, d.rbac),
 		d.key.Build(s.link, provisionerKey(s), plan.Desired{Key: keySecret + s.secret.Name, Object: secret}),
+		alerts.Build(alerts.Spec{Workload: s.workload, Idle: d.workload.ScaledDown}),
 		workload.Build(s.workload, d.workload),
 	)
 }

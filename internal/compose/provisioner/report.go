@@ -2,6 +2,7 @@ package provisioner
 
 import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/alerts"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
 )
@@ -15,6 +16,7 @@ func report(s spec, f *facts, d *decision, objects plan.Objects, out status) *pl
 	}
 	p := plan.New(objects, d.key.Report(v1alpha1.TypeKeyReady, d.workload),
 		workload.Report(s.workload, f.workload, d.workload, objects), f.policy.Report())
+	p.Warn(alerts.Warnings(alerts.Spec{Workload: s.workload})...)
 	out.WorkloadStatus = workload.Status(s.workload, f.workload, p)
 	return p.With(out)
 }

@@ -8,6 +8,7 @@ import (
 
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/part/alerts"
 	"github.com/coderplane/coderplane/internal/part/exposure"
 	"github.com/coderplane/coderplane/internal/part/managed"
 	"github.com/coderplane/coderplane/internal/part/names"
@@ -24,6 +25,7 @@ func build(s spec, d *decision) []plan.Desired {
 	return slices.Concat(
 		exposure.Build(s.exposure, d.exposure, d.workload.Selector),
 		d.token.Build(s.link, registration(s, d.regenerate), secret),
+		alerts.Build(alerts.Spec{Workload: s.workload, Idle: d.workload.ScaledDown, Certificates: d.exposure.Certificates}),
 		workload.Build(s.workload, d.workload),
 	)
 }

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/part/alerts"
 	"github.com/coderplane/coderplane/internal/part/exposure"
 	"github.com/coderplane/coderplane/internal/part/workload"
 	"github.com/coderplane/coderplane/internal/plan"
@@ -18,6 +19,7 @@ func report(s spec, f *facts, d *decision, objects plan.Objects, out status) *pl
 	}
 	p := plan.New(objects, exposed, d.token.Report(v1alpha1.TypeTokenReady, d.workload),
 		workload.Report(s.workload, f.workload, d.workload, objects), f.policy.Report())
+	p.Warn(alerts.Warnings(alerts.Spec{Workload: s.workload})...)
 	out.WorkloadStatus = workload.Status(s.workload, f.workload, p)
 	return p.With(out)
 }

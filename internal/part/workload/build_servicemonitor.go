@@ -2,6 +2,7 @@ package workload
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/plan"
@@ -20,6 +21,14 @@ type monitor struct {
 type scrapeEndpoint struct {
 	Port     string `json:"port"`
 	Interval string `json:"interval,omitempty"`
+}
+
+// MonitoredService returns the name of the Service that the ServiceMonitor scrapes, or "" if there is none.
+func (s Spec) MonitoredService() string {
+	if !s.servesMetrics() || s.Metrics.ServiceMonitor == nil || !ptr.Deref(s.Metrics.ServiceMonitor.Enabled, true) {
+		return ""
+	}
+	return metricsName(s)
 }
 
 func serviceMonitor(s Spec, spec *v1alpha1.ServiceMonitor) plan.Desired {

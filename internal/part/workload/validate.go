@@ -38,6 +38,9 @@ func Validate(c *check.Checker, s *v1alpha1.Workload) {
 	if s.Metrics != nil && s.Metrics.ServiceMonitor != nil {
 		c.Labels("spec.metrics.serviceMonitor.labels", s.Metrics.ServiceMonitor.Labels)
 	}
+	if s.Metrics != nil && s.Metrics.Alerts != nil {
+		c.Labels("spec.metrics.alerts.labels", s.Metrics.Alerts.Labels)
+	}
 }
 
 func validateEnv(c *check.Checker, s *v1alpha1.Workload) {
