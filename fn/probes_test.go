@@ -30,7 +30,7 @@ func candidates(s schema) (all []any) {
 	case s.Type == "boolean":
 		all = []any{false, true}
 	case s.Type == "integer":
-		all = []any{1}
+		all = []any{1, 60}
 	case s.Type == "array":
 		for _, item := range candidates(*s.Items.Schema) {
 			all = append(all, []any{item})

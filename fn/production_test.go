@@ -58,6 +58,13 @@ func TestDatabaseFields(t *testing.T) {
 				after(set("xr", "spec.database.podLabels.a", "b")).expect(facts{"Fatal": "~two database sources"}),
 			},
 		},
+		"OtherDatabase": {
+			reason: "A backup of an adopted Cluster should be restored under the names that it has.",
+			spec:   "database: {recovery: {database: app, objectStore: {destinationPath: 's3://b/p', serverName: old}}}",
+			steps: []step{after().expect(facts{
+				"Cluster/coder-db spec.bootstrap.recovery": `{"database":"app","owner":"app","source":"source"}`, "Ready": "true",
+			})},
+		},
 		"Isolation": {
 			reason: "The database should stay shut off for as long as its data stays.",
 			spec:   "networkPolicy: {enabled: true}",

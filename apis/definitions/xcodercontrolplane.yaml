@@ -885,6 +885,737 @@ spec:
                 description: Database of Coder. None is composed if extraEnv, envFrom
                   or extraArgs gives a database URL.
                 properties:
+                  affinity:
+                    description: Affinity of the instances, beside CloudNativePG's
+                      preference for a node each.
+                    properties:
+                      nodeAffinity:
+                        description: Describes node affinity scheduling rules for
+                          the pod.
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: The scheduler will prefer to schedule pods
+                              to nodes that satisfy the affinity expressions specified
+                              by this field, but it may choose a node that violates
+                              one or more of the expressions.
+                            items:
+                              description: An empty preferred scheduling term matches
+                                all objects with implicit weight 0 (i.e. it's a no-op).
+                              properties:
+                                preference:
+                                  description: A node selector term, associated with
+                                    the corresponding weight.
+                                  properties:
+                                    matchExpressions:
+                                      description: A list of node selector requirements
+                                        by node's labels.
+                                      items:
+                                        description: A node selector requirement is
+                                          a selector that contains values, a key,
+                                          and an operator that relates the key and
+                                          values.
+                                        properties:
+                                          key:
+                                            description: The label key that the selector
+                                              applies to.
+                                            type: string
+                                          operator:
+                                            description: Represents a key's relationship
+                                              to a set of values.
+                                            type: string
+                                          values:
+                                            description: An array of string values.
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchFields:
+                                      description: A list of node selector requirements
+                                        by node's fields.
+                                      items:
+                                        description: A node selector requirement is
+                                          a selector that contains values, a key,
+                                          and an operator that relates the key and
+                                          values.
+                                        properties:
+                                          key:
+                                            description: The label key that the selector
+                                              applies to.
+                                            type: string
+                                          operator:
+                                            description: Represents a key's relationship
+                                              to a set of values.
+                                            type: string
+                                          values:
+                                            description: An array of string values.
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                weight:
+                                  description: Weight associated with matching the
+                                    corresponding nodeSelectorTerm, in the range 1-100.
+                                  format: int32
+                                  type: integer
+                              required:
+                              - preference
+                              - weight
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: If the affinity requirements specified by
+                              this field are not met at scheduling time, the pod will
+                              not be scheduled onto the node.
+                            properties:
+                              nodeSelectorTerms:
+                                description: Required.
+                                items:
+                                  description: A null or empty node selector term
+                                    matches no objects.
+                                  properties:
+                                    matchExpressions:
+                                      description: A list of node selector requirements
+                                        by node's labels.
+                                      items:
+                                        description: A node selector requirement is
+                                          a selector that contains values, a key,
+                                          and an operator that relates the key and
+                                          values.
+                                        properties:
+                                          key:
+                                            description: The label key that the selector
+                                              applies to.
+                                            type: string
+                                          operator:
+                                            description: Represents a key's relationship
+                                              to a set of values.
+                                            type: string
+                                          values:
+                                            description: An array of string values.
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchFields:
+                                      description: A list of node selector requirements
+                                        by node's fields.
+                                      items:
+                                        description: A node selector requirement is
+                                          a selector that contains values, a key,
+                                          and an operator that relates the key and
+                                          values.
+                                        properties:
+                                          key:
+                                            description: The label key that the selector
+                                              applies to.
+                                            type: string
+                                          operator:
+                                            description: Represents a key's relationship
+                                              to a set of values.
+                                            type: string
+                                          values:
+                                            description: An array of string values.
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - nodeSelectorTerms
+                            type: object
+                            x-kubernetes-map-type: atomic
+                        type: object
+                      podAffinity:
+                        description: Describes pod affinity scheduling rules (e.g.
+                          co-locate this pod in the same node, zone, etc.
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: The scheduler will prefer to schedule pods
+                              to nodes that satisfy the affinity expressions specified
+                              by this field, but it may choose a node that violates
+                              one or more of the expressions.
+                            items:
+                              description: The weights of all of the matched WeightedPodAffinityTerm
+                                fields are added per-node to find the most preferred
+                                node(s)
+                              properties:
+                                podAffinityTerm:
+                                  description: Required.
+                                  properties:
+                                    labelSelector:
+                                      description: A label query over a set of resources,
+                                        in this case pods.
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list
+                                            of label selector requirements.
+                                          items:
+                                            description: A label selector requirement
+                                              is a selector that contains values,
+                                              a key, and an operator that relates
+                                              the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key
+                                                  that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a
+                                                  key's relationship to a set of values.
+                                                type: string
+                                              values:
+                                                description: values is an array of
+                                                  string values.
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value}
+                                            pairs.
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    matchLabelKeys:
+                                      description: MatchLabelKeys is a set of pod
+                                        label keys to select which pods will be taken
+                                        into consideration.
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    mismatchLabelKeys:
+                                      description: MismatchLabelKeys is a set of pod
+                                        label keys to select which pods will be taken
+                                        into consideration.
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    namespaceSelector:
+                                      description: A label query over the set of namespaces
+                                        that the term applies to.
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list
+                                            of label selector requirements.
+                                          items:
+                                            description: A label selector requirement
+                                              is a selector that contains values,
+                                              a key, and an operator that relates
+                                              the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key
+                                                  that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a
+                                                  key's relationship to a set of values.
+                                                type: string
+                                              values:
+                                                description: values is an array of
+                                                  string values.
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value}
+                                            pairs.
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    namespaces:
+                                      description: namespaces specifies a static list
+                                        of namespace names that the term applies to.
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    topologyKey:
+                                      description: This pod should be co-located (affinity)
+                                        or not co-located (anti-affinity) with the
+                                        pods matching the labelSelector in the specified
+                                        namespaces, where co-located is defined as
+                                        running on a node whose value of the label
+                                        with key topologyKey matches that of any node
+                                        on which any of the selected pods is running.
+                                      type: string
+                                  required:
+                                  - topologyKey
+                                  type: object
+                                weight:
+                                  description: weight associated with matching the
+                                    corresponding podAffinityTerm, in the range 1-100.
+                                  format: int32
+                                  type: integer
+                              required:
+                              - podAffinityTerm
+                              - weight
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: If the affinity requirements specified by
+                              this field are not met at scheduling time, the pod will
+                              not be scheduled onto the node.
+                            items:
+                              description: Defines a set of pods (namely those matching
+                                the labelSelector relative to the given namespace(s))
+                                that this pod should be co-located (affinity) or not
+                                co-located (anti-affinity) with, where co-located
+                                is defined as running on a node whose value of the
+                                label with key <topologyKey> matches that of any node
+                                on which a pod of the set of pods is running
+                              properties:
+                                labelSelector:
+                                  description: A label query over a set of resources,
+                                    in this case pods.
+                                  properties:
+                                    matchExpressions:
+                                      description: matchExpressions is a list of label
+                                        selector requirements.
+                                      items:
+                                        description: A label selector requirement
+                                          is a selector that contains values, a key,
+                                          and an operator that relates the key and
+                                          values.
+                                        properties:
+                                          key:
+                                            description: key is the label key that
+                                              the selector applies to.
+                                            type: string
+                                          operator:
+                                            description: operator represents a key's
+                                              relationship to a set of values.
+                                            type: string
+                                          values:
+                                            description: values is an array of string
+                                              values.
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      description: matchLabels is a map of {key,value}
+                                        pairs.
+                                      type: object
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                matchLabelKeys:
+                                  description: MatchLabelKeys is a set of pod label
+                                    keys to select which pods will be taken into consideration.
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                mismatchLabelKeys:
+                                  description: MismatchLabelKeys is a set of pod label
+                                    keys to select which pods will be taken into consideration.
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                namespaceSelector:
+                                  description: A label query over the set of namespaces
+                                    that the term applies to.
+                                  properties:
+                                    matchExpressions:
+                                      description: matchExpressions is a list of label
+                                        selector requirements.
+                                      items:
+                                        description: A label selector requirement
+                                          is a selector that contains values, a key,
+                                          and an operator that relates the key and
+                                          values.
+                                        properties:
+                                          key:
+                                            description: key is the label key that
+                                              the selector applies to.
+                                            type: string
+                                          operator:
+                                            description: operator represents a key's
+                                              relationship to a set of values.
+                                            type: string
+                                          values:
+                                            description: values is an array of string
+                                              values.
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      description: matchLabels is a map of {key,value}
+                                        pairs.
+                                      type: object
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                namespaces:
+                                  description: namespaces specifies a static list
+                                    of namespace names that the term applies to.
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                topologyKey:
+                                  description: This pod should be co-located (affinity)
+                                    or not co-located (anti-affinity) with the pods
+                                    matching the labelSelector in the specified namespaces,
+                                    where co-located is defined as running on a node
+                                    whose value of the label with key topologyKey
+                                    matches that of any node on which any of the selected
+                                    pods is running.
+                                  type: string
+                              required:
+                              - topologyKey
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        type: object
+                      podAntiAffinity:
+                        description: Describes pod anti-affinity scheduling rules
+                          (e.g. avoid putting this pod in the same node, zone, etc.
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: The scheduler will prefer to schedule pods
+                              to nodes that satisfy the anti-affinity expressions
+                              specified by this field, but it may choose a node that
+                              violates one or more of the expressions.
+                            items:
+                              description: The weights of all of the matched WeightedPodAffinityTerm
+                                fields are added per-node to find the most preferred
+                                node(s)
+                              properties:
+                                podAffinityTerm:
+                                  description: Required.
+                                  properties:
+                                    labelSelector:
+                                      description: A label query over a set of resources,
+                                        in this case pods.
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list
+                                            of label selector requirements.
+                                          items:
+                                            description: A label selector requirement
+                                              is a selector that contains values,
+                                              a key, and an operator that relates
+                                              the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key
+                                                  that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a
+                                                  key's relationship to a set of values.
+                                                type: string
+                                              values:
+                                                description: values is an array of
+                                                  string values.
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value}
+                                            pairs.
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    matchLabelKeys:
+                                      description: MatchLabelKeys is a set of pod
+                                        label keys to select which pods will be taken
+                                        into consideration.
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    mismatchLabelKeys:
+                                      description: MismatchLabelKeys is a set of pod
+                                        label keys to select which pods will be taken
+                                        into consideration.
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    namespaceSelector:
+                                      description: A label query over the set of namespaces
+                                        that the term applies to.
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list
+                                            of label selector requirements.
+                                          items:
+                                            description: A label selector requirement
+                                              is a selector that contains values,
+                                              a key, and an operator that relates
+                                              the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key
+                                                  that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a
+                                                  key's relationship to a set of values.
+                                                type: string
+                                              values:
+                                                description: values is an array of
+                                                  string values.
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value}
+                                            pairs.
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    namespaces:
+                                      description: namespaces specifies a static list
+                                        of namespace names that the term applies to.
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    topologyKey:
+                                      description: This pod should be co-located (affinity)
+                                        or not co-located (anti-affinity) with the
+                                        pods matching the labelSelector in the specified
+                                        namespaces, where co-located is defined as
+                                        running on a node whose value of the label
+                                        with key topologyKey matches that of any node
+                                        on which any of the selected pods is running.
+                                      type: string
+                                  required:
+                                  - topologyKey
+                                  type: object
+                                weight:
+                                  description: weight associated with matching the
+                                    corresponding podAffinityTerm, in the range 1-100.
+                                  format: int32
+                                  type: integer
+                              required:
+                              - podAffinityTerm
+                              - weight
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: If the anti-affinity requirements specified
+                              by this field are not met at scheduling time, the pod
+                              will not be scheduled onto the node.
+                            items:
+                              description: Defines a set of pods (namely those matching
+                                the labelSelector relative to the given namespace(s))
+                                that this pod should be co-located (affinity) or not
+                                co-located (anti-affinity) with, where co-located
+                                is defined as running on a node whose value of the
+                                label with key <topologyKey> matches that of any node
+                                on which a pod of the set of pods is running
+                              properties:
+                                labelSelector:
+                                  description: A label query over a set of resources,
+                                    in this case pods.
+                                  properties:
+                                    matchExpressions:
+                                      description: matchExpressions is a list of label
+                                        selector requirements.
+                                      items:
+                                        description: A label selector requirement
+                                          is a selector that contains values, a key,
+                                          and an operator that relates the key and
+                                          values.
+                                        properties:
+                                          key:
+                                            description: key is the label key that
+                                              the selector applies to.
+                                            type: string
+                                          operator:
+                                            description: operator represents a key's
+                                              relationship to a set of values.
+                                            type: string
+                                          values:
+                                            description: values is an array of string
+                                              values.
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      description: matchLabels is a map of {key,value}
+                                        pairs.
+                                      type: object
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                matchLabelKeys:
+                                  description: MatchLabelKeys is a set of pod label
+                                    keys to select which pods will be taken into consideration.
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                mismatchLabelKeys:
+                                  description: MismatchLabelKeys is a set of pod label
+                                    keys to select which pods will be taken into consideration.
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                namespaceSelector:
+                                  description: A label query over the set of namespaces
+                                    that the term applies to.
+                                  properties:
+                                    matchExpressions:
+                                      description: matchExpressions is a list of label
+                                        selector requirements.
+                                      items:
+                                        description: A label selector requirement
+                                          is a selector that contains values, a key,
+                                          and an operator that relates the key and
+                                          values.
+                                        properties:
+                                          key:
+                                            description: key is the label key that
+                                              the selector applies to.
+                                            type: string
+                                          operator:
+                                            description: operator represents a key's
+                                              relationship to a set of values.
+                                            type: string
+                                          values:
+                                            description: values is an array of string
+                                              values.
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      description: matchLabels is a map of {key,value}
+                                        pairs.
+                                      type: object
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                namespaces:
+                                  description: namespaces specifies a static list
+                                    of namespace names that the term applies to.
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                topologyKey:
+                                  description: This pod should be co-located (affinity)
+                                    or not co-located (anti-affinity) with the pods
+                                    matching the labelSelector in the specified namespaces,
+                                    where co-located is defined as running on a node
+                                    whose value of the label with key topologyKey
+                                    matches that of any node on which any of the selected
+                                    pods is running.
+                                  type: string
+                              required:
+                              - topologyKey
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        type: object
+                    type: object
                   backup:
                     description: Backup takes backups on a schedule, and one before
                       each upgrade of Coder or of PostgreSQL's major version.
@@ -991,6 +1722,18 @@ spec:
                           or six with seconds first. Default: "0 2 * * *".'
                         maxLength: 128
                         type: string
+                      verify:
+                        description: |-
+                          Verify restores each new backup into a scratch Cluster, checks that it holds Coder's schema and users, and
+                          removes it again. The condition BackupVerified gives the result. Default: false.
+                        type: boolean
+                      verifyTimeoutSeconds:
+                        description: 'VerifyTimeoutSeconds is the longest that the
+                          restore and the check may take together. Default: 3600.'
+                        format: int64
+                        maximum: 86400
+                        minimum: 60
+                        type: integer
                       volumeSnapshot:
                         description: VolumeSnapshot takes snapshots of the volumes.
                           It needs a CSI driver that can.
@@ -1050,6 +1793,22 @@ spec:
                     maxLength: 512
                     pattern: ^\S+$
                     type: string
+                  imagePullSecrets:
+                    description: ImagePullSecrets name the Secrets that open the registry
+                      of PostgreSQL's image.
+                    items:
+                      description: A Reference names an object in the same namespace.
+                      properties:
+                        name:
+                          description: Name of the object.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
                   instances:
                     description: 'Instances of PostgreSQL: one primary, and standbys.
                       Default: 1, or what an adopted Cluster has.'
@@ -1057,6 +1816,52 @@ spec:
                     maximum: 32
                     minimum: 1
                     type: integer
+                  metrics:
+                    description: Metrics has the Prometheus Operator scrape the instances.
+                    properties:
+                      enabled:
+                        description: Enabled composes a PodMonitor.
+                        type: boolean
+                      interval:
+                        description: 'Interval between scrapes, such as 30s. Default:
+                          that of the Prometheus.'
+                        maxLength: 16
+                        pattern: ^[0-9]+(ms|s|m|h)$
+                        type: string
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels are added to the PodMonitor, so that a
+                          Prometheus selects it.
+                        maxProperties: 128
+                        type: object
+                    type: object
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: NodeSelector of the instances.
+                    maxProperties: 64
+                    type: object
+                  parameters:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      Parameters of PostgreSQL, each as a string, such as max_connections: "200". Those that CloudNativePG fixes are
+                      refused.
+                    maxProperties: 256
+                    type: object
+                  podLabels:
+                    additionalProperties:
+                      type: string
+                    description: PodLabels are added to the pods, and to all else
+                      that CloudNativePG makes for the database.
+                    maxProperties: 128
+                    type: object
+                  priorityClassName:
+                    description: PriorityClassName of the instances.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
                   recovery:
                     description: Recovery fills a new database from a backup or from
                       another control plane.
@@ -1085,6 +1890,12 @@ spec:
                         required:
                         - name
                         type: object
+                      database:
+                        description: |-
+                          Database that holds Coder's data in the backup. An adopted Cluster may have another, such as app. Default: coder,
+                          or that of a clone's source.
+                        maxLength: 63
+                        type: string
                       objectStore:
                         description: ObjectStore holds the backups to restore.
                         properties:
@@ -1183,6 +1994,11 @@ spec:
                         - destinationPath
                         - serverName
                         type: object
+                      owner:
+                        description: 'Owner is the user of that database. Default:
+                          its name.'
+                        maxLength: 63
+                        type: string
                       promote:
                         description: |-
                           Promote makes the copy a real Coder. Until then it has no provisioner, no workspace rights and
@@ -1247,8 +2063,178 @@ spec:
                           resources required.
                         type: object
                     type: object
+                  serviceAccount:
+                    description: ServiceAccount that the instances run as. It has
+                      the name of the Cluster.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations are added to the ServiceAccount,
+                          for instance to bind the cloud role that writes backups.
+                        maxProperties: 128
+                        type: object
+                    type: object
                   storage:
                     description: Storage of each instance.
+                    properties:
+                      size:
+                        description: 'Size of the volume, such as 20Gi. It can only
+                          grow. Default: 5Gi.'
+                        maxLength: 20
+                        pattern: ^[1-9][0-9]*(\.[0-9]+)?(Mi|Gi|Ti|M|G|T)$
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'storage cannot shrink: keep the size or raise
+                            it'
+                          rule: '!isQuantity(self) || !quantity(self).isLessThan(quantity(oldSelf))'
+                      storageClassName:
+                        description: 'StorageClassName of the volume. Default: the
+                          cluster''s default class.'
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                    type: object
+                  synchronous:
+                    description: Synchronous has each commit wait for standbys, so
+                      that a failover loses none.
+                    properties:
+                      dataDurability:
+                        description: |-
+                          DataDurability is required, under which writes wait while too few standbys are up, or preferred, under
+                          which they go on, and may be lost. Default: required.
+                        enum:
+                        - required
+                        - preferred
+                        type: string
+                      number:
+                        description: |-
+                          Number of standbys that must have a commit before it is acknowledged. It must be below instances, and 0
+                          waits for none. Default: 1.
+                        format: int32
+                        maximum: 31
+                        minimum: 0
+                        type: integer
+                    type: object
+                  tolerations:
+                    description: Tolerations of the instances.
+                    items:
+                      description: The pod this Toleration is attached to tolerates
+                        any taint that matches the triple <key,value,effect> using
+                        the matching operator <operator>.
+                      properties:
+                        effect:
+                          description: Effect indicates the taint effect to match.
+                          type: string
+                        key:
+                          description: Key is the taint key that the toleration applies
+                            to.
+                          type: string
+                        operator:
+                          description: Operator represents a key's relationship to
+                            the value.
+                          type: string
+                        tolerationSeconds:
+                          description: TolerationSeconds represents the period of
+                            time the toleration (which must be of effect NoExecute,
+                            otherwise this field is ignored) tolerates the taint.
+                          format: int64
+                          type: integer
+                        value:
+                          description: Value is the taint value the toleration matches
+                            to.
+                          type: string
+                      type: object
+                    maxItems: 64
+                    type: array
+                  topologySpreadConstraints:
+                    description: TopologySpreadConstraints of the instances. One with
+                      no labelSelector counts this database's.
+                    items:
+                      description: TopologySpreadConstraint specifies how to spread
+                        matching pods among the given topology.
+                      properties:
+                        labelSelector:
+                          description: LabelSelector is used to find matching pods.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements.
+                              items:
+                                description: A label selector requirement is a selector
+                                  that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: operator represents a key's relationship
+                                      to a set of values.
+                                    type: string
+                                  values:
+                                    description: values is an array of string values.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: matchLabels is a map of {key,value} pairs.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        matchLabelKeys:
+                          description: MatchLabelKeys is a set of pod label keys to
+                            select the pods over which spreading will be calculated.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        maxSkew:
+                          description: MaxSkew describes the degree to which pods
+                            may be unevenly distributed.
+                          format: int32
+                          type: integer
+                        minDomains:
+                          description: MinDomains indicates a minimum number of eligible
+                            domains.
+                          format: int32
+                          type: integer
+                        nodeAffinityPolicy:
+                          description: NodeAffinityPolicy indicates how we will treat
+                            Pod's nodeAffinity/nodeSelector when calculating pod topology
+                            spread skew.
+                          type: string
+                        nodeTaintsPolicy:
+                          description: NodeTaintsPolicy indicates how we will treat
+                            node taints when calculating pod topology spread skew.
+                          type: string
+                        topologyKey:
+                          description: TopologyKey is the key of node labels.
+                          type: string
+                        whenUnsatisfiable:
+                          description: WhenUnsatisfiable indicates how to deal with
+                            a pod if it doesn't satisfy the spread constraint.
+                          type: string
+                      required:
+                      - maxSkew
+                      - topologyKey
+                      - whenUnsatisfiable
+                      type: object
+                    maxItems: 16
+                    type: array
+                  walStorage:
+                    description: WALStorage gives the write-ahead log a volume of
+                      its own. Once it has one, it keeps it.
                     properties:
                       size:
                         description: 'Size of the volume, such as 20Gi. It can only
@@ -1274,6 +2260,37 @@ spec:
                   rule: '!has(self.external) || !(has(self.instances) || has(self.storage)
                     || has(self.imageName) || has(self.resources) || has(self.backup)
                     || has(self.recovery))'
+              dnsConfig:
+                description: DNSConfig is added to the pods' resolver configuration.
+                properties:
+                  nameservers:
+                    description: A list of DNS name server IP addresses.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  options:
+                    description: A list of DNS resolver options.
+                    items:
+                      description: PodDNSConfigOption defines DNS resolver options
+                        of a pod.
+                      properties:
+                        name:
+                          description: Name is this DNS resolver option's name.
+                          type: string
+                        value:
+                          description: Value is this DNS resolver option's value.
+                          type: string
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  searches:
+                    description: A list of DNS search domains for host-name lookup.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               envFrom:
                 description: |-
                   EnvFrom takes variables from Secrets and ConfigMaps. They too replace those that coderplane
@@ -1341,12 +2358,119 @@ spec:
                         - message: must be a lower-case DNS name with no scheme or
                             port, such as coder.example.com
                           rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                      listenerSet:
+                        description: |-
+                          ListenerSet adds listeners, with certificates from this namespace, to a shared Gateway. It has the name of
+                          the Service.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Annotations are added to the ListenerSet,
+                              for instance to have cert-manager issue its certificates.
+                            maxProperties: 128
+                            type: object
+                          listeners:
+                            description: Listeners to add.
+                            items:
+                              description: A Listener takes routes from this namespace.
+                              properties:
+                                hostname:
+                                  description: 'Hostname that it serves, such as coder.example.com
+                                    or *.coder.example.com. Default: any.'
+                                  maxLength: 253
+                                  pattern: ^(\*\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                name:
+                                  description: Name of the listener, for a sectionName.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                port:
+                                  description: Port that it listens on.
+                                  format: int32
+                                  maximum: 65535
+                                  minimum: 1
+                                  type: integer
+                                protocol:
+                                  description: Protocol is HTTP or HTTPS.
+                                  enum:
+                                  - HTTP
+                                  - HTTPS
+                                  type: string
+                                tls:
+                                  description: TLS ends HTTPS at the Gateway.
+                                  properties:
+                                    certificateRefs:
+                                      description: CertificateRefs name Secrets with
+                                        tls.crt and tls.key.
+                                      items:
+                                        description: A Reference names an object in
+                                          the same namespace.
+                                        properties:
+                                          name:
+                                            description: Name of the object.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                      maxItems: 64
+                                      minItems: 1
+                                      type: array
+                                  required:
+                                  - certificateRefs
+                                  type: object
+                              required:
+                              - name
+                              - port
+                              - protocol
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set tls if the protocol is HTTPS, and only
+                                  then
+                                rule: has(self.tls) == (self.protocol == 'HTTPS')
+                            maxItems: 64
+                            minItems: 1
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          parentRef:
+                            description: ParentRef names the Gateway, whose allowedListeners
+                              must cover this namespace.
+                            properties:
+                              name:
+                                description: Name of the Gateway.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                              namespace:
+                                description: 'Namespace of the Gateway. Default: this
+                                  namespace.'
+                                maxLength: 63
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        required:
+                        - listeners
+                        - parentRef
+                        type: object
                       parentRefs:
-                        description: ParentRefs are the Gateways to attach to. At
-                          least one is needed.
+                        description: 'ParentRefs are the Gateways or ListenerSets
+                          to attach to. At least one is needed. Default: the listenerSet.'
                         items:
-                          description: A ParentRef names a Gateway.
+                          description: A ParentRef names a Gateway or a ListenerSet.
                           properties:
+                            kind:
+                              description: 'Kind is Gateway or ListenerSet. Default:
+                                Gateway.'
+                              enum:
+                              - Gateway
+                              - ListenerSet
+                              type: string
                             name:
                               description: Name of the Gateway.
                               maxLength: 253
@@ -1357,6 +2481,13 @@ spec:
                                 routes from this one. Default: this namespace.'
                               maxLength: 63
                               type: string
+                            port:
+                              description: 'Port picks the listeners on it. Default:
+                                any.'
+                              format: int32
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
                             sectionName:
                               description: 'SectionName picks one listener. Default:
                                 all that match.'
@@ -1726,8 +2857,9 @@ spec:
                 maxItems: 64
                 type: array
               initContainers:
-                description: InitContainers run before Coder. One with no securityContext
-                  gets that of the Coder container.
+                description: |-
+                  InitContainers run before Coder, or beside it with restartPolicy Always. One with no securityContext gets
+                  that of the Coder container.
                 items:
                   description: A single application container that you want to run
                     within a pod.
@@ -3076,6 +4208,23 @@ spec:
               metrics:
                 description: Metrics configures Prometheus metrics.
                 properties:
+                  alerts:
+                    description: |-
+                      Alerts, if present while metrics are enabled, composes a PrometheusRule. That of a proxy or a provisioner only
+                      tells when it is down.
+                    properties:
+                      enabled:
+                        description: 'Enabled set to false turns off alerts that the
+                          platform team defaults. Default: true.'
+                        type: boolean
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels are added to the PrometheusRule, so that
+                          a Prometheus selects it.
+                        maxProperties: 128
+                        type: object
+                    type: object
                   enabled:
                     description: Enabled serves metrics on a headless Service of their
                       own, never on the public one.
@@ -3102,6 +4251,14 @@ spec:
                         maxProperties: 128
                         type: object
                     type: object
+                type: object
+              networkPolicy:
+                description: NetworkPolicy limits who reaches the database.
+                properties:
+                  enabled:
+                    description: Enabled lets only Coder, CloudNativePG and a clone
+                      in, and with database.metrics anyone to the metrics port.
+                    type: boolean
                 type: object
               nodeSelector:
                 additionalProperties:
@@ -3451,8 +4608,9 @@ spec:
                     type: integer
                 type: object
               replicas:
-                description: 'Replicas is the number of pods. More than one server
-                  needs a licence. Default: 1.'
+                description: |-
+                  Replicas is the number of pods. More than one server needs a licence. Default: 1. A proxy or a provisioner
+                  without this field starts with 1, and leaves the number to an autoscaler from then on.
                 format: int32
                 maximum: 1000
                 minimum: 0
@@ -3530,6 +4688,11 @@ spec:
                       database has changed. Default: true.
                     type: boolean
                 type: object
+              runtimeClassName:
+                description: RuntimeClassName picks the container runtime of the pods.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                type: string
               securityContext:
                 description: |-
                   SecurityContext of the Coder container. Fields left out meet the restricted Pod Security
@@ -5805,6 +6968,14 @@ spec:
                   lastBackupTime:
                     description: LastBackupTime is when that backup ended, in RFC
                       3339.
+                    type: string
+                  lastVerifiedBackup:
+                    description: LastVerifiedBackup is the name of the latest Backup
+                      that was restored and found whole.
+                    type: string
+                  lastVerifiedBackupTime:
+                    description: LastVerifiedBackupTime is when that backup ended,
+                      in RFC 3339.
                     type: string
                   serverName:
                     description: ServerName is the folder of this database's backups

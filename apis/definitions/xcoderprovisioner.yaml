@@ -841,6 +841,37 @@ spec:
                 required:
                 - name
                 type: object
+              dnsConfig:
+                description: DNSConfig is added to the pods' resolver configuration.
+                properties:
+                  nameservers:
+                    description: A list of DNS name server IP addresses.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  options:
+                    description: A list of DNS resolver options.
+                    items:
+                      description: PodDNSConfigOption defines DNS resolver options
+                        of a pod.
+                      properties:
+                        name:
+                          description: Name is this DNS resolver option's name.
+                          type: string
+                        value:
+                          description: Value is this DNS resolver option's value.
+                          type: string
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  searches:
+                    description: A list of DNS search domains for host-name lookup.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               envFrom:
                 description: |-
                   EnvFrom takes variables from Secrets and ConfigMaps. They too replace those that coderplane
@@ -1069,8 +1100,9 @@ spec:
                 maxItems: 64
                 type: array
               initContainers:
-                description: InitContainers run before Coder. One with no securityContext
-                  gets that of the Coder container.
+                description: |-
+                  InitContainers run before Coder, or beside it with restartPolicy Always. One with no securityContext gets
+                  that of the Coder container.
                 items:
                   description: A single application container that you want to run
                     within a pod.
@@ -2388,6 +2420,23 @@ spec:
               metrics:
                 description: Metrics configures Prometheus metrics.
                 properties:
+                  alerts:
+                    description: |-
+                      Alerts, if present while metrics are enabled, composes a PrometheusRule. That of a proxy or a provisioner only
+                      tells when it is down.
+                    properties:
+                      enabled:
+                        description: 'Enabled set to false turns off alerts that the
+                          platform team defaults. Default: true.'
+                        type: boolean
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels are added to the PrometheusRule, so that
+                          a Prometheus selects it.
+                        maxProperties: 128
+                        type: object
+                    type: object
                   enabled:
                     description: Enabled serves metrics on a headless Service of their
                       own, never on the public one.
@@ -2652,8 +2701,9 @@ spec:
                     type: boolean
                 type: object
               replicas:
-                description: 'Replicas is the number of pods. More than one server
-                  needs a licence. Default: 1.'
+                description: |-
+                  Replicas is the number of pods. More than one server needs a licence. Default: 1. A proxy or a provisioner
+                  without this field starts with 1, and leaves the number to an autoscaler from then on.
                 format: int32
                 maximum: 1000
                 minimum: 0
@@ -2708,6 +2758,11 @@ spec:
                   RestartOnSecretChange rolls the pods when the content of a Secret that they use changes, or
                   that of a ConfigMap in their environment. Default: true.
                 type: boolean
+              runtimeClassName:
+                description: RuntimeClassName picks the container runtime of the pods.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                type: string
               securityContext:
                 description: |-
                   SecurityContext of the Coder container. Fields left out meet the restricted Pod Security

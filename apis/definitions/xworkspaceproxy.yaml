@@ -901,6 +901,37 @@ spec:
                 description: DerpOnly relays connections to workspaces, but serves
                   no workspace apps.
                 type: boolean
+              dnsConfig:
+                description: DNSConfig is added to the pods' resolver configuration.
+                properties:
+                  nameservers:
+                    description: A list of DNS name server IP addresses.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  options:
+                    description: A list of DNS resolver options.
+                    items:
+                      description: PodDNSConfigOption defines DNS resolver options
+                        of a pod.
+                      properties:
+                        name:
+                          description: Name is this DNS resolver option's name.
+                          type: string
+                        value:
+                          description: Value is this DNS resolver option's value.
+                          type: string
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  searches:
+                    description: A list of DNS search domains for host-name lookup.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               envFrom:
                 description: |-
                   EnvFrom takes variables from Secrets and ConfigMaps. They too replace those that coderplane
@@ -963,12 +994,119 @@ spec:
                         - message: must be a lower-case DNS name with no scheme or
                             port, such as coder.example.com
                           rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                      listenerSet:
+                        description: |-
+                          ListenerSet adds listeners, with certificates from this namespace, to a shared Gateway. It has the name of
+                          the Service.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Annotations are added to the ListenerSet,
+                              for instance to have cert-manager issue its certificates.
+                            maxProperties: 128
+                            type: object
+                          listeners:
+                            description: Listeners to add.
+                            items:
+                              description: A Listener takes routes from this namespace.
+                              properties:
+                                hostname:
+                                  description: 'Hostname that it serves, such as coder.example.com
+                                    or *.coder.example.com. Default: any.'
+                                  maxLength: 253
+                                  pattern: ^(\*\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                name:
+                                  description: Name of the listener, for a sectionName.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                port:
+                                  description: Port that it listens on.
+                                  format: int32
+                                  maximum: 65535
+                                  minimum: 1
+                                  type: integer
+                                protocol:
+                                  description: Protocol is HTTP or HTTPS.
+                                  enum:
+                                  - HTTP
+                                  - HTTPS
+                                  type: string
+                                tls:
+                                  description: TLS ends HTTPS at the Gateway.
+                                  properties:
+                                    certificateRefs:
+                                      description: CertificateRefs name Secrets with
+                                        tls.crt and tls.key.
+                                      items:
+                                        description: A Reference names an object in
+                                          the same namespace.
+                                        properties:
+                                          name:
+                                            description: Name of the object.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                      maxItems: 64
+                                      minItems: 1
+                                      type: array
+                                  required:
+                                  - certificateRefs
+                                  type: object
+                              required:
+                              - name
+                              - port
+                              - protocol
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set tls if the protocol is HTTPS, and only
+                                  then
+                                rule: has(self.tls) == (self.protocol == 'HTTPS')
+                            maxItems: 64
+                            minItems: 1
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          parentRef:
+                            description: ParentRef names the Gateway, whose allowedListeners
+                              must cover this namespace.
+                            properties:
+                              name:
+                                description: Name of the Gateway.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                              namespace:
+                                description: 'Namespace of the Gateway. Default: this
+                                  namespace.'
+                                maxLength: 63
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        required:
+                        - listeners
+                        - parentRef
+                        type: object
                       parentRefs:
-                        description: ParentRefs are the Gateways to attach to. At
-                          least one is needed.
+                        description: 'ParentRefs are the Gateways or ListenerSets
+                          to attach to. At least one is needed. Default: the listenerSet.'
                         items:
-                          description: A ParentRef names a Gateway.
+                          description: A ParentRef names a Gateway or a ListenerSet.
                           properties:
+                            kind:
+                              description: 'Kind is Gateway or ListenerSet. Default:
+                                Gateway.'
+                              enum:
+                              - Gateway
+                              - ListenerSet
+                              type: string
                             name:
                               description: Name of the Gateway.
                               maxLength: 253
@@ -979,6 +1117,13 @@ spec:
                                 routes from this one. Default: this namespace.'
                               maxLength: 63
                               type: string
+                            port:
+                              description: 'Port picks the listeners on it. Default:
+                                any.'
+                              format: int32
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
                             sectionName:
                               description: 'SectionName picks one listener. Default:
                                 all that match.'
@@ -1261,8 +1406,9 @@ spec:
                 maxItems: 64
                 type: array
               initContainers:
-                description: InitContainers run before Coder. One with no securityContext
-                  gets that of the Coder container.
+                description: |-
+                  InitContainers run before Coder, or beside it with restartPolicy Always. One with no securityContext gets
+                  that of the Coder container.
                 items:
                   description: A single application container that you want to run
                     within a pod.
@@ -2593,6 +2739,23 @@ spec:
               metrics:
                 description: Metrics configures Prometheus metrics.
                 properties:
+                  alerts:
+                    description: |-
+                      Alerts, if present while metrics are enabled, composes a PrometheusRule. That of a proxy or a provisioner only
+                      tells when it is down.
+                    properties:
+                      enabled:
+                        description: 'Enabled set to false turns off alerts that the
+                          platform team defaults. Default: true.'
+                        type: boolean
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels are added to the PrometheusRule, so that
+                          a Prometheus selects it.
+                        maxProperties: 128
+                        type: object
+                    type: object
                   enabled:
                     description: Enabled serves metrics on a headless Service of their
                       own, never on the public one.
@@ -2841,8 +3004,9 @@ spec:
                     type: integer
                 type: object
               replicas:
-                description: 'Replicas is the number of pods. More than one server
-                  needs a licence. Default: 1.'
+                description: |-
+                  Replicas is the number of pods. More than one server needs a licence. Default: 1. A proxy or a provisioner
+                  without this field starts with 1, and leaves the number to an autoscaler from then on.
                 format: int32
                 maximum: 1000
                 minimum: 0
@@ -2897,6 +3061,11 @@ spec:
                   RestartOnSecretChange rolls the pods when the content of a Secret that they use changes, or
                   that of a ConfigMap in their environment. Default: true.
                 type: boolean
+              runtimeClassName:
+                description: RuntimeClassName picks the container runtime of the pods.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                type: string
               securityContext:
                 description: |-
                   SecurityContext of the Coder container. Fields left out meet the restricted Pod Security

@@ -104,7 +104,7 @@ func TestAddOnVerify(t *testing.T) {
 
 		must(t, kube.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: ns.name}}))
 		ns.storeBucketPassword(bucketPassword)
-		saved.ResourceVersion, saved.UID = "", ""
+		saved.ObjectMeta = metav1.ObjectMeta{Namespace: ns.name, Name: "coder-operator-saved"}
 		must(t, kube.Create(ctx, saved))
 		ns.apply(manifest).waitReady()
 		ns.coder("coder").signIn(admin)

@@ -233,6 +233,15 @@ type Recovery struct {
 	// +kubebuilder:validation:Format=date-time
 	TargetTime string `json:"targetTime,omitempty"`
 
+	// Database that holds Coder's data in the backup. An adopted Cluster may have another, such as app. Default: coder,
+	// or that of a clone's source.
+	// +kubebuilder:validation:MaxLength=63
+	Database string `json:"database,omitempty"`
+
+	// Owner is the user of that database. Default: its name.
+	// +kubebuilder:validation:MaxLength=63
+	Owner string `json:"owner,omitempty"`
+
 	// Promote makes the copy a real Coder. Until then it has no provisioner, no workspace rights and
 	// no routes, because it would stop and delete the original's workspaces.
 	Promote *bool `json:"promote,omitempty"`

@@ -218,6 +218,7 @@ func TestManifest(t *testing.T) {
 			manifests: doc(plane, "crossplane: {compositionRef: {name: codercontrolplane-default}}, database: {backup: {volumeSnapshot: {}}}"),
 			edit: func(w *world) {
 				w.set(plane, "metadata.managedFields", "["+setBy("kubectl", "compositionRef")+"]")
+				w.set("Cluster", "spec.bootstrap.initdb", "{database: app, owner: app}") // As an adopted one has.
 				w.forbidden = "Template"
 			},
 			want: want{BackupRef: taken},

@@ -28,8 +28,6 @@ const (
 		"To survive the loss of the namespace, use spec.database.backup.objectStore."
 	msgEarlier = "The database or spec.database.backup has changed since this Backup was taken.\n" +
 		"Check that the store in recovery, image and imageName are those of that time."
-	msgOtherDatabase = "Coder's data is in the database %q, and a restore looks for \"coder\", " +
-		"so it would start empty.\nRestore the Cluster with CloudNativePG itself, and adopt it."
 	msgNeedsUnknown = "It may need more Secrets than are named: %v."
 )
 

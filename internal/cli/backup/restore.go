@@ -41,6 +41,11 @@ func (s *source) restore(ctx context.Context, b *cnpg.Backup, promote bool) (*re
 	if promote {
 		recovery.Promote = &promote
 	}
+	made := ptr.Deref(s.cluster.Spec.Bootstrap, cnpg.Bootstrap{})
+	o := cmp.Or(made.InitDB, made.Recovery, made.PgBaseBackup)
+	if o != nil && (o.Database != "coder" || o.Owner != "coder") {
+		recovery.Database, recovery.Owner = o.Database, o.Owner
+	}
 	r := &restore{manifest: asWritten(s.Object), backup: b, promoted: promote, warnings: s.warnings(b)}
 	set := func(path string, value any) {
 		if value != "" {
@@ -107,10 +112,6 @@ func (s *source) warnings(b *cnpg.Backup) (all []string) {
 	}
 	if b.CreationTimestamp.Before(&s.schedule.CreationTimestamp) {
 		all = append(all, msgEarlier)
-	}
-	made := ptr.Deref(s.cluster.Spec.Bootstrap, cnpg.Bootstrap{})
-	if o := cmp.Or(made.InitDB, made.Recovery, made.PgBaseBackup); o != nil && o.Database != "coder" {
-		all = append(all, fmt.Sprintf(msgOtherDatabase, o.Database))
 	}
 	return all
 }

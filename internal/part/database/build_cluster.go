@@ -100,6 +100,8 @@ func recovery(
 	s Spec, model *cnpg.Bootstrap, archived *cnpg.Backup, folder string,
 ) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
 	origin := sameNames(model)
+	origin.Database = cmp.Or(s.Recovery.Database, origin.Database)
+	origin.Owner = cmp.Or(s.Recovery.Owner, s.Recovery.Database, origin.Owner)
 	restore := func(folder, backupID, time string) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
 		if origin.Source = sourceName; backupID != "" || time != "" {
 			origin.RecoveryTarget = &cnpg.RecoveryTarget{BackupID: backupID, TargetTime: time, TargetImmediate: time == ""}

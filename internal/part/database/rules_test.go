@@ -153,8 +153,7 @@ func TestSize(t *testing.T) {
 		"a smaller default yields":      {"7Gi", "8Gi", true, "8Gi", "none"},
 	} {
 		s := Spec{UserSet: func(...string) bool { return !tc.byDefault }}
-		s.Storage = &v1alpha1.Storage{Size: tc.size}
-		got, err := size(s, tc.current)
+		got, err := size(s, "storage", &v1alpha1.Storage{Size: tc.size}, cnpg.Storage{Size: tc.current})
 		table.Check(t, reason, []string{tc.want, tc.refused}, []string{got, table.Field(err)})
 	}
 }

@@ -140,7 +140,7 @@ spec:
       annotations:
         b: pod
         coder.com/image: coder:v2.25.0
-        coder.com/template-hash: 9a9f2173099d669efdc3
+        coder.com/template-hash: 8cdab30e8008551e87fe
       labels:
         a: pod
         app.kubernetes.io/instance: coder
@@ -201,6 +201,10 @@ spec:
           name: coder-cache
         - mountPath: /tmp/
           name: scratch
+      dnsConfig:
+        options:
+        - name: ndots
+          value: "2"
       enableServiceLinks: false
       hostAliases:
       - hostnames:
@@ -225,6 +229,7 @@ spec:
       nodeSelector:
         pool: a
       priorityClassName: high
+      runtimeClassName: gvisor
       securityContext:
         fsGroup: 7
       serviceAccountName: own

@@ -102,7 +102,8 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: 4ec62c9a6e807cfae3db
+    coder.com/rolled-out: ef0020a7ad839d99729c
+    coder.com/spec-hash: 1269efd17c897d364f28
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: frankfurt
@@ -120,7 +121,6 @@ metadata:
     name: frankfurt
     uid: ab5d2736-b3a5-5485-8397-114e900a658d
 spec:
-  replicas: 1
   selector:
     matchLabels:
       app.kubernetes.io/instance: frankfurt

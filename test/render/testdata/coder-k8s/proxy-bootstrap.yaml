@@ -94,7 +94,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 293417a445766b04d426
+    coder.com/spec-hash: 22090ae1b875676d8424
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: frankfurt
@@ -113,7 +113,6 @@ metadata:
     uid: ab5d2736-b3a5-5485-8397-114e900a658d
 spec:
   paused: true
-  replicas: 1
   selector:
     matchLabels:
       app.kubernetes.io/instance: frankfurt

@@ -80,7 +80,8 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: 19f5d80a691f7880db28
+    coder.com/rolled-out: f4ea40ea81028e3556eb
+    coder.com/spec-hash: 72c71a527b27df4321f5
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: sydney
@@ -98,7 +99,6 @@ metadata:
     name: sydney
     uid: 8b3fe9e4-4ab7-5d27-9257-610813dc8a1d
 spec:
-  replicas: 1
   selector:
     matchLabels:
       app.kubernetes.io/instance: sydney

@@ -82,7 +82,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 3f01dff521bf81ed613a
+    coder.com/spec-hash: ce4be4e8526de012920d
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: sydney
@@ -101,7 +101,6 @@ metadata:
     uid: 8b3fe9e4-4ab7-5d27-9257-610813dc8a1d
 spec:
   paused: true
-  replicas: 1
   selector:
     matchLabels:
       app.kubernetes.io/instance: sydney

@@ -635,7 +635,8 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: 04bf94320a35968017d0
+    coder.com/rolled-out: 2c3774ff87d8b4ff3e8a
+    coder.com/spec-hash: 8caa90d7139fe30268a6
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: edge
@@ -653,7 +654,6 @@ metadata:
     name: edge
     uid: 03ac8703-e43f-50e8-9ce2-a7328f49ba4a
 spec:
-  replicas: 1
   selector:
     matchLabels:
       app.kubernetes.io/instance: edge

@@ -478,7 +478,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 4e531978dc9de071bc0a
+    coder.com/spec-hash: 9e3e5e9f6764955ed592
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: edge
@@ -497,7 +497,6 @@ metadata:
     uid: 03ac8703-e43f-50e8-9ce2-a7328f49ba4a
 spec:
   paused: true
-  replicas: 1
   selector:
     matchLabels:
       app.kubernetes.io/instance: edge

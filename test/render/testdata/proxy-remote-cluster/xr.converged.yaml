@@ -92,7 +92,8 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: 81a6657dff3da01df523
+    coder.com/rolled-out: 2455bf02ebe6b10ce444
+    coder.com/spec-hash: 960d486b62b1b5ef1c80
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: singapore
@@ -110,7 +111,6 @@ metadata:
     name: singapore
     uid: b6aacdad-68ae-5432-b56d-355dd322ce43
 spec:
-  replicas: 1
   selector:
     matchLabels:
       app.kubernetes.io/instance: singapore

@@ -96,7 +96,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 98031570999e67af1326
+    coder.com/spec-hash: ec359c0541cfb9dbce94
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: singapore
@@ -115,7 +115,6 @@ metadata:
     uid: b6aacdad-68ae-5432-b56d-355dd322ce43
 spec:
   paused: true
-  replicas: 1
   selector:
     matchLabels:
       app.kubernetes.io/instance: singapore

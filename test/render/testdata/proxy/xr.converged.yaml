@@ -74,7 +74,8 @@ kind: Deployment
 metadata:
   annotations:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
-    coder.com/spec-hash: 6027bb9de46e778f30a9
+    coder.com/rolled-out: cd36e3c36c1c5858632e
+    coder.com/spec-hash: 8fee689c2bb0db4a74be
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: sydney
@@ -92,7 +93,6 @@ metadata:
     name: sydney
     uid: 8b3fe9e4-4ab7-5d27-9257-610813dc8a1d
 spec:
-  replicas: 1
   selector:
     matchLabels:
       app.kubernetes.io/instance: sydney

@@ -76,7 +76,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    coder.com/spec-hash: 530945e94c242c8a5c34
+    coder.com/spec-hash: 177650e1680c1d170238
     crossplane.io/composition-resource-name: coder-deployment
   labels:
     app.kubernetes.io/instance: sydney
@@ -95,7 +95,6 @@ metadata:
     uid: 8b3fe9e4-4ab7-5d27-9257-610813dc8a1d
 spec:
   paused: true
-  replicas: 1
   selector:
     matchLabels:
       app.kubernetes.io/instance: sydney

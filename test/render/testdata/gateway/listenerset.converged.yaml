@@ -1,0 +1,651 @@
+---
+apiVersion: coder.com/v1alpha1
+kind: CoderControlPlane
+metadata:
+  generation: 1
+  name: coder
+  namespace: coder
+spec:
+  bootstrap:
+    adminUsers:
+    - email: admin@example.com
+      username: admin
+  crossplane:
+    resourceRefs:
+    - apiVersion: apps/v1
+      kind: Deployment
+      name: coder
+    - apiVersion: coder.m.crossplane.io/v1alpha1
+      kind: OperatorAccess
+      name: coder
+    - apiVersion: coder.m.crossplane.io/v1alpha1
+      kind: ProviderConfig
+      name: coder
+    - apiVersion: coder.m.crossplane.io/v1alpha1
+      kind: User
+      name: coder.admin
+    - apiVersion: gateway.networking.k8s.io/v1
+      kind: HTTPRoute
+      name: coder
+    - apiVersion: gateway.networking.k8s.io/v1
+      kind: ListenerSet
+      name: coder
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: RoleBinding
+      name: coder
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      name: coder-workspace-perms
+    - apiVersion: v1
+      kind: ServiceAccount
+      name: coder
+    - apiVersion: v1
+      kind: Service
+      name: coder
+  expose:
+    gateway:
+      host: coder.example.com
+      listenerSet:
+        listeners:
+        - hostname: coder.example.com
+          name: https
+          port: 443
+          protocol: HTTPS
+          tls:
+            certificateRefs:
+            - name: coder-tls
+        parentRef:
+          name: public
+          namespace: gateways
+status:
+  accessURL: https://coder.example.com
+  adminUsers:
+  - passwordSecretName: coder-admin-admin
+    username: admin
+  conditions:
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    observedGeneration: 1
+    reason: WatchCircuitClosed
+    status: "True"
+    type: Responsive
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Valid
+    status: "True"
+    type: SpecValid
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: ObjectsOwned
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: ObjectsApplied
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: DatabaseReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: Exposed
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: Initialized
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: CoderSynced
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: WorkloadReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: ReconcileSuccess
+    status: "True"
+    type: Synced
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: Ready
+  database:
+    id: cluster-51e1c33c87
+  image: ghcr.io/coder/coder:v2.34.18
+  initializers: []
+  observedGeneration: 1
+  operatorTokenSecretRef:
+    key: token
+    name: coder-operator
+  phase: Ready
+  readyReplicas: 1
+  specHash: 416b6d1b73214718fd3d
+  url: http://coder.coder.svc.cluster.local
+---
+apiVersion: postgresql.cnpg.io/v1
+kind: Cluster
+metadata:
+  annotations:
+    coder.com/bootstrapped: "true"
+    coder.com/highest-version: v2.34.18
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/origin: new
+    coder.com/retained-for: CoderControlPlane/coder
+    coder.com/spec-hash: 1441eb5567038d38cbee
+    crossplane.io/composition-resource-name: coder-database
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder-db
+  namespace: coder
+  ownerReferences:
+  - apiVersion: v1
+    kind: Namespace
+    name: coder
+    uid: 00000000-0000-0000-0000-000000000000
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  bootstrap:
+    initdb:
+      database: coder
+      owner: coder
+  enablePDB: false
+  instances: 1
+  smartShutdownTimeout: 5
+  storage:
+    size: 5Gi
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    coder.com/last-image: ghcr.io/coder/coder:v2.34.18
+    coder.com/spec-hash: 6266d7abd1e35bf63a07
+    crossplane.io/composition-resource-name: coder-deployment
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/instance: coder
+      app.kubernetes.io/name: coder-control-plane
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      annotations:
+        coder.com/database: cluster-51e1c33c87
+        coder.com/database-secret-hash: 5ab994667893768dccd2
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 2a2eb865715c8d929f73
+      labels:
+        app.kubernetes.io/instance: coder
+        app.kubernetes.io/managed-by: coderplane
+        app.kubernetes.io/name: coder-control-plane
+        app.kubernetes.io/part-of: coder
+        coder.com/deployment: coder
+    spec:
+      containers:
+      - args:
+        - server
+        command:
+        - /opt/coder
+        env:
+        - name: CODER_PG_CONNECTION_URL
+          valueFrom:
+            secretKeyRef:
+              key: uri
+              name: coder-db-app
+        - name: CODER_ACCESS_URL
+          value: https://coder.example.com
+        - name: CODER_HTTP_ADDRESS
+          value: 0.0.0.0:8080
+        - name: KUBE_POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE
+          value: "false"
+        - name: CODER_DERP_SERVER_RELAY_URL
+          value: http://$(KUBE_POD_IP):8080
+        image: ghcr.io/coder/coder:v2.34.18
+        imagePullPolicy: IfNotPresent
+        name: coder
+        ports:
+        - containerPort: 8080
+          name: http
+          protocol: TCP
+        readinessProbe:
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+        resources: {}
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+          seccompProfile:
+            type: RuntimeDefault
+        startupProbe:
+          failureThreshold: 604800
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+          periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /tmp
+          name: coder-tmp
+        - mountPath: /home/coder/.cache
+          name: coder-cache
+      enableServiceLinks: false
+      serviceAccountName: coder
+      terminationGracePeriodSeconds: 1860
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - emptyDir: {}
+        name: coder-tmp
+      - emptyDir: {}
+        name: coder-cache
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata:
+  annotations:
+    coder.com/spec-hash: 0bfc8bce8110735bb1a2
+    crossplane.io/composition-resource-name: coder-http-route
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  hostnames:
+  - coder.example.com
+  parentRefs:
+  - kind: ListenerSet
+    name: coder
+  rules:
+  - backendRefs:
+    - name: coder
+      port: 80
+---
+apiVersion: coder.m.crossplane.io/v1alpha1
+kind: User
+metadata:
+  annotations:
+    coder.com/database: cluster-51e1c33c87
+    coder.com/initialized: "true"
+    coder.com/spec-hash: 3ef7bcf878f3654c1ce0
+    crossplane.io/composition-resource-name: coder-init-admin-admin
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder.admin
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  forProvider:
+    adoptExisting: true
+    email: admin@example.com
+    generatedPasswordSecretName: coder-admin-admin
+    loginType: password
+    roles:
+    - owner
+    secretOwner:
+      apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
+      uid: c93641ad-8ccf-536a-acb7-4cfebc7523eb
+    username: admin
+  managementPolicies:
+  - Observe
+  - Create
+  - Update
+  providerConfigRef:
+    kind: ProviderConfig
+    name: coder
+---
+apiVersion: coder.m.crossplane.io/v1alpha1
+kind: OperatorAccess
+metadata:
+  annotations:
+    coder.com/database: cluster-51e1c33c87
+    coder.com/initialized: "true"
+    coder.com/spec-hash: 64bbf7203b11bbc01087
+    crossplane.io/composition-resource-name: coder-init-operator-access
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  forProvider:
+    secretName: coder-operator
+    secretOwner:
+      apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
+      uid: c93641ad-8ccf-536a-acb7-4cfebc7523eb
+  managementPolicies:
+  - Observe
+  - Create
+  - Update
+  providerConfigRef:
+    kind: ProviderConfig
+    name: coder
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: ListenerSet
+metadata:
+  annotations:
+    coder.com/spec-hash: 863e4cc24e5826f2f547
+    crossplane.io/composition-resource-name: coder-listener-set
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  listeners:
+  - hostname: coder.example.com
+    name: https
+    port: 443
+    protocol: HTTPS
+    tls:
+      certificateRefs:
+      - name: coder-tls
+  parentRef:
+    name: public
+    namespace: gateways
+---
+apiVersion: coder.m.crossplane.io/v1alpha1
+kind: ProviderConfig
+metadata:
+  annotations:
+    coder.com/spec-hash: 15d350a4d7a89e2f5073
+    crossplane.io/composition-resource-name: coder-provider-config
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  tokenSecretRef:
+    key: token
+    name: coder-operator
+  url: http://coder.coder.svc.cluster.local
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    coder.com/spec-hash: 2a22f4f492217d02be87
+    crossplane.io/composition-resource-name: coder-role
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder-workspace-perms
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    coder.com/spec-hash: 96a45120b7cdb7308e55
+    crossplane.io/composition-resource-name: coder-role-binding
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: coder-workspace-perms
+subjects:
+- kind: ServiceAccount
+  name: coder
+  namespace: coder
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    coder.com/open-for: cluster-51e1c33c87
+    coder.com/spec-hash: 2b4767086083e42e3845
+    crossplane.io/composition-resource-name: coder-service
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  ports:
+  - name: http
+    port: 80
+    protocol: TCP
+    targetPort: http
+  selector:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/name: coder-control-plane
+  type: ClusterIP
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    coder.com/spec-hash: f349a841ffe7b3bf1851
+    crossplane.io/composition-resource-name: coder-service-account-coder
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: coder-db-app
+  namespace: coder
+stringData:
+  password: <placeholder>
+  uri: <placeholder>
+  username: <placeholder>
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: coder-admin-admin
+  namespace: coder
+stringData:
+  email: <placeholder>
+  password: <placeholder>
+  username: <placeholder>
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: coder-operator
+  namespace: coder
+stringData:
+  email: <placeholder>
+  password: <placeholder>
+  token: <placeholder>
+  username: <placeholder>

@@ -1,0 +1,456 @@
+---
+apiVersion: coder.com/v1alpha1
+kind: CoderControlPlane
+metadata:
+  generation: 1
+  name: coder
+  namespace: coder
+spec:
+  bootstrap:
+    adminUsers:
+    - email: admin@example.com
+      username: admin
+  crossplane:
+    resourceRefs:
+    - apiVersion: apps/v1
+      kind: Deployment
+      name: coder
+    - apiVersion: coder.m.crossplane.io/v1alpha1
+      kind: ProviderConfig
+      name: coder
+    - apiVersion: gateway.networking.k8s.io/v1
+      kind: ListenerSet
+      name: coder
+    - apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      name: coder-db
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      name: coder-workspace-perms
+    - apiVersion: v1
+      kind: ServiceAccount
+      name: coder
+    - apiVersion: v1
+      kind: Service
+      name: coder
+  expose:
+    gateway:
+      host: coder.example.com
+      listenerSet:
+        listeners:
+        - hostname: coder.example.com
+          name: https
+          port: 443
+          protocol: HTTPS
+          tls:
+            certificateRefs:
+            - name: coder-tls
+        parentRef:
+          name: public
+          namespace: gateways
+status:
+  accessURL: https://coder.example.com
+  adminUsers:
+  - username: admin
+  conditions:
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    observedGeneration: 1
+    reason: WatchCircuitClosed
+    status: "True"
+    type: Responsive
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Valid
+    status: "True"
+    type: SpecValid
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: ObjectsOwned
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: ObjectsApplied
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+      clusters.postgresql.cnpg.io/coder-db says why.
+    reason: Waiting
+    status: "False"
+    type: DatabaseReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Coder isn''t reachable from outside until it has an owner: see the condition
+      Initialized.'
+    reason: WaitingForOwner
+    status: "False"
+    type: Exposed
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Waiting for Coder to start: see the condition WorkloadReady.'
+    reason: Initializing
+    status: "False"
+    type: Initialized
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: CoderSynced
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: Deployment "coder" is paused. Waiting for Cluster "coder-db" to start.
+      If this lasts, kubectl describe clusters.postgresql.cnpg.io/coder-db says why.
+    reason: Waiting
+    status: "False"
+    type: WorkloadReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: ReconcileSuccess
+    status: "True"
+    type: Synced
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Unready resources: coder-database, coder-deployment, and coder-service'
+    reason: Creating
+    status: "False"
+    type: Ready
+  initializers:
+  - operator-access
+  - admin/admin
+  observedGeneration: 1
+  phase: Pending
+  readyReplicas: 0
+  specHash: 416b6d1b73214718fd3d
+  url: http://coder.coder.svc.cluster.local
+---
+apiVersion: postgresql.cnpg.io/v1
+kind: Cluster
+metadata:
+  annotations:
+    coder.com/origin: new
+    coder.com/retained-for: CoderControlPlane/coder
+    coder.com/spec-hash: 1441eb5567038d38cbee
+    crossplane.io/composition-resource-name: coder-database
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder-db
+  namespace: coder
+  ownerReferences:
+  - apiVersion: v1
+    kind: Namespace
+    name: coder
+    uid: 00000000-0000-0000-0000-000000000000
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  bootstrap:
+    initdb:
+      database: coder
+      owner: coder
+  enablePDB: false
+  instances: 1
+  smartShutdownTimeout: 5
+  storage:
+    size: 5Gi
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    coder.com/spec-hash: b8c3226d4562dbe964b4
+    crossplane.io/composition-resource-name: coder-deployment
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  paused: true
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/instance: coder
+      app.kubernetes.io/name: coder-control-plane
+  strategy:
+    type: Recreate
+  template:
+    metadata:
+      annotations:
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: a207266d02880a2851c7
+      labels:
+        app.kubernetes.io/instance: coder
+        app.kubernetes.io/managed-by: coderplane
+        app.kubernetes.io/name: coder-control-plane
+        app.kubernetes.io/part-of: coder
+        coder.com/deployment: coder
+    spec:
+      containers:
+      - args:
+        - server
+        command:
+        - /opt/coder
+        env:
+        - name: CODER_PG_CONNECTION_URL
+          valueFrom:
+            secretKeyRef:
+              key: uri
+              name: coder-db-app
+        - name: CODER_ACCESS_URL
+          value: https://coder.example.com
+        - name: CODER_HTTP_ADDRESS
+          value: 0.0.0.0:8080
+        - name: KUBE_POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE
+          value: "false"
+        - name: CODER_DERP_SERVER_RELAY_URL
+          value: http://$(KUBE_POD_IP):8080
+        image: ghcr.io/coder/coder:v2.34.18
+        imagePullPolicy: IfNotPresent
+        name: coder
+        ports:
+        - containerPort: 8080
+          name: http
+          protocol: TCP
+        readinessProbe:
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+        resources: {}
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+          seccompProfile:
+            type: RuntimeDefault
+        startupProbe:
+          failureThreshold: 604800
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+          periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /tmp
+          name: coder-tmp
+        - mountPath: /home/coder/.cache
+          name: coder-cache
+      enableServiceLinks: false
+      serviceAccountName: coder
+      terminationGracePeriodSeconds: 1860
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - emptyDir: {}
+        name: coder-tmp
+      - emptyDir: {}
+        name: coder-cache
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: ListenerSet
+metadata:
+  annotations:
+    coder.com/spec-hash: 863e4cc24e5826f2f547
+    crossplane.io/composition-resource-name: coder-listener-set
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  listeners:
+  - hostname: coder.example.com
+    name: https
+    port: 443
+    protocol: HTTPS
+    tls:
+      certificateRefs:
+      - name: coder-tls
+  parentRef:
+    name: public
+    namespace: gateways
+---
+apiVersion: coder.m.crossplane.io/v1alpha1
+kind: ProviderConfig
+metadata:
+  annotations:
+    coder.com/spec-hash: 15d350a4d7a89e2f5073
+    crossplane.io/composition-resource-name: coder-provider-config
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  tokenSecretRef:
+    key: token
+    name: coder-operator
+  url: http://coder.coder.svc.cluster.local
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    coder.com/spec-hash: 2a22f4f492217d02be87
+    crossplane.io/composition-resource-name: coder-role
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder-workspace-perms
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    coder.com/spec-hash: 2b4767086083e42e3845
+    crossplane.io/composition-resource-name: coder-service
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  ports:
+  - name: http
+    port: 80
+    protocol: TCP
+    targetPort: http
+  selector:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/name: coder-control-plane
+  type: ClusterIP
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    coder.com/spec-hash: f349a841ffe7b3bf1851
+    crossplane.io/composition-resource-name: coder-service-account-coder
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1

@@ -1,0 +1,360 @@
+---
+apiVersion: coder.com/v1alpha1
+kind: CoderControlPlane
+metadata:
+  generation: 1
+  name: coder
+  namespace: coder
+spec:
+  crossplane:
+    resourceRefs:
+    - apiVersion: apps/v1
+      kind: Deployment
+      name: coder
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      name: coder-workspace-perms
+    - apiVersion: v1
+      kind: ServiceAccount
+      name: coder
+    - apiVersion: v1
+      kind: Service
+      name: coder
+  database:
+    external:
+      urlSecretRef:
+        name: coder-postgres
+  initContainers:
+  - args:
+    - example:europe-west1:coder
+    - --port=5432
+    - --health-check
+    - --http-address=0.0.0.0
+    image: gcr.io/cloud-sql-connectors/cloud-sql-proxy:2.14.1
+    name: cloud-sql-proxy
+    restartPolicy: Always
+    startupProbe:
+      failureThreshold: 60
+      httpGet:
+        path: /startup
+        port: 9090
+      periodSeconds: 1
+  serviceAccount:
+    annotations:
+      iam.gke.io/gcp-service-account: coder@example.iam.gserviceaccount.com
+status:
+  accessURL: http://coder.coder.svc.cluster.local
+  conditions:
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    observedGeneration: 1
+    reason: WatchCircuitClosed
+    status: "True"
+    type: Responsive
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Valid
+    status: "True"
+    type: SpecValid
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: ObjectsOwned
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: Available
+    status: "True"
+    type: ObjectsApplied
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Waiting for Secret "coder-postgres" with key "uri": create it in this
+      namespace, or correct the reference.'
+    reason: SourceMissing
+    status: "False"
+    type: DatabaseReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Deployment "coder" is paused. Waiting for Secret "coder-postgres" with
+      key "uri": create it in this namespace, or correct the reference.'
+    reason: SourceMissing
+    status: "False"
+    type: WorkloadReady
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    reason: ReconcileSuccess
+    status: "True"
+    type: Synced
+  - lastTransitionTime: "2024-01-01T00:00:00Z"
+    message: 'Unready resources: coder-deployment'
+    reason: Creating
+    status: "False"
+    type: Ready
+  initializers: []
+  observedGeneration: 1
+  phase: Pending
+  readyReplicas: 0
+  specHash: ff6c5a7b2038b480a024
+  url: http://coder.coder.svc.cluster.local
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    coder.com/spec-hash: 58306d651fe31493d8c0
+    crossplane.io/composition-resource-name: coder-deployment
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  paused: true
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/instance: coder
+      app.kubernetes.io/name: coder-control-plane
+  strategy:
+    type: Recreate
+  template:
+    metadata:
+      annotations:
+        coder.com/image: ghcr.io/coder/coder:v2.34.18
+        coder.com/template-hash: 9aa1b91d82ddf2f701e7
+      labels:
+        app.kubernetes.io/instance: coder
+        app.kubernetes.io/managed-by: coderplane
+        app.kubernetes.io/name: coder-control-plane
+        app.kubernetes.io/part-of: coder
+        coder.com/deployment: coder
+    spec:
+      containers:
+      - args:
+        - server
+        command:
+        - /opt/coder
+        env:
+        - name: CODER_PG_CONNECTION_URL
+          valueFrom:
+            secretKeyRef:
+              key: uri
+              name: coder-postgres
+        - name: CODER_ACCESS_URL
+          value: http://coder.coder.svc.cluster.local
+        - name: CODER_HTTP_ADDRESS
+          value: 0.0.0.0:8080
+        - name: KUBE_POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE
+          value: "false"
+        - name: CODER_DERP_SERVER_RELAY_URL
+          value: http://$(KUBE_POD_IP):8080
+        image: ghcr.io/coder/coder:v2.34.18
+        imagePullPolicy: IfNotPresent
+        name: coder
+        ports:
+        - containerPort: 8080
+          name: http
+          protocol: TCP
+        readinessProbe:
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+        resources: {}
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+          seccompProfile:
+            type: RuntimeDefault
+        startupProbe:
+          failureThreshold: 604800
+          httpGet:
+            path: /healthz
+            port: http
+            scheme: HTTP
+          periodSeconds: 1
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /tmp
+          name: coder-tmp
+        - mountPath: /home/coder/.cache
+          name: coder-cache
+      enableServiceLinks: false
+      initContainers:
+      - args:
+        - example:europe-west1:coder
+        - --port=5432
+        - --health-check
+        - --http-address=0.0.0.0
+        image: gcr.io/cloud-sql-connectors/cloud-sql-proxy:2.14.1
+        name: cloud-sql-proxy
+        resources: {}
+        restartPolicy: Always
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+          seccompProfile:
+            type: RuntimeDefault
+        startupProbe:
+          failureThreshold: 60
+          httpGet:
+            path: /startup
+            port: 9090
+          periodSeconds: 1
+      serviceAccountName: coder
+      terminationGracePeriodSeconds: 1860
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: coder
+            app.kubernetes.io/name: coder-control-plane
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - emptyDir: {}
+        name: coder-tmp
+      - emptyDir: {}
+        name: coder-cache
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    coder.com/spec-hash: 2a22f4f492217d02be87
+    crossplane.io/composition-resource-name: coder-role
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder-workspace-perms
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - create
+  - delete
+  - deletecollection
+  - get
+  - list
+  - patch
+  - update
+  - watch
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    coder.com/spec-hash: 2b4767086083e42e3845
+    crossplane.io/composition-resource-name: coder-service
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
+spec:
+  ports:
+  - name: http
+    port: 80
+    protocol: TCP
+    targetPort: http
+  selector:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/name: coder-control-plane
+  type: ClusterIP
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    coder.com/spec-hash: 5de8b67d51612b693e20
+    crossplane.io/composition-resource-name: coder-service-account-coder
+    iam.gke.io/gcp-service-account: coder@example.iam.gserviceaccount.com
+  labels:
+    app.kubernetes.io/instance: coder
+    app.kubernetes.io/managed-by: coderplane
+    app.kubernetes.io/name: coder-control-plane
+    app.kubernetes.io/part-of: coder
+    crossplane.io/composite: coder
+  name: coder
+  namespace: coder
+  ownerReferences:
+  - apiVersion: coder.com/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: CoderControlPlane
+    name: coder
+    uid: e720bafa-487e-5d38-9642-8b014cec12b1
