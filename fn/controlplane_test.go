@@ -96,6 +96,14 @@ func TestReadiness(t *testing.T) {
 			spec:   "image: 'coder:v2.29.9'",
 			steps:  []step{after().expect(facts{"Ready": "true", "Warnings says": "~Coder v2.29.9 is older than v2.30"})},
 		},
+		"NewVersion": {
+			reason: "So should one above it.",
+			spec:   "image: 'coder:v2.35.9'",
+			steps: []step{
+				after().expect(facts{"Warnings": absent}),
+				after(edit("image: 'coder:v2.36.0'")).expect(facts{"Ready": "true", "Warnings says": "~Coder v2.36.0 is newer than v2.35"}),
+			},
+		},
 		"EditedWhileDegraded": {
 			reason: "A database that goes down should stop nothing, and an edit should still be applied.",
 			steps: []step{

@@ -43,6 +43,16 @@ func TestRefusals(t *testing.T) {
 		args   args
 		want   string
 	}{
+		"Unquoted": {
+			reason: "YAML reads true as a boolean.",
+			args:   args{xr: controlPlane(`{extraEnv: [{name: A, value: true}]}`)},
+			want:   "spec.extraEnv[0].value: must be of type string: put the value in quotes",
+		},
+		"Quoted": {
+			reason: "A number in quotes is text.",
+			args:   args{xr: controlPlane(`{replicas: "2"}`)},
+			want:   "spec.replicas: must be of type integer: remove any quotes",
+		},
 		"UnknownField": {
 			reason: "The cluster refuses a field that it doesn't know.",
 			args:   args{xr: controlPlane(`{service: {prot: 80}}`)},

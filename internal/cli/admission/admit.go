@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -118,7 +119,7 @@ func refusal(o *manifest.Object, unknown []string, invalid field.ErrorList) erro
 		if err.Field == "spec" && err.Type == field.ErrorTypeRequired {
 			err.Detail = "Crossplane needs one, even if it is empty: write `spec: {}`"
 		}
-		lines = append(lines, cmp.Or(quantityCure(o, err.Field), err.Error()))
+		lines = append(lines, cmp.Or(quantityCure(o, err.Field), typeCure(err), err.Error()))
 	}
 	slices.Sort(lines)
 
@@ -127,4 +128,16 @@ func refusal(o *manifest.Object, unknown []string, invalid field.ErrorList) erro
 		errs = append(errs, errors.New(line))
 	}
 	return errors.Join(errs...)
+}
+
+// typeCure is for a value that YAML reads as another type than its writer meant, or is empty.
+func typeCure(err *field.Error) string {
+	switch scalar := err.BadValue == "boolean" || err.BadValue == "integer" || err.BadValue == "number"; {
+	case err.Type != field.ErrorTypeTypeInvalid:
+	case scalar && strings.Contains(err.Detail, "must be of type string"):
+		return err.Field + ": must be of type string: put the value in quotes"
+	case err.BadValue == "string" && strings.Contains(err.Detail, "must be of type integer"):
+		return err.Field + ": must be of type integer: remove any quotes, and give a ${VARIABLE} its value with --substitute"
+	}
+	return ""
 }

@@ -44,6 +44,7 @@ func (c *Cmd) withCluster(ctx context.Context, env *cli.Env) ([]pair, error) {
 	if err != nil {
 		return nil, err
 	}
+	warnOfManaged(env, nil, in.Others)
 	catalog, err := c.catalog(ctx, env, kube, in)
 	if err != nil {
 		return nil, err

@@ -3,11 +3,14 @@ package diff
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/render"
+	"github.com/coderplane/coderplane/internal/plan"
 )
 
 // Cmd compares manifests with others, or with a cluster.
@@ -23,7 +26,7 @@ type Cmd struct {
 func (*Cmd) Help() string {
 	return `Compares two sets of manifests, or one with the cluster, which it only reads. It prints the consequences, and
 then the fields that change. It takes every new pod to start. Values of Secrets never show, and nor does a value whose
-name suggests a secret.
+name suggests a secret. The provider's own kinds, such as a User, are not compared, and a warning names them.
 
 Against the cluster, each manifest gets the revision of its Composition that Crossplane would select. A Composition
 among the manifests counts as the newest, and one that --composition names has no other revisions.
@@ -97,6 +100,20 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 		return exitChanged
 	}
 	return nil
+}
+
+// warnOfManaged names the provider's resources that aren't the same on both sides, so that silence means no change.
+func warnOfManaged(env *cli.Env, old, edited []*manifest.Object) {
+	var differ []string
+	for _, o := range slices.Concat(old, edited) {
+		same := reflect.DeepEqual(manifest.Find(old, o), manifest.Find(edited, o))
+		if o.GroupVersionKind().Group == provider.Group && !same {
+			differ = append(differ, manifest.Name(o))
+		}
+	}
+	if slices.Sort(differ); len(differ) > 0 {
+		env.Warn("Only composites and claims are compared, so use kubectl diff for %s.", plan.Some(slices.Compact(differ)))
+	}
 }
 
 func stateOf(o render.Outcome) *state {

@@ -43,6 +43,9 @@ func template(old, next provider.TemplateParameters, edited bool) (all []Consequ
 	case !manual && old.Promotion == provider.PromotionManual:
 		all = say(Publishes, msgApprovesAll, next.Name)
 	}
+	if old.Test != nil && next.Test == nil {
+		all = append(all, say(Publishes, msgStopsTesting, next.Name)...)
+	}
 	if next.MovesWorkspaces() && (all != nil || !old.MovesWorkspaces()) {
 		all = append(all, say(Moves, msgMoves, next.Name)...)
 	}

@@ -37,6 +37,7 @@ func (c *Cmd) withFiles(ctx context.Context, env *cli.Env) ([]pair, error) {
 	if err != nil {
 		return nil, err
 	}
+	warnOfManaged(env, old.Others, edited.Others)
 	if len(old.Subjects) == 0 {
 		if err := edited.CheckNotEmpty(); err != nil {
 			return nil, err

@@ -236,6 +236,11 @@ func TestConsequences(t *testing.T) {
 			args:   [2]string{template("", manual), template("", manual+"approvedVersion: v2")},
 			want:   want{1, []string{"Lets version v2"}},
 		},
+		"TemplateNoLongerTested": {
+			reason: "A bare key is no value.",
+			args:   [2]string{template("", "test: {}"), template("", "test: null")},
+			want:   want{1, []string{"Stops testing"}},
+		},
 		"TemplateRolledOut": {
 			reason: "Workspaces may be outdated already.",
 			args:   [2]string{template("", ""), template("", moved)},
@@ -304,4 +309,13 @@ func TestText(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want, +got:\n%s", diff)
 	}
+}
+
+func TestManagedResources(t *testing.T) {
+	plane := controlPlane("")
+	withUser := plane + "---\n{apiVersion: coder.m.crossplane.io/v1alpha1, kind: User, metadata: {name: ada}}\n"
+	removed, _ := run(t, cli.Env{}, withUser, plane)
+	table.Check(t, "A removal that isn't compared should be named: "+removed, true, strings.Contains(removed, "kubectl diff for User"))
+	same, _ := run(t, cli.Env{}, withUser, withUser)
+	table.Check(t, "One that stays should not.", "", same)
 }

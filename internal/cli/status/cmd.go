@@ -27,7 +27,8 @@ those. Under "Other resources" are those that you applied with the control plane
 towards Ready.
 
 It exits with 0 whenever it could report, and with 2 on an error. With --watch, 0 means Ready, or Suspended as the spec
-asks, and 1 means that time ran out, the spec is refused, or Crossplane is paused for it.
+asks, and 1 means that time ran out, the spec or a template's version is refused, or Crossplane is paused for it. A
+watch lasts through a template's test, but not until its approval.
 
 As YAML or JSON the result is one object if you name one, and otherwise a list.
 

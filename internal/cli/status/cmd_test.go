@@ -301,6 +301,13 @@ func TestRun(t *testing.T) {
 				},
 			},
 		}},
+		"WatchCommit": {"A commit's test is followed while the control plane stays Ready, and its refusal fails the watch.", args{
+			manifests: templates("pod"), cmd: watching,
+			edit: func(w *world) { w.set(plane, "coder", "", "CoderSynced=False/Testing: Waiting for the test.") },
+			steps: []func(*world){func(w *world) {
+				w.set(plane, "coder", "", "CoderSynced=False/DestroysData: It replaces the home volume.")
+			}},
+		}},
 		"WatchStale": {"The Ready of the spec before doesn't end a watch, and a timeout fails.", args{
 			manifests: simple, cmd: watching, edit: func(w *world) { w.object(plane, "coder").SetGeneration(9) },
 		}},

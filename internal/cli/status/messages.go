@@ -26,5 +26,6 @@ const (
 	msgSeveral   = "there are several in %s: name one of %s"
 	msgGone      = "%s has been deleted"
 	msgTimedOut  = "%s is not Ready after %s: mend what is shown, or wait longer with --timeout"
+	msgNotLive   = "%s serves, but a part of its spec has not gone live: %s"
 	msgStandsBy  = "%s can't become Ready as it is: %s"
 )

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli"
 )
 
@@ -19,6 +20,12 @@ const (
 	// generation was refused, and Crossplane may look again only after a minute.
 	claimLag = 70 * time.Second
 )
+
+// contentRefused are the reasons for which Coder goes on serving, but without something that the spec asks for.
+var contentRefused = []string{
+	provider.ReasonInvalid, provider.ReasonImportFailed, provider.ReasonTestFailed, provider.ReasonDestroysData,
+	provider.ReasonParameterRequired, provider.ReasonPolicyViolation,
+}
 
 // watch shows progress until there is no more to wait for. It returns the composite as last seen, and why that isn't
 // as the user asked. The composite is nil if there is nothing to report on.
@@ -38,10 +45,13 @@ func watch(ctx context.Context, env *cli.Env, k cluster, xr *composite, timeout 
 		valid := xr.Status.Conditions.get(platform.TypeSpecValid)
 		refused := valid.Status == metav1.ConditionFalse && report.Reason == valid.Reason
 		mayBeStale := xr.isClaim() && valid.Message == inherited.Message && time.Since(start) < claimLag
+		synced, ready := xr.Status.Conditions.get(platform.TypeCoderSynced), report.Phase == platform.PhaseReady
 		switch {
 		case report.Reason == reasonPaused, refused && !mayBeStale:
 			return xr, fmt.Errorf(msgStandsBy, xr, report.Reason)
-		case report.Phase == platform.PhaseReady, report.Phase == platform.PhaseSuspended:
+		case ready && slices.Contains(contentRefused, synced.Reason):
+			return xr, fmt.Errorf(msgNotLive, xr, synced.Reason)
+		case ready && synced.Reason != provider.ReasonTesting, report.Phase == platform.PhaseSuspended:
 			return xr, nil
 		case timeout > 0 && time.Since(start) >= timeout:
 			return xr, fmt.Errorf(msgTimedOut, xr, timeout)

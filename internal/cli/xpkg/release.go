@@ -33,7 +33,7 @@ const (
 )
 
 const (
-	msgBadVersion  = "--version %q is not a semantic version with a leading v and no +, such as v0.1.0"
+	msgBadVersion  = "--version must be a semantic version with a leading v and no +, not %q: pass one such as v0.1.0"
 	msgBadRegistry = "--registry %q is not a host name with a dot and an optional lower-case path, " +
 		"such as registry.example.com/team"
 	msgBadService = "--registry %q would make Crossplane name a Service %q: " +

@@ -39,7 +39,8 @@ const (
 	msgActiveStays      = "the active version stays"
 	msgUntested         = "the template is untested, and Coder can't hide it from users without a licence"
 	msgHidden           = "the template is untested, and hidden from users"
-	msgAwaitingApproval = "template %q has a version that awaits approval: to make it active, set approvedVersion to %s"
+	msgAwaitingApproval = "template %q has a version that awaits approval: " +
+		"to make it active, give the whole name: set approvedVersion to %s"
 
 	tryAgain = "give the Template's annotation " + v1alpha1.AnnotationRetryTest + " a new value to try again"
 	correct  = "correct the template, or " + tryAgain

@@ -30,8 +30,11 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) plan.Report {
 	if len(d.Corrections) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(msgCorrection, plan.Some(d.Corrections)))
 	}
-	if v := names.CoderVersion(CoderContainer(&d.Template).Image); v != "" && semver.Compare(v, OldestVersion) < 0 {
+	switch v := names.CoderVersion(CoderContainer(&d.Template).Image); {
+	case v != "" && semver.Compare(v, OldestVersion) < 0:
 		r.Warnings = append(r.Warnings, fmt.Sprintf(msgUnsupported, v, OldestVersion, DefaultImage))
+	case semver.Compare(semver.MajorMinor(v), NewestVersion) > 0:
+		r.Warnings = append(r.Warnings, fmt.Sprintf(msgTooNew, v, NewestVersion))
 	}
 	return r
 }
