@@ -35,7 +35,7 @@ func TestDatabaseFields(t *testing.T) {
 				after(fault("Cluster", alone)).expect(facts{"Deployment/coder spec.paused": "true"}),
 				after(heal("Cluster")).expect(facts{synchronous: `{"dataDurability":"required","failoverQuorum":true,"method":"any","number":1}`, "Ready": "true"}),
 				after(fault("Cluster", alone)).expect(facts{"DatabaseReady": "False/DatabaseUnavailable", "DatabaseReady says": "~writes wait", synchronous + ".number": "1"}),
-				after(set("xr", "spec.database.synchronous.dataDurability", "preferred")).expect(facts{"Ready": "true", synchronous + ".failoverQuorum": absent}),
+				after(set("xr", "spec.database.synchronous.dataDurability", "preferred")).expect(facts{"Ready": "true", synchronous + ".failoverQuorum": "false"}),
 				after(set("xr", "spec.database.synchronous.number", 3)).expect(facts{"Fatal": "~set spec.database.instances to 4"}),
 				after(set("xr", "spec.database.synchronous.number", 0)).expect(facts{synchronous: absent}),
 			},

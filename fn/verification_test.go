@@ -70,6 +70,15 @@ func TestVerification(t *testing.T) {
 		"Evicted":   failure("A check that can't run should not pass for a bad backup.", "could not be checked", fails("BackoffLimitExceeded")),
 		"Forbidden": failure("A forbidden scratch object should not touch Ready.", "it is forbidden", forbid("Job")),
 		"Invalid":   failure("Nor should an invalid one.", "it is invalid", refuse("Job")),
+		"Outage": {
+			reason: "An error of the API server that passes should fail no backup.",
+			spec:   verifies,
+			steps: []step{after(fault("Job", stalled), settle, func(c *cluster) {
+				id := c.named(scratch)[0][len("coder-db-verify-"):]
+				c.xr.Object["status"].(map[string]any)["conditions"] = []any{c.parse(`{type: Synced, status: "False", observedGeneration: 1,
+					message: 'cannot apply composed resource "coder-scratch-cluster-` + id + `": failed calling webhook'}`).Object}
+			}).expect(facts{"BackupVerified": "False/Verifying", "count Scratch": "1"})},
+		},
 		"Recovers": {
 			reason: "A good backup should clear the failure of an earlier one.",
 			spec:   verifies,

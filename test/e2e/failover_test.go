@@ -73,7 +73,7 @@ func failOver(xr *object) (outage time.Duration) {
 	}
 	during(write, func() {
 		waitWrites()
-		// With no grace the primary sends its standbys nothing more, as if its node were lost.
+		// With no grace the primary is killed within two seconds, before it can hand over.
 		ns.object(kindPod, old).delete(client.GracePeriodSeconds(0))
 		eventually(t, "a standby has taken over", func() error {
 			return expect(cluster.field("status.currentPrimary") != old, "%s is still the primary", old)

@@ -223,6 +223,17 @@ func TestManifest(t *testing.T) {
 			},
 			want: want{BackupRef: taken},
 		},
+		"BeforeUpgrade": {
+			reason:    "A nightly Backup doesn't say which Coder ran on it, so one from before an upgrade gets a warning.",
+			manifests: doc(plane, archived),
+			edit: func(w *world) {
+				w.set(plane, "status.database.upgradeBackup", `{name: later, backupID: 20000102T000000, image: "ghcr.io/coder/coder:v2.33.1"}`)
+				w.addBackup(`creationTimestamp: "2000-01-01T00:00:00Z"`, `cluster: {name: coder-db}, method: plugin,
+					pluginConfiguration: {name: `+cnpg.BarmanPlugin+`, parameters: {serverName: earlier}}`)
+			},
+			cmd:  Cmd{From: "old"},
+			want: want{Folder: "earlier", BackupID: "20000101T000002"},
+		},
 		"From": {
 			reason:    "An earlier Backup has its own folder and versions, and needs no running database.",
 			manifests: doc(plane, "suspended: true, "+archived),

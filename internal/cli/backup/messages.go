@@ -28,6 +28,8 @@ const (
 		"To survive the loss of the namespace, use spec.database.backup.objectStore."
 	msgEarlier = "The database or spec.database.backup has changed since this Backup was taken.\n" +
 		"Check that the store in recovery, image and imageName are those of that time."
+	msgBeforeUpgrade = "This Backup is from before the last upgrade, when Coder ran %s or an earlier version.\n" +
+		"To undo that upgrade, set image and imageName to those of that time."
 	msgNeedsUnknown = "It may need more Secrets than are named: %v."
 )
 
@@ -35,6 +37,8 @@ const (
 const (
 	msgTitle = "Restores the database as it was at the end of Backup %s, at %s.\n" +
 		"A restore never overwrites data: apply this where the original is gone, or under another name."
+	msgPinned = "To restore all that has been archived since, remove spec.database.recovery.objectStore.backupID.\n" +
+		"You must remove it once this backup has expired under spec.database.backup.retention."
 	msgNeeds    = "Create these in its namespace first. No backup holds them, so keep them outside the cluster:"
 	msgOperator = ", with an owner's credentials: the data of Secret %s, as it is now"
 	msgCopy     = "It starts as a copy, with no provisioner, workspace rights or routes, so it leaves the original's\n" +

@@ -113,6 +113,10 @@ func (s *source) warnings(b *cnpg.Backup) (all []string) {
 	if b.CreationTimestamp.Before(&s.schedule.CreationTimestamp) {
 		all = append(all, msgEarlier)
 	}
+	// IDs are times, and sort as such.
+	if before := s.database.UpgradeBackup; before != nil && b.Status.BackupID < before.BackupID {
+		all = append(all, fmt.Sprintf(msgBeforeUpgrade, before.Image))
+	}
 	return all
 }
 
@@ -164,6 +168,9 @@ func crossplaneChose(o *manifest.Object, key string) bool {
 
 func (r *restore) comments() string {
 	paragraphs := []string{fmt.Sprintf(msgTitle, r.backup.Name, r.backup.Status.StoppedAt)}
+	if r.backup.Spec.PluginConfiguration != nil {
+		paragraphs = append(paragraphs, msgPinned)
+	}
 	if len(r.needs) > 0 {
 		paragraphs = append(paragraphs, msgNeeds+"\n  "+strings.Join(r.needs, "\n  "))
 	}

@@ -89,6 +89,8 @@ type ClusterSpec struct {
 	ImagePullSecrets          []Reference                       `json:"imagePullSecrets,omitempty"`
 	InheritedMetadata         *Metadata                         `json:"inheritedMetadata,omitempty"`
 	ServiceAccountTemplate    *ServiceAccountTemplate           `json:"serviceAccountTemplate,omitempty"`
+	// PostgresUID is the user that the instances run as. CloudNativePG defaults it.
+	PostgresUID *int64 `json:"postgresUID,omitempty"`
 	// ServiceAccountName is that of one that exists. By default the Cluster gets its own.
 	ServiceAccountName string `json:"serviceAccountName,omitempty"`
 }
@@ -105,7 +107,7 @@ type Synchronous struct {
 	Number         int32  `json:"number"`
 	DataDurability string `json:"dataDurability,omitempty"`
 	// FailoverQuorum promotes no standby unless it is certain to have every acknowledged commit.
-	FailoverQuorum bool `json:"failoverQuorum,omitempty"`
+	FailoverQuorum bool `json:"failoverQuorum"`
 }
 
 // Required returns how many standbys a commit can't do without.

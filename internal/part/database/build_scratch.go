@@ -48,18 +48,18 @@ func scratch(s Spec, d *Scratch) []plan.Desired {
 // scratchCluster has no archiver, so it never writes to the store.
 func scratchCluster(s Spec, d *Scratch, name string) *cnpg.Cluster {
 	volume := func(model cnpg.Storage) cnpg.Storage {
-		return cnpg.Storage{Size: model.Requested(), StorageClass: model.StorageClass}
+		class := ptr.Deref(model.PVCTemplate, corev1.PersistentVolumeClaimSpec{}).StorageClassName
+		return cnpg.Storage{Size: model.Requested(), StorageClass: cmp.Or(model.StorageClass, ptr.Deref(class, ""))}
 	}
 	c := &cnpg.Cluster{TypeMeta: cnpg.Clusters.TypeMeta, ObjectMeta: s.meta(name), Spec: cnpg.ClusterSpec{
-		Instances: 1, ImageName: d.Image, Storage: volume(d.Model.Storage), Resources: s.Resources,
+		Instances: 1, ImageName: d.Image, Storage: volume(d.Model.Storage), Resources: d.Model.Resources,
 		EnablePDB: new(false), SmartShutdownTimeout: 5,
-		Affinity: cnpg.Affinity{
-			NodeSelector: s.NodeSelector, Tolerations: s.Tolerations, NodeAffinity: d.Model.Affinity.NodeAffinity,
-		},
+		Affinity: d.Model.Affinity, PostgresUID: d.Model.PostgresUID,
 		// A cloud role is bound to the name of the ServiceAccount, which also has the pull secrets.
 		ServiceAccountName: serviceAccount(s, d), InheritedMetadata: d.Model.InheritedMetadata,
 		Bootstrap: &cnpg.Bootstrap{Recovery: sameNames(d.Model.Bootstrap)},
 	}}
+	c.Spec.Affinity.PodAffinity, c.Spec.Affinity.PodAntiAffinity = nil, nil // It may share a node with any instance.
 	if wal := d.Model.WALStorage; wal != nil {
 		c.Spec.WALStorage = new(volume(*wal))
 	}
@@ -80,20 +80,23 @@ func checkJob(s Spec, d *Scratch, name string) *batchv1.Job {
 	pod := corev1.PodSpec{
 		RestartPolicy: corev1.RestartPolicyNever, TerminationGracePeriodSeconds: new(int64(1)),
 		ServiceAccountName: serviceAccount(s, d), AutomountServiceAccountToken: new(false),
-		NodeSelector: s.NodeSelector, Tolerations: s.Tolerations,
+		NodeSelector: d.Model.Affinity.NodeSelector, Tolerations: d.Model.Affinity.Tolerations,
 		Containers: []corev1.Container{{
 			Name: "psql", Image: d.Image, Command: []string{"sh", "-c", checkScript},
 			Env: []corev1.EnvVar{
 				env.Text("PGHOST", name+"-rw"), env.Text("PGCONNECT_TIMEOUT", "5"), env.Secret("PGDATABASE", secret, "dbname"),
 				env.Secret("PGUSER", secret, "username"), env.Secret("PGPASSWORD", secret, "password"),
 			},
-			Resources: sidecarResources(s.Resources),
+			Resources: sidecarResources(d.Model.Resources),
 			SecurityContext: &corev1.SecurityContext{
 				RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),
 				Capabilities:   &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 				SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 			},
 		}},
+	}
+	if s.Workload.SecurityContext == nil { // As for Coder. An image may name its user, and CloudNativePG sets the number.
+		pod.Containers[0].SecurityContext.RunAsUser = d.Model.PostgresUID
 	}
 	noData := &batchv1.PodFailurePolicyOnExitCodesRequirement{
 		Operator: batchv1.PodFailurePolicyOnExitCodesOpIn, Values: []int32{exitNoData},

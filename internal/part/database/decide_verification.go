@@ -3,6 +3,7 @@ package database
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/utils/ptr"
@@ -47,7 +48,8 @@ func (d *Decision) decideVerification(s Spec, f *Facts) {
 		d.Scratch = &Scratch{
 			ID: id, Backup: b, Model: f.Cluster.Spec, Folder: f.ServerName,
 			Image:      cmp.Or(f.Cluster.Status.Image, f.Cluster.Spec.ImageName),
-			HasCluster: f.Scratch != nil, HasJob: f.Check != nil,
+			HasCluster: slices.Contains(f.Workload.Keys, keyScratchCluster+id),
+			HasJob:     slices.Contains(f.Workload.Keys, keyScratchJob+id),
 		}
 	}
 }

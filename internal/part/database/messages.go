@@ -13,7 +13,8 @@ const (
 		"as CloudNativePG's log would show: make room, " +
 		"or set spec.database.resources and backup.objectStore.sidecarResources."
 	msgTooFewInstances = "Cluster %q has too few ready instances for spec.database.synchronous, so writes wait: " +
-		"kubectl describe clusters.postgresql.cnpg.io/%[1]s says why. To go on without them, set its number to 0."
+		"kubectl describe clusters.postgresql.cnpg.io/%[1]s says why. " +
+		"To go on without them, set its dataDurability to preferred."
 	msgAwaitingStandbys = "Waiting for the standbys of Cluster %q, before commits do."
 	msgStarting         = "Waiting for Cluster %q to start. " +
 		"If this lasts, kubectl describe clusters.postgresql.cnpg.io/%[1]s says why."

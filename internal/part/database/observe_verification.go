@@ -2,6 +2,7 @@ package database
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,6 +27,9 @@ const (
 	// maxScratchName leaves room for the Job that CloudNativePG names <cluster>-1-snapshot-recovery.
 	maxScratchName = 43
 )
+
+// lasting tells the API server's refusals from its passing errors, such as a webhook that restarts.
+var lasting = regexp.MustCompile(`^$|forbidden|denied`)
 
 var jobs = plan.NewKind[batchv1.Job]("batch/v1", "Job")
 
@@ -58,7 +62,7 @@ func (f *Facts) observeVerification(o *observed.State, s Spec) {
 	if s.Isolated {
 		f.ScratchTaken = f.ScratchTaken || o.Existing(networkPolicies.TypeMeta, s.scratchName(id)).Taken()
 	}
-	if key, why := o.Refusal(KeyScratch); strings.HasSuffix(key, id) {
+	if key, why := o.Refusal(KeyScratch); strings.HasSuffix(key, id) && lasting.MatchString(why) {
 		f.ScratchRefused = cmp.Or(why, msgScratchInvalid)
 	}
 }
