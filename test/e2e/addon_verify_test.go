@@ -31,7 +31,7 @@ func TestAddOnVerify(t *testing.T) {
     metrics: {enabled: true}
     podLabels: {example.com/team: platform}
     serviceAccount: {annotations: {example.com/role: backups}}
-    backup: {verify: true, schedule: %q, objectStore: %s}`, distantSchedule(), s3.store())
+    backup: {verify: true, verifyTimeoutSeconds: 180, schedule: %q, objectStore: %s}`, distantSchedule(), s3.store())
 	xr.waitReady()
 	states, admin := xr.watch(), firstAdmin(xr)
 	takeBackup := func(cmd backup.Cmd) (manifest string) {
@@ -86,7 +86,8 @@ func TestAddOnVerify(t *testing.T) {
 		takeBackup(backup.Cmd{})
 		spoilt := ns.object(kindBackup, waitBackedUp(xr, s3, last))
 		s3.ns.exec(s3.pod, "find", "/data", "-path", "*/"+spoilt.field("status.backupId")+"/data.tar.gz", "-exec", "truncate", "--size=-1M", "{}", "+")
-		xr.patch(`spec: {database: {backup: {verify: true, verifyTimeoutSeconds: 60}}}`)
+		xr.patch(`spec: {database: {backup: {verify: true}}}`)
+		// The time that did for the sound ones runs out before CloudNativePG has tried seven times.
 		checkMessage(t, xr.waitCondition("BackupVerified=False/VerificationFailed"), spoilt.name, "may be damaged")
 		xr.waitReady()
 		xr.patch(`spec: {database: {backup: {verify: false}}}`)
