@@ -77,7 +77,7 @@ func TestReadiness(t *testing.T) {
 		"CircuitBreaker": {
 			reason: "While Crossplane drops its events, it should be asked to come back soon.",
 			steps: []step{
-				after().expect(facts{"requeue": "1m0s"}),
+				after().expect(facts{"requeue": "5m0s"}),
 				after(set("xr", "status.conditions", []any{map[string]any{"type": "Responsive", "status": "False"}})).expect(facts{"requeue": "3s"}),
 			},
 		},

@@ -135,7 +135,7 @@ func TestDatabase(t *testing.T) {
 					"Cluster/coder-db metadata.annotations[cnpg.io/hibernation]": absent, "status.phase": "Suspended",
 					"Ready": "false", "requeue": "10s",
 				}),
-				after(remove("Pod/pod")).expect(facts{"Cluster/coder-db metadata.annotations[cnpg.io/hibernation]": "on", "DatabaseReady": "False/Suspended", "requeue": "1m0s"}),
+				after(remove("Pod/pod")).expect(facts{"Cluster/coder-db metadata.annotations[cnpg.io/hibernation]": "on", "DatabaseReady": "False/Suspended", "requeue": "5m0s"}),
 				after(fault("Cluster/coder-db", stalled), edit("suspended: false")).expect(facts{"Deployment/coder spec.replicas": "0", "status.phase": "Pending", "requeue": "10s"}),
 				after(heal("Cluster/coder-db")).expect(facts{"Ready": "true", "rollouts": "1"}),
 			},

@@ -20,7 +20,9 @@ import (
 // How long Crossplane waits before it asks again. Watches wake it sooner, unless its circuit breaker is open: after
 // a burst of events, such as several rollouts cause, it drops them for five minutes.
 const (
-	ttlAtRest       = time.Minute
+	// Each pass applies every object again. Once a minute, a thousand control planes would cost the API server a core.
+	ttlAtRest       = 5 * time.Minute
+	ttlUnwatched    = time.Minute
 	ttlInMotion     = 10 * time.Second
 	ttlUnresponsive = 3 * time.Second
 )
@@ -75,10 +77,13 @@ func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionRespon
 	if err = errors.Join(o.Err(), err); err != nil {
 		return err
 	}
-	if c := o.Conditions.Get("Responsive"); c.Type != "" && !c.True {
+	switch responsive := o.Conditions.Get("Responsive"); {
+	case responsive.Type != "" && !responsive.True:
 		rsp.Meta.Ttl = durationpb.New(ttlUnresponsive)
-	} else if !p.AtRest() {
+	case !p.AtRest():
 		rsp.Meta.Ttl = durationpb.New(ttlInMotion)
+	case o.Unwatched():
+		rsp.Meta.Ttl = durationpb.New(ttlUnwatched)
 	}
 	return writePlan(req, rsp, p, o.Conditions)
 }

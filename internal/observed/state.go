@@ -50,10 +50,11 @@ type State struct {
 	byName map[Selector]Resource
 	fetch  Fetcher
 
-	required map[Selector]struct{}
-	decoded  map[Selector]any
-	pending  bool
-	err      error
+	required  map[Selector]struct{}
+	decoded   map[Selector]any
+	pending   bool
+	unwatched bool
+	err       error
 }
 
 // New returns the state of a composite, given its composed resources by key.
@@ -74,6 +75,9 @@ func (o *State) Required() []Selector { return slices.Collect(maps.Keys(o.requir
 // Pending reports whether a lookup came before its answer. A plan made so is a guess.
 func (o *State) Pending() bool { return o.pending }
 
+// Unwatched reports whether something was read whose change wakes no composite: a connection Secret.
+func (o *State) Unwatched() bool { return o.unwatched }
+
 // Err returns the errors of objects that could not be decoded.
 func (o *State) Err() error { return o.err }
 
@@ -86,6 +90,7 @@ func (o *State) Known(t metav1.TypeMeta, name string) bool {
 
 // ConnectionDetail returns what the managed resource with a key has published.
 func (o *State) ConnectionDetail(key, detail string) string {
+	o.unwatched = true
 	return string(o.byKey[key].ConnectionDetails[detail])
 }
 

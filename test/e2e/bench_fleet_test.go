@@ -49,8 +49,8 @@ func BenchmarkFleet(b *testing.B) {
 
 	f.startProvider()
 	f.settle()
-	// Long enough for Crossplane to come back to each of them twice.
-	const rest = 2 * requeue
+	// Long enough for Crossplane to come back to each of them: the function's TTL, and the jitter that is added to it.
+	const rest = 330 * time.Second
 	before, applies, events := f.versions(), f.requests(`resource="deployments"`, `verb="APPLY"`), f.eventWrites()
 	f.rest(rest)
 	after := f.versions()

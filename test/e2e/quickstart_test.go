@@ -13,9 +13,7 @@ import (
 const (
 	quickstart = "examples/quickstart/xr.yaml"
 
-	// requeue is the TTL of the function's response, plus the jitter that Crossplane adds.
-	requeue = 66 * time.Second
-	// lull is far shorter than a requeue, so that a write in each one can't pass for a slow start.
+	// lull is how long nothing must be written for a start to count as over.
 	lull = 10 * time.Second
 )
 
@@ -38,7 +36,7 @@ func TestQuickstart(t *testing.T) {
 
 	step(t, "Nothing is written at rest", func() {
 		ns.object(kindCluster, "coder-db").waitReady()
-		checkAtRest(append(xr.composed(), xr))
+		checkAtRest(append(xr.composed(), xr), ns.object(kindSecret, "coder-db-app"))
 	})
 }
 
@@ -64,8 +62,8 @@ func checkSetUp(ns *namespace, service string) {
 	must(ns.t, same("signed in as", firstUser.username, c.setUp(firstUser).Username))
 }
 
-// checkAtRest fails if any of the objects is written within two requeues.
-func checkAtRest(objs []*object) {
+// checkAtRest fails if any of the objects is written in the passes that changes to the metadata of a watched one cause.
+func checkAtRest(objs []*object, watched *object) {
 	t := objs[0].ns.t
 	t.Helper()
 	snapshot := func() map[string]any {
@@ -88,5 +86,8 @@ func checkAtRest(objs []*object) {
 		}
 		return expect(time.Since(since) > lull, "they were written just now")
 	})
-	consistently(t, 2*requeue, "nothing is written", func() error { return same("objects", before, snapshot()) })
+	for pass := range 3 {
+		watched.patch(`metadata: {annotations: {example.com/pass: "%d"}}`, pass)
+		consistently(t, lull, "nothing is written", func() error { return same("objects", before, snapshot()) })
+	}
 }
