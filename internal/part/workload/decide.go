@@ -13,7 +13,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/part/env"
 	"github.com/coderplane/coderplane/internal/plan"
 	"github.com/coderplane/coderplane/internal/rollout"
@@ -143,7 +142,7 @@ func (d *Decision) followAutoscaler(f *Facts) {
 	d.Budget = ptr.Deref(d.Current.Replicas, 1) > 1 || slices.Contains(f.Keys, keyDisruptionBudget)
 	d.ScaledDown = f.State == rollout.ScaledDown
 	if f.EverUnpaused() && f.Replaced && f.Runs(d.Template) {
-		d.RolledOut = annotation.TemplateHash.Read(&d.Template)
+		d.RolledOut = f.TemplateHash
 	}
 }
 

@@ -32,8 +32,8 @@ type Facts struct {
 	Adopted, Foreign bool
 	// Replaced is true once only current pods are left, and Serving if one of them is ready too.
 	Replaced, Serving bool
-	// RolledOut is what the Deployment remembers as such.
-	RolledOut string
+	// TemplateHash is that of the current template, and RolledOut the one that the Deployment remembers as such.
+	TemplateHash, RolledOut string
 	// Pods are listed only while the Deployment isn't Serving.
 	Pods []Pod
 
@@ -122,9 +122,8 @@ func (f *Facts) readDeployment(s Spec, d *appsv1.Deployment) {
 	f.Adopted = annotation.Adopted.Read(d) || !slices.Contains(f.Keys, Key) && annotation.SpecHash.Read(d) == ""
 	f.Foreign = f.EverUnpaused() && annotation.TemplateHash.Read(template) == "" && len(template.Spec.Containers) > 0
 	f.Replaced = status.ObservedGeneration >= d.Generation && status.UpdatedReplicas >= max(replicas, status.Replicas)
-	if f.RolledOut = annotation.RolledOut.Read(d); s.autoscaled() && f.RolledOut != "" {
-		f.Replaced = f.Replaced || f.RolledOut == annotation.TemplateHash.Read(template)
-	}
+	f.TemplateHash, f.RolledOut = annotation.TemplateHash.Read(template), annotation.RolledOut.Read(d)
+	f.Replaced = f.Replaced || s.autoscaled() && f.RolledOut != "" && f.RolledOut == f.TemplateHash
 	f.Serving = f.EverUnpaused() && f.Replaced && status.ReadyReplicas > 0 &&
 		(s.Role.MinReadySeconds == 0 || status.AvailableReplicas > 0)
 
