@@ -32,6 +32,7 @@ metadata:
   annotations: {com.coder.user.email: someone@example.com}
 spec:
   nodeName: node
+  serviceAccountName: default
   securityContext: {runAsUser: 1000, fsGroup: 1000, runAsNonRoot: true}
   affinity:
     podAntiAffinity:
