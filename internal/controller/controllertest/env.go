@@ -293,7 +293,8 @@ func (e *Env) Settle(mg reconciler.Managed) string {
 			return Gone
 		}
 		ready := mg.GetCondition(xpv2.TypeReady)
-		if underWay(mg) {
+		// Tests that share a real server share its 12 uploads a minute.
+		if underWay(mg) || e.Fake == nil && ready.Reason == v1alpha1.ReasonRateLimited {
 			if err != nil { // controller-runtime then ignores the result, and retries soon.
 				result.RequeueAfter = time.Second
 			}

@@ -78,6 +78,9 @@ var errata = map[string]struct {
 	"PATCH /workspaceproxies/{workspaceproxy}":           {http.StatusOK, proxyWithToken},
 }
 
+// someVariableTypes are all that swagger.json lists, though Coder passes on any type of Terraform's.
+var someVariableTypes = []any{"string", "number", "bool"}
+
 // An exchange is a call to Coder and its reply.
 type exchange struct {
 	method, path string
@@ -187,7 +190,7 @@ func fits(doc *spec.Swagger, s *spec.Schema, v any, at string) error {
 		}
 		return errors.Join(errs...)
 	}
-	if len(s.Enum) > 0 && !slices.Contains(s.Enum, v) {
+	if len(s.Enum) > 0 && !slices.Contains(s.Enum, v) && !slices.Equal(s.Enum, someVariableTypes) {
 		return fmt.Errorf("%s is %v, want one of %v", at, v, s.Enum)
 	}
 	return nil
