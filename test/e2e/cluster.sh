@@ -62,6 +62,7 @@ run_tests() (
   late=$("$node" run "$bin/e2e.test" -test.list "${RUN:-.}" | sed -n '/^TestAddOn/p' | paste -sd '|')
   [[ -n $late ]] || return 0
   step "Installing cert-manager, Traefik and the Barman Cloud plugin"
+  make -sC "$root" e2e-addons
   "$node" run "$root/test/node/addons.sh" >&2
   step "Testing what needs them"
   in_node "${tests[@]}" -test.run "^($late)\$"

@@ -38,11 +38,11 @@ export RUN CMD E2E_REGISTRY E2E_PARALLEL E2E_KEEP
 source = $$(cd test/tools/$(1) && GOTOOLCHAIN=auto go mod download $(2) && GOTOOLCHAIN=auto go list -m -f '{{.Dir}}' $(2))
 
 node_tools := $(KUBERNETES) $(HELM) $(COREDNS) $(CRANE)
-layers := DEBIAN_LAYER CROSSPLANE_LAYER CNPG_LAYER CODER_LAYER PROVIDERS_LAYER BARMAN_PLUGIN_LAYER CERT_MANAGER_LAYER RCLONE_LAYER \
-	TRAEFIK_LAYER
+layers := DEBIAN_LAYER CROSSPLANE_LAYER CNPG_LAYER CODER_LAYER PROVIDERS_LAYER
+addon_layers := BARMAN_PLUGIN_LAYER CERT_MANAGER_LAYER RCLONE_LAYER TRAEFIK_LAYER
 node_inputs := $(node_tools) $(CROSSPLANE_CLI) $(foreach v,$(layers),$($(v)))
 node_env = PATH="$(subst / ,:,$(dir $(node_tools)) )$$PATH:/usr/sbin:/sbin" \
-	$(foreach v,POSTGRES_VERSION CROSSPLANE_VERSION CNPG_VERSION CODER_VERSION $(layers),$(v)='$($(v))') \
+	$(foreach v,POSTGRES_VERSION CROSSPLANE_VERSION CNPG_VERSION CODER_VERSION $(layers) $(addon_layers),$(v)='$($(v))') \
 	CROSSPLANE_SOURCE="$(call source,crossplane,github.com/crossplane/crossplane/v2)" \
 	CNPG_SOURCE="$(call source,cnpg,github.com/cloudnative-pg/cloudnative-pg)" \
 	BARMAN_PLUGIN_SOURCE="$(call source,addons,github.com/cloudnative-pg/plugin-barman-cloud)" \
@@ -51,9 +51,12 @@ node_env = PATH="$(subst / ,:,$(dir $(node_tools)) )$$PATH:/usr/sbin:/sbin" \
 	CERT_MANAGER_SOURCE="$(call source,addons,github.com/cert-manager/cert-manager)"
 dev = $(node_env) NODE_DIR='$(DEV_DIR)' test/e2e/cluster.sh
 
-.PHONY: e2e e2e-tools e2e-deps dev dev-install dev-test dev-run dev-down
+.PHONY: e2e e2e-tools e2e-addons e2e-deps dev dev-install dev-test dev-run dev-down
 
 e2e-tools: $(node_inputs) $(CODER) $(GORELEASER) $(SYFT)
+
+# Built when a story first needs them.
+e2e-addons: $(foreach v,$(addon_layers),$($(v)))
 
 ifeq ($(E2E_REGISTRY),)
 e2e: e2e-tools ## Run the end-to-end tests [RUN=] on a node of their own, as root; or with E2E_REGISTRY=, on the current cluster

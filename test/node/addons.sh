@@ -3,6 +3,15 @@
 # Barman Cloud plugin from its manifest, and the Prometheus Operator's CRDs. Runs in the node.
 set -euo pipefail
 
+# image NAME USER LAYER ENTRYPOINT
+image() { crane mutate "$REGISTRY/base" -t "$REGISTRY/$1" -u "$2" --append "$3" --entrypoint "$4"; }
+
+image cert-manager 65532 "$CERT_MANAGER_LAYER" cert-manager
+image traefik 65532 "$TRAEFIK_LAYER" traefik
+image "rclone/rclone:$RCLONE_VERSION" 0 "$RCLONE_LAYER" rclone
+# The plugin's manifest gives its operator and its sidecar these names.
+for name in plugin-barman-cloud{,-sidecar}-testing; do image "cloudnative-pg/$name:main" 26:26 "$BARMAN_PLUGIN_LAYER" /manager; done
+
 apply() { kubectl apply --server-side --force-conflicts "$@" >/dev/null; }
 
 # controller NAME ARGS runs the image of that name in a namespace of that name, with all rights.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Assembles the images of all but coderplane itself in the node's registry. Runs in the node.
+# Assembles the images of all but coderplane and the add-ons in the node's registry. Runs in the node.
 set -euo pipefail
 
 path=/usr/local/bin:/usr/bin:/bin
@@ -18,13 +18,6 @@ image "coder/coder:$CODER_VERSION" -u 1000 --append "$CODER_LAYER,$PROVIDERS_LAY
   -w /home/coder -e HOME=/home/coder \
   -e CODER_TELEMETRY_ENABLE=false -e CODER_UPDATE_CHECK=false -e CODER_DERP_SERVER_STUN_ADDRESSES=disable
 image codercom/enterprise-base:ubuntu -u 1000 -w /home/coder # Stands in for the starter template's.
-image cert-manager -u 65532 --append "$CERT_MANAGER_LAYER" --entrypoint cert-manager
-image "rclone/rclone:$RCLONE_VERSION" --append "$RCLONE_LAYER" --entrypoint rclone
-image traefik -u 65532 --append "$TRAEFIK_LAYER" --entrypoint traefik
-
-# The plugin's manifest gives its operator and its sidecar these names.
-image cloudnative-pg/plugin-barman-cloud-testing:main -u 26:26 --append "$BARMAN_PLUGIN_LAYER" --entrypoint /manager
-crane copy "$REGISTRY"/cloudnative-pg/plugin-barman-cloud{,-sidecar}-testing:main
 
 # The same binary stands for other versions, the default among them.
 for tag in v2.29.0 v2.30.1 v2.34.18 v2.35.2; do crane tag "$REGISTRY/coder/coder:$CODER_VERSION" $tag; done
