@@ -39,6 +39,12 @@ func (c *Client) OrganizationID(ctx context.Context, name string) (uuid.UUID, er
 	return org.ID, err
 }
 
+// AsID tells an ID from a name. uuid.Parse alone also takes 32 bare digits, which are a valid name.
+func AsID(nameOrID string) (uuid.UUID, bool) {
+	id, _ := uuid.Parse(nameOrID)
+	return id, strings.EqualFold(nameOrID, id.String())
+}
+
 // Features lists the features to which Coder is entitled, and the errors that it shows about its licences. The
 // open-source build has neither.
 func (c *Client) Features(ctx context.Context) (names, licenseErrors []string, err error) {

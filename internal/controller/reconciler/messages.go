@@ -33,6 +33,7 @@ const (
 	msgNotEntitled    = "Coder is not entitled to %s: add a licence that includes them"
 	msgNoAPI          = "this Coder has no API for %s, like the open-source build: run Coder's official image"
 	msgNoOrganization = "Coder has no organization %q that the token may see: create it, or name another"
+	msgNoTemplate     = "Coder has no template %q that the token may see: create it, or correct template or organization"
 	msgConflict       = "the name is taken in Coder: choose another. Coder says: %s"
 	msgInvalid        = "Coder refuses this %s: correct the spec or Coder's settings. Coder says: %s"
 	msgInUse          = "Coder won't delete this %s while it has workspaces: " +

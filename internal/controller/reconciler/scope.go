@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/google/uuid"
@@ -70,4 +71,23 @@ func (s *Scope) Organization(ctx context.Context, name string, r v1alpha1.Organi
 		return id, Problemf(v1alpha1.ReasonInvalid, msgNoOrganization, cmp.Or(name, "default"))
 	}
 	return id, Wrap(coder.IgnoreNotFound(err), "find the organization")
+}
+
+// FindTemplate returns the template with an ID, or else with a name in the organization that a spec names.
+func (s *Scope) FindTemplate(
+	ctx context.Context, name, organization string, r v1alpha1.OrganizationReferences,
+) (t codersdk.Template, err error) {
+	if id, ok := coder.AsID(name); ok {
+		t, err = s.Coder.Template(ctx, id)
+	} else {
+		var org uuid.UUID
+		if org, err = s.Organization(ctx, organization, r); err != nil {
+			return t, err
+		}
+		t, err = s.Coder.TemplateByName(ctx, org, name)
+	}
+	if coder.Is(err, coder.NotFound) {
+		return t, Problemf(v1alpha1.ReasonInputMissing, msgNoTemplate, name)
+	}
+	return t, Wrap(err, "get the template")
 }

@@ -1,9 +1,8 @@
 package templateacl
 
 const (
-	msgUnnamed    = "set template, templateRef or templateSelector"
-	msgNoTemplate = "Coder has no template %q that the token may see: create it, or correct template or organization"
-	msgHidden     = "template %q is hidden until its first version has passed its test and is approved; " +
+	msgUnnamed = "set template, templateRef or templateSelector"
+	msgHidden  = "template %q is hidden until its first version has passed its test and is approved; " +
 		"its access list is applied after that. See the conditions of its Template"
 	msgTaken = "someone else has changed the access list of template %q, which is left alone: " +
 		"set adoptExisting to take it over"

@@ -4,16 +4,15 @@ package templateacl
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
-	"github.com/google/uuid"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/coder"
 	"github.com/coderplane/coderplane/internal/controller/licensed"
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
@@ -95,20 +94,11 @@ func (e *external) findTemplate(ctx context.Context) error {
 	if name = cmp.Or(name, meta.GetExternalName(e.Resource)); name == "" {
 		return reconciler.Problemf(v1alpha1.ReasonInvalid, msgUnnamed)
 	}
-	if id, _ := uuid.Parse(name); strings.EqualFold(id.String(), name) {
-		e.template, err = e.Coder.Template(ctx, id)
-	} else {
-		var org uuid.UUID
-		if org, err = e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences); err != nil {
-			return err
-		}
-		e.template, err = e.Coder.TemplateByName(ctx, org, name)
-	}
-	if coder.Is(err, coder.NotFound) {
+	e.template, err = e.FindTemplate(ctx, name, e.spec.Organization, e.spec.OrganizationReferences)
+	if p, ok := errors.AsType[*reconciler.Problem](err); ok && p.Reason == v1alpha1.ReasonInputMissing {
 		*e.status = v1alpha1.TemplateACLObservation{}
-		return reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoTemplate, name)
 	}
-	return reconciler.Wrap(err, "get the template")
+	return err
 }
 
 // untouched reports whether the list is that of a new template.

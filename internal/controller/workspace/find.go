@@ -150,27 +150,15 @@ func (e *external) resolveTemplate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if id, notID := uuid.Parse(name); notID == nil {
-		e.template, err = e.Coder.Template(ctx, id)
-	} else {
-		var org uuid.UUID
-		if org, err = e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences); err != nil {
-			return err
-		}
-		e.template, err = e.Coder.TemplateByName(ctx, org, name)
-	}
-	if coder.Is(err, coder.NotFound) {
-		return reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoTemplate, name)
-	}
-	return reconciler.Wrap(err, "get the template")
+	e.template, err = e.FindTemplate(ctx, name, e.spec.Organization, e.spec.OrganizationReferences)
+	return err
 }
 
 // pin returns the ID of the version that the spec names.
 func (e *external) pin(ctx context.Context, t codersdk.Template) (_ uuid.UUID, err error) {
 	var v *codersdk.TemplateVersion
 	name := e.spec.TemplateVersion
-	// Parse also takes 32 bare digits, which no build would be seen to have, so it would be repeated for ever.
-	if id, _ := uuid.Parse(name); strings.EqualFold(name, id.String()) {
+	if id, ok := coder.AsID(name); ok {
 		v, err = coder.Found(e.Coder.TemplateVersion(ctx, id))
 	} else {
 		v, err = coder.Found(e.Coder.TemplateVersionByOrganizationAndName(ctx, t.OrganizationID, t.Name, name))

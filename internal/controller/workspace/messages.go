@@ -1,12 +1,11 @@
 package workspace
 
 const (
-	msgNoUser     = "Coder has no user %q that the token may see: create it, or correct user"
-	msgNoTemplate = "Coder has no template %q that the token may see: create it, or correct template and organization"
-	msgNoVersion  = "template %q has no version %q: correct templateVersion"
-	msgArchived   = "version %q of template %q is archived: unarchive it, or change templateVersion"
-	msgBadTTL     = "ttl %q is not a duration of a minute or more: use one such as 8h, or 0h for no autostop"
-	msgNotAnID    = "the annotation crossplane.io/external-name is %.64q: set it to a workspace's ID, or remove it"
+	msgNoUser    = "Coder has no user %q that the token may see: create it, or correct user"
+	msgNoVersion = "template %q has no version %q: correct templateVersion"
+	msgArchived  = "version %q of template %q is archived: unarchive it, or change templateVersion"
+	msgBadTTL    = "ttl %q is not a duration of a minute or more: use one such as 8h, or 0h for no autostop"
+	msgNotAnID   = "the annotation crossplane.io/external-name is %.64q: set it to a workspace's ID, or remove it"
 
 	msgUnknownParameters = "version %s of the template has no parameters %q: correct them in parameters"
 

@@ -84,6 +84,12 @@ func TestFaults(t *testing.T) {
 
 func TestEdits(t *testing.T) {
 	ct.Run(t, newEnv, map[string]ct.Story{
+		"NameOfDigits": {Reason: "A template's name of 32 digits is no ID.", Run: func(e *ct.Env) {
+			name := strings.Repeat("a1", 16)
+			e.Ready(ct.Template(name))
+			e.Ready(ct.Workspace("dev", codertest.OwnerUsername, name))
+			e.Equal("the template", name, current(e).TemplateName)
+		}},
 		"Autostop": {Reason: "Coder's autostop stands, through other edits and the loss of the status.", Run: func(e *ct.Env) {
 			cr, spec := running(e)
 			e.Fake.Autostop(current(e).ID)
