@@ -36,8 +36,16 @@ func TestDatabaseFields(t *testing.T) {
 				after(heal("Cluster")).expect(facts{synchronous: `{"dataDurability":"required","failoverQuorum":true,"method":"any","number":1}`, "Ready": "true"}),
 				after(fault("Cluster", alone)).expect(facts{"DatabaseReady": "False/DatabaseUnavailable", "DatabaseReady says": "~writes wait", synchronous + ".number": "1"}),
 				after(set("xr", "spec.database.synchronous.dataDurability", "preferred")).expect(facts{"Ready": "true", synchronous + ".failoverQuorum": "false"}),
-				after(set("xr", "spec.database.synchronous.number", 3)).expect(facts{"Fatal": "~set spec.database.instances to 4"}),
+				after(set("xr", "spec.database.synchronous.number", 3)).expect(facts{"Fatal": "~set spec.database.instances to 5"}),
 				after(set("xr", "spec.database.synchronous.number", 0)).expect(facts{synchronous: absent}),
+			},
+		},
+		"NoSpareStandby": {
+			reason: "A database that stops all writes at each restart should be warned of.",
+			spec:   "database: {instances: 2, synchronous: {}}",
+			steps: []step{
+				after().expect(facts{"Ready": "true", "Warnings says": "~set spec.database.instances to 3"}),
+				after(set("xr", "spec.database.synchronous.dataDurability", "preferred")).expect(facts{"Warnings": "False/NotApplicable"}),
 			},
 		},
 		"SynchronousLater": {
@@ -113,6 +121,9 @@ func TestListenerSet(t *testing.T) {
 			after(fault("ListenerSet", "{conditions: [{type: Accepted, status: 'False', reason: NotAllowed, observedGeneration: $generation}]}")).
 				expect(facts{"Exposed": "False/RouteRefused", "Exposed says": "~NotAllowed"}),
 			after(heal("ListenerSet"), policy("{hostSuffixes: [example.com]}")).expect(facts{"Ready": "true"}),
+			after(set("xr", "spec.expose.gateway.wildcardHost", "*.apps.example.com")).expect(facts{"Warnings says": "~No listener serves *.apps.example.com"}),
+			after(set("xr", field+".listeners[0].hostname", "*.example.com"), set("xr", "spec.bootstrap.adminUsers[0]", map[string]any{"username": "a", "email": "a@example.com"})).
+				expect(facts{"Warnings": "False/NotApplicable"}),
 			after(set("xr", field+".listeners[0].hostname", "")).expect(facts{"Fatal": "~" + field + ".listeners[0].hostname: the rule hostSuffixes"}),
 		},
 	}})

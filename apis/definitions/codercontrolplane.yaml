@@ -1711,8 +1711,11 @@ spec:
                           Retention is how far back an object store can restore, in days, weeks or months: 30d, 4w or
                           6m. Default: all backups are kept.
                         maxLength: 8
-                        pattern: ^[1-9][0-9]*[dwm]$
                         type: string
+                        x-kubernetes-validations:
+                        - message: give days, weeks or months, such as 30d, 4w or
+                            6m
+                          rule: self.matches('^[1-9][0-9]*[dwm]$')
                       schedule:
                         description: 'Schedule in cron form, in UTC: five fields,
                           or six with seconds first. Default: "0 2 * * *".'

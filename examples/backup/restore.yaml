@@ -14,6 +14,6 @@ spec:
       objectStore:
         destinationPath: s3://example-backups/coder
         # Use the source's status.database.serverName.
-        serverName: coder-db
+        serverName: coder-db-f3855488ea
         credentialsSecretRef:
           name: backup-credentials

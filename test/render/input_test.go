@@ -53,6 +53,21 @@ func TestRefusals(t *testing.T) {
 			args:   args{xr: controlPlane(`{replicas: "2"}`)},
 			want:   "spec.replicas: must be of type integer: remove any quotes",
 		},
+		"NoFields": {
+			reason: "A feature isn't turned on by its name.",
+			args:   args{xr: controlPlane(`{networkPolicy: true}`)},
+			want:   "spec.networkPolicy: must be of type object: give it fields",
+		},
+		"Units": {
+			reason: "A regular expression is no cure.",
+			args:   args{xr: controlPlane(`{database: {walStorage: {size: 5GB}}}`)},
+			want:   "write 5G or 5Gi",
+		},
+		"Retention": {
+			reason: "A regular expression is no cure.",
+			args:   args{xr: controlPlane(`{database: {backup: {retention: 30 days, objectStore: {destinationPath: "s3://b"}}}}`)},
+			want:   "such as 30d",
+		},
 		"UnknownField": {
 			reason: "The cluster refuses a field that it doesn't know.",
 			args:   args{xr: controlPlane(`{service: {prot: 80}}`)},

@@ -172,7 +172,7 @@ type Backup struct {
 	// Retention is how far back an object store can restore, in days, weeks or months: 30d, 4w or
 	// 6m. Default: all backups are kept.
 	// +kubebuilder:validation:MaxLength=8
-	// +kubebuilder:validation:Pattern=`^[1-9][0-9]*[dwm]$`
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[1-9][0-9]*[dwm]$')",message="give days, weeks or months, such as 30d, 4w or 6m"
 	Retention string `json:"retention,omitempty"`
 
 	// ObjectStore takes base backups and archives the write-ahead log. It needs the Barman Cloud plugin.

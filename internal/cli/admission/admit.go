@@ -136,6 +136,8 @@ func typeCure(err *field.Error) string {
 	case err.Type != field.ErrorTypeTypeInvalid:
 	case scalar && strings.Contains(err.Detail, "must be of type string"):
 		return err.Field + ": must be of type string: put the value in quotes"
+	case strings.Contains(err.Detail, "must be of type object"):
+		return err.Field + ": must be of type object: give it fields, which docs/reference lists"
 	case err.BadValue == "string" && strings.Contains(err.Detail, "must be of type integer"):
 		return err.Field + ": must be of type integer: remove any quotes, and give a ${VARIABLE} its value with --substitute"
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	quantityField = regexp.MustCompile(`\.(resources\.(limits|requests)\..+|sizeLimit|storage\.size)$`)
+	quantityField = regexp.MustCompile(`\.(resources\.(limits|requests)\..+|sizeLimit|(storage|walStorage)\.size)$`)
 	everydaySize  = regexp.MustCompile(`^([\d.]+) ?([MGT])i?[Bb]?$`)
 )
 

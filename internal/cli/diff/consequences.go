@@ -52,7 +52,7 @@ func say(t Type, format string, args ...any) []Consequence {
 func (p pair) consequences() []Consequence {
 	switch {
 	case p.after == nil:
-		return slices.Concat(say(Deletes, msgDeletes, manifest.Name(p.before.manifest)), deleted(p.before.objects))
+		return slices.Concat(say(Deletes, msgDeletes, manifest.Name(p.before.manifest)), orphaned(p.before.objects))
 	case p.after.refusal != nil:
 		return say(Refused, msgRefused, strings.Join(render.Reasons(p.after.refusal), "\n"))
 	case p.had().refusal != nil:
@@ -75,19 +75,26 @@ func retained(o *manifest.Object) bool {
 	return slices.ContainsFunc(o.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.Kind == "Namespace" })
 }
 
-func deleted(objects []*manifest.Object) []Consequence {
-	var deletes, keeps []Consequence
+// orphaned tells the fate of objects whose composite goes. One that an edit drops is deleted even if it is retained.
+func orphaned(objects []*manifest.Object) []Consequence {
+	all := deleted(slices.DeleteFunc(slices.Clone(objects), retained))
 	for _, o := range objects {
-		switch {
-		case retained(o):
-			keeps = append(keeps, say(Keeps, msgKeeps, manifest.Name(o))...)
-		case o.GetKind() == "Cluster":
-			deletes = append(say(Deletes, msgDeletesData, manifest.Name(o)), deletes...)
-		default:
-			deletes = append(deletes, say(Deletes, msgDeletes, manifest.Name(o))...)
+		if retained(o) {
+			all = append(all, say(Keeps, msgKeeps, manifest.Name(o))...)
 		}
 	}
-	return append(deletes, keeps...)
+	return all
+}
+
+func deleted(objects []*manifest.Object) (all []Consequence) {
+	for _, o := range objects {
+		if o.GetKind() == "Cluster" {
+			all = append(say(Deletes, msgDeletesData, manifest.Name(o)), all...)
+		} else {
+			all = append(all, say(Deletes, msgDeletes, manifest.Name(o))...)
+		}
+	}
+	return all
 }
 
 func (p pair) created() (all []Consequence) {

@@ -150,6 +150,19 @@ func TestConsequences(t *testing.T) {
 			args:   [2]string{secret("hunter1") + controlPlane(envFrom), controlPlane(envFrom)},
 			want:   want{1, []string{"Leaves it not Ready."}},
 		},
+		"RetainedAndDropped": {
+			reason: "A second owner doesn't keep Crossplane from deleting what an edit drops.",
+			args:   [2]string{controlPlane("networkPolicy: {enabled: true}"), controlPlane("")},
+			want:   want{1, []string{`Deletes NetworkPolicy "coder-db"`}},
+		},
+		"RetainedAndOrphaned": {
+			reason: "The data outlives its manifest.",
+			args:   [2]string{controlPlane(""), ""},
+			want: want{1, []string{
+				"Deletes CoderControlPlane", "Deletes Deployment", "Deletes Role ", "Deletes RoleBinding", "Deletes Service ",
+				"Deletes ServiceAccount", `Leaves Cluster "coder-db" in place`,
+			}},
+		},
 		"LessSafeDatabase": {
 			reason: "Neither edit changes a pod of ours.",
 			args:   [2]string{controlPlane("database: {instances: 3}"), controlPlane("database: {deletionPolicy: Delete}")},
@@ -187,7 +200,7 @@ func TestConsequences(t *testing.T) {
 		},
 		"DatabaseInPlace": {
 			reason: "All of these are changed while it runs.",
-			args: [2]string{controlPlane("database: {instances: 2, walStorage: {size: 1Gi}}"), controlPlane(`database: {instances: 2,
+			args: [2]string{controlPlane("database: {instances: 3, walStorage: {size: 1Gi}}"), controlPlane(`database: {instances: 3,
   walStorage: {size: 2Gi}, parameters: {work_mem: 8MB}, synchronous: {}, podLabels: {a: b}, imagePullSecrets: [{name: a}]}`)},
 			want: want{1, []string{"Restarts nothing"}},
 		},

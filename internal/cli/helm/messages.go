@@ -22,7 +22,7 @@ const (
 const (
 	msgDocumentsMerged = "the file's %d documents are merged, as in Helm 4. Helm 3 reads only the first: " +
 		"remove the others if it made the release"
-	msgUnknownKey = "not carried, since neither the chart, up to 2.35, nor Kubernetes knows this key: " +
+	msgUnknownKey = "not carried, since neither the chart, up to 2.35, nor Kubernetes has this key here: " +
 		"check its spelling and indentation"
 	msgIgnoredKey       = "not carried, since the chart %s ignores it"
 	msgWrapperKey       = "not carried, since it is for no enabled chart of Coder's: install what it describes yourself"

@@ -112,7 +112,7 @@ func walStorage(s Spec, current *cnpg.Storage) (*cnpg.Storage, error) {
 func standbys(s Spec, f *Facts, instances int32) (int32, error) {
 	wanted := s.standbys()
 	if wanted >= instances {
-		return 0, plan.Invalid(fieldStandbys, msgTooManyStandbys, wanted, instances-1, wanted+1)
+		return 0, plan.Invalid(fieldStandbys, msgTooManyStandbys, wanted, instances-1, wanted+2)
 	}
 	if c := f.Cluster; c != nil && f.InUse() {
 		has := ptr.Deref(c.Spec.PostgreSQL.Synchronous, cnpg.Synchronous{}).Number

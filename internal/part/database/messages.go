@@ -68,6 +68,8 @@ const (
 	msgNothingToIsolate = "spec.networkPolicy has no effect on a database of your own: protect that yourself."
 	msgNoVersion        = "The tag of %s is not a version, so downgrades can't be refused " +
 		"and a restart may upgrade Coder unnoticed: use a tag such as v2.34.18."
+	msgNoSpareStandby = "Writes stop whenever an instance restarts, since spec.database.synchronous waits for every " +
+		"standby: set spec.database.instances to %d."
 	msgCopy = "This is a copy, with no provisioner, workspace rights or routes: " +
 		"set spec.database.recovery.promote to true once the original is gone for good."
 )

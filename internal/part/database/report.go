@@ -25,6 +25,9 @@ func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseS
 		if !ready.True {
 			r.Unready = plan.Keys{keyCluster}
 		}
+		if n := s.standbys(); n > 0 && n+1 == c.Instances && s.Synchronous.DataDurability != v1alpha1.DurabilityPreferred {
+			r.Warnings = append(r.Warnings, fmt.Sprintf(msgNoSpareStandby, n+2))
+		}
 		if s.Backup != nil && !c.Taken {
 			r.Conditions = append(r.Conditions, reportBackups(f, &status).Condition(v1alpha1.TypeBackupReady))
 		}

@@ -116,9 +116,23 @@ func (a *Address) readRoute(s Spec) (field string) {
 	if a.Route.Host != "" {
 		for i, host := range hostnames(a.Route.Host, a.Route.WildcardHost) {
 			a.Hosts[field+[]string{".host", ".wildcardHost"}[i]] = host
+			if unheard(s, host) {
+				a.Warnings = append(a.Warnings, fmt.Sprintf(msgNoListener, host))
+			}
 		}
 	}
 	return field
+}
+
+// unheard reports whether the route has only our listeners, and none for a host. A Gateway accepts it all the same if
+// it serves the other host.
+func unheard(s Spec, host string) bool {
+	hears := func(l v1alpha1.Listener) bool {
+		domain, wildcard := strings.CutPrefix(l.Hostname, "*")
+		return l.Hostname == "" || l.Hostname == host || wildcard && strings.HasSuffix(host, domain)
+	}
+	set := s.listenerSet()
+	return set != nil && len(s.gateway().ParentRefs) == 0 && !slices.ContainsFunc(set.Listeners, hears)
 }
 
 // derivedURL returns that of the route, else of the load balancer, else nil.

@@ -20,6 +20,7 @@ const (
 		"spec.expose.gateway.listenerSet names a Gateway and Secrets that exist, and that its controller knows the kind."
 	msgListenersRefused = "The Gateway refuses ListenerSet %q (%s): " +
 		"check its allowedListeners, and that no other listener has the same host and port."
+	msgNoListener       = "No listener serves %s: add one with that hostname to spec.expose.gateway.listenerSet.listeners."
 	msgNoIngressAddress = "Ingress %q has no address. Some controllers give none; " +
 		"if yours does, check that spec.expose.ingress.className is its class."
 	msgNoLoadBalancer = "Waiting for Service %q to get an address. " +
