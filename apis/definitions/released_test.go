@@ -23,6 +23,7 @@ const releasedFile = "testdata/released.json.gz"
 // harmless lists, in order, the findings that can't refuse a stored object, each under a comment that says why.
 // A wider pattern is one, and so is a rule that only a new field can break. A release empties the list.
 var harmless = []string{
+	"CoderControlPlane/v1alpha1.spec.database.backup.retention" + retentionUnits,
 	"CoderControlPlane/v1alpha1.spec.templates[]" + rolloutNeedsTest,
 	"CoderControlPlane/v1alpha1.spec.templates[]" + oneSource,
 	"CoderControlPlane/v1alpha1.spec.templates[]" + oneOrganization,
@@ -34,12 +35,15 @@ var harmless = []string{
 	"Template/v1alpha1.spec.forProvider" + oneOrganization,
 	"Template/v1alpha1.spec" + strings.ReplaceAll(oneSource, "self.", "self.forProvider.") + orObserves,
 	"User/v1alpha1.spec: has the new rule has(self.forProvider.email)" + orObserves,
+	"XCoderControlPlane/v1alpha1.spec.database.backup.retention" + retentionUnits,
 	"XCoderControlPlane/v1alpha1.spec.templates[]" + rolloutNeedsTest,
 	"XCoderControlPlane/v1alpha1.spec.templates[]" + oneSource,
 	"XCoderControlPlane/v1alpha1.spec.templates[]" + oneOrganization,
 }
 
 const (
+	// It is the released pattern, with a message.
+	retentionUnits = ": has the new rule self.matches('^[1-9][0-9]*[dwm]$')"
 	// Only the new field rollout can break it.
 	rolloutNeedsTest = ": has the new rule " +
 		"!has(self.rollout) || !has(self.rollout.strategy) || self.rollout.strategy == 'None' || has(self.test)"

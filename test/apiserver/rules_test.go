@@ -55,6 +55,8 @@ var rules = map[string]rule{
 	"EnvFrom":        {controlPlane, `{envFrom: [{prefix: A}]}`, `{envFrom: [{prefix: A, secretRef: {name: a}}]}`, "either secretRef or configMapRef"},
 	"Namespaces":     {controlPlane, `{rbac: {workspaceNamespaces: [a]}}`, `{rbac: {workspaceNamespaces: []}}`, "apply a CoderWorkspaceAccess"},
 
+	"HTTPSWithoutTLS": {controlPlane, listener("HTTPS"), listener("HTTP"), "set tls if the protocol is HTTPS"},
+
 	"ExternalAndOwn": {controlPlane, `{database: {instances: 1, ` + external + `}}`, `{database: {deletionPolicy: Retain, ` + external + `}}`, "with external, remove instances"},
 	"DatabaseAndEnv": {
 		controlPlane, `{database: {` + external + `}, extraEnv: [{name: CODER_PG_CONNECTION_URL, value: "postgres://db"}]}`,
@@ -72,6 +74,10 @@ var rules = map[string]rule{
 	"SnapshotRetention": {
 		controlPlane, `{database: {backup: {retention: 7d, volumeSnapshot: {}}}}`,
 		`{database: {backup: {retention: 7d, objectStore: ` + store + `}}}`, "does not prune volume snapshots",
+	},
+	"RetentionUnit": {
+		controlPlane, `{database: {backup: {retention: 48h, objectStore: ` + store + `}}}`,
+		`{database: {backup: {retention: 2d, objectStore: ` + store + `}}}`, "give days, weeks or months",
 	},
 	"NoRecoverySource": {controlPlane, `{database: {recovery: {}}}`, `{database: {recovery: {backupRef: {name: a}}}}`, "exactly one of backupRef, objectStore and controlPlaneRef"},
 	"CloneAtATime": {
@@ -121,6 +127,10 @@ var rules = map[string]rule{
 	"KeyAndTags":  {provisioner, `{coderURL: "http://a", tags: {a: b}}`, `{coderURL: "http://a"}`, "an existing key fixes the tags"},
 	"NobodyLetIn": {access, `{}`, `{provisionerRef: {name: a, namespace: b}}`, "exactly one of controlPlaneRef and provisionerRef"},
 	"NoNamespace": {access, `{controlPlaneRef: {name: a}}`, `{controlPlaneRef: {name: a, namespace: b}}`, "spec.controlPlaneRef.namespace"},
+}
+
+func listener(protocol string) string {
+	return `{expose: {gateway: {listenerSet: {parentRef: {name: a}, listeners: [{name: a, port: 443, protocol: ` + protocol + `}]}}}}`
 }
 
 // An edit is tried on an object that exists.

@@ -36,7 +36,7 @@ func TestQuickstart(t *testing.T) {
 
 	step(t, "Nothing is written at rest", func() {
 		ns.object(kindCluster, "coder-db").waitReady()
-		checkAtRest(append(xr.composed(), xr), ns.object(kindSecret, "coder-db-app"))
+		checkAtRest(append(xr.composed(), xr), ns.object(kindRoleBinding, "coder"))
 	})
 }
 
@@ -62,7 +62,7 @@ func checkSetUp(ns *namespace, service string) {
 	must(ns.t, same("signed in as", firstUser.username, c.setUp(firstUser).Username))
 }
 
-// checkAtRest fails if any of the objects is written in the passes that changes to the metadata of a watched one cause.
+// checkAtRest causes passes by annotating one of the objects, and fails if any other is written.
 func checkAtRest(objs []*object, watched *object) {
 	t := objs[0].ns.t
 	t.Helper()
@@ -74,6 +74,7 @@ func checkAtRest(objs []*object, watched *object) {
 				all[o.String()] = o.field("metadata.resourceVersion")
 			}
 		}
+		delete(all, watched.String())
 		return all
 	}
 	// Ready is not yet rest: the database's status, for one, gains details for some seconds more.

@@ -307,7 +307,7 @@ desired:
           name: coder
           namespace: team
 meta:
-  ttl: 60s
+  ttl: 300s
 requirements:
   resources:
     apiextensions.crossplane.io/v1beta1/EnvironmentConfig//coderplane-policy:

@@ -30,7 +30,7 @@ spec:
         credentialsSecretRef:
           name: backup-credentials
         destinationPath: s3://example-backups/coder
-        serverName: coder-db
+        serverName: coder-db-f3855488ea
       targetTime: "2026-01-31T09:00:00Z"
   image: ghcr.io/coder/coder:v2.34.18
 status:
@@ -131,7 +131,7 @@ spec:
       name: barman-cloud.cloudnative-pg.io
       parameters:
         barmanObjectName: restored-db-source
-        serverName: coder-db
+        serverName: coder-db-f3855488ea
   instances: 1
   smartShutdownTimeout: 5
   storage:
