@@ -51,7 +51,11 @@ node_env = PATH="$(subst / ,:,$(dir $(node_tools)) )$$PATH:/usr/sbin:/sbin" \
 	CERT_MANAGER_SOURCE="$(call source,addons,github.com/cert-manager/cert-manager)"
 dev = $(node_env) NODE_DIR='$(DEV_DIR)' test/e2e/cluster.sh
 
-.PHONY: e2e e2e-tools e2e-addons e2e-deps dev dev-install dev-test dev-run dev-down
+.PHONY: e2e e2e-tools e2e-addons e2e-deps fetch-tools build-tools dev dev-install dev-test dev-run dev-down
+
+# The tools of .ci/run, in two sets that it makes side by side.
+fetch-tools: $(node_tools) $(DEBIAN_LAYER) $(TERRAFORM) $(KUBERNETES_PROVIDER) $(POSTGRES) $(GORELEASER) $(SYFT) $(GOLANGCI_LINT)
+build-tools: $(CROSSPLANE_CORE) $(CROSSPLANE_CLI) $(CNPG) $(CODER) $(CODER_PROVIDER)
 
 e2e-tools: $(node_inputs) $(CODER) $(GORELEASER) $(SYFT)
 
