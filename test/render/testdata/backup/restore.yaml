@@ -87,7 +87,7 @@ status:
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
-  specHash: 161ac81915bf403c35f0
+  specHash: d435e65b6b37632ac2fd
   url: http://restored.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -96,7 +96,7 @@ metadata:
   annotations:
     coder.com/origin: copy
     coder.com/retained-for: CoderControlPlane/restored
-    coder.com/spec-hash: e0e4700f77678aaf76d3
+    coder.com/spec-hash: e7c311cf4ffb3e5c55bd
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: restored
