@@ -20,6 +20,9 @@ var (
 	kindObjectStore = schema.FromAPIVersionAndKind("barmancloud.cnpg.io/v1", "ObjectStore")
 )
 
+// exampleSource is the line of examples/backup/restore.yaml that names the archive.
+const exampleSource = "serverName: coder-db-f3855488ea"
+
 func TestAddOnBackup(t *testing.T) {
 	t.Parallel()
 	needAddOn(t, "the Barman Cloud plugin", kindObjectStore)
@@ -80,7 +83,7 @@ func TestAddOnBackup(t *testing.T) {
 		restored = ns.applyFile("examples/backup/restore.yaml",
 			older, newer,
 			"2026-01-31T09:00:00Z", target,
-			"serverName: coder-db", s3.source(xr),
+			exampleSource, s3.source(xr),
 			"\n  database:", fmt.Sprintf(`
   bootstrap: {operatorSecretRef: {name: coder-operator}}
   database:
@@ -169,7 +172,7 @@ func TestAddOnBackupLater(t *testing.T) {
 			`targetTime: "2026-01-31T09:00:00Z"`, "",
 			"example-backups/coder", "example-backups/moved",
 			"\n  database:", fmt.Sprintf("\n  %s\n  database:\n    %[1]s", resources),
-			"serverName: coder-db", s3.source(xr))
+			exampleSource, s3.source(xr))
 		restored.waitReady()
 		database := ns.object(kindCluster, "restored-db").waitCondition("Ready=True").LastTransitionTime
 		started := ns.pod("restored").CreationTimestamp

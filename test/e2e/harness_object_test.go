@@ -213,7 +213,9 @@ func (o *object) watch() func() []*unstructured.Unstructured {
 	t.Helper()
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(o.kind)
-	w, err := sure(client.NewWithWatch(config, client.Options{Mapper: kube.RESTMapper()})).Watch(t.Context(), list, client.InNamespace(o.ns.name), client.MatchingFields{"metadata.name": o.name})
+	// Without a version, the API server waits for its cache to catch up, which times out on the node's etcd.
+	cached := &client.ListOptions{Namespace: o.ns.name, Raw: &metav1.ListOptions{ResourceVersion: "0"}}
+	w, err := sure(client.NewWithWatch(config, client.Options{Mapper: kube.RESTMapper()})).Watch(t.Context(), list, cached, client.MatchingFields{"metadata.name": o.name})
 	must(t, err)
 	var mu sync.Mutex
 	var states []*unstructured.Unstructured
