@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -126,6 +127,9 @@ func (ns *namespace) applyFile(path string, replacements ...string) *object {
 	ns.t.Helper()
 	manifest, err := os.ReadFile(filepath.Join("..", "..", path))
 	must(ns.t, err)
+	for pair := range slices.Chunk(replacements, 2) {
+		must(ns.t, expect(strings.Contains(string(manifest), pair[0]), "%s has no %q to replace", path, pair[0]))
+	}
 	return ns.apply(strings.NewReplacer(replacements...).Replace(string(manifest)))
 }
 

@@ -3,11 +3,9 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"strings"
-
-	"errors"
-	"slices"
 	"sync"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
@@ -17,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -218,20 +217,23 @@ func (o *object) watch() func() []*unstructured.Unstructured {
 	w, err := sure(client.NewWithWatch(config, client.Options{Mapper: kube.RESTMapper()})).Watch(t.Context(), list, cached, client.MatchingFields{"metadata.name": o.name})
 	must(t, err)
 	var mu sync.Mutex
-	var states []*unstructured.Unstructured
+	var events []watch.Event
 	go func() {
 		for event := range w.ResultChan() {
-			if u, ok := event.Object.(*unstructured.Unstructured); ok {
-				mu.Lock()
-				states = append(states, u)
-				mu.Unlock()
-			}
+			mu.Lock()
+			events = append(events, event)
+			mu.Unlock()
 		}
 	}()
-	return func() []*unstructured.Unstructured {
+	return func() (states []*unstructured.Unstructured) {
+		t.Helper()
 		mu.Lock()
 		defer mu.Unlock()
-		return slices.Clone(states)
+		for _, event := range events {
+			must(t, expect(event.Type != watch.Error, "the watch of %s has failed: %v", o, event.Object))
+			states = append(states, event.Object.(*unstructured.Unstructured))
+		}
+		return states
 	}
 }
 
