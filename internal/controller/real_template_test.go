@@ -149,8 +149,10 @@ func realPush(e *ct.Env) {
 	ours := activeVersion(fromGit("from-git", "plain"))
 	fromGit("modular", "team/modular")
 
+	// Coder takes 12 uploads a minute from each account, and the command doesn't wait as the provider does.
+	e.Ready(ct.User("pusher"))
 	cmd := exec.Command(tool(e, "CODER"), "templates", "push", "pushed", "--yes", "--directory", filepath.Join(repository.Dir, "plain"))
-	cmd.Env = []string{"HOME=" + e.TempDir(), "CODER_URL=" + e.Admin.URL.String(), "CODER_SESSION_TOKEN=" + e.Admin.SessionToken()}
+	cmd.Env = []string{"HOME=" + e.TempDir(), "CODER_URL=" + e.Admin.URL.String(), "CODER_SESSION_TOKEN=" + e.SignIn(ct.PasswordSecret)}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		e.Fatalf("%s: %v\n%s", cmd, err, out)
 	}

@@ -29,24 +29,28 @@ func TestReal(t *testing.T) {
 	e.Ready(operator)
 	token := func() string { return e.Stored(ct.Config, v1alpha1.KeyToken) }
 
-	for name, part := range map[string]func(*ct.Env){
-		"User":                realUser,
-		"Template":            realTemplate,
-		"Variables":           realVariables,
-		"Settings":            realSettings,
-		"Rehearsal":           realRehearsal,
-		"Existing":            realExisting,
-		"Workspace":           realWorkspace,
-		"Push":                realPush,
-		"Organizations":       realOrganizations,
-		"Token":               realToken,
-		"LicensedRoutes":      realLicensedRoutes,
-		"SuppliedCredentials": realSuppliedCredentials,
+	// The parts also share its rate limits, so a fixed order makes one run like the next.
+	for _, part := range []struct {
+		name string
+		run  func(*ct.Env)
+	}{
+		{"User", realUser},
+		{"Template", realTemplate},
+		{"Variables", realVariables},
+		{"Settings", realSettings},
+		{"Rehearsal", realRehearsal},
+		{"Existing", realExisting},
+		{"Workspace", realWorkspace},
+		{"Push", realPush},
+		{"Organizations", realOrganizations},
+		{"Token", realToken},
+		{"LicensedRoutes", realLicensedRoutes},
+		{"SuppliedCredentials", realSuppliedCredentials},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(part.name, func(t *testing.T) {
 			e := ct.NewReal(t, server.url, controller.Kinds...)
 			e.UseToken(token())
-			part(e)
+			part.run(e)
 		})
 	}
 
@@ -207,6 +211,7 @@ func realTemplate(e *ct.Env) {
 
 	// Losing the status loses the only reference to the first version, which has no template yet.
 	ct.Get(e.Reconcile(e.Apply(tpl)))(e)
+	e.Equal("versions made before the loss", 1, e.Count(http.MethodPost, "/templateversions"))
 	e.Reload(tpl)
 	tpl.Status = v1alpha1.TemplateStatus{}
 	e.Must(e.Kube.Status().Update(ctx, tpl))
