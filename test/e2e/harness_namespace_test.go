@@ -127,10 +127,16 @@ func (ns *namespace) applyFile(path string, replacements ...string) *object {
 	ns.t.Helper()
 	manifest, err := os.ReadFile(filepath.Join("..", "..", path))
 	must(ns.t, err)
+	return ns.apply(replace(ns.t, path, string(manifest), replacements...))
+}
+
+// replace fails on a replacement that finds nothing, which would leave a story testing something else.
+func replace(t testing.TB, name, text string, replacements ...string) string {
+	t.Helper()
 	for pair := range slices.Chunk(replacements, 2) {
-		must(ns.t, expect(strings.Contains(string(manifest), pair[0]), "%s has no %q to replace", path, pair[0]))
+		must(t, expect(strings.Contains(text, pair[0]), "%s has no %q to replace", name, pair[0]))
 	}
-	return ns.apply(strings.NewReplacer(replacements...).Replace(string(manifest)))
+	return strings.NewReplacer(replacements...).Replace(text)
 }
 
 // object refers to an object, which need not exist yet.

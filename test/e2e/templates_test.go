@@ -24,7 +24,7 @@ func TestTemplates(t *testing.T) {
 
 	const agent = `resource "coder_agent" "dev" {`
 	push := func(message string, replacements ...string) (commit string) {
-		text := strings.NewReplacer(replacements...).Replace(starterTemplate())
+		text := replace(t, "the starter template", starterTemplate(), replacements...)
 		must(t, expect(text != starterTemplate(), "the commit %q changes nothing", message))
 		commit = repository.Commit(message, map[string]string{"pod/main.tf": text})
 		template.waitField("status.atProvider.source.revision", commit)
