@@ -61,6 +61,7 @@ func TestCommand(t *testing.T) {
 		"UnknownFlag":    {"Usage is an error, not a difference.", args{line: "diff --what"}, want{code: 2, stderr: "--help"}},
 		"NoCluster":      {"The cure is named.", args{line: "uninstall"}, want{code: 2, stderr: "pass --kubeconfig"}},
 		"Version":        {"It needs no cluster.", args{line: "version"}, want{stdout: "v2.30 to v2.35"}},
+		"ModuleVersion":  {"Outside a release, the version is the one that Go recorded.", args{line: "version"}, want{stdout: "Command:   (devel)\n"}},
 		"Manifests":      {"The install needs no cluster either.", args{line: "manifests --registry example.com --version v1.0.0"}, want{stdout: "example.com/coderplane:v1.0.0"}},
 		"Completion":     {"The shell asks the command itself.", args{env: []string{"COMP_LINE=coderplane render --conv"}}, want{stdout: "--converged"}},
 		"Help":           {"No argument gives the help, with examples.", args{}, want{stdout: "Examples:"}},

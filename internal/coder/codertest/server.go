@@ -29,6 +29,7 @@ type Settings struct {
 	OpenSource          bool   // Leaves out the licensed routes.
 	DisablePasswordAuth bool   // CODER_DISABLE_PASSWORD_AUTH.
 	NoProvisioners      bool   // Leaves imports and builds pending.
+	ReplicaLags         bool   // Has a replica that hasn't seen the licence take each edit of a template.
 	MaxTokenLifetime    time.Duration
 	LicenseErrors       []string // What the entitlements list as errors.
 	Now                 func() time.Time

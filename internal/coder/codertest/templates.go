@@ -108,7 +108,7 @@ func (s *Server) patchTemplate(c *call, t *template) reply {
 		t.CORSBehavior = *cmp.Or(req.CORSBehavior, &t.CORSBehavior)
 		t.ActivityBumpMillis = *cmp.Or(req.ActivityBumpMillis, &t.ActivityBumpMillis)
 		t.UseClassicParameterFlow = *cmp.Or(req.UseClassicParameterFlow, &t.UseClassicParameterFlow)
-		if s.licensed() { // Else Coder accepts these, and ignores them.
+		if s.licensed() && !s.settings.ReplicaLags { // Else Coder accepts these, and ignores them.
 			patchLicensed(t, req)
 		}
 		t.DefaultTTLMillis = *cmp.Or(req.DefaultTTLMillis, &t.DefaultTTLMillis)

@@ -53,6 +53,8 @@ type Env struct {
 	RetryAfter  int  // If set, makes Coder answer them with 429 and that many seconds.
 	Terminating bool // Makes the namespace refuse new objects.
 
+	Forbidden string // The name of an object that the reconcilers may not read.
+
 	// Source is what every Git URL and image holds. While it is nil, they are down.
 	Source  *source.Snapshot
 	Sources reconciler.Sources // Takes the place of Source, if it is set.

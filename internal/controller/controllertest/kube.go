@@ -9,6 +9,7 @@ import (
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	clienttesting "k8s.io/client-go/testing"
@@ -95,7 +96,16 @@ func (cached) Get(context.Context, client.ObjectKey, object, ...client.GetOption
 	return errors.New("this read would come from the cache")
 }
 
-func (m fakeManager) GetAPIReader() client.Reader                     { return m.env.Kube }
+func (m fakeManager) GetAPIReader() client.Reader {
+	get := func(ctx context.Context, c client.WithWatch, key client.ObjectKey, o object, opts ...client.GetOption) error {
+		if m.env.Forbidden != "" && key.Name == m.env.Forbidden {
+			return kerrors.NewForbidden(schema.GroupResource{}, key.Name, nil)
+		}
+		return c.Get(ctx, key, o, opts...)
+	}
+	return interceptor.NewClient(m.env.Kube, interceptor.Funcs{Get: get})
+}
+
 func (m fakeManager) GetScheme() *runtime.Scheme                      { return scheme() }
 func (m fakeManager) GetEventRecorderFor(string) record.EventRecorder { return m }
 

@@ -2,11 +2,14 @@ package template_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/coder/coder/v2/codersdk"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coder/codertest"
 	ct "github.com/coderplane/coderplane/internal/controller/controllertest"
 	"github.com/coderplane/coderplane/internal/controller/reconciler"
 )
@@ -46,6 +49,19 @@ func TestSettings(t *testing.T) {
 			e.Equal("a free setting", codersdk.CORSBehaviorPassthru, templates(e)[0].CORSBehavior)
 			versions(2, 2)(e)
 			e.Fake.SeedLicense()
+			e.ExpectRest(cr)
+		}},
+		"ReadBack": {Reason: "What Coder ignores in spite of its entitlements is reported too.", Run: func(e *ct.Env) {
+			e.Fake.SeedLicense()
+			cr := ready(e)
+			e.Fake.Configure(func(s *codertest.Settings) { s.ReplicaLags = true })
+			cr.Spec.ForProvider.FailureTTL = "1h"
+			ct.Get(e.Reconcile(e.Apply(cr)))(e)
+			e.Reload(cr)
+			got := cr.GetCondition(xpv2.TypeReady)
+			e.Equal("the reason", v1alpha1.ReasonNotEntitled, string(got.Reason))
+			e.Equal("the message names the field", true, strings.Contains(got.Message, "failureTTL"))
+			e.Fake.Configure(func(s *codertest.Settings) { s.ReplicaLags = false })
 			e.ExpectRest(cr)
 		}},
 		"Absent": {Reason: "A setting that leaves the spec stays in Coder, and an empty message is a value.", Run: func(e *ct.Env) {

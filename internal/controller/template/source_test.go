@@ -121,6 +121,14 @@ func TestSource(t *testing.T) {
 			e.Expect(e.Apply(cr), v1alpha1.ReasonInvalid)
 			e.Equal("for OCI", &source.Request{Location: "i", Path: "p", Secret: data, Interval: 9 * time.Minute}, got)
 		}},
+		"UnreadablePolicy": {Reason: "A policy that the provider may not read might forbid the source.", Run: func(e *ct.Env) {
+			cr := fromGit(e)
+			e.Forbidden = input.PolicyName
+			e.Expect(e.Apply(cr), v1alpha1.ReasonPolicyViolation, "may not read", "RBAC")
+			e.Equal("calls", 0, len(e.Calls))
+			e.Forbidden = ""
+			e.ExpectRest(cr)
+		}},
 		"Policy": {Reason: "A source that the policy forbids, or may forbid, is never dialled.", Run: func(e *ct.Env) {
 			cr, policy := fromGit(e), &unstructured.Unstructured{Object: map[string]any{
 				"apiVersion": "apiextensions.crossplane.io/v1beta1", "kind": "EnvironmentConfig",
