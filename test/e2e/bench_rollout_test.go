@@ -68,13 +68,31 @@ func (m rolloutMeter) measure(what string, do func()) {
 		failed = m.coder.failedDuring(func() {
 			do()
 			m.wait()
-			time.Sleep(15 * time.Second) // For the old pod to end, and the agent to reconnect.
+			time.Sleep(agentReconnects)
 		})
 	})
 	// The log of a benchmark is cut after ten lines.
 	fmt.Printf("%-10s %-32s %4d failed requests, longest stall %4.1f s, slowest new SSH %4.1f s\n",
 		m.tool, what, failed, stall.Seconds(), connect.Seconds())
 }
+
+// measureGoodEdits changes a label three times, and keeps the other fields as they are.
+func (m rolloutMeter) measureGoodEdits(what, otherFields string) {
+	for _, value := range []string{"a", "b", "c"} {
+		fields := "podLabels: {edit: " + value + "}" + otherFields
+		m.measure(what, func() { m.apply(mistake{spec: fields, values: fields}) })
+	}
+}
+
+// settle applies an edit without measuring it.
+func (m rolloutMeter) settle(edit mistake) {
+	m.apply(edit)
+	m.wait()
+	time.Sleep(agentReconnects)
+}
+
+// agentReconnects is long enough for the old pod to end, and for the agent to reach the new one.
+const agentReconnects = 15 * time.Second
 
 // mistakeLasts is long enough for Coder to give up on its database once.
 const mistakeLasts = 40 * time.Second
@@ -86,13 +104,16 @@ func measureRollouts(b *testing.B, tool string, install func(*namespace) install
 	m := newRolloutMeter(ns, tool, install(ns))
 	c := m.coder
 
-	label := func(value string) mistake {
-		return mistake{spec: "podLabels: {edit: " + value + "}", values: "podLabels: {edit: " + value + "}"}
-	}
 	m.measure("No edit", func() {})
-	for _, value := range []string{"a", "b", "c"} {
-		m.measure("A good edit", func() { m.apply(label(value)) })
+	m.measureGoodEdits("A good edit", "")
+	// With the same hook on both sides, these rows show what the drain itself costs a new SSH connection.
+	for _, seconds := range []int{1, 3} {
+		hook := fmt.Sprintf("lifecycle: {preStop: {sleep: {seconds: %d}}}", seconds)
+		m.settle(mistake{spec: hook, values: hook})
+		m.measureGoodEdits(fmt.Sprintf("A good edit, with a drain of %d s", seconds), ", "+hook)
 	}
+	m.settle(mistake{spec: "podLabels: {edit: d}", values: "podLabels: {edit: d}"})
+
 	build := c.startSlowBuild("first")
 	m.measure("A good edit during a build", func() {
 		m.apply(mistake{})
