@@ -56,7 +56,7 @@ retire: ## Retire the adopted Helm RELEASE= in NAMESPACE= of the current cluster
 
 test: test-race test-unit ## Run every test that needs no pods
 
-FUNCTION_PACKAGES := ./fn/... $(patsubst %,./internal/%/...,annotation compose function observed part plan podstatus rollout)
+FUNCTION_PACKAGES := ./fn/... ./internal/function/...
 
 test-race:
 	CGO_ENABLED=1 go test -race -timeout 30m $(FUNCTION_PACKAGES)
@@ -77,7 +77,7 @@ test-coder: $(POSTGRES) $(TERRAFORM) $(CODER_PROVIDER) ## Run the provider's con
 	@failed=0; for coder in $(tested_coders); do \
 		path=$$(type -P -- "$$coder") || { echo "error: CODER is \"$$coder\": name an executable coder binary" >&2; exit 1; }; \
 		echo "Testing against $$path." >&2; \
-		CODER=$$(realpath -- "$$path") go test -count=1 -timeout 30m -tags realcoder -run Real ./internal/controller || failed=1; \
+		CODER=$$(realpath -- "$$path") go test -count=1 -timeout 30m -tags realcoder -run Real ./internal/provider || failed=1; \
 	done; exit $$failed
 
 # The linter caches findings by content but with absolute paths, so a cache serves only the folder that filled it.
@@ -99,4 +99,4 @@ bench-render: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) $(HELM) ## Measure the comman
 	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/render
 
 bench-provider: $(CODER) $(POSTGRES) $(TERRAFORM) $(ENVTEST) ## Measure the provider
-	go test -tags realcoder -run '^$$' -bench 'AtRest|RealUsers' -benchtime 1x ./internal/controller
+	go test -tags realcoder -run '^$$' -bench 'AtRest|RealUsers' -benchtime 1x ./internal/provider

@@ -21,6 +21,7 @@ require (
 	github.com/klauspost/compress v1.18.7
 	github.com/posener/complete v1.2.3
 	github.com/prometheus/client_golang v1.23.2
+	github.com/quasilyte/go-ruleguard/dsl v0.3.23
 	github.com/robfig/cron/v3 v3.0.1
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.2
 	github.com/willabides/kongplete v0.4.0

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
 )
 
 const (

@@ -15,10 +15,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"github.com/coderplane/coderplane/internal/coder"
-	"github.com/coderplane/coderplane/internal/controller"
-	"github.com/coderplane/coderplane/internal/controller/reconciler"
-	"github.com/coderplane/coderplane/internal/source"
+	"github.com/coderplane/coderplane/internal/provider"
+	"github.com/coderplane/coderplane/internal/provider/coder"
+	"github.com/coderplane/coderplane/internal/provider/reconciler"
+	"github.com/coderplane/coderplane/internal/provider/source"
 )
 
 type command struct {
@@ -52,7 +52,7 @@ func (c *command) Run() error {
 	if err != nil {
 		return fmt.Errorf("cannot find the cluster: %w", err)
 	}
-	mgr, err := controller.NewManager(config, ctrl.Options{
+	mgr, err := provider.NewManager(config, ctrl.Options{
 		Metrics:                       metricsserver.Options{BindAddress: c.MetricsAddress},
 		HealthProbeBindAddress:        c.HealthAddress,
 		LeaderElection:                c.LeaderElection,
@@ -73,7 +73,7 @@ func (c *command) Run() error {
 		Workers:         c.Workers,
 	}
 	probes := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping))
-	if err := errors.Join(probes, controller.Setup(mgr, options, metrics.Registry)); err != nil {
+	if err := errors.Join(probes, provider.Setup(mgr, options, metrics.Registry)); err != nil {
 		return fmt.Errorf("cannot set the controllers up: %w", err)
 	}
 	return mgr.Start(ctrl.SetupSignalHandler())

@@ -6,7 +6,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/part/database"
+	"github.com/coderplane/coderplane/internal/function/part/database"
 )
 
 // Scratch reports whether an object was composed to verify a backup or try an edit, and so goes by itself.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/part/cnpg"
+	"github.com/coderplane/coderplane/internal/cnpg"
 )
 
 // TestConversionMatchesJSON holds encode and decode to encoding/json, on objects with random content.

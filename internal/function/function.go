@@ -13,8 +13,8 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/coderplane/coderplane/internal/compose"
-	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/function/compose"
+	"github.com/coderplane/coderplane/internal/function/observed"
 )
 
 // How long Crossplane waits before it asks again. Watches wake it sooner, unless its circuit breaker is open: after

@@ -5,7 +5,7 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
-	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/function/observed"
 )
 
 // requirementName holds the whole selector, since Crossplane answers last pass's requirements by name.

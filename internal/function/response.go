@@ -12,7 +12,8 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 // everyone makes conditions and events reach the claim too.
@@ -119,7 +120,7 @@ func asItIs(observed *structpb.Struct) *structpb.Struct {
 	meta.Fields["annotations"] = structpb.NewStructValue(annotations)
 
 	for _, owner := range from.GetFields()["ownerReferences"].GetListValue().GetValues() {
-		if text(owner.GetStructValue(), "kind") == plan.Namespaces.Kind {
+		if text(owner.GetStructValue(), "kind") == k8s.Namespaces.Kind {
 			meta.Fields["ownerReferences"] = structpb.NewListValue(&structpb.ListValue{Values: []*structpb.Value{owner}})
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/coderplane/coderplane/internal/coder/codertest"
+	"github.com/coderplane/coderplane/internal/provider/coder/codertest"
 )
 
 var kindPrometheusRule = schema.FromAPIVersionAndKind("monitoring.coreos.com/v1", "PrometheusRule")

@@ -22,7 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/coder/codertest"
+	"github.com/coderplane/coderplane/internal/provider/coder/codertest"
 	"github.com/coderplane/coderplane/test/fixture"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/coder/coder/v2/codersdk"
 
-	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/test/parity/chart"
 )
 

@@ -20,7 +20,7 @@ import (
 	"github.com/coder/coder/v2/codersdk"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/coderplane/coderplane/internal/coder/codertest"
+	"github.com/coderplane/coderplane/internal/provider/coder/codertest"
 )
 
 const ownerToken = "owner-token"

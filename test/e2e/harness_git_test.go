@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/source/sourcetest"
+	"github.com/coderplane/coderplane/internal/provider/source/sourcetest"
 )
 
 // serveGit serves a repository on the node's address, with its credentials in the Secret "git".

@@ -18,7 +18,7 @@ import (
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
 
-	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
 )
 
 // A mistake is an edit as the fields of a spec, and maybe as the chart's values. says is a part of what it should cause.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coderplane/coderplane/internal/part/workload"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
 )
 
 // TestUnconfirmed brings a database of its own, which Coder must migrate only at a version that a person has named.

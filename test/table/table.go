@@ -9,8 +9,9 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
-	"github.com/coderplane/coderplane/internal/plan"
-	"github.com/coderplane/coderplane/internal/rollout"
+	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/internal/function/rollout"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 // XR is the composite of these tests.
@@ -71,7 +72,7 @@ func Kinds(all []plan.Desired) string {
 		switch key := strings.TrimPrefix(d.Key, plan.KeyPrefix); {
 		case d.Withheld || d.Key == "":
 		case d.Object != nil:
-			words = append(words, plan.TypeOf(d.Object).Kind)
+			words = append(words, k8s.TypeOf(d.Object).Kind)
 		case d.Until != "":
 			words = append(words, "until:"+key)
 		default:

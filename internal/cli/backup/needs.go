@@ -13,14 +13,14 @@ import (
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/status"
-	"github.com/coderplane/coderplane/internal/part/managed"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/function/part/managed"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 var (
 	// referrers are the kinds that may name what only the defaults of a Composition ask for.
 	referrers = []metav1.TypeMeta{
-		plan.Deployments.TypeMeta, managed.Licenses.TypeMeta, managed.Templates.TypeMeta,
+		k8s.Deployments.TypeMeta, managed.Licenses.TypeMeta, managed.Templates.TypeMeta,
 		status.Ingresses.TypeMeta, status.ListenerSets.TypeMeta,
 	}
 	// references find, by kind, the paths at which our types and those of Kubernetes name an object.
@@ -39,7 +39,7 @@ func (s *source) needs(ctx context.Context, o *manifest.Object, operator string)
 		all.Insert("Secret " + ref.Name)
 	}
 	composed := func(kind metav1.TypeMeta) []*manifest.Object {
-		objects, err := status.Composed(ctx, s.ControlPlane, plan.Kind[manifest.Object]{TypeMeta: kind})
+		objects, err := status.Composed(ctx, s.ControlPlane, k8s.Kind[manifest.Object]{TypeMeta: kind})
 		failure = cmp.Or(failure, err)
 		return objects
 	}

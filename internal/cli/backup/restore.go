@@ -19,8 +19,8 @@ import (
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/part/cnpg"
-	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/cnpg"
+	"github.com/coderplane/coderplane/internal/names"
 )
 
 // A restore is the manifest that brings a backup back, and what its reader must know.

@@ -10,7 +10,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/render"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/prose"
 )
 
 // Cmd compares manifests with others, or with a cluster.
@@ -112,7 +112,7 @@ func warnOfManaged(env *cli.Env, old, edited []*manifest.Object) {
 		}
 	}
 	if slices.Sort(differ); len(differ) > 0 {
-		env.Warn("Only composites and claims are compared, so use kubectl diff for %s.", plan.Some(slices.Compact(differ)))
+		env.Warn("Only composites and claims are compared, so use kubectl diff for %s.", prose.List(slices.Compact(differ)))
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/part/database"
+	"github.com/coderplane/coderplane/internal/function/part/database"
 	"github.com/coderplane/coderplane/test/table"
 )
 

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/observed"
+	"github.com/coderplane/coderplane/internal/function/observed"
 )
 
 // A Selector is something that the function requires: an object by its name, or those with a label.

@@ -8,9 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/part/check"
-	"github.com/coderplane/coderplane/internal/part/env"
-	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/function/part/check"
+	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/names"
 )
 
 // serverName names the chart's Service and its routes, whatever the release is called.

@@ -13,9 +13,9 @@ import (
 
 	"github.com/coderplane/coderplane/internal/cli/admission"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/compose"
-	"github.com/coderplane/coderplane/internal/observed"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/function/compose"
+	"github.com/coderplane/coderplane/internal/function/observed"
+	"github.com/coderplane/coderplane/internal/function/plan"
 )
 
 // A Result is what takes the place of some releases.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/part/env"
-	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/names"
 )
 
 const envCoderURL = "CODER_URL"

@@ -15,7 +15,7 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/prose"
 )
 
 // A tree is YAML before it has a type.
@@ -73,7 +73,7 @@ func readObjects(content []byte) ([]Release, error) {
 		}
 	}
 	if all == nil {
-		return nil, fmt.Errorf(msgNoRelease, plan.Some(sets.List(kinds)))
+		return nil, fmt.Errorf(msgNoRelease, prose.List(sets.List(kinds)))
 	}
 	return all, nil
 }

@@ -10,8 +10,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/part/check"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/function/part/check"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 // chartGraceSeconds is fixed in the chart's templates.
@@ -50,7 +50,7 @@ func (c *converter) workload(component string, subcommand ...string) v1alpha1.Wo
 		Labels:         c.labels("coder.labels", v.Labels),
 		Annotations:    c.annotations("coder.annotations", v.Annotations),
 		PodLabels:      c.labels("coder.podLabels", v.PodLabels),
-		PodAnnotations: plan.Merge(chartAnnotations, c.annotations("coder.podAnnotations", v.PodAnnotations)),
+		PodAnnotations: k8s.Merge(chartAnnotations, c.annotations("coder.podAnnotations", v.PodAnnotations)),
 		ServiceAccount: ifSet(v1alpha1.ServiceAccount{
 			Name:          v.ServiceAccount.Name,
 			DisableCreate: ifSet(v.ServiceAccount.DisableCreate),
@@ -121,9 +121,9 @@ func (c *converter) initContainers() []corev1.Container {
 }
 
 func (c *converter) labels(path string, all map[string]string) map[string]string {
-	if _, set := all[plan.LabelManagedBy]; set {
-		c.notes.add(path+"."+plan.LabelManagedBy, msgManagedBy, plan.ManagedBy)
-		delete(all, plan.LabelManagedBy)
+	if _, set := all[k8s.LabelManagedBy]; set {
+		c.notes.add(path+"."+k8s.LabelManagedBy, msgManagedBy, k8s.ManagedBy)
+		delete(all, k8s.LabelManagedBy)
 	}
 	return c.valid(path, all, (*check.Checker).Labels)
 }

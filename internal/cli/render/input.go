@@ -14,7 +14,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/admission"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/prose"
 )
 
 // Flags say how to read manifests, and what surrounds them.
@@ -77,7 +77,7 @@ func (in *Input) CheckNotEmpty() error {
 		found = append(found, fmt.Sprintf("kind %s of %s", o.GetKind(), o.GetAPIVersion()))
 	}
 	slices.Sort(found)
-	return fmt.Errorf(msgNoComposite, plan.Some(in.paths), cmp.Or(plan.Some(slices.Compact(found)), "no object"))
+	return fmt.Errorf(msgNoComposite, prose.List(in.paths), cmp.Or(prose.List(slices.Compact(found)), "no object"))
 }
 
 func (f *Flags) add(env *cli.Env, in *Input, file string, o *manifest.Object) error {

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 // A revision is a Composition as it once was, with the labels that the CompositionRevision has now.
@@ -69,7 +69,7 @@ func (c *Catalog) latest(xr *composite.Unstructured, comp *xpextv1.Composition) 
 		wanted = selector.MatchLabels
 	}
 	all = slices.DeleteFunc(all, func(r revision) bool {
-		has := plan.Merge(r.Labels, map[string]string{xpextv1.LabelCompositionName: r.Name})
+		has := k8s.Merge(r.Labels, map[string]string{xpextv1.LabelCompositionName: r.Name})
 		return !labels.SelectorFromSet(wanted).Matches(labels.Set(has))
 	})
 	if len(all) == 0 {

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 const (
@@ -54,7 +54,7 @@ func (r *retirer) helmManagers(ctx context.Context, o, rendered *manifest.Object
 	}
 
 	dry := rendered.DeepCopy()
-	dry.SetAnnotations(plan.Merge(dry.GetAnnotations(), map[string]string{annotationRelease: "", annotationNamespace: ""}))
+	dry.SetAnnotations(k8s.Merge(dry.GetAnnotations(), map[string]string{annotationRelease: "", annotationNamespace: ""}))
 	err := r.kube.Apply(ctx, client.ApplyConfigurationFromUnstructured(dry),
 		client.FieldOwner(helmManager), client.ForceOwnership, client.DryRunAll)
 	if err != nil {

@@ -20,7 +20,7 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli/helm/storage"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 // adoptable are the kinds that another installer of Coder makes, by kind and apiVersion.
@@ -104,7 +104,7 @@ func (r *retirer) sortOut(
 
 // retireManager is for an installer that keeps no release, such as Argo CD or an operator.
 func (r *retirer) retireManager(ctx context.Context, manager string) error {
-	ours := client.MatchingLabels{plan.LabelManagedBy: plan.ManagedBy}
+	ours := client.MatchingLabels{k8s.LabelManagedBy: k8s.ManagedBy}
 	byManager := func(e metav1.ManagedFieldsEntry) bool { return e.Manager == manager }
 	var objects []*manifest.Object
 	for _, kind := range slices.Sorted(maps.Keys(adoptable)) {

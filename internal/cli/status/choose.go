@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/prose"
 )
 
 // choose returns what NAME, KIND/NAME or nothing may stand for. If that is any control plane, it is nothing else.
@@ -72,5 +72,5 @@ func references(all []*composite) string {
 	for _, xr := range all {
 		each = append(each, xr.String())
 	}
-	return plan.Some(each)
+	return prose.List(each)
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 // A cluster is where to look. An empty namespace stands for all.
@@ -75,7 +75,7 @@ func (r *reader) objects(ctx context.Context, kind metav1.TypeMeta, label string
 
 // find returns the objects of a kind that have a label and pass a test.
 func find[T any](
-	ctx context.Context, r *reader, kind plan.Kind[T], label string, ok func(*manifest.Object) bool,
+	ctx context.Context, r *reader, kind k8s.Kind[T], label string, ok func(*manifest.Object) bool,
 ) []*T {
 	var all []*T
 	for _, o := range r.objects(ctx, kind.TypeMeta, label) {
@@ -88,13 +88,13 @@ func find[T any](
 }
 
 // composed returns a composite's objects of a kind, but for those that only verify a backup.
-func composed[T any](ctx context.Context, r *reader, xr *composite, kind plan.Kind[T]) []*T {
+func composed[T any](ctx context.Context, r *reader, xr *composite, kind k8s.Kind[T]) []*T {
 	lasting := func(o *manifest.Object) bool { return xr.controls(o) && !cli.Scratch(o) }
-	return find(ctx, r, kind, plan.LabelManagedBy, lasting)
+	return find(ctx, r, kind, k8s.LabelManagedBy, lasting)
 }
 
 // selected returns the objects of a kind whose label has a value.
-func selected[T any](ctx context.Context, r *reader, kind plan.Kind[T], label, value string) []*T {
+func selected[T any](ctx context.Context, r *reader, kind k8s.Kind[T], label, value string) []*T {
 	return find(ctx, r, kind, label, func(o *manifest.Object) bool { return o.GetLabels()[label] == value })
 }
 

@@ -16,7 +16,7 @@ import (
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 const claimSuffix = "Claim"
@@ -85,7 +85,7 @@ func (r *reader) composites(ctx context.Context) ([]*composite, error) {
 	for _, k := range kinds {
 		for _, kind := range []string{k.kind, k.kind + claimSuffix} {
 			every := func(*manifest.Object) bool { return true }
-			all = append(all, find(ctx, r, plan.NewKind[composite](platform.APIVersion, kind), "", every)...)
+			all = append(all, find(ctx, r, k8s.NewKind[composite](platform.APIVersion, kind), "", every)...)
 		}
 	}
 	if len(r.forbidden) == 2*len(kinds) {

@@ -9,7 +9,7 @@ import (
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 // A ControlPlane is one, or the claim of one, for another subcommand to work on.
@@ -47,7 +47,7 @@ func FindControlPlane(ctx context.Context, kube client.Reader, namespace, arg st
 func (cp *ControlPlane) String() string { return cp.xr.String() }
 
 // Composed returns a control plane's objects of a kind, but for those that only verify a backup.
-func Composed[T any](ctx context.Context, cp *ControlPlane, kind plan.Kind[T]) ([]*T, error) {
+func Composed[T any](ctx context.Context, cp *ControlPlane, kind k8s.Kind[T]) ([]*T, error) {
 	all := composed(ctx, cp.r, cp.xr, kind)
 	if slices.Contains(cp.r.forbidden, kind.Kind) {
 		return nil, fmt.Errorf(msgKindForbidden, kind.Kind, kind.APIVersion, cp.r.where())

@@ -13,16 +13,16 @@ import (
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/part/cnpg"
-	"github.com/coderplane/coderplane/internal/part/names"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/cnpg"
+	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/names"
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
 var (
-	volumeClaims = plan.NewKind[corev1.PersistentVolumeClaim]("v1", "PersistentVolumeClaim")
+	volumeClaims = k8s.NewKind[corev1.PersistentVolumeClaim]("v1", "PersistentVolumeClaim")
 	// backupErrors reads the one field of a Backup that the function has no use for.
-	backupErrors = plan.Kind[struct {
+	backupErrors = k8s.Kind[struct {
 		metav1.ObjectMeta `json:"metadata"`
 
 		Status struct {
@@ -50,7 +50,7 @@ func (r *reader) database(ctx context.Context, xr *composite) (parts, backups []
 func (r *reader) verification(ctx context.Context, xr *composite) (Part, bool) {
 	var parts []Part
 	scratch := func(o *manifest.Object) bool { return xr.controls(o) && cli.Scratch(o) && !cli.TriesEdit(o) }
-	for _, c := range find(ctx, r, cnpg.Clusters, plan.LabelManagedBy, scratch) {
+	for _, c := range find(ctx, r, cnpg.Clusters, k8s.LabelManagedBy, scratch) {
 		p := r.postgres(ctx, c)
 		p.Summary = phrase("scratch copy", p.Summary)
 		parts = append(parts, p)

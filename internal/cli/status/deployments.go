@@ -9,16 +9,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/coderplane/coderplane/internal/part/names"
-	"github.com/coderplane/coderplane/internal/part/successor"
-	"github.com/coderplane/coderplane/internal/part/workload"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/function/part/successor"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
+	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/names"
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
 // deployments returns the one that serves and any preflight, each with its pods.
 func (r *reader) deployments(ctx context.Context, xr *composite) (parts []Part) {
-	for _, d := range composed(ctx, r, xr, plan.Deployments) {
+	for _, d := range composed(ctx, r, xr, k8s.Deployments) {
 		preflight := successor.IsPreflight(d.Annotations[xcrd.AnnotationKeyCompositionResourceName])
 		p := deploymentPart(d, preflight)
 		for _, c := range d.Status.Conditions {

@@ -9,11 +9,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
-var events = plan.NewKind[corev1.Event]("v1", "Event")
+var events = k8s.NewKind[corev1.Event]("v1", "Event")
 
 // lastEvent returns an object's last warning. For a volume claim any event counts, since Kubernetes finds it normal
 // that there is no storage class or no provisioner.

@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/names"
 	"github.com/coderplane/coderplane/internal/release"
 )
 

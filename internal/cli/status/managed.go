@@ -10,13 +10,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/part/managed"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/function/part/managed"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 // resources returns a composite's managed resources of a kind. describe may be nil.
 func resources[T any, R managed.Resource[T]](
-	ctx context.Context, r *reader, xr *composite, kind plan.Kind[T], describe func(*T) string,
+	ctx context.Context, r *reader, xr *composite, kind k8s.Kind[T], describe func(*T) string,
 ) (parts []Part) {
 	for _, o := range composed(ctx, r, xr, kind) {
 		p := resource(kind.Kind, R(o))

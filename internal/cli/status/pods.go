@@ -9,12 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/coderplane/coderplane/internal/part/successor"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/function/part/successor"
+	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
-var pods = plan.NewKind[corev1.Pod]("v1", "Pod")
+var pods = k8s.NewKind[corev1.Pod]("v1", "Pod")
 
 // pods returns those with a label, but for any that has done its job.
 func (r *reader) pods(ctx context.Context, label, value string, preflight bool) (parts []Part) {

@@ -10,17 +10,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 // The kinds that name or write the certificates of routes.
 var (
-	Ingresses    = plan.NewKind[networkingv1.Ingress]("networking.k8s.io/v1", "Ingress")
-	ListenerSets = plan.NewKind[listenerSet](httpRoutes.APIVersion, "ListenerSet")
-	Certificates = plan.NewKind[certificate]("cert-manager.io/v1", "Certificate")
+	Ingresses    = k8s.NewKind[networkingv1.Ingress]("networking.k8s.io/v1", "Ingress")
+	ListenerSets = k8s.NewKind[listenerSet](httpRoutes.APIVersion, "ListenerSet")
+	Certificates = k8s.NewKind[certificate]("cert-manager.io/v1", "Certificate")
 )
 
-var httpRoutes = plan.NewKind[httpRoute]("gateway.networking.k8s.io/v1", "HTTPRoute")
+var httpRoutes = k8s.NewKind[httpRoute]("gateway.networking.k8s.io/v1", "HTTPRoute")
 
 type listenerSet struct {
 	metav1.ObjectMeta `json:"metadata"`
@@ -58,7 +58,7 @@ type certificate struct {
 
 // routes returns the ways in.
 func (r *reader) routes(ctx context.Context, xr *composite) (parts []Part) {
-	for _, s := range composed(ctx, r, xr, plan.Services) {
+	for _, s := range composed(ctx, r, xr, k8s.Services) {
 		p := servicePart(s)
 		if !p.Well {
 			p.LastEvent = r.lastEvent(ctx, s, nil)

@@ -11,7 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/coderplane/coderplane/internal/part/env"
+	"github.com/coderplane/coderplane/internal/function/part/env"
 )
 
 // secretValues returns what a pod reads from those Secrets that the user may read too.

@@ -13,7 +13,7 @@ import (
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli"
-	"github.com/coderplane/coderplane/internal/part/names"
+	"github.com/coderplane/coderplane/internal/names"
 	"github.com/coderplane/coderplane/internal/release"
 )
 

@@ -1,0 +1,54 @@
+package proxy
+
+import (
+	"testing"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/function/part/exposure"
+	"github.com/coderplane/coderplane/internal/function/part/managed"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
+	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/test/table"
+)
+
+func TestToken(t *testing.T) {
+	const (
+		given     = "{primaryAccessURL: 'https://a', proxySessionTokenSecretRef: {name: t}}"
+		bootstrap = "bootstrap: {coderURL: 'https://a', credentialsSecretRef: {name: c}}"
+		joins     = "controlPlaneRef: {name: main}"
+		always    = "ServiceAccount Deployment"
+		registers = "Service ProviderConfig ProxyRegistration "
+		until     = "until:provider-config until:registration "
+	)
+	noOperator := managed.ControlPlane{Name: "main", Status: table.Parse[*v1alpha1.CoderControlPlaneStatus](t, "{url: u, image: i}")}
+	for reason, tc := range map[string]struct {
+		spec         string
+		facts        facts
+		cause, built string
+	}{
+		"a given token is awaited":      {given, facts{}, "SourceMissing", "Service "},
+		"and used":                      {given, facts{own: true}, "none", "Service "},
+		"else the proxy registers":      {bootstrap, facts{}, "Registering", registers},
+		"and stores what it gets":       {bootstrap, facts{issued: "a"}, "Registering", registers + "Secret "},
+		"before its pods start":         {bootstrap, facts{issued: "a", stored: "a"}, "none", registers + "Secret "},
+		"but not in another's Secret":   {bootstrap, facts{issued: "a", stored: "a", taken: true}, "Registering", registers + "Secret "},
+		"nor with another's config":     {bootstrap, facts{configTaken: true}, "Registering", "Service ProviderConfig "},
+		"nor over the user's own token": {bootstrap, facts{own: true}, "none", "Service "},
+		"a control plane lends a token": {joins, facts{controlPlane: noOperator}, "ControlPlaneUnready", "Service " + until},
+		"which is needed only the once": {joins, facts{controlPlane: noOperator, issued: "a", stored: "a"}, "none", "Service keep:provider-config keep:registration " + until + "Secret "},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			s := newSpec(input{Composite: table.XR, Spec: table.Parse[v1alpha1.WorkspaceProxySpec](t, tc.spec)})
+			tc.facts.workload = &workload.Facts{}
+			if tc.facts.controlPlane.Name != "" {
+				tc.facts.workload.Keys = plan.Keys{managed.KeyConfig, keyRegistration}
+			}
+			tc.facts.exposure = &exposure.Facts{Workload: tc.facts.workload}
+			d, err := decide(s, &tc.facts)
+			if err != nil {
+				t.Fatal(err)
+			}
+			table.Check(t, reason, []string{tc.cause, tc.built + always}, []string{table.Reason(d.token.Cause), table.Kinds(build(s, d))})
+		})
+	}
+}

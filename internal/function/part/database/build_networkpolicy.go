@@ -1,0 +1,65 @@
+package database
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/coderplane/coderplane/internal/cnpg"
+	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
+)
+
+// The ports of an instance.
+const portPostgres, portStatus, portMetrics = 5432, 8000, 9187
+
+var networkPolicies = k8s.NewKind[networkingv1.NetworkPolicy]("networking.k8s.io/v1", "NetworkPolicy")
+
+// Isolate returns the NetworkPolicy of the database, if it is to have one. coder selects the server's pods.
+func Isolate(s Spec, d *Decision, coder *metav1.LabelSelector) []plan.Desired {
+	if !s.Isolated || d.Cluster == nil || d.Cluster.Taken {
+		return nil
+	}
+	// A clone's name isn't known here. It needs the Cluster's own certificate too.
+	p := networkPolicy(s, s.name(), coder, labelled(cnpg.LabelJobRole, "pgbasebackup"))
+	if s.scraped() {
+		p.Spec.Ingress = append(p.Spec.Ingress, allow(portMetrics))
+	}
+	return []plan.Desired{s.data(keyNetworkPolicy, p)}
+}
+
+// networkPolicy lets nobody reach a Cluster but its own pods, CloudNativePG, and some clients in its namespace.
+func networkPolicy(s Spec, cluster string, clients ...*metav1.LabelSelector) *networkingv1.NetworkPolicy {
+	own := networkingv1.NetworkPolicyPeer{PodSelector: labelled(cnpg.LabelCluster, cluster)}
+	peers := []networkingv1.NetworkPolicyPeer{own}
+	for _, client := range clients {
+		peers = append(peers, networkingv1.NetworkPolicyPeer{PodSelector: client})
+	}
+	operator := networkingv1.NetworkPolicyPeer{
+		PodSelector: labelled("app.kubernetes.io/name", "cloudnative-pg"),
+		// Every namespace, in words that survive the dropping of an empty selector.
+		NamespaceSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
+			{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpExists},
+		}},
+	}
+	return &networkingv1.NetworkPolicy{
+		TypeMeta: networkPolicies.TypeMeta, ObjectMeta: s.meta(cluster),
+		Spec: networkingv1.NetworkPolicySpec{
+			PodSelector: *own.PodSelector,
+			PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
+			Ingress: []networkingv1.NetworkPolicyIngressRule{
+				allow(portPostgres, peers...), allow(portStatus, own, operator),
+			},
+		},
+	}
+}
+
+func allow(port int32, from ...networkingv1.NetworkPolicyPeer) networkingv1.NetworkPolicyIngressRule {
+	opened := networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolTCP), Port: new(intstr.FromInt32(port))}
+	return networkingv1.NetworkPolicyIngressRule{From: from, Ports: []networkingv1.NetworkPolicyPort{opened}}
+}
+
+func labelled(key, value string) *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchLabels: map[string]string{key: value}}
+}

@@ -1,0 +1,133 @@
+// Package database decides which PostgreSQL a control plane runs on, composes it, and guards its data.
+package database
+
+import (
+	"cmp"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
+	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/names"
+)
+
+const (
+	keyCluster       = plan.KeyPrefix + "database"
+	keyRecord        = plan.KeyPrefix + "database-record"
+	keyBackupStore   = plan.KeyPrefix + "backup-store"
+	keyRecoveryStore = plan.KeyPrefix + "recovery-store"
+	keySchedule      = plan.KeyPrefix + "backup-schedule-"
+	keyUpgradeBackup = plan.KeyPrefix + "backup-before-"
+	keyPodMonitor    = plan.KeyPrefix + "database-pod-monitor"
+	keyNetworkPolicy = plan.KeyPrefix + "database-network-policy"
+
+	// maxBackupName holds because CloudNativePG puts the name in a label.
+	maxBackupName = 63
+)
+
+// ClusterFields are those of a spec's database that only a composed one can have.
+var ClusterFields = []string{
+	"instances", "storage", "walStorage", "imageName", "resources", "parameters", "synchronous", "metrics", "backup",
+	"recovery", "nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "priorityClassName",
+	"imagePullSecrets", "podLabels", "serviceAccount",
+}
+
+// A Spec describes the database of a control plane.
+type Spec struct {
+	v1alpha1.Database
+
+	Workload  workload.Spec
+	Suspended bool
+	// Isolated asks for a NetworkPolicy.
+	Isolated bool
+	// FleetConfirmation is the upgrade that the platform team has confirmed for all users of its Composition.
+	FleetConfirmation string
+	// UserSet is that of the plan.Input.
+	UserSet func(path ...string) bool
+
+	// cluster and source name the Cluster and the one that it clones, once they are observed.
+	cluster, source string
+}
+
+// Secret returns where the database's URL is, unless the user gives it as a variable.
+func (s Spec) Secret() env.Use {
+	if s.External != nil {
+		return env.SecretKey(s.External.URLSecretRef.Name, cmp.Or(s.External.URLSecretRef.Key, "uri"))
+	}
+	return env.SecretKey(s.name()+"-app", "uri")
+}
+
+// ClonedFrom returns the name of the control plane whose database this one clones, or "".
+func (s Spec) ClonedFrom() string {
+	if r := s.Recovery; r != nil && r.ControlPlaneRef != nil {
+		return string(r.ControlPlaneRef.Name)
+	}
+	return ""
+}
+
+// backupRef returns the name of the Backup to restore, or "".
+func (s Spec) backupRef() string {
+	if r := s.Recovery; r != nil && r.BackupRef != nil {
+		return string(r.BackupRef.Name)
+	}
+	return ""
+}
+
+func (s Spec) name() string          { return cmp.Or(s.cluster, s.backupStore()) }
+func (s Spec) backupStore() string   { return names.Cluster(s.Workload.Composite.Name) }
+func (s Spec) recordName() string    { return names.Object(s.backupStore() + "-record") }
+func (s Spec) recoveryStore() string { return s.backupStore() + "-source" }
+func (s Spec) archives() bool        { return s.Backup != nil && s.Backup.ObjectStore != nil }
+func (s Spec) restores() bool        { return s.Recovery != nil && s.Recovery.ObjectStore != nil }
+func (s Spec) retains() bool         { return s.DeletionPolicy != v1alpha1.DeletionDelete }
+func (s Spec) scraped() bool         { return s.Metrics != nil && ptr.Deref(s.Metrics.Enabled, false) }
+func (s Spec) verifies() bool        { return s.Backup != nil && ptr.Deref(s.Backup.Verify, false) }
+
+// The schemes by which an object store's destination names its cloud.
+const (
+	schemeS3     = "s3"
+	schemeGoogle = "gs"
+	schemeAzure  = "https"
+)
+
+func schemeOf(store v1alpha1.ObjectStore) string {
+	scheme, _, _ := strings.Cut(store.DestinationPath, "://")
+	return scheme
+}
+
+// authorityOf returns where the certificate of a store's private authority is. It has no name if there is none.
+func authorityOf(store v1alpha1.ObjectStore) env.Use {
+	ref := store.EndpointCASecretRef
+	if ref == nil {
+		return env.Use{}
+	}
+	return env.SecretKey(ref.Name, ref.KeyOr("ca.crt"))
+}
+
+// standbys returns how many each commit is to wait for.
+func (s Spec) standbys() int32 {
+	if s.Synchronous == nil {
+		return 0
+	}
+	return ptr.Deref(s.Synchronous.Number, 1)
+}
+
+func (s Spec) upgradeBackupName(key string) string {
+	return names.Bounded(s.name()+"-before-"+names.Hash(key, string(s.Workload.Composite.UID)), maxBackupName)
+}
+
+// meta leaves out the labels of the workload, which would pass a database off as Coder.
+func (s Spec) meta(name string) metav1.ObjectMeta {
+	xr := s.Workload.Composite
+	return xr.Meta(name, map[string]string{"app.kubernetes.io/instance": names.LabelValue(xr.Name)}, nil)
+}
+
+// data returns an object that lives as long as the data does.
+func (s Spec) data(key string, obj k8s.Object) plan.Desired {
+	return s.Workload.Composite.Data(key, obj, s.retains())
+}

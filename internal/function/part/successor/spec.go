@@ -1,0 +1,52 @@
+// Package successor guards a server that must stop before its successor starts. For another version or database it
+// tries the new pod first, and it always waits for running builds. A rolling update needs neither.
+package successor
+
+import (
+	"strings"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/function/part/check"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
+	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/internal/names"
+)
+
+const (
+	keyPreflight = plan.KeyPrefix + "preflight-"
+
+	defaultBuildWait = 15 * 60
+)
+
+// A Spec says how a server is replaced.
+type Spec struct {
+	v1alpha1.Rollout
+
+	Workload workload.Spec
+}
+
+// Validate checks a control plane's rollout field.
+func Validate(c *check.Checker, r *v1alpha1.Rollout) {
+	if r == nil {
+		return
+	}
+	check.OneOf(c, "spec.rollout.strategy", r.Strategy, v1alpha1.StrategyRollingUpdate, v1alpha1.StrategyRecreate)
+	check.Range(c, "spec.rollout.buildWaitSeconds", r.BuildWaitSeconds, 0, 24*60*60)
+}
+
+func (s Spec) tries() bool { return ptr.Deref(s.Preflight, true) }
+
+func (s Spec) buildWait() time.Duration {
+	return time.Duration(ptr.Deref(s.BuildWaitSeconds, defaultBuildWait)) * time.Second
+}
+
+// IsPreflight reports whether a composed resource's key is that of a preflight.
+func IsPreflight(key string) bool { return strings.HasPrefix(key, keyPreflight) }
+
+// preflightName is new for each attempt, so that none inherits the pods or the deadline of another.
+func (s Spec) preflightName(attempt string) string {
+	return names.Object(s.Workload.Name + "-preflight-" + attempt)
+}

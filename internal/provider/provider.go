@@ -1,0 +1,128 @@
+// Package provider assembles the provider's controllers.
+package provider
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	xpcontroller "github.com/crossplane/crossplane-runtime/v2/pkg/controller"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/gate"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/customresourcesgate"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/statemetrics"
+	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/provider/config"
+	"github.com/coderplane/coderplane/internal/provider/firstuser"
+	"github.com/coderplane/coderplane/internal/provider/group"
+	"github.com/coderplane/coderplane/internal/provider/idpsync"
+	"github.com/coderplane/coderplane/internal/provider/license"
+	"github.com/coderplane/coderplane/internal/provider/operatoraccess"
+	"github.com/coderplane/coderplane/internal/provider/organization"
+	"github.com/coderplane/coderplane/internal/provider/provisionerkey"
+	"github.com/coderplane/coderplane/internal/provider/proxyregistration"
+	"github.com/coderplane/coderplane/internal/provider/reconciler"
+	"github.com/coderplane/coderplane/internal/provider/template"
+	"github.com/coderplane/coderplane/internal/provider/templateacl"
+	"github.com/coderplane/coderplane/internal/provider/token"
+	"github.com/coderplane/coderplane/internal/provider/user"
+	"github.com/coderplane/coderplane/internal/provider/workspace"
+)
+
+// Kinds are the managed kinds.
+var Kinds = []reconciler.Kind{
+	operatoraccess.Kind,
+	firstuser.Kind,
+	user.Kind,
+	license.Kind,
+	proxyregistration.Kind,
+	provisionerkey.Kind,
+	template.Kind,
+	organization.Kind,
+	group.Kind,
+	templateacl.Kind,
+	idpsync.GroupKind,
+	idpsync.RoleKind,
+	idpsync.OrganizationKind,
+	token.Kind,
+	workspace.Kind,
+}
+
+var configKinds = []string{v1alpha1.KindProviderConfig, v1alpha1.KindClusterProviderConfig}
+
+// NewManager returns a manager with the scheme, cache and client that the controllers need.
+func NewManager(cfg *rest.Config, o manager.Options) (manager.Manager, error) {
+	s := runtime.NewScheme()
+	if err := errors.Join(corev1.AddToScheme(s), apiextensionsv1.AddToScheme(s), v1alpha1.AddToScheme(s)); err != nil {
+		return nil, reconciler.Wrap(err, "build the scheme")
+	}
+	o.Scheme, o.Cache.DefaultTransform = s, slim
+	// Only their metadata is cached.
+	o.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}}}
+	o.NewClient = func(cfg *rest.Config, o client.Options) (client.Client, error) {
+		c, err := client.New(cfg, o)
+		return reconciler.Client{Client: c}, err
+	}
+	return manager.New(cfg, o)
+}
+
+// Setup adds the controllers to a manager from NewManager. Each kind starts once its CRD is established, which is
+// Crossplane's safe-start.
+func Setup(mgr manager.Manager, o reconciler.Options, metrics prometheus.Registerer) error {
+	timings, states := managed.NewMRMetricRecorder(), statemetrics.NewMRStateMetrics()
+	if err := errors.Join(metrics.Register(timings), metrics.Register(states)); err != nil {
+		return reconciler.Wrap(err, "register the metrics")
+	}
+	o.Metrics, o.Now = timings, time.Now
+
+	crds := new(gate.Gate[schema.GroupVersionKind])
+	when := func(start func() error, kinds ...string) {
+		var gvks []schema.GroupVersionKind
+		for _, kind := range slices.Concat(kinds, configKinds) {
+			gvks = append(gvks, v1alpha1.GroupVersion.WithKind(kind))
+		}
+		// A Runnable's error stops the manager. Add fails only if that is stopping already.
+		run := func(context.Context) error { return reconciler.Wrap(start(), "start a controller") }
+		crds.Register(func() { _ = mgr.Add(manager.RunnableFunc(run)) }, gvks...)
+	}
+	for _, kind := range configKinds {
+		r := &config.Reconciler{Options: o, Client: mgr.GetClient(), Kind: kind, Users: Kinds}
+		when(func() error { return r.Setup(mgr, when) })
+	}
+	for _, kind := range Kinds {
+		r, count := reconciler.New(mgr, kind, o), counter(mgr.GetClient(), kind.Name, states)
+		when(func() error { return errors.Join(r.Setup(when), mgr.Add(count)) }, kind.Name)
+	}
+	when(func() error { return metrics.Register(license.Expiries{Cache: mgr.GetClient()}) }, v1alpha1.KindLicense)
+	return customresourcesgate.Setup(mgr, xpcontroller.Options{Logger: logging.NewNopLogger(), Gate: crds})
+}
+
+// slim is a cache transform that drops what the provider never reads: the schemas of the cluster's
+// CRDs, and annotations of Secrets and ConfigMaps, in which kubectl keeps a copy of the data.
+func slim(obj any) (any, error) {
+	switch o := obj.(type) {
+	case *apiextensionsv1.CustomResourceDefinition:
+		o.Annotations, o.ManagedFields = nil, nil
+		for i := range o.Spec.Versions {
+			o.Spec.Versions[i].Schema = nil
+		}
+	case *metav1.PartialObjectMetadata:
+		o.ManagedFields = nil
+		// The writer is how a revocation is traced to its kind and name.
+		maps.DeleteFunc(o.Annotations, func(key, _ string) bool { return key != v1alpha1.AnnotationWrittenBy })
+	}
+	return obj, nil
+}
