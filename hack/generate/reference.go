@@ -59,7 +59,7 @@ func reference(src *source) (files, error) {
 				w.queue = append(w.queue, id)
 			}
 		}
-		slices.SortFunc(w.queue, func(a, b crd.TypeIdent) int { return byKind(a.Name, b.Name) })
+		slices.SortFunc(w.queue, func(a, b crd.TypeIdent) int { return strings.Compare(a.Name, b.Name) })
 
 		fmt.Fprintf(w, "%s# %s\n\n%s\n\n", markdownHeader, p.title, p.intro)
 		for _, id := range w.queue {
@@ -86,7 +86,7 @@ type writer struct {
 func (w *writer) section(id crd.TypeIdent) {
 	w.parser.NeedFlattenedSchemaFor(id)
 	schema := w.parser.FlattenedSchemata[id]
-	fmt.Fprintf(w, "\n## %s\n\n%s\n\n", kindOf(id.Name), prose(describe(id.Name, w.parser.Types[id].Doc)))
+	fmt.Fprintf(w, "\n## %s\n\n%s\n\n", id.Name, prose(w.parser.Types[id].Doc))
 	fmt.Fprint(w, "| Field | Type | Description | Limits |\n|---|---|---|---|\n")
 	w.rows(id, schema)
 	if len(schema.XValidations) > 0 {
@@ -150,7 +150,7 @@ func (w *writer) typeName(from crd.TypeIdent, expr ast.Expr, schema extv1.JSONSc
 
 // link points to Kubernetes' reference for its types, and to a section for any other.
 func (w *writer) link(id crd.TypeIdent) string {
-	anchor := strings.ToLower(kindOf(id.Name))
+	anchor := strings.ToLower(id.Name)
 	gv := w.parser.GroupVersions[id.Package]
 	if strings.HasPrefix(id.Package.PkgPath, "k8s.io/api/") {
 		group := strings.ReplaceAll(cmp.Or(gv.Group, "core"), ".", "-")
@@ -169,7 +169,7 @@ func (w *writer) link(id crd.TypeIdent) string {
 	if n := slices.Index(namesakes, id); n > 0 {
 		anchor = fmt.Sprintf("%s-%d", anchor, n)
 	}
-	return fmt.Sprintf("[%s](#%s)", kindOf(id.Name), anchor)
+	return fmt.Sprintf("[%s](#%s)", id.Name, anchor)
 }
 
 func limits(s extv1.JSONSchemaProps, required bool) string {

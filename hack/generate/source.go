@@ -64,27 +64,10 @@ func (s *source) crds() []extv1.CustomResourceDefinition {
 		s.parser.NeedCRDFor(kind, nil)
 		def := s.parser.CustomResourceDefinitions[kind]
 		crd.FixTopLevelMetadata(def)
-		def.Spec.Names.Kind, def.Spec.Names.ListKind = kindOf(kind.Kind), kindOf(kind.Kind)+"List"
-		for _, v := range def.Spec.Versions {
-			v.Schema.OpenAPIV3Schema.Description = describe(kind.Kind, v.Schema.OpenAPIV3Schema.Description)
-		}
 		out = append(out, def)
 	}
 	return out
 }
-
-// kindOf returns the name by which users know a Go type. Group is taken by a released constant.
-func kindOf(goType string) string {
-	if goType == "CoderGroup" {
-		return "Group"
-	}
-	return goType
-}
-
-func byKind(a, b string) int { return strings.Compare(kindOf(a), kindOf(b)) }
-
-// describe returns a type's comment with the name that users know.
-func describe(goType, doc string) string { return strings.Replace(doc, goType, kindOf(goType), 1) }
 
 func (s *source) isKind(id crd.TypeIdent) bool {
 	return s.parser.Types[id].Markers.Get("kubebuilder:object:root") != nil && !strings.HasSuffix(id.Name, "List")

@@ -115,7 +115,7 @@ func asItIs(observed *structpb.Struct) *structpb.Struct {
 	annotations := with(child(from, "annotations"), nil)
 	maps.DeleteFunc(annotations.Fields, func(key string, _ *structpb.Value) bool {
 		return key == "deployment.kubernetes.io/revision" || strings.HasPrefix(key, "crossplane.io/external-") ||
-			strings.HasPrefix(key, provider.Group+"/") && key != provider.AnnotationRegenerateToken
+			strings.HasPrefix(key, provider.GroupName+"/") && key != provider.AnnotationRegenerateToken
 	})
 	meta.Fields["annotations"] = structpb.NewStructValue(annotations)
 

@@ -5,36 +5,36 @@ import "k8s.io/apimachinery/pkg/types"
 // Annotations that the provider reads or writes.
 const (
 	// AnnotationRegenerateToken on a ProxyRegistration asks for a new token, once for each value.
-	AnnotationRegenerateToken = Group + "/regenerate-token"
+	AnnotationRegenerateToken = GroupName + "/regenerate-token"
 	// AnnotationRetryImport on a Template imports content that failed again, once for each value.
-	AnnotationRetryImport = Group + "/retry-import"
+	AnnotationRetryImport = GroupName + "/retry-import"
 	// AnnotationRetryTest on a Template repeats tests that failed, and an update that was refused, once for each
 	// value.
-	AnnotationRetryTest = Group + "/retry-test"
+	AnnotationRetryTest = GroupName + "/retry-test"
 	// AnnotationAwaitIdle on an OperatorAccess has it watch the server's own provisioners until they are idle, once for
 	// each value, and for no longer than the duration in AnnotationAwaitIdleTimeout.
-	AnnotationAwaitIdle        = Group + "/await-idle"
-	AnnotationAwaitIdleTimeout = Group + "/await-idle-timeout"
+	AnnotationAwaitIdle        = GroupName + "/await-idle"
+	AnnotationAwaitIdleTimeout = GroupName + "/await-idle-timeout"
 	// AnnotationUploaded lists the licences that a License uploaded, and so may remove.
-	AnnotationUploaded = Group + "/uploaded"
+	AnnotationUploaded = GroupName + "/uploaded"
 	// AnnotationWrittenBy marks a Secret or ConfigMap that outlives its resource. The value is KIND/NAME.
-	AnnotationWrittenBy = Group + "/written-by"
+	AnnotationWrittenBy = GroupName + "/written-by"
 	// AnnotationUserID is on a User's generated Secret, with the ID of the account that the password was made for.
-	AnnotationUserID = Group + "/user-id"
+	AnnotationUserID = GroupName + "/user-id"
 	// AnnotationObserved is on a User that has only looked at someone else's account, with that account's ID.
-	AnnotationObserved = Group + "/observed"
+	AnnotationObserved = GroupName + "/observed"
 	// AnnotationCreating records that the provider asked Coder to create the named object, so that
 	// it knows the object for its own after a crash.
-	AnnotationCreating = Group + "/creating"
+	AnnotationCreating = GroupName + "/creating"
 	// AnnotationDeployment records which Coder has a resource's object, so that a revocation waits for that one. The
 	// value is DEPLOYMENT-ID/OBJECT-ID.
-	AnnotationDeployment = Group + "/deployment"
+	AnnotationDeployment = GroupName + "/deployment"
 	// AnnotationWaiting is on a ConfigMap with revocations, and says why they have not been carried out.
-	AnnotationWaiting = Group + "/waiting"
+	AnnotationWaiting = GroupName + "/waiting"
 )
 
 // LabelRevocation marks a ConfigMap with the revocations that deleted resources have left. The value is their kind.
-const LabelRevocation = Group + "/revocation"
+const LabelRevocation = GroupName + "/revocation"
 
 // Keys of the Secrets that the provider writes, and default keys of those that it reads.
 const (

@@ -11,10 +11,10 @@ import "k8s.io/apimachinery/pkg/runtime/schema"
 
 // The API group and version of the managed kinds.
 const (
-	Group      = "coder.m.crossplane.io"
+	GroupName  = "coder.m.crossplane.io"
 	Version    = "v1alpha1"
-	APIVersion = Group + "/" + Version
+	APIVersion = GroupName + "/" + Version
 )
 
 // GroupVersion is the group and version of every kind here.
-var GroupVersion = schema.GroupVersion{Group: Group, Version: Version}
+var GroupVersion = schema.GroupVersion{Group: GroupName, Version: Version}

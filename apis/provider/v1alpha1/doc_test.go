@@ -13,8 +13,8 @@ func TestGroup(t *testing.T) {
 	if err := AddToScheme(s); err != nil {
 		t.Fatal(err)
 	}
-	want := schema.GroupVersionKind{Group: Group, Version: Version, Kind: "Group"}
-	if got, _, err := s.ObjectKinds(&CoderGroup{}); len(got) != 1 || got[0] != want {
-		t.Errorf("CoderGroup is %v with error %v, want only %v", got, err, want)
+	want := schema.GroupVersionKind{Group: GroupName, Version: Version, Kind: "Group"}
+	if got, _, err := s.ObjectKinds(&Group{}); len(got) != 1 || got[0] != want {
+		t.Errorf("Group is %v with error %v, want only %v", got, err, want)
 	}
 }

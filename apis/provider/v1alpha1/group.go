@@ -5,17 +5,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// A CoderGroup is a set of users in an organization, with a quota. It needs a licence.
+// A Group is a set of users in an organization, with a quota. It needs a licence.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:path=groups,singular=group,scope=Namespaced,categories={crossplane,managed,coder}
+// +kubebuilder:resource:scope=Namespaced,categories={crossplane,managed,coder}
 // +kubebuilder:printcolumn:name="READY",type=string,JSONPath=".status.conditions[?(@.type=='Ready')].status"
 // +kubebuilder:printcolumn:name="SYNCED",type=string,JSONPath=".status.conditions[?(@.type=='Synced')].status"
 // +kubebuilder:printcolumn:name="REASON",type=string,JSONPath=".status.conditions[?(@.type=='Ready')].reason"
 // +kubebuilder:printcolumn:name="GROUP",type=string,JSONPath=".spec.forProvider.name"
 // +kubebuilder:printcolumn:name="MEMBERS",type=integer,JSONPath=".status.atProvider.memberCount"
 // +kubebuilder:printcolumn:name="AGE",type=date,JSONPath=".metadata.creationTimestamp"
-type CoderGroup struct {
+type Group struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 

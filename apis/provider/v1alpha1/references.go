@@ -2,7 +2,7 @@ package v1alpha1
 
 // AnnotationResolved starts the annotations that hold the ID which a reference or selector last gave, for a deletion
 // that outlasts what it refers to. The field's name follows.
-const AnnotationResolved = Group + "/resolved-"
+const AnnotationResolved = GroupName + "/resolved-"
 
 // A Selector picks the one resource in the same namespace that matches it.
 type Selector struct {

@@ -12,7 +12,7 @@ const (
 )
 
 // AnnotationTokens is where a Token remembers which tokens it has handed out, and for which users. It holds no secret.
-const AnnotationTokens = Group + "/tokens"
+const AnnotationTokens = GroupName + "/tokens"
 
 // A Token keeps a user's API token in the connection Secret, under the keys CODER_URL and
 // CODER_SESSION_TOKEN. The token is replaced at half its life, or if it is lost.

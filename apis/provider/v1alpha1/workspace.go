@@ -32,7 +32,7 @@ type Workspace struct {
 
 // AnnotationApplied on a Workspace records which values of its spec have been acted on, and the build that the
 // provider has asked for.
-const AnnotationApplied = Group + "/applied"
+const AnnotationApplied = GroupName + "/applied"
 
 // Reasons of a Workspace that isn't ready.
 const (

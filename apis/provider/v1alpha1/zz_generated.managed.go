@@ -50,7 +50,7 @@ func AddToScheme(s *runtime.Scheme) error {
 		&User{}, &UserList{},
 		&Workspace{}, &WorkspaceList{},
 	)
-	s.AddKnownTypeWithName(GroupVersion.WithKind(KindGroup), &CoderGroup{})
+	s.AddKnownTypeWithName(GroupVersion.WithKind(KindGroup), &Group{})
 	metav1.AddToGroupVersion(s, GroupVersion)
 	return nil
 }
@@ -79,7 +79,7 @@ type GroupList struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata,omitempty"`
 
-	Items []CoderGroup `json:"items"`
+	Items []Group `json:"items"`
 }
 
 // GroupSyncList is a list of GroupSync objects.
@@ -254,47 +254,47 @@ func (r *FirstUser) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretRefer
 }
 
 // GetCondition returns the condition of a type.
-func (r *CoderGroup) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+func (r *Group) GetCondition(t xpv2.ConditionType) xpv2.Condition {
 	return r.Status.GetCondition(t)
 }
 
 // SetConditions replaces the conditions of the same types.
-func (r *CoderGroup) SetConditions(c ...xpv2.Condition) {
+func (r *Group) SetConditions(c ...xpv2.Condition) {
 	r.Status.SetConditions(c...)
 }
 
 // ManagedStatus returns the status that every managed kind has.
-func (r *CoderGroup) ManagedStatus() *xpv2.ManagedResourceStatus {
+func (r *Group) ManagedStatus() *xpv2.ManagedResourceStatus {
 	return &r.Status.ManagedResourceStatus
 }
 
 // GetManagementPolicies returns that field of the spec.
-func (r *CoderGroup) GetManagementPolicies() xpv2.ManagementPolicies {
+func (r *Group) GetManagementPolicies() xpv2.ManagementPolicies {
 	return r.Spec.ManagementPolicies
 }
 
 // SetManagementPolicies sets that field of the spec.
-func (r *CoderGroup) SetManagementPolicies(v xpv2.ManagementPolicies) {
+func (r *Group) SetManagementPolicies(v xpv2.ManagementPolicies) {
 	r.Spec.ManagementPolicies = v
 }
 
 // GetProviderConfigReference returns that field of the spec.
-func (r *CoderGroup) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+func (r *Group) GetProviderConfigReference() *xpv2.ProviderConfigReference {
 	return r.Spec.ProviderConfigReference
 }
 
 // SetProviderConfigReference sets that field of the spec.
-func (r *CoderGroup) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+func (r *Group) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
 	r.Spec.ProviderConfigReference = v
 }
 
 // GetWriteConnectionSecretToReference returns that field of the spec.
-func (r *CoderGroup) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+func (r *Group) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
 	return r.Spec.WriteConnectionSecretToReference
 }
 
 // SetWriteConnectionSecretToReference sets that field of the spec.
-func (r *CoderGroup) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+func (r *Group) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
 	r.Spec.WriteConnectionSecretToReference = v
 }
 

@@ -61,13 +61,13 @@ var controllers = map[schema.GroupKind]controller{
 	{Group: "gateway.networking.k8s.io", Kind: "HTTPRoute"}:   (*cluster).httpRoute,
 	{Group: "gateway.networking.k8s.io", Kind: "ListenerSet"}: reports("Accepted", "Programmed"),
 
-	{Group: provider.Group, Kind: provider.KindOperatorAccess}:    (*cluster).operatorAccess,
-	{Group: provider.Group, Kind: provider.KindFirstUser}:         (*cluster).firstUser,
-	{Group: provider.Group, Kind: provider.KindUser}:              (*cluster).user,
-	{Group: provider.Group, Kind: provider.KindLicense}:           (*cluster).license,
-	{Group: provider.Group, Kind: provider.KindProxyRegistration}: (*cluster).proxyRegistration,
-	{Group: provider.Group, Kind: provider.KindProvisionerKey}:    (*cluster).provisionerKey,
-	{Group: provider.Group, Kind: provider.KindTemplate}:          (*cluster).template,
+	{Group: provider.GroupName, Kind: provider.KindOperatorAccess}:    (*cluster).operatorAccess,
+	{Group: provider.GroupName, Kind: provider.KindFirstUser}:         (*cluster).firstUser,
+	{Group: provider.GroupName, Kind: provider.KindUser}:              (*cluster).user,
+	{Group: provider.GroupName, Kind: provider.KindLicense}:           (*cluster).license,
+	{Group: provider.GroupName, Kind: provider.KindProxyRegistration}: (*cluster).proxyRegistration,
+	{Group: provider.GroupName, Kind: provider.KindProvisionerKey}:    (*cluster).provisionerKey,
+	{Group: provider.GroupName, Kind: provider.KindTemplate}:          (*cluster).template,
 }
 
 // reconcile applies the composed objects over those that were there before, and runs their controllers.

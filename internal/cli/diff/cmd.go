@@ -107,7 +107,7 @@ func warnOfManaged(env *cli.Env, old, edited []*manifest.Object) {
 	var differ []string
 	for _, o := range slices.Concat(old, edited) {
 		same := reflect.DeepEqual(manifest.Find(old, o), manifest.Find(edited, o))
-		if o.GroupVersionKind().Group == provider.Group && !same {
+		if o.GroupVersionKind().Group == provider.GroupName && !same {
 			differ = append(differ, manifest.Name(o))
 		}
 	}

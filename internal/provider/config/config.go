@@ -26,7 +26,7 @@ import (
 
 const (
 	// Finalizer holds a configuration while resources are deleted with it.
-	Finalizer = v1alpha1.Group + "/in-use"
+	Finalizer = v1alpha1.GroupName + "/in-use"
 	// Grace is how long a deleted configuration waits for its users to be deleted too, as they are
 	// when one manifest or one composite holds them all.
 	Grace = 5 * time.Second

@@ -20,8 +20,8 @@ func Organization(name string) *v1alpha1.Organization {
 }
 
 // Group returns one that sets only its name.
-func Group(name string) *v1alpha1.CoderGroup {
-	return &v1alpha1.CoderGroup{ObjectMeta: Meta(strings.ToLower(name)), Spec: v1alpha1.GroupSpec{
+func Group(name string) *v1alpha1.Group {
+	return &v1alpha1.Group{ObjectMeta: Meta(strings.ToLower(name)), Spec: v1alpha1.GroupSpec{
 		ManagedResourceSpec: Spec(), ForProvider: v1alpha1.GroupParameters{Name: name},
 	}}
 }

@@ -25,7 +25,7 @@ var Kind = reconciler.Kind{
 	Restricts: restricts,
 }
 
-func connect(s *reconciler.Scope, cr *v1alpha1.CoderGroup) managed.TypedExternalClient[*v1alpha1.CoderGroup] {
+func connect(s *reconciler.Scope, cr *v1alpha1.Group) managed.TypedExternalClient[*v1alpha1.Group] {
 	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
 }
 
@@ -39,7 +39,7 @@ type external struct {
 	add, remove []string // IDs of users
 }
 
-func (e *external) Observe(ctx context.Context, _ *v1alpha1.CoderGroup) (o managed.ExternalObservation, err error) {
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.Group) (o managed.ExternalObservation, err error) {
 	if licensed.NothingToDelete(e.Scope) {
 		return o, nil
 	}
@@ -131,7 +131,7 @@ func (e *external) report() {
 	}
 }
 
-func (e *external) Create(ctx context.Context, _ *v1alpha1.CoderGroup) (c managed.ExternalCreation, err error) {
+func (e *external) Create(ctx context.Context, _ *v1alpha1.Group) (c managed.ExternalCreation, err error) {
 	err = e.CreateNamed(ctx, within(e.org, e.spec.Name), func() error {
 		_, err := e.Coder.CreateGroup(ctx, e.org, codersdk.CreateGroupRequest{
 			Name: e.spec.Name, DisplayName: ptr.Deref(e.spec.DisplayName, ""), AvatarURL: ptr.Deref(e.spec.AvatarURL, ""),
@@ -142,7 +142,7 @@ func (e *external) Create(ctx context.Context, _ *v1alpha1.CoderGroup) (c manage
 	return c, reconciler.Wrap(err, "create the group")
 }
 
-func (e *external) Update(ctx context.Context, _ *v1alpha1.CoderGroup) (u managed.ExternalUpdate, err error) {
+func (e *external) Update(ctx context.Context, _ *v1alpha1.Group) (u managed.ExternalUpdate, err error) {
 	req := codersdk.PatchGroupRequest{
 		AddUsers: e.add, RemoveUsers: e.remove, DisplayName: e.spec.DisplayName, AvatarURL: e.spec.AvatarURL,
 	}
@@ -156,6 +156,6 @@ func (e *external) Update(ctx context.Context, _ *v1alpha1.CoderGroup) (u manage
 	return u, reconciler.Wrap(err, "edit the group")
 }
 
-func (e *external) Delete(ctx context.Context, _ *v1alpha1.CoderGroup) (managed.ExternalDelete, error) {
+func (e *external) Delete(ctx context.Context, _ *v1alpha1.Group) (managed.ExternalDelete, error) {
 	return managed.ExternalDelete{}, reconciler.Wrap(e.Coder.DeleteGroup(ctx, e.group.ID), "delete the group")
 }

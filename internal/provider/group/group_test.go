@@ -27,7 +27,7 @@ func newEnv(t testing.TB) *ct.Env {
 	return e
 }
 
-func with(cr *v1alpha1.CoderGroup, names ...string) *v1alpha1.CoderGroup {
+func with(cr *v1alpha1.Group, names ...string) *v1alpha1.Group {
 	list := []v1alpha1.Member{}
 	for _, name := range names {
 		list = append(list, v1alpha1.Member{User: name})
@@ -36,7 +36,7 @@ func with(cr *v1alpha1.CoderGroup, names ...string) *v1alpha1.CoderGroup {
 	return cr
 }
 
-func ready(e *ct.Env, names ...string) *v1alpha1.CoderGroup {
+func ready(e *ct.Env, names ...string) *v1alpha1.Group {
 	cr := with(ct.Group("devs"), names...)
 	cr.Spec.ForProvider.QuotaAllowance = new(int32(10))
 	e.Ready(cr)
