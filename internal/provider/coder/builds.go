@@ -44,9 +44,9 @@ func ScriptFailed(a codersdk.WorkspaceAgent) bool {
 		a.LifecycleState == codersdk.WorkspaceAgentLifecycleStartTimeout
 }
 
-// Lack says what keeps an agent from being of use, or is empty. Coder's own verdict, health.healthy, is true of an
+// WhyAgentNotReady says what keeps an agent from being of use, or is empty. Coder's own verdict, health.healthy, is true of an
 // agent that has yet to connect.
-func Lack(a codersdk.WorkspaceAgent) string {
+func WhyAgentNotReady(a codersdk.WorkspaceAgent) string {
 	switch {
 	case a.Status != codersdk.WorkspaceAgentConnected:
 		return fmt.Sprintf("agent %q hasn't connected (check its image, and that it can reach Coder's access URL)", a.Name)

@@ -67,7 +67,7 @@ func (c *Client) Features(ctx context.Context) (names, licenseErrors []string, e
 // AcceptsProxyToken reports whether a proxy could sign in with token. It asks for the keys of no
 // feature, which Coder turns down after it has checked the token: nothing changes, and no key is sent.
 func (c *Client) AcceptsProxyToken(ctx context.Context, token string) (bool, error) {
-	if !Printable(token) {
+	if !LooksLikeToken(token) {
 		return false, nil
 	}
 	err := c.As("").get(ctx, "/api/v2/workspaceproxies/me/crypto-keys", &struct{}{}, header(ProxyTokenHeader, token))
@@ -83,7 +83,7 @@ func (c *Client) AcceptsProxyToken(ctx context.Context, token string) (bool, err
 // ProvisionerKeyID returns the ID of a key, or uuid.Nil if Coder refuses it. Coder reads the key
 // from the header alone, so unlike codersdk this keeps it out of the URL, and out of access logs.
 func (c *Client) ProvisionerKeyID(ctx context.Context, key string) (uuid.UUID, error) {
-	if !Printable(key) {
+	if !LooksLikeToken(key) {
 		return uuid.Nil, nil
 	}
 	var found codersdk.ProvisionerKey
@@ -168,7 +168,7 @@ func HasRole(u codersdk.User, roles ...string) bool {
 	return slices.ContainsFunc(u.Roles, func(r codersdk.SlimRole) bool { return slices.Contains(roles, r.Name) })
 }
 
-// Printable reports whether token is one word of ASCII, as each of Coder's tokens is.
-func Printable(token string) bool {
+// LooksLikeToken reports whether token is one word of ASCII, as each of Coder's tokens is.
+func LooksLikeToken(token string) bool {
 	return token != "" && !strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })
 }

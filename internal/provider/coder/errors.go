@@ -111,8 +111,8 @@ func RefusalOf(err error) Refusal {
 	return None
 }
 
-// Said returns Coder's own words in an error reply, on one line, or "" for any other error.
-func Said(err error) string {
+// ErrorMessage returns Coder's own words in an error reply, on one line, or "" for any other error.
+func ErrorMessage(err error) string {
 	var e *codersdk.Error
 	if !errors.As(err, &e) {
 		return ""

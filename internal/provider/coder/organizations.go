@@ -17,10 +17,10 @@ func (c *Client) Members(ctx context.Context, org uuid.UUID) ([]codersdk.Organiz
 
 var content = regexp.MustCompile(`This organization has (\d.*) that must be deleted first`)
 
-// ContentOf returns what kept an organization from being deleted, such as "2 templates, 1 member". Coder reports that
+// OrganizationContents returns what kept an organization from being deleted, such as "2 templates, 1 member". Coder reports that
 // as a 500. For any other error it returns "".
-func ContentOf(err error) string {
-	if match := content.FindStringSubmatch(Said(err)); match != nil {
+func OrganizationContents(err error) string {
+	if match := content.FindStringSubmatch(ErrorMessage(err)); match != nil {
 		return match[1]
 	}
 	return ""

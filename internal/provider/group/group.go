@@ -102,7 +102,7 @@ func (e *external) find(ctx context.Context) error {
 	var taken bool
 	if !e.OnlyObserves() {
 		e.group, taken = reconciler.Find(e.Scope, all, e.spec.AdoptExisting, identify)
-	} else if e.group = reconciler.Look(e.Scope, all, identify); e.group != nil {
+	} else if e.group = reconciler.FindToObserve(e.Scope, all, identify); e.group != nil {
 		e.org, e.spec.Name = e.group.OrganizationID, e.group.Name // They only serve to find the group.
 	}
 	switch {

@@ -150,7 +150,7 @@ func (e *external) upload(ctx context.Context) error {
 	}
 	_, err := e.Coder.AddLicense(ctx, codersdk.AddLicenseRequest{License: e.jwt})
 	if coder.Is(err, coder.Invalid) {
-		return e.rememberRefusal(coder.Said(err))
+		return e.rememberRefusal(coder.ErrorMessage(err))
 	}
 	return reconciler.Wrap(err, "upload the licence")
 }

@@ -42,7 +42,7 @@ func Claim(ctx context.Context, s *reconciler.Scope, kind string, id uuid.UUID) 
 		return other.GetUID() == me.GetUID() || Recorded(other) != id || reconciler.OnlyObserves(other) ||
 			(Recorded(me) == id && byAge(me, other) < 0) ||
 			// Any tenant can write an annotation, even one with no access to this Coder.
-			(other.GetNamespace() != me.GetNamespace() && reconciler.ShownID(other) != id.String())
+			(other.GetNamespace() != me.GetNamespace() && reconciler.StatusID(other) != id.String())
 	})
 	if len(rivals) == 0 {
 		return s.Record(ctx, id.String(), true)

@@ -46,7 +46,7 @@ func (e *external) withPassword(ctx context.Context, source *reconciler.Secret) 
 }
 
 func (e *external) open(ctx context.Context, s *session) (_ *session, err error) {
-	if !coder.Printable(s.SessionToken()) {
+	if !coder.LooksLikeToken(s.SessionToken()) {
 		return nil, nil
 	}
 	if s.user, err = s.User(ctx, codersdk.Me); err == nil && coder.HasRole(s.user, codersdk.RoleOwner) {

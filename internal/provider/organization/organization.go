@@ -83,7 +83,7 @@ func (e *external) find(ctx context.Context) error {
 	var taken bool
 	if !e.OnlyObserves() {
 		e.org, taken = reconciler.Find(e.Scope, all, e.spec.AdoptExisting, identify)
-	} else if e.org = reconciler.Look(e.Scope, all, identify); e.org != nil {
+	} else if e.org = reconciler.FindToObserve(e.Scope, all, identify); e.org != nil {
 		e.spec.Name = e.org.Name // It only serves to find the organization.
 	}
 	switch {
@@ -149,13 +149,13 @@ func (e *external) Update(ctx context.Context, _ *v1alpha1.Organization) (u mana
 // hide. Members count as content there, so ours are removed, but only once nothing else is left.
 func (e *external) Delete(ctx context.Context, _ *v1alpha1.Organization) (d managed.ExternalDelete, err error) {
 	err = e.Coder.DeleteOrganization(ctx, e.org.ID.String())
-	content := coder.ContentOf(err)
+	content := coder.OrganizationContents(err)
 	if !strings.Contains(content, ",") && strings.Contains(content, "member") {
 		if err := e.dismissMembers(ctx); err != nil {
 			return d, err
 		}
 		err = e.Coder.DeleteOrganization(ctx, e.org.ID.String())
-		content = coder.ContentOf(err)
+		content = coder.OrganizationContents(err)
 	}
 	if content != "" {
 		return d, reconciler.Problemf(v1alpha1.ReasonInUse, msgInUse, content)

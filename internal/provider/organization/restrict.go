@@ -32,7 +32,7 @@ func (e *external) restrictMember(ctx context.Context, m member, seenRoles []str
 		return e.remove(ctx, m)
 	}
 	wanted, changes := e.newRoles[m.UserID]
-	left := reconciler.Restricted(rolesOf(m), seenRoles, wanted)
+	left := reconciler.RemainingRoles(rolesOf(m), seenRoles, wanted)
 	if !changes || slices.Equal(left, rolesOf(m)) {
 		return nil
 	}

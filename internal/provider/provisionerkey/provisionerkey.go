@@ -93,7 +93,7 @@ func (e *external) look(ctx context.Context) (o managed.ExternalObservation, err
 	if err != nil {
 		return o, err
 	}
-	e.key = reconciler.Look(e.Scope, keys, func(k codersdk.ProvisionerKey) reconciler.Identity {
+	e.key = reconciler.FindToObserve(e.Scope, keys, func(k codersdk.ProvisionerKey) reconciler.Identity {
 		return reconciler.Identity{ID: e.id(k), Wanted: e.named(k)}
 	})
 	if e.key == nil {

@@ -137,7 +137,7 @@ func (e *external) find(ctx context.Context, token string) (*codersdk.WorkspaceP
 		}
 	}
 	if e.OnlyObserves() {
-		return reconciler.Look(e.Scope, all, identify), nil
+		return reconciler.FindToObserve(e.Scope, all, identify), nil
 	}
 	proxy, taken := reconciler.Find(e.Scope, all, e.spec.AdoptExisting, identify)
 	switch {

@@ -91,7 +91,7 @@ func (s *Scope) Connect(ctx context.Context) error {
 		return nil
 	}
 	token, err := s.requireKey(ctx, ref, v1alpha1.KeyToken, v1alpha1.ReasonCredentialsMissing)
-	if err == nil && !coder.Printable(s.Hide(token)) {
+	if err == nil && !coder.LooksLikeToken(s.Hide(token)) {
 		return Problemf(v1alpha1.ReasonCredentialsRefused, msgNotAToken, cmp.Or(ref.Key, v1alpha1.KeyToken), ref.Name)
 	}
 	s.Coder = s.Coder.As(token)

@@ -17,7 +17,7 @@ func (s *Scope) noteDeployment(ctx context.Context, exists bool) error {
 	if !mayRevoke {
 		return nil
 	}
-	object := ShownID(s.Resource)
+	object := StatusID(s.Resource)
 	deployment, notedFor := s.notedDeployment()
 	if exists && deployment != "" && notedFor == object {
 		return nil

@@ -6,9 +6,9 @@ import (
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
-// HandOn gives an object that a deletion leaves in Coder on purpose to the next resource of the same name. The Kind
+// LeaveMarker gives an object that a deletion leaves in Coder on purpose to the next resource of the same name. The Kind
 // needs LeavesMarker. A namespace that is being deleted takes no marker, and needs none.
-func (s *Scope) HandOn(ctx context.Context) error {
+func (s *Scope) LeaveMarker(ctx context.Context) error {
 	if err := s.leaveMarker(ctx); !kerrors.IsForbidden(err) {
 		return err
 	}

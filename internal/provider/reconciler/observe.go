@@ -20,9 +20,9 @@ func OnlyObserves(mg Managed) bool {
 // ExternalName returns the ID in the annotation, from the user or from Record, or "".
 func (s *Scope) ExternalName() string { return meta.GetExternalName(s.Resource) }
 
-// Look is Find for a resource that only observes. It returns the object that has the external name or, if there is no
+// FindToObserve is Find for a resource that only observes. It returns the object that has the external name or, if there is no
 // external name, the wanted one, whoever made it. Otherwise it returns nil.
-func Look[T any](s *Scope, all []T, identify func(T) Identity) *T {
+func FindToObserve[T any](s *Scope, all []T, identify func(T) Identity) *T {
 	i := slices.IndexFunc(all, func(o T) bool {
 		if s.ExternalName() == "" {
 			return identify(o).Wanted

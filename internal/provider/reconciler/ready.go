@@ -140,17 +140,17 @@ func (s *Scope) diagnose(err error) *Problem {
 		return Problemf(v1alpha1.ReasonCredentialsRefused, msgUnauthorized, s.tokenSecret)
 	case coder.Forbidden, coder.NotFound:
 		// Coder hides what a token may not touch behind 404. Kinds deal with the 404s that they expect.
-		return Problemf(v1alpha1.ReasonCredentialsRefused, msgForbidden, s.tokenSecret, coder.Said(err))
+		return Problemf(v1alpha1.ReasonCredentialsRefused, msgForbidden, s.tokenSecret, coder.ErrorMessage(err))
 	case coder.NotEntitled:
 		return Problemf(v1alpha1.ReasonNotEntitled, msgNotEntitled, feature)
 	case coder.NoRoute:
 		return Problemf(v1alpha1.ReasonNoAPI, msgNoAPI, feature)
 	case coder.Conflict:
-		return Problemf(v1alpha1.ReasonNameTaken, msgConflict, coder.Said(err))
+		return Problemf(v1alpha1.ReasonNameTaken, msgConflict, coder.ErrorMessage(err))
 	case coder.InUse:
 		return Problemf(v1alpha1.ReasonInUse, msgInUse, kind)
 	case coder.Invalid, coder.PasswordsDisabled:
-		return Problemf(v1alpha1.ReasonInvalid, msgInvalid, kind, coder.Said(err))
+		return Problemf(v1alpha1.ReasonInvalid, msgInvalid, kind, coder.ErrorMessage(err))
 	}
 	return Problemf(v1alpha1.ReasonFailed, msgFailed, kind)
 }

@@ -67,7 +67,7 @@ func (s *Scope) resolve(
 	case len(all) != 1:
 		return "", Problemf(v1alpha1.ReasonInputMissing, msgAmbiguous, field, len(all), kind)
 	}
-	id := ShownID(all[0])
+	id := StatusID(all[0])
 	if id == "" {
 		return "", Problemf(v1alpha1.ReasonInputMissing, msgReferentPending, kind, all[0].GetName())
 	}
@@ -96,8 +96,8 @@ func (s *Scope) referents(
 	}), err
 }
 
-// ShownID returns the ID in Coder that a resource shows, or "".
-func ShownID(obj client.Object) string {
+// StatusID returns the ID in Coder that a resource shows, or "".
+func StatusID(obj client.Object) string {
 	paved, err := fieldpath.PaveObject(obj)
 	if err != nil {
 		return ""
@@ -109,6 +109,6 @@ func ShownID(obj client.Object) string {
 // referentChanged ignores all that no reference reads. A template's status changes often, and hundreds may name it.
 func referentChanged(e event.UpdateEvent) bool {
 	old, now := e.ObjectOld, e.ObjectNew
-	return ShownID(old) != ShownID(now) || !maps.Equal(old.GetLabels(), now.GetLabels()) ||
+	return StatusID(old) != StatusID(now) || !maps.Equal(old.GetLabels(), now.GetLabels()) ||
 		!reflect.DeepEqual(old.GetOwnerReferences(), now.GetOwnerReferences())
 }

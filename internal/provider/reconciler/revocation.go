@@ -37,8 +37,8 @@ type Restricter[T Managed] interface {
 	Restrict(ctx context.Context, last T) error
 }
 
-// Restricted returns what Restrict leaves of some roles: it drops those that were seen and are not wanted.
-func Restricted(have, seen, wanted []string) []string {
+// RemainingRoles returns what Restrict leaves of some roles: it drops those that were seen and are not wanted.
+func RemainingRoles(have, seen, wanted []string) []string {
 	return slices.DeleteFunc(append([]string{}, have...), func(role string) bool {
 		return slices.Contains(seen, role) && !slices.Contains(wanted, role)
 	})
@@ -73,7 +73,7 @@ func (s *Scope) deferDeletion(ctx context.Context, cause error) error {
 
 // deferRestriction leaves a revocation if the resource's last edit may have been meant to take access away.
 func (s *Scope) deferRestriction(ctx context.Context) error {
-	if !s.editsRestrict() || ShownID(s.Resource) == "" || !s.r.kind.Restricts(s.Resource) {
+	if !s.editsRestrict() || StatusID(s.Resource) == "" || !s.r.kind.Restricts(s.Resource) {
 		return nil
 	}
 	err := s.leaveRevocation(ctx)
@@ -177,7 +177,7 @@ func (e *external[T]) revoke(ctx context.Context) error {
 	}
 
 	// The object has gone, and anything that Observe has found in its place is a namesake.
-	if ShownID(cr) != ShownID(last) {
+	if StatusID(cr) != StatusID(last) {
 		return nil
 	}
 	if err != nil || !o.ResourceExists {

@@ -119,8 +119,8 @@ func (s *Scope) Retain(ctx context.Context, secret *Secret, o *v1alpha1.SecretOw
 	return nil
 }
 
-// Mark annotates a retained Secret.
-func (s *Scope) Mark(ctx context.Context, secret *Secret, key, value string) error {
+// AnnotateSecret annotates a retained Secret.
+func (s *Scope) AnnotateSecret(ctx context.Context, secret *Secret, key, value string) error {
 	want := secret.DeepCopy()
 	meta.AddAnnotations(want, map[string]string{key: value})
 	return Wrap(s.write(ctx, &secret.Secret, want), fmt.Sprintf("annotate Secret %q", secret.Name))

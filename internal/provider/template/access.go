@@ -86,7 +86,7 @@ func (e *external) isNamedBy(ctx context.Context, acl *v1alpha1.TemplateACL) (bo
 	organizations, err := listActive(ctx, e.Kube, v1alpha1.KindOrganization)
 	isOurs := func(org reconciler.Managed) bool {
 		named := refersTo(acl, spec.OrganizationRef, spec.OrganizationSelector, org)
-		return named && reconciler.ShownID(org) == e.org.String()
+		return named && reconciler.StatusID(org) == e.org.String()
 	}
 	return slices.ContainsFunc(organizations, isOurs), err
 }

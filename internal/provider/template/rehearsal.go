@@ -179,7 +179,7 @@ func (e *external) createTestWorkspace(ctx context.Context, r *rehearsal, on ver
 	}
 	// Coder hides what a token may not touch behind 404. A template admin's token may publish, but not do this.
 	if coder.Is(err, coder.Forbidden, coder.NotFound) {
-		e.refuse(r, v1alpha1.ReasonNotRehearsed, msgMayNotTest, coder.Said(err))
+		e.refuse(r, v1alpha1.ReasonNotRehearsed, msgMayNotTest, coder.ErrorMessage(err))
 		return nil
 	}
 	return e.judgeRequest(r, on, err)
@@ -226,9 +226,9 @@ func (e *external) judgeRequest(r *rehearsal, on version, err error) error {
 	case !coder.Is(err, coder.Invalid, coder.Forbidden):
 		return reconciler.Wrap(err, "build the test workspace")
 	case on == r.to:
-		e.fail(r, msgBuildRefused, on.name, coder.Said(err))
+		e.fail(r, msgBuildRefused, on.name, coder.ErrorMessage(err))
 	default:
-		e.refuse(r, v1alpha1.ReasonNotRehearsed, msgBuildRefused, on.name, coder.Said(err))
+		e.refuse(r, v1alpha1.ReasonNotRehearsed, msgBuildRefused, on.name, coder.ErrorMessage(err))
 	}
 	return nil
 }

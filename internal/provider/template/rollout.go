@@ -184,7 +184,7 @@ func (e *external) update(ctx context.Context, listed codersdk.Workspace) error 
 	}
 	switch _, err := e.Coder.CreateWorkspaceBuild(ctx, w.ID, req); {
 	case coder.Is(err, coder.Invalid, coder.Forbidden):
-		e.recordFailure(*w, msgUpdateRefused, coder.Said(err))
+		e.recordFailure(*w, msgUpdateRefused, coder.ErrorMessage(err))
 	case !coder.Is(err, coder.Conflict): // Its owner was quicker.
 		return reconciler.Wrap(err, "update workspace "+w.FullName())
 	}

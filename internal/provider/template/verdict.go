@@ -105,7 +105,7 @@ func (e *external) judgeAgents(ctx context.Context, r *rehearsal) error {
 	// Coder's own verdict, health.healthy, is true of an agent that has yet to connect.
 	culprit := slices.IndexFunc(agents, coder.ScriptFailed)
 	if culprit < 0 {
-		culprit = slices.IndexFunc(agents, func(a codersdk.WorkspaceAgent) bool { return coder.Lack(a) != "" })
+		culprit = slices.IndexFunc(agents, func(a codersdk.WorkspaceAgent) bool { return coder.WhyAgentNotReady(a) != "" })
 	}
 	if culprit >= 0 && !coder.Failed(b.Job) && !coder.ScriptFailed(agents[culprit]) && !e.overdue(b) {
 		e.awaitBuild(b)
@@ -143,7 +143,7 @@ func (e *external) refuseAgent(ctx context.Context, r *rehearsal, a codersdk.Wor
 	if err != nil {
 		return reconciler.Wrap(err, "read the agent's log")
 	}
-	message := fmt.Sprintf(msgAgentTimeout, e.timeout(), coder.Lack(a))
+	message := fmt.Sprintf(msgAgentTimeout, e.timeout(), coder.WhyAgentNotReady(a))
 	if coder.ScriptFailed(a) {
 		message = fmt.Sprintf(msgScriptFailed, a.Name)
 	}

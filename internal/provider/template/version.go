@@ -218,7 +218,7 @@ func (e *external) upload(ctx context.Context) error {
 	v, err := e.Coder.CreateTemplateVersion(ctx, e.org, req)
 	if coder.Is(err, coder.Invalid) {
 		e.status.RefusedContent = e.content.prefix + e.retry()
-		return e.importFailed(coder.Said(err))
+		return e.importFailed(coder.ErrorMessage(err))
 	}
 	if err != nil {
 		return reconciler.Wrap(err, "create the version")

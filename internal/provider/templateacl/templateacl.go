@@ -52,7 +52,7 @@ type external struct {
 
 func (e *external) Observe(ctx context.Context, _ *v1alpha1.TemplateACL) (o managed.ExternalObservation, err error) {
 	if e.Deleting() { // Coder's default would open the template, and an empty list would lock its users out.
-		return o, e.HandOn(ctx)
+		return o, e.LeaveMarker(ctx)
 	}
 	if err := licensed.Require(ctx, e.Scope, codersdk.FeatureTemplateRBAC); err != nil {
 		return o, err

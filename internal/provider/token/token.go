@@ -169,8 +169,8 @@ func (e *external) Create(ctx context.Context, _ *v1alpha1.Token) (c managed.Ext
 		Lifetime:  e.lifetime,
 		Scopes:    convert[codersdk.APIKeyScope](e.scopes()),
 	})
-	if coder.Is(err, coder.Invalid) && strings.Contains(coder.Said(err), "scope") {
-		return c, reconciler.Problemf(v1alpha1.ReasonInvalid, msgScopes, coder.Said(err))
+	if coder.Is(err, coder.Invalid) && strings.Contains(coder.ErrorMessage(err), "scope") {
+		return c, reconciler.Problemf(v1alpha1.ReasonInvalid, msgScopes, coder.ErrorMessage(err))
 	}
 	if err != nil {
 		return c, reconciler.Wrap(err, "create a token")

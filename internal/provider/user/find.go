@@ -70,7 +70,7 @@ func (e *external) claim(ctx context.Context, generated *reconciler.Secret) erro
 		if err := e.Record(ctx, id, true); err != nil || !generated.Exists() || e.spec.AdoptExisting {
 			return err
 		}
-		return e.Mark(ctx, generated, v1alpha1.AnnotationUserID, id)
+		return e.AnnotateSecret(ctx, generated, v1alpha1.AnnotationUserID, id)
 	// It was managed before adoptExisting was needed. It still is, but is never deleted.
 	case shown && e.ExternalName() == "" && !e.Deleting():
 		return nil

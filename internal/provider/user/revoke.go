@@ -29,7 +29,7 @@ func (e *external) Delete(ctx context.Context, _ *v1alpha1.User) (d managed.Exte
 
 // takeAwayOnly applies the part of a spec that takes access away, which a role that Coder refuses must not hold up.
 func (e *external) takeAwayOnly(ctx context.Context) error {
-	roles := reconciler.Restricted(e.roles(), e.roles(), *e.spec.Roles)
+	roles := reconciler.RemainingRoles(e.roles(), e.roles(), *e.spec.Roles)
 	return e.reduce(ctx, roles, ptr.Deref(e.spec.Suspended, false))
 }
 
@@ -48,7 +48,7 @@ func (e *external) Restrict(ctx context.Context, last *v1alpha1.User) error {
 
 func rolesLeft(cr *v1alpha1.User, have []string) []string {
 	seen := cr.Status.AtProvider.Roles
-	return reconciler.Restricted(have, seen, ptr.Deref(cr.Spec.ForProvider.Roles, seen))
+	return reconciler.RemainingRoles(have, seen, ptr.Deref(cr.Spec.ForProvider.Roles, seen))
 }
 
 func awaitsSuspension(cr *v1alpha1.User) bool {

@@ -15,7 +15,7 @@ import (
 func (e *external) observeDeletion(ctx context.Context) (exists bool, err error) {
 	retains := e.spec.DeletionPolicy != v1alpha1.WorkspaceDelete
 	if retains && e.Resource.GetAnnotations()[v1alpha1.AnnotationCreating] == "" {
-		return false, e.HandOn(ctx)
+		return false, e.LeaveMarker(ctx)
 	}
 	if _, err := e.findKnown(ctx); err != nil || e.workspace == nil {
 		return false, err
@@ -28,7 +28,7 @@ func (e *external) observeDeletion(ctx context.Context) (exists bool, err error)
 		}
 	}
 	if retains {
-		return false, e.HandOn(ctx)
+		return false, e.LeaveMarker(ctx)
 	}
 	e.show()
 	// An external name that was never found to fit the spec may be a slip, and costs no one their data.

@@ -53,7 +53,7 @@ func judgeAgents(agents []codersdk.WorkspaceAgent) (p *reconciler.Problem) {
 		if coder.ScriptFailed(a) {
 			return reconciler.Problemf(v1alpha1.ReasonAgentFailed, msgScriptFailed, a.Name)
 		}
-		if lack := coder.Lack(a); lack != "" && p == nil {
+		if lack := coder.WhyAgentNotReady(a); lack != "" && p == nil {
 			p = reconciler.Problemf(v1alpha1.ReasonAgentNotReady, "%s", lack)
 		}
 	}
