@@ -34,7 +34,7 @@ func AddToScheme(s *runtime.Scheme) error {
 	s.AddKnownTypes(GroupVersion,
 		&ClusterProviderConfig{}, &ClusterProviderConfigList{},
 		&FirstUser{}, &FirstUserList{},
-		&GroupList{},
+		&Group{}, &GroupList{},
 		&GroupSync{}, &GroupSyncList{},
 		&License{}, &LicenseList{},
 		&OperatorAccess{}, &OperatorAccessList{},
@@ -50,7 +50,6 @@ func AddToScheme(s *runtime.Scheme) error {
 		&User{}, &UserList{},
 		&Workspace{}, &WorkspaceList{},
 	)
-	s.AddKnownTypeWithName(GroupVersion.WithKind(KindGroup), &Group{})
 	metav1.AddToGroupVersion(s, GroupVersion)
 	return nil
 }
