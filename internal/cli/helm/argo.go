@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/function/part/check"
 )
 
 // applicationSpec holds the fields of an Application that decide what is installed, and where.

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	kjson "sigs.k8s.io/json"
 
-	"github.com/coderplane/coderplane/internal/function/part/check"
+	"github.com/coderplane/coderplane/internal/check"
 )
 
 // maxUnknown is where the decoder stops listing unknown keys.

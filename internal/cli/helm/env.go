@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/check"
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/function/part/env"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/function/part/check"
 )
 
 // helmReleaseSpec holds the fields of a HelmRelease that decide what is installed. The others say when and how.

@@ -9,12 +9,12 @@ import (
 
 	input "github.com/coderplane/coderplane/apis/input/v1alpha1"
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/function/compose/controlplane"
 	"github.com/coderplane/coderplane/internal/function/compose/provisioner"
 	"github.com/coderplane/coderplane/internal/function/compose/proxy"
 	"github.com/coderplane/coderplane/internal/function/compose/workspaceaccess"
 	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/function/part/check"
 	"github.com/coderplane/coderplane/internal/function/plan"
 )
 

@@ -5,12 +5,13 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/check"
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/function/part/database"
 	"github.com/coderplane/coderplane/internal/function/part/exposure"
 	"github.com/coderplane/coderplane/internal/function/part/rbac"
 	"github.com/coderplane/coderplane/internal/function/part/successor"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
+	"github.com/coderplane/coderplane/internal/function/plan"
 )
 
 func validate(s *v1alpha1.CoderControlPlaneSpec) error {
@@ -29,7 +30,10 @@ func validate(s *v1alpha1.CoderControlPlaneSpec) error {
 	if s.Bootstrap.On() {
 		validateAdmins(c, s.Bootstrap)
 	}
-	return c.Err()
+	if err := c.Err(); err != nil {
+		return plan.Refuse(v1alpha1.ReasonInvalidSpec, "%v", err)
+	}
+	return nil
 }
 
 func validateAdmins(c *check.Checker, b *v1alpha1.Bootstrap) {

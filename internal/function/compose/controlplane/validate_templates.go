@@ -9,7 +9,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/check"
+	"github.com/coderplane/coderplane/internal/check"
 )
 
 // These refuse only what can never work. The provider, which has the libraries, judges the rest.

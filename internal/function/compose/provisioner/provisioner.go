@@ -10,8 +10,8 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/function/part/check"
 	"github.com/coderplane/coderplane/internal/function/part/env"
 	"github.com/coderplane/coderplane/internal/function/part/rbac"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
@@ -83,5 +83,8 @@ func validate(s *v1alpha1.CoderProvisionerSpec) error {
 	if s.Bootstrap != nil {
 		c.SecretRef("spec.bootstrap.credentialsSecretRef", &s.Bootstrap.CredentialsSecretRef)
 	}
-	return c.Err()
+	if err := c.Err(); err != nil {
+		return plan.Refuse(v1alpha1.ReasonInvalidSpec, "%v", err)
+	}
+	return nil
 }

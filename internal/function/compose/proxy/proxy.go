@@ -12,8 +12,8 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/function/part/check"
 	"github.com/coderplane/coderplane/internal/function/part/env"
 	"github.com/coderplane/coderplane/internal/function/part/exposure"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
@@ -99,5 +99,8 @@ func validate(s *v1alpha1.WorkspaceProxySpec) error {
 		}
 		c.That(!strings.EqualFold(b.ProxyName, "primary"), "spec.bootstrap.proxyName", msgReservedName)
 	}
-	return c.Err()
+	if err := c.Err(); err != nil {
+		return plan.Refuse(v1alpha1.ReasonInvalidSpec, "%v", err)
+	}
+	return nil
 }

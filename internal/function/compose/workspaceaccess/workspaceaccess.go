@@ -5,8 +5,8 @@ import (
 	"cmp"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/function/part/check"
 	"github.com/coderplane/coderplane/internal/function/part/policy"
 	"github.com/coderplane/coderplane/internal/function/part/rbac"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
@@ -49,8 +49,11 @@ func newSpec(in input) (*rbac.Spec, error) {
 	c.Name(field+".name", ref.Name)
 	c.Name(field+".namespace", v1alpha1.ObjectName(ref.Namespace))
 	rbac.ValidateRules(c, "spec.extraRules", s.ExtraRules)
+	if err := c.Err(); err != nil {
+		return nil, plan.Refuse(v1alpha1.ReasonInvalidSpec, "%v", err)
+	}
 	return &rbac.Spec{
 		Meta: in.Composite.Meta(names.Object(in.Composite.Name+"-access"), nil, nil), Rights: s.WorkspaceRights,
 		Namespace: ref.Namespace, ServiceAccount: cmp.Or(string(s.ServiceAccountName), role.Name(string(ref.Name))),
-	}, c.Err()
+	}, nil
 }

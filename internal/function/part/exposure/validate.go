@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/check"
+	"github.com/coderplane/coderplane/internal/check"
 )
 
 var wildcardPattern = regexp.MustCompile(`^\*[-a-z0-9]*(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)+(:[0-9]+)?$`)

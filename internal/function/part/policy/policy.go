@@ -17,7 +17,7 @@ import (
 	input "github.com/coderplane/coderplane/apis/input/v1alpha1"
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/check"
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/function/plan"
 )
 

@@ -4,7 +4,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/check"
+	"github.com/coderplane/coderplane/internal/check"
 )
 
 // Validate checks a workload's rbac field.

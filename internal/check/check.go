@@ -15,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
 )
 
@@ -28,7 +27,7 @@ func (c *Checker) Err() error { return c.err }
 // That refuses a field unless ok. The message names the cure.
 func (c *Checker) That(ok bool, field, format string, a ...any) {
 	if !ok && c.err == nil {
-		c.err = plan.Invalid(field, format, a...)
+		c.err = fmt.Errorf("%s: %s", field, fmt.Sprintf(format, a...))
 	}
 }
 
