@@ -75,7 +75,8 @@ func withoutNulls(t *testing.T, v any) (plain any) {
 		}
 		fields, _ := v.(map[string]any)
 		for key, value := range fields {
-			if prune(value); value == nil {
+			prune(value)
+			if value == nil {
 				delete(fields, key)
 			}
 		}

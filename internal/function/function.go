@@ -1,11 +1,9 @@
-// Package function is the composition function's RunFunction: protobuf in and out, and nothing else.
 package function
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"runtime/debug"
 	"time"
 
@@ -15,6 +13,7 @@ import (
 
 	"github.com/coderplane/coderplane/internal/function/compose"
 	"github.com/coderplane/coderplane/internal/function/observed"
+	"github.com/coderplane/coderplane/internal/function/plan"
 )
 
 // How long Crossplane waits before it asks again. Watches wake it sooner, unless its circuit breaker is open: after
@@ -45,69 +44,55 @@ func (f *Function) RunFunction(
 	defer func() {
 		if cause := recover(); cause != nil {
 			f.log.Info("Recovered from a panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-			rsp = passThrough(req)
-			fail(rsp, errors.New("internal error: the function's log has the details"))
+			rsp = fatalResponse(req, errors.New("internal error: the function's log has the details"))
 		}
 	}()
 
-	rsp = passThrough(req)
-	if err := f.run(req, rsp); err != nil {
-		rsp = passThrough(req)
-		fail(rsp, err)
+	rsp, err := f.run(req)
+	if err != nil {
+		return fatalResponse(req, err), nil
 	}
 	return rsp, nil
 }
 
-func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error {
-	r, err := readRequest(req)
+func (f *Function) run(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	request, err := readRequest(req)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	o := r.Observed
-	xr := o.Composite
+	cluster := request.Observed
+	xr := cluster.Composite
 	f.log.Debug("Composing", "kind", xr.Kind, "namespace", xr.Namespace, "name", xr.Name, "tag", req.GetMeta().GetTag())
 
-	p, err := compose.Compose(r)
-	rsp.Requirements = requirements(o.Required())
-	if o.Pending() {
-		// Crossplane asks again with the answers, so what was decided without them is of no use.
-		writeUndecided(req, rsp, o)
-		return nil
+	planned, err := compose.Compose(request)
+
+	rsp := newResponse(req)
+	rsp.Requirements = requirements(cluster.Required())
+	if cluster.Pending() {
+		// Crossplane asks again with the answers, so what was decided without them is of no use. Nor is its error.
+		writeUnchanged(req, rsp, cluster.Keys)
+		return rsp, nil
 	}
-	if err = errors.Join(o.Err(), err); err != nil {
-		return err
+	if err = errors.Join(cluster.Err(), err); err != nil {
+		return nil, err
 	}
-	switch responsive := o.Conditions.Get("Responsive"); {
-	case responsive.Type != "" && !responsive.True:
-		rsp.Meta.Ttl = durationpb.New(ttlUnresponsive)
-	case !p.AtRest():
-		rsp.Meta.Ttl = durationpb.New(ttlInMotion)
-	case o.Unwatched():
-		rsp.Meta.Ttl = durationpb.New(ttlUnwatched)
-	}
-	return writePlan(req, rsp, p, o.Conditions)
+
+	rsp.Meta.Ttl = durationpb.New(ttl(cluster, planned))
+	return rsp, writePlan(req, rsp, planned, cluster.Conditions)
 }
 
-// writeUndecided is a response that harms nothing if a caller takes it as final.
-func writeUndecided(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse, o *observed.State) {
-	for _, key := range o.Keys {
-		rsp.Desired.Resources[key] = &fnv1.Resource{Resource: asItIs(req.GetObserved().GetResources()[key].GetResource())}
-	}
-	rsp.Desired.Composite.Ready = fnv1.Ready_READY_FALSE
-}
+// ttl returns how long Crossplane may wait before it asks again.
+func ttl(cluster *observed.State, planned *plan.Plan) time.Duration {
+	responsive := cluster.Conditions.Get("Responsive")
+	circuitBreakerIsOpen := responsive.Type != "" && !responsive.True
 
-// passThrough returns a response with what earlier steps made, which it shares but never changes.
-func passThrough(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
-	xr := req.GetDesired().GetComposite()
-	rsp := &fnv1.RunFunctionResponse{
-		Meta:    &fnv1.ResponseMeta{Tag: req.GetMeta().GetTag(), Ttl: durationpb.New(ttlAtRest)},
-		Context: req.GetContext(),
-		Desired: &fnv1.State{
-			Composite: &fnv1.Resource{Resource: xr.GetResource(), ConnectionDetails: xr.GetConnectionDetails()},
-			Resources: map[string]*fnv1.Resource{},
-		},
+	switch {
+	case circuitBreakerIsOpen:
+		return ttlUnresponsive
+	case !planned.AtRest():
+		return ttlInMotion
+	case cluster.Unwatched():
+		return ttlUnwatched
 	}
-	rsp.Desired.Composite.Ready = xr.GetReady()
-	maps.Copy(rsp.Desired.Resources, req.GetDesired().GetResources())
-	return rsp
+	return ttlAtRest
 }

@@ -8,42 +8,50 @@ import (
 	"github.com/coderplane/coderplane/internal/function/observed"
 )
 
-// requirementName holds the whole selector, since Crossplane answers last pass's requirements by name.
-func requirementName(s observed.Selector) string {
-	what := s.Name
-	if s.Label != "" {
-		what = s.Label + "=" + s.Value
-	}
-	return strings.Join([]string{s.APIVersion, s.Kind, s.Namespace, what}, "/")
-}
-
-func requirements(selectors []observed.Selector) *fnv1.Requirements {
+// requirements asks Crossplane to fetch some objects, and then to call the function again.
+func requirements(selectors []Selector) *fnv1.Requirements {
 	if len(selectors) == 0 {
 		return nil
 	}
-	r := &fnv1.Requirements{Resources: make(map[string]*fnv1.ResourceSelector, len(selectors))}
-	for _, s := range selectors {
-		selector := &fnv1.ResourceSelector{ApiVersion: s.APIVersion, Kind: s.Kind}
-		selector.Match = &fnv1.ResourceSelector_MatchName{MatchName: s.Name}
-		if s.Label != "" {
-			labels := &fnv1.MatchLabels{Labels: map[string]string{s.Label: s.Value}}
-			selector.Match = &fnv1.ResourceSelector_MatchLabels{MatchLabels: labels}
-		}
-		if s.Namespace != "" {
-			selector.Namespace = &s.Namespace
-		}
-		r.Resources[requirementName(s)] = selector
+	byName := make(map[string]*fnv1.ResourceSelector, len(selectors))
+	for _, selector := range selectors {
+		byName[requirementName(selector)] = resourceSelector(selector)
 	}
-	return r
+	return &fnv1.Requirements{Resources: byName}
 }
 
+// fetcher reads Crossplane's answers to the requirements of the call before.
 func fetcher(req *fnv1.RunFunctionRequest) observed.Fetcher {
-	return func(s observed.Selector) ([]observed.Resource, bool) {
-		answer, fetched := req.GetRequiredResources()[requirementName(s)]
+	return func(selector Selector) ([]observed.Resource, bool) {
+		answer, fetched := req.GetRequiredResources()[requirementName(selector)]
 		var found []observed.Resource
 		for _, item := range answer.GetItems() {
 			found = append(found, readResource(item))
 		}
 		return found, fetched
 	}
+}
+
+// requirementName spells out the whole selector. Crossplane answers by name, so under a shorter one the answer for
+// an earlier selector could pass for that of this one.
+func requirementName(selector Selector) string {
+	match := selector.Name
+	if selector.Label != "" {
+		match = selector.Label + "=" + selector.Value
+	}
+	return strings.Join([]string{selector.APIVersion, selector.Kind, selector.Namespace, match}, "/")
+}
+
+func resourceSelector(selector Selector) *fnv1.ResourceSelector {
+	out := &fnv1.ResourceSelector{ApiVersion: selector.APIVersion, Kind: selector.Kind}
+	if selector.Namespace != "" {
+		out.Namespace = new(selector.Namespace)
+	}
+	if selector.Label == "" {
+		out.Match = &fnv1.ResourceSelector_MatchName{MatchName: selector.Name}
+		return out
+	}
+	labels := &fnv1.MatchLabels{Labels: map[string]string{selector.Label: selector.Value}}
+	out.Match = &fnv1.ResourceSelector_MatchLabels{MatchLabels: labels}
+	return out
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/function/part/database"
 	"github.com/coderplane/coderplane/test/table"
 )
 
@@ -396,7 +395,7 @@ func TestScratch(t *testing.T) {
 	before.End = &end
 	for _, kind := range []string{"Cluster", "Job"} {
 		o := manifest.New("v1", kind, "team", "coder-db-verify-1")
-		xcrd.SetCompositionResourceName(o, database.KeyScratch+kind)
+		xcrd.SetCompositionResourceName(o, "coder-scratch-"+kind)
 		end.Composed = append(slices.Clip(end.Composed), o)
 	}
 	got := pair{before: stateOf(before), after: stateOf(after)}.consequences()

@@ -11,11 +11,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/function/observed"
+	"github.com/coderplane/coderplane/internal/function"
 )
 
 // A Selector is something that the function requires: an object by its name, or those with a label.
-type Selector = observed.Selector
+type Selector = function.Selector
 
 func selectorOf(s *fnv1.ResourceSelector) Selector {
 	out := Selector{Namespace: s.GetNamespace(), Name: s.GetMatchName()}

@@ -13,9 +13,7 @@ import (
 
 	"github.com/coderplane/coderplane/internal/cli/admission"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/function/compose"
-	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/internal/function"
 )
 
 // A Result is what takes the place of some releases.
@@ -140,13 +138,4 @@ func admit(ctx context.Context, o *manifest.Object) error {
 	return def.Admit(ctx, o)
 }
 
-func composeOnce(_ context.Context, o *manifest.Object) error {
-	xr := plan.Composite{Kind: o.GetKind(), Name: o.GetName(), Namespace: o.GetNamespace()}
-	emptyCluster := func(observed.Selector) ([]observed.Resource, bool) { return nil, true }
-	_, err := compose.Compose(compose.Request{
-		Observed: observed.New(xr, nil, emptyCluster),
-		Spec:     manifest.Child(o.Object, "spec"),
-		Status:   func(any) error { return nil },
-	})
-	return err
-}
+func composeOnce(_ context.Context, o *manifest.Object) error { return function.Validate(o) }

@@ -1,0 +1,37 @@
+package function
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/coderplane/coderplane/internal/function/compose"
+	"github.com/coderplane/coderplane/internal/function/observed"
+	"github.com/coderplane/coderplane/internal/function/part/database"
+	"github.com/coderplane/coderplane/internal/function/plan"
+)
+
+// A Selector is something that the function requires: an object by its name, or those with a label.
+type Selector = observed.Selector
+
+// Validate returns why the function would refuse a new namespaced composite, if it would. It takes the cluster to be
+// empty, so there is no policy, and the Composition to have no defaults.
+func Validate(xr *unstructured.Unstructured) error {
+	composite := plan.Composite{Kind: xr.GetKind(), Name: xr.GetName(), Namespace: xr.GetNamespace()}
+	emptyCluster := func(Selector) ([]observed.Resource, bool) { return nil, true }
+	spec, _ := xr.Object["spec"].(map[string]any)
+
+	_, err := compose.Compose(compose.Request{
+		Observed: observed.New(composite, nil, emptyCluster),
+		Spec:     spec,
+		Status:   func(any) error { return nil },
+	})
+	return err
+}
+
+// IsScratch reports whether the composed resource with a key is there only to verify a backup or to try an edit of the
+// database. The function deletes it again by itself.
+func IsScratch(key string) bool { return strings.HasPrefix(key, database.KeyScratch) }
+
+// TriesDatabaseEdit reports whether a scratch resource is there for an edit of the database, rather than for a backup.
+func TriesDatabaseEdit(key string) bool { return strings.HasPrefix(key, database.KeyEdit) }
