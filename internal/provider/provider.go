@@ -74,7 +74,7 @@ func NewManager(cfg *rest.Config, o manager.Options) (manager.Manager, error) {
 	o.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}}}
 	o.NewClient = func(cfg *rest.Config, o client.Options) (client.Client, error) {
 		c, err := client.New(cfg, o)
-		return reconciler.Client{Client: c}, err
+		return reconciler.RuntimeAdapter{Client: c}, err
 	}
 	return manager.New(cfg, o)
 }

@@ -86,7 +86,7 @@ type fakeManager struct {
 }
 
 func (m fakeManager) GetClient() client.Client {
-	return reconciler.Client{Client: cached{m.env.watched()}}
+	return reconciler.RuntimeAdapter{Client: cached{m.env.watched()}}
 }
 
 // cached fails each Get, since a reconcile must never act on what a cache holds.

@@ -7,9 +7,7 @@ import (
 	"slices"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 )
@@ -49,11 +47,4 @@ func (s *Scope) Publish(ctx context.Context, details func(*Secret) map[string]st
 		err = s.Kube.Update(ctx, &secret.Secret)
 	}
 	return Wrap(err, fmt.Sprintf("write Secret %q", ref.Name))
-}
-
-// bypassesPublisher knows the read of Crossplane's publisher, which can't be replaced. It would make an empty Secret
-// under any policies, and can remove no key. It reads into the Secret that it wants, so with no answer it sees no work.
-func (s *Scope) bypassesPublisher(into client.Object) bool {
-	secret, ok := into.(*corev1.Secret)
-	return ok && secret.Type == resource.SecretTypeConnection && (s.r.kind.Publishes || s.OnlyObserves())
 }

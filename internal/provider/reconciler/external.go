@@ -29,54 +29,71 @@ type Connector struct {
 // comes first, so the client's other methods may use what it found.
 func WithConnector[T Managed](newClient func(*Scope, T) managed.TypedExternalClient[T]) Connector {
 	connect := func(ctx context.Context, cr T) *external[T] {
-		e := &external[T]{s: scopeOf(ctx)}
-		if e.connectErr = e.s.Connect(ctx); e.connectErr == nil {
-			e.TypedExternalClient = newClient(e.s, cr)
+		scope := scopeOf(ctx)
+		if err := scope.Connect(ctx); err != nil {
+			return &external[T]{s: scope, connectErr: err}
 		}
-		return e
+		return &external[T]{s: scope, TypedExternalClient: newClient(scope, cr)}
 	}
 	forReconciler := func(ctx context.Context, cr T) (managed.TypedExternalClient[T], error) {
 		return connect(ctx, cr), nil
 	}
+	revoke := func(ctx context.Context) error {
+		cr := scopeOf(ctx).Resource.(T)
+		return connect(ctx, cr).revoke(ctx)
+	}
 	return Connector{
 		option: managed.WithTypedExternalConnector(managed.TypedExternalConnectorFn[T](forReconciler)),
-		revoke: func(ctx context.Context) error { return connect(ctx, scopeOf(ctx).Resource.(T)).revoke(ctx) },
+		revoke: revoke,
 	}
 }
 
 // An external wraps a kind's client, so that every kind sets Ready, redacts errors and gives up a deletion alike.
 type external[T Managed] struct {
 	managed.TypedExternalClient[T]
-	s          *Scope
-	connectErr error // Left for Observe, the only call that can end a deletion.
+	s *Scope
+
+	// connectErr is why there is no client. It is left for Observe to return, since only Observe can end a deletion.
+	connectErr error
 }
 
+// Observe also sets Ready, from what the kind's client has returned and has left in the Scope.
+func (e *external[T]) Observe(ctx context.Context, cr T) (managed.ExternalObservation, error) {
+	if e.s.Deleting() {
+		e.s.setReady(xpv2.Deleting())
+		exists, err := e.observeDeletion(ctx, cr)
+		return managed.ExternalObservation{ResourceExists: exists}, e.s.reportError(err)
+	}
+	observation, err := e.observe(ctx, cr)
+	if err != nil {
+		return observation, e.s.reportError(err)
+	}
+	e.s.reportObservation(observation)
+
+	// Ready is set by now, so this has Update called and leaves the resource ready.
+	if e.s.MaintenanceDue {
+		observation.ResourceUpToDate = false
+	}
+	return observation, nil
+}
+
+// observe calls the kind's Observe. Access is taken away only in the Coder deployment where it was given, so this
+// checks the deployment before a revocation, and otherwise notes it afterwards.
 func (e *external[T]) observe(ctx context.Context, cr T) (managed.ExternalObservation, error) {
 	if e.connectErr != nil {
 		return managed.ExternalObservation{}, e.connectErr
 	}
-	revoking := e.s.Departed() || e.s.Deleting() && e.s.deletionRevokes()
+	revoking := e.s.Departed() || (e.s.Deleting() && e.s.deletionRevokes())
 	if revoking {
 		if err := e.s.requireDeployment(ctx); err != nil {
 			return managed.ExternalObservation{}, err
 		}
 	}
-	o, err := e.TypedExternalClient.Observe(ctx, cr)
+	observation, err := e.TypedExternalClient.Observe(ctx, cr)
 	if err != nil || revoking || e.s.Deleting() {
-		return o, err
+		return observation, err
 	}
-	return o, e.s.noteDeployment(ctx, o.ResourceExists)
-}
-
-func (e *external[T]) Observe(ctx context.Context, cr T) (o managed.ExternalObservation, err error) {
-	if e.s.Deleting() {
-		e.s.setReady(xpv2.Deleting())
-		o.ResourceExists, err = e.observeDeletion(ctx, cr)
-	} else if o, err = e.observe(ctx, cr); err == nil {
-		e.s.reportObservation(o)
-		o.ResourceUpToDate = o.ResourceUpToDate && !e.s.MaintenanceDue
-	}
-	return o, e.s.reportError(err)
+	return observation, e.s.noteDeployment(ctx, observation.ResourceExists)
 }
 
 func (e *external[T]) Create(ctx context.Context, cr T) (managed.ExternalCreation, error) {
@@ -98,50 +115,65 @@ func (e *external[T]) Disconnect(ctx context.Context) error { return e.s.Disconn
 
 // observeDeletion reports an object as gone if it isn't ours, or after one last try once the time has run out.
 func (e *external[T]) observeDeletion(ctx context.Context, cr T) (exists bool, err error) {
-	s := e.s
-	if s.r.kind.Bootstraps {
+	scope := e.s
+	if scope.r.kind.Bootstraps {
 		return false, nil
 	}
-	o, err := e.observe(ctx, cr)
-	if err != nil && s.diagnose(err).Reason == v1alpha1.ReasonNameTaken {
+	observation, err := e.observe(ctx, cr)
+	if err != nil && scope.diagnose(err).Reason == v1alpha1.ReasonNameTaken {
 		return false, nil
 	}
-	if deadline := cr.GetDeletionTimestamp().Add(s.r.DeletionTimeout); s.Now.Before(deadline) {
-		s.RequeueAt = deadline
-		return o.ResourceExists, err
+	deadline := cr.GetDeletionTimestamp().Add(scope.r.DeletionTimeout)
+	if scope.Now.Before(deadline) {
+		scope.RequeueAt = deadline
+		return observation.ResourceExists, err
 	}
-	if err == nil && o.ResourceExists {
+	// The provider may have been down all this time, so the object gets one try before it is given up.
+	if err == nil && observation.ResourceExists {
 		_, err = e.TypedExternalClient.Delete(ctx, cr)
 	}
-	return false, s.giveUp(ctx, err)
+	return false, scope.giveUp(ctx, err)
 }
 
-// A finalizer lets a Kind clean up, and keeps its last restriction. Without Delete in its policies, a resource's
-// deletion calls nothing else.
+// A finalizer does what is due when a resource goes and leaves its object in Coder: the Kind cleans up, and its last
+// restriction is stored. Without Delete in the management policies, the managed reconciler calls nothing else.
 type finalizer struct{ resource.Finalizer }
 
 func (f finalizer) RemoveFinalizer(ctx context.Context, obj resource.Object) error {
-	s := scopeOf(ctx)
-	if s.r.kind.CleanUp != nil && !Allows(s.Resource, xpv2.ManagementActionDelete) &&
-		Allows(s.Resource, xpv2.ManagementActionUpdate) {
-		err := s.r.kind.CleanUp(ctx, s)
-		if !s.Now.Before(obj.GetDeletionTimestamp().Add(s.r.DeletionTimeout)) {
-			err = s.giveUp(ctx, err)
-		}
-		if err != nil {
-			return s.reportError(err)
-		}
+	scope := scopeOf(ctx)
+	if err := scope.cleanUp(ctx); err != nil {
+		return scope.reportError(err)
 	}
-	if err := s.deferRestriction(ctx); err != nil {
-		return s.reportError(err)
+	if err := scope.deferRestriction(ctx); err != nil {
+		return scope.reportError(err)
 	}
 	return f.Finalizer.RemoveFinalizer(ctx, obj)
+}
+
+// cleanUp calls the Kind's CleanUp, and gives it up after the same time as a deletion.
+func (s *Scope) cleanUp(ctx context.Context) error {
+	leavesObject := !Allows(s.Resource, xpv2.ManagementActionDelete)
+	mayChangeCoder := Allows(s.Resource, xpv2.ManagementActionUpdate)
+	if s.r.kind.CleanUp == nil || !leavesObject || !mayChangeCoder {
+		return nil
+	}
+	err := s.r.kind.CleanUp(ctx, s)
+	deadline := s.Resource.GetDeletionTimestamp().Add(s.r.DeletionTimeout)
+	if s.Now.Before(deadline) {
+		return err
+	}
+	return s.giveUp(ctx, err)
 }
 
 // giveUp turns the failure of a deletion whose time has run out into a revocation or a warning, unless workspaces hold
 // it.
 func (s *Scope) giveUp(ctx context.Context, err error) error {
-	if err == nil || (s.diagnose(err).Reason == v1alpha1.ReasonInUse && !s.namespaceTerminating(ctx)) {
+	if err == nil {
+		return nil
+	}
+	// People's workspaces are worth any wait, but nothing may hold up the deletion of a namespace.
+	heldByWorkspaces := s.diagnose(err).Reason == v1alpha1.ReasonInUse
+	if heldByWorkspaces && !s.namespaceTerminating(ctx) {
 		return err
 	}
 	if s.deletionRevokes() {
@@ -155,8 +187,10 @@ func (s *Scope) giveUp(ctx context.Context, err error) error {
 	return nil
 }
 
+// abandon warns that the object stays in Coder.
 func (s *Scope) abandon(cause error, remark string) {
-	s.warn(EventAbandoned, fmt.Sprintf(msgAbandoned, s.r.DeletionTimeout, s.r.kind.Name, s.diagnose(cause).Message)+remark)
+	message := fmt.Sprintf(msgAbandoned, s.r.DeletionTimeout, s.r.kind.Name, s.diagnose(cause).Message)
+	s.warn(EventAbandoned, message+remark)
 }
 
 // warn also logs, since a namespace that is being deleted takes no events.
@@ -169,6 +203,8 @@ func (s *Scope) warn(reason event.Reason, message string) {
 // namespaceTerminating asks with a dry run, since a provider has no right to read namespaces.
 func (s *Scope) namespaceTerminating(ctx context.Context) bool {
 	probe := &corev1.ConfigMap{}
-	probe.Namespace, probe.GenerateName = s.Resource.GetNamespace(), "coderplane-"
-	return kerrors.HasStatusCause(s.Kube.Create(ctx, probe, client.DryRunAll), corev1.NamespaceTerminatingCause)
+	probe.Namespace = s.Resource.GetNamespace()
+	probe.GenerateName = "coderplane-"
+	err := s.Kube.Create(ctx, probe, client.DryRunAll)
+	return kerrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
 }

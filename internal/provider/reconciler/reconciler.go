@@ -83,9 +83,9 @@ type Reconciler struct {
 	reads   tracker
 }
 
-// New returns the Reconciler of a kind. It panics unless the manager's client is a Client.
+// New returns the Reconciler of a kind. It panics unless the manager's client is a RuntimeAdapter.
 func New(mgr manager.Manager, kind Kind, o Options) *Reconciler {
-	_ = mgr.GetClient().(Client)
+	_ = mgr.GetClient().(RuntimeAdapter)
 	o.Logger = o.Logger.WithValues("kind", kind.Name)
 	r := &Reconciler{Options: o, kind: kind, mgr: mgr}
 	r.record = quietRecorder{event.NewAPIRecorder(mgr.GetEventRecorderFor(r.name()))}
