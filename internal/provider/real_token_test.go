@@ -112,7 +112,8 @@ func (j *job) run(ctx context.Context) error {
 		}
 		slices.Sort(env)
 		cmd := exec.Command(j.command, "whoami")
-		if cmd.Env = env; previous != nil && !slices.Equal(previous, env) {
+		cmd.Env = env
+		if previous != nil && !slices.Equal(previous, env) {
 			cmd.Env = previous
 			j.stale++
 		}

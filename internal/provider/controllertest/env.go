@@ -55,6 +55,7 @@ type Env struct {
 	Down        bool // Makes Coder unreachable for the reconcilers.
 	RetryAfter  int  // If set, makes Coder answer them with 429 and that many seconds.
 	Terminating bool // Makes the namespace refuse new objects.
+	StaleCache  bool // Makes the reconcilers' cache see no ConfigMap.
 
 	Forbidden string // The name of an object that the reconcilers may not read.
 
@@ -63,6 +64,7 @@ type Env struct {
 	Sources reconciler.Sources // Takes the place of Source, if it is set.
 
 	Calls  []string // The reconcilers' calls to Coder, as "METHOD /path".
+	Reads  []string // The names of the objects that they have read from the API server.
 	Writes int      // Counts their writes to Kubernetes, events among them.
 	Events []string // The reasons of the events that they recorded.
 

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 	clienttesting "k8s.io/client-go/testing"
 	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -98,12 +99,31 @@ func (cached) Get(context.Context, client.ObjectKey, object, ...client.GetOption
 
 func (m fakeManager) GetAPIReader() client.Reader {
 	get := func(ctx context.Context, c client.WithWatch, key client.ObjectKey, o object, opts ...client.GetOption) error {
+		m.env.Reads = append(m.env.Reads, key.Name)
 		if m.env.Forbidden != "" && key.Name == m.env.Forbidden {
 			return kerrors.NewForbidden(schema.GroupResource{}, key.Name, nil)
 		}
 		return c.Get(ctx, key, o, opts...)
 	}
 	return interceptor.NewClient(m.env.Kube, interceptor.Funcs{Get: get})
+}
+
+func (m fakeManager) GetCache() cache.Cache { return metadataCache{env: m.env} }
+
+// A metadataCache stands for the watch on the metadata of ConfigMaps. It answers only Get.
+type metadataCache struct {
+	cache.Cache
+	env *Env
+}
+
+func (c metadataCache) Get(ctx context.Context, key client.ObjectKey, obj object, _ ...client.GetOption) error {
+	if c.env.StaleCache {
+		return kerrors.NewNotFound(corev1.Resource("configmaps"), key.Name)
+	}
+	stored := &corev1.ConfigMap{}
+	err := c.env.Kube.Get(ctx, key, stored)
+	obj.(*metav1.PartialObjectMetadata).ObjectMeta = stored.ObjectMeta
+	return err
 }
 
 func (m fakeManager) GetScheme() *runtime.Scheme                      { return scheme() }

@@ -20,11 +20,10 @@ import (
 
 // Kind is the controller of ProvisionerKey.
 var Kind = reconciler.Kind{
-	Name:         v1alpha1.KindProvisionerKey,
-	Connector:    reconciler.WithConnector(connect),
-	Feature:      "provisioner keys",
-	LeavesMarker: true,
-	Revokes:      true,
+	Name:      v1alpha1.KindProvisionerKey,
+	Connector: reconciler.WithConnector(connect),
+	Feature:   "provisioner keys",
+	Revokes:   true,
 }
 
 func connect(s *reconciler.Scope, cr *v1alpha1.ProvisionerKey) managed.TypedExternalClient[*v1alpha1.ProvisionerKey] {

@@ -25,11 +25,10 @@ const (
 
 // Kind is the controller of ProxyRegistration.
 var Kind = reconciler.Kind{
-	Name:         v1alpha1.KindProxyRegistration,
-	Connector:    reconciler.WithConnector(connect),
-	Feature:      "workspace proxies",
-	LeavesMarker: true,
-	Revokes:      true,
+	Name:      v1alpha1.KindProxyRegistration,
+	Connector: reconciler.WithConnector(connect),
+	Feature:   "workspace proxies",
+	Revokes:   true,
 }
 
 type registration = v1alpha1.ProxyRegistration

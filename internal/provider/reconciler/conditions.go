@@ -8,21 +8,30 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// SetCondition sets a condition that only informs. It is true if there is no problem.
-func (s *Scope) SetCondition(name xpv2.ConditionType, p *Problem) {
-	c := xpv2.Condition{Type: name, Status: corev1.ConditionTrue, Reason: xpv2.ReasonAvailable}
-	if p != nil {
-		c.Status, c.Reason, c.Message = corev1.ConditionFalse, xpv2.ConditionReason(p.Reason), s.Redact(p.Message)
+// SetCondition sets a condition other than Ready. It is true if problem is nil, and otherwise shows the problem.
+func (s *Scope) SetCondition(name xpv2.ConditionType, problem *Problem) {
+	condition := xpv2.Condition{Type: name, Status: corev1.ConditionTrue, Reason: xpv2.ReasonAvailable}
+	if problem != nil {
+		condition.Status = corev1.ConditionFalse
+		condition.Reason = xpv2.ConditionReason(problem.Reason)
+		condition.Message = s.Redact(problem.Message)
 	}
-	c.ObservedGeneration, c.LastTransitionTime = s.before.GetGeneration(), metav1.NewTime(s.Now)
-	// It may be set twice in one reconcile, and must keep its time if it ends as it began.
-	if old := s.before.GetCondition(name); old.Equal(c) {
-		c.LastTransitionTime = old.LastTransitionTime
-	}
-	s.Resource.SetConditions(xpv2.Condition{Type: name}, c)
+	// SetConditions ignores a condition that differs only in its time, so an empty one clears the way.
+	s.Resource.SetConditions(xpv2.Condition{Type: name}, s.stamped(condition))
 }
 
-// RemoveCondition removes one that no longer applies.
+// stamped gives a condition its generation and its time. A condition that ends the reconcile as it began keeps its
+// time, whatever it was set to in between.
+func (s *Scope) stamped(condition xpv2.Condition) xpv2.Condition {
+	condition.ObservedGeneration = s.before.GetGeneration()
+	condition.LastTransitionTime = metav1.NewTime(s.Now)
+	if old := s.before.GetCondition(condition.Type); old.Equal(condition) {
+		condition.LastTransitionTime = old.LastTransitionTime
+	}
+	return condition
+}
+
+// RemoveCondition removes a condition that no longer applies.
 func (s *Scope) RemoveCondition(name xpv2.ConditionType) {
 	status := s.Resource.ManagedStatus()
 	status.Conditions = slices.DeleteFunc(status.Conditions, func(c xpv2.Condition) bool { return c.Type == name })

@@ -7,13 +7,15 @@ import (
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 )
 
-// noteDeployment records which Coder has the resource's object, for a revocation that may follow. Coder keeps its
-// deployment ID in its database, so the ID tells that database from another one behind the same URL.
-//
-// The annotation has the object's ID too, so that Coder is asked again only when the object is another.
+// A revocation must be carried out in the Coder that has the object. The same URL may lead to another one by then, such
+// as a control plane that was made again with an empty database. That one would say that the object is gone, and so end
+// a revocation that is still owed. Coder keeps a deployment ID in its database, which tells the two apart.
+
+// noteDeployment records which Coder has the resource's object, for a revocation that may follow. The annotation has
+// the object's ID too, so that Coder is asked again only when the object is another.
 func (s *Scope) noteDeployment(ctx context.Context, exists bool) error {
 	// An object that is about to be created is revoked only by a deletion.
-	mayRevoke := s.deletionRevokes() || exists && s.editsRestrict()
+	mayRevoke := s.deletionRevokes() || (exists && s.editsRestrict())
 	if !mayRevoke {
 		return nil
 	}
@@ -29,8 +31,7 @@ func (s *Scope) noteDeployment(ctx context.Context, exists bool) error {
 	return s.Annotate(ctx, map[string]string{v1alpha1.AnnotationDeployment: build.DeploymentID + "/" + object})
 }
 
-// requireDeployment fails if another Coder answers than the one that has the object. That one would say that the
-// object is gone, and so end a revocation that is still owed.
+// requireDeployment fails if the Coder that answers is not the one that was noted. If none was noted, any will do.
 func (s *Scope) requireDeployment(ctx context.Context) error {
 	deployment, _ := s.notedDeployment()
 	if deployment == "" {

@@ -12,8 +12,9 @@ import (
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 )
 
-// Publish makes the connection Secret, if the spec names one, hold what details returns for its present content,
-// without the empty values. Reserved are the Secrets that forProvider names.
+// Publish writes the connection Secret, if the spec names one, for a Kind that sets Publishes. The function details
+// gets the Secret as it is, and returns all that it should hold. Empty values are left out. Reserved are the names of
+// the Secrets in forProvider, which Publish never overwrites.
 //
 // A name that can't be used only sets Waiting, since a mere copy must not hold up a renewal or a revocation.
 func (s *Scope) Publish(ctx context.Context, details func(*Secret) map[string]string, reserved ...string) error {

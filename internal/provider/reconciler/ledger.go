@@ -15,11 +15,20 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	corev1 "k8s.io/api/core/v1"
+	kerrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 )
+
+// The ledger is where revocations wait (see revocation.go). It is a ConfigMap in the resource's namespace, named after
+// the resource's kind and name. A name can be used again, so a ledger may hold several entries, each under the UID of
+// the resource that left it. It has no owner, since it must outlive the control plane. It goes with its last entry.
+//
+// Each entry is signed, with a key that only the provider's namespace has. Whoever may write ConfigMaps could otherwise
+// have anyone's account deleted, with the token of a configuration that they can neither read nor use.
 
 const (
 	// SigningKeySecret is the Secret in the provider's own namespace with whose key revocations are signed.
@@ -30,16 +39,12 @@ const (
 	signatureSuffix = ".signature"
 )
 
-// A ledger is a ConfigMap with the revocations that resources of one kind and name have left, each under the
-// resource's UID. It has no owner, since it must outlive the control plane.
-//
-// Each entry is signed. Whoever may write ConfigMaps could otherwise have anyone's account deleted, with the token of
-// a configuration that they can neither read nor use.
+// A ledger is the ConfigMap as it was read, with the changes that this reconcile makes to it.
 type ledger struct {
 	stored *corev1.ConfigMap // As it was read. It is empty if it doesn't exist.
-	wanted *corev1.ConfigMap
-	key    []byte // Empty until the first revocation in the cluster.
-	holder string // The namespace, kind and name, so that an entry is worthless in any other ledger.
+	wanted *corev1.ConfigMap // As writeLedger stores it.
+	key    []byte            // The signing key. It is empty until the first revocation in the cluster.
+	holder string            // The namespace, kind and name. They are signed too, so an entry is valid only here.
 }
 
 // A revocation is an entry of a ledger. A managed resource holds no secret, so neither does this.
@@ -51,18 +56,42 @@ type revocation struct {
 func (s *Scope) ledgerName() string { return ledgerPrefix + s.writerHash() }
 
 // readLedger bypasses the tracker, which would remember the read for every resource that has ever been deleted.
+func (s *Scope) ledgerKey() client.ObjectKey {
+	return client.ObjectKey{Namespace: s.Resource.GetNamespace(), Name: s.ledgerName()}
+}
+
+// mayHaveLedger reports whether it is worth asking the API server for the ledger, which hardly any resource has.
+//
+// The cache of ConfigMaps' metadata answers for free, but it may lag. That is harmless for a ledger that another
+// process wrote, since the watch triggers a reconcile once it sees that. But a resource can be deleted and applied
+// again within the lag, and must not overtake its own revocation. So this process also remembers what it has written.
+func (s *Scope) mayHaveLedger(ctx context.Context) bool {
+	if _, written := s.r.ownLedgers.Load(client.ObjectKeyFromObject(s.Resource)); written {
+		return true
+	}
+	cached := &metav1.PartialObjectMetadata{}
+	cached.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("ConfigMap"))
+	err := s.r.mgr.GetCache().Get(ctx, s.ledgerKey(), cached)
+	return !kerrors.IsNotFound(err)
+}
+
+// readLedger reads from the API server. It bypasses the tracker, which would remember the read for every resource that
+// has ever been deleted.
 func (s *Scope) readLedger(ctx context.Context) (*ledger, error) {
-	key := client.ObjectKey{Namespace: s.Resource.GetNamespace(), Name: s.ledgerName()}
-	cm := &corev1.ConfigMap{}
-	err := s.r.mgr.GetAPIReader().Get(ctx, key, cm)
+	key := s.ledgerKey()
+	stored := &corev1.ConfigMap{}
+	err := s.r.mgr.GetAPIReader().Get(ctx, key, stored)
 	if client.IgnoreNotFound(err) != nil {
 		return nil, Wrap(err, fmt.Sprintf("get ConfigMap %q", key.Name))
 	}
-	cm.Namespace = key.Namespace
-	cm.Name = key.Name
+	if kerrors.IsNotFound(err) {
+		s.r.ownLedgers.Delete(client.ObjectKeyFromObject(s.Resource))
+	}
+	stored.Namespace = key.Namespace
+	stored.Name = key.Name
 
-	l := &ledger{stored: cm, wanted: cm.DeepCopy(), holder: key.Namespace + "/" + s.writer()}
-	if len(cm.Data) == 0 {
+	l := &ledger{stored: stored, wanted: stored.DeepCopy(), holder: key.Namespace + "/" + s.writer()}
+	if len(stored.Data) == 0 {
 		return l, nil
 	}
 	l.key, err = s.signingKey(ctx)
@@ -79,28 +108,27 @@ func (s *Scope) writeLedger(ctx context.Context, l *ledger) error {
 	return Wrap(s.write(ctx, l.stored, l.wanted), fmt.Sprintf("write ConfigMap %q", l.stored.Name))
 }
 
-// leaveRevocation stores a copy of the resource, unless an earlier reconcile has.
+// leaveRevocation adds a copy of the resource to the ledger, unless an earlier reconcile has.
 func (s *Scope) leaveRevocation(ctx context.Context) error {
 	l, err := s.readLedger(ctx)
 	if err != nil {
 		return err
 	}
-	if l.stored.ResourceVersion != "" && !s.Wrote(l.stored) {
+	if s.someoneElses(l.stored) {
 		return Problemf(v1alpha1.ReasonNameTaken, msgLedgerTaken, l.stored.Name)
 	}
+	// This comes before the write, which may take effect even if it fails.
+	s.r.ownLedgers.Store(client.ObjectKeyFromObject(s.Resource), true)
+
 	uid := string(s.Resource.GetUID())
 	if l.signed(uid) {
 		return nil
 	}
-	if l.key, err = s.ensureSigningKey(ctx); err != nil {
+	l.key, err = s.ensureSigningKey(ctx)
+	if err != nil {
 		return err
 	}
-
-	mg := s.Resource.DeepCopyObject().(Managed)
-	mg.SetManagedFields(nil)
-	mg.ManagedStatus().Conditions = nil
-	meta.RemoveAnnotations(mg, corev1.LastAppliedConfigAnnotation)
-	entry, err := json.Marshal(revocation{DepartedAt: s.Now.UTC(), Resource: mg})
+	entry, err := json.Marshal(revocation{DepartedAt: s.Now.UTC(), Resource: trimmedCopy(s.Resource)})
 	if err != nil {
 		return Wrap(err, "encode the revocation")
 	}
@@ -108,6 +136,16 @@ func (s *Scope) leaveRevocation(ctx context.Context) error {
 	return s.writeLedger(ctx, l)
 }
 
+// trimmedCopy returns a resource without the bulky parts that a revocation never reads.
+func trimmedCopy(mg Managed) Managed {
+	trimmed := mg.DeepCopyObject().(Managed)
+	trimmed.SetManagedFields(nil)
+	trimmed.ManagedStatus().Conditions = nil
+	meta.RemoveAnnotations(trimmed, corev1.LastAppliedConfigAnnotation)
+	return trimmed
+}
+
+// uids returns the keys of the entries, sorted.
 func (l *ledger) uids() []string {
 	keys := slices.Sorted(maps.Keys(l.wanted.Data))
 	return slices.DeleteFunc(keys, func(key string) bool { return strings.HasSuffix(key, signatureSuffix) })
@@ -136,16 +174,19 @@ func (l *ledger) get(uid string, into Managed) (departedAt time.Time, ok bool) {
 	return entry.DepartedAt, err == nil
 }
 
-// explain shows what the ledger waits for, since no resource is left to have a condition.
-func (l *ledger) explain(waiting *Problem) {
-	if waiting != nil {
-		meta.AddAnnotations(l.wanted, map[string]string{v1alpha1.AnnotationWaiting: waiting.Reason + ": " + waiting.Message})
-	}
+// setWaiting shows in an annotation why entries are left, since no resource is there to have a condition.
+func (l *ledger) setWaiting(why *Problem) {
+	meta.AddAnnotations(l.wanted, map[string]string{v1alpha1.AnnotationWaiting: why.Reason + ": " + why.Message})
 }
 
+// signed reports whether the ledger has an entry for a UID, with a valid signature.
 func (l *ledger) signed(uid string) bool {
-	entry, signature := l.wanted.Data[uid], l.wanted.Data[uid+signatureSuffix]
-	return len(l.key) > 0 && hmac.Equal([]byte(signature), []byte(l.sign(entry)))
+	if len(l.key) == 0 {
+		return false
+	}
+	got := l.wanted.Data[uid+signatureSuffix]
+	want := l.sign(l.wanted.Data[uid])
+	return hmac.Equal([]byte(got), []byte(want))
 }
 
 func (l *ledger) sign(entry string) string {
@@ -154,7 +195,7 @@ func (l *ledger) sign(entry string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-// signingKey returns nil if there is none yet.
+// signingKey returns the key with which entries are signed, or nil if there is none yet.
 func (s *Scope) signingKey(ctx context.Context) ([]byte, error) {
 	secret := &corev1.Secret{}
 	err := s.r.mgr.GetAPIReader().Get(ctx, client.ObjectKey{Namespace: s.r.Namespace, Name: SigningKeySecret}, secret)
@@ -174,8 +215,8 @@ func (s *Scope) ensureSigningKey(ctx context.Context) ([]byte, error) {
 	return key, Wrap(s.Kube.Create(ctx, secret), fmt.Sprintf("create Secret %q", SigningKeySecret))
 }
 
-// holderOfLedger returns the name under which a ledger of this kind is worked off. It is how a provider that starts
-// learns of the revocations, since their resources are gone.
+// holderOfLedger maps a ledger of this kind to the name of the resources that left it, so that this name is reconciled.
+// That is how a provider that starts learns of revocations, whose resources are gone.
 func (r *Reconciler) holderOfLedger(_ context.Context, cm client.Object) []reconcile.Request {
 	name, ofKind := strings.CutPrefix(cm.GetAnnotations()[v1alpha1.AnnotationWrittenBy], r.kind.Name+"/")
 	if !ofKind || !strings.HasPrefix(cm.GetName(), ledgerPrefix) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -15,51 +14,101 @@ import (
 	"github.com/coderplane/coderplane/internal/provider/coder"
 )
 
-// An Identity is what a kind can tell about an object in Coder. It leaves out what doesn't apply.
+// Ownership: a resource changes or deletes only the object in Coder that is its own. Coder has no field for an owner,
+// and a name proves nothing, since a person may have made an object of that name. So the resource keeps the evidence
+// in its annotations, and an object is ours in three cases:
+//
+//  1. Its ID is recorded. Observe calls Record once it has found the object. To import an object, a user writes its
+//     ID into the same annotation, the external name.
+//  2. We were creating an object of its name. Create calls CreateNamed, which stores the name before it asks Coder.
+//     That covers a crash or a lost reply between the creation and Record.
+//  3. The kind has a proof of its own, such as a secret in our Secret that this very object issued.
+//
+// A kind's Observe describes each candidate as an Identity, and lets Find pick.
+
+// An Identity is what a kind can tell about an object in Coder. A kind leaves out the fields that don't apply to it.
 type Identity struct {
-	ID     string // As given to Record.
-	Name   string // As given to CreateNamed.
-	Proven bool   // It bears our mark, issued the secret that we hold, or has the ID that our status shows.
-	Wanted bool   // It has the name that the spec asks for.
-
-	CreatedAt time.Time // A departed resource knows an object by its name only if this shows that it is old enough.
+	// ID is the object's ID, in the form that the kind gives to Record.
+	ID string
+	// Name is the object's name, in the form that the kind gives to CreateNamed.
+	Name string
+	// Proven is true if the kind has its own proof that the object is ours.
+	Proven bool
+	// Wanted is true if the object has the name that the spec asks for. That doesn't make it ours.
+	Wanted bool
+	// CreatedAt lets a revocation tell our object from one of the same name that was made after the resource went.
+	// Without it, a revocation takes no object for ours by its name alone.
+	CreatedAt time.Time
 }
 
-// Owns is the one rule of ownership: an object is ours if it proves that, if we have recorded its ID, or if we were
-// creating one of its name.
-func (s *Scope) Owns(id Identity) bool {
-	return id.Proven || s.recorded(id) || s.WasCreating(id.Name) && !s.mayBeNamesake(id)
+// Owns reports whether an object is ours. It is the one rule of ownership.
+func (s *Scope) Owns(object Identity) bool {
+	if object.Proven || s.recorded(object) {
+		return true
+	}
+	return s.WasCreating(object.Name) && !s.mayBeNewer(object)
 }
 
-// mayBeNamesake reports whether an object may have been made after the resource went.
-func (s *Scope) mayBeNamesake(id Identity) bool {
-	return s.Departed() && (id.CreatedAt.IsZero() || id.CreatedAt.After(s.departedAt))
+// mayBeNewer reports whether the resource has gone, and the object may have been made since.
+func (s *Scope) mayBeNewer(object Identity) bool {
+	if !s.Departed() {
+		return false
+	}
+	return object.CreatedAt.IsZero() || object.CreatedAt.After(s.departedAt)
 }
 
-func (s *Scope) recorded(id Identity) bool {
-	return slices.Contains(strings.Fields(s.Resource.GetAnnotations()[s.recordKey()]), id.ID)
+func (s *Scope) recorded(object Identity) bool {
+	ids := strings.Fields(s.Resource.GetAnnotations()[s.recordKey()])
+	return slices.Contains(ids, object.ID)
 }
 
 func (s *Scope) recordKey() string { return cmp.Or(s.r.kind.RecordKey, meta.AnnotationKeyExternalName) }
 
-// Find returns the object whose ID is recorded, else the first that is ours, else the wanted one if adopt is set, else
-// nil. Taken reports that the wanted object is another. A deletion adopts nothing, and wants no name.
+// ExternalName returns the ID that the user or Record has put in the external name, or "".
+func (s *Scope) ExternalName() string { return meta.GetExternalName(s.Resource) }
+
+// Find picks the resource's object from those in Coder. It prefers the one whose ID is recorded, then any other that is
+// ours, and then, if adopt is set, the one with the wanted name. It returns nil if there is none.
+//
+// Taken is true if the wanted name belongs to another object than the one returned. The kind can then neither create
+// its object nor rename it, and returns a Problem with ReasonNameTaken.
 func Find[T any](s *Scope, all []T, adopt bool, identify func(T) Identity) (found *T, taken bool) {
-	ours := slices.IndexFunc(all, func(o T) bool { return s.recorded(identify(o)) })
-	if ours < 0 {
-		ours = slices.IndexFunc(all, func(o T) bool { return s.Owns(identify(o)) })
+	found = first(all, func(object T) bool { return s.recorded(identify(object)) })
+	if found == nil {
+		found = first(all, func(object T) bool { return s.Owns(identify(object)) })
 	}
-	wanted := slices.IndexFunc(all, func(o T) bool { return identify(o).Wanted && !s.Deleting() })
-	if ours < 0 && adopt {
-		ours = wanted
+	// A deletion needs no name, and must not adopt an object only to delete it.
+	if s.Deleting() {
+		return found, false
 	}
-	if ours >= 0 {
-		found = &all[ours]
+
+	wanted := first(all, func(object T) bool { return identify(object).Wanted })
+	if found == nil && adopt {
+		found = wanted
 	}
-	return found, wanted >= 0 && wanted != ours
+	return found, wanted != nil && wanted != found
 }
 
-// Record stores the ID of our object, or several with spaces between. Once created is true, WasCreating is false.
+// FindToObserve is Find for a resource that only observes, and so may show anyone's object. It goes by the external
+// name if the resource has one, and otherwise by the wanted name. It returns nil if no object matches.
+func FindToObserve[T any](s *Scope, all []T, identify func(T) Identity) *T {
+	if s.ExternalName() == "" {
+		return first(all, func(object T) bool { return identify(object).Wanted })
+	}
+	return first(all, func(object T) bool { return identify(object).ID == s.ExternalName() })
+}
+
+// first returns a pointer to the first element that matches, or nil.
+func first[T any](all []T, matches func(T) bool) *T {
+	i := slices.IndexFunc(all, matches)
+	if i < 0 {
+		return nil
+	}
+	return &all[i]
+}
+
+// Record stores the ID of our object, or several IDs with spaces between them. If created is true, it also forgets the
+// name that CreateNamed stored.
 func (s *Scope) Record(ctx context.Context, id string, created bool) error {
 	changes := map[string]string{s.recordKey(): id}
 	if created {
@@ -70,39 +119,26 @@ func (s *Scope) Record(ctx context.Context, id string, created bool) error {
 
 // CreateNamed stores a name and then runs create, so that the object is ours even after a crash or a lost reply.
 func (s *Scope) CreateNamed(ctx context.Context, name string, create func() error) error {
-	again := s.WasCreating(name)
+	isRetry := s.WasCreating(name)
 	if err := s.Annotate(ctx, map[string]string{v1alpha1.AnnotationCreating: name}); err != nil {
 		return err
 	}
+
 	err := create()
-	// A conflict may be with our own earlier request, if that arrived late.
-	if coder.Is(err, coder.None) || (again && coder.Is(err, coder.Conflict)) {
+	// Unless Coder has refused the request, the object exists or may exist.
+	if coder.Is(err, coder.None) {
+		return err
+	}
+	// The conflict may be with our own earlier request, if that arrived late.
+	if isRetry && coder.Is(err, coder.Conflict) {
 		return err
 	}
 	// Coder made nothing, so whatever takes the name from now on is someone else's.
 	return errors.Join(err, s.Annotate(ctx, map[string]string{v1alpha1.AnnotationCreating: ""}))
 }
 
-// WasCreating reports whether an earlier reconcile may have created the object of that name.
+// WasCreating reports whether an earlier reconcile may have created the object of that name, and has not recorded that
+// it is done.
 func (s *Scope) WasCreating(name string) bool {
 	return name != "" && strings.EqualFold(s.Resource.GetAnnotations()[v1alpha1.AnnotationCreating], name)
-}
-
-// Annotate stores annotations on the resource at once. An empty value removes its key.
-func (s *Scope) Annotate(ctx context.Context, changes map[string]string) error {
-	old := maps.Clone(s.Resource.GetAnnotations())
-	meta.AddAnnotations(s.Resource, changes)
-	for key, value := range changes {
-		if value == "" {
-			meta.RemoveAnnotations(s.Resource, key)
-		}
-	}
-	if maps.Equal(old, s.Resource.GetAnnotations()) {
-		return nil
-	}
-	err := s.Kube.Update(ctx, s.Resource)
-	if err != nil {
-		s.Resource.SetAnnotations(old)
-	}
-	return Wrap(err, "annotate the resource")
 }

@@ -1,12 +1,9 @@
-// Package reconciler runs a managed kind under crossplane-runtime's managed reconciler, and adds what all kinds
-// share: the connection to Coder, ownership, a Ready condition that says why, and a deletion that never blocks
-// and yet forgets no revocation.
 package reconciler
 
 import (
 	"context"
-	"hash/fnv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
@@ -37,10 +34,11 @@ type Kind struct {
 
 	// Bootstraps is for a kind that works before Coder has a user. It connects without a token, and deletes nothing.
 	Bootstraps bool
-	// LeavesMarker hands the external name of an abandoned object on to the next resource of the same name. A kind
-	// that Revokes abandons nothing, and only takes the markers that are in the cluster.
+	// LeavesMarker passes an object that a deletion leaves in Coder on to the next resource of the same name. See
+	// marker.go.
 	LeavesMarker bool
-	// Revokes is for a kind whose deletion takes access away. One that fails is carried out after the resource has gone.
+	// Revokes is for a kind whose deletion takes access away. If that deletion fails, it is carried out after the
+	// resource has gone. See revocation.go.
 	Revokes bool
 	// Restricts reports whether a resource's spec may take away access that its status still shows. If the resource
 	// goes and leaves its object in Coder, that is carried out afterwards by its client, which is a Restricter.
@@ -81,6 +79,10 @@ type Reconciler struct {
 	managed *managed.Reconciler
 	record  event.Recorder
 	reads   tracker
+
+	// ownLedgers has the key of each resource for which this process has written a ledger that may still exist. See
+	// mayHaveLedger.
+	ownLedgers sync.Map
 }
 
 // New returns the Reconciler of a kind. It panics unless the manager's client is a RuntimeAdapter.
@@ -115,10 +117,13 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	r.reads.forget(req.NamespacedName)
 	retry := r.carryOutRevocations(ctx, req.NamespacedName)
 	result, err := r.reconcileResource(ctx, req)
-	if err == nil && retry > 0 && (result.IsZero() || result.RequeueAfter > retry) {
+	if err != nil || retry == 0 {
+		return result, err
+	}
+	if result.IsZero() || retry < result.RequeueAfter {
 		result.RequeueAfter = retry
 	}
-	return result, err
+	return result, nil
 }
 
 // reconcileResource wraps the managed reconciler, which has no hook for the time of a retry, and so can't honour
@@ -130,41 +135,4 @@ func (r *Reconciler) reconcileResource(ctx context.Context, req reconcile.Reques
 		return result, err
 	}
 	return s.schedule(result), nil
-}
-
-// spread shortens each resource's poll by up to a tenth, so that those made together drift apart.
-func spread(mg resource.Managed, poll time.Duration) time.Duration {
-	h := fnv.New32a()
-	_, _ = h.Write([]byte(mg.GetUID()))
-	return poll - poll/1000*time.Duration(h.Sum32()%100)
-}
-
-// schedule decides when to reconcile again. A wait is a fraction of the time that the resource has spent in its
-// present state, so it is short while a change is likely, and survives a restart.
-func (s *Scope) schedule(result reconcile.Result) reconcile.Result {
-	var age time.Duration
-	if s.ready != nil {
-		age = s.Now.Sub(s.ready.LastTransitionTime.Time)
-	}
-	wait, problem := result.RequeueAfter, s.problem
-	switch {
-	case s.changedCoder && s.ready.Reason == xpv2.ReasonAvailable:
-		wait = time.Second
-	case s.changedCoder:
-		wait = min(max(age/10, 10*time.Millisecond), s.r.Poll)
-	case problem == nil && wait == 0:
-		return result // A write to Kubernetes failed, and the queue backs off.
-	case problem == nil:
-	case problem.Reason == v1alpha1.ReasonRateLimited:
-		wait = max(problem.retryAfter, time.Second)
-	case problem.Reason == v1alpha1.ReasonImporting,
-		problem.Reason == v1alpha1.ReasonUnreachable && s.r.kind.Bootstraps:
-		wait = min(max(age/100, 500*time.Millisecond), s.r.Poll)
-	default:
-		wait = min(max(age/4, time.Second), s.r.Poll)
-	}
-	if until := s.RequeueAt.Sub(s.Now); until > 0 {
-		wait = min(wait, until)
-	}
-	return reconcile.Result{RequeueAfter: wait}
 }

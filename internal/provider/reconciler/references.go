@@ -1,14 +1,17 @@
 package reconciler
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"github.com/google/uuid"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
@@ -17,7 +20,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/provider/coder"
 )
+
+// A spec names a user, a template or an organization in one of three ways: by its name or ID in Coder, by a reference
+// to a resource in the same namespace, or by a selector that matches one. The last two stand for the ID in that
+// resource's status.
 
 // referable are the kinds that a reference can name.
 var referable = []string{v1alpha1.KindUser, v1alpha1.KindTemplate, v1alpha1.KindOrganization}
@@ -32,6 +40,43 @@ func (s *Scope) Template(ctx context.Context, name string, r v1alpha1.TemplateRe
 	return s.resolve(ctx, v1alpha1.KindTemplate, name, r.TemplateRef, r.TemplateSelector)
 }
 
+// Organization returns the ID of the organization that a spec names, or of the default one. During a deletion, it
+// returns uuid.Nil for one that is gone.
+func (s *Scope) Organization(ctx context.Context, name string, r v1alpha1.OrganizationReferences) (uuid.UUID, error) {
+	name, err := s.resolve(ctx, v1alpha1.KindOrganization, name, r.OrganizationRef, r.OrganizationSelector)
+	if err != nil {
+		return uuid.Nil, err
+	}
+	id, err := s.Coder.OrganizationID(ctx, name)
+	if coder.Is(err, coder.NotFound) && !s.Deleting() {
+		return uuid.Nil, Problemf(v1alpha1.ReasonInvalid, msgNoOrganization, cmp.Or(name, "default"))
+	}
+	return id, Wrap(coder.IgnoreNotFound(err), "find the organization")
+}
+
+// FindTemplate gets a template from Coder by its ID, or by its name in the organization that a spec names.
+func (s *Scope) FindTemplate(
+	ctx context.Context, nameOrID, organization string, r v1alpha1.OrganizationReferences,
+) (codersdk.Template, error) {
+	if id, ok := coder.AsID(nameOrID); ok {
+		template, err := s.Coder.Template(ctx, id)
+		return template, templateError(nameOrID, err)
+	}
+	org, err := s.Organization(ctx, organization, r)
+	if err != nil {
+		return codersdk.Template{}, err
+	}
+	template, err := s.Coder.TemplateByName(ctx, org, nameOrID)
+	return template, templateError(nameOrID, err)
+}
+
+func templateError(nameOrID string, err error) error {
+	if coder.Is(err, coder.NotFound) {
+		return Problemf(v1alpha1.ReasonInputMissing, msgNoTemplate, nameOrID)
+	}
+	return Wrap(err, "get the template")
+}
+
 // Users returns each User in the namespace by its name, for a list of references. They belong to the cache: don't
 // change them.
 func (s *Scope) Users(ctx context.Context) (map[string]*v1alpha1.User, error) {
@@ -43,38 +88,45 @@ func (s *Scope) Users(ctx context.Context) (map[string]*v1alpha1.User, error) {
 	return users, err
 }
 
-// resolve follows a reference in each reconcile, and unlike Crossplane's resolver leaves the spec as it was written,
-// so that a GitOps tool sees no drift.
+// resolve returns name if the spec has no reference or selector, and otherwise the ID that this leads to. Unlike
+// Crossplane's resolver, it does so in each reconcile and leaves the spec as it was written, so that a GitOps tool sees
+// no drift.
 func (s *Scope) resolve(
 	ctx context.Context, kind, name string, ref *v1alpha1.Reference, selector *v1alpha1.Selector,
 ) (string, error) {
-	field := strings.ToLower(kind)
-	remembered := v1alpha1.AnnotationResolved + field
-	switch {
-	case ref == nil && selector == nil:
+	if ref == nil && selector == nil {
 		return name, nil
-	case (s.Deleting() || s.Departed()) && s.Resource.GetAnnotations()[remembered] != "":
-		return s.Resource.GetAnnotations()[remembered], nil
-	case name != "" || (ref != nil && selector != nil):
+	}
+	// What a resource refers to may be deleted before it, so an annotation keeps the last result.
+	field := strings.ToLower(kind)
+	annotation := v1alpha1.AnnotationResolved + field
+	last := s.Resource.GetAnnotations()[annotation]
+	if last != "" && (s.Deleting() || s.Departed()) {
+		return last, nil
+	}
+	if name != "" || (ref != nil && selector != nil) {
 		return "", Problemf(v1alpha1.ReasonInvalid, msgTwoReferences, field)
 	}
-	all, err := s.referents(ctx, kind, ref, selector)
-	switch {
-	case err != nil:
+
+	matches, err := s.referents(ctx, kind, ref, selector)
+	if err != nil {
 		return "", err
-	case len(all) == 0 && ref != nil:
+	}
+	if len(matches) == 0 && ref != nil {
 		return "", Problemf(v1alpha1.ReasonInputMissing, msgNoReferent, kind, ref.Name, field)
-	case len(all) != 1:
-		return "", Problemf(v1alpha1.ReasonInputMissing, msgAmbiguous, field, len(all), kind)
 	}
-	id := StatusID(all[0])
+	if len(matches) != 1 {
+		return "", Problemf(v1alpha1.ReasonInputMissing, msgAmbiguous, field, len(matches), kind)
+	}
+	id := StatusID(matches[0])
 	if id == "" {
-		return "", Problemf(v1alpha1.ReasonInputMissing, msgReferentPending, kind, all[0].GetName())
+		return "", Problemf(v1alpha1.ReasonInputMissing, msgReferentPending, kind, matches[0].GetName())
 	}
-	return id, s.Annotate(ctx, map[string]string{remembered: id})
+	return id, s.Annotate(ctx, map[string]string{annotation: id})
 }
 
-// referents reads the cache, so that many references cost the API server nothing, and tracks what it looked for.
+// referents returns the resources that a reference names, or else those that a selector matches. It reads the cache,
+// so that many references cost the API server nothing, and tracks what it looked for.
 func (s *Scope) referents(
 	ctx context.Context, kind string, ref *v1alpha1.Reference, selector *v1alpha1.Selector,
 ) ([]Managed, error) {
@@ -91,12 +143,18 @@ func (s *Scope) referents(
 		if ref != nil {
 			return mg.GetName() != ref.Name
 		}
-		sibling := !ptr.Deref(selector.MatchControllerRef, false) || meta.HaveSameController(mg, s.Resource)
-		return !sibling || !labels.SelectorFromSet(selector.MatchLabels).Matches(labels.Set(mg.GetLabels()))
+		return !s.selects(selector, mg)
 	}), err
 }
 
-// StatusID returns the ID in Coder that a resource shows, or "".
+func (s *Scope) selects(selector *v1alpha1.Selector, other Managed) bool {
+	if ptr.Deref(selector.MatchControllerRef, false) && !meta.HaveSameController(other, s.Resource) {
+		return false
+	}
+	return labels.SelectorFromSet(selector.MatchLabels).Matches(labels.Set(other.GetLabels()))
+}
+
+// StatusID returns the ID in Coder that a resource of any kind has in its status, or "".
 func StatusID(obj client.Object) string {
 	paved, err := fieldpath.PaveObject(obj)
 	if err != nil {

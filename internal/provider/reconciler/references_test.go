@@ -79,9 +79,11 @@ func TestResolve(t *testing.T) {
 func TestReferToObserved(t *testing.T) {
 	var userID, templateID string
 	e := ct.New(t, user.Kind, template.Kind, ct.Referrer(func(ctx context.Context, s *reconciler.Scope) (_ string, err error) {
-		if userID, err = s.User(ctx, "", v1alpha1.UserReferences{UserRef: &v1alpha1.Reference{Name: "admin"}}); err == nil {
-			templateID, err = s.Template(ctx, "", v1alpha1.TemplateReferences{TemplateSelector: &v1alpha1.Selector{}})
+		userID, err = s.User(ctx, "", v1alpha1.UserReferences{UserRef: &v1alpha1.Reference{Name: "admin"}})
+		if err != nil {
+			return "", err
 		}
+		templateID, err = s.Template(ctx, "", v1alpha1.TemplateReferences{TemplateSelector: &v1alpha1.Selector{}})
 		return "", err
 	}))
 	u, tmpl := observer(existingUser(e)), observer(strangeTemplate(e))

@@ -16,9 +16,20 @@ import (
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 )
 
-// A resource may have to go before Coder has taken away the access that it was meant to take away. It then leaves a
-// copy of itself, a revocation, in a ledger in its namespace. The reconciler of its kind works that off under the
-// resource's own name, so the work queue keeps it from running beside a successor, which it always precedes.
+// Revocations: a deletion waits for Coder only for a while, or a Coder that is down would block it for good. But giving
+// up is wrong where the deletion takes access away: a deleted Token would work again once Coder is back.
+//
+// So such a resource leaves a copy of itself, a revocation, in a ledger (see ledger.go), and then goes. There are two
+// cases, and a kind chooses each in its Kind:
+//
+//   - Revokes: the deletion has failed. Later, the kind's Observe and Delete run on the copy.
+//   - Restricts: the object is meant to stay in Coder, but the resource's last edit, such as the removal of a role,
+//     may not have been applied. Later, the kind's Observe and Restrict run on the copy.
+//
+// While a kind's client runs on the copy, Scope.Departed is true, and its writes to Kubernetes are discarded.
+//
+// Revocations are carried out at the start of a reconcile of the resource's own name. The work queue never runs one
+// name twice at once, so they come before any new resource of that name, and never run beside it.
 
 // EventRevocationPending is the reason of the warning that a deletion is left for when Coder answers again.
 const EventRevocationPending event.Reason = "RevocationPending"
@@ -32,12 +43,14 @@ const (
 
 // A Restricter is the external client of a Kind that sets Restricts.
 type Restricter[T Managed] interface {
-	// Restrict follows Observe, and takes away the access that the status of last shows and that its spec doesn't
-	// grant. It grants nothing, and leaves alone what others have granted since.
+	// Restrict is called after Observe, with the resource as it was when it went. It takes away the access that the
+	// status of last shows and that its spec doesn't grant. It grants nothing, and leaves alone what others have
+	// granted since.
 	Restrict(ctx context.Context, last T) error
 }
 
-// RemainingRoles returns what Restrict leaves of some roles: it drops those that were seen and are not wanted.
+// RemainingRoles returns the roles that Restrict leaves to someone. Of those that they have, it drops each that the
+// resource has seen and doesn't want. It never returns nil.
 func RemainingRoles(have, seen, wanted []string) []string {
 	return slices.DeleteFunc(append([]string{}, have...), func(role string) bool {
 		return slices.Contains(seen, role) && !slices.Contains(wanted, role)
@@ -73,7 +86,8 @@ func (s *Scope) deferDeletion(ctx context.Context, cause error) error {
 
 // deferRestriction leaves a revocation if the resource's last edit may have been meant to take access away.
 func (s *Scope) deferRestriction(ctx context.Context) error {
-	if !s.editsRestrict() || StatusID(s.Resource) == "" || !s.r.kind.Restricts(s.Resource) {
+	hasObject := StatusID(s.Resource) != ""
+	if !s.editsRestrict() || !hasObject || !s.r.kind.Restricts(s.Resource) {
 		return nil
 	}
 	err := s.leaveRevocation(ctx)
@@ -83,7 +97,8 @@ func (s *Scope) deferRestriction(ctx context.Context) error {
 	return err
 }
 
-// carryOutRevocations works off what earlier resources of a name have left. It returns when to try again, or 0.
+// carryOutRevocations tries the revocations that earlier resources of a name have left. It returns how soon to try
+// again, or 0 if none is left.
 func (r *Reconciler) carryOutRevocations(ctx context.Context, key client.ObjectKey) time.Duration {
 	if !r.kind.Revokes && r.kind.Restricts == nil {
 		return 0
@@ -91,45 +106,56 @@ func (r *Reconciler) carryOutRevocations(ctx context.Context, key client.ObjectK
 	ctx, cancel := context.WithTimeout(ctx, revocationTimeout)
 	defer cancel()
 
-	blank := Object(r.mgr.GetScheme(), r.kind.Name).(Managed)
-	blank.SetNamespace(key.Namespace)
-	blank.SetName(key.Name)
-	s := &Scope{Resource: blank, Kube: r.mgr.GetClient(), Now: r.Now(), r: r}
+	// The resource may be gone, and its name is all that it takes to find the ledger.
+	nameOnly := Object(r.mgr.GetScheme(), r.kind.Name).(Managed)
+	nameOnly.SetNamespace(key.Namespace)
+	nameOnly.SetName(key.Name)
+	s := &Scope{Resource: nameOnly, Kube: r.mgr.GetClient(), Now: r.Now(), r: r}
+	if !s.mayHaveLedger(ctx) {
+		return 0
+	}
 
-	problem, err := s.workOffLedger(ctx)
+	problem, err := s.carryOutLedger(ctx)
 	switch {
 	case err != nil:
 		r.Logger.Info("Cannot work off revocations", "namespace", key.Namespace, "name", key.Name, "error", err)
 		return revocationRetry
 	case problem == nil:
 		return 0
-	case problem.passes():
+	case problem.transient():
 		return max(revocationRetry, problem.retryAfter)
 	}
 	// A change to the configuration or to its Secret triggers a reconcile sooner.
 	return r.Poll
 }
 
-// workOffLedger tries each revocation in the ledger, and returns why one of them is still there.
-func (s *Scope) workOffLedger(ctx context.Context) (waiting *Problem, err error) {
+// carryOutLedger tries each revocation in the ledger, and removes those that are done. If any is left, it returns why.
+func (s *Scope) carryOutLedger(ctx context.Context) (waiting *Problem, err error) {
 	l, err := s.readLedger(ctx)
-	if err != nil || !s.Wrote(l.stored) {
+	if err != nil {
 		return nil, err
+	}
+	if !s.Wrote(l.stored) {
+		return nil, nil
 	}
 	for _, uid := range l.uids() {
 		problem := s.carryOut(ctx, l, uid)
-		switch {
-		case problem == nil:
+		if problem == nil {
 			l.remove(uid)
-		case waiting == nil || problem.passes():
+			continue
+		}
+		// A transient problem wins, since it has the ledger tried again sooner.
+		if waiting == nil || problem.transient() {
 			waiting = problem
 		}
 	}
-	l.explain(waiting)
+	if waiting != nil {
+		l.setWaiting(waiting)
+	}
 	return waiting, s.writeLedger(ctx, l)
 }
 
-// carryOut returns nil once nothing more is to be done for a revocation.
+// carryOut tries one revocation. It returns why that must be tried again, or nil if nothing more is to be done.
 func (s *Scope) carryOut(ctx context.Context, l *ledger, uid string) *Problem {
 	mg := Object(s.Kube.Scheme(), s.r.kind.Name).(Managed)
 	departedAt, ok := l.get(uid, mg)

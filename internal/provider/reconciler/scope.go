@@ -1,18 +1,14 @@
 package reconciler
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"maps"
 	"time"
 
-	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
-	"github.com/google/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/provider/coder"
 )
 
@@ -34,7 +30,7 @@ type Scope struct {
 	ready        *xpv2.Condition // Nil until it is known.
 	problem      *Problem        // The last one reported.
 	changedCoder bool            // The next reconcile has something new to see.
-	tokenSecret  string          // For messages.
+	tokenSecret  string          // The name of the Secret with the token, for messages.
 	redacted     []string
 	departedAt   time.Time // When the resource went, if this is the copy that it left as a revocation.
 }
@@ -56,40 +52,22 @@ func (s *Scope) Sources() Sources { return s.r.Sources }
 // Deleting reports whether the resource is being deleted. Its inputs may be gone by then.
 func (s *Scope) Deleting() bool { return meta.WasDeleted(s.Resource) }
 
-// Allows reports whether a resource's management policies allow an action.
-func Allows(mg Managed, action xpv2.ManagementAction) bool {
-	policies := mg.GetManagementPolicies()
-	return slices.Contains(policies, xpv2.ManagementActionAll) || slices.Contains(policies, action)
-}
-
-// Organization returns the one that a spec names, or the default. While deleting, one that is gone is uuid.Nil.
-func (s *Scope) Organization(ctx context.Context, name string, r v1alpha1.OrganizationReferences) (uuid.UUID, error) {
-	name, err := s.resolve(ctx, v1alpha1.KindOrganization, name, r.OrganizationRef, r.OrganizationSelector)
-	if err != nil {
-		return uuid.Nil, err
-	}
-	id, err := s.Coder.OrganizationID(ctx, name)
-	if coder.Is(err, coder.NotFound) && !s.Deleting() {
-		return id, Problemf(v1alpha1.ReasonInvalid, msgNoOrganization, cmp.Or(name, "default"))
-	}
-	return id, Wrap(coder.IgnoreNotFound(err), "find the organization")
-}
-
-// FindTemplate returns the template with an ID, or else with a name in the organization that a spec names.
-func (s *Scope) FindTemplate(
-	ctx context.Context, name, organization string, r v1alpha1.OrganizationReferences,
-) (t codersdk.Template, err error) {
-	if id, ok := coder.AsID(name); ok {
-		t, err = s.Coder.Template(ctx, id)
-	} else {
-		var org uuid.UUID
-		if org, err = s.Organization(ctx, organization, r); err != nil {
-			return t, err
+// Annotate stores annotations on the resource at once. An empty value removes its key.
+func (s *Scope) Annotate(ctx context.Context, changes map[string]string) error {
+	old := maps.Clone(s.Resource.GetAnnotations())
+	meta.AddAnnotations(s.Resource, changes)
+	for key, value := range changes {
+		if value == "" {
+			meta.RemoveAnnotations(s.Resource, key)
 		}
-		t, err = s.Coder.TemplateByName(ctx, org, name)
 	}
-	if coder.Is(err, coder.NotFound) {
-		return t, Problemf(v1alpha1.ReasonInputMissing, msgNoTemplate, name)
+	if maps.Equal(old, s.Resource.GetAnnotations()) {
+		return nil
 	}
-	return t, Wrap(err, "get the template")
+	if err := s.Kube.Update(ctx, s.Resource); err != nil {
+		// The rest of this reconcile must not rely on what wasn't stored.
+		s.Resource.SetAnnotations(old)
+		return Wrap(err, "annotate the resource")
+	}
+	return nil
 }

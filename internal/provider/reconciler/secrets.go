@@ -3,16 +3,12 @@ package reconciler
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -38,7 +34,7 @@ func (s *Scope) Secret(ctx context.Context, name string) (*Secret, error) {
 	return secret, s.get(ctx, "Secret", s.Resource.GetNamespace(), name, &secret.Secret)
 }
 
-// get leaves an object that is missing empty, but for its names.
+// get reads an object. If that is missing, it leaves obj empty but for its namespace and name, ready to be created.
 func (s *Scope) get(ctx context.Context, kind, namespace, name string, obj client.Object) error {
 	err := s.Kube.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, obj)
 	obj.SetNamespace(namespace)
@@ -48,24 +44,28 @@ func (s *Scope) get(ctx context.Context, kind, namespace, name string, obj clien
 
 // Input reads a secret value that forProvider refers to, and hides it.
 func (s *Scope) Input(ctx context.Context, ref v1alpha1.SecretKeyReference, defaultKey string) (string, error) {
-	value, err := s.requireKey(ctx, s.local(ref), defaultKey, v1alpha1.ReasonInputMissing)
+	local := inNamespace(s.Resource.GetNamespace(), ref)
+	value, err := s.requireKey(ctx, local, defaultKey, v1alpha1.ReasonInputMissing)
 	return s.Hide(value), err
 }
 
 type keyReference = v1alpha1.ClusterSecretKeyReference
 
-func (s *Scope) local(ref v1alpha1.SecretKeyReference) keyReference {
-	return keyReference{SecretKeyReference: ref, Namespace: s.Resource.GetNamespace()}
+func inNamespace(namespace string, ref v1alpha1.SecretKeyReference) keyReference {
+	return keyReference{SecretKeyReference: ref, Namespace: namespace}
 }
 
+// requireKey returns a value in a Secret. If there is none, it returns a Problem with that reason.
 func (s *Scope) requireKey(ctx context.Context, ref keyReference, defaultKey, reason string) (string, error) {
-	secret, key := &Secret{}, cmp.Or(ref.Key, defaultKey)
-	switch err := s.get(ctx, "Secret", ref.Namespace, ref.Name, &secret.Secret); {
-	case err != nil:
+	secret := &Secret{}
+	if err := s.get(ctx, "Secret", ref.Namespace, ref.Name, &secret.Secret); err != nil {
 		return "", err
-	case !secret.Exists():
+	}
+	key := cmp.Or(ref.Key, defaultKey)
+	if !secret.Exists() {
 		return "", Problemf(reason, msgSecretMissing, ref.Name, key)
-	case secret.Value(key) == "":
+	}
+	if secret.Value(key) == "" {
 		return "", Problemf(reason, msgKeyMissing, ref.Name, key)
 	}
 	return secret.Value(key), nil
@@ -87,68 +87,6 @@ func (s *Scope) ConnectionSecret(ctx context.Context) (*Secret, error) {
 		return nil, Problemf(v1alpha1.ReasonNameTaken, msgSecretTaken, ref.Name)
 	}
 	return secret, err
-}
-
-// RetainedSecret reads a Secret that the resource writes itself, and that outlives it.
-func (s *Scope) RetainedSecret(ctx context.Context, name string) (*Secret, error) {
-	secret, err := s.Secret(ctx, name)
-	if secret.Exists() && !s.Wrote(secret) {
-		return nil, Problemf(v1alpha1.ReasonNameTaken, msgSecretTaken, name)
-	}
-	return secret, err
-}
-
-// Retain stores values in a retained Secret, and gives it that owner or none.
-func (s *Scope) Retain(ctx context.Context, secret *Secret, o *v1alpha1.SecretOwner, values map[string]string) error {
-	want := secret.DeepCopy()
-	want.OwnerReferences = nil
-	if o != nil {
-		ref := metav1.OwnerReference{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Name, UID: o.UID}
-		meta.AddOwnerReference(want, ref)
-	}
-	if want.Data == nil {
-		want.Data = map[string][]byte{}
-	}
-	for key, value := range values {
-		want.Data[key] = []byte(value)
-	}
-	if err := s.write(ctx, &secret.Secret, want); err != nil {
-		return Wrap(err, fmt.Sprintf("write Secret %q", secret.Name))
-	}
-	secret.Secret = *want
-	return nil
-}
-
-// AnnotateSecret annotates a retained Secret.
-func (s *Scope) AnnotateSecret(ctx context.Context, secret *Secret, key, value string) error {
-	want := secret.DeepCopy()
-	meta.AddAnnotations(want, map[string]string{key: value})
-	return Wrap(s.write(ctx, &secret.Secret, want), fmt.Sprintf("annotate Secret %q", secret.Name))
-}
-
-// write stores an object that outlives the resource: only on a change, and never over a version that wasn't read.
-func (s *Scope) write(ctx context.Context, read, want client.Object) error {
-	meta.AddAnnotations(want, map[string]string{v1alpha1.AnnotationWrittenBy: s.writer()})
-	switch {
-	case read.GetResourceVersion() == "":
-		return s.Kube.Create(ctx, want)
-	case equality.Semantic.DeepEqual(read, want):
-		return nil
-	}
-	return s.Kube.Update(ctx, want)
-}
-
-// Wrote reports whether this resource, or an earlier one of its kind and name, wrote the object.
-func (s *Scope) Wrote(obj metav1.Object) bool {
-	return obj.GetAnnotations()[v1alpha1.AnnotationWrittenBy] == s.writer()
-}
-
-func (s *Scope) writer() string { return s.r.kind.Name + "/" + s.Resource.GetName() }
-
-// writerHash stands for the writer in the name of an object.
-func (s *Scope) writerHash() string {
-	sum := sha256.Sum256([]byte(s.writer()))
-	return fmt.Sprintf("%x", sum[:8])
 }
 
 // Hide returns a secret, and has it redacted in conditions, events and logs should Coder repeat it.

@@ -7,8 +7,6 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	corev1 "k8s.io/api/core/v1"
-	apimeta "k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,7 +23,7 @@ import (
 // A Gate calls start once the CRDs of some kinds are established. Under safe-start any kind may be inactive.
 type Gate func(start func() error, kinds ...string)
 
-// Setup adds the kind's controller to the manager. It caches only the metadata of Secrets and ConfigMaps.
+// Setup adds the kind's controller to the manager, with all its watches.
 func (r *Reconciler) Setup(when Gate) error {
 	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, r.Poll)
 	edited := predicate.Funcs{UpdateFunc: desiredStateChanged}
@@ -33,48 +31,63 @@ func (r *Reconciler) Setup(when Gate) error {
 		Named(r.name()).
 		WithOptions(controller.Options{MaxConcurrentReconciles: r.Workers, RateLimiter: backoff}).
 		For(Object(r.mgr.GetScheme(), r.kind.Name), builder.WithPredicates(edited))
+
+	// Only metadata is watched, so that the provider doesn't hold every Secret of the cluster in memory.
 	for _, input := range []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}} {
-		b.WatchesMetadata(input, handler.EnqueueRequestsFromMapFunc(r.reads.readersOf(input)))
+		b.WatchesMetadata(input, r.enqueueReadersOf(input))
 	}
-	b.WatchesMetadata(&corev1.ConfigMap{}, handler.EnqueueRequestsFromMapFunc(r.holderOfLedger),
-		// The reconcile that changes a ledger has scheduled the next one itself.
-		builder.WithPredicates(predicate.Funcs{UpdateFunc: func(event.UpdateEvent) bool { return false }}))
 	for _, config := range []client.Object{&v1alpha1.ProviderConfig{}, &v1alpha1.ClusterProviderConfig{}} {
-		readers := handler.EnqueueRequestsFromMapFunc(r.reads.readersOf(config))
-		b.Watches(config, readers, builder.WithPredicates(predicate.GenerationChangedPredicate{}))
+		b.Watches(config, r.enqueueReadersOf(config), builder.WithPredicates(predicate.GenerationChangedPredicate{}))
 	}
+	// The reconcile that updates a ledger has scheduled the next one itself.
+	ignoreUpdates := predicate.Funcs{UpdateFunc: func(event.UpdateEvent) bool { return false }}
+	ledgerHolders := handler.EnqueueRequestsFromMapFunc(r.holderOfLedger)
+	b.WatchesMetadata(&corev1.ConfigMap{}, ledgerHolders, builder.WithPredicates(ignoreUpdates))
+
 	c, err := b.Build(r)
 	if err != nil {
 		return err
 	}
-	// These two are the first to learn that Coder is back, or is entitled to more.
-	unblocked := handler.EnqueueRequestsFromMapFunc(r.unblockedBy)
-	for _, kind := range []string{v1alpha1.KindOperatorAccess, v1alpha1.KindLicense} {
-		if kind != r.kind.Name {
-			ready := source.Kind(r.mgr.GetCache(), Object(r.mgr.GetScheme(), kind), unblocked)
-			when(func() error { return c.Watch(ready) }, kind)
-		}
-	}
-	for _, kind := range referable {
-		when(func() error {
-			target := Object(r.mgr.GetScheme(), kind)
-			readers := handler.EnqueueRequestsFromMapFunc(r.reads.readersOf(target))
-			return c.Watch(source.Kind(r.mgr.GetCache(), target, readers, predicate.Funcs{UpdateFunc: referentChanged}))
-		}, kind)
-	}
+	r.watchOtherKinds(c, when)
 	return nil
 }
 
-// desiredStateChanged ignores AnnotationCreating. Each refused create sets and clears it, and would loop without end.
-func desiredStateChanged(e event.UpdateEvent) bool {
-	for _, obj := range []*client.Object{&e.ObjectOld, &e.ObjectNew} {
-		*obj = (*obj).DeepCopyObject().(client.Object)
-		meta.RemoveAnnotations(*obj, v1alpha1.AnnotationCreating)
+// watchOtherKinds adds the watches on other managed kinds, each of which starts once its kind is active.
+func (r *Reconciler) watchOtherKinds(c controller.Controller, when Gate) {
+	watch := func(kind string, enqueue handler.EventHandler, filters ...predicate.Predicate) {
+		events := source.Kind(r.mgr.GetCache(), Object(r.mgr.GetScheme(), kind), enqueue, filters...)
+		when(func() error { return c.Watch(events) }, kind)
 	}
-	return resource.DesiredStateChanged().Update(e)
+	// These two are the first to learn that Coder is back, or is entitled to more.
+	for _, kind := range []string{v1alpha1.KindOperatorAccess, v1alpha1.KindLicense} {
+		if kind != r.kind.Name {
+			watch(kind, handler.EnqueueRequestsFromMapFunc(r.unblockedBy))
+		}
+	}
+	for _, kind := range referable {
+		watch(kind, r.enqueueReadersOf(Object(r.mgr.GetScheme(), kind)), predicate.Funcs{UpdateFunc: referentChanged})
+	}
 }
 
-// unblockedBy returns the resources beside a ready one that may have been waiting for it.
+func (r *Reconciler) enqueueReadersOf(kind client.Object) handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(r.reads.readersOf(kind))
+}
+
+// desiredStateChanged is Crossplane's predicate of that name, but ignores AnnotationCreating. Each refused create sets
+// and clears that, and would trigger itself without end.
+func desiredStateChanged(e event.UpdateEvent) bool {
+	withoutCreating := func(cached client.Object) client.Object {
+		obj := cached.DeepCopyObject().(client.Object)
+		meta.RemoveAnnotations(obj, v1alpha1.AnnotationCreating)
+		return obj
+	}
+	return resource.DesiredStateChanged().Update(event.UpdateEvent{
+		ObjectOld: withoutCreating(e.ObjectOld),
+		ObjectNew: withoutCreating(e.ObjectNew),
+	})
+}
+
+// unblockedBy maps a ready OperatorAccess or License to the resources in its namespace that may have waited for it.
 func (r *Reconciler) unblockedBy(ctx context.Context, obj client.Object) (requests []reconcile.Request) {
 	if !isReady(obj.(Managed)) {
 		return nil
@@ -90,22 +103,4 @@ func (r *Reconciler) unblockedBy(ctx context.Context, obj client.Object) (reques
 		}
 	}
 	return requests
-}
-
-// Object returns an empty object of one of the provider's kinds.
-func Object(s *runtime.Scheme, kind string) client.Object {
-	return resource.MustCreateObject(v1alpha1.GroupVersion.WithKind(kind), s).(client.Object)
-}
-
-// List returns a kind's resources in a namespace, or in all. They belong to the cache: don't change them.
-func List(ctx context.Context, c client.Client, kind, namespace string) (all []Managed, err error) {
-	list := resource.MustCreateObject(v1alpha1.GroupVersion.WithKind(kind+"List"), c.Scheme()).(client.ObjectList)
-	if err := c.List(ctx, list, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
-		return nil, Wrap(err, "list "+kind+" resources")
-	}
-	err = apimeta.EachListItem(list, func(o runtime.Object) error {
-		all = append(all, o.(Managed))
-		return nil
-	})
-	return all, err
 }
