@@ -7047,6 +7047,10 @@ spec:
               database:
                 description: Database reports on the database and its backups.
                 properties:
+                  clusterName:
+                    description: ClusterName is that of the composed Cluster. Its
+                      pods and volume claims have it as the label cnpg.io/cluster.
+                    type: string
                   copy:
                     description: Copy is true while the database is a recovery that
                       has not been promoted.
@@ -7108,6 +7112,10 @@ spec:
                 items:
                   type: string
                 type: array
+              message:
+                description: Message goes with the reason, and says what is awaited
+                  or what to do.
+                type: string
               observedGeneration:
                 description: 'ObservedGeneration is the generation that this status
                   describes: that of the claim, if there is one.'
@@ -7143,6 +7151,10 @@ spec:
                 description: ReadyReplicas is the number of ready pods.
                 format: int32
                 type: integer
+              reason:
+                description: Reason says in one word why the phase is not Ready. It
+                  is that of the condition that the others wait for.
+                type: string
               specHash:
                 description: SpecHash tells the spec that was last accepted, with
                   its defaults, from any other.

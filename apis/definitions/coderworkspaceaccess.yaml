@@ -144,6 +144,10 @@ spec:
                 description: ApplyError is Crossplane's, for as long as it fails to
                   apply an object.
                 type: string
+              message:
+                description: Message goes with the reason, and says what is awaited
+                  or what to do.
+                type: string
               observedGeneration:
                 description: 'ObservedGeneration is the generation that this status
                   describes: that of the claim, if there is one.'
@@ -156,6 +160,10 @@ spec:
                 - Ready
                 - Degraded
                 - Suspended
+                type: string
+              reason:
+                description: Reason says in one word why the phase is not Ready. It
+                  is that of the condition that the others wait for.
                 type: string
               serviceAccount:
                 description: ServiceAccount that holds the rights, as namespace/name.

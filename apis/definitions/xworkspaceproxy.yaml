@@ -4868,6 +4868,10 @@ spec:
               image:
                 description: Image is the image that last started.
                 type: string
+              message:
+                description: Message goes with the reason, and says what is awaited
+                  or what to do.
+                type: string
               observedGeneration:
                 description: 'ObservedGeneration is the generation that this status
                   describes: that of the claim, if there is one.'
@@ -4902,6 +4906,10 @@ spec:
                 description: ReadyReplicas is the number of ready pods.
                 format: int32
                 type: integer
+              reason:
+                description: Reason says in one word why the phase is not Ready. It
+                  is that of the condition that the others wait for.
+                type: string
               registered:
                 description: Registered is true once coderplane has registered the
                   proxy and stored its token.

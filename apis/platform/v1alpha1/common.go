@@ -64,6 +64,12 @@ type Status struct {
 
 	// Phase is Pending, Ready, Degraded or Suspended.
 	Phase Phase `json:"phase,omitempty"`
+
+	// Reason says in one word why the phase is not Ready. It is that of the condition that the others wait for.
+	Reason Reason `json:"reason,omitempty"`
+
+	// Message goes with the reason, and says what is awaited or what to do.
+	Message string `json:"message,omitempty"`
 }
 
 // WorkloadStatus is what every composite with pods reports.

@@ -47,6 +47,13 @@ const (
 	TypeWarnings ConditionType = "Warnings"
 )
 
+// CauseOrder lists the conditions that can explain a phase, each before those that wait for it. The first that is
+// false gives status.reason and status.message: while the database is down, say, the pods that wait for it are no news.
+var CauseOrder = []ConditionType{
+	TypeObjectsOwned, TypeDatabaseReady, TypeTokenReady, TypeKeyReady, TypeCertificateReady, TypeWorkloadReady,
+	TypeInitialized, TypeExposed, TypeConnected, TypeSignOnReady, TypeObjectsApplied, TypeCoderSynced,
+}
+
 // A Reason says why a condition has its status. Those of managed resources are passed on as they are.
 type Reason string
 

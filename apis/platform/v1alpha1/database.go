@@ -290,6 +290,9 @@ type DatabaseStatus struct {
 	// ID tells the database that Coder runs on from any other. It holds no secret.
 	ID string `json:"id,omitempty"`
 
+	// ClusterName is that of the composed Cluster. Its pods and volume claims have it as the label cnpg.io/cluster.
+	ClusterName string `json:"clusterName,omitempty"`
+
 	// ServerName is the folder of this database's backups in the object store. A restore needs it.
 	ServerName string `json:"serverName,omitempty"`
 

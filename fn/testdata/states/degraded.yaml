@@ -27,12 +27,16 @@ desired:
       status:
         accessURL: http://coder.team.svc.cluster.local
         database:
+          clusterName: coder-db
           id: cluster-afaec2d5bc
         image: ghcr.io/coder/coder:v2.34.18
         initializers: []
+        message: 'Cluster "coder-db" has no ready primary: kubectl describe clusters.postgresql.cnpg.io/coder-db
+          says why.'
         observedGeneration: 1
         phase: Degraded
         readyReplicas: 1
+        reason: DatabaseUnavailable
         specHash: ca3d163bab0553818272
         url: http://coder.team.svc.cluster.local
   resources:

@@ -25,6 +25,7 @@ desired:
       status:
         accessURL: http://coder.team.svc.cluster.local
         database:
+          clusterName: coder-db
           id: cluster-afaec2d5bc
         image: ghcr.io/coder/coder:v2.34.18
         initializers: []

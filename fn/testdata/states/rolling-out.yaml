@@ -26,11 +26,14 @@ desired:
       status:
         accessURL: http://coder.team.svc.cluster.local
         database:
+          clusterName: coder-db
           id: cluster-afaec2d5bc
         initializers: []
+        message: Waiting for Deployment "coder" to roll out the current spec.
         observedGeneration: 1
         phase: Pending
         readyReplicas: 0
+        reason: RollingOut
         specHash: ca3d163bab0553818272
         url: http://coder.team.svc.cluster.local
   resources:

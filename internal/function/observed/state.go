@@ -1,5 +1,3 @@
-// Package observed is the cluster as one request shows it. Only the Observe stage looks objects up in it, and
-// only Compare, after the Build stage, holds desired objects against it.
 package observed
 
 import (
@@ -35,24 +33,29 @@ type Selector struct {
 // A Fetcher returns the objects that a Selector picks, or false if Crossplane hasn't fetched them yet.
 type Fetcher func(Selector) ([]Resource, bool)
 
-// A State is a composite and what surrounds it. Looking an object up is also what asks Crossplane
+// A State is a composite and the cluster around it. Looking an object up is also what asks Crossplane
 // for it: until it has been fetched it seems absent, and Pending is true.
 type State struct {
 	Composite plan.Composite
-	// Annotations are those of the composite, and Conditions those that earlier passes reported.
+	// Annotations are those of the composite.
 	Annotations map[string]string
-	Conditions  plan.Conditions
+	// Conditions are those that the composite has from earlier passes.
+	Conditions plan.Conditions
 	// Failure is Crossplane's error in its last pass over this generation of the composite.
 	Failure string
-	// Keys are those of the composed resources, in order.
+	// Keys are those of the composed resources, sorted.
 	Keys plan.Keys
 
-	byKey  map[string]Resource
-	byName map[Selector]Resource
-	fetch  Fetcher
+	// Crossplane sends the composed resources unasked. Every other object comes from fetch.
+	composedByKey  map[string]Resource
+	composedByName map[Selector]Resource
+	fetch          Fetcher
 
+	// decoded spares a second conversion of an object, which is most of what a call costs.
+	decoded map[Selector]any
+
+	// The lookups so far have left these for Required, Pending, Unwatched and Err.
 	required  map[Selector]struct{}
-	decoded   map[Selector]any
 	pending   bool
 	unwatched bool
 	err       error
@@ -60,106 +63,129 @@ type State struct {
 
 // New returns the state of a composite, given its composed resources by key.
 func New(xr plan.Composite, composed map[string]Resource, fetch Fetcher) *State {
-	o := &State{
-		Composite: xr, Keys: slices.Sorted(maps.Keys(composed)), byKey: composed, fetch: fetch,
-		byName: map[Selector]Resource{}, required: map[Selector]struct{}{}, decoded: map[Selector]any{},
+	state := &State{
+		Composite:      xr,
+		Keys:           slices.Sorted(maps.Keys(composed)),
+		composedByKey:  composed,
+		composedByName: map[Selector]Resource{},
+		fetch:          fetch,
+		decoded:        map[Selector]any{},
+		required:       map[Selector]struct{}{},
 	}
-	for _, key := range o.Keys {
-		o.byName[o.local(composed[key].TypeMeta, composed[key].Name)] = composed[key]
+	for _, key := range state.Keys {
+		resource := composed[key]
+		state.composedByName[state.named(resource.TypeMeta, resource.Name)] = resource
 	}
-	return o
+	return state
 }
 
 // Required returns all that has been looked up among objects that the composite didn't compose.
-func (o *State) Required() []Selector { return slices.Collect(maps.Keys(o.required)) }
+func (s *State) Required() []Selector { return slices.Collect(maps.Keys(s.required)) }
 
-// Pending reports whether a lookup came before its answer. A plan made so is a guess.
-func (o *State) Pending() bool { return o.pending }
+// Pending reports whether something was looked up that Crossplane has yet to fetch. A plan made so is a guess.
+func (s *State) Pending() bool { return s.pending }
 
 // Unwatched reports whether something was read whose change wakes no composite: a connection Secret.
-func (o *State) Unwatched() bool { return o.unwatched }
+func (s *State) Unwatched() bool { return s.unwatched }
 
 // Err returns the errors of objects that could not be decoded.
-func (o *State) Err() error { return o.err }
+func (s *State) Err() error { return s.err }
 
-// Known reports whether what is seen of a name is the cluster's answer, rather than a guess ahead of the fetch.
-func (o *State) Known(t metav1.TypeMeta, name string) bool {
-	_, composed := o.byName[o.local(t, name)]
-	_, fetched := o.fetch(o.local(t, name))
+// Known reports whether a lookup of a name gives the cluster's answer, rather than a guess ahead of the fetch.
+func (s *State) Known(kind metav1.TypeMeta, name string) bool {
+	selector := s.named(kind, name)
+	_, composed := s.composedByName[selector]
+	_, fetched := s.fetch(selector)
 	return composed || fetched
 }
 
 // ConnectionDetail returns what the managed resource with a key has published.
-func (o *State) ConnectionDetail(key, detail string) string {
-	o.unwatched = true
-	return string(o.byKey[key].ConnectionDetails[detail])
+func (s *State) ConnectionDetail(key, detail string) string {
+	s.unwatched = true
+	return string(s.composedByKey[key].ConnectionDetails[detail])
 }
 
-// Get returns the object of a name in the composite's namespace, whoever owns it, or nil. It must not be changed.
-func Get[T any](o *State, k k8s.Kind[T], name string) *T {
-	return GetIn(o, k, o.Composite.Namespace, name)
+// Get returns the object of a name in the composite's namespace, whoever owns it, or nil. Every caller gets the same
+// value, so none may change it.
+func Get[T any](state *State, kind k8s.Kind[T], name string) *T {
+	return GetIn(state, kind, state.Composite.Namespace, name)
 }
 
 // GetIn is Get for another namespace, or for none. Never pass it a namespace that a user chose.
-func GetIn[T any](o *State, k k8s.Kind[T], namespace, name string) *T {
-	s := Selector{TypeMeta: k.TypeMeta, Namespace: namespace, Name: name}
-	obj, ok := o.decoded[s].(*T)
-	if found := o.find(s); !ok && len(found) > 0 {
-		if obj = decode[T](o, found[0]); obj != nil {
-			o.decoded[s] = obj
-		}
+func GetIn[T any](state *State, kind k8s.Kind[T], namespace, name string) *T {
+	selector := Selector{TypeMeta: kind.TypeMeta, Namespace: namespace, Name: name}
+	if obj, ok := state.decoded[selector].(*T); ok {
+		return obj
+	}
+	found := state.find(selector)
+	if len(found) == 0 {
+		return nil
+	}
+	obj := decode[T](state, found[0])
+	if obj != nil {
+		state.decoded[selector] = obj
 	}
 	return obj
 }
 
-// Ours is Get, but nil for an object that the composite may not take.
-func Ours[T any](o *State, k k8s.Kind[T], name string) (*T, plan.Existing) {
-	obj, e := Get(o, k, name), o.Existing(k.TypeMeta, name)
-	if e.Taken() {
-		return nil, e
+// Ours is Get, but returns nil for an object that the composite may not take. The Existing then says why.
+func Ours[T any](state *State, kind k8s.Kind[T], name string) (*T, plan.Existing) {
+	// In this order, Existing finds the object decoded already.
+	obj := Get(state, kind, name)
+	existing := state.Existing(kind.TypeMeta, name)
+	if existing.Taken() {
+		return nil, existing
 	}
-	return obj, e
+	return obj, existing
 }
 
 // ByKey is Ours for the composed resource with a key.
-func ByKey[T any](o *State, k k8s.Kind[T], key string) (*T, plan.Existing) {
-	if r := o.byKey[key]; r.TypeMeta == k.TypeMeta {
-		return Ours(o, k, r.Name)
+func ByKey[T any](state *State, kind k8s.Kind[T], key string) (*T, plan.Existing) {
+	resource := state.composedByKey[key]
+	if resource.TypeMeta != kind.TypeMeta {
+		return nil, plan.Existing{}
 	}
-	return nil, plan.Existing{}
+	return Ours(state, kind, resource.Name)
 }
 
 // List returns the objects in the composite's namespace that have a label, in the order of their names.
-func List[T any](o *State, k k8s.Kind[T], label, value string) (objects []*T) {
-	found := o.find(Selector{TypeMeta: k.TypeMeta, Namespace: o.Composite.Namespace, Label: label, Value: value})
+func List[T any](state *State, kind k8s.Kind[T], label, value string) []*T {
+	selector := Selector{TypeMeta: kind.TypeMeta, Namespace: state.Composite.Namespace, Label: label, Value: value}
 	byName := func(a, b Resource) int { return strings.Compare(a.Name, b.Name) }
-	for _, r := range slices.SortedFunc(slices.Values(found), byName) {
-		if obj := decode[T](o, r); obj != nil {
+
+	var objects []*T
+	for _, resource := range slices.SortedFunc(slices.Values(state.find(selector)), byName) {
+		if obj := decode[T](state, resource); obj != nil {
 			objects = append(objects, obj)
 		}
 	}
 	return objects
 }
 
-func (o *State) local(t metav1.TypeMeta, name string) Selector {
-	return Selector{TypeMeta: t, Namespace: o.Composite.Namespace, Name: name}
+// named selects an object in the composite's namespace.
+func (s *State) named(kind metav1.TypeMeta, name string) Selector {
+	return Selector{TypeMeta: kind, Namespace: s.Composite.Namespace, Name: name}
 }
 
-func (o *State) find(s Selector) []Resource {
-	if r, composed := o.byName[s]; composed {
-		return []Resource{r}
+// find returns what a selector picks. Unless that is a composed resource, it also notes that Crossplane is to fetch it.
+func (s *State) find(selector Selector) []Resource {
+	if resource, composed := s.composedByName[selector]; composed {
+		return []Resource{resource}
 	}
-	o.required[s] = struct{}{}
-	found, fetched := o.fetch(s)
-	o.pending = o.pending || !fetched
+	s.required[selector] = struct{}{}
+	found, fetched := s.fetch(selector)
+	if !fetched {
+		s.pending = true
+	}
 	return found
 }
 
-func decode[T any](o *State, r Resource) *T {
-	into := new(T)
-	if err := r.Decode(into); err != nil {
-		o.err = errors.Join(o.err, fmt.Errorf("cannot read %s %q: %w", r.Kind, r.Name, err))
+// decode returns nil for an object that can't be decoded, and keeps the error for Err. So no lookup has one to handle.
+func decode[T any](state *State, resource Resource) *T {
+	obj := new(T)
+	if err := resource.Decode(obj); err != nil {
+		state.err = errors.Join(state.err, fmt.Errorf("cannot read %s %q: %w", resource.Kind, resource.Name, err))
 		return nil
 	}
-	return into
+	return obj
 }

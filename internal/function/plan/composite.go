@@ -4,9 +4,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-
 	input "github.com/coderplane/coderplane/apis/input/v1alpha1"
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/k8s"
 )
@@ -19,11 +18,13 @@ type Composite struct {
 	Name, Namespace string
 
 	UID types.UID
-	// Generation is that of the spec, as the user's own resource counts, and SpecHash its hash, defaults included.
+	// Generation is that of the user's own resource: the claim, if there is one.
 	Generation int64
-	SpecHash   string
-	// Last is the status that it has, and WasReady its Ready condition.
-	Last     v1alpha1.Status
+	// SpecHash is the hash of the spec, with the Composition's defaults.
+	SpecHash string
+	// Last is the status that the last pass wrote.
+	Last v1alpha1.Status
+	// WasReady is the composite's Ready condition before this pass.
 	WasReady bool
 	// Adopt allows taking over objects that no controller owns.
 	Adopt bool
@@ -32,24 +33,31 @@ type Composite struct {
 // Unchanged reports whether the spec is the one that was last accepted.
 func (c Composite) Unchanged() bool { return c.SpecHash != "" && c.SpecHash == c.Last.SpecHash }
 
-// Unedited reports whether there is no sign of an edit since the status was written. The first release stored no hash
-// of the spec, so its status shows none.
-func (c Composite) Unedited() bool {
-	return c.Unchanged() || c.Last.SpecHash == "" && c.Last.Phase != ""
-}
+// Unedited reports whether there is no sign of an edit since the status was written. Unlike Unchanged, it gives the
+// benefit of the doubt to a status that has no hash to compare.
+func (c Composite) Unedited() bool { return c.Unchanged() || storedWithoutSpecHash(c.Last) }
 
-// Meta returns the metadata of a composed object.
+// Meta returns the metadata of a composed object. The caller's labels may replace part-of, but not managed-by, since
+// the command finds composed objects by that.
 func (c Composite) Meta(name string, labels, annotations map[string]string) metav1.ObjectMeta {
-	labels = k8s.Merge(map[string]string{k8s.LabelPartOf: "coder"}, labels, map[string]string{k8s.LabelManagedBy: k8s.ManagedBy})
-	return metav1.ObjectMeta{Name: name, Namespace: c.Namespace, Labels: labels, Annotations: annotations}
+	partOf := map[string]string{k8s.LabelPartOf: "coder"}
+	managedBy := map[string]string{k8s.LabelManagedBy: k8s.ManagedBy}
+	return metav1.ObjectMeta{
+		Name:        name,
+		Namespace:   c.Namespace,
+		Labels:      k8s.Merge(partOf, labels, managedBy),
+		Annotations: annotations,
+	}
 }
 
-// Data returns an object that outlives the composite if retain is true, for the next of that kind and name.
+// Data desires an object that holds the user's data, or belongs with that. If retain is true it outlives the
+// composite. It is marked, so that the next composite of this kind and name can take it back.
 func (c Composite) Data(key string, obj k8s.Object, retain bool) Desired {
 	obj.SetAnnotations(k8s.Merge(obj.GetAnnotations(), annotation.RetainedFor.With(c.String())))
 	return Desired{Key: key, Object: obj, Retain: &retain}
 }
 
+// String returns KIND/NAME. It is stored on retained objects, so it must never change.
 func (c Composite) String() string { return c.Kind + "/" + c.Name }
 
 // An Input is what was written for a composite of one kind.

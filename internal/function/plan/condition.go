@@ -1,16 +1,26 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
-
-	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/prose"
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 )
+
+// A Report says how one part of a composite is doing.
+type Report struct {
+	Conditions Conditions
+	// Warnings are advice that holds nothing back.
+	Warnings []string
+	// Unready are the keys of objects that don't do their job, even if they are applied.
+	Unready Keys
+	// Idle is true if the user has asked for no pod, and none is left.
+	Idle bool
+	// Partial is true if the pass ended before every part could report, as it does while all objects are frozen. The
+	// conditions that no report mentions then stay as they are.
+	Partial bool
+}
 
 // A Cause says what is awaited, and what to do. Its message must not change between passes unless
 // the cause does, since each change is a write. A nil Cause says that all is well.
@@ -21,9 +31,9 @@ type Cause struct {
 	Stuck bool
 }
 
-// Because returns a Cause.
-func Because(r v1alpha1.Reason, format string, a ...any) *Cause {
-	return &Cause{Reason: r, Message: fmt.Sprintf(format, a...)}
+// Because returns a Cause with a formatted message.
+func Because(reason v1alpha1.Reason, format string, a ...any) *Cause {
+	return &Cause{Reason: reason, Message: fmt.Sprintf(format, a...)}
 }
 
 // Condition returns the condition that is false for the cause, or true if there is none.
@@ -34,7 +44,7 @@ func (c *Cause) Condition(t v1alpha1.ConditionType) Condition {
 	return Condition{Type: t, Cause: *c}
 }
 
-// Report returns one with the condition that is false for the cause, or an empty one if there is no cause.
+// Report returns a report whose one condition is false for the cause. Without a cause the report is empty.
 func (c *Cause) Report(t v1alpha1.ConditionType) Report {
 	if c == nil {
 		return Report{}
@@ -42,7 +52,7 @@ func (c *Cause) Report(t v1alpha1.ConditionType) Report {
 	return Report{Conditions: Conditions{c.Condition(t)}}
 }
 
-// TrueCondition returns the condition that is true for the cause.
+// TrueCondition returns the condition that is true for the cause, such as Upgrading with the step as its reason.
 func (c *Cause) TrueCondition(t v1alpha1.ConditionType) Condition {
 	return Condition{Type: t, True: true, Cause: *c}
 }
@@ -65,49 +75,40 @@ func (all Conditions) Get(t v1alpha1.ConditionType) Condition {
 	return Condition{}
 }
 
-// Ready needs the required conditions. The others only inform, and a negative one is false when all is well.
 var (
-	required = []v1alpha1.ConditionType{
+	// neededForReady are the conditions that Ready waits for.
+	neededForReady = []v1alpha1.ConditionType{
 		v1alpha1.TypeSpecValid, v1alpha1.TypeObjectsOwned, v1alpha1.TypeObjectsApplied, v1alpha1.TypeDatabaseReady,
 		v1alpha1.TypeWorkloadReady, v1alpha1.TypeTokenReady, v1alpha1.TypeKeyReady, v1alpha1.TypeInitialized,
 		v1alpha1.TypeCertificateReady, v1alpha1.TypeExposed, v1alpha1.TypeConnected, v1alpha1.TypeSignOnReady,
 	}
-	negative = []v1alpha1.ConditionType{v1alpha1.TypeUpgrading, v1alpha1.TypeWarnings}
-	allTypes = append(slices.Concat(required, negative),
-		v1alpha1.TypeCoderSynced, v1alpha1.TypeLicensed, v1alpha1.TypeBackupReady, v1alpha1.TypeBackupVerified)
+	// normallyTrue and normallyFalse only inform. Their names say what they are when all is well.
+	normallyTrue = []v1alpha1.ConditionType{
+		v1alpha1.TypeCoderSynced, v1alpha1.TypeLicensed, v1alpha1.TypeBackupReady, v1alpha1.TypeBackupVerified,
+	}
+	normallyFalse = []v1alpha1.ConditionType{v1alpha1.TypeUpgrading, v1alpha1.TypeWarnings}
+
+	// ourConditions leaves out those of Crossplane, and of other steps of the pipeline.
+	ourConditions = slices.Concat(neededForReady, normallyTrue, normallyFalse)
 )
 
-// passing are the reasons of an ordinary start or change. A Coder that has just started is Unreachable for a moment.
-var passing = []v1alpha1.Reason{
+// transientReasons are those of an ordinary start or change, which end without anyone's help. A Coder that has just
+// started is Unreachable for a moment.
+var transientReasons = []v1alpha1.Reason{
 	v1alpha1.ReasonApplying, v1alpha1.ReasonWaiting, v1alpha1.ReasonRollingOut, v1alpha1.ReasonInitializing,
 	v1alpha1.ReasonRegistering, v1alpha1.ReasonIssuing, v1alpha1.ReasonWaitingForOwner,
 	v1alpha1.ReasonWaitingForAddress, v1alpha1.ReasonBackingUp, provider.ReasonUnreachable,
 	v1alpha1.ReasonPreflight, v1alpha1.ReasonWaitingForBuilds, provider.ReasonTesting, provider.ReasonAwaitingApproval,
 }
 
-func (c Condition) blocks() bool { return !c.True && slices.Contains(required, c.Type) }
+// blocksReady reports whether the condition keeps the composite from being Ready.
+func (c Condition) blocksReady() bool { return !c.True && slices.Contains(neededForReady, c.Type) }
 
-// A Refusal is an error in what someone wrote. It stops the pipeline, which leaves what runs alone.
-type Refusal struct{ Cause }
-
-func (r *Refusal) Error() string { return r.Message }
-
-// Refuse returns a Refusal.
-func Refuse(r v1alpha1.Reason, format string, a ...any) error {
-	return &Refusal{*Because(r, format, a...)}
-}
-
-// StillOpen adds to a refusal that the access which the spec takes away remains. Any other error is returned as it is.
-func StillOpen(err error, open []string) error {
-	refusal, refused := errors.AsType[*Refusal](err)
-	if !refused || len(open) == 0 {
-		return err
+// degrades reports whether the condition makes a composite Degraded rather than Pending. Before the first start, a
+// Secret that is missing, say, may only be late. After it, something has been lost.
+func (c Condition) degrades(started bool) bool {
+	if !c.True && c.Stuck {
+		return true
 	}
-	const format = "%s. Nothing of this spec is applied, so the access that it takes away is still open: %s."
-	return Refuse(refusal.Reason, format, strings.TrimSuffix(refusal.Message, "."), prose.List(open))
-}
-
-// Invalid refuses a field of the spec. The message names the cure.
-func Invalid(field, format string, a ...any) error {
-	return Refuse(v1alpha1.ReasonInvalidSpec, "%s: %s", field, fmt.Sprintf(format, a...))
+	return started && c.blocksReady() && !slices.Contains(transientReasons, c.Reason)
 }

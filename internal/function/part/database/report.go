@@ -27,6 +27,9 @@ func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseS
 
 	status := v1alpha1.DatabaseStatus{ID: string(f.Previous), Copy: f.Copy(), UpgradeBackup: upgradeBackupStatus(f)}
 	if c := d.Cluster; c != nil {
+		if !c.Taken {
+			status.ClusterName = s.name()
+		}
 		status.ServerName = cmp.Or(f.ServerName, c.ServerName)
 		if !ready.True {
 			r.Unready = plan.Keys{keyCluster}

@@ -76,6 +76,7 @@ status:
     status: "True"
     type: Ready
   database:
+    clusterName: restored-db
     copy: true
     id: cluster-5332fc2dd4
   image: ghcr.io/coder/coder:v2.34.18

@@ -82,11 +82,15 @@ status:
     status: "False"
     type: Ready
   database:
+    clusterName: restored-db
     copy: true
   initializers: []
+  message: Waiting for Cluster "restored-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/restored-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: d435e65b6b37632ac2fd
   url: http://restored.coder.svc.cluster.local
 ---

@@ -81,11 +81,15 @@ status:
     status: "False"
     type: Ready
   database:
+    clusterName: coder-db
     serverName: coder-db-f3855488ea
   initializers: []
+  message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: 53b93154d0287bce1e38
   url: http://coder.coder.svc.cluster.local
 ---

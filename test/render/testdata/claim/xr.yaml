@@ -84,9 +84,14 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  database:
+    clusterName: coder-db
   initializers: []
+  message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: 50343248540e9295df0b
   url: http://coder.coder.svc.cluster.local
 ---

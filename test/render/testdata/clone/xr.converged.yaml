@@ -86,6 +86,7 @@ status:
     status: "True"
     type: Ready
   database:
+    clusterName: coder-db
     id: cluster-51e1c33c87
   image: ghcr.io/coder/coder:v2.34.18
   initializers: []
@@ -601,6 +602,7 @@ status:
     status: "True"
     type: Ready
   database:
+    clusterName: rehearsal-db
     copy: true
     id: cluster-cb9b8afd95
   image: ghcr.io/coder/coder:v2.34.18

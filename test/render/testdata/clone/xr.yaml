@@ -86,11 +86,16 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  database:
+    clusterName: coder-db
   initializers:
   - operator-access
+  message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: 2d3c6eb3426890587b22
   url: http://coder.coder.svc.cluster.local
 ---
@@ -506,9 +511,12 @@ status:
     copy: true
   initializers:
   - operator-access
+  message: 'Waiting for Cluster "coder-db" to serve: spec.database.recovery.controlPlaneRef
+    must name a running control plane in this namespace with a composed database.'
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: SourceMissing
   specHash: a6b2da06093cb8fbdcc7
   url: http://rehearsal.coder.svc.cluster.local
 ---

@@ -75,9 +75,12 @@ status:
     status: "False"
     type: Ready
   initializers: []
+  message: 'Waiting for Secret "coder-db-app" with key "uri": create it in this namespace,
+    or correct the reference.'
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: SourceMissing
   specHash: 014456cdb80ea68172c9
   url: http://coder.coder.svc.cluster.local
 ---

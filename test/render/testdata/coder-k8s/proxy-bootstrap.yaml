@@ -80,12 +80,15 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  message: Waiting for ProxyRegistration "wsproxy-frankfurt". If this lasts, check
+    that the provider is healthy.
   observedGeneration: 1
   phase: Pending
   proxyTokenSecretRef:
     key: token
     name: frankfurt-token
   readyReplicas: 0
+  reason: Registering
   registered: false
   specHash: 381916943cda89213f24
   url: http://wsproxy-frankfurt.coder.svc.cluster.local

@@ -68,12 +68,15 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  message: 'Waiting for Secret "sydney-token" with key "token": create it in this
+    namespace, or correct the reference.'
   observedGeneration: 1
   phase: Pending
   proxyTokenSecretRef:
     key: token
     name: sydney-token
   readyReplicas: 0
+  reason: SourceMissing
   registered: false
   specHash: 02066923583edc048d0c
   url: http://wsproxy-sydney.coder.svc.cluster.local

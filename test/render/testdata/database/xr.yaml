@@ -147,13 +147,17 @@ status:
     status: "False"
     type: Ready
   database:
+    clusterName: coder-db
     serverName: coder-db-f3855488ea
   initializers:
   - operator-access
   - admin/admin
+  message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: 9ec2c3514c2ec6311685
   url: http://coder.coder.svc.cluster.local
 ---

@@ -68,9 +68,12 @@ status:
     status: "False"
     type: Ready
   initializers: []
+  message: 'Waiting for Secret "coder-postgres" with key "uri": create it in this
+    namespace, or correct the reference.'
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: SourceMissing
   specHash: 5a22615cba18e141463b
   url: http://coder.coder.svc.cluster.local
 ---

@@ -129,9 +129,12 @@ status:
     status: "False"
     type: Ready
   initializers: []
+  message: 'Waiting for Secret "coder-db-app" with key "uri": create it in this namespace,
+    or correct the reference.'
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: SourceMissing
   specHash: 8d2e7d0d2210c12f4472
   url: http://coder.coder.svc.cluster.local
 ---

@@ -132,12 +132,17 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  database:
+    clusterName: coder-db
   initializers:
   - operator-access
   - admin/admin
+  message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: 47e41b3b6b655d875f23
   url: http://coder.coder.svc.cluster.local
 ---

@@ -133,6 +133,7 @@ status:
     status: "True"
     type: Ready
   database:
+    clusterName: coder-db
     id: cluster-51e1c33c87
     serverName: coder-db-f3855488ea
   image: ghcr.io/coder/coder:v2.34.18

@@ -123,14 +123,18 @@ status:
     status: "False"
     type: Ready
   database:
+    clusterName: coder-db
     serverName: coder-db-f3855488ea
   initializers:
   - operator-access
   - license
   - admin/admin
+  message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: 88ad85b00c4db4eab0e8
   url: http://coder.coder.svc.cluster.local
 ---

@@ -104,6 +104,7 @@ status:
     status: "True"
     type: Ready
   database:
+    clusterName: dev-db
     id: cluster-3577584d3e
   image: ghcr.io/coder/coder:v2.34.18
   initializers: []

@@ -104,11 +104,16 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  database:
+    clusterName: dev-db
   initializers:
   - operator-access
+  message: Waiting for Cluster "dev-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/dev-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: dec9361cb55c6ae567e6
   url: http://dev.team-a.svc.cluster.local
 ---

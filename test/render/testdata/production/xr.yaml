@@ -84,11 +84,16 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  database:
+    clusterName: coder-db
   initializers:
   - operator-access
+  message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: 4f6c0ddf29305ef92c84
   url: http://coder.coder.svc.cluster.local
 ---

@@ -88,12 +88,17 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  database:
+    clusterName: coder-db
   initializers:
   - operator-access
   - license
+  message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: acd2212f36cb40443460
   url: http://coder.coder.svc.cluster.local
 ---
@@ -422,9 +427,11 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  message: 'Waiting for control plane "coder" to start: see its conditions.'
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: ControlPlaneUnready
   secretRef:
     key: key
     name: builds-provisioner-key
@@ -629,8 +636,11 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  message: 'Waiting for the API server to take Role "builds-access-workspace-perms".
+    If this lasts, it was refused: the composite''s events say why.'
   observedGeneration: 1
   phase: Pending
+  reason: Applying
   serviceAccount: coder/provisioner-builds
   specHash: f6db3f7d0a6c393326c3
 ---

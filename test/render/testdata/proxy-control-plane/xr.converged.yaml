@@ -91,6 +91,7 @@ status:
     status: "True"
     type: Ready
   database:
+    clusterName: coder-db
     id: cluster-51e1c33c87
   image: ghcr.io/coder/coder:v2.34.18
   initializers: []

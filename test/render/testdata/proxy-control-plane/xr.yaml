@@ -87,12 +87,17 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  database:
+    clusterName: coder-db
   initializers:
   - operator-access
   - license
+  message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: 9e901eb85b3a08aa0d21
   url: http://coder.coder.svc.cluster.local
 ---
@@ -481,12 +486,14 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  message: 'Waiting for control plane "coder" to start: see its conditions.'
   observedGeneration: 1
   phase: Pending
   proxyTokenSecretRef:
     key: token
     name: edge-proxy-token
   readyReplicas: 0
+  reason: ControlPlaneUnready
   registered: false
   specHash: f40c68dde13b0bf01477
   url: http://wsproxy-edge.coder.svc.cluster.local

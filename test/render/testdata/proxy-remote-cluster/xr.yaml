@@ -82,12 +82,15 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  message: 'Waiting for Secret "singapore-token" with key "token": create it in this
+    namespace, or correct the reference.'
   observedGeneration: 1
   phase: Pending
   proxyTokenSecretRef:
     key: token
     name: singapore-token
   readyReplicas: 0
+  reason: SourceMissing
   registered: false
   specHash: c063d68049f834f9d535
   url: http://wsproxy-singapore.coder.svc.cluster.local

@@ -62,12 +62,15 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  message: 'Waiting for Secret "sydney-token" with key "token": create it in this
+    namespace, or correct the reference.'
   observedGeneration: 1
   phase: Pending
   proxyTokenSecretRef:
     key: token
     name: sydney-token
   readyReplicas: 0
+  reason: SourceMissing
   registered: false
   specHash: 9ff1e044fe7462a0dd8b
   url: http://wsproxy-sydney.coder.svc.cluster.local

@@ -85,9 +85,12 @@ status:
     status: "False"
     type: Ready
   initializers: []
+  message: 'Waiting for Secret "coder-postgres" with key "uri": create it in this
+    namespace, or correct the reference.'
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: SourceMissing
   specHash: 2f4745ae9f78d52f04f4
   url: http://coder.coder.svc.cluster.local
 ---

@@ -246,6 +246,7 @@ status:
     status: "True"
     type: Ready
   database:
+    clusterName: coder-db
     id: cluster-51e1c33c87
   image: ghcr.io/coder/coder:v2.34.18
   initializers: []

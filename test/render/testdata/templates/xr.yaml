@@ -44,8 +44,11 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  message: 'Waiting for the API server to take Role "coder-access-workspace-perms".
+    If this lasts, it was refused: the composite''s events say why.'
   observedGeneration: 1
   phase: Pending
+  reason: Applying
   serviceAccount: coder/coder
   specHash: a769a9b0069632b98095
 ---
@@ -321,13 +324,18 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  database:
+    clusterName: coder-db
   initializers:
   - operator-access
   - admin/admin
   - template/pod
+  message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: 7253c20b3581ad1e81b7
   url: http://coder.coder.svc.cluster.local
 ---

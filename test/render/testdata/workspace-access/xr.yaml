@@ -63,10 +63,15 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  database:
+    clusterName: coder-db
   initializers: []
+  message: Waiting for Cluster "coder-db" to start. If this lasts, kubectl describe
+    clusters.postgresql.cnpg.io/coder-db says why.
   observedGeneration: 1
   phase: Pending
   readyReplicas: 0
+  reason: Waiting
   specHash: 69b728e0791048bb6c46
   url: http://coder.coder.svc.cluster.local
 ---
@@ -349,8 +354,11 @@ status:
     reason: Creating
     status: "False"
     type: Ready
+  message: 'Waiting for the API server to take Role "coder-access-workspace-perms".
+    If this lasts, it was refused: the composite''s events say why.'
   observedGeneration: 1
   phase: Pending
+  reason: Applying
   serviceAccount: coder/coder
   specHash: a769a9b0069632b98095
 ---
