@@ -13,14 +13,14 @@ import (
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/status"
-	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 var (
 	// referrers are the kinds that may name what only the defaults of a Composition ask for.
 	referrers = []metav1.TypeMeta{
-		k8s.Deployments.TypeMeta, managed.Licenses.TypeMeta, managed.Templates.TypeMeta,
+		k8s.Deployments.TypeMeta, providerkind.Licenses.TypeMeta, providerkind.Templates.TypeMeta,
 		status.Ingresses.TypeMeta, status.ListenerSets.TypeMeta,
 	}
 	// references find, by kind, the paths at which our types and those of Kubernetes name an object.

@@ -11,9 +11,9 @@ import (
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/render"
+	"github.com/coderplane/coderplane/internal/redact"
 )
 
 // A Consequence is one thing that an edit does, in words.
@@ -48,7 +48,7 @@ const (
 )
 
 func say(t Type, format string, args ...any) []Consequence {
-	return []Consequence{{t, cli.Mask(fmt.Sprintf(format, args...))}}
+	return []Consequence{{t, redact.Guess(fmt.Sprintf(format, args...))}}
 }
 
 // consequences lists the gravest first.

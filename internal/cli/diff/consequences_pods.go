@@ -13,14 +13,14 @@ import (
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/function/part/workload"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/names"
 )
 
 // pods says what happens to the pods of the Deployment.
 func (p pair) pods() []Consequence {
 	i := slices.IndexFunc(p.after.objects, func(o *manifest.Object) bool {
-		return xcrd.GetCompositionResourceName(o) == workload.Key
+		return xcrd.GetCompositionResourceName(o) == coderpod.DeploymentKey
 	})
 	if i < 0 || p.old(p.after.objects[i]) == nil {
 		return nil
@@ -87,7 +87,7 @@ func (p pair) version(who string, server bool, oldImage, newImage string) []Cons
 }
 
 func image(d *appsv1.Deployment) string {
-	return cmp.Or(annotation.Image.Read(&d.Spec.Template), workload.CoderContainer(&d.Spec.Template).Image)
+	return cmp.Or(annotation.Image.Read(&d.Spec.Template), coderpod.Container(&d.Spec.Template).Image)
 }
 
 // runs is true of a Deployment that was paused after its start too.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/redact"
 )
 
 // A Field is one that changes. Old or New is nil if it is added or removed.
@@ -124,13 +124,13 @@ func (f Field) masked(kind string) Field {
 		text, isText := (*v).(string)
 		switch {
 		case *v == nil:
-		case kind == "Secret" && !strings.HasPrefix(f.Path, "metadata."), cli.SuggestsSecret(variable, fmt.Sprint(*v)):
-			*v = cli.Hidden
+		case kind == "Secret" && !strings.HasPrefix(f.Path, "metadata."), redact.SuggestsSecret(variable, fmt.Sprint(*v)):
+			*v = redact.Hidden
 		case isText:
-			*v = cli.Mask(text)
-		case cli.Mask(inline(*v)) != inline(*v): // A flag and its value may be two items of a list.
-			if err := json.Unmarshal([]byte(cli.Mask(inline(*v))), v); err != nil {
-				*v = cli.Hidden
+			*v = redact.Guess(text)
+		case redact.Guess(inline(*v)) != inline(*v): // A flag and its value may be two items of a list.
+			if err := json.Unmarshal([]byte(redact.Guess(inline(*v))), v); err != nil {
+				*v = redact.Hidden
 			}
 		}
 	}

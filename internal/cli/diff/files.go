@@ -14,7 +14,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/render"
-	"github.com/coderplane/coderplane/internal/function/part/workload"
+	"github.com/coderplane/coderplane/internal/coderpod"
 )
 
 // A side is one set of manifests.
@@ -64,7 +64,7 @@ func awaitedImage(o render.Outcome) string {
 		return ""
 	}
 	for _, composed := range o.Composed {
-		if xcrd.GetCompositionResourceName(composed) == workload.Key {
+		if xcrd.GetCompositionResourceName(composed) == coderpod.DeploymentKey {
 			return image(decoded[appsv1.Deployment](composed))
 		}
 	}

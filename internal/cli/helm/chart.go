@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/env"
 )
 
 // The names of Coder's charts.

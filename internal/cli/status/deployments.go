@@ -9,8 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/coderplane/coderplane/internal/function/part/successor"
-	"github.com/coderplane/coderplane/internal/function/part/workload"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
 	"github.com/coderplane/coderplane/internal/podstatus"
@@ -19,7 +18,7 @@ import (
 // deployments returns the one that serves and any preflight, each with its pods.
 func (r *reader) deployments(ctx context.Context, xr *composite) (parts []Part) {
 	for _, d := range composed(ctx, r, xr, k8s.Deployments) {
-		preflight := successor.IsPreflight(d.Annotations[xcrd.AnnotationKeyCompositionResourceName])
+		preflight := coderpod.IsPreflight(d.Annotations[xcrd.AnnotationKeyCompositionResourceName])
 		p := deploymentPart(d, preflight)
 		for _, c := range d.Status.Conditions {
 			if c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue {
@@ -27,14 +26,14 @@ func (r *reader) deployments(ctx context.Context, xr *composite) (parts []Part) 
 				p.LastError = podstatus.Quote(c.Message, nil)
 			}
 		}
-		p.Parts = r.pods(ctx, workload.LabelDeployment, names.LabelValue(d.Name), preflight)
+		p.Parts = r.pods(ctx, coderpod.LabelDeployment, names.LabelValue(d.Name), preflight)
 		parts = append(parts, p)
 	}
 	return parts
 }
 
 func deploymentPart(d *appsv1.Deployment, preflight bool) Part {
-	s, want, image := d.Status, ptr.Deref(d.Spec.Replicas, 1), workload.CoderContainer(&d.Spec.Template).Image
+	s, want, image := d.Status, ptr.Deref(d.Spec.Replicas, 1), coderpod.Container(&d.Spec.Template).Image
 	p := Part{Kind: d.Kind, Name: d.Name, Summary: phrase(fmt.Sprintf("%d/%d ready", s.ReadyReplicas, want), image)}
 	switch {
 	case preflight:

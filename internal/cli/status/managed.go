@@ -7,15 +7,14 @@ import (
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 // resources returns a composite's managed resources of a kind. describe may be nil.
-func resources[T any, R managed.Resource[T]](
+func resources[T any, R providerkind.Resource[T]](
 	ctx context.Context, r *reader, xr *composite, kind k8s.Kind[T], describe func(*T) string,
 ) (parts []Part) {
 	for _, o := range composed(ctx, r, xr, kind) {
@@ -28,20 +27,16 @@ func resources[T any, R managed.Resource[T]](
 	return parts
 }
 
-type conditioned interface {
-	metav1.Object
-	GetCondition(xpv2.ConditionType) xpv2.Condition
-}
-
-func resource(kind string, mr conditioned) Part {
+func resource(kind string, mr providerkind.Conditioned) Part {
 	p := Part{Kind: kind, Name: mr.GetName()}.ready()
-	ready, synced := mr.GetCondition(xpv2.TypeReady), mr.GetCondition(xpv2.TypeSynced)
+	ready, current := providerkind.Ready(mr)
+	synced := mr.GetCondition(xpv2.TypeSynced)
 	switch {
 	case mr.GetDeletionTimestamp() != nil:
 		p = p.unwell(stateTerminating, ready.Message)
 	case synced.Reason == reasonPaused:
 		p = p.unwell(reasonPaused, msgPaused)
-	case ready.Reason == "" || ready.ObservedGeneration < mr.GetGeneration():
+	case ready.Reason == "" || !current:
 		p = p.unwell(stateWaiting, cmp.Or(synced.Message, msgProvider))
 	case ready.Status != corev1.ConditionTrue:
 		p = p.unwell(string(ready.Reason), ready.Message)

@@ -16,7 +16,7 @@ import (
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/function/part/workload"
+	"github.com/coderplane/coderplane/internal/names"
 )
 
 const (
@@ -49,7 +49,7 @@ func (o *other) GetCondition(t xpv2.ConditionType) xpv2.Condition { return o.Sta
 func (r *reader) others(ctx context.Context, xr *composite) (groups []Part) {
 	ctx, cancel := context.WithTimeout(ctx, othersTimeout)
 	defer cancel()
-	config := xpv2.ProviderConfigReference{Kind: provider.KindProviderConfig, Name: workload.Server.Name(xr.Name)}
+	config := xpv2.ProviderConfigReference{Kind: provider.KindProviderConfig, Name: names.Object(xr.Name)}
 	for _, kind := range otherKinds {
 		all, err := cli.List(ctx, r.kube, provider.GroupVersion.WithKind(kind), client.InNamespace(xr.Namespace))
 		if err != nil && !kerrors.IsForbidden(err) {

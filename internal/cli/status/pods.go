@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/coderplane/coderplane/internal/function/part/successor"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
@@ -40,7 +40,7 @@ func (r *reader) pod(ctx context.Context, pod *corev1.Pod, preflight bool) Part 
 	}
 
 	state, words := r.trouble(ctx, pod, preflight)
-	if preflight && successor.Passed(words) {
+	if preflight && coderpod.PreflightPassed(words) {
 		p.Well, p.State = true, "Passed"
 		return p
 	}
@@ -53,36 +53,33 @@ func (r *reader) pod(ctx context.Context, pod *corev1.Pod, preflight bool) Part 
 
 // trouble returns the state of a pod that isn't ready, and what it or the cluster said of that, unmasked.
 func (r *reader) trouble(ctx context.Context, pod *corev1.Pod, preflight bool) (state, words string) {
-	s := pod.Status
-	if words := podstatus.Unschedulable(s); words != "" {
-		return corev1.PodReasonUnschedulable, words
+	findings := podstatus.Judge(pod.Status)
+	if preflight {
+		findings, _ = coderpod.JudgePreflight(pod.Status, pod.Spec.Containers[0].Name)
 	}
-	if s.Reason != "" {
-		return s.Reason, s.Message
+	unstarted := findings.First(podstatus.Unschedulable, podstatus.Evicted, podstatus.ImageNotPulled, podstatus.NotCreated)
+	if unstarted != nil {
+		return unstarted.Reason, unstarted.Message
 	}
-	containers := slices.Concat(s.InitContainerStatuses, s.ContainerStatuses)
-	// A preflight's other containers are made to fail, and only their images count.
-	defused := func(c corev1.ContainerStatus) bool { return preflight && c.Name != pod.Spec.Containers[0].Name }
-	for _, c := range containers {
-		words := podstatus.Unstartable(c)
-		if words != "" && (!defused(c) || c.State.Waiting.Reason != "CreateContainerError") {
-			return c.State.Waiting.Reason, words
+	for _, finding := range findings {
+		if finding.Exit != nil && unfinished(finding.Container) {
+			return cmp.Or(finding.Reason, stateNotReady), r.lastWords(ctx, pod, finding.Container, *finding.Exit)
 		}
 	}
-	for _, c := range containers {
-		waiting := ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{}).Reason
-		end := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
-		done := c.State.Terminated != nil && c.State.Terminated.ExitCode == 0
-		if c.Ready || done || defused(c) {
-			continue
+	// Nothing has failed, so the state is that of the first container that needs time.
+	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		failsOnPurpose := preflight && c.Name != pod.Spec.Containers[0].Name
+		if unfinished(c) && !failsOnPurpose {
+			return cmp.Or(ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{}).Reason, stateNotReady), ""
 		}
-		if end != nil {
-			ended := ptr.Deref(c.State.Terminated, corev1.ContainerStateTerminated{}).Reason
-			return cmp.Or(waiting, ended, stateNotReady), r.lastWords(ctx, pod, c, *end)
-		}
-		state = cmp.Or(state, waiting, stateNotReady)
 	}
-	return cmp.Or(state, string(corev1.PodPending)), ""
+	return string(corev1.PodPending), ""
+}
+
+// unfinished reports whether a container is neither ready nor has done its job.
+func unfinished(c corev1.ContainerStatus) bool {
+	done := c.State.Terminated != nil && c.State.Terminated.ExitCode == 0
+	return !c.Ready && !done
 }
 
 // lastWords falls back on the log, since only a server's pod has the end of that in its status.
@@ -92,7 +89,7 @@ func (r *reader) lastWords(
 	if end.Message == "" {
 		end.Message = unwrap(r.log(ctx, pod, c.Name, c.State.Terminated == nil))
 	}
-	return podstatus.LastWords(&end)
+	return podstatus.ExitMessage(end)
 }
 
 func restarts(pod *corev1.Pod) string {

@@ -7,7 +7,7 @@ import (
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli"
-	"github.com/coderplane/coderplane/internal/podstatus"
+	"github.com/coderplane/coderplane/internal/redact"
 	"github.com/coderplane/coderplane/internal/release"
 )
 
@@ -94,7 +94,7 @@ func safe(parts []Part) []Part {
 
 // line returns text from the cluster as one line, with no password of a URL and nothing that commands a terminal.
 func line(text string) string {
-	return cli.Plain(strings.Join(strings.Fields(podstatus.Mask(text, nil)), " "))
+	return cli.Plain(strings.Join(strings.Fields(redact.URLs(text)), " "))
 }
 
 // phrase joins those of some words that aren't empty.

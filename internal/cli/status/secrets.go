@@ -4,19 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/env"
 )
 
 // secretValues returns what a pod reads from those Secrets that the user may read too.
 func (r *reader) secretValues(ctx context.Context, pod *corev1.Pod) (values []string) {
-	for _, use := range usesOf(pod.Spec) {
+	for _, use := range env.UsesOfPod(pod.Spec) {
 		if use.ConfigMap {
 			continue
 		}
@@ -39,21 +37,4 @@ func (r *reader) secret(ctx context.Context, name string) *corev1.Secret {
 		}
 	}
 	return r.secrets[name]
-}
-
-func usesOf(pod corev1.PodSpec) (uses []env.Use) {
-	for _, c := range slices.Concat(pod.InitContainers, pod.Containers) {
-		uses = append(uses, env.UsesOf(c)...)
-	}
-	for _, v := range pod.Volumes {
-		if v.Secret != nil {
-			uses = append(uses, env.SecretKey(v.Secret.SecretName, ""))
-		}
-		for _, source := range ptr.Deref(v.Projected, corev1.ProjectedVolumeSource{}).Sources {
-			if source.Secret != nil {
-				uses = append(uses, env.SecretKey(source.Secret.Name, ""))
-			}
-		}
-	}
-	return uses
 }

@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/managed"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 const partCandidate = "Candidate"
@@ -20,7 +20,7 @@ var longRevision = regexp.MustCompile(`([0-9a-f]{12})[0-9a-f]+$`)
 
 // templates returns each with its source, its candidate, its workspaces and its rollout, as far as it has them.
 func (r *reader) templates(ctx context.Context, xr *composite) (parts []Part) {
-	for _, t := range composed(ctx, r, xr, managed.Templates) {
+	for _, t := range composed(ctx, r, xr, providerkind.Templates) {
 		p, spec, at := resource(provider.KindTemplate, t), t.Spec.ForProvider, t.Status.AtProvider
 		p.Summary = phrase(cmp.Or(spec.DisplayName, spec.Name), labelled("active version", at.ActiveVersion))
 		if at.Untested {

@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/managed"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 // tree returns the report on a composite, with its parts.
@@ -33,19 +33,19 @@ func (r *reader) tree(ctx context.Context, xr *composite) Report {
 			report.Parts = append(report.Parts, g)
 		}
 	case xr.is(platform.KindWorkspaceProxy):
-		add("Registration", resources(ctx, r, xr, managed.ProxyRegistrations, nil),
+		add("Registration", resources(ctx, r, xr, providerkind.ProxyRegistrations, nil),
 			platform.TypeTokenReady, platform.TypeConnected)
 	default:
-		add("Key", resources(ctx, r, xr, managed.ProvisionerKeys, nil), platform.TypeKeyReady, platform.TypeConnected)
+		add("Key", resources(ctx, r, xr, providerkind.ProvisionerKeys, nil), platform.TypeKeyReady, platform.TypeConnected)
 	}
 	add("Pods", r.deployments(ctx, xr), platform.TypeWorkloadReady)
 	add("Routes", r.routes(ctx, xr), platform.TypeExposed)
 	add("Certificates", r.certificates(ctx, xr), platform.TypeCertificateReady)
 	if isControlPlane && xr.Status.Conditions.get(platform.TypeInitialized).Type != "" {
-		add("Bootstrap", resources(ctx, r, xr, managed.OperatorAccesses, describeAccess),
+		add("Bootstrap", resources(ctx, r, xr, providerkind.OperatorAccesses, describeAccess),
 			platform.TypeInitialized, platform.TypeCoderSynced)
-		add("Administrators", resources(ctx, r, xr, managed.Users, describeUser))
-		add("Licence", resources(ctx, r, xr, managed.Licenses, describeLicense), platform.TypeLicensed)
+		add("Administrators", resources(ctx, r, xr, providerkind.Users, describeUser))
+		add("Licence", resources(ctx, r, xr, providerkind.Licenses, describeLicense), platform.TypeLicensed)
 		add("Templates", r.templates(ctx, xr))
 		add("Other resources", r.others(ctx, xr))
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
@@ -12,12 +11,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/redact"
 )
 
-const (
-	minSecretLength  = 4 // Redacting shorter values would garble ordinary words, and so give the value away.
-	maxMessageLength = 2000
-)
+const maxMessageLength = 2000
 
 // A Secret is a Kubernetes Secret that may not exist yet.
 type Secret struct{ corev1.Secret }
@@ -91,21 +88,13 @@ func (s *Scope) ConnectionSecret(ctx context.Context) (*Secret, error) {
 
 // Hide returns a secret, and has it redacted in conditions, events and logs should Coder repeat it.
 func (s *Scope) Hide(secret string) string {
-	// Terraform's messages arrive line by line, and with their white space folded.
-	for line := range strings.Lines(secret) {
-		if line = strings.TrimSpace(line); len(line) >= minSecretLength {
-			s.redacted = append(s.redacted, line, strings.Join(strings.Fields(line), " "))
-		}
-	}
+	s.redacted = append(s.redacted, secret)
 	return secret
 }
 
 // Redact returns a message with no hidden secret, and of a bounded length.
 func (s *Scope) Redact(message string) string {
-	slices.SortFunc(s.redacted, func(a, b string) int { return len(b) - len(a) })
-	for _, secret := range s.redacted {
-		message = strings.ReplaceAll(message, secret, "[secret]")
-	}
+	message = redact.Values(message, s.redacted)
 	if len(message) > maxMessageLength {
 		message = strings.ToValidUTF8(message[:maxMessageLength], "") + "..."
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 // firstUserLink gives the FirstUser a ProviderConfig of its own. Without bootstrap, the control plane's name is free
@@ -25,7 +26,7 @@ func firstUser(s spec, d *decision) []plan.Desired {
 	config.Unawaited = true
 
 	question := &provider.FirstUser{
-		TypeMeta:   managed.FirstUsers.TypeMeta,
+		TypeMeta:   providerkind.FirstUsers.TypeMeta,
 		ObjectMeta: link.Meta(link.Name, nil, nil),
 		Spec:       provider.FirstUserSpec{ManagedResourceSpec: managed.Spec(link.Spec)},
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 // keepInCoder is the common spec of all initializers: when the control plane goes, Coder's data stays.
@@ -31,7 +32,7 @@ func operatorAccess(s spec, owner *provider.SecretOwner) plan.Desired {
 		p.CredentialsSecretRef = &provider.Reference{Name: names.OperatorSecret(source)}
 	}
 	return plan.Desired{Key: keyOperator, Object: &provider.OperatorAccess{
-		TypeMeta: managed.OperatorAccesses.TypeMeta, ObjectMeta: s.workload.Meta(s.workload.Name, nil, nil),
+		TypeMeta: providerkind.OperatorAccesses.TypeMeta, ObjectMeta: s.workload.Meta(s.workload.Name, nil, nil),
 		Spec: provider.OperatorAccessSpec{ManagedResourceSpec: keepInCoder(s), ForProvider: p},
 	}}
 }
@@ -39,7 +40,7 @@ func operatorAccess(s spec, owner *provider.SecretOwner) plan.Desired {
 func license(s spec) plan.Desired {
 	p := provider.LicenseParameters{SecretRef: managed.SecretKey(*s.LicenseSecretRef, provider.KeyLicense)}
 	return plan.Desired{Key: keyLicense, Object: &provider.License{
-		TypeMeta: managed.Licenses.TypeMeta, ObjectMeta: s.workload.Meta(s.workload.Name, nil, nil),
+		TypeMeta: providerkind.Licenses.TypeMeta, ObjectMeta: s.workload.Meta(s.workload.Name, nil, nil),
 		Spec: provider.LicenseSpec{ManagedResourceSpec: keepInCoder(s), ForProvider: p},
 	}}
 }
@@ -48,7 +49,7 @@ func template(s spec, t provider.TemplateParameters) plan.Desired {
 	t.AdoptExisting = t.AdoptExisting || s.in.Composite.Adopt
 	name := names.Object(s.workload.Name + "." + templateID(t))
 	return plan.Desired{Key: keyTemplate + templateID(t), Object: &provider.Template{
-		TypeMeta: managed.Templates.TypeMeta, ObjectMeta: s.workload.Meta(name, nil, nil),
+		TypeMeta: providerkind.Templates.TypeMeta, ObjectMeta: s.workload.Meta(name, nil, nil),
 		Spec: provider.TemplateSpec{ManagedResourceSpec: keepInCoder(s), ForProvider: t},
 	}}
 }
@@ -76,5 +77,5 @@ func formerAdmin(s spec, key, name string, p provider.UserParameters) plan.Desir
 
 func user(s spec, key, name string, u provider.UserSpec) plan.Desired {
 	meta := s.workload.Meta(name, nil, nil)
-	return plan.Desired{Key: key, Object: &provider.User{TypeMeta: managed.Users.TypeMeta, ObjectMeta: meta, Spec: u}}
+	return plan.Desired{Key: key, Object: &provider.User{TypeMeta: providerkind.Users.TypeMeta, ObjectMeta: meta, Spec: u}}
 }

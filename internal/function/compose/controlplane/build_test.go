@@ -7,7 +7,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/test/table"
 )
 

@@ -9,6 +9,7 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/part/database"
 	"github.com/coderplane/coderplane/internal/function/part/exposure"
 	"github.com/coderplane/coderplane/internal/function/part/successor"
@@ -134,7 +135,7 @@ func TestAnyRuleMayFreeze(t *testing.T) {
 
 	s := specOf(t, "{bootstrap: {}, suspended: true}")
 	d, err := decide(s, serving(func(f *facts) {
-		f.database.External, f.workload.Keys = true, plan.Keys{workload.Key, "other", "coder-preflight-a"}
+		f.database.External, f.workload.Keys = true, plan.Keys{coderpod.DeploymentKey, "other", "coder-preflight-a"}
 		f.successor = &successor.Facts{Workload: f.workload}
 	}))
 	if err != nil {

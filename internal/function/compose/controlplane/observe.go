@@ -9,9 +9,9 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/observed"
 	"github.com/coderplane/coderplane/internal/function/part/database"
-	"github.com/coderplane/coderplane/internal/function/part/env"
 	"github.com/coderplane/coderplane/internal/function/part/exposure"
 	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/function/part/policy"
@@ -20,6 +20,7 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 type facts struct {
@@ -98,20 +99,20 @@ func observe(o *observed.State, s spec, last status) (spec, *facts) {
 
 func (f *facts) observeInitializers(o *observed.State) {
 	f.initializers = map[string]initializer{}
-	if r, i := observeInitializer(o, f.database.ID, managed.OperatorAccesses, keyOperator); r != nil {
+	if r, i := observeInitializer(o, f.database.ID, providerkind.OperatorAccesses, keyOperator); r != nil {
 		ready := r.GetCondition(xpv2.TypeReady)
 		f.hasOwner = i.initialized || ready.Status == corev1.ConditionTrue || ready.Reason == provider.ReasonOwnerExists
 		f.initializers[keyOperator] = i
 		f.operator = r.Status.AtProvider
 	}
-	if r, i := observeInitializer(o, f.database.ID, managed.Licenses, keyLicense); r != nil {
+	if r, i := observeInitializer(o, f.database.ID, providerkind.Licenses, keyLicense); r != nil {
 		f.initializers[keyLicense] = i
 	}
 	for _, key := range o.Keys.With(keyAdmin, keyTemplate) {
-		if r, i := observeInitializer(o, f.database.ID, managed.Users, key); r != nil {
+		if r, i := observeInitializer(o, f.database.ID, providerkind.Users, key); r != nil {
 			i.user = r
 			f.initializers[key] = i
-		} else if r, i := observeInitializer(o, f.database.ID, managed.Templates, key); r != nil {
+		} else if r, i := observeInitializer(o, f.database.ID, providerkind.Templates, key); r != nil {
 			i.template, i.active = r, r.Status.AtProvider.ActiveVersionID != ""
 			f.initializers[key] = i
 		}
@@ -119,7 +120,7 @@ func (f *facts) observeInitializers(o *observed.State) {
 }
 
 func observeFirstUser(o *observed.State, id annotation.DatabaseID) firstUserFacts {
-	r, i := observeInitializer(o, id, managed.FirstUsers, keyFirstUser)
+	r, i := observeInitializer(o, id, providerkind.FirstUsers, keyFirstUser)
 	if r == nil {
 		return firstUserFacts{leftOver: slices.Contains(o.Keys, keyFirstUser)}
 	}
@@ -130,14 +131,14 @@ func observeFirstUser(o *observed.State, id annotation.DatabaseID) firstUserFact
 func observeAccess(o *observed.State) access {
 	a := access{entrances: exposure.ObserveEntrances(o)}
 	for _, key := range o.Keys.With(keyAdmin) {
-		if user, _ := observed.ByKey(o, managed.Users, key); user != nil {
+		if user, _ := observed.ByKey(o, providerkind.Users, key); user != nil {
 			a.admins = append(a.admins, composedAdmin{key: key, user: user, database: annotation.Database.Read(user)})
 		}
 	}
 	return a
 }
 
-func observeInitializer[T any, R managed.Resource[T]](
+func observeInitializer[T any, R providerkind.Resource[T]](
 	o *observed.State, id annotation.DatabaseID, kind k8s.Kind[T], key string,
 ) (R, initializer) {
 	r, f := managed.Observe[T, R](o, kind, key)

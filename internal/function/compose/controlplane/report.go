@@ -10,9 +10,9 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/part/alerts"
 	"github.com/coderplane/coderplane/internal/function/part/database"
-	"github.com/coderplane/coderplane/internal/function/part/env"
 	"github.com/coderplane/coderplane/internal/function/part/exposure"
 	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/function/part/workload"

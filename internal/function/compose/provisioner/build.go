@@ -13,6 +13,7 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 func build(s spec, d *decision) []plan.Desired {
@@ -30,7 +31,7 @@ func build(s spec, d *decision) []plan.Desired {
 
 func provisionerKey(s spec) plan.Desired {
 	name := names.Object(s.workload.Name + "-" + s.keyID)
-	k := &provider.ProvisionerKey{TypeMeta: managed.ProvisionerKeys.TypeMeta, ObjectMeta: s.workload.Meta(name, nil, nil)}
+	k := &provider.ProvisionerKey{TypeMeta: providerkind.ProvisionerKeys.TypeMeta, ObjectMeta: s.workload.Meta(name, nil, nil)}
 	k.Spec.ManagedResourceSpec = managed.Spec(s.link.Spec)
 	k.Spec.WriteConnectionSecretToReference = &xpv2.LocalSecretReference{Name: name}
 	k.Spec.ForProvider = provider.ProvisionerKeyParameters{

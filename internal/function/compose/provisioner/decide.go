@@ -11,7 +11,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/function/part/rbac"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
@@ -83,7 +83,7 @@ func decideKey(s spec, f *facts, cp v1alpha1.CoderControlPlaneStatus, unready *p
 	c := managed.Credential{Cause: unready, KeepUntilReady: keys.With(managed.KeyConfig, keyKey, keySecret)}
 	given := s.ControlPlaneRef == nil
 	if given && f.stored == "" {
-		c.Cause = env.Missing(s.secret.String())
+		c.Cause = workload.SourceMissing(s.secret.String())
 	}
 	// The user may now name the Secret that we made.
 	if unready != nil || given && slices.Contains(keys, keySecret+s.secret.Name) {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
@@ -34,7 +35,7 @@ func TestKey(t *testing.T) {
 	} {
 		t.Run(reason, func(t *testing.T) {
 			s := newSpec(input{Composite: table.XR, Spec: table.Parse[v1alpha1.CoderProvisionerSpec](t, tc.spec)})
-			s.rbac, tc.facts.workload = nil, &workload.Facts{State: rollout.ScaledUp, Keys: plan.Keys{workload.Key}}
+			s.rbac, tc.facts.workload = nil, &workload.Facts{State: rollout.ScaledUp, Keys: plan.Keys{coderpod.DeploymentKey}}
 			if s.ControlPlaneRef != nil {
 				status := table.Parse[*v1alpha1.CoderControlPlaneStatus](t, tc.status)
 				tc.facts.controlPlane = managed.ControlPlane{Name: "main", Status: status}

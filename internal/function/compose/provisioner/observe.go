@@ -9,6 +9,7 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/rbac"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 type facts struct {
@@ -44,7 +45,7 @@ func observe(o *observed.State, s spec, last status) *facts {
 		configTaken: s.ControlPlaneRef != nil && managed.ConfigTaken(o, s.link.Spec),
 		lastImage:   last.Image,
 	}
-	if key, state := managed.Observe(o, managed.ProvisionerKeys, keyKey+s.keyID); key != nil {
+	if key, state := managed.Observe(o, providerkind.ProvisionerKeys, keyKey+s.keyID); key != nil {
 		f.key, f.daemons = state, key.Status.AtProvider.Daemons
 	}
 	// The key that we hold outlives the connection Secret.

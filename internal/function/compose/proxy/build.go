@@ -14,6 +14,7 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 func build(s spec, d *decision) []plan.Desired {
@@ -32,7 +33,7 @@ func build(s spec, d *decision) []plan.Desired {
 
 func registration(s spec, regenerate string) plan.Desired {
 	w, b := s.link.Spec, s.bootstrap
-	r := &provider.ProxyRegistration{TypeMeta: managed.ProxyRegistrations.TypeMeta, ObjectMeta: w.Meta(w.Name, nil, nil)}
+	r := &provider.ProxyRegistration{TypeMeta: providerkind.ProxyRegistrations.TypeMeta, ObjectMeta: w.Meta(w.Name, nil, nil)}
 	if regenerate != "" {
 		r.Annotations = map[string]string{provider.AnnotationRegenerateToken: regenerate}
 	}

@@ -8,7 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/part/exposure"
 	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
@@ -103,7 +103,7 @@ func decideToken(s spec, f *facts, cp v1alpha1.CoderControlPlaneStatus, unready 
 		c.Keep = c.KeepUntilReady
 	case f.own:
 	case given:
-		c.Cause = env.Missing(s.token.String())
+		c.Cause = workload.SourceMissing(s.token.String())
 	case unready != nil:
 		c.Cause = unready
 	default:

@@ -12,6 +12,7 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/policy"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 type facts struct {
@@ -57,7 +58,7 @@ func observe(o *observed.State, s spec, last status) *facts {
 		return f
 	}
 	f.configTaken = managed.ConfigTaken(o, s.link.Spec)
-	if r, state := managed.Observe(o, managed.ProxyRegistrations, keyRegistration+s.link.Suffix); r != nil {
+	if r, state := managed.Observe(o, providerkind.ProxyRegistrations, keyRegistration+s.link.Suffix); r != nil {
 		f.registration, f.health = state, r.Status.AtProvider.Health
 	}
 	// The token that we hold outlives the registration's connection Secret, and is never replaced by nothing.

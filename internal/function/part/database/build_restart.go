@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"

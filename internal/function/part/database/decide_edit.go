@@ -7,7 +7,6 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
-	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
 	"github.com/coderplane/coderplane/internal/podstatus"
@@ -60,10 +59,10 @@ func stuckInstance(f *Facts, restart *annotation.DatabaseRestart) *cnpg.Pod {
 			continue
 		}
 		// CloudNativePG replaces a pod that has no node.
-		if podstatus.Unschedulable(pod.Status) != "" {
+		if podstatus.Judge(pod.Status).First(podstatus.Unschedulable) != nil {
 			continue
 		}
-		if restart.Corrects && restart.Waited || workload.Stuck(pod.Status) {
+		if restart.Corrects && restart.Waited || podstatus.Stuck(pod.Status) {
 			return pod
 		}
 	}

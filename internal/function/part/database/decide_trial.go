@@ -6,7 +6,6 @@ import (
 	"maps"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +13,7 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
@@ -121,21 +120,17 @@ func judgeInstance(s Spec, f *Facts) verdict {
 	if t.Deployment.AvailableReplicas > 0 {
 		return verdict{}
 	}
-	overdue := podstatus.Condition(t.Deployment, appsv1.DeploymentProgressing, corev1.ConditionFalse) != nil
-	refusal := podstatus.Condition(t.Deployment, appsv1.DeploymentReplicaFailure, corev1.ConditionTrue)
-	if refusal != nil && (overdue || !podstatus.Passes(refusal.Message)) {
+	overdue := podstatus.Overdue(t.Deployment) != nil
+	refusal := podstatus.Refusal(t.Deployment)
+	if refusal != nil {
 		return judgeObstacle(s, f, refusal.Message)
 	}
 	if v, found := judgePods(s, f, t.Pods); found {
 		return v
 	}
 	for _, pod := range t.Pods {
-		for _, container := range pod.Status.ContainerStatuses {
-			// The last end counts while it runs again, or the condition would change with each try.
-			end := cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
-			if end != nil && container.Name == trialContainer {
-				return failed(msgEditCrashes, postgresError(podstatus.LastWords(end)))
-			}
+		if exit := podstatus.Judge(pod.Status).ExitOf(trialContainer); exit != nil {
+			return failed(msgEditCrashes, postgresError(exit.Message))
 		}
 	}
 	if overdue {
@@ -147,7 +142,7 @@ func judgeInstance(s Spec, f *Facts) verdict {
 func judgeStore(s Spec, f *Facts) verdict {
 	t, name := f.Trial, s.trialName(f.Trial.ID)
 	if t.MissingAuthority != "" {
-		return verdict{held: env.Missing(t.MissingAuthority)}
+		return verdict{held: workload.SourceMissing(t.MissingAuthority)}
 	}
 	trying := verdict{held: plan.Because(v1alpha1.ReasonPreflight, msgTryingStore, name)}
 	if t.Scratch == nil {
@@ -183,14 +178,13 @@ func judgePods(s Spec, f *Facts, pods []*cnpg.Pod) (v verdict, found bool) {
 			continue
 		}
 		// A pod is also unschedulable for the moment that its volume takes to be made.
-		words := podstatus.Unschedulable(pod.Status)
-		if words != "" && !strings.Contains(words, "unbound immediate PersistentVolumeClaims") {
-			return judgeObstacle(s, f, words), true
+		findings := podstatus.Judge(pod.Status)
+		noNode := findings.First(podstatus.Unschedulable)
+		if noNode != nil && !strings.Contains(noNode.Message, "unbound immediate PersistentVolumeClaims") {
+			return judgeObstacle(s, f, noNode.Message), true
 		}
-		for _, container := range pod.Status.ContainerStatuses {
-			if words := podstatus.Unstartable(container); words != "" {
-				return failed(msgEditUnstartable, podstatus.Quote(words, nil)), true
-			}
+		if unstartable := findings.First(podstatus.ImageNotPulled, podstatus.NotCreated); unstartable != nil {
+			return failed(msgEditUnstartable, podstatus.Quote(unstartable.Message, nil)), true
 		}
 	}
 	return verdict{}, false

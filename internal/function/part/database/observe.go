@@ -3,6 +3,7 @@ package database
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -13,8 +14,8 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/function/part/env"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
@@ -108,7 +109,7 @@ func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.Databa
 		s.source = observeName(o, s.ClonedFrom(), false)
 	}
 	if !given {
-		w.Sources.Observe(o, s.Secret())
+		maps.Copy(w.Sources, workload.ObserveSources(o, s.Secret()))
 		f.URLField, url = "", env.Value{Text: w.Sources.Read(s.Secret())[s.Secret().Key]}
 		if url.Text == "" { // With an empty URL Coder would start a database of its own inside the pod.
 			url.Missing = s.Secret().String()

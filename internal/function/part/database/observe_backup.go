@@ -8,8 +8,9 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/names"
 )
 
@@ -61,7 +62,7 @@ func (f *Facts) observeAuthorities(o *observed.State, s Spec) {
 	if s.restores() {
 		authorities = append(authorities, authorityOf(s.Recovery.ObjectStore.ObjectStore))
 	}
-	secrets := env.Facts{}.Observe(o, authorities...)
+	secrets := workload.ObserveSources(o, authorities...)
 	for _, authority := range slices.Compact(authorities) {
 		if authority.Name != "" && !secrets.Mountable(authority) {
 			f.MissingAuthorities = append(f.MissingAuthorities, authority.String())

@@ -11,7 +11,7 @@ import (
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
 	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/podstatus"
@@ -136,7 +136,7 @@ func (t *TrialFacts) observeInstance(o *observed.State, s Spec) {
 
 func (t *TrialFacts) observeStore(o *observed.State, s Spec) {
 	if authority := authorityOf(*storeOf(t.Wanted)); authority.Name != "" {
-		secrets := env.Facts{}.Observe(o, authority)
+		secrets := workload.ObserveSources(o, authority)
 		if !secrets.Mountable(authority) {
 			t.MissingAuthority = authority.String()
 		}
@@ -152,7 +152,7 @@ func (t *TrialFacts) observeStore(o *observed.State, s Spec) {
 // didn't. After an error that passes, such as that of a webhook which is down, Crossplane simply tries again.
 func refusalOf(o *observed.State, prefix, suffix string) string {
 	key, why := o.Refusal(prefix)
-	if key == "" || !strings.HasSuffix(key, suffix) || podstatus.Passes(why) {
+	if key == "" || !strings.HasSuffix(key, suffix) || podstatus.Transient(why) {
 		return ""
 	}
 	return cmp.Or(why, msgScratchInvalid)

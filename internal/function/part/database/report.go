@@ -8,7 +8,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cnpg"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
 )
@@ -95,7 +95,7 @@ func reportBackups(f *Facts, status *v1alpha1.DatabaseStatus) *plan.Cause {
 		}
 	}
 	if len(f.MissingAuthorities) > 0 {
-		return env.Missing(f.MissingAuthorities...)
+		return workload.SourceMissing(f.MissingAuthorities...)
 	}
 	// Archiving also fails in passing: before an instance has restarted with the plugin, and while it stops.
 	tried := cause == nil || cause.Reason == v1alpha1.ReasonBackupFailed

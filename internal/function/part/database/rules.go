@@ -9,11 +9,11 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
-	"github.com/coderplane/coderplane/internal/function/part/env"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/function/rollout"
 	"github.com/coderplane/coderplane/internal/names"
+	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
 // rules constrain Coder for the sake of its database.
@@ -31,7 +31,7 @@ func guardData(s Spec, f *Facts) []rollout.Constraint {
 	const key, vanished = v1alpha1.AnnotationConfirmDatabase, v1alpha1.ReasonDatabaseVanished
 	switch code := names.Hash(string(f.Previous), string(target)); {
 	case f.Missing != "" && f.Previous.Composed(): // All that follows from that Cluster must stay.
-		return rollout.Freeze.For(env.Missing(f.Missing))
+		return rollout.Freeze.For(workload.SourceMissing(f.Missing))
 	case f.deleting(): // Applying it now could make an empty one the moment it is gone.
 		return rollout.Freeze.For(plan.Because(vanished, msgDeleting, s.name()))
 	case f.Previous == "" || f.Previous.Is(f.ID) || f.Confirmation == code:
@@ -105,7 +105,7 @@ func stopOnReplacedCluster(_ Spec, f *Facts) []rollout.Constraint {
 func unavailable(s Spec, f *Facts) *plan.Cause {
 	switch hibernates := f.Hibernation == "on"; {
 	case f.Missing != "":
-		return env.Missing(f.Missing)
+		return workload.SourceMissing(f.Missing)
 	case f.External:
 		return nil
 	case awaitedSource(s, f) != nil:
@@ -117,7 +117,7 @@ func unavailable(s Spec, f *Facts) *plan.Cause {
 	case !hibernates && f.Cluster.Serves():
 		return nil
 	case len(f.MissingAuthorities) > 0: // An instance can't start without its volumes.
-		return env.Missing(f.MissingAuthorities...)
+		return workload.SourceMissing(f.MissingAuthorities...)
 	case f.InUse() && f.Workload.Deployment.Status.Replicas > 0:
 		return outage(s, f)
 	}
@@ -126,7 +126,7 @@ func unavailable(s Spec, f *Facts) *plan.Cause {
 
 // outage tells a restart, which passes by itself, from a fault.
 func outage(s Spec, f *Facts) *plan.Cause {
-	stuck := func(p *cnpg.Pod) bool { return p.DeletionTimestamp == nil && workload.Stuck(p.Status) }
+	stuck := func(p *cnpg.Pod) bool { return p.DeletionTimestamp == nil && podstatus.Stuck(p.Status) }
 	switch {
 	case f.podRefused():
 		return plan.Because(v1alpha1.ReasonDatabaseUnavailable, msgNoPod, s.name())

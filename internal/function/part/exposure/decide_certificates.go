@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/env"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/prose"
 )
@@ -82,7 +83,7 @@ func verified(f *Facts, secrets, hosts []string) Certificate {
 	for _, name := range secrets {
 		switch pair, exists := f.KeyPairs[name]; {
 		case !exists:
-			c.Fault = env.Missing(env.SecretKey(name, "").String())
+			c.Fault = workload.SourceMissing(env.SecretKey(name, "").String())
 		case pair.Mismatch:
 			c.Fault = plan.Because(v1alpha1.ReasonCertificateInvalid, msgKeyMismatch, name)
 		case pair.Leaf == nil:

@@ -13,8 +13,9 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/coderpod"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/function/part/env"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
@@ -122,7 +123,7 @@ func Observe(o *observed.State, s Spec, w *workload.Facts, last v1alpha1.Address
 
 // podsFollowPorts reports whether the current template has given up HTTPS, if the spec has.
 func podsFollowPorts(s Spec, w *workload.Facts) bool {
-	ports := workload.CoderContainer(&w.Deployment.Spec.Template).Ports
+	ports := coderpod.Container(&w.Deployment.Spec.Template).Ports
 	return s.servesTLS() || !slices.ContainsFunc(ports, func(p corev1.ContainerPort) bool { return p.Name == portHTTPS })
 }
 

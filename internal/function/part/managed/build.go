@@ -7,10 +7,12 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/coderpod"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 // A Link ties a workload's managed resources to one Coder. A workload that is pointed at another control plane gets
@@ -31,7 +33,7 @@ type Access struct {
 
 // Build returns those of a credential's objects whose turn has come, and those that stay.
 func (c Credential) Build(l Link, request, secret plan.Desired) []plan.Desired {
-	all := append(plan.Keep(c.Keep...), plan.KeepAs(plan.Desired{Until: workload.Key}, c.KeepUntilReady...)...)
+	all := append(plan.Keep(c.Keep...), plan.KeepAs(plan.Desired{Until: coderpod.DeploymentKey}, c.KeepUntilReady...)...)
 	if c.Credentials.Name != "" {
 		all = append(all, Config(l, c.Access))
 	}
@@ -53,7 +55,7 @@ func Config(l Link, a Access) plan.Desired {
 	if a.CABundle != nil {
 		spec.CABundleSecretRef = new(SecretKey(*a.CABundle, provider.KeyCABundle))
 	}
-	config := &provider.ProviderConfig{TypeMeta: Configs.TypeMeta, ObjectMeta: l.Meta(l.Name, nil, nil), Spec: spec}
+	config := &provider.ProviderConfig{TypeMeta: providerkind.Configs.TypeMeta, ObjectMeta: l.Meta(l.Name, nil, nil), Spec: spec}
 	return plan.Desired{Key: KeyConfig + l.Suffix, Object: config}
 }
 

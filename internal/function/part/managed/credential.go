@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 )
@@ -58,7 +59,7 @@ func (c Credential) Report(t v1alpha1.ConditionType, w *workload.Decision) (r pl
 		r.Conditions = append(r.Conditions, c.Disconnected.Condition(v1alpha1.TypeConnected))
 	}
 	if c.Disconnected != nil || c.Request && !c.State.Concluded {
-		r.Unready = plan.Keys{workload.Key}
+		r.Unready = plan.Keys{coderpod.DeploymentKey}
 	}
 	r.Conditions = append(r.Conditions, c.Cause.Condition(t))
 	return r

@@ -11,7 +11,6 @@ import (
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
-	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 const (
@@ -27,18 +26,6 @@ const (
 
 // KeyConfig is the key of a composite's ProviderConfig.
 const KeyConfig = plan.KeyPrefix + "provider-config"
-
-// The provider's kinds.
-var (
-	Configs            = k8s.NewKind[provider.ProviderConfig](provider.APIVersion, provider.KindProviderConfig)
-	OperatorAccesses   = k8s.NewKind[provider.OperatorAccess](provider.APIVersion, provider.KindOperatorAccess)
-	FirstUsers         = k8s.NewKind[provider.FirstUser](provider.APIVersion, provider.KindFirstUser)
-	Users              = k8s.NewKind[provider.User](provider.APIVersion, provider.KindUser)
-	Licenses           = k8s.NewKind[provider.License](provider.APIVersion, provider.KindLicense)
-	Templates          = k8s.NewKind[provider.Template](provider.APIVersion, provider.KindTemplate)
-	ProxyRegistrations = k8s.NewKind[provider.ProxyRegistration](provider.APIVersion, provider.KindProxyRegistration)
-	ProvisionerKeys    = k8s.NewKind[provider.ProvisionerKey](provider.APIVersion, provider.KindProvisionerKey)
-)
 
 // State is how a managed resource fares. It is zero while that is unknown.
 type State struct {

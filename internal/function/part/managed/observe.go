@@ -4,9 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coderplane/coderplane/internal/names"
-
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +13,8 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/names"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 // Facts are what is known of a managed resource of any kind.
@@ -27,23 +26,15 @@ type Facts struct {
 	StillReady bool
 }
 
-// A Resource is a managed resource whose type is T.
-type Resource[T any] interface {
-	*T
-	metav1.Object
-	GetCondition(xpv2.ConditionType) xpv2.Condition
-	ManagedStatus() *xpv2.ManagedResourceStatus
-}
-
 // Observe returns the composed resource with a key or nil, and its facts.
-func Observe[T any, R Resource[T]](o *observed.State, kind k8s.Kind[T], key string) (r R, f Facts) {
+func Observe[T any, R providerkind.Resource[T]](o *observed.State, kind k8s.Kind[T], key string) (r R, f Facts) {
 	if r, f.Existing = observed.ByKey(o, kind, key); r == nil {
 		return nil, f
 	}
-	c := r.GetCondition(xpv2.TypeReady)
+	c, current := providerkind.Ready(r)
 	atRest := o.Composite.Last.Phase == v1alpha1.PhaseReady && o.Composite.Unedited()
 	f.StillReady = atRest && c.Status == corev1.ConditionTrue
-	if c.ObservedGeneration >= r.GetGeneration() {
+	if current {
 		f.State = State{Ready: c.Status == corev1.ConditionTrue, Reason: v1alpha1.Reason(c.Reason), Message: c.Message}
 		f.State.Concluded = f.State.Ready || r.ManagedStatus().ObservedGeneration >= r.GetGeneration()
 	}
@@ -63,7 +54,7 @@ func ObserveLink(o *observed.State, w workload.Spec, cp ControlPlane) Link {
 		return name
 	}
 	suffix := "-" + names.Hash(cp.Name)
-	first, _ := observed.ByKey(o, Configs, KeyConfig)
+	first, _ := observed.ByKey(o, providerkind.Configs, KeyConfig)
 	taken := first != nil && !slices.Contains([]string{"", service(cp.Status.URL)}, service(first.Spec.URL))
 	if !taken && !slices.ContainsFunc(o.Keys, func(key string) bool { return strings.HasSuffix(key, suffix) }) {
 		return Link{Spec: w}
@@ -74,7 +65,7 @@ func ObserveLink(o *observed.State, w workload.Spec, cp ControlPlane) Link {
 
 // ConfigTaken reports whether the name of a workload's ProviderConfig is someone else's.
 func ConfigTaken(o *observed.State, w workload.Spec) bool {
-	return o.Existing(Configs.TypeMeta, w.Name).Taken()
+	return o.Existing(providerkind.Configs.TypeMeta, w.Name).Taken()
 }
 
 // Stored returns the value of a Secret's key, or "" if it holds nothing but space.

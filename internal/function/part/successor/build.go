@@ -4,33 +4,24 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/coderplane/coderplane/internal/function/part/env"
-	"github.com/coderplane/coderplane/internal/function/part/workload"
+	"github.com/coderplane/coderplane/internal/coderpod"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
 )
 
 const (
-	// noDatabase is no URL, so Coder exits at once when it comes to its database, and says reachedDatabase.
-	noDatabase      = "postgres://[preflight"
-	reachedDatabase = `parse "` + noDatabase + `"`
-
 	// deadlineSeconds is the preflight's clock. It allows for a slow pull.
 	deadlineSeconds = 180
 	labelName       = "app.kubernetes.io/name"
 )
-
-// Passed reports whether these last words of a preflight's Coder are those of a pass.
-func Passed(words string) bool { return strings.Contains(words, reachedDatabase) }
 
 // Build returns the preflight's Deployment, if one is due. selector is that of the server.
 func Build(s Spec, d Decision, selector *metav1.LabelSelector) []plan.Desired {
@@ -38,13 +29,13 @@ func Build(s Spec, d Decision, selector *metav1.LabelSelector) []plan.Desired {
 		return nil
 	}
 	name := s.preflightName(d.attempt.ID)
-	own := map[string]string{workload.LabelDeployment: names.LabelValue(name)}
+	own := map[string]string{coderpod.LabelDeployment: names.LabelValue(name)}
 	t := d.Preflight.DeepCopy()
 	defuse(&t.Spec)
 	place(t, selector, &metav1.LabelSelector{MatchLabels: own})
 	t.Labels = k8s.Merge(t.Labels, own, outside(selector))
 
-	return []plan.Desired{{Key: keyPreflight + d.attempt.ID, Object: &appsv1.Deployment{
+	return []plan.Desired{{Key: coderpod.PreflightKeyPrefix + d.attempt.ID, Object: &appsv1.Deployment{
 		TypeMeta:   k8s.Deployments.TypeMeta,
 		ObjectMeta: s.Workload.Meta(name, k8s.Merge(s.Workload.Labels, outside(selector)), nil),
 		Spec: appsv1.DeploymentSpec{
@@ -69,9 +60,9 @@ func outside(selector *metav1.LabelSelector) map[string]string {
 func defuse(pod *corev1.PodSpec) {
 	// The last flag outranks all. The variable outranks envFrom and a file, should another flag take ours for its value.
 	c := &pod.Containers[0]
-	c.Args = append(env.WithoutFlag(c.Args, env.DatabaseURL), "--postgres-url="+noDatabase)
+	c.Args = append(env.WithoutFlag(c.Args, env.DatabaseURL), "--postgres-url="+coderpod.PreflightDatabaseURL)
 	c.Env = slices.DeleteFunc(c.Env, func(e corev1.EnvVar) bool { return e.Name == env.DatabaseURL })
-	c.Env = append(c.Env, env.Text(env.DatabaseURL, noDatabase))
+	c.Env = append(c.Env, env.Text(env.DatabaseURL, coderpod.PreflightDatabaseURL))
 	c.Lifecycle, c.TerminationMessagePolicy = nil, corev1.TerminationMessageFallbackToLogsOnError
 
 	// Init containers are admitted and pulled like any, but their command fails. So they can't come first.

@@ -1,17 +1,16 @@
 package successor
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
@@ -86,8 +85,8 @@ func judge(p Preflight, wanted, current corev1.PodSpec) verdict {
 		}
 		return verdict{failed, words}
 	}
-	refusal := podstatus.Condition(p.Status, appsv1.DeploymentReplicaFailure, corev1.ConditionTrue)
-	overdue := podstatus.Condition(p.Status, appsv1.DeploymentProgressing, corev1.ConditionFalse) != nil
+	refusal := podstatus.Refusal(p.Status)
+	overdue := podstatus.Overdue(p.Status) != nil
 	switch {
 	case strings.Contains(p.Refused, "exceeded quota"): // It counts Deployments, and the edit adds none.
 		return verdict{inconclusive, p.Refused}
@@ -95,15 +94,15 @@ func judge(p Preflight, wanted, current corev1.PodSpec) verdict {
 		return verdict{failed, p.Refused}
 	case p.Status.AvailableReplicas > 0:
 		return verdict{outcome: passed}
-	case refusal != nil && (overdue || !podstatus.Passes(refusal.Message)):
+	case refusal != nil:
 		return obstacle(refusal.Message)
 	}
 	for _, pod := range p.Pods {
 		if pod.Deleted {
 			continue
 		}
-		if words := podstatus.Unschedulable(pod.Status); words != "" {
-			return obstacle(words)
+		if finding := podstatus.Judge(pod.Status).First(podstatus.Unschedulable); finding != nil {
+			return obstacle(finding.Message)
 		}
 		if v := judgeContainers(pod.Status, wanted); v.outcome != pending {
 			return v
@@ -116,25 +115,17 @@ func judge(p Preflight, wanted, current corev1.PodSpec) verdict {
 }
 
 func judgeContainers(pod corev1.PodStatus, wanted corev1.PodSpec) (v verdict) {
-	ended := 0
-	for _, c := range pod.ContainerStatuses {
-		// CRI-O finds out sooner than containerd that an init container's command here can't be run.
-		if w := c.State.Waiting; w != nil && w.Reason == "CreateContainerError" && c.Name != wanted.Containers[0].Name {
-			ended++
+	findings, ended := coderpod.JudgePreflight(pod, wanted.Containers[0].Name)
+	for _, finding := range findings {
+		if finding.Problem == podstatus.ImageNotPulled || finding.Problem == podstatus.NotCreated {
+			return verdict{failed, finding.Message}
+		}
+		if finding.Exit == nil {
 			continue
 		}
-		if words := podstatus.Unstartable(c); words != "" {
-			return verdict{failed, words}
-		}
-		end := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
-		if end == nil {
-			continue
-		}
-		if ended++; c.Name != wanted.Containers[0].Name {
-			continue
-		}
-		switch words := podstatus.LastWords(end); {
-		case Passed(words):
+		ended++
+		switch words := finding.Message; {
+		case coderpod.PreflightPassed(words):
 			v = verdict{outcome: passed}
 		case needsInitContainer(wanted, words):
 			v = verdict{incomplete, words}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/observed"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
@@ -37,7 +38,7 @@ type Preflight struct {
 }
 
 // Keys returns those of all preflights.
-func (f *Facts) Keys() plan.Keys { return f.Workload.Keys.With(keyPreflight) }
+func (f *Facts) Keys() plan.Keys { return f.Workload.Keys.With(coderpod.PreflightKeyPrefix) }
 
 // Observe gathers the facts of a rollout.
 func Observe(o *observed.State, s Spec, w *workload.Facts) *Facts {
@@ -51,12 +52,12 @@ func Observe(o *observed.State, s Spec, w *workload.Facts) *Facts {
 	for _, key := range f.Keys() {
 		if d, _ := observed.ByKey(o, k8s.Deployments, key); d != nil && d.DeletionTimestamp == nil {
 			pods := workload.ObservePods(o, workload.Spec{Name: d.Name}, w)
-			f.Preflights[strings.TrimPrefix(key, keyPreflight)] = Preflight{Status: d.Status, Pods: pods}
+			f.Preflights[strings.TrimPrefix(key, coderpod.PreflightKeyPrefix)] = Preflight{Status: d.Status, Pods: pods}
 		}
 	}
 	// After an error that passes, such as that of a webhook which is down, Crossplane simply tries again.
-	if key, why := o.Refusal(keyPreflight); key != "" && !podstatus.Passes(why) {
-		id := strings.TrimPrefix(key, keyPreflight)
+	if key, why := o.Refusal(coderpod.PreflightKeyPrefix); key != "" && !podstatus.Transient(why) {
+		id := strings.TrimPrefix(key, coderpod.PreflightKeyPrefix)
 		if _, exists := f.Preflights[id]; !exists {
 			f.Preflights[id] = Preflight{Refused: cmp.Or(why, msgInvalid)}
 		}

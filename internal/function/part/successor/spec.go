@@ -3,7 +3,6 @@
 package successor
 
 import (
-	"strings"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -11,13 +10,10 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
-	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
 )
 
 const (
-	keyPreflight = plan.KeyPrefix + "preflight-"
-
 	defaultBuildWait = 15 * 60
 )
 
@@ -42,9 +38,6 @@ func (s Spec) tries() bool { return ptr.Deref(s.Preflight, true) }
 func (s Spec) buildWait() time.Duration {
 	return time.Duration(ptr.Deref(s.BuildWaitSeconds, defaultBuildWait)) * time.Second
 }
-
-// IsPreflight reports whether a composed resource's key is that of a preflight.
-func IsPreflight(key string) bool { return strings.HasPrefix(key, keyPreflight) }
 
 // preflightName is new for each attempt, so that none inherits the pods or the deadline of another.
 func (s Spec) preflightName(attempt string) string {

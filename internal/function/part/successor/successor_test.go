@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/test/table"
 )
@@ -25,7 +26,7 @@ func TestJudge(t *testing.T) {
 		sidecar = plain + ", initContainers: [{name: i, restartPolicy: Always}]"
 		initRan = ", {name: i, state: {terminated: {reason: StartError}}}"
 	)
-	reached := ended(reachedDatabase)
+	reached := ended(`parse "postgres://[preflight"`)
 	containers := func(all string) string { return "{containerStatuses: [" + all + "]}" }
 	unscheduled := func(words string) string {
 		return "{conditions: [{type: PodScheduled, reason: Unschedulable, message: '" + words + "'}]}"
@@ -41,7 +42,7 @@ func TestJudge(t *testing.T) {
 		"so has one that runs":               {plain, "", containers("{name: coder, state: {running: {}}}"), pending},
 		"until its deadline":                 {plain, "conditions: [{type: Progressing, status: 'False'}]", "", inconclusive},
 		"it passes at the database":          {plain, "", containers(reached), passed},
-		"not by echoing its arguments":       {plain, "", containers(ended("--postgres-url=" + noDatabase)), failed},
+		"not by echoing its arguments":       {plain, "", containers(ended("--postgres-url=" + coderpod.PreflightDatabaseURL)), failed},
 		"nor by ending in silence":           {plain, "", containers(ended("")), failed},
 		"an image must be pulled":            {plain, "", containers("{name: coder, state: {waiting: {reason: ErrImagePull}}}"), failed},
 		"that of an init container too":      {init, "", containers(reached + ", {name: i, state: {waiting: {reason: ImagePullBackOff}}}"), failed},

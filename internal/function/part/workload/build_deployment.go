@@ -6,6 +6,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/function/rollout"
 	"github.com/coderplane/coderplane/internal/k8s"
@@ -26,7 +27,7 @@ func stoppedDeployment(s Spec, d *Decision) plan.Desired {
 
 func deploymentWith(s Spec, d *Decision, spec appsv1.DeploymentSpec) plan.Desired {
 	return plan.Desired{
-		Key: Key,
+		Key: coderpod.DeploymentKey,
 		Object: &appsv1.Deployment{
 			TypeMeta: k8s.Deployments.TypeMeta, ObjectMeta: s.Meta(s.Name, s.Labels, s.Annotations), Spec: spec,
 		},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
@@ -23,7 +24,7 @@ func podTemplate(s Spec, pod corev1.PodSpec, sel *metav1.LabelSelector, more map
 	t.Labels = k8s.Merge(
 		map[string]string{k8s.LabelPartOf: "coder", k8s.LabelManagedBy: k8s.ManagedBy},
 		s.PodLabels,
-		map[string]string{LabelDeployment: names.LabelValue(s.Name)},
+		map[string]string{coderpod.LabelDeployment: names.LabelValue(s.Name)},
 		sel.MatchLabels,
 	)
 	t.Annotations = k8s.Merge(s.PodAnnotations, more, annotation.Image.With(pod.Containers[0].Image))
@@ -35,7 +36,7 @@ func podTemplate(s Spec, pod corev1.PodSpec, sel *metav1.LabelSelector, more map
 func podSpec(s Spec, add Additions, c corev1.Container, selector *metav1.LabelSelector) corev1.PodSpec {
 	volumes, mounts := ownVolumes(s, add.Secrets)
 
-	c.Name = containerName
+	c.Name = coderpod.ContainerName
 	c.Image = add.Image
 	c.ImagePullPolicy = cmp.Or(s.ImagePullPolicy, corev1.PullIfNotPresent)
 	c.Command = []string{"/opt/coder"} // The image's entrypoint includes "server".

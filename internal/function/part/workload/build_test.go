@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/rollout"
 	"github.com/coderplane/coderplane/test/table"
 )

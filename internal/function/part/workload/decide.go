@@ -13,9 +13,11 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/coderpod"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/function/rollout"
+	"github.com/coderplane/coderplane/internal/prose"
 )
 
 // Additions are what a kind and the other parts put in the pod template.
@@ -93,7 +95,7 @@ func Freeze(f *Facts, constraints []rollout.Constraint, drop ...string) *Decisio
 	d := &Decision{Current: f.Deployment.Spec, LastImage: f.LastImage, Adopted: f.Adopted}
 	d.Keep = slices.DeleteFunc(slices.Clone(f.Keys), func(key string) bool { return slices.Contains(drop, key) })
 	d.Rollout = rollout.Resolve(f.State, constraints)
-	d.Rollout.Stopped = d.Rollout.Stopped && slices.Contains(f.Keys, Key) // Stopping one must not adopt it.
+	d.Rollout.Stopped = d.Rollout.Stopped && slices.Contains(f.Keys, coderpod.DeploymentKey) // Stopping one must not adopt it.
 	return d
 }
 
@@ -196,7 +198,7 @@ func MissingSettings(f *Facts) *plan.Cause {
 			missing = append(missing, v.Missing)
 		}
 	}
-	return env.Missing(missing...)
+	return SourceMissing(missing...)
 }
 
 // FreezeOnceStarted leaves a workload that has been let start as it is, for a cause that hides what it should be.
@@ -213,8 +215,16 @@ func scaleToZero(s Spec) []rollout.Constraint {
 
 // A pod can't start without what it reads.
 func waitForSources(missing []string) []rollout.Constraint {
-	return rollout.KeepPods.For(env.Missing(missing...))
+	return rollout.KeepPods.For(SourceMissing(missing...))
 }
 
 // New pods might run as someone else's ServiceAccount, or on someone else's Secret.
 func waitForNames() []rollout.Constraint { return rollout.KeepPods.For(NameTaken()) }
+
+// SourceMissing returns the cause for the Secrets or ConfigMaps that are awaited, or nil if there are none.
+func SourceMissing(sources ...string) *plan.Cause {
+	if len(sources) == 0 {
+		return nil
+	}
+	return plan.Because(v1alpha1.ReasonSourceMissing, msgSourceMissing, prose.List(sources))
+}

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/rollout"
 )
 
@@ -36,7 +37,7 @@ func Propose(s Spec, f *Facts, add Additions, constraints []rollout.Constraint) 
 	p.Allowed = rollout.Resolve(f.State, p.constraints)
 
 	// If the first apply of an adoption is refused, Crossplane can no longer observe the composite at all.
-	firstApply := f.Adopted && !slices.Contains(f.Keys, Key)
+	firstApply := f.Adopted && !slices.Contains(f.Keys, coderpod.DeploymentKey)
 	p.staged = firstApply || p.Allowed.Recreate && !p.canRecreate
 	// Pods that are kept may be holding back an edit from before this release.
 	p.onlyRelease = !p.Allowed.KeepPods && onlyReleaseChanged(s, f, wanted, add.Urgent)

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/plan"
 )
 
@@ -47,7 +48,7 @@ func sameVariables(a, b corev1.PodTemplateSpec, names []string) bool {
 }
 
 func variable(t corev1.PodTemplateSpec, name string) corev1.EnvVar {
-	vars := CoderContainer(&t).Env
+	vars := coderpod.Container(&t).Env
 	if i := slices.IndexFunc(vars, func(e corev1.EnvVar) bool { return e.Name == name }); i >= 0 {
 		return vars[i]
 	}
@@ -56,7 +57,7 @@ func variable(t corev1.PodTemplateSpec, name string) corev1.EnvVar {
 
 // corrections names the variables that the wanted template sets otherwise than the running one.
 func corrections(running, wanted corev1.PodTemplateSpec) (names []string) {
-	for _, e := range slices.Concat(CoderContainer(&running).Env, CoderContainer(&wanted).Env) {
+	for _, e := range slices.Concat(coderpod.Container(&running).Env, coderpod.Container(&wanted).Env) {
 		if variable(running, e.Name).Value != variable(wanted, e.Name).Value {
 			names = append(names, e.Name)
 		}

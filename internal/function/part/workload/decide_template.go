@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/internal/annotation"
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/k8s"
 )
 
@@ -28,10 +28,10 @@ func template(s Spec, f *Facts, add Additions, selector *metav1.LabelSelector) (
 	if add.DatabaseSecret.Name != "" {
 		databaseHash, _ = digest(s, f, []env.Use{add.DatabaseSecret}, f.DatabaseSecretHash)
 	}
-	if uses := slices.DeleteFunc(usesOf(pod), func(u env.Use) bool { return u == add.DatabaseSecret }); len(uses) > 0 {
+	if uses := slices.DeleteFunc(env.UsesOfPod(pod), func(u env.Use) bool { return u == add.DatabaseSecret }); len(uses) > 0 {
 		hash, missing = digest(s, f, uses, f.SecretsHash)
 	}
-	for _, use := range mountedConfigMaps(pod.Volumes) {
+	for _, use := range env.MountedConfigMaps(pod.Volumes) {
 		if !f.Sources.Mountable(use) {
 			missing = append(missing, use.String())
 		}

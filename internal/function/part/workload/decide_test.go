@@ -8,7 +8,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/coderplane/coderplane/internal/function/part/env"
+	"github.com/coderplane/coderplane/internal/coderpod"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/function/rollout"
 	"github.com/coderplane/coderplane/test/table"
@@ -45,7 +46,7 @@ func TestDecide(t *testing.T) {
 			want: "run/none",
 		},
 		"Adoption": {reason: "Its first apply should change no pod.", facts: Facts{Adopted: true}, want: "run/none staged"},
-		"Adopted":  {reason: "Later ones may.", facts: Facts{Adopted: true, Keys: plan.Keys{Key}}, want: "run/none"},
+		"Adopted":  {reason: "Later ones may.", facts: Facts{Adopted: true, Keys: plan.Keys{coderpod.DeploymentKey}}, want: "run/none"},
 		"TheirStrategy": {
 			reason: "It must be ours before it can change.", facts: Facts{Deployment: theirs},
 			constraints: rollout.RecreateIf(true), want: "run/none staged",
@@ -66,7 +67,7 @@ func TestDecide(t *testing.T) {
 }
 
 func TestFreezeKeepsAll(t *testing.T) {
-	s, f := specOf(t, ""), &Facts{State: rollout.ScaledUp, Keys: plan.Keys{Key, "other"}}
+	s, f := specOf(t, ""), &Facts{State: rollout.ScaledUp, Keys: plan.Keys{coderpod.DeploymentKey, "other"}}
 	d := decide(s, f, Additions{}, rollout.Freeze.If(true, "Why", ""))
 	table.Check(t, "Any rule may freeze.", "keep:deployment keep:other", table.Kinds(Build(s, d)))
 }

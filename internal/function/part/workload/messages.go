@@ -1,15 +1,16 @@
 package workload
 
 const (
-	msgScaledToZero = "No pod runs: set spec.replicas to 1 or more."
-	msgScaledDown   = "Deployment %q was scaled to no pod: raise its autoscaler's minimum, or set spec.replicas."
-	msgNameTaken    = "Waiting for a name that is taken: see the condition ObjectsOwned."
-	msgTaken        = "Deployment %q is someone else's: see the condition ObjectsOwned."
-	msgPodsKept     = "The pods stay as they are. %s"
-	msgPaused       = "Deployment %q is paused. %s"
-	msgPausedByHand = "Someone paused the Deployment: run kubectl rollout resume deployment/%s."
-	msgRollingOut   = "Waiting for Deployment %q to roll out the current spec."
-	msgInvalid      = "The API server finds the edit of Deployment %q invalid, so its pods stay as they are: " +
+	msgScaledToZero  = "No pod runs: set spec.replicas to 1 or more."
+	msgScaledDown    = "Deployment %q was scaled to no pod: raise its autoscaler's minimum, or set spec.replicas."
+	msgSourceMissing = "Waiting for %s: create it in this namespace, or correct the reference."
+	msgNameTaken     = "Waiting for a name that is taken: see the condition ObjectsOwned."
+	msgTaken         = "Deployment %q is someone else's: see the condition ObjectsOwned."
+	msgPodsKept      = "The pods stay as they are. %s"
+	msgPaused        = "Deployment %q is paused. %s"
+	msgPausedByHand  = "Someone paused the Deployment: run kubectl rollout resume deployment/%s."
+	msgRollingOut    = "Waiting for Deployment %q to roll out the current spec."
+	msgInvalid       = "The API server finds the edit of Deployment %q invalid, so its pods stay as they are: " +
 		"coderplane status and the composite's events say why."
 	msgNoReadyPod = "Deployment %q has no ready pod. One that has stopped answering is restarted after a minute, " +
 		"unless spec.livenessProbe is off: see its pods' events and logs."

@@ -11,8 +11,9 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/coderpod"
+	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/function/part/env"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/function/rollout"
 	"github.com/coderplane/coderplane/internal/k8s"
@@ -112,8 +113,8 @@ func (f *Facts) Runs(t corev1.PodTemplateSpec) bool {
 // has its pods read: one that was not observed seems to be missing.
 func Observe(o *observed.State, s Spec, more ...env.Use) *Facts {
 	user := corev1.Container{Args: s.ExtraArgs, Env: s.ExtraEnv, EnvFrom: s.EnvFrom}
-	uses := slices.Concat(usesOf(podSpec(s, Additions{}, user, nil)), mountedConfigMaps(s.Volumes), more)
-	f := &Facts{Keys: o.Keys, Sources: env.Facts{}.Observe(o, uses...)}
+	uses := slices.Concat(env.UsesOfPod(podSpec(s, Additions{}, user, nil)), env.MountedConfigMaps(s.Volumes), more)
+	f := &Facts{Keys: o.Keys, Sources: ObserveSources(o, uses...)}
 	f.Env = env.Read(user, f.Sources)
 
 	if d, _ := observed.Ours(o, k8s.Deployments, s.Name); d != nil {
@@ -140,8 +141,8 @@ func Observe(o *observed.State, s Spec, more ...env.Use) *Facts {
 func (f *Facts) observeLastPass(o *observed.State) {
 	last := o.Conditions.Get(v1alpha1.TypeWorkloadReady)
 	f.LastReport = last.Cause
-	key, why := o.Refusal(Key)
-	f.Invalid = key == Key && why == ""
+	key, why := o.Refusal(coderpod.DeploymentKey)
+	f.Invalid = key == coderpod.DeploymentKey && why == ""
 	// Crossplane wipes the condition while it can't reach the function, as in an upgrade of coderplane. The phase stays.
 	rolledOut := last.True || o.Composite.Last.Phase == v1alpha1.PhaseReady
 	f.EditPending = !rolledOut
@@ -160,7 +161,7 @@ func (f *Facts) readDeployment(s Spec, d *appsv1.Deployment) {
 	default:
 		f.State = rollout.ScaledUp
 	}
-	f.Adopted = annotation.Adopted.Read(d) || !slices.Contains(f.Keys, Key) && annotation.SpecHash.Read(d) == ""
+	f.Adopted = annotation.Adopted.Read(d) || !slices.Contains(f.Keys, coderpod.DeploymentKey) && annotation.SpecHash.Read(d) == ""
 	f.Foreign = f.EverUnpaused() && annotation.TemplateHash.Read(template) == "" && len(template.Spec.Containers) > 0
 	f.Revision, f.StandsFor = annotation.Revision.Read(d), annotation.StandsFor.Read(d)
 	f.TemplateHash, f.RolledOut = annotation.TemplateHash.Read(template), annotation.RolledOut.Read(d)
@@ -173,7 +174,7 @@ func (f *Facts) readDeployment(s Spec, d *appsv1.Deployment) {
 		(s.Role.MinReadySeconds == 0 || status.AvailableReplicas > 0)
 
 	// A webhook that adds a digest or a mirror makes no other image of ours, but an edit of the tag does.
-	ours, actual := annotation.Image.Read(template), CoderContainer(template).Image
+	ours, actual := annotation.Image.Read(template), coderpod.Container(template).Image
 	if tag := names.ImageTag(actual); ours == "" || tag != "" && tag != names.ImageTag(ours) {
 		ours = actual
 	}
@@ -182,23 +183,14 @@ func (f *Facts) readDeployment(s Spec, d *appsv1.Deployment) {
 
 // ObserveCurrentEnv returns the settings of the current template.
 func ObserveCurrentEnv(o *observed.State, f *Facts) env.User {
-	c := CoderContainer(&f.Deployment.Spec.Template)
-	return env.Read(c, env.Facts{}.Observe(o, env.UsesOf(c)...))
+	c := coderpod.Container(&f.Deployment.Spec.Template)
+	return env.Read(c, ObserveSources(o, env.UsesOf(c)...))
 }
 
 // ObserveEarlierPods reports whether a pod of an earlier template has yet to end. The Deployment's status leaves out
 // one that has been told to stop, though it still drains and finishes its builds.
 func ObserveEarlierPods(o *observed.State, s Spec, f *Facts) bool {
 	return slices.ContainsFunc(ObservePods(o, s, f), func(p Pod) bool { return p.Alive && !p.Current })
-}
-
-// CoderContainer returns the one that runs Coder.
-func CoderContainer(t *corev1.PodTemplateSpec) corev1.Container {
-	all := t.Spec.Containers
-	if len(all) == 0 {
-		return corev1.Container{}
-	}
-	return all[max(0, slices.IndexFunc(all, func(c corev1.Container) bool { return c.Name == containerName }))]
 }
 
 var pods = k8s.NewKind[struct {
@@ -209,7 +201,7 @@ var pods = k8s.NewKind[struct {
 
 // ObservePods returns the Deployment's pods, those that are stopping too.
 func ObservePods(o *observed.State, s Spec, f *Facts) (all []Pod) {
-	for _, p := range observed.List(o, pods, LabelDeployment, names.LabelValue(s.Name)) {
+	for _, p := range observed.List(o, pods, coderpod.LabelDeployment, names.LabelValue(s.Name)) {
 		all = append(all, Pod{
 			Name:           p.Name,
 			Status:         p.Status,
@@ -231,6 +223,6 @@ func started(s corev1.PodStatus) bool {
 		return s.Terminated != nil && !slices.Contains(unstarted, s.Terminated.Reason)
 	}
 	return slices.ContainsFunc(s.ContainerStatuses, func(c corev1.ContainerStatus) bool {
-		return c.Name == containerName && (c.State.Running != nil || ran(c.State) || ran(c.LastTerminationState))
+		return c.Name == coderpod.ContainerName && (c.State.Running != nil || ran(c.State) || ran(c.LastTerminationState))
 	})
 }

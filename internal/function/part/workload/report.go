@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/function/rollout"
 	"github.com/coderplane/coderplane/internal/names"
@@ -21,7 +22,7 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) plan.Report {
 	}
 	r := plan.Report{Conditions: plan.Conditions{cause.Condition(v1alpha1.TypeWorkloadReady)}, Partial: d.Frozen()}
 	if cause != nil && !d.Frozen() {
-		r.Unready = plan.Keys{Key}
+		r.Unready = plan.Keys{coderpod.DeploymentKey}
 		stopped := d.Rollout.Effect == rollout.Stop || d.Rollout.Effect == rollout.ScaleToZero
 		r.Idle = (stopped || d.ScaledDown) && f.Stopped()
 	}
@@ -34,7 +35,7 @@ func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) plan.Report {
 
 // releaseWarnings cover the version that the spec asks for, and the one that goes on running while that waits.
 func releaseWarnings(f *Facts, d *Decision) []string {
-	images := []string{CoderContainer(&d.Template).Image}
+	images := []string{coderpod.Container(&d.Template).Image}
 	if d.Rollout.KeepPods {
 		images = slices.Insert(images, 0, f.CurrentImage)
 	}
@@ -59,7 +60,7 @@ func unready(s Spec, f *Facts, d *Decision, objects plan.Objects) *plan.Cause {
 		r = d.IfObstructed
 	}
 	rollingOut := plan.Because(v1alpha1.ReasonRollingOut, msgRollingOut, s.Name)
-	switch deployment, ours := objects.ByKey[Key]; {
+	switch deployment, ours := objects.ByKey[coderpod.DeploymentKey]; {
 	case !ours:
 		return plan.Because(v1alpha1.ReasonNameTaken, msgTaken, s.Name)
 	case r.Stopped:

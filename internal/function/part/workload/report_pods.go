@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
@@ -42,33 +43,32 @@ func diagnosePods(s Spec, f *Facts) *plan.Cause {
 	return nil
 }
 
-// diagnosePod maps the states that a failing pod cycles through to one message for each cause.
+// diagnosePod words the failure of a pod, if it has one.
 func diagnosePod(s Spec, f *Facts, pod corev1.PodStatus) *plan.Cause {
-	if words := podstatus.Unschedulable(pod); words != "" {
-		return stuck(v1alpha1.ReasonUnschedulable, msgUnschedulable+orRecreate(s, f), podstatus.Quote(words, nil))
+	failure := podstatus.Judge(pod).Failure()
+	if failure == nil {
+		return nil
 	}
-	for _, c := range slices.Concat(pod.InitContainerStatuses, pod.ContainerStatuses) {
-		switch waiting := ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{}).Reason; waiting {
-		case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull":
-			return stuck(v1alpha1.ReasonImagePullFailed, msgImagePull, c.Name, c.Image)
-		case "CreateContainerConfigError", "CreateContainerError":
-			return stuck(v1alpha1.ReasonRolloutStuck, msgNotCreated, c.Name, waiting)
-		}
-		if end := podstatus.Crash(c); end != nil {
-			return stuck(v1alpha1.ReasonCrashLooping, msgCrashLooping, c.Name, lastWords(s, f, end))
-		}
+	container := failure.Container
+	switch failure.Problem {
+	case podstatus.Unschedulable:
+		return stuck(v1alpha1.ReasonUnschedulable, msgUnschedulable+orRecreate(s, f), podstatus.Quote(failure.Message, nil))
+	case podstatus.ImageNotPulled:
+		return stuck(v1alpha1.ReasonImagePullFailed, msgImagePull, container.Name, container.Image)
+	case podstatus.NotCreated:
+		return stuck(v1alpha1.ReasonRolloutStuck, msgNotCreated, container.Name, failure.Reason)
 	}
-	return nil
+	return stuck(v1alpha1.ReasonCrashLooping, msgCrashLooping, container.Name, lastWords(s, f, failure.Message))
 }
 
 // lastWords quotes a container's error, if that can be done without showing a secret.
-func lastWords(s Spec, f *Facts, end *corev1.ContainerStateTerminated) string {
+func lastWords(s Spec, f *Facts, message string) string {
 	secrets := f.SecretValues(f.Deployment.Spec.Template.Spec)
 	// A pod that doesn't follow its Secrets may have logged a value that they no longer hold.
 	if len(secrets) > 0 && !ptr.Deref(s.RestartOnSecretChange, true) {
 		return msgSeeLog
 	}
-	return podstatus.Quote(podstatus.LastWords(end), secrets)
+	return podstatus.Quote(message, secrets)
 }
 
 func diagnoseDeployment(s Spec, f *Facts) *plan.Cause {
@@ -76,15 +76,15 @@ func diagnoseDeployment(s Spec, f *Facts) *plan.Cause {
 	if status.ObservedGeneration < f.Deployment.Generation {
 		return nil
 	}
-	refusal := podstatus.Condition(status, appsv1.DeploymentReplicaFailure, corev1.ConditionTrue)
-	overdue := podstatus.Condition(status, appsv1.DeploymentProgressing, corev1.ConditionFalse)
+	refusal := podstatus.Refusal(status)
+	overdue := podstatus.Overdue(status)
 	progress := podstatus.Condition(status, appsv1.DeploymentProgressing, corev1.ConditionTrue)
 	rolledOutOnce := progress != nil && progress.Reason == "NewReplicaSetAvailable" && f.Replaced && f.StoredImage != ""
 
 	switch {
 	case refusal != nil && podstatus.NoRoom(refusal.Message):
 		return stuck(v1alpha1.ReasonRolloutStuck, msgNoQuota+orRecreate(s, f), podstatus.Quote(refusal.Message, nil))
-	case refusal != nil && (overdue != nil || !podstatus.Passes(refusal.Message)):
+	case refusal != nil:
 		return stuck(v1alpha1.ReasonRolloutStuck, msgPodsRefused, podstatus.Quote(refusal.Message, nil))
 	case overdue != nil && f.OldPodsServe():
 		return stuck(v1alpha1.ReasonRolloutStuck, "%s", lateSuccessor(s, f))
@@ -100,7 +100,7 @@ func diagnoseDeployment(s Spec, f *Facts) *plan.Cause {
 func lateSuccessor(s Spec, f *Facts) string {
 	runs := func(p Pod) bool {
 		return p.Current && slices.ContainsFunc(p.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
-			return c.Name == containerName && c.State.Running != nil
+			return c.Name == coderpod.ContainerName && c.State.Running != nil
 		})
 	}
 	claims := func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil }
@@ -119,12 +119,6 @@ func orRecreate(s Spec, f *Facts) string {
 		return ""
 	}
 	return msgOrRecreate
-}
-
-// Stuck reports whether any pod with this status needs more than time.
-func Stuck(pod corev1.PodStatus) bool {
-	anyWorkload := Spec{Workload: &v1alpha1.Workload{}}
-	return pod.Phase == corev1.PodFailed || diagnosePod(anyWorkload, &Facts{}, pod) != nil
 }
 
 func stuck(r v1alpha1.Reason, format string, a ...any) *plan.Cause {

@@ -24,20 +24,14 @@ func InUse(keys plan.Keys) plan.Keys {
 	return keys.With(keyServiceAccount, keyMetricsService, keyServiceMonitor)
 }
 
-// Key is that of the Deployment.
-const Key = plan.KeyPrefix + "deployment"
-
 const (
 	keyServiceAccount   = plan.KeyPrefix + "service-account-"
 	keyDisruptionBudget = plan.KeyPrefix + "disruption-budget"
 	keyMetricsService   = plan.KeyPrefix + "metrics-service"
 	keyServiceMonitor   = plan.KeyPrefix + "service-monitor"
 
-	// LabelDeployment finds a Deployment's pods whatever selector it was adopted with.
-	LabelDeployment = "coder.com/deployment"
-	containerName   = "coder"
-	portMetrics     = "prometheus-http"
-	metricsPort     = 2112
+	portMetrics = "prometheus-http"
+	metricsPort = 2112
 
 	// buildGrace outlasts the 30 minutes for which Coder lets running builds finish.
 	buildGrace = 31 * 60

@@ -1,4 +1,4 @@
-package cli
+package redact
 
 import (
 	"testing"
@@ -6,7 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestMask(t *testing.T) {
+func TestGuess(t *testing.T) {
 	for text, want := range map[string]string{
 		"postgres://a:first/half@db/coder":   "postgres://(hidden)@db/coder",
 		"https://abc@example.com/x":          "https://(hidden)@example.com/x",
@@ -17,8 +17,8 @@ func TestMask(t *testing.T) {
 		"token = coder_agent.main.token":     "token = coder_agent.main.token",
 		"ghcr.io/coder/coder@sha256:abc":     "ghcr.io/coder/coder@sha256:abc",
 	} {
-		if diff := cmp.Diff(want, Mask(text)); diff != "" {
-			t.Errorf("Mask(%q): -want, +got:\n%s", text, diff)
+		if diff := cmp.Diff(want, Guess(text)); diff != "" {
+			t.Errorf("Guess(%q): -want, +got:\n%s", text, diff)
 		}
 	}
 }

@@ -7,19 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/plan"
-	"github.com/coderplane/coderplane/internal/prose"
 )
-
-const msgMissing = "Waiting for %s: create it in this namespace, or correct the reference."
-
-// Missing returns the cause for the Secrets or ConfigMaps that are awaited, if any.
-func Missing(sources ...string) *plan.Cause {
-	if len(sources) == 0 {
-		return nil
-	}
-	return plan.Because(v1alpha1.ReasonSourceMissing, msgMissing, prose.List(sources))
-}
 
 // A Source is a Secret or a ConfigMap.
 type Source struct {

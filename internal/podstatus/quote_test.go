@@ -26,11 +26,11 @@ func TestQuote(t *testing.T) {
 	} {
 		table.Check(t, words, want, Quote(words, secrets))
 	}
-	cut := &corev1.ContainerStateTerminated{Message: "ter2 " + strings.Repeat("x", logTail)}
-	table.Check(t, "A log may be cut in the middle of a secret.", false, strings.Contains(LastWords(cut), "ter2"))
+	cut := corev1.ContainerStateTerminated{Message: "ter2 " + strings.Repeat("x", logTail)}
+	table.Check(t, "A log may be cut in the middle of a secret.", false, strings.Contains(ExitMessage(cut), "ter2"))
 }
 
-func TestPasses(t *testing.T) {
+func TestTransient(t *testing.T) {
 	for words, want := range map[string]bool{
 		`Internal error occurred: failed calling webhook "a": no endpoints available`:    true,
 		`etcdserver: request timed out`:                                                  true,
@@ -39,6 +39,6 @@ func TestPasses(t *testing.T) {
 		`forbidden: violates PodSecurity "restricted:latest"`:                            false,
 		`forbidden: ValidatingAdmissionPolicy 'a' with binding 'b' denied request: none`: false,
 	} {
-		table.Check(t, words, want, Passes(words))
+		table.Check(t, words, want, Transient(words))
 	}
 }

@@ -1,39 +1,8 @@
 package env
 
 import (
-	"maps"
 	"slices"
-
-	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/k8s"
 )
-
-// Observe reads the Secrets and ConfigMaps that some uses name into f, and returns it.
-func (f Facts) Observe(o *observed.State, uses ...Use) Facts {
-	for _, u := range uses {
-		if _, seen := f[u.Source]; seen || u.Name == "" {
-			continue
-		}
-		var c Content
-		if u.ConfigMap {
-			if cm := observed.Get(o, k8s.ConfigMaps, u.Name); cm != nil {
-				c.Data = k8s.Merge(cm.Data)
-				c.Binary = slices.Collect(maps.Keys(cm.BinaryData))
-			}
-			c.Pending = !o.Known(k8s.ConfigMaps.TypeMeta, u.Name)
-		} else {
-			if secret := observed.Get(o, k8s.Secrets, u.Name); secret != nil {
-				c.Data = make(map[string]string, len(secret.Data))
-				for key, value := range secret.Data {
-					c.Data[key] = string(value)
-				}
-			}
-			c.Pending = !o.Known(k8s.Secrets.TypeMeta, u.Name)
-		}
-		f[u.Source] = c
-	}
-	return f
-}
 
 // Facts are the contents of the Secrets and ConfigMaps that a pod may read.
 type Facts map[Source]Content
