@@ -1,4 +1,7 @@
 // Command coderplane renders, compares, installs and inspects what coderplane runs.
+//
+// main.go lists the subcommands and turns their errors into exit codes. Each subcommand has a package below
+// internal/cli, except for the small one in completion.go.
 package main
 
 import (
@@ -27,6 +30,8 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/version"
 )
 
+// commands is the whole command line, as kong reads it. To add a subcommand, give it a package below internal/cli with
+// a struct that has Help and Run, and a field here.
 type commands struct {
 	Env cli.Env `embed:""`
 
@@ -60,23 +65,32 @@ Examples:
 // exitError is above 1, which diff keeps for differences.
 const exitError = 2
 
-// collectSeldom spares a command that runs briefly the quarter of its time that would go to collecting garbage.
-// The first collection waits for 64 MiB, which one render doesn't reach, and later ones for five times what is live.
-func collectSeldom() {
+// reduceGarbageCollection spares a command that runs briefly the quarter of its time that would go to collecting
+// garbage.
+func reduceGarbageCollection() {
+	// The first collection waits for 64 MiB, which one render doesn't reach.
 	debug.SetGCPercent(1600)
+	// Nothing refers to this object, so the first collection runs its cleanup. Later ones then wait for five times what
+	// is live, which bounds the memory of a command that runs for long.
 	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, 400)
 }
 
 func main() {
-	collectSeldom()
+	reduceGarbageCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends what doesn't watch the context, such as a read of standard input.
 	context.AfterFunc(ctx, stop)
 
-	c := &commands{Env: cli.Env{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}}
-	parser := kong.Must(c, kong.Name("coderplane"), kong.Description(description),
+	root := &commands{Env: cli.Env{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}}
+	parser := kong.Must(root,
+		kong.Name("coderplane"),
+		kong.Description(description),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindTo(engine.InProcess{}, (*engine.Engine)(nil)))
+		// The Run method of a subcommand gets each of these that it has a parameter for.
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.BindTo(engine.InProcess{}, (*engine.Engine)(nil)),
+	)
+	// If a shell asks for completions, this prints them and exits.
 	kongplete.Complete(parser, kongplete.WithPredictor("file", complete.PredictFiles("*")))
 
 	args := os.Args[1:]
@@ -85,15 +99,15 @@ func main() {
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		c.Env.Progress("error: %v\nRun it with --help to see what it takes.", err)
+		root.Env.Progress("error: %v\nRun it with --help to see what it takes.", err)
 		os.Exit(exitError)
 	}
-	err = command.Run(&c.Env)
+	err = command.Run(&root.Env)
 	if code, ok := errors.AsType[cli.ExitCode](err); ok {
 		os.Exit(int(code))
 	}
 	if err != nil {
-		c.Env.Progress("error: %v", err)
+		root.Env.Progress("error: %v", err)
 		os.Exit(exitError)
 	}
 }

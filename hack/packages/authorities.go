@@ -23,7 +23,9 @@ func authorities(ctx context.Context) ([]byte, error) {
 		return os.ReadFile(file)
 	}
 	cmd := exec.CommandContext(ctx, "go", "run", "github.com/coderplane/coderplane/"+authoritiesCommand)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "GOOS=", "GOARCH="), os.Stderr
+	// That command runs here, whichever platform the image is for.
+	cmd.Env = append(os.Environ(), "GOOS=", "GOARCH=")
+	cmd.Stderr = os.Stderr
 	pem, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("cannot get the pinned certificate authorities: %w", err)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,41 +20,42 @@ import (
 var mains = map[string]string{xpkg.Function.Kind: "./fn", xpkg.Provider.Kind: "./provider"}
 
 // build writes the files of a package, and prints their paths. It needs no Docker engine.
-func build(ctx context.Context, p xpkg.Package, r xpkg.Release, platforms []v1.Platform, dir string) error {
+func build(ctx context.Context, pkg xpkg.Package, release xpkg.Release, platforms []v1.Platform, dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	if !p.HasProgram() {
-		return write(p, r, empty.Image, xpkg.File(dir, p, ""))
+	if !pkg.HasProgram() {
+		return write(pkg, release, empty.Image, xpkg.File(dir, pkg, ""))
 	}
 
 	// A push takes every file that it finds, so those of earlier platforms must go.
-	earlier, _ := fs.Glob(os.DirFS(dir), xpkg.File("", p, "*"))
-	for _, file := range earlier {
-		if err := os.Remove(filepath.Join(dir, file)); err != nil {
+	for _, file := range xpkg.Files(dir, pkg) {
+		if err := os.Remove(file); err != nil {
 			return err
 		}
 	}
 	for _, platform := range platforms {
-		program, err := compile(ctx, p, platform, dir)
+		program, err := compile(ctx, pkg, platform, dir)
 		if err != nil {
 			return err
 		}
-		runtime, err := runtimeImage(ctx, p, program, platform)
+		runtime, err := runtimeImage(ctx, pkg, program, platform)
 		if err != nil {
 			return err
 		}
-		if err := write(p, r, runtime, xpkg.File(dir, p, platform.Architecture)); err != nil {
+		if err := write(pkg, release, runtime, xpkg.File(dir, pkg, platform.Architecture)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func compile(ctx context.Context, p xpkg.Package, platform v1.Platform, dir string) ([]byte, error) {
-	// Kept between builds, so that Go links it again only when it changed.
-	binary := filepath.Join(dir, "bin", platform.Architecture, strings.ToLower(p.Kind))
-	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, mains[p.Kind])
+// compile returns the program of a package as a static binary. Other flags of the build, such as -trimpath, are left to
+// GOFLAGS.
+func compile(ctx context.Context, pkg xpkg.Package, platform v1.Platform, dir string) ([]byte, error) {
+	// The binary is kept between builds, so that Go links it again only when it changed.
+	binary := filepath.Join(dir, "bin", platform.Architecture, strings.ToLower(pkg.Kind))
+	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, mains[pkg.Kind])
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+platform.OS, "GOARCH="+platform.Architecture)
 	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
@@ -64,8 +64,9 @@ func compile(ctx context.Context, p xpkg.Package, platform v1.Platform, dir stri
 	return os.ReadFile(binary)
 }
 
-func write(p xpkg.Package, r xpkg.Release, runtime v1.Image, file string) error {
-	image, err := xpkg.Build(p, r, runtime)
+// write adds a package's YAML to the image of its program, and saves the result as an .xpkg file.
+func write(pkg xpkg.Package, release xpkg.Release, runtime v1.Image, file string) error {
+	image, err := xpkg.Build(pkg, release, runtime)
 	if err != nil {
 		return err
 	}

@@ -19,15 +19,17 @@ const (
 	imageAuthorities = "etc/ssl/certs/ca-certificates.crt"
 )
 
+// parsePlatforms reads a list with commas or spaces. An empty one stands for Linux on the host's architecture.
 func parsePlatforms(list string) ([]v1.Platform, error) {
 	var platforms []v1.Platform
-	for _, s := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
-		arch, ok := strings.CutPrefix(s, "linux/")
+	for _, entry := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
+		arch, ok := strings.CutPrefix(entry, "linux/")
 		if !ok || arch == "" || strings.Contains(arch, "/") {
-			return nil, fmt.Errorf("PLATFORMS has %q, which is not linux/ARCH, such as linux/arm64", s)
+			return nil, fmt.Errorf("PLATFORMS has %q, which is not linux/ARCH, such as linux/arm64", entry)
 		}
-		if p := (v1.Platform{OS: "linux", Architecture: arch}); !slices.ContainsFunc(platforms, p.Equals) {
-			platforms = append(platforms, p)
+		platform := v1.Platform{OS: "linux", Architecture: arch}
+		if !slices.ContainsFunc(platforms, platform.Equals) {
+			platforms = append(platforms, platform)
 		}
 	}
 	if len(platforms) == 0 {
@@ -37,16 +39,18 @@ func parsePlatforms(list string) ([]v1.Platform, error) {
 }
 
 // runtimeImage holds a static program and nothing else that it doesn't need. Keep the Dockerfile the same.
-func runtimeImage(ctx context.Context, p xpkg.Package, program []byte, platform v1.Platform) (v1.Image, error) {
-	entrypoint := strings.ToLower(p.Kind)
+func runtimeImage(ctx context.Context, pkg xpkg.Package, program []byte, platform v1.Platform) (v1.Image, error) {
+	entrypoint := strings.ToLower(pkg.Kind)
 	files := map[string][]byte{entrypoint: program}
-	if p.Kind == xpkg.Provider.Kind { // The function dials nothing.
-		var err error
-		if files[imageAuthorities], err = authorities(ctx); err != nil {
+	// The function dials nothing, so only the provider needs certificate authorities.
+	if pkg.Kind == xpkg.Provider.Kind {
+		bundle, err := authorities(ctx)
+		if err != nil {
 			return nil, err
 		}
+		files[imageAuthorities] = bundle
 	}
-	l, err := xpkg.Layer(files, entrypoint)
+	layer, err := xpkg.Layer(files, entrypoint)
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the image's layer: %w", err)
 	}
@@ -62,5 +66,5 @@ func runtimeImage(ctx context.Context, p xpkg.Package, program []byte, platform 
 	if err != nil {
 		return nil, fmt.Errorf("cannot configure the image: %w", err)
 	}
-	return mutate.AppendLayers(base, l)
+	return mutate.AppendLayers(base, layer)
 }

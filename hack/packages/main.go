@@ -1,4 +1,7 @@
 // Command packages builds the .xpkg files from this checkout. It runs at the root of the repository.
+//
+// build.go compiles the function and the provider, and writes each package. image.go puts a program into an image, to
+// which authorities.go adds the certificates that the provider trusts. version.go takes a version from Git.
 package main
 
 import (
@@ -14,7 +17,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/xpkg"
 )
 
-// An empty value counts as none, since make exports every variable.
+// cli is the command line. An empty value counts as none, since make exports every variable.
 type cli struct {
 	Version string `env:"VERSION" help:"Version of the packages. By default it comes from Git."`
 
@@ -25,8 +28,9 @@ type cli struct {
 func main() {
 	log.SetFlags(0)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	c := &cli{}
-	err := kong.Parse(c, kong.BindTo(ctx, (*context.Context)(nil))).Run(c)
+	root := &cli{}
+	command := kong.Parse(root, kong.BindTo(ctx, (*context.Context)(nil)))
+	err := command.Run(root)
 	stop()
 	if err != nil {
 		log.Fatal("error: ", err)
@@ -47,11 +51,12 @@ func (c *cli) version(ctx context.Context) (string, error) {
 type versionCmd struct{}
 
 func (versionCmd) Run(ctx context.Context, c *cli) error {
-	v, err := c.version(ctx)
-	if err == nil {
-		fmt.Println(v)
+	version, err := c.version(ctx)
+	if err != nil {
+		return err
 	}
-	return err
+	fmt.Println(version)
+	return nil
 }
 
 type buildCmd struct {
@@ -60,12 +65,12 @@ type buildCmd struct {
 	Output    string `env:"OUTPUT"    help:"Folder for the .xpkg files." required:""`
 }
 
-func (b *buildCmd) Run(ctx context.Context, c *cli) error {
-	version, err := c.version(ctx)
+func (b *buildCmd) Run(ctx context.Context, root *cli) error {
+	version, err := root.version(ctx)
 	if err != nil {
 		return err
 	}
-	r, err := xpkg.NewRelease(cmp.Or(b.Registry, "registry.example.com"), version)
+	release, err := xpkg.NewRelease(cmp.Or(b.Registry, "registry.example.com"), version)
 	if err != nil {
 		return err
 	}
@@ -73,10 +78,10 @@ func (b *buildCmd) Run(ctx context.Context, c *cli) error {
 	if err != nil {
 		return err
 	}
-	for _, p := range xpkg.Packages {
-		log.Printf("Building %s %s.", p.Repository, version)
-		if err := build(ctx, p, r, platforms, b.Output); err != nil {
-			return fmt.Errorf("cannot build %s: %w", p.Repository, err)
+	for _, pkg := range xpkg.Packages {
+		log.Printf("Building %s %s.", pkg.Repository, version)
+		if err := build(ctx, pkg, release, platforms, b.Output); err != nil {
+			return fmt.Errorf("cannot build %s: %w", pkg.Repository, err)
 		}
 	}
 	return nil

@@ -27,7 +27,9 @@ func gitVersion(ctx context.Context, dir string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read the commit's time: %w", err)
 	}
-	version := fmt.Sprintf("v0.0.0-%s-g%.10s", time.Unix(unix, 0).UTC().Format("20060102150405"), commit)
+	// The time comes first, so that the versions of later commits sort higher.
+	committed := time.Unix(unix, 0).UTC().Format("20060102150405")
+	version := fmt.Sprintf("v0.0.0-%s-g%.10s", committed, commit)
 
 	changes, err := uncommitted(ctx, dir)
 	if err != nil {
@@ -41,6 +43,7 @@ func gitVersion(ctx context.Context, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// Of several tags, the highest version wins.
 	for _, tag := range strings.Fields(tags) {
 		if tag == semver.Canonical(tag) && semver.Compare(tag, version) > 0 {
 			version = tag
@@ -73,7 +76,8 @@ func uncommitted(ctx context.Context, dir string) ([]byte, error) {
 func git(ctx context.Context, dir string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir = dir
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))

@@ -13,27 +13,32 @@ const Stdin = "-"
 // maxInput is far above what a fleet of manifests or the export of a namespace takes.
 const maxInput = 32 << 20
 
-// ReadFile returns the content of a file, or of standard input.
+// ReadFile returns the content of a file, or of standard input if the path is Stdin.
 func (e *Env) ReadFile(path string) ([]byte, error) {
-	in := e.In
-	switch {
-	case path != Stdin:
-		f, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer f.Close()
-		in = f
-	case in == nil:
-		return nil, errors.New("standard input can be read only once: name a file for the other inputs")
-	default:
-		e.In = nil
+	in, err := e.open(path)
+	if err != nil {
+		return nil, err
 	}
+	defer in.Close()
+
 	content, err := io.ReadAll(io.LimitReader(in, maxInput+1))
 	if len(content) > maxInput {
 		return nil, fmt.Errorf("%s is larger than %d MiB: split it into several files", FileName(path), maxInput>>20)
 	}
 	return content, err
+}
+
+func (e *Env) open(path string) (io.ReadCloser, error) {
+	if path != Stdin {
+		return os.Open(path)
+	}
+	if e.In == nil {
+		return nil, errors.New("standard input can be read only once: name a file for the other inputs")
+	}
+	// A second reader would find standard input empty, and take that for its content. So the first takes it away.
+	in := e.In
+	e.In = nil
+	return io.NopCloser(in), nil
 }
 
 // FileName names a path in a message.

@@ -21,12 +21,8 @@ const (
 )
 
 // Print writes a result as YAML or JSON.
-func (e *Env) Print(f Format, result any) error {
-	out, err := json.MarshalIndent(result, "", "  ")
-	out = append(out, '\n')
-	if err == nil && f == YAML {
-		out, err = yaml.JSONToYAML(out)
-	}
+func (e *Env) Print(format Format, result any) error {
+	out, err := encode(format, result)
 	if err != nil {
 		return fmt.Errorf("cannot encode the result: %w", err)
 	}
@@ -34,14 +30,22 @@ func (e *Env) Print(f Format, result any) error {
 	return err
 }
 
+func encode(format Format, result any) ([]byte, error) {
+	if format == YAML {
+		return yaml.Marshal(result)
+	}
+	out, err := json.MarshalIndent(result, "", "  ")
+	return append(out, '\n'), err
+}
+
 // PrintObjects writes objects as a YAML stream, or as a List in JSON.
-func (e *Env) PrintObjects(f Format, objects ...*manifest.Object) error {
-	if f == JSON {
+func (e *Env) PrintObjects(format Format, objects ...*manifest.Object) error {
+	if format == JSON {
 		list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "v1", "kind": "List"}}
 		for _, o := range objects {
 			list.Items = append(list.Items, *o)
 		}
-		return e.Print(f, list)
+		return e.Print(format, list)
 	}
 	out, err := manifest.Marshal(objects...)
 	if err != nil {

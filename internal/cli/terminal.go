@@ -26,7 +26,7 @@ func (e *Env) Terminal() bool {
 	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-// Paint returns Plain text for Out, in colour if that is a terminal.
+// Paint makes text safe to print on Out, as Plain does, and gives it a colour if Out is a terminal.
 func (e *Env) Paint(c Colour, text string) string {
 	if !e.Terminal() || os.Getenv("NO_COLOR") != "" {
 		return Plain(text)
@@ -45,7 +45,10 @@ func (e *Env) Warn(format string, args ...any) { e.Progress("warning: "+format, 
 // Plain replaces what a terminal would take for a command. Manifests, logs and events may hold anything.
 func Plain(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r == '\n' || r == '\t' {
+			return r
+		}
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			return unicode.ReplacementChar
 		}
 		return r

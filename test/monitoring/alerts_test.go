@@ -96,9 +96,11 @@ type story struct {
 // tell has each story happen to one plane, while the others are healthy.
 func tell(t *testing.T, stories map[string]story, ours plane, others ...plane) {
 	t.Helper()
-	all, around := ours.objects, []series{}
+	all := ours.objects
+	var healthyOthers []series
 	for _, p := range others {
-		all, around = slices.Concat(all, p.objects), append(around, p.series(nil)...)
+		all = slices.Concat(all, p.objects)
+		healthyOthers = append(healthyOthers, p.series(nil)...)
 	}
 	var tests []unitTest
 	for reason, s := range stories {
@@ -106,7 +108,7 @@ func tell(t *testing.T, stories map[string]story, ours plane, others ...plane) {
 		for name := range strings.FieldsSeq(s.want) {
 			want = append(want, alert{name, ours.namespace, ours.name})
 		}
-		tests = append(tests, firing(reason, cmp.Or(s.at, "2h"), append(ours.series(s.changes), around...), want...))
+		tests = append(tests, firing(reason, cmp.Or(s.at, "2h"), append(ours.series(s.changes), healthyOthers...), want...))
 	}
 	run(t, all, tests...)
 }

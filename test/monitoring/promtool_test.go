@@ -1,4 +1,7 @@
 // Package monitoring tests the alerts that are rendered, and the dashboard, with promtool.
+//
+// promtool_test.go renders manifests, and writes and runs promtool's unit tests. alerts_test.go describes the metrics
+// of a healthy control plane, and for each alert the changes to them that must and must not fire it.
 package monitoring
 
 import (

@@ -1,5 +1,9 @@
 // Package parity holds the function to Coder's Helm charts: real Helm renders some values, the
 // function renders their import, and all that differs must be on the list of differences.
+//
+// parity_test.go renders both sides, and sources_test.go has the Secrets and ConfigMaps that the values name.
+// facts_test.go flattens the objects of each side into lines of path=value. differences_test.go lists the lines that
+// may be on one side only.
 package parity
 
 import (
@@ -67,7 +71,9 @@ func cases(t *testing.T) (all []testCase) {
 func TestParity(t *testing.T) {
 	all := cases(t)
 	var mu sync.Mutex
-	ran, used := 0, sets.New[string]()
+	ran := 0
+	used := sets.New[string]()
+	// A difference can be called unused only if no -run has left cases out.
 	t.Cleanup(func() {
 		for _, d := range differences {
 			for _, line := range d.lines {
@@ -90,7 +96,7 @@ func TestParity(t *testing.T) {
 			ran++
 			for sign, only := range map[string]sets.Set[string]{"-": chartFacts.Difference(ourFacts), "+": ourFacts.Difference(chartFacts)} {
 				for _, fact := range sets.List(only) {
-					if line := r.excuse(sign + fact); line != "" {
+					if line := r.allowedBy(sign + fact); line != "" {
 						used.Insert(line)
 					} else {
 						t.Errorf("-chart, +function: %s%s", sign, fact)
@@ -105,8 +111,8 @@ func TestParity(t *testing.T) {
 	}
 }
 
-// excuse returns the line of the list that allows a difference, or "".
-func (c testCase) excuse(fact string) string {
+// allowedBy returns the line of the list that allows a difference, or "".
+func (c testCase) allowedBy(fact string) string {
 	for _, d := range differences {
 		applies := d.only == nil || slices.Contains(d.only, c.name) || slices.Contains(d.only, c.folder)
 		for _, line := range d.lines {
@@ -258,7 +264,8 @@ func run(t *testing.T, stdin []byte, name string, args ...string) []byte {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), name, args...)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(stdin), &stderr
+	cmd.Stdin = bytes.NewReader(stdin)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("cannot run %s: %v\n%s", cmd, err, &stderr)

@@ -18,8 +18,9 @@ var crdKind = schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v
 
 // A cluster is where coderplane is installed.
 type cluster struct {
-	kube    client.Client
-	env     *cli.Env
+	kube client.Client
+	env  *cli.Env
+	// timeout bounds each call of await.
 	timeout time.Duration
 }
 
@@ -35,22 +36,28 @@ func connect(env *cli.Env, timeout time.Duration) (*cluster, error) {
 	return &cluster{kube: kube, env: env, timeout: timeout}, nil
 }
 
+// get returns a cluster-scoped object, as all that an install applies or waits for are.
 func (c *cluster) get(ctx context.Context, kind schema.GroupVersionKind, name string) (*manifest.Object, error) {
 	o := &manifest.Object{}
 	o.SetGroupVersionKind(kind)
 	return o, c.kube.Get(ctx, client.ObjectKey{Name: name}, o)
 }
 
-// await polls until check passes, and fails with what check said last.
+// await polls until check passes, and shows each new reason why it does not. At the timeout it fails with the last.
 func (c *cluster) await(ctx context.Context, check func(context.Context) error) error {
 	last := errors.New("no answer from the cluster")
 	err := wait.PollUntilContextTimeout(ctx, time.Second, c.timeout, true, func(ctx context.Context) (bool, error) {
 		err := check(ctx)
-		if err != nil && ctx.Err() == nil && err.Error() != last.Error() {
+		if err == nil {
+			return true, nil
+		}
+		// A check that the timeout cut short says nothing about the cluster, and must not replace the last answer.
+		cutShort := ctx.Err() != nil
+		if !cutShort && err.Error() != last.Error() {
 			last = err
 			c.env.Progress("Waiting: %v", err)
 		}
-		return err == nil, nil
+		return false, nil
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("gave up after --timeout=%s: %w", c.timeout, last)

@@ -1,16 +1,16 @@
-// Package install has the subcommands that put coderplane into a cluster, and take it out.
+// Package install has the subcommands that put coderplane into a cluster, and take it out: install, push,
+// manifests and uninstall.
+//
+// cmd.go has their flags and help. An install checks the cluster (preflight.go), pushes the packages (push.go), and
+// then applies them and waits (install.go). uninstall.go removes them, and cluster.go has the connection that all of
+// these share. What the packages hold and how they are named is in the package xpkg.
 package install
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"time"
-
-	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/xpkg"
@@ -48,48 +48,13 @@ Examples:
   coderplane manifests --registry registry.example.com/platform > coderplane.yaml`
 }
 
-// Run pushes.
+// Run pushes the packages to the registry.
 func (c *PushCmd) Run(ctx context.Context, env *cli.Env) error {
-	r, err := c.release()
+	release, err := c.release()
 	if err != nil {
 		return err
 	}
-	return c.push(ctx, env, r)
-}
-
-// push reads all packages before it pushes any.
-func (c *PushCmd) push(ctx context.Context, env *cli.Env, r xpkg.Release) error {
-	dir, err := c.folder()
-	if err != nil {
-		return err
-	}
-	images := make([][]v1.Image, len(xpkg.Packages))
-	for i, p := range xpkg.Packages {
-		if images[i], err = xpkg.Load(dir, p, r); err != nil {
-			return err
-		}
-	}
-	for i, p := range xpkg.Packages {
-		env.Progress("Pushing %s.", r.Reference(p))
-		if err := xpkg.Push(ctx, p, r, images[i]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *PushCmd) folder() (string, error) {
-	if c.Packages != "" {
-		return c.Packages, nil
-	}
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
-	if err != nil {
-		return "", fmt.Errorf("cannot find the folder of this command: pass --packages: %w", err)
-	}
-	return filepath.Join(filepath.Dir(self), "packages"), nil
+	return c.push(ctx, env, release)
 }
 
 // Cmd installs or upgrades.
@@ -110,30 +75,30 @@ Examples:
   coderplane install --registry registry.example.com/platform --context staging`
 }
 
-// Run installs.
+// Run checks the cluster before it pushes, so that a refusal leaves the registry as it was too.
 func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
-	r, err := c.Push.release()
+	release, err := c.Push.release()
 	if err != nil {
 		return err
 	}
-	k, err := connect(env, c.Timeout)
+	target, err := connect(env, c.Timeout)
 	if err != nil {
 		return err
 	}
-	warnings, err := k.preflight(ctx, r)
-	for _, w := range warnings {
-		env.Warn("%s", w)
+	warnings, err := target.preflight(ctx, release)
+	for _, warning := range warnings {
+		env.Warn("%s", warning)
 	}
 	if err != nil {
 		return err
 	}
-	if err := c.Push.push(ctx, env, r); err != nil {
+	if err := c.Push.push(ctx, env, release); err != nil {
 		return err
 	}
-	if err := k.install(ctx, r); err != nil {
+	if err := target.install(ctx, release); err != nil {
 		return err
 	}
-	env.Progress("coderplane %s is installed and healthy.", r.Version)
+	env.Progress("coderplane %s is installed and healthy.", release.Version)
 	return nil
 }
 
@@ -154,13 +119,13 @@ Examples:
   coderplane manifests --registry registry.example.com/platform > coderplane.yaml`
 }
 
-// Run prints.
+// Run prints the objects that an install would apply.
 func (c *ManifestsCmd) Run(env *cli.Env) error {
-	r, err := c.release()
+	release, err := c.release()
 	if err != nil {
 		return err
 	}
-	objects, err := xpkg.Manifests(r)
+	objects, err := xpkg.Manifests(release)
 	if err != nil {
 		return err
 	}
@@ -182,11 +147,11 @@ Examples:
   coderplane uninstall --context staging`
 }
 
-// Run uninstalls.
+// Run removes coderplane from the cluster.
 func (c *UninstallCmd) Run(ctx context.Context, env *cli.Env) error {
-	k, err := connect(env, c.Timeout)
+	target, err := connect(env, c.Timeout)
 	if err != nil {
 		return err
 	}
-	return k.uninstall(ctx)
+	return target.uninstall(ctx)
 }

@@ -9,7 +9,6 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
@@ -19,88 +18,93 @@ import (
 const fieldOwner = "coderplane"
 
 // install applies a release, and waits until its kinds can be used.
-func (c *cluster) install(ctx context.Context, r xpkg.Release) error {
-	objs, err := xpkg.Manifests(r)
+func (c *cluster) install(ctx context.Context, release xpkg.Release) error {
+	objects, err := xpkg.Manifests(release)
 	if err != nil {
 		return err
 	}
-	kinds, err := xpkg.Read(xpkg.DefinitionFiles, xpkg.CRDFiles)
+	definitions, err := xpkg.Read(xpkg.DefinitionFiles, xpkg.CRDFiles)
 	if err != nil {
 		return err
 	}
-	for _, o := range objs {
+	for _, o := range objects {
 		config := client.ApplyConfigurationFromUnstructured(o)
 		if err := c.kube.Apply(ctx, config, client.FieldOwner(fieldOwner), client.ForceOwnership); err != nil {
 			return fmt.Errorf("cannot apply %s: %w", manifest.Name(o), err)
 		}
 	}
 	return c.await(ctx, func(ctx context.Context) error {
-		for _, p := range xpkg.Packages {
-			if err := c.checkPackage(ctx, p, r); err != nil {
+		for _, pkg := range xpkg.Packages {
+			if err := c.checkPackage(ctx, pkg, release); err != nil {
 				return err
 			}
 		}
-		return c.checkKinds(ctx, kinds)
+		return c.checkDefinitions(ctx, definitions)
 	})
 }
 
-// checkPackage asks the revision too, because early in an upgrade the package's health is still that of the old one.
-func (c *cluster) checkPackage(ctx context.Context, p xpkg.Package, r xpkg.Release) error {
-	o, err := c.getTrue(ctx, pkgv1.SchemeGroupVersion.WithKind(p.Kind), r.Name(p), pkgv1.TypeInstalled)
+// checkPackage returns why a package isn't yet healthy at the version of the release, or nil.
+func (c *cluster) checkPackage(ctx context.Context, pkg xpkg.Package, release xpkg.Release) error {
+	installed, err := c.get(ctx, pkgv1.SchemeGroupVersion.WithKind(pkg.Kind), release.Name(pkg))
 	if err != nil {
 		return err
 	}
-	if manifest.String(o, "status", "currentIdentifier") != r.Reference(p) {
-		return fmt.Errorf("%s is not yet at %s", manifest.Name(o), r.Version)
-	}
-	want := []xpv2.ConditionType{pkgv1.TypeRevisionHealthy}
-	if p.HasProgram() {
-		want = append(want, pkgv1.TypeRuntimeHealthy)
-	}
-	revision := manifest.String(o, "status", "currentRevision")
-	if _, err := c.getTrue(ctx, pkgv1.SchemeGroupVersion.WithKind(p.Kind+"Revision"), revision, want...); err != nil {
+	if err := requireTrue(installed, pkgv1.TypeInstalled); err != nil {
 		return err
 	}
-	return requireTrue(o, pkgv1.TypeHealthy)
+	if manifest.String(installed, "status", "currentIdentifier") != release.Reference(pkg) {
+		return fmt.Errorf("%s is not yet at %s", manifest.Name(installed), release.Version)
+	}
+
+	// Early in an upgrade the package's own health is still that of the old revision, so the new one is asked first.
+	revisionName := manifest.String(installed, "status", "currentRevision")
+	revision, err := c.get(ctx, pkgv1.SchemeGroupVersion.WithKind(pkg.Kind+"Revision"), revisionName)
+	if err != nil {
+		return err
+	}
+	want := []xpv2.ConditionType{pkgv1.TypeRevisionHealthy}
+	if pkg.HasProgram() {
+		want = append(want, pkgv1.TypeRuntimeHealthy)
+	}
+	if err := requireTrue(revision, want...); err != nil {
+		return err
+	}
+	return requireTrue(installed, pkgv1.TypeHealthy)
 }
 
-// checkKinds takes XRDs and CRDs.
-func (c *cluster) checkKinds(ctx context.Context, kinds []*manifest.Object) error {
-	for _, k := range kinds {
+// checkDefinitions returns why the cluster doesn't yet serve the kinds of some XRDs and CRDs, or nil.
+func (c *cluster) checkDefinitions(ctx context.Context, definitions []*manifest.Object) error {
+	for _, definition := range definitions {
 		want := []xpv2.ConditionType{extv1.TypeEstablished}
-		if manifest.String(k, "spec", "claimNames", "kind") != "" {
+		if manifest.String(definition, "spec", "claimNames", "kind") != "" {
 			want = append(want, extv1.TypeOffered)
 		}
-		if _, err := c.getTrue(ctx, k.GroupVersionKind(), k.GetName(), want...); err != nil {
+		installed, err := c.get(ctx, definition.GroupVersionKind(), definition.GetName())
+		if err != nil {
+			return err
+		}
+		if err := requireTrue(installed, want...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *cluster) getTrue(
-	ctx context.Context, kind schema.GroupVersionKind, name string, conditions ...xpv2.ConditionType,
-) (*manifest.Object, error) {
-	o, err := c.get(ctx, kind, name)
-	if err != nil {
-		return nil, err
-	}
-	return o, requireTrue(o, conditions...)
-}
-
-func requireTrue(o *manifest.Object, conditions ...xpv2.ConditionType) error {
+// requireTrue returns an error that names the first of some conditions that isn't True.
+func requireTrue(o *manifest.Object, types ...xpv2.ConditionType) error {
 	var status xpv2.ConditionedStatus
 	if err := fieldpath.Pave(o.Object).GetValueInto("status", &status); err != nil {
 		return fmt.Errorf("%s has no status yet", manifest.Name(o))
 	}
-	for _, t := range conditions {
-		switch c := status.GetCondition(t); {
-		case c.Status == corev1.ConditionTrue:
-		case c.Message == "":
-			return fmt.Errorf("%s is not yet %s", manifest.Name(o), t)
-		default:
-			return fmt.Errorf("%s is not yet %s: %s", manifest.Name(o), t, c.Message)
+	for _, conditionType := range types {
+		condition := status.GetCondition(conditionType)
+		if condition.Status == corev1.ConditionTrue {
+			continue
 		}
+		if condition.Message == "" {
+			return fmt.Errorf("%s is not yet %s", manifest.Name(o), conditionType)
+		}
+		return fmt.Errorf("%s is not yet %s: %s", manifest.Name(o), conditionType, condition.Message)
 	}
 	return nil
 }

@@ -1,6 +1,6 @@
 package install
 
-// Of refusals.
+// These say why a subcommand refuses to go on.
 const (
 	msgNoRegistry = "--registry is not set: name one that you can push to and the cluster can pull from, " +
 		"such as registry.example.com/team"
@@ -15,7 +15,7 @@ const (
 		"Delete these first, and any others of their kinds:\n  %s"
 )
 
-// Of warnings. Those who bring their own PostgreSQL need neither, so these are no errors.
+// These are only warnings, since those who bring their own PostgreSQL need neither the operator nor a volume.
 const (
 	msgNoCNPG = "the cluster has no CloudNativePG, so only a control plane with a database of your own can start: " +
 		"install its operator, as https://cloudnative-pg.io describes."

@@ -16,6 +16,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/xpkg"
 )
 
+// A cluster that has one of these CRDs has the program that brings it.
 const (
 	crdOfCrossplane   = "configurations.pkg.crossplane.io"
 	crdOfCrossplaneV2 = "managedresourcedefinitions.apiextensions.crossplane.io"
@@ -25,7 +26,7 @@ const (
 const annotationDefaultClass = "storageclass.kubernetes.io/is-default-class"
 
 // preflight refuses a cluster where an install would fail or do harm. It changes nothing.
-func (c *cluster) preflight(ctx context.Context, r xpkg.Release) (warnings []string, err error) {
+func (c *cluster) preflight(ctx context.Context, release xpkg.Release) (warnings []string, err error) {
 	has := map[string]bool{}
 	for _, name := range []string{crdOfCrossplane, crdOfCrossplaneV2, crdOfCNPG} {
 		crd, err := c.crd(ctx, name)
@@ -46,17 +47,18 @@ func (c *cluster) preflight(ctx context.Context, r xpkg.Release) (warnings []str
 		warnings = append(warnings, msgNoStorageClass)
 	}
 
-	var errs []error
+	var crossplaneErr error
 	switch {
 	case !has[crdOfCrossplane]:
-		errs = append(errs, errors.New(msgNoCrossplane))
+		crossplaneErr = errors.New(msgNoCrossplane)
 	case !has[crdOfCrossplaneV2]:
-		errs = append(errs, errors.New(msgOldCrossplane))
+		crossplaneErr = errors.New(msgOldCrossplane)
 	}
-	return warnings, errors.Join(append(errs, c.checkForeignCRDs(ctx), c.checkOtherInstall(ctx, r))...)
+	// All refusals are returned together, so that the user can mend them in one go.
+	return warnings, errors.Join(crossplaneErr, c.checkForeignCRDs(ctx), c.checkOtherInstall(ctx, release))
 }
 
-// crd returns nil if there is none.
+// crd returns the CRD of that name, or nil if the cluster has none.
 func (c *cluster) crd(ctx context.Context, name string) (*manifest.Object, error) {
 	crd, err := c.get(ctx, crdKind, name)
 	if kerrors.IsNotFound(err) {
@@ -83,7 +85,9 @@ func (c *cluster) checkForeignCRDs(ctx context.Context) error {
 		if crd == nil {
 			continue
 		}
-		if owner := metav1.GetControllerOf(crd); owner == nil || owner.Kind != extv1.CompositeResourceDefinitionKind {
+		owner := metav1.GetControllerOf(crd)
+		madeFromXRD := owner != nil && owner.Kind == extv1.CompositeResourceDefinitionKind
+		if !madeFromXRD {
 			foreign = append(foreign, crd.GetName())
 		}
 	}
@@ -94,15 +98,15 @@ func (c *cluster) checkForeignCRDs(ctx context.Context) error {
 }
 
 // checkOtherInstall guards against a second copy, which would fight the first over its CRDs.
-func (c *cluster) checkOtherInstall(ctx context.Context, r xpkg.Release) error {
-	for _, p := range xpkg.Packages {
-		found, err := xpkg.Installed(ctx, c.kube, p)
+func (c *cluster) checkOtherInstall(ctx context.Context, release xpkg.Release) error {
+	for _, pkg := range xpkg.Packages {
+		found, err := xpkg.Installed(ctx, c.kube, pkg)
 		if err != nil {
 			return err
 		}
 		for _, o := range found {
-			if o.GetName() != r.Name(p) {
-				return fmt.Errorf(msgSecondInstall, manifest.Name(o), manifest.String(o, "spec", "package"), r.Name(p))
+			if o.GetName() != release.Name(pkg) {
+				return fmt.Errorf(msgSecondInstall, manifest.Name(o), manifest.String(o, "spec", "package"), release.Name(pkg))
 			}
 		}
 	}

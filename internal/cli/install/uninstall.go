@@ -22,8 +22,8 @@ func (c *cluster) uninstall(ctx context.Context) error {
 		return err
 	}
 	// The configuration goes first, or Crossplane would install its dependencies again.
-	for _, p := range slices.Backward(xpkg.Packages) {
-		found, err := xpkg.Installed(ctx, c.kube, p)
+	for _, pkg := range slices.Backward(xpkg.Packages) {
+		found, err := xpkg.Installed(ctx, c.kube, pkg)
 		if err != nil {
 			return err
 		}
@@ -42,40 +42,48 @@ func (c *cluster) uninstall(ctx context.Context) error {
 	return nil
 }
 
+// maxListed is how many instances of one kind a refusal names.
+const maxListed = 5
+
+// checkUnused refuses while any kind of ours has an instance.
 func (c *cluster) checkUnused(ctx context.Context) error {
-	kinds, err := xpkg.Read(xpkg.DefinitionFiles, xpkg.CRDFiles)
+	definitions, err := xpkg.Read(xpkg.DefinitionFiles, xpkg.CRDFiles)
 	if err != nil {
 		return err
 	}
-	var used []string
-	for _, k := range kinds {
-		for _, names := range []string{"claimNames", "names"} {
-			kind := schema.GroupVersionKind{
-				Group:   manifest.String(k, "spec", "group"),
-				Version: "v1alpha1",
-				Kind:    manifest.String(k, "spec", names, "kind"),
-			}
-			if kind.Kind == "" {
-				continue
-			}
-			found, err := cli.List(ctx, c.kube, kind, client.Limit(5))
-			if err != nil {
-				return err
-			}
-			for _, o := range found {
-				used = append(used, o.GetKind()+" "+path.Join(o.GetNamespace(), o.GetName()))
-			}
+	var instances []string
+	for _, kind := range definedKinds(definitions) {
+		found, err := cli.List(ctx, c.kube, kind, client.Limit(maxListed))
+		if err != nil {
+			return err
+		}
+		for _, o := range found {
+			instances = append(instances, o.GetKind()+" "+path.Join(o.GetNamespace(), o.GetName()))
 		}
 	}
-	if len(used) > 0 {
-		return fmt.Errorf(msgInUse, strings.Join(used, "\n  "))
+	if len(instances) > 0 {
+		return fmt.Errorf(msgInUse, strings.Join(instances, "\n  "))
 	}
 	return nil
 }
 
-// remove waits until the objects are gone, with all that they own.
-func (c *cluster) remove(ctx context.Context, objs []*manifest.Object) error {
-	for _, o := range objs {
+// definedKinds returns the kinds of some XRDs and CRDs. A claim comes before its composite, since it goes first.
+func definedKinds(definitions []*manifest.Object) []schema.GroupVersionKind {
+	var kinds []schema.GroupVersionKind
+	for _, definition := range definitions {
+		groupVersion := schema.GroupVersion{Group: manifest.String(definition, "spec", "group"), Version: "v1alpha1"}
+		for _, field := range []string{"claimNames", "names"} {
+			if kind := manifest.String(definition, "spec", field, "kind"); kind != "" {
+				kinds = append(kinds, groupVersion.WithKind(kind))
+			}
+		}
+	}
+	return kinds
+}
+
+// remove deletes the objects in turn, and waits until each is gone with all that it owns.
+func (c *cluster) remove(ctx context.Context, objects []*manifest.Object) error {
+	for _, o := range objects {
 		err := c.kube.Delete(ctx, o, client.PropagationPolicy(metav1.DeletePropagationForeground))
 		if client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("cannot delete %s: %w", manifest.Name(o), err)

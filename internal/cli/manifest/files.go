@@ -9,19 +9,26 @@ import (
 	"strings"
 )
 
-// Files returns a path itself, or else the YAML and JSON files of that folder. Hidden ones are left out.
+var extensions = []string{".yaml", ".yml", ".json"}
+
+// Files returns the YAML and JSON files of a folder, without the hidden ones. Any other path it returns as it is.
 func Files(path string, recursive bool) ([]string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}, nil //nolint:nilerr // Whoever reads the path reports that.
 	}
 	var files []string
-	err := fs.WalkDir(os.DirFS(path), ".", func(name string, d fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == ".":
+	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
 			return err
-		case d.IsDir() && (!recursive || strings.HasPrefix(d.Name(), ".")):
-			return fs.SkipDir
-		case !d.IsDir() && d.Name()[0] != '.' && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)):
+		}
+		hidden := strings.HasPrefix(entry.Name(), ".")
+		if entry.IsDir() {
+			if hidden || !recursive {
+				return fs.SkipDir
+			}
+			return nil
+		}
+		if !hidden && slices.Contains(extensions, filepath.Ext(name)) {
 			files = append(files, filepath.Join(path, name))
 		}
 		return nil

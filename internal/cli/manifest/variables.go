@@ -9,13 +9,13 @@ import (
 // variableStart matches the start of what a Kustomization's postBuild substitutes, or the $$ that it leaves alone.
 var variableStart = regexp.MustCompile(`\$\$|\$\{(\w+)`)
 
-// Variables returns the names of Flux's variables anywhere in a value, in order.
+// Variables returns the names of Flux's variables anywhere in a value, sorted and each once.
 func Variables(value any) []string {
 	text, _ := json.Marshal(value) // It came from JSON.
 	var names []string
-	for _, m := range variableStart.FindAllSubmatch(text, -1) {
-		if m[1] != nil {
-			names = append(names, string(m[1]))
+	for _, match := range variableStart.FindAllSubmatch(text, -1) {
+		if name := match[1]; name != nil {
+			names = append(names, string(name))
 		}
 	}
 	slices.Sort(names)

@@ -1,4 +1,3 @@
-// Package retire ends Helm's hold on objects that a composite has adopted, and deletes none of them.
 package retire
 
 import (
@@ -30,9 +29,10 @@ Examples:
   coderplane retire -n coder --manager argocd-controller`
 }
 
-// Run retires.
+// Run retires the release or the manager, whichever was named.
 func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
-	if (c.Release == "") == (c.Manager == "") {
+	namesExactlyOne := (c.Release == "") != (c.Manager == "")
+	if !namesExactlyOne {
 		return errors.New(msgUsage)
 	}
 	kube, err := env.Connect()

@@ -1,7 +1,6 @@
 package retire
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -29,42 +28,53 @@ const (
 // crossplaneManager returns the manager under which Crossplane last applied o, or "".
 func crossplaneManager(o *manifest.Object) string {
 	var last metav1.ManagedFieldsEntry
-	for _, e := range o.GetManagedFields() {
-		if strings.HasPrefix(e.Manager, composedManager) && e.Operation == metav1.ManagedFieldsOperationApply &&
-			!e.Time.Before(last.Time) {
-			last = e
+	for _, entry := range o.GetManagedFields() {
+		appliedByCrossplane := isCrossplane(entry) && entry.Operation == metav1.ManagedFieldsOperationApply
+		if appliedByCrossplane && !entry.Time.Before(last.Time) {
+			last = entry
 		}
 	}
 	return last.Manager
 }
 
-// helmManagers returns the managers that Helm wrote o under. Flux and Terraform have names of their own.
-//
-// Crossplane clears all managers of an object if its first apply is refused. A dry run of what Helm
-// rendered then tells which fields were Helm's, and their entry is added to o.
+func isCrossplane(entry metav1.ManagedFieldsEntry) bool {
+	return strings.HasPrefix(entry.Manager, composedManager)
+}
+
+// helmManagers returns the managers that Helm wrote o under. Flux and Terraform run Helm under names of their own, so
+// it goes by who owns Helm's annotation. It may add an entry to the managed fields of o.
 func (r *retirer) helmManagers(ctx context.Context, o, rendered *manifest.Object) ([]string, error) {
-	var managers []string
-	for _, e := range o.GetManagedFields() {
-		if e.FieldsV1 != nil && bytes.Contains(e.FieldsV1.Raw, []byte(`"f:`+annotationRelease+`"`)) {
-			managers = append(managers, e.Manager)
+	owners := manifest.ManagersOf(o, annotationRelease)
+
+	// Crossplane clears all managers of an object if its first apply is refused. Helm's fields then have no owner.
+	orphaned := len(owners) == 0 && o.GetAnnotations()[annotationRelease] != ""
+	if orphaned {
+		entries, err := r.dryRunAsHelm(ctx, rendered)
+		if err != nil {
+			return nil, fmt.Errorf("cannot tell which fields Helm set: %w", err)
 		}
-	}
-	if managers != nil || o.GetAnnotations()[annotationRelease] == "" {
-		return append(managers, helmManager), nil
+		o.SetManagedFields(append(o.GetManagedFields(), entries...))
 	}
 
-	dry := rendered.DeepCopy()
-	dry.SetAnnotations(k8s.Merge(dry.GetAnnotations(), map[string]string{annotationRelease: "", annotationNamespace: ""}))
-	err := r.kube.Apply(ctx, client.ApplyConfigurationFromUnstructured(dry),
+	managers := []string{helmManager}
+	for _, entry := range owners {
+		managers = append(managers, entry.Manager)
+	}
+	return managers, nil
+}
+
+// dryRunAsHelm asks the API server which fields Helm would own if it applied what it once rendered.
+func (r *retirer) dryRunAsHelm(ctx context.Context, rendered *manifest.Object) ([]metav1.ManagedFieldsEntry, error) {
+	o := rendered.DeepCopy()
+	// Helm adds these after it has rendered.
+	o.SetAnnotations(k8s.Merge(o.GetAnnotations(), map[string]string{annotationRelease: "", annotationNamespace: ""}))
+	err := r.kube.Apply(ctx, client.ApplyConfigurationFromUnstructured(o),
 		client.FieldOwner(helmManager), client.ForceOwnership, client.DryRunAll)
 	if err != nil {
-		return nil, fmt.Errorf("cannot tell which fields Helm set: %w", err)
+		return nil, err
 	}
-	entries := slices.DeleteFunc(dry.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
-		return e.Manager != helmManager
-	})
-	o.SetManagedFields(append(o.GetManagedFields(), entries...))
-	return []string{helmManager}, nil
+	notHelm := func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager != helmManager }
+	return slices.DeleteFunc(o.GetManagedFields(), notHelm), nil
 }
 
 // reassign makes Crossplane's manager the owner of the others' fields, and reports whether they had any.
@@ -72,15 +82,22 @@ func (r *retirer) helmManagers(ctx context.Context, o, rendered *manifest.Object
 //
 // Only dropping their entries would leave those fields in place with no owner.
 func reassign(o *manifest.Object, from []string) (bool, error) {
-	entries, old := o.GetManagedFields(), sets.New[string]()
-	for i, e := range entries {
-		if !slices.Contains(from, e.Manager) || e.Subresource != "" || strings.HasPrefix(e.Manager, composedManager) {
+	entries := o.GetManagedFields()
+	retired := sets.New[string]()
+	for i := range entries {
+		entry := &entries[i]
+		retires := slices.Contains(from, entry.Manager) && !isCrossplane(*entry)
+		// Crossplane applies no subresource, such as the status, so it has no use for those fields.
+		if !retires || entry.Subresource != "" {
 			continue
 		}
 		// csaupgrade takes one Update entry for each name. Helm 3 updates, Helm 4 applies, and a release may have seen both.
-		entries[i].Manager, entries[i].Operation = fmt.Sprint("retired-", i), metav1.ManagedFieldsOperationUpdate
-		old.Insert(entries[i].Manager)
+		// So each entry becomes an Update under a name of its own.
+		entry.Manager = fmt.Sprint("retired-", i)
+		entry.Operation = metav1.ManagedFieldsOperationUpdate
+		retired.Insert(entry.Manager)
 	}
 	o.SetManagedFields(entries)
-	return old.Len() > 0, csaupgrade.UpgradeManagedFields(o, old, crossplaneManager(o))
+	err := csaupgrade.UpgradeManagedFields(o, retired, crossplaneManager(o))
+	return retired.Len() > 0, err
 }

@@ -1,6 +1,6 @@
 package retire
 
-// Of refusals.
+// These say why nothing was changed.
 const (
 	msgUsage      = "name either a release or a --manager, as in `coderplane retire -n coder coder`"
 	msgNotAdopted = "no composite has adopted an object of the release %q: " +
@@ -13,7 +13,7 @@ const (
 		"wait until it is, or see its conditions with `kubectl describe`"
 )
 
-// Of failures.
+// This says why a retirement that has begun is not complete.
 const (
 	msgNotPruned = "cannot see Crossplane apply %s again: check that its composite is Synced, and repeat this: %w"
 )

@@ -231,8 +231,11 @@ func TestRetire(t *testing.T) {
 
 			if tc.want.err == "" {
 				must(t, err)
-			} else if tc.want.state = before; err == nil || !strings.Contains(err.Error(), tc.want.err) {
-				t.Errorf("%s\nwant an error with %q, got %v", tc.reason, tc.want.err, err)
+			} else {
+				tc.want.state = before // A refusal changes nothing.
+				if err == nil || !strings.Contains(err.Error(), tc.want.err) {
+					t.Errorf("%s\nwant an error with %q, got %v", tc.reason, tc.want.err, err)
+				}
 			}
 			got, service := c.state()
 			if diff := cmp.Diff(tc.want.state, got); diff != "" {

@@ -1,4 +1,6 @@
 // Package schema writes JSON Schemas of coderplane's kinds, for editors and kubeconform.
+//
+// definitions.go gathers a CRD for each kind, convert.go turns CRDs into JSON Schema, and cmd.go prints that.
 package schema
 
 import (
@@ -6,17 +8,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"sigs.k8s.io/yaml"
 
-	xrds "github.com/coderplane/coderplane/apis/definitions"
 	"github.com/coderplane/coderplane/internal/cli"
-	"github.com/coderplane/coderplane/internal/cli/admission"
-	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/cli/xpkg"
 )
 
 // Cmd prints or writes schemas.
@@ -41,9 +37,13 @@ Examples:
   kubeconform -schema-location 'schemas/{{.Group}}/{{.ResourceKind}}_{{.ResourceAPIVersion}}.json' coder.yaml`
 }
 
-// Run prints or writes.
+// Run prints one schema for all chosen kinds, or writes a file for each and prints its path.
 func (c *Cmd) Run(env *cli.Env) error {
-	crds, err := c.chosen()
+	all, err := definitions()
+	if err != nil {
+		return err
+	}
+	crds, err := choose(all, c.Kinds)
 	if err != nil {
 		return err
 	}
@@ -61,8 +61,8 @@ func (c *Cmd) Run(env *cli.Env) error {
 	return nil
 }
 
-func write(file string, s extv1.JSONSchemaProps) error {
-	content, err := json.MarshalIndent(s, "", "  ")
+func write(file string, schema extv1.JSONSchemaProps) error {
+	content, err := json.MarshalIndent(schema, "", "  ")
 	if err != nil {
 		return err
 	}
@@ -70,55 +70,4 @@ func write(file string, s extv1.JSONSchemaProps) error {
 		return err
 	}
 	return os.WriteFile(file, append(content, '\n'), 0o644)
-}
-
-func (c *Cmd) chosen() ([]*extv1.CustomResourceDefinition, error) {
-	all, err := definitions()
-	if err != nil || len(c.Kinds) == 0 {
-		return all, err
-	}
-	var known []string
-	for _, crd := range all {
-		known = append(known, crd.Spec.Names.Kind)
-	}
-	var chosen []*extv1.CustomResourceDefinition
-	for _, kind := range c.Kinds {
-		i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, kind) })
-		if i < 0 {
-			return nil, fmt.Errorf("the kind %q is unknown: use one of %s", kind, strings.Join(known, ", "))
-		}
-		chosen = append(chosen, all[i])
-	}
-	return chosen, nil
-}
-
-// definitions returns those of the composites and claims, of the function's input, and of the provider's kinds.
-func definitions() ([]*extv1.CustomResourceDefinition, error) {
-	var all []*extv1.CustomResourceDefinition
-	for _, xrd := range xrds.All {
-		// Editors show the descriptions, which only the YAML has.
-		content, err := xrds.FS.ReadFile(strings.ToLower(xrd.Kinds[0]) + ".yaml")
-		if err == nil {
-			content, err = yaml.YAMLToJSON(content)
-		}
-		if err != nil {
-			return nil, err
-		}
-		for _, kind := range xrd.Kinds {
-			def, err := admission.Derive(content, kind)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, def.CRD)
-		}
-	}
-	objects, err := xpkg.Read(xpkg.InputFiles, xpkg.CRDFiles)
-	for _, o := range objects {
-		crd := &extv1.CustomResourceDefinition{}
-		if err := manifest.Decode(o, crd); err != nil {
-			return nil, err
-		}
-		all = append(all, crd)
-	}
-	return all, err
 }

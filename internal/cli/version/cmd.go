@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -32,43 +33,55 @@ Examples:
   coderplane version --client -o json`
 }
 
+// versions is the result, as YAML and JSON show it.
 type versions struct {
-	Command string `json:"command"`
-	Coder   struct {
-		Oldest  string `json:"oldest"`
-		Newest  string `json:"newest"`
-		Default string `json:"default"`
-		// Releases have the state of their support on the day AsOf.
-		Releases []release.Release `json:"releases"`
-		AsOf     string            `json:"asOf"`
-	} `json:"coder"`
-	// Installed has the version of each package that the cluster runs, by its kind.
+	Command string        `json:"command"`
+	Coder   coderVersions `json:"coder"`
+	// Installed has the version of each package that the cluster runs, by its kind. It is nil if no cluster answered.
 	Installed map[string]string `json:"installed,omitempty"`
+}
+
+// coderVersions are the versions of Coder that this command knows.
+type coderVersions struct {
+	Oldest  string `json:"oldest"`
+	Newest  string `json:"newest"`
+	Default string `json:"default"`
+	// Releases have the state of their support on the day AsOf.
+	Releases []release.Release `json:"releases"`
+	AsOf     string            `json:"asOf"`
 }
 
 // Run prints what it knows even if the cluster doesn't answer, and then fails.
 func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
-	v := versions{Command: cli.Version()}
-	v.Coder.Oldest, v.Coder.Newest = release.Oldest().Version, release.Newest().Version
-	v.Coder.Default = release.Default
-	v.Coder.Releases, v.Coder.AsOf = release.All(), release.AsOf
-
-	var err error
+	result := versions{
+		Command: cli.Version(),
+		Coder: coderVersions{
+			Oldest:   release.Oldest().Version,
+			Newest:   release.Newest().Version,
+			Default:  release.Default,
+			Releases: release.All(),
+			AsOf:     release.AsOf,
+		},
+	}
+	var clusterErr error
 	if !c.Client {
-		if v.Installed, err = installed(ctx, env); errors.Is(err, cli.ErrNoCluster) {
-			err = nil
-		}
+		result.Installed, clusterErr = installed(ctx, env)
 	}
 	if c.Output != cli.Text {
-		return errors.Join(env.Print(c.Output, v), err)
+		return errors.Join(env.Print(c.Output, result), clusterErr)
 	}
-	fmt.Fprintf(env.Out, "Command:   %s\nCoder:     %s to %s, and %s by default\n",
-		v.Command, v.Coder.Oldest, v.Coder.Newest, v.Coder.Default)
-	fmt.Fprintf(env.Out, "Support:   %s, as of %s\n", supported(), release.AsOf)
-	if v.Installed != nil {
-		fmt.Fprintln(env.Out, "Installed:", cli.Plain(summary(v.Installed)))
+	printText(env.Out, result)
+	return clusterErr
+}
+
+func printText(out io.Writer, result versions) {
+	coder := result.Coder
+	fmt.Fprintf(out, "Command:   %s\n", result.Command)
+	fmt.Fprintf(out, "Coder:     %s to %s, and %s by default\n", coder.Oldest, coder.Newest, coder.Default)
+	fmt.Fprintf(out, "Support:   %s, as of %s\n", supported(), coder.AsOf)
+	if result.Installed != nil {
+		fmt.Fprintf(out, "Installed: %s\n", cli.Plain(summary(result.Installed)))
 	}
-	return err
 }
 
 // supported lists the releases that Coder still maintains.
@@ -82,37 +95,44 @@ func supported() string {
 	return strings.Join(all, ", ")
 }
 
+// installed returns the version of each package in the cluster by its kind, or nil if no cluster is configured.
 func installed(ctx context.Context, env *cli.Env) (map[string]string, error) {
-	env.Patience = 10 * time.Second // The rest of the answer needs no cluster.
+	// The rest of the answer needs no cluster, and shouldn't wait long for one.
+	env.RequestTimeout = 10 * time.Second
 	kube, err := env.Connect()
+	if errors.Is(err, cli.ErrNoCluster) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}
-	all := map[string]string{}
-	for _, p := range xpkg.Packages {
-		found, err := xpkg.Installed(ctx, kube, p)
+	byKind := map[string]string{}
+	for _, pkg := range xpkg.Packages {
+		found, err := xpkg.Installed(ctx, kube, pkg)
 		if err != nil {
 			return nil, fmt.Errorf("cannot tell the installed version: %w", err)
 		}
 		for _, o := range found {
-			// It is empty until Crossplane has pulled the package.
-			if _, version, ok := strings.Cut(manifest.String(o, "status", "currentIdentifier"), "/"+p.Repository); ok {
-				all[p.Kind] = strings.TrimLeft(version, ":@")
+			// The reference is empty until Crossplane has pulled the package.
+			reference := manifest.String(o, "status", "currentIdentifier")
+			if _, tagOrDigest, ok := strings.Cut(reference, "/"+pkg.Repository); ok {
+				byKind[pkg.Kind] = strings.TrimLeft(tagOrDigest, ":@")
 			}
 		}
 	}
-	return all, nil
+	return byKind, nil
 }
 
-// summary names the packages only if they differ, as in the middle of an upgrade.
+// summary returns the version that all packages have. If they differ, as in the middle of an upgrade, it names each.
 func summary(installed map[string]string) string {
-	var each, all []string
-	for _, p := range xpkg.Packages {
-		version := cmp.Or(installed[p.Kind], "none")
-		each, all = append(each, p.Kind+" "+version), append(all, version)
+	var numbers, withKinds []string
+	for _, pkg := range xpkg.Packages {
+		version := cmp.Or(installed[pkg.Kind], "none")
+		numbers = append(numbers, version)
+		withKinds = append(withKinds, pkg.Kind+" "+version)
 	}
-	if len(slices.Compact(all)) == 1 {
-		return all[0]
+	if len(slices.Compact(numbers)) == 1 {
+		return numbers[0]
 	}
-	return strings.Join(each, ", ")
+	return strings.Join(withKinds, ", ")
 }

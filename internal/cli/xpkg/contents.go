@@ -4,7 +4,6 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	extv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	pkgmetav1 "github.com/crossplane/crossplane/apis/v2/pkg/meta/v1"
-	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
@@ -12,66 +11,44 @@ import (
 // AnnotationVersion is on each package, and is a label of its image.
 const AnnotationVersion = "org.opencontainers.image.version"
 
-// neverPrune keeps a GitOps tool from uninstalling. That would delete the kinds, and every control plane with them.
-var neverPrune = map[string]string{
-	"argocd.argoproj.io/sync-options":   "Prune=false,Delete=false",
-	"kustomize.toolkit.fluxcd.io/prune": "disabled",
-	"helm.sh/resource-policy":           "keep",
-}
-
 // contents returns the objects in a package, with all that depends on the release filled in.
-func contents(p Package, r Release) ([]*manifest.Object, error) {
-	objs, err := Read(p.sources...)
+func contents(pkg Package, release Release) ([]*manifest.Object, error) {
+	objects, err := Read(pkg.sources...)
 	if err != nil {
 		return nil, err
 	}
-	for _, o := range objs {
+	for _, o := range objects {
 		if o.GroupVersionKind().Group == pkgmetav1.Group {
-			meta.AddAnnotations(o, map[string]string{AnnotationVersion: r.Version})
+			meta.AddAnnotations(o, map[string]string{AnnotationVersion: release.Version})
 		}
 		switch o.GetKind() {
 		case pkgmetav1.ConfigurationKind:
-			err = edit(o, r.pinDependencies)
+			err = edit(o, release.pinDependencies)
 		case extv1.CompositionKind:
-			err = edit(o, r.nameFunction)
+			err = edit(o, release.nameFunction)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return objs, nil
+	return objects, nil
 }
 
-func (r Release) pinDependencies(c *pkgmetav1.Configuration) {
-	for i, d := range c.Spec.DependsOn {
-		c.Spec.DependsOn[i].Package = new(r.Source(Package{Repository: *d.Package}))
-		c.Spec.DependsOn[i].Version = r.Version
+// pinDependencies makes the Configuration depend on the packages of this release. Its YAML names only their
+// repositories.
+func (r Release) pinDependencies(configuration *pkgmetav1.Configuration) {
+	for i := range configuration.Spec.DependsOn {
+		dependency := &configuration.Spec.DependsOn[i]
+		dependency.Package = new(r.Source(Package{Repository: *dependency.Package}))
+		dependency.Version = r.Version
 	}
 }
 
-func (r Release) nameFunction(c *extv1.Composition) {
-	for i, step := range c.Spec.Pipeline {
+// nameFunction makes a Composition call our function by its name in the cluster, which depends on the registry's path.
+func (r Release) nameFunction(composition *extv1.Composition) {
+	for i, step := range composition.Spec.Pipeline {
 		if step.FunctionRef.Name == Function.Repository {
-			c.Spec.Pipeline[i].FunctionRef.Name = r.Name(Function)
+			composition.Spec.Pipeline[i].FunctionRef.Name = r.Name(Function)
 		}
 	}
-}
-
-// Manifests returns the install. The Configuration alone would bring the other two packages,
-// but Crossplane would never upgrade them.
-func Manifests(r Release) ([]*manifest.Object, error) {
-	objs, err := Read(RBACFile)
-	if err != nil {
-		return nil, err
-	}
-	for _, p := range Packages {
-		o := &manifest.Object{Object: map[string]any{"spec": map[string]any{"package": r.Reference(p)}}}
-		o.SetGroupVersionKind(pkgv1.SchemeGroupVersion.WithKind(p.Kind))
-		o.SetName(r.Name(p))
-		objs = append(objs, o)
-	}
-	for _, o := range objs {
-		meta.AddAnnotations(o, neverPrune)
-	}
-	return objs, nil
 }

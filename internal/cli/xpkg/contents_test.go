@@ -52,7 +52,8 @@ func TestConfigurationMatchesManifests(t *testing.T) {
 		t.Errorf("contents(): -want, +got:\n%s", diff)
 	}
 
-	if objs, err = Manifests(team); err != nil {
+	objs, err = Manifests(team)
+	if err != nil {
 		t.Fatal(err)
 	}
 	got = summary{map[string]string{}, map[string]bool{}}

@@ -33,8 +33,8 @@ func File(dir string, p Package, architecture string) string {
 }
 
 // Build adds a package's YAML to the image of its program, or to an empty one.
-func Build(p Package, r Release, runtime v1.Image) (v1.Image, error) {
-	objects, err := contents(p, r)
+func Build(pkg Package, release Release, runtime v1.Image) (v1.Image, error) {
+	objects, err := contents(pkg, release)
 	if err != nil {
 		return nil, err
 	}
@@ -50,37 +50,40 @@ func Build(p Package, r Release, runtime v1.Image) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := runtime.ConfigFile()
+	configFile, err := runtime.ConfigFile()
 	if err != nil {
 		return nil, err
 	}
-	config := *file.Config.DeepCopy()
+	config := *configFile.Config.DeepCopy()
 	config.Labels = map[string]string{
-		AnnotationVersion: r.Version, annotationLayer + ":" + digest.String(): annotationLayerValue,
+		AnnotationVersion:                       release.Version,
+		annotationLayer + ":" + digest.String(): annotationLayerValue,
 	}
-	if runtime, err = mutate.Config(runtime, config); err != nil {
-		return nil, fmt.Errorf("cannot label %s: %w", p.Repository, err)
+	labelled, err := mutate.Config(runtime, config)
+	if err != nil {
+		return nil, fmt.Errorf("cannot label %s: %w", pkg.Repository, err)
 	}
-	return mutate.AppendLayers(runtime, layer)
+	return mutate.AppendLayers(labelled, layer)
 }
 
-// Layer has no times in it, so that the same files give the same digest.
+// Layer returns a layer with some files by their paths, of which one may be executable. It has no times in it, so that
+// the same files give the same digest.
 func Layer(files map[string][]byte, executable string) (v1.Layer, error) {
 	var buf bytes.Buffer
-	w := tar.NewWriter(&buf)
+	archive := tar.NewWriter(&buf)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		h := &tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name]))}
+		header := &tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name]))}
 		if name == executable {
-			h.Mode = 0o755
+			header.Mode = 0o755
 		}
-		if err := w.WriteHeader(h); err != nil {
+		if err := archive.WriteHeader(header); err != nil {
 			return nil, err
 		}
-		if _, err := w.Write(files[name]); err != nil {
+		if _, err := archive.Write(files[name]); err != nil {
 			return nil, err
 		}
 	}
-	if err := w.Close(); err != nil {
+	if err := archive.Close(); err != nil {
 		return nil, err
 	}
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(buf.Bytes())), nil }

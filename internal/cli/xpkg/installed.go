@@ -2,9 +2,9 @@ package xpkg
 
 import (
 	"context"
-	"slices"
 	"strings"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -12,11 +12,45 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
+// neverPrune keeps a GitOps tool from uninstalling. That would delete the kinds, and every control plane with them.
+var neverPrune = map[string]string{
+	"argocd.argoproj.io/sync-options":   "Prune=false,Delete=false",
+	"kustomize.toolkit.fluxcd.io/prune": "disabled",
+	"helm.sh/resource-policy":           "keep",
+}
+
+// Manifests returns the objects that install a release: the RBAC and the three packages. The Configuration alone would
+// bring the other two packages, but Crossplane would never upgrade them.
+func Manifests(release Release) ([]*manifest.Object, error) {
+	objects, err := Read(RBACFile)
+	if err != nil {
+		return nil, err
+	}
+	for _, pkg := range Packages {
+		o := manifest.New(pkgv1.SchemeGroupVersion.String(), pkg.Kind, "", release.Name(pkg))
+		o.Object["spec"] = manifest.Fields{"package": release.Reference(pkg)}
+		objects = append(objects, o)
+	}
+	for _, o := range objects {
+		meta.AddAnnotations(o, neverPrune)
+	}
+	return objects, nil
+}
+
 // Installed finds a package in a cluster, whichever registry it came from.
-func Installed(ctx context.Context, kube client.Reader, p Package) ([]*manifest.Object, error) {
-	all, err := cli.List(ctx, kube, pkgv1.SchemeGroupVersion.WithKind(p.Kind))
-	return slices.DeleteFunc(all, func(o *manifest.Object) bool {
-		ref := manifest.String(o, "spec", "package")
-		return !strings.Contains(ref, "/"+p.Repository+":") && !strings.Contains(ref, "/"+p.Repository+"@")
-	}), err
+func Installed(ctx context.Context, kube client.Reader, pkg Package) ([]*manifest.Object, error) {
+	all, err := cli.List(ctx, kube, pkgv1.SchemeGroupVersion.WithKind(pkg.Kind))
+	if err != nil {
+		return nil, err
+	}
+	var ours []*manifest.Object
+	for _, o := range all {
+		reference := manifest.String(o, "spec", "package")
+		byTag := strings.Contains(reference, "/"+pkg.Repository+":")
+		byDigest := strings.Contains(reference, "/"+pkg.Repository+"@")
+		if byTag || byDigest {
+			ours = append(ours, o)
+		}
+	}
+	return ours, nil
 }

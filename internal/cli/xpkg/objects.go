@@ -12,7 +12,7 @@ import (
 
 // Read returns the objects in the embedded files that the globs match.
 func Read(globs ...string) ([]*manifest.Object, error) {
-	var objs []*manifest.Object
+	var objects []*manifest.Object
 	for _, glob := range globs {
 		files, _ := fs.Glob(coderplane.Files, glob) // The patterns are ours.
 		for _, file := range files {
@@ -24,20 +24,23 @@ func Read(globs ...string) ([]*manifest.Object, error) {
 			if err != nil {
 				return nil, fmt.Errorf("cannot read %s: %w", file, err)
 			}
-			objs = append(objs, found...)
+			objects = append(objects, found...)
 		}
 	}
-	return objs, nil
+	return objects, nil
 }
 
 // edit changes an object through its Go type.
 func edit[T any](o *manifest.Object, change func(*T)) error {
 	typed := new(T)
 	if err := manifest.Decode(o, typed); err != nil {
-		return fmt.Errorf("cannot read %s: %w", manifest.Name(o), err)
+		return err
 	}
 	change(typed)
-	var err error
-	o.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-	return err
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	if err != nil {
+		return fmt.Errorf("cannot encode %s: %w", manifest.Name(o), err)
+	}
+	o.Object = fields
+	return nil
 }

@@ -1,4 +1,3 @@
-// Package xpkg names, builds and pushes coderplane's three Crossplane packages.
 package xpkg
 
 import (
@@ -13,6 +12,7 @@ import (
 
 // A Package is one of the three packages.
 type Package struct {
+	// Kind is Crossplane's kind for it, such as Function.
 	Kind string
 	// Repository is its name in the registry.
 	Repository string
@@ -23,7 +23,7 @@ type Package struct {
 // HasProgram reports whether the package runs in a pod.
 func (p Package) HasProgram() bool { return p.Kind != pkgv1.ConfigurationKind }
 
-// Globs for Read.
+// These are the globs of the embedded files, for Read.
 const (
 	DefinitionFiles  = "apis/definitions/*.yaml"
 	CompositionFiles = "compositions/*/*.yaml"
@@ -67,22 +67,26 @@ type Release struct {
 
 // NewRelease refuses a registry or a version that Crossplane can't use.
 func NewRelease(registry, version string) (Release, error) {
-	if semver.Canonical(version) != version || version == "" {
+	if version == "" || semver.Canonical(version) != version {
 		return Release{}, fmt.Errorf(msgBadVersion, version)
 	}
 	host, path, _ := strings.Cut(strings.TrimRight(registry, "/"), "/")
-	r := Release{host: host, path: path, Version: version}
+	release := Release{host: host, path: path, Version: version}
 
+	_, err := name.NewTag(release.Reference(Function), name.StrictValidation)
+	wellFormed := err == nil && !strings.Contains(path, ":")
 	// Crossplane takes only references whose host has a dot, so not localhost:5000.
-	_, err := name.NewTag(r.Reference(Function), name.StrictValidation)
-	if err != nil || !strings.Contains(host, ".") || strings.Contains(path, ":") {
+	if !wellFormed || !strings.Contains(host, ".") {
 		return Release{}, fmt.Errorf(msgBadRegistry, registry)
 	}
-	// Crossplane names the function's and the provider's Services as it names them.
-	if n := r.Name(Function); len(validation.IsDNS1035Label(n)) > 0 {
-		return Release{}, fmt.Errorf(msgBadService, registry, n, validation.DNS1035LabelMaxLength-len(Function.Repository)-1)
+
+	// Crossplane gives the function and the provider each a Service with the name of the package.
+	service := release.Name(Function)
+	if len(validation.IsDNS1035Label(service)) > 0 {
+		maxPathLength := validation.DNS1035LabelMaxLength - len("-"+Function.Repository)
+		return Release{}, fmt.Errorf(msgBadService, registry, service, maxPathLength)
 	}
-	return r, nil
+	return release, nil
 }
 
 func (r Release) repository(p Package) string {

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
@@ -64,15 +65,19 @@ func run(ctx context.Context, root string) error {
 	return mgr.Start(ctx)
 }
 
+// folders has what both controllers need. Each volume is a folder of its name below root.
 type folders struct {
 	kube client.Client
 	root string
 }
 
+// provision makes a volume for each claim of our class.
 type provision struct{ folders }
 
 func (p provision) Reconcile(ctx context.Context, claim *corev1.PersistentVolumeClaim) (ctrl.Result, error) {
-	if claim.Spec.VolumeName != "" || claim.Spec.StorageClassName == nil || *claim.Spec.StorageClassName != className {
+	ours := ptr.Deref(claim.Spec.StorageClassName, "") == className
+	bound := claim.Spec.VolumeName != ""
+	if !ours || bound {
 		return ctrl.Result{}, nil
 	}
 	name := "pvc-" + string(claim.UID)
@@ -84,7 +89,7 @@ func (p provision) Reconcile(ctx context.Context, claim *corev1.PersistentVolume
 	if err := os.Chmod(path, 0o777); err != nil {
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{}, client.IgnoreAlreadyExists(p.kube.Create(ctx, &corev1.PersistentVolume{
+	volume := &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{annotationProvisioner: provisioner}},
 		Spec: corev1.PersistentVolumeSpec{
 			StorageClassName:              className,
@@ -94,18 +99,22 @@ func (p provision) Reconcile(ctx context.Context, claim *corev1.PersistentVolume
 			PersistentVolumeReclaimPolicy: corev1.PersistentVolumeReclaimDelete,
 			PersistentVolumeSource:        corev1.PersistentVolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: path}},
 		},
-	}))
+	}
+	return ctrl.Result{}, client.IgnoreAlreadyExists(p.kube.Create(ctx, volume))
 }
 
+// reclaim deletes each volume of ours whose claim has gone, with its folder.
 type reclaim struct{ folders }
 
-func (r reclaim) Reconcile(ctx context.Context, v *corev1.PersistentVolume) (ctrl.Result, error) {
-	if v.Annotations[annotationProvisioner] != provisioner || v.Status.Phase != corev1.VolumeReleased ||
-		v.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimDelete {
+func (r reclaim) Reconcile(ctx context.Context, volume *corev1.PersistentVolume) (ctrl.Result, error) {
+	ours := volume.Annotations[annotationProvisioner] == provisioner
+	released := volume.Status.Phase == corev1.VolumeReleased
+	retained := volume.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimDelete
+	if !ours || !released || retained {
 		return ctrl.Result{}, nil
 	}
-	if err := os.RemoveAll(filepath.Join(r.root, v.Name)); err != nil {
+	if err := os.RemoveAll(filepath.Join(r.root, volume.Name)); err != nil {
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{}, client.IgnoreNotFound(r.kube.Delete(ctx, v))
+	return ctrl.Result{}, client.IgnoreNotFound(r.kube.Delete(ctx, volume))
 }

@@ -20,7 +20,7 @@ const (
 	Provisioner = "provisioner"
 )
 
-// Versions returns that of the oldest Coder that the tests run, and that of the SDK which the provider is built with.
+// Versions returns two versions of Coder: the oldest that the tests run, and that of the SDK in the provider.
 func Versions() ([]string, error) {
 	var versions []string
 	for _, dir := range []string{"test/tools/coder-oldest", "."} {
@@ -45,7 +45,8 @@ func Versions() ([]string, error) {
 	return versions, nil
 }
 
-// Copy is CopyAt for the server, at the version of the SDK, which is also that of the server on the test node.
+// Copy writes the server's chart into an empty directory. It has the version of the SDK, which is also that of the
+// server on the test node.
 func Copy(dir string) error {
 	versions, err := Versions()
 	if err != nil {
