@@ -1,11 +1,6 @@
 package helm
 
-import (
-	"slices"
-
-	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/env"
-)
+import "github.com/coderplane/coderplane/internal/cli/manifest"
 
 // The names of Coder's charts.
 const (
@@ -13,13 +8,21 @@ const (
 	ChartProvisioner = "coder-provisioner"
 )
 
+func isCoderChart(name string) bool { return name == ChartServer || name == ChartProvisioner }
+
 const (
 	defaultRepository = "ghcr.io/coder/coder"
 	defaultCommand    = "/opt/coder"
 )
 
-// defaults are those of each chart that aren't zero, as YAML documents to merge. The parity test holds them to it.
-var defaults = map[string]string{ChartServer: sharedDefaults + `
+// chartDefaults are the values in each chart's values.yaml that aren't zero, as YAML documents to merge. The test in
+// test/parity fails if they differ from the real chart's.
+var chartDefaults = map[string]string{
+	ChartServer:      sharedDefaults + "---" + serverDefaults,
+	ChartProvisioner: sharedDefaults + "---" + provisionerDefaults,
+}
+
+const serverDefaults = `
 coder:
   envUseClusterAccessURL: true
   readinessProbe: {enabled: true}
@@ -32,11 +35,13 @@ coder:
           podAffinityTerm:
             topologyKey: kubernetes.io/hostname
             labelSelector: {matchExpressions: [{key: app.kubernetes.io/instance, operator: In, values: [coder]}]}
-`, ChartProvisioner: sharedDefaults + `
+`
+
+const provisionerDefaults = `
 coder:
   serviceAccount: {name: coder-provisioner}
 provisionerDaemon: {keySecretKey: key, terminationGracePeriodSeconds: 600}
-`}
+`
 
 const sharedDefaults = `
 coder:
@@ -50,69 +55,40 @@ coder:
     runAsNonRoot: true
     allowPrivilegeEscalation: false
     seccompProfile: {type: RuntimeDefault}
----`
+`
 
-// The keys that only one of the charts reads, under coder and under provisionerDaemon.
 var (
+	// serverKeys are the keys under coder that only the server's chart reads.
 	serverKeys = []string{
 		"envFrom", "envUseClusterAccessURL", "httproute", "ingress", "listenerset", "livenessProbe", "networkPolicy",
 		"readinessProbe", "service", "singleStackIPv6", "workspaceProxy",
 	}
+	// provisionerKeys are the keys under provisionerDaemon that only the provisioner's chart reads.
 	provisionerKeys = []string{"keySecretKey", "keySecretName", "tags", "terminationGracePeriodSeconds"}
 )
 
-// dropIgnored removes the keys that only the other chart reads, and those that say nothing.
+// dropIgnored removes the keys that a chart doesn't read from the user's values, and notes those that were set.
 func dropIgnored(chart string, values tree, notes *Notes) {
 	// Helm adds a key for the charts' library, which has no values.
 	delete(values, "libcoder")
-	// Laid over the defaults, it would turn off all of them.
-	if coder := values["coder"]; coder == nil || empty(coder) {
+	// A bare `coder:` is null, and would turn off all defaults once it is laid over them.
+	if coder := values["coder"]; coder == nil || isEmpty(coder) {
 		delete(values, "coder")
 	}
 
-	parent, keys := "provisionerDaemon", provisionerKeys
 	if chart == ChartProvisioner {
-		parent, keys = "coder", serverKeys
+		dropKeys(chart, values, "coder", serverKeys, notes)
+	} else {
+		dropKeys(chart, values, "provisionerDaemon", provisionerKeys, notes)
 	}
-	holder := manifest.Child(values, parent)
+}
+
+func dropKeys(chart string, values tree, parent string, keys []string, notes *Notes) {
+	fields := manifest.Child(values, parent)
 	for _, key := range keys {
-		if holder[key] != nil {
+		if fields[key] != nil {
 			notes.add(parent+"."+key, msgIgnoredKey, chart)
-			delete(holder, key)
+			delete(fields, key)
 		}
 	}
-}
-
-// guessChart tells the charts apart by their values, most of which they share.
-func guessChart(values tree) string {
-	coder := manifest.Child(values, "coder")
-	has := func(holder tree, keys ...string) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return holder[key] != nil })
-	}
-	variables, _ := coder["env"].([]any)
-	sets := func(name string) bool {
-		return slices.ContainsFunc(variables, func(item any) bool {
-			variable, _ := item.(tree)
-			return variable["name"] == name
-		})
-	}
-	serves := sets(env.DatabaseURL) || has(coder, "httproute", "ingress", "service", "workspaceProxy")
-	if !serves && (sets(envCoderURL) || has(manifest.Child(values, "provisionerDaemon"), provisionerKeys...)) {
-		return ChartProvisioner
-	}
-	return ChartServer
-}
-
-// looksLikeValues reports whether most of the keys under coder and provisionerDaemon are the charts'. Other charts
-// have keys named coder too.
-func looksLikeValues(node any) bool {
-	values, _ := node.(tree)
-	known := 0
-	for parent, into := range map[string]any{"coder": &coderValues{}, "provisionerDaemon": &daemonValues{}} {
-		for key := range manifest.Child(values, parent) {
-			unknown, _ := unmarshal(tree{key: nil}, into)
-			known += 1 - 2*len(unknown)
-		}
-	}
-	return known > 0
 }

@@ -1,113 +1,125 @@
 package helm
 
 import (
+	"fmt"
 	"reflect"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/check"
-	"github.com/coderplane/coderplane/internal/env"
-	"github.com/coderplane/coderplane/internal/names"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
 // serverName names the chart's Service and its routes, whatever the release is called.
 const serverName = "coder"
 
-// A converter states the chart's defaults wherever ours differ, so that adoption changes little.
+// A converter builds the objects for one release. It states the chart's defaults wherever ours differ, so that an
+// adoption changes little, and leaves out what is our default too, so that the manifest stays short.
+//
+// Its methods edit coder.env as they go: some add a variable that the chart would set, and those named take move one to
+// a field of the spec. So each kind calls workload, which carries over the variables that are left, after them.
 type converter struct {
 	*values
 
 	notes *Notes
-	// version is that of the chart, or empty.
-	chart, namespace, version string
+	// chart is ChartServer or ChartProvisioner.
+	chart     string
+	namespace string
+	// version is that of Coder, or empty if the input doesn't tell.
+	version string
 }
 
-func (c *converter) objects() []any {
+// convert returns the composite that takes the place of the release, and then the objects that go with it.
+func (c *converter) convert() ([]*manifest.Object, error) {
+	var objects []*manifest.Object
+	for _, typed := range c.typedObjects() {
+		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+		if err != nil {
+			return nil, fmt.Errorf("cannot encode %T: %w", typed, err)
+		}
+		delete(fields, "status")
+		objects = append(objects, &manifest.Object{Object: fields})
+	}
+	if !c.keepsCapabilities() {
+		return objects, nil
+	}
+	// An empty list overrides our default of dropping all, but the Go type would omit it.
+	composite := objects[0].Object
+	err := unstructured.SetNestedSlice(composite, []any{}, "spec", "securityContext", "capabilities", "drop")
+	if err != nil {
+		return nil, err
+	}
+	return objects, nil
+}
+
+// typedObjects picks the kind of the composite.
+func (c *converter) typedObjects() []metav1.Object {
 	for i := range c.ExtraTemplates {
 		c.notes.add(check.Item("extraTemplates", i), msgCopyObject)
 	}
-	c.skip("coder.strategy", c.Coder.Strategy, whyNoStrategy)
+	c.noteDropped("coder.strategy", c.Coder.Strategy, whyNoStrategy)
 	if c.chart == ChartProvisioner {
 		return c.provisioner()
 	}
-	c.skip("coder.singleStackIPv6", c.Coder.SingleStackIPv6, whyNoIPv6)
+
+	// The server's chart runs either a control plane or a proxy, and reads these values for both.
+	c.noteDropped("coder.singleStackIPv6", c.Coder.SingleStackIPv6, whyNoIPv6)
 	if c.Coder.NetworkPolicy["enable"] == true {
 		c.notes.add("coder.networkPolicy", msgNetworkPolicy)
 	}
 	if c.NameOverride != "" && c.NameOverride != serverName {
 		c.notes.add("nameOverride", msgNameOverride, c.NameOverride)
 	}
-	if secret := c.ProvisionerDaemon.PSKSecretName; secret != "" {
-		c.Coder.Env = append([]corev1.EnvVar{env.Secret(envPSK, secret, "psk")}, c.Coder.Env...)
-	}
+	c.addPreSharedKey()
 	if c.Coder.WorkspaceProxy {
-		return []any{c.proxy()}
+		return []metav1.Object{c.proxy()}
 	}
 	return c.controlPlane()
 }
 
-func (c *converter) controlPlane() []any {
-	xr := &v1alpha1.CoderControlPlane{TypeMeta: kind(v1alpha1.KindControlPlane), ObjectMeta: meta(c.namespace, serverName)}
-	c.keepSignIn(c.checkDatabase())
-	xr.Spec.Address = c.address()
-	xr.Spec.Workload = c.workload("coderd", "server")
-	xr.Spec.AdoptExisting = new(true)
-	if !c.Coder.EnvUseClusterAccessURL && c.maySet(env.AccessURL) {
-		xr.Spec.EnvUseClusterAccessURL = new(false)
-	}
-	xr.Spec.RBAC = c.ownRights()
-	return append([]any{xr}, c.otherRights(serverName)...)
-}
-
-func (c *converter) proxy() any {
-	xr := &v1alpha1.WorkspaceProxy{TypeMeta: kind(v1alpha1.KindWorkspaceProxy), ObjectMeta: meta(c.namespace, serverName)}
-	c.notes.add("coder.workspaceProxy", msgProxyNotAdopted, names.Proxy(serverName))
-	xr.Spec.ProxySessionTokenSecretRef = c.takeToken()
-	xr.Spec.PrimaryAccessURL = c.takeURL(envPrimaryURL)
-	xr.Spec.Address = c.address()
-	xr.Spec.Workload = c.workload("wsproxy", "wsproxy", "server")
-
-	const why = "a proxy runs no workspaces, and gets no rights"
-	c.skip(pathExtraRules, c.Coder.ServiceAccount.ExtraRules, why)
-	c.skip(pathNamespaces, c.Coder.ServiceAccount.WorkspaceNamespaces, why)
-	return xr
-}
-
-// skip notes a value that isn't carried, if it is set.
-func (c *converter) skip(path string, value any, why string) {
-	if !empty(value) {
-		c.notes.add(path, "not carried, since %s", why)
+// noteDropped notes why a value isn't carried, unless it is empty.
+func (c *converter) noteDropped(path string, value any, why string) {
+	if !isEmpty(value) {
+		c.notes.add(path, msgDropped, why)
 	}
 }
 
-// empty takes a list or a map with no entries for none.
-func empty(value any) bool {
-	return equality.Semantic.DeepEqual(value, reflect.Zero(reflect.TypeOf(value)).Interface())
+// noteDisabled notes a section whose key enable is false, if anything else in it is set.
+func (c *converter) noteDisabled(path string, section any) {
+	c.noteDropped(path, section, fmt.Sprintf(whyDisabled, path))
 }
 
-// ifSet returns nil for what is empty, to keep the output short.
-func ifSet[T any](value T) *T {
-	if empty(value) {
+// isEmpty reports whether a value is zero. A list or a map with no entries counts as zero, at any depth.
+func isEmpty(value any) bool {
+	zero := reflect.Zero(reflect.TypeOf(value)).Interface()
+	return equality.Semantic.DeepEqual(value, zero)
+}
+
+// omitEmpty returns a pointer to a value, or nil if it is empty, so that the manifest has no {} for it.
+func omitEmpty[T any](value T) *T {
+	if isEmpty(value) {
 		return nil
 	}
 	return &value
 }
 
-// unless returns zero for what is our default too.
-func unless[T comparable](value, ours T) (zero T) {
-	if value == ours {
+// omitDefault returns zero for a value that the spec would get by default, so that the manifest leaves it out.
+func omitDefault[T comparable](value, ourDefault T) T {
+	if value == ourDefault {
+		var zero T
 		return zero
 	}
 	return value
 }
 
-func kind(name string) metav1.TypeMeta {
-	return metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: name}
+func typeMeta(kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: kind}
 }
 
-func meta(namespace, name string) metav1.ObjectMeta {
+func objectMeta(namespace, name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: namespace, Name: name}
 }

@@ -475,7 +475,8 @@ func summarize(t *testing.T, res *Result, fields map[string]string) want {
 	for path := range fields {
 		value, err := fieldpath.Pave(res.Objects[0].Object).GetValue(path)
 		text, _ := json.Marshal(value)
-		if got.fields[path] = string(text); fieldpath.IsNotFound(err) {
+		got.fields[path] = string(text)
+		if fieldpath.IsNotFound(err) {
 			got.fields[path] = absent
 		}
 	}

@@ -2,7 +2,7 @@ package helm
 
 const cureCopyObject = "copy the object from `helm get manifest`, and apply it yourself"
 
-// Of errors.
+// Errors, which end the import.
 const (
 	msgBadYAML   = "%w: give each key once, indent with plain spaces, and paste nothing but YAML"
 	msgNotMap    = "document %d is not a map: values start with a key such as `coder:`"
@@ -18,7 +18,7 @@ const (
 	msgRefused     = "%s would be refused: change the value that docs/helm.md gives for this field:\n  %s"
 )
 
-// Of notes on the input.
+// Notes on the input.
 const (
 	msgDocumentsMerged = "the file's %d documents are merged, as in Helm 4. Helm 3 reads only the first: " +
 		"remove the others if it made the release"
@@ -36,7 +36,7 @@ const (
 		"uninstall the release, apply this, and point DNS at it"
 )
 
-// Of notes on a HelmRelease or an Application.
+// Notes on a HelmRelease or an Application.
 const (
 	msgNotSubstituted = "is kept as it is written: if Flux substitutes it, apply the output through the same " +
 		"Kustomization, and check it with `coderplane render --substitute %s=VALUE`"
@@ -53,7 +53,7 @@ const (
 		"move credentials to a secretKeyRef before you commit it"
 )
 
-// Of notes on the address.
+// Notes on the address.
 const (
 	msgNoAccessURL = "no value gives %s, so the URL becomes that of the Ingress, the load balancer or the Service, " +
 		"and never a tunnel: set spec.accessURL to choose it"
@@ -74,7 +74,7 @@ const (
 	msgWildcardCert     = "is empty, so the certificate in Secret %q must now cover the wildcard host too"
 )
 
-// Of notes on variables.
+// Notes on environment variables.
 const (
 	msgPprofLoopback = "if it sets %s, pprof now listens on loopback only: set %s to %s for the chart's address"
 	msgNoProxyToken  = "no secretKeyRef gives %s: " +
@@ -87,7 +87,7 @@ const (
 		"set that to true if anyone signs in that way"
 )
 
-// Of notes on the workload.
+// Notes on the workload.
 const (
 	msgSetImage  = "the chart's version is unknown: set spec.image to %s at the version of your server"
 	msgImageKept = "the chart's version is unknown, so spec.image is left out and the %s image that runs is kept: " +
@@ -98,11 +98,9 @@ const (
 	msgManagedBy   = "not carried, since it becomes %s"
 
 	msgNetworkPolicy = "not carried, since spec.networkPolicy covers only the database: " + cureCopyObject
-	whyNoStrategy    = "coderplane picks the strategy for each edit: see docs/rollouts.md"
-	whyNoIPv6        = "coderplane tells an IPv6 cluster from the Service, and needs no setting"
 )
 
-// Of notes on a provisioner.
+// Notes on a provisioner.
 const (
 	msgProvisionerNotAdopted = "are those of the chart coder-provisioner. A provisioner's Deployment is named %s, " +
 		"so the release's is not adopted: uninstall the release, and apply this"
@@ -113,10 +111,24 @@ const (
 	msgURLStaysVariable = "%s stays a variable, and outranks spec.coderURL: set that to the same address"
 )
 
-// Of notes on rights.
+// Notes on rights.
 const (
 	msgNamespaceSeen = "not carried, since it names no namespace, or one that has its rights already"
 	msgNoPerms       = "not carried, since with workspacePerms false the chart grants nothing there"
 	msgBecameAccess  = "became a CoderWorkspaceAccess, which someone with rights in the namespace %s must apply"
 	msgBecameRole    = "became Role %s/%s and its binding, since a spec's extraRules need a policy that allows them"
+)
+
+// msgDropped is the note of noteDropped. The reasons below complete it.
+const msgDropped = "not carried, since %s"
+
+const (
+	whyDisabled            = "%s.enable is false"
+	whyServiceType         = "the chart ignores it for a Service of type %s"
+	whyNoStrategy          = "coderplane picks the strategy for each edit: see docs/rollouts.md"
+	whyNoIPv6              = "coderplane tells an IPv6 cluster from the Service, and needs no setting"
+	whyProxyHasNoRights    = "a proxy runs no workspaces, and gets no rights"
+	whyProvisionerHasNoTLS = "a provisioner serves nothing: use coder.volumes for any file that it needs"
+	whyDisableCreate       = "with disableCreate this chart grants nothing"
+	whyNoWorkspacePerms    = "with workspacePerms false the chart grants nothing in Coder's own namespace"
 )

@@ -8,11 +8,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 )
 
-// values are all that the templates of the charts read.
+// values are all that the templates of the charts read. A key that has no field here is unknown, and gets a note. Where
+// the spec has the same shape as the chart, its type is used.
 type values struct {
 	Coder             coderValues       `json:"coder"`
 	NameOverride      string            `json:"nameOverride"`
@@ -20,6 +22,7 @@ type values struct {
 	ExtraTemplates    []json.RawMessage `json:"extraTemplates"`
 }
 
+// daemonValues are those under provisionerDaemon. The server's chart reads only PSKSecretName.
 type daemonValues struct {
 	PSKSecretName                 string                     `json:"pskSecretName"`
 	KeySecretName                 v1alpha1.ObjectName        `json:"keySecretName"`
@@ -28,6 +31,7 @@ type daemonValues struct {
 	TerminationGracePeriodSeconds number                     `json:"terminationGracePeriodSeconds"`
 }
 
+// coderValues are those under coder. The provisioner's chart reads all but the serverKeys.
 type coderValues struct {
 	WorkspaceProxy bool `json:"workspaceProxy"`
 
@@ -96,7 +100,7 @@ type serviceAccountValues struct {
 	WorkspaceNamespaces []namespaceValues   `json:"workspaceNamespaces"`
 }
 
-// namespaceValues take what they leave out from the ServiceAccount's.
+// namespaceValues are the rights in one more namespace. A field that is nil is inherited from serviceAccountValues.
 type namespaceValues struct {
 	Name              string              `json:"name"`
 	WorkspacePerms    *bool               `json:"workspacePerms"`
@@ -138,6 +142,7 @@ type routeValues struct {
 	HTTPSRedirect redirectValues    `json:"httpsRedirect"`
 }
 
+// parentValues name what a route or a ListenerSet attaches to. Port shadows the embedded one, to take a quoted number.
 type parentValues struct {
 	v1alpha1.ParentRef `json:",inline"`
 
@@ -158,6 +163,7 @@ type listenerSetValues struct {
 	Listeners   []listenerValues  `json:"listeners"`
 }
 
+// listenerValues also have the fields of Gateway API that the spec's listener lacks, so that a note can name them.
 type listenerValues struct {
 	v1alpha1.Listener `json:",inline"`
 
@@ -183,7 +189,13 @@ type listenerValues struct {
 }
 
 // A number may be quoted or empty, since the chart pastes it into YAML.
-type number struct{ Value *int32 }
+type number struct {
+	// Value is nil if the number is empty or not set.
+	Value *int32
+}
+
+// port returns the number as a port, or 0 if it is not set.
+func (n *number) port() v1alpha1.Port { return v1alpha1.Port(ptr.Deref(n.Value, 0)) }
 
 func (n *number) UnmarshalJSON(data []byte) error {
 	text := strings.Trim(string(data), `"`)

@@ -1,4 +1,6 @@
 // Package imports prints the composites that equal a release of Coder's Helm charts. Go reserves the name import.
+//
+// It has only the flags, and fetches the input from a file or a cluster. The package helm does the work.
 package imports
 
 import (
@@ -41,33 +43,42 @@ Examples:
   kubectl get -n argocd application/coder -o yaml | coderplane import - > coder.yaml`
 }
 
-// Run imports.
+// Run prints the manifests, and a warning for each value that they lack.
 func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
-	if (c.File == "") == (c.Release == "") {
+	namesExactlyOne := (c.File == "") != (c.Release == "")
+	if !namesExactlyOne {
 		return errors.New(msgUsage)
 	}
-	name, read := cli.FileName(c.File), c.readFile
-	if c.Release != "" {
-		name, read = fmt.Sprintf("the release %q", c.Release), c.readCluster
-	}
-	releases, err := read(ctx, env)
+	releases, err := c.read(ctx, env)
 	if err != nil {
-		return fmt.Errorf("cannot import %s: %w", name, err)
+		return fmt.Errorf("cannot import %s: %w", c.inputName(), err)
 	}
-	res, err := helm.Import(ctx, releases, env.Namespace)
+	result, err := helm.Import(ctx, releases, env.Namespace)
 	if err != nil {
-		return fmt.Errorf("cannot import %s: %w", name, err)
+		return fmt.Errorf("cannot import %s: %w", c.inputName(), err)
 	}
-	for _, n := range res.Notes {
-		env.Warn("%s", n)
+	for _, note := range result.Notes {
+		env.Warn("%s", note)
 	}
-	for _, o := range res.Objects {
+	for _, o := range result.Objects {
 		env.WarnOfSecrets(o)
 	}
-	return env.PrintObjects(c.Output, res.Objects...)
+	return env.PrintObjects(c.Output, result.Objects...)
 }
 
-func (c *Cmd) readFile(_ context.Context, env *cli.Env) ([]helm.Release, error) {
+// inputName names what is imported in an error.
+func (c *Cmd) inputName() string {
+	if c.Release != "" {
+		return fmt.Sprintf("the release %q", c.Release)
+	}
+	return cli.FileName(c.File)
+}
+
+// read returns the releases in the input.
+func (c *Cmd) read(ctx context.Context, env *cli.Env) ([]helm.Release, error) {
+	if c.Release != "" {
+		return c.readCluster(ctx, env)
+	}
 	content, err := env.ReadFile(c.File)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,7 @@
 // Package storage reads the Secrets in which Helm 3 and Helm 4 keep a release.
+//
+// Each revision has a Secret of its own, a [Record], whose labels say enough to choose one. Only [Record.Read] unpacks
+// the [Revision] inside. The import reads the values from it, and retire the objects.
 package storage
 
 import (
@@ -53,11 +56,22 @@ func History(ctx context.Context, kube client.Reader, namespace, release string)
 	for _, secret := range list.Items {
 		records = append(records, Record{&secret})
 	}
-	rank := map[string]int{Deployed: 1}
-	slices.SortFunc(records, func(a, b Record) int {
-		return cmp.Or(rank[a.Status()]-rank[b.Status()], a.Number()-b.Number())
-	})
+	slices.SortFunc(records, deployedLast)
 	return records, nil
+}
+
+// deployedLast orders records by their numbers, except that a deployed one comes after all others.
+func deployedLast(a, b Record) int {
+	aDeployed := a.Status() == Deployed
+	bDeployed := b.Status() == Deployed
+	switch {
+	case aDeployed && !bDeployed:
+		return 1
+	case bDeployed && !aDeployed:
+		return -1
+	default:
+		return cmp.Compare(a.Number(), b.Number())
+	}
 }
 
 // A Revision is what Helm installed.
@@ -83,6 +97,7 @@ func (r Record) Read() (*Revision, error) {
 	return revision, nil
 }
 
+// decode undoes what Helm does to store a revision: JSON, then gzip, then base64.
 func decode(data []byte) (*Revision, error) {
 	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(data)))
 	if err != nil {
@@ -97,10 +112,13 @@ func decode(data []byte) (*Revision, error) {
 		return nil, err
 	}
 	stored.Objects, err = manifest.Parse([]byte(stored.Manifest))
+	if err != nil {
+		return nil, err
+	}
 	for _, o := range stored.Objects {
 		if o.GetNamespace() == "" {
 			o.SetNamespace(stored.Namespace) // The client ignores it for a cluster-scoped kind.
 		}
 	}
-	return &stored.Revision, err
+	return &stored.Revision, nil
 }

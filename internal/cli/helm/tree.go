@@ -1,0 +1,63 @@
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/coderplane/coderplane/internal/cli/manifest"
+)
+
+// A tree is YAML before it has a type. Values stay trees until they are merged, since Helm merges them without types.
+type tree = map[string]any
+
+// parseDocuments returns the documents of a stream that aren't empty, with scalars as Helm reads them.
+func parseDocuments(content []byte) ([]tree, error) {
+	content, err := manifest.ToUTF8(content)
+	if err != nil {
+		return nil, err
+	}
+	if err := manifest.CheckYAML(content); err != nil {
+		return nil, fmt.Errorf(msgBadYAML, err)
+	}
+
+	var documents []tree
+	decoder := utilyaml.NewYAMLToJSONDecoder(bytes.NewReader(content))
+	for {
+		var document any
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return documents, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if document == nil {
+			continue
+		}
+		fields, ok := document.(tree)
+		if !ok {
+			return nil, fmt.Errorf(msgNotMap, len(documents)+1)
+		}
+		documents = append(documents, fields)
+	}
+}
+
+// merge lays each tree over those before it, as Helm does. Maps merge, and all else is replaced, also by null. The
+// result has maps of its own, but shares lists with the layers.
+func merge(layers ...tree) tree {
+	merged := tree{}
+	for _, layer := range layers {
+		for key, value := range layer {
+			if over, ok := value.(tree); ok {
+				under, _ := merged[key].(tree)
+				value = merge(under, over)
+			}
+			merged[key] = value
+		}
+	}
+	return merged
+}
