@@ -1,4 +1,3 @@
-// Package backup takes a backup of a control plane's database, and prints the manifest that restores it.
 package backup
 
 import (
@@ -60,33 +59,38 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 }
 
 func (c *Cmd) run(ctx context.Context, env *cli.Env, kube client.Client, namespace string) error {
-	cp, err := status.FindControlPlane(ctx, kube, namespace, c.Name)
+	controlPlane, err := status.FindControlPlane(ctx, kube, namespace, c.Name)
 	if err != nil {
 		return err
 	}
-	s, err := readSource(ctx, cp)
-	name := c.From
-	if err == nil && name == "" {
-		name, err = s.take(ctx, kube)
-	}
+	src, err := readSource(ctx, controlPlane)
 	if err != nil {
-		return fmt.Errorf("cannot back up %s: %w", cp, err)
+		return fmt.Errorf(msgCannotBackUp, controlPlane, err)
 	}
-	b, err := s.await(ctx, env, kube, name, c.Timeout)
+
+	name := c.From
+	if name == "" {
+		name, err = src.take(ctx, kube)
+		if err != nil {
+			return fmt.Errorf(msgCannotBackUp, controlPlane, err)
+		}
+	}
+	// A Backup that was named may still be running too.
+	backup, err := src.await(ctx, env, kube, name, c.Timeout)
 	if err != nil {
 		return err
 	}
 
-	r, err := s.restore(ctx, b, c.Promote)
+	result, err := src.restore(ctx, backup, c.Promote)
 	if err != nil {
 		return err
 	}
-	for _, warning := range r.warnings {
+	for _, warning := range result.warnings {
 		env.Warn("%s", warning)
 	}
-	env.WarnOfSecrets(r.manifest)
-	if _, err := fmt.Fprint(env.Out, r.comments()); err != nil {
+	env.WarnOfSecrets(result.manifest)
+	if _, err := fmt.Fprint(env.Out, result.comments()); err != nil {
 		return err
 	}
-	return env.PrintObjects(cli.YAML, r.manifest)
+	return env.PrintObjects(cli.YAML, result.manifest)
 }

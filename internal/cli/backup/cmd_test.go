@@ -152,7 +152,8 @@ func (w *world) Get(_ context.Context, key client.ObjectKey, into client.Object,
 	}
 	if w.objects[i] == w.created && len(w.statuses) > 0 {
 		next := w.statuses[0]
-		if w.statuses = w.statuses[1:]; next == "" {
+		w.statuses = w.statuses[1:]
+		if next == "" {
 			return errors.New("connection refused")
 		}
 		w.created.Object["status"] = table.Parse[manifest.Fields](w.t, next)
@@ -270,7 +271,8 @@ func TestManifest(t *testing.T) {
 
 			schedule := typed[cnpg.ScheduledBackup](t, w.object("ScheduledBackup")).Spec.BackupSpec
 			table.Check(t, "A Backup is taken unless one is named.", tc.cmd.From == "", w.created != nil)
-			if schedule.Target = cnpg.TargetPrimary; w.created != nil {
+			schedule.Target = cnpg.TargetPrimary
+			if w.created != nil {
 				table.Check(t, "It is the schedule's, from the primary.", schedule, typed[cnpg.Backup](t, w.created).Spec)
 				table.Check(t, "The function finds it by its label.", "coder-db", w.created.GetLabels()[cnpg.LabelCluster])
 			}

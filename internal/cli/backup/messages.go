@@ -1,16 +1,18 @@
 package backup
 
-// Of errors.
+// Errors, after which no manifest is printed.
 const (
 	msgNegativeTimeout = "--timeout is negative: give a time such as 5m, or 0 to wait for ever"
 
-	msgExternal   = "its database is your own: back that up with its own tools, such as pg_dump"
-	msgNoCluster  = "it has no database yet, or has lost it: coderplane status says why"
-	msgNoSchedule = "it takes no backups: set spec.database.backup, and wait until coderplane status shows the first"
-	msgNotSetUp   = "its database is not set up for backups yet: wait until coderplane status shows the first"
-	msgSuspended  = "it is suspended: set spec.suspended to false, or name an earlier Backup with --from"
-	msgUpgrading  = "it is being upgraded: wait with coderplane status --watch, or name an earlier Backup with --from"
-	msgNotServing = "its Cluster %q is down or restarting: " +
+	// The messages after this one give its reason.
+	msgCannotBackUp = "cannot back up %s: %w"
+	msgExternal     = "its database is your own: back that up with its own tools, such as pg_dump"
+	msgNoCluster    = "it has no database yet, or has lost it: coderplane status says why"
+	msgNoSchedule   = "it takes no backups: set spec.database.backup, and wait until coderplane status shows the first"
+	msgNotSetUp     = "its database is not set up for backups yet: wait until coderplane status shows the first"
+	msgSuspended    = "it is suspended: set spec.suspended to false, or name an earlier Backup with --from"
+	msgUpgrading    = "it is being upgraded: wait with coderplane status --watch, or name an earlier Backup with --from"
+	msgNotServing   = "its Cluster %q is down or restarting: " +
 		"wait with coderplane status --watch, or name an earlier Backup with --from"
 
 	msgNoBackup     = "cannot find Backup %q: kubectl get backups.postgresql.cnpg.io -n %s lists those that exist"
@@ -22,7 +24,7 @@ const (
 		"describe that in spec.database.recovery.objectStore yourself, with the backupID %s"
 )
 
-// Of warnings, which are comments too.
+// Warnings, which are printed on standard error and above the manifest.
 const (
 	msgSnapshot = "Snapshots go with their namespace, and this manifest works only while the Backup exists.\n" +
 		"To survive the loss of the namespace, use spec.database.backup.objectStore."
@@ -33,7 +35,7 @@ const (
 	msgNeedsUnknown = "It may need more Secrets than are named: %v."
 )
 
-// Of comments.
+// Comments above the manifest.
 const (
 	msgTitle = "Restores the database as it was at the end of Backup %s, at %s.\n" +
 		"A restore never overwrites data: apply this where the original is gone, or under another name."

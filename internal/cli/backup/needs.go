@@ -30,50 +30,62 @@ var (
 	}
 )
 
-// needs names the Secrets and ConfigMaps that no controller will write for a manifest. After an error there may be
-// more. operator is the Secret that the provider keeps, if any.
-func (s *source) needs(ctx context.Context, o *manifest.Object, operator string) (_ []string, failure error) {
-	all := sets.New[string]()
-	collect(all, "", o.Object["spec"])
+// needs lists the Secrets and ConfigMaps that a manifest refers to and no controller will write, each as "KIND NAME".
+// With an error it returns those that it could find.
+func (s *source) needs(ctx context.Context, o *manifest.Object) ([]string, error) {
+	needed := sets.New[string]()
+	collectReferences(needed, "", o.Object["spec"])
 	for _, ref := range s.cluster.Spec.ImagePullSecrets {
-		all.Insert("Secret " + ref.Name)
+		needed.Insert("Secret " + ref.Name)
 	}
-	composed := func(kind metav1.TypeMeta) []*manifest.Object {
-		objects, err := status.Composed(ctx, s.ControlPlane, k8s.Kind[manifest.Object]{TypeMeta: kind})
-		failure = cmp.Or(failure, err)
-		return objects
-	}
+	var firstErr error
 	for _, kind := range referrers {
-		for _, referrer := range composed(kind) {
-			collect(all, "", referrer.Object["spec"])
+		objects, err := s.composed(ctx, kind)
+		firstErr = cmp.Or(firstErr, err)
+		for _, referrer := range objects {
+			collectReferences(needed, "", referrer.Object["spec"])
 		}
 	}
-	for _, c := range composed(status.Certificates.TypeMeta) {
-		all.Delete("Secret " + manifest.String(c, "spec", "secretName"))
-	}
-	all.Delete("Secret " + s.cluster.Name + "-app")
 
-	needs := sets.List(all)
-	if i := slices.Index(needs, "Secret "+ownerSecret(o)); i >= 0 && operator != "" {
-		needs[i] += fmt.Sprintf(msgOperator, operator)
+	// cert-manager writes the Secret of each Certificate, and CloudNativePG that with the database's password.
+	certificates, err := s.composed(ctx, status.Certificates.TypeMeta)
+	firstErr = cmp.Or(firstErr, err)
+	for _, certificate := range certificates {
+		needed.Delete("Secret " + manifest.String(certificate, "spec", "secretName"))
 	}
-	return needs, failure
+	needed.Delete("Secret " + s.cluster.Name + "-app")
+
+	// The Secret with an owner's credentials may not exist yet, so its line says what to put into it.
+	needs := sets.List(needed)
+	if i := slices.Index(needs, "Secret "+ownerSecret(o)); i >= 0 && s.operatorSecret() != "" {
+		needs[i] += fmt.Sprintf(msgOperator, s.operatorSecret())
+	}
+	return needs, firstErr
 }
 
-// collect goes by the names of fields, so that a new reference needs no code here.
-func collect(into sets.Set[string], path string, node any) {
+// composed returns the control plane's objects of a kind, without a Go type.
+func (s *source) composed(ctx context.Context, kind metav1.TypeMeta) ([]*manifest.Object, error) {
+	return status.Composed(ctx, s.ControlPlane, k8s.Kind[manifest.Object]{TypeMeta: kind})
+}
+
+// collectReferences adds the Secrets and ConfigMaps that are named at or below a path. It goes by the names of fields,
+// so that a new reference in the spec needs no code here.
+func collectReferences(into sets.Set[string], path string, node any) {
 	switch node := node.(type) {
 	case manifest.Fields:
 		for key, child := range node {
-			collect(into, path+"."+key, child)
+			collectReferences(into, path+"."+key, child)
 		}
 	case []any:
 		for _, item := range node {
-			collect(into, path, item)
+			collectReferences(into, path, item)
 		}
 	case string:
+		if len(validation.IsDNS1123Subdomain(node)) > 0 {
+			return // It can't be the name of an object.
+		}
 		for kind, reference := range references {
-			if reference.MatchString(path) && len(validation.IsDNS1123Subdomain(node)) == 0 {
+			if reference.MatchString(path) {
 				into.Insert(kind + " " + node)
 			}
 		}

@@ -3,21 +3,14 @@ package backup
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
-	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cnpg"
 	"github.com/coderplane/coderplane/internal/names"
@@ -27,168 +20,106 @@ import (
 type restore struct {
 	manifest *manifest.Object
 	backup   *cnpg.Backup
+	// promoted says that the manifest starts a full Coder, and not a copy.
 	promoted bool
+	// needs are the Secrets and ConfigMaps to create first.
 	needs    []string
 	warnings []string
 }
 
-// restore edits the fields as they are stored, since the Go type would lose an empty list that overrides a default.
-func (s *source) restore(ctx context.Context, b *cnpg.Backup, promote bool) (*restore, error) {
-	recovery, err := s.recovery(b)
+// restore returns the way back to a Backup that has completed.
+func (s *source) restore(ctx context.Context, backup *cnpg.Backup, promote bool) (*restore, error) {
+	recovery, err := s.recovery(backup, promote)
 	if err != nil {
 		return nil, err
 	}
-	if promote {
-		recovery.Promote = &promote
-	}
-	made := ptr.Deref(s.cluster.Spec.Bootstrap, cnpg.Bootstrap{})
-	o := cmp.Or(made.InitDB, made.Recovery, made.PgBaseBackup)
-	if o != nil && (o.Database != "coder" || o.Owner != "coder") {
-		recovery.Database, recovery.Owner = o.Database, o.Owner
-	}
-	r := &restore{manifest: asWritten(s.Object), backup: b, promoted: promote, warnings: s.warnings(b)}
-	set := func(path string, value any) {
-		if value != "" {
-			err = errors.Join(err, fieldpath.Pave(r.manifest.Object).SetValue(path, value))
-		}
-	}
-
-	image := cmp.Or(annotation.LastImage.Read(b), s.Status.Image)
-	postgres := cmp.Or(s.cluster.Status.Image, s.cluster.Spec.ImageName)
-	if before := s.database.UpgradeBackup; before != nil && before.Name == b.Name {
-		image, postgres = cmp.Or(before.Image, image), cmp.Or(before.ImageName, postgres)
-	}
-	set("spec.image", image)
-	set("spec.database.imageName", postgres)
-	set("spec.database.storage.size", s.cluster.Spec.Storage.Requested())
-	set("spec.database.walStorage.size", ptr.Deref(s.cluster.Spec.WALStorage, cnpg.Storage{}).Requested())
-	set("spec.database.recovery", recovery)
-
-	// The provider refuses a Secret of the operator's own name that it hasn't written, so the copy has another.
-	var operator string
-	if ref := s.Status.OperatorTokenSecretRef; ref != nil {
-		operator = string(ref.Name)
-		set("spec.bootstrap.operatorSecretRef.name", cmp.Or(ownerSecret(r.manifest), names.Object(operator+"-saved")))
-	}
+	o, err := s.restoreManifest(backup, recovery)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the manifest: %w", err)
 	}
-	if r.needs, err = s.needs(ctx, r.manifest, operator); err != nil {
-		r.warnings = append(r.warnings, fmt.Sprintf(msgNeedsUnknown, err))
+
+	warnings := s.warnings(backup)
+	// The backup has been taken, so a list that may be incomplete is no reason to withhold the manifest.
+	needs, err := s.needs(ctx, o)
+	if err != nil {
+		warnings = append(warnings, fmt.Sprintf(msgNeedsUnknown, err))
 	}
-	return r, nil
+	return &restore{manifest: o, backup: backup, promoted: promote, needs: needs, warnings: warnings}, nil
 }
 
+// restoreManifest returns the user's manifest with a recovery, and with the versions and sizes that the data needs. It
+// edits the fields as they are stored, since the Go type would lose an empty list that overrides a default.
+func (s *source) restoreManifest(backup *cnpg.Backup, recovery *platform.Recovery) (*manifest.Object, error) {
+	o := asApplied(s.Object)
+	// A suspended control plane would hibernate before it is restored.
+	unstructured.RemoveNestedField(o.Object, "spec", "suspended")
+
+	coderImage, postgresImage := s.images(backup)
+	pinned := map[string]string{
+		"spec.image":                    coderImage,
+		"spec.database.imageName":       postgresImage,
+		"spec.database.storage.size":    s.cluster.Spec.Storage.Requested(),
+		"spec.database.walStorage.size": ptr.Deref(s.cluster.Spec.WALStorage, cnpg.Storage{}).Requested(),
+	}
+	// A restored database has an owner already, so the provider needs an owner's credentials. It refuses a Secret of the
+	// operator's own name that it hasn't written, so the user's copy of that Secret has another.
+	if operator := s.operatorSecret(); operator != "" {
+		pinned["spec.bootstrap.operatorSecretRef.name"] = cmp.Or(ownerSecret(o), names.Object(operator+"-saved"))
+	}
+
+	fields := fieldpath.Pave(o.Object)
+	for path, value := range pinned {
+		if value == "" {
+			continue
+		}
+		if err := fields.SetValue(path, value); err != nil {
+			return nil, err
+		}
+	}
+	if err := fields.SetValue("spec.database.recovery", recovery); err != nil {
+		return nil, err
+	}
+	return o, nil
+}
+
+// images returns those of Coder and of PostgreSQL at the time of a Backup. Without a record, they are today's.
+func (s *source) images(backup *cnpg.Backup) (coder, postgres string) {
+	coder = cmp.Or(annotation.LastImage.Read(backup), s.Status.Image)
+	postgres = cmp.Or(s.cluster.Status.Image, s.cluster.Spec.ImageName)
+
+	// The status records both for the Backup that the function took before the last upgrade.
+	if upgrade := s.database.UpgradeBackup; upgrade != nil && upgrade.Name == backup.Name {
+		return cmp.Or(upgrade.Image, coder), cmp.Or(upgrade.ImageName, postgres)
+	}
+	return coder, postgres
+}
+
+// operatorSecret names the Secret in which the provider keeps the operator's credentials, or is "" if there is none.
+func (s *source) operatorSecret() string {
+	if s.Status.OperatorTokenSecretRef == nil {
+		return ""
+	}
+	return string(s.Status.OperatorTokenSecretRef.Name)
+}
+
+// ownerSecret names the Secret from which a manifest takes an owner's credentials, or is "" if there is none.
 func ownerSecret(o *manifest.Object) string {
 	return manifest.String(o, "spec", "bootstrap", "operatorSecretRef", "name")
 }
 
-func (s *source) recovery(b *cnpg.Backup) (*platform.Recovery, error) {
-	if b.Spec.PluginConfiguration == nil {
-		return &platform.Recovery{BackupRef: &platform.Reference{Name: platform.ObjectName(b.Name)}}, nil
+// warnings say why the manifest may not restore a Backup as it is.
+func (s *source) warnings(backup *cnpg.Backup) []string {
+	var warnings []string
+	if isSnapshot(backup) {
+		warnings = append(warnings, msgSnapshot)
 	}
-	if s.store == nil {
-		return nil, fmt.Errorf(msgStoreGone, b.Name, b.Status.BackupID)
-	}
-	_, own := b.Spec.PluginConfiguration.Folder() // One that was made by hand may name none.
-	_, current := s.schedule.Spec.PluginConfiguration.Folder()
-	from := &platform.ObjectStoreSource{ServerName: cmp.Or(own, current), BackupID: b.Status.BackupID}
-
-	c := s.store.Spec.Configuration
-	from.DestinationPath, from.EndpointURL = c.DestinationPath, platform.URL(c.EndpointURL)
-	from.Region, from.Checksums = s.store.Spec.Sidecar.Region(), s.store.Spec.Sidecar.Checksums()
-	if ca := c.EndpointCA; ca != nil {
-		from.EndpointCASecretRef = &platform.SecretKeyRef{Name: platform.ObjectName(ca.Name), Key: ca.Key}
-	}
-	keys := cmp.Or(c.S3, c.Google, c.Azure, &cnpg.Credentials{})
-	if ref := cmp.Or(keys.AccessKeyID, keys.ApplicationCredentials, keys.ConnectionString); ref != nil {
-		from.CredentialsSecretRef = &platform.Reference{Name: platform.ObjectName(ref.Name)}
-	}
-	if sidecar := &s.store.Spec.Sidecar.Resources; sidecar.Size() > 0 {
-		from.SidecarResources = sidecar
-	}
-	return &platform.Recovery{ObjectStore: from}, nil
-}
-
-func (s *source) warnings(b *cnpg.Backup) (all []string) {
-	if b.Spec.PluginConfiguration == nil {
-		all = append(all, msgSnapshot)
-	}
-	if b.CreationTimestamp.Before(&s.schedule.CreationTimestamp) {
-		all = append(all, msgEarlier)
+	// The function makes a new schedule for each destination, so an older Backup may lie elsewhere.
+	if backup.CreationTimestamp.Before(&s.schedule.CreationTimestamp) {
+		warnings = append(warnings, msgEarlier)
 	}
 	// IDs are times, and sort as such.
-	if before := s.database.UpgradeBackup; before != nil && b.Status.BackupID < before.BackupID {
-		all = append(all, fmt.Sprintf(msgBeforeUpgrade, before.Image))
+	if upgrade := s.database.UpgradeBackup; upgrade != nil && backup.Status.BackupID < upgrade.BackupID {
+		warnings = append(warnings, fmt.Sprintf(msgBeforeUpgrade, upgrade.Image))
 	}
-	return all
-}
-
-// notWritten finds the labels and annotations that controllers add, and ours, each of which is for one occasion.
-var notWritten = regexp.MustCompile(`^(crossplane\.io|kubectl\.kubernetes\.io|coder\.com|meta\.helm\.sh)/|` +
-	`^argocd\.argoproj\.io/tracking-id$|\.toolkit\.fluxcd\.io/name(space)?$`)
-
-// asWritten returns a composite or a claim without what Crossplane and the cluster have added.
-func asWritten(stored *manifest.Object) *manifest.Object {
-	written := func(all map[string]string) map[string]string {
-		if maps.DeleteFunc(all, func(key, _ string) bool { return notWritten.MatchString(key) }); len(all) == 0 {
-			return nil
-		}
-		return all
-	}
-	o := manifest.New(stored.GetAPIVersion(), stored.GetKind(), stored.GetNamespace(), stored.GetName())
-	o.SetLabels(written(stored.GetLabels()))
-	o.SetAnnotations(written(stored.GetAnnotations()))
-	o.Object["spec"] = stored.DeepCopy().Object["spec"]
-	unstructured.RemoveNestedField(o.Object, "spec", "suspended") // It would hibernate before it is restored.
-
-	spec := manifest.Child(o.Object, "spec")
-	for _, fields := range []manifest.Fields{spec, manifest.Child(spec, "crossplane")} {
-		maps.DeleteFunc(fields, func(key string, value any) bool {
-			switch key {
-			case "compositionRef", "compositionRevisionRef":
-				return crossplaneChose(stored, key)
-			case "compositionUpdatePolicy", "compositeDeletePolicy":
-				return value == "Automatic" || value == "Background" // The schema's defaults.
-			}
-			return key == "resourceRef" || key == "resourceRefs"
-		})
-	}
-	if len(manifest.Child(spec, "crossplane")) == 0 {
-		delete(spec, "crossplane")
-	}
-	return o
-}
-
-// crossplaneChose reports whether Crossplane has set a field, and nobody else.
-func crossplaneChose(o *manifest.Object, key string) bool {
-	setters := slices.DeleteFunc(o.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
-		return e.FieldsV1 == nil || !strings.Contains(string(e.FieldsV1.Raw), `"f:`+key+`":`)
-	})
-	return len(setters) > 0 && !slices.ContainsFunc(setters, func(e metav1.ManagedFieldsEntry) bool {
-		return !strings.HasPrefix(e.Manager, "crossplane")
-	})
-}
-
-func (r *restore) comments() string {
-	paragraphs := []string{fmt.Sprintf(msgTitle, r.backup.Name, r.backup.Status.StoppedAt)}
-	if r.backup.Spec.PluginConfiguration != nil {
-		paragraphs = append(paragraphs, msgPinned)
-	}
-	if len(r.needs) > 0 {
-		paragraphs = append(paragraphs, msgNeeds+"\n  "+strings.Join(r.needs, "\n  "))
-	}
-	if r.promoted {
-		paragraphs = append(paragraphs, msgPromoted)
-	} else {
-		paragraphs = append(paragraphs, msgCopy)
-	}
-	for _, warning := range r.warnings {
-		paragraphs = append(paragraphs, "Warning: "+warning)
-	}
-	var out strings.Builder
-	for line := range strings.SplitSeq(cli.Plain(strings.Join(paragraphs, "\n\n")), "\n") {
-		out.WriteString(strings.TrimSpace("# "+line) + "\n")
-	}
-	return out.String()
+	return warnings
 }

@@ -1,142 +1,96 @@
 package backup
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"time"
 
-	kerrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
-	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/status"
 	"github.com/coderplane/coderplane/internal/cnpg"
-	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
-const interval = time.Second
-
-// A source is a control plane with what it has composed. Only that shows the defaults of its Composition.
+// A source is the control plane to back up, with the objects that it has composed for its database. They are read in
+// place of the spec, since only they show the defaults of its Composition.
 type source struct {
 	*status.ControlPlane
 
 	database platform.DatabaseStatus
 	cluster  *cnpg.Cluster
 	schedule *cnpg.ScheduledBackup
-	// store is nil for snapshots.
+	// store is nil if the backups are volume snapshots.
 	store *cnpg.ObjectStore
 }
 
-func readSource(ctx context.Context, cp *status.ControlPlane) (*source, error) {
-	s := &source{ControlPlane: cp, database: ptr.Deref(cp.Status.Database, platform.DatabaseStatus{})}
-	clusters, err := status.Composed(ctx, cp, cnpg.Clusters)
-	switch id := annotation.DatabaseID(s.database.ID); {
-	case id != "" && !id.Composed(), manifest.Child(cp.Object.Object, "spec", "database", "external") != nil:
+// readSource fails unless the control plane has a Cluster of its own, with backups set up.
+func readSource(ctx context.Context, controlPlane *status.ControlPlane) (*source, error) {
+	database := ptr.Deref(controlPlane.Status.Database, platform.DatabaseStatus{})
+	// Only the status shows a database that a variable names, and only the spec one that isn't in use yet.
+	id := annotation.DatabaseID(database.ID)
+	runsOnExternal := id != "" && !id.Composed()
+	asksForExternal := manifest.Child(controlPlane.Object.Object, "spec", "database", "external") != nil
+	if runsOnExternal || asksForExternal {
 		return nil, errors.New(msgExternal)
-	case err != nil:
+	}
+
+	clusters, err := status.Composed(ctx, controlPlane, cnpg.Clusters)
+	if err != nil {
 		return nil, err
-	case len(clusters) == 0:
+	}
+	if len(clusters) == 0 {
 		return nil, errors.New(msgNoCluster)
 	}
-	schedules, err := status.Composed(ctx, cp, cnpg.ScheduledBackups)
+	schedule, err := readSchedule(ctx, controlPlane)
+	if err != nil {
+		return nil, err
+	}
+	store, err := readStore(ctx, controlPlane, schedule)
+	if err != nil {
+		return nil, err
+	}
+	return &source{
+		ControlPlane: controlPlane,
+		database:     database,
+		cluster:      clusters[0],
+		schedule:     schedule,
+		store:        store,
+	}, nil
+}
+
+// readSchedule returns the newest ScheduledBackup, since that of an earlier destination may linger for a moment.
+func readSchedule(ctx context.Context, controlPlane *status.ControlPlane) (*cnpg.ScheduledBackup, error) {
+	schedules, err := status.Composed(ctx, controlPlane, cnpg.ScheduledBackups)
 	if err != nil {
 		return nil, err
 	}
 	if len(schedules) == 0 {
 		return nil, errors.New(msgNoSchedule)
 	}
-	// That of an earlier destination may linger for a moment.
-	s.cluster, s.schedule = clusters[0], slices.MaxFunc(schedules, func(a, b *cnpg.ScheduledBackup) int {
+	return slices.MaxFunc(schedules, func(a, b *cnpg.ScheduledBackup) int {
 		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
-	})
-	if name, _ := s.schedule.Spec.PluginConfiguration.Folder(); name != "" {
-		stores, err := status.Composed(ctx, cp, cnpg.ObjectStores)
-		i := slices.IndexFunc(stores, func(store *cnpg.ObjectStore) bool { return store.Name == name })
-		if i < 0 {
-			return nil, cmp.Or(err, errors.New(msgNotSetUp))
-		}
-		s.store = stores[i]
-	}
-	return s, nil
+	}), nil
 }
 
-// take begins a backup, and returns its name.
-func (s *source) take(ctx context.Context, kube client.Client) (string, error) {
-	switch {
-	case s.Status.Phase == platform.PhaseSuspended, s.cluster.Annotations[cnpg.AnnotationHibernation] == "on":
-		return "", errors.New(msgSuspended)
-	// Nothing tells which version's schema such a backup would hold.
-	case meta.IsStatusConditionTrue(manifest.Conditions(s.Object), string(platform.TypeUpgrading)):
-		return "", errors.New(msgUpgrading)
-	case !s.cluster.Serves(), s.cluster.Restarts():
-		return "", fmt.Errorf(msgNotServing, s.cluster.Name)
-	case s.schedule.Spec.Suspend:
-		return "", errors.New(msgNotSetUp)
+// readStore returns the ObjectStore that a schedule writes to, or nil if it takes snapshots.
+func readStore(
+	ctx context.Context, controlPlane *status.ControlPlane, schedule *cnpg.ScheduledBackup,
+) (*cnpg.ObjectStore, error) {
+	name, _ := schedule.Spec.PluginConfiguration.Folder()
+	if name == "" {
+		return nil, nil
 	}
-
-	b := &cnpg.Backup{TypeMeta: cnpg.Backups.TypeMeta, Spec: s.schedule.Spec.BackupSpec}
-	b.Spec.Target = cnpg.TargetPrimary
-	b.Namespace, b.GenerateName = s.GetNamespace(), s.cluster.Name+"-manual-"
-	b.Labels = map[string]string{cnpg.LabelCluster: s.cluster.Name}
-	b.Annotations = annotation.LastImage.With(s.Status.Image) // For --from, after an upgrade.
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(b)
+	stores, err := status.Composed(ctx, controlPlane, cnpg.ObjectStores)
 	if err != nil {
-		return "", fmt.Errorf("cannot encode the Backup: %w", err)
+		return nil, err
 	}
-	o := &manifest.Object{Object: fields}
-	if err := kube.Create(ctx, o); err != nil {
-		return "", fmt.Errorf("cannot create a Backup: %w", err)
-	}
-	return o.GetName(), nil
-}
-
-// await shows the phases of a Backup until it has completed.
-func (s *source) await(
-	ctx context.Context, env *cli.Env, kube client.Reader, name string, timeout time.Duration,
-) (*cnpg.Backup, error) {
-	start, shown := time.Now(), ""
-	for {
-		b, o := &cnpg.Backup{}, manifest.New(cnpg.Backups.APIVersion, cnpg.Backups.Kind, s.GetNamespace(), name)
-		err := kube.Get(ctx, client.ObjectKeyFromObject(o), o)
-		if err == nil {
-			err = runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, b)
-		}
-		state := cmp.Or(b.Status.Phase, "waiting for CloudNativePG")
-		switch {
-		case kerrors.IsNotFound(err):
-			return nil, fmt.Errorf(msgNoBackup, name, s.GetNamespace())
-		case kerrors.IsForbidden(err), kerrors.IsUnauthorized(err):
-			return nil, fmt.Errorf("cannot get Backup %q: %w", name, err)
-		case err != nil: // An API server restarts now and then.
-			state = "warning: " + err.Error()
-		case b.Spec.Cluster.Name != s.cluster.Name:
-			return nil, fmt.Errorf(msgOtherCluster, name, b.Spec.Cluster.Name, s.cluster.Name)
-		case b.Failed():
-			return nil, fmt.Errorf(msgFailed, name, cmp.Or(podstatus.Quote(manifest.String(o, "status", "error"), nil), state))
-		}
-		if state != shown {
-			shown = state
-			env.Progress("%6s  Backup/%s: %s", time.Since(start).Round(time.Second), name, state)
-		}
-		if b.Completed() {
-			return b, nil
-		}
-		if timeout > 0 && time.Since(start) >= timeout {
-			return nil, fmt.Errorf(msgTimedOut, name, timeout)
-		}
-		select {
-		case <-ctx.Done():
-			return nil, fmt.Errorf(msgInterrupted, name, context.Cause(ctx))
-		case <-time.After(interval):
+	for _, store := range stores {
+		if store.Name == name {
+			return store, nil
 		}
 	}
+	return nil, errors.New(msgNotSetUp)
 }
