@@ -72,8 +72,13 @@ func (c *command) Run() error {
 		DeletionTimeout: c.DeletionTimeout,
 		Workers:         c.Workers,
 	}
-	probes := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping))
-	if err := errors.Join(probes, provider.Setup(mgr, options, metrics.Registry)); err != nil {
+	if err := mgr.AddHealthzCheck("ping", healthz.Ping); err != nil {
+		return fmt.Errorf("cannot add the liveness check: %w", err)
+	}
+	if err := mgr.AddReadyzCheck("ping", healthz.Ping); err != nil {
+		return fmt.Errorf("cannot add the readiness check: %w", err)
+	}
+	if err := provider.Setup(mgr, options, metrics.Registry); err != nil {
 		return fmt.Errorf("cannot set the controllers up: %w", err)
 	}
 	return mgr.Start(ctrl.SetupSignalHandler())

@@ -1,4 +1,12 @@
-// Package provider assembles the provider's controllers.
+// Package provider assembles the provider's controllers into one manager.
+//
+// Each managed kind has a package below this one, and is listed in Kinds. They stand on these packages:
+//
+//   - reconciler runs a kind, and has all that the kinds share. Read it first.
+//   - coder is the client of Coder, and source reads templates from Git and from registries.
+//   - licensed has what the kinds for organizations, groups, access lists and syncs share.
+//   - config is the controller of ProviderConfig and ClusterProviderConfig.
+//   - controllertest and coder/codertest are the harness and the fake Coder with which kinds are tested.
 package provider
 
 import (
@@ -64,58 +72,72 @@ var Kinds = []reconciler.Kind{
 var configKinds = []string{v1alpha1.KindProviderConfig, v1alpha1.KindClusterProviderConfig}
 
 // NewManager returns a manager with the scheme, cache and client that the controllers need.
-func NewManager(cfg *rest.Config, o manager.Options) (manager.Manager, error) {
-	s := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(s), apiextensionsv1.AddToScheme(s), v1alpha1.AddToScheme(s)); err != nil {
+func NewManager(cfg *rest.Config, options manager.Options) (manager.Manager, error) {
+	scheme := runtime.NewScheme()
+	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, apiextensionsv1.AddToScheme, v1alpha1.AddToScheme)
+	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, reconciler.Wrap(err, "build the scheme")
 	}
-	o.Scheme, o.Cache.DefaultTransform = s, slim
-	// Only their metadata is cached.
-	o.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}}}
-	o.NewClient = func(cfg *rest.Config, o client.Options) (client.Client, error) {
+	options.Scheme = scheme
+	options.Cache.DefaultTransform = dropUnreadFields
+	// Only the metadata of Secrets and ConfigMaps is cached, so the client must read them from the API server.
+	options.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}}}
+	options.NewClient = func(cfg *rest.Config, o client.Options) (client.Client, error) {
 		c, err := client.New(cfg, o)
 		return reconciler.RuntimeAdapter{Client: c}, err
 	}
-	return manager.New(cfg, o)
+	return manager.New(cfg, options)
 }
 
 // Setup adds the controllers to a manager from NewManager. Each kind starts once its CRD is established, which is
 // Crossplane's safe-start.
-func Setup(mgr manager.Manager, o reconciler.Options, metrics prometheus.Registerer) error {
-	timings, states := managed.NewMRMetricRecorder(), statemetrics.NewMRStateMetrics()
+func Setup(mgr manager.Manager, options reconciler.Options, metrics prometheus.Registerer) error {
+	timings := managed.NewMRMetricRecorder()
+	states := statemetrics.NewMRStateMetrics()
 	if err := errors.Join(metrics.Register(timings), metrics.Register(states)); err != nil {
 		return reconciler.Wrap(err, "register the metrics")
 	}
-	o.Metrics, o.Now = timings, time.Now
+	options.Metrics = timings
+	options.Now = time.Now
 
 	crds := new(gate.Gate[schema.GroupVersionKind])
-	when := func(start func() error, kinds ...string) {
+	when := whenEstablished(mgr, crds)
+	for _, kind := range configKinds {
+		r := &config.Reconciler{Options: options, Client: mgr.GetClient(), Kind: kind, Users: Kinds}
+		when(func() error { return r.Setup(mgr, when) })
+	}
+	for _, kind := range Kinds {
+		r := reconciler.New(mgr, kind, options)
+		count := counter(mgr.GetClient(), kind.Name, states)
+		when(func() error { return errors.Join(r.Setup(when), mgr.Add(count)) }, kind.Name)
+	}
+	when(func() error { return metrics.Register(license.Expiries{Cache: mgr.GetClient()}) }, v1alpha1.KindLicense)
+
+	// This controller watches the CRDs, and opens the gate for each.
+	return customresourcesgate.Setup(mgr, xpcontroller.Options{Logger: logging.NewNopLogger(), Gate: crds})
+}
+
+// whenEstablished returns a Gate that waits for the CRDs of some kinds. It always waits for those of the two
+// configurations as well, which every controller watches.
+func whenEstablished(mgr manager.Manager, crds *gate.Gate[schema.GroupVersionKind]) reconciler.Gate {
+	return func(start func() error, kinds ...string) {
 		var gvks []schema.GroupVersionKind
 		for _, kind := range slices.Concat(kinds, configKinds) {
 			gvks = append(gvks, v1alpha1.GroupVersion.WithKind(kind))
 		}
-		// A Runnable's error stops the manager. Add fails only if that is stopping already.
+		// As a Runnable, a start that fails stops the manager. Add fails only if that is stopping already.
 		run := func(context.Context) error { return reconciler.Wrap(start(), "start a controller") }
 		crds.Register(func() { _ = mgr.Add(manager.RunnableFunc(run)) }, gvks...)
 	}
-	for _, kind := range configKinds {
-		r := &config.Reconciler{Options: o, Client: mgr.GetClient(), Kind: kind, Users: Kinds}
-		when(func() error { return r.Setup(mgr, when) })
-	}
-	for _, kind := range Kinds {
-		r, count := reconciler.New(mgr, kind, o), counter(mgr.GetClient(), kind.Name, states)
-		when(func() error { return errors.Join(r.Setup(when), mgr.Add(count)) }, kind.Name)
-	}
-	when(func() error { return metrics.Register(license.Expiries{Cache: mgr.GetClient()}) }, v1alpha1.KindLicense)
-	return customresourcesgate.Setup(mgr, xpcontroller.Options{Logger: logging.NewNopLogger(), Gate: crds})
 }
 
-// slim is a cache transform that drops what the provider never reads: the schemas of the cluster's
-// CRDs, and annotations of Secrets and ConfigMaps, in which kubectl keeps a copy of the data.
-func slim(obj any) (any, error) {
+// dropUnreadFields is a cache transform that saves memory. It drops the schemas of the cluster's CRDs, and the
+// annotations of Secrets and ConfigMaps, in which kubectl keeps a copy of the data.
+func dropUnreadFields(obj any) (any, error) {
 	switch o := obj.(type) {
 	case *apiextensionsv1.CustomResourceDefinition:
-		o.Annotations, o.ManagedFields = nil, nil
+		o.Annotations = nil
+		o.ManagedFields = nil
 		for i := range o.Spec.Versions {
 			o.Spec.Versions[i].Schema = nil
 		}

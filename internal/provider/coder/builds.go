@@ -17,13 +17,13 @@ func Failed(job codersdk.ProvisionerJob) bool {
 
 // Diagnostics quotes Terraform's errors from a failed job's log, since the job's own is often just an exit status.
 func Diagnostics(log []codersdk.ProvisionerJobLog, job codersdk.ProvisionerJob) string {
-	var words []string
-	for _, l := range log {
-		if l.Level == codersdk.LogLevelError {
-			words = append(words, strings.Fields(l.Output)...)
+	var parts []string
+	for _, line := range log {
+		if line.Level == codersdk.LogLevelError {
+			parts = append(parts, strings.Fields(line.Output)...)
 		}
 	}
-	return strings.Join(append(words, cmp.Or(job.Error, "it was cancelled")), " ")
+	return strings.Join(append(parts, cmp.Or(job.Error, "it was cancelled")), " ")
 }
 
 // Agents returns the agents of a build. It leaves out those of dev containers, which come and go as the owner likes.
@@ -44,8 +44,8 @@ func ScriptFailed(a codersdk.WorkspaceAgent) bool {
 		a.LifecycleState == codersdk.WorkspaceAgentLifecycleStartTimeout
 }
 
-// WhyAgentNotReady says what keeps an agent from being of use, or is empty. Coder's own verdict, health.healthy, is true of an
-// agent that has yet to connect.
+// WhyAgentNotReady says what keeps an agent from being of use, or returns "". Coder's own verdict, health.healthy,
+// won't do, since it is true of an agent that has yet to connect.
 func WhyAgentNotReady(a codersdk.WorkspaceAgent) string {
 	switch {
 	case a.Status != codersdk.WorkspaceAgentConnected:

@@ -1,5 +1,8 @@
-// Package coder is the only package that dials Coder. It gives codersdk a transport with time
-// limits, no redirects and respect for 429, and tells Coder's refusals apart.
+// Package coder is the only package that dials Coder.
+//
+// dialer.go makes a Client, and gives codersdk a transport with time limits, no redirects and respect for 429.
+// client.go and organizations.go add the calls that codersdk lacks, or makes in a way that doesn't suit. errors.go
+// tells Coder's refusals apart. builds.go judges jobs, builds and agents, for templates and workspaces.
 package coder
 
 import (
@@ -117,10 +120,13 @@ func (c *Client) AgentLog(ctx context.Context, agent uuid.UUID) ([]codersdk.Work
 
 // EachWorkspace yields the workspaces that match a filter, and asks for each page only when it is reached. An error
 // ends it.
-func (c *Client) EachWorkspace(ctx context.Context, f codersdk.WorkspaceFilter) iter.Seq2[codersdk.Workspace, error] {
+func (c *Client) EachWorkspace(
+	ctx context.Context, filter codersdk.WorkspaceFilter,
+) iter.Seq2[codersdk.Workspace, error] {
 	return func(yield func(codersdk.Workspace, error) bool) {
-		for f.Limit = pageSize; ; f.Offset += pageSize {
-			page, err := c.Workspaces(ctx, f)
+		filter.Limit = pageSize
+		for ; ; filter.Offset += pageSize {
+			page, err := c.Workspaces(ctx, filter)
 			if err != nil {
 				yield(codersdk.Workspace{}, fmt.Errorf("cannot list the workspaces: %w", err))
 				return
@@ -130,7 +136,7 @@ func (c *Client) EachWorkspace(ctx context.Context, f codersdk.WorkspaceFilter) 
 					return
 				}
 			}
-			if f.Offset+pageSize >= page.Count {
+			if filter.Offset+pageSize >= page.Count {
 				return
 			}
 		}
@@ -147,6 +153,7 @@ func (c *Client) get(ctx context.Context, path string, out any, opts ...codersdk
 	return c.call(ctx, http.MethodGet, path, nil, out, opts...)
 }
 
+// call sends in as JSON, and decodes a reply with status 200 into out.
 func (c *Client) call(ctx context.Context, method, path string, in, out any, opts ...codersdk.RequestOption) error {
 	res, err := c.Request(ctx, method, path, in, opts...)
 	if err != nil {

@@ -50,7 +50,7 @@ type Dialer struct {
 // Dial returns a client with no token for the Coder at rawURL. caBundle may be empty.
 func (d *Dialer) Dial(rawURL, caBundle string) (*Client, error) {
 	u, err := url.Parse(rawURL)
-	if err != nil || u.Host == "" || u.User != nil || (u.Scheme != "http" && u.Scheme != "https") {
+	if err != nil || !isServerURL(u) {
 		return nil, errors.New("url must be http://HOST or https://HOST")
 	}
 	next, err := d.transport(caBundle)
@@ -64,6 +64,12 @@ func (d *Dialer) Dial(rawURL, caBundle string) (*Client, error) {
 	return &Client{codersdk.New(u, codersdk.WithHTTPClient(guarded))}, nil
 }
 
+func isServerURL(u *url.URL) bool {
+	isHTTP := u.Scheme == "http" || u.Scheme == "https"
+	return isHTTP && u.Host != "" && u.User == nil
+}
+
+// transport returns the pool of connections for a CA bundle, which all clients with that bundle share.
 func (d *Dialer) transport(caBundle string) (http.RoundTripper, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -90,12 +96,14 @@ func (d *Dialer) transport(caBundle string) (http.RoundTripper, error) {
 	return t, nil
 }
 
+// limitedFor returns how much longer Coder wants no calls on a route. It is not positive if Coder takes them.
 func (d *Dialer) limitedFor(route string) time.Duration {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return time.Until(d.limited[route])
 }
 
+// limit notes that Coder wants no calls on a route for a while, and forgets the limits that have ended.
 func (d *Dialer) limit(route string, wait time.Duration) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -107,7 +115,8 @@ func (d *Dialer) limit(route string, wait time.Duration) {
 	d.limited[route] = now.Add(wait)
 }
 
-// A guard lets only whole replies of Coder's own through.
+// A guard is a transport that lets only whole replies of Coder's own through. It turns anything else into an
+// UnreachableError or a RateLimitError.
 type guard struct {
 	dialer *Dialer
 	next   http.RoundTripper
@@ -132,12 +141,19 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, &UnreachableError{Why: "it answers with a redirect, which is never followed"}
 	}
 	// Whoever writes a ProviderConfig chooses the URL, and must not read other servers' replies in a condition.
-	isJSON := strings.Contains(res.Header.Get("Content-Type"), "json")
-	if res.Header.Get(codersdk.BuildVersionHeader) == "" && (res.StatusCode >= http.StatusBadRequest || !isJSON) {
+	if !mayBeCoders(res) {
 		why := fmt.Sprintf("something other than Coder answers, with status %d", res.StatusCode)
 		return nil, &UnreachableError{Why: why}
 	}
 	return res, nil
+}
+
+// mayBeCoders reports whether a reply has Coder's header, or at least is a success in JSON.
+func mayBeCoders(res *http.Response) bool {
+	if res.Header.Get(codersdk.BuildVersionHeader) != "" {
+		return true
+	}
+	return res.StatusCode < http.StatusBadRequest && strings.Contains(res.Header.Get("Content-Type"), "json")
 }
 
 // fetch reads the whole reply, so that the time limit covers it.
@@ -157,6 +173,7 @@ func (g *guard) fetch(req *http.Request) (*http.Response, error) {
 	return res, nil
 }
 
+// retryAfter reads a Retry-After header, which has seconds or a date.
 func retryAfter(value string) time.Duration {
 	wait := defaultRetryAfter
 	if seconds, err := strconv.ParseInt(value, 10, 32); err == nil {

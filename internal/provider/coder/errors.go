@@ -27,6 +27,7 @@ type RateLimitError struct {
 
 func (e *RateLimitError) Error() string { return "Coder limits the rate of calls" }
 
+// explain describes a failed request in fixed words. The error's own text may have a port that differs each time.
 func explain(err error) string {
 	switch {
 	case errors.As(err, new(*net.DNSError)):
@@ -80,12 +81,16 @@ func Found[T any](object T, err error) (*T, error) {
 
 // RefusalOf classifies an error. Coder has no error codes, so some kinds are known by their text.
 func RefusalOf(err error) Refusal {
-	var e *codersdk.Error
-	if !errors.As(err, &e) {
+	reply, ok := errors.AsType[*codersdk.Error](err)
+	if !ok {
 		return None
 	}
-	says := func(s string) bool { return strings.Contains(e.Message, s) }
-	switch code := e.StatusCode(); {
+	code := reply.StatusCode()
+	says := func(text string) bool { return strings.Contains(reply.Message, text) }
+	// For a user that doesn't exist, Coder answers 400.
+	unknownUser := code == http.StatusBadRequest && strings.HasPrefix(reply.Detail, "queried user=")
+
+	switch {
 	case says("An internal error occurred"): // Coder 2.30 sends this as a 401 while its database is down.
 		return None
 	case code == http.StatusUnauthorized:
@@ -98,8 +103,7 @@ func RefusalOf(err error) Refusal {
 		return Forbidden
 	case code == http.StatusNotFound && says("Route not found"):
 		return NoRoute
-	case code == http.StatusNotFound, code == http.StatusGone,
-		code == http.StatusBadRequest && strings.HasPrefix(e.Detail, "queried user="):
+	case code == http.StatusNotFound, code == http.StatusGone, unknownUser:
 		return NotFound
 	case code == http.StatusConflict:
 		return Conflict
@@ -111,15 +115,16 @@ func RefusalOf(err error) Refusal {
 	return None
 }
 
-// ErrorMessage returns Coder's own words in an error reply, on one line, or "" for any other error.
+// ErrorMessage returns the text of Coder's error reply on one line, or "" for any other error.
 func ErrorMessage(err error) string {
-	var e *codersdk.Error
-	if !errors.As(err, &e) {
+	reply, ok := errors.AsType[*codersdk.Error](err)
+	if !ok {
 		return ""
 	}
-	words := []string{e.Message, e.Detail}
-	for _, v := range e.Validations {
-		words = append(words, v.Field+": "+v.Detail)
+	parts := []string{reply.Message, reply.Detail}
+	for _, validation := range reply.Validations {
+		parts = append(parts, validation.Field+": "+validation.Detail)
 	}
-	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
+	text := strings.Join(parts, " ")
+	return strings.Join(strings.Fields(text), " ")
 }

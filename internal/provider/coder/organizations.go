@@ -15,12 +15,12 @@ func (c *Client) Members(ctx context.Context, org uuid.UUID) ([]codersdk.Organiz
 	return members, err
 }
 
-var content = regexp.MustCompile(`This organization has (\d.*) that must be deleted first`)
+var contentsRefusal = regexp.MustCompile(`This organization has (\d.*) that must be deleted first`)
 
-// OrganizationContents returns what kept an organization from being deleted, such as "2 templates, 1 member". Coder reports that
-// as a 500. For any other error it returns "".
+// OrganizationContents returns what kept an organization from being deleted, such as "2 templates, 1 member". Coder
+// reports that as a 500. For any other error it returns "".
 func OrganizationContents(err error) string {
-	if match := content.FindStringSubmatch(ErrorMessage(err)); match != nil {
+	if match := contentsRefusal.FindStringSubmatch(ErrorMessage(err)); match != nil {
 		return match[1]
 	}
 	return ""

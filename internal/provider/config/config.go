@@ -39,7 +39,8 @@ type Reconciler struct {
 	Kind   string            // ProviderConfig or ClusterProviderConfig.
 	Users  []reconciler.Kind // The managed kinds.
 
-	active sync.Map // the names of the Users whose CRDs are established
+	// active has the names of the kinds in Users whose CRDs are established. Only those can be listed.
+	active sync.Map
 }
 
 // Setup adds the controller to a manager.
@@ -62,6 +63,7 @@ func (r *Reconciler) Setup(mgr manager.Manager, when reconciler.Gate) error {
 	return nil
 }
 
+// usedBy maps a managed resource to the configuration that it names, if that is of this controller's kind.
 func (r *Reconciler) usedBy(_ context.Context, obj client.Object) []reconcile.Request {
 	if kind, key := reconciler.ConfigOf(obj.(reconciler.Managed)); kind == r.Kind {
 		return []reconcile.Request{{NamespacedName: key}}
@@ -69,7 +71,7 @@ func (r *Reconciler) usedBy(_ context.Context, obj client.Object) []reconcile.Re
 	return nil
 }
 
-// Reconcile one configuration.
+// Reconcile counts a configuration's users, and lets a deleted one go once they no longer need it.
 func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	config := reconciler.Object(r.Client.Scheme(), r.Kind)
 	if err := r.Client.Get(ctx, req.NamespacedName, config); err != nil {
@@ -81,7 +83,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	}
 	finalizer := resource.NewAPIFinalizer(r.Client, Finalizer)
 	if meta.WasDeleted(config) {
-		if left := config.GetDeletionTimestamp().Add(hold).Sub(r.Now()); hold > 0 && left > 0 {
+		left := config.GetDeletionTimestamp().Add(hold).Sub(r.Now())
+		if hold > 0 && left > 0 {
 			return reconcile.Result{RequeueAfter: left}, nil
 		}
 		return reconcile.Result{}, finalizer.RemoveFinalizer(ctx, config)
@@ -108,20 +111,26 @@ func (r *Reconciler) users(ctx context.Context, config client.Object) (count int
 			return 0, 0, err
 		}
 		for _, mg := range all {
-			if named, key := reconciler.ConfigOf(mg); named != r.Kind || key != client.ObjectKeyFromObject(config) {
-				continue
-			}
-			count++
-			switch {
-			case kind.Bootstraps || !reconciler.Allows(mg, xpv2.ManagementActionDelete):
-			case meta.WasDeleted(mg):
-				hold = r.DeletionTimeout
-			default:
-				hold = max(hold, min(Grace, r.DeletionTimeout))
+			configKind, key := reconciler.ConfigOf(mg)
+			if configKind == r.Kind && key == client.ObjectKeyFromObject(config) {
+				count++
+				hold = max(hold, r.holdFor(kind, mg))
 			}
 		}
 	}
 	return count, hold, nil
+}
+
+// holdFor returns how long a deleted configuration stays for the sake of one resource that names it.
+func (r *Reconciler) holdFor(kind reconciler.Kind, mg reconciler.Managed) time.Duration {
+	deletesInCoder := !kind.Bootstraps && reconciler.Allows(mg, xpv2.ManagementActionDelete)
+	if !deletesInCoder {
+		return 0
+	}
+	if meta.WasDeleted(mg) {
+		return r.DeletionTimeout
+	}
+	return min(Grace, r.DeletionTimeout)
 }
 
 func statusOf(config client.Object) *xpv2.ProviderConfigStatus {

@@ -1,9 +1,11 @@
 // Package group manages Coder's groups, with their members and quota.
+//
+// group.go is the external client, find.go picks the resource's group, and members.go compares the members with the
+// spec. restrict.go removes members after the resource has gone.
 package group
 
 import (
 	"context"
-	"net/url"
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
@@ -11,7 +13,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/provider/coder"
 	"github.com/coderplane/coderplane/internal/provider/licensed"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
@@ -34,126 +35,104 @@ type external struct {
 	spec   v1alpha1.GroupParameters
 	status *v1alpha1.GroupObservation
 
-	org         uuid.UUID
-	group       *codersdk.Group
-	add, remove []string // IDs of users
+	// Observe sets these for the call that follows it.
+	org     uuid.UUID       // The organization that the spec names.
+	group   *codersdk.Group // Nil if Coder has none of ours.
+	members memberChanges
 }
 
-func (e *external) Observe(ctx context.Context, _ *v1alpha1.Group) (o managed.ExternalObservation, err error) {
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.Group) (managed.ExternalObservation, error) {
 	if licensed.NothingToDelete(e.Scope) {
-		return o, nil
+		return managed.ExternalObservation{}, nil
 	}
-	if err := licensed.Require(ctx, e.Scope, codersdk.FeatureTemplateRBAC); err != nil {
-		return o, err
-	}
-	if e.org, err = e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences); err != nil {
-		return o, err
-	}
-	if err := e.find(ctx); err != nil || e.group == nil {
-		return o, err
-	}
-	e.report()
-	s, g := e.spec, e.group
-	if e.Deleting() {
-		// Everyone stays, and the resource goes.
-		return managed.ExternalObservation{ResourceExists: !g.IsEveryone()}, nil
-	}
-	if g.OrganizationID != e.org {
-		return o, reconciler.Problemf(v1alpha1.ReasonInvalid, msgMoved, g.OrganizationName)
-	}
-	err = e.planMembers(ctx)
-	o.ResourceExists = true
-	o.ResourceUpToDate = len(e.add)+len(e.remove) == 0 && s.Name == g.Name &&
-		!licensed.Differs(s.DisplayName, g.DisplayName) && !licensed.Differs(s.AvatarURL, g.AvatarURL) &&
-		!licensed.Differs(s.QuotaAllowance, int32(g.QuotaAllowance))
-	return o, err
-}
-
-// candidates are the group that we recorded and the one of the spec's name. A list would have every group's members.
-func (e *external) candidates(ctx context.Context) (all []codersdk.Group, err error) {
-	var known, named *codersdk.Group
-	if id := licensed.Recorded(e.Resource); id != uuid.Nil {
-		if known, err = coder.Found(e.Coder.Group(ctx, id, codersdk.GroupRequest{})); known != nil {
-			all = append(all, *known)
-		}
-	}
-	if err == nil && e.org != uuid.Nil && (known == nil || !e.named(*known)) {
-		if named, err = coder.Found(e.Coder.GroupByOrgAndName(ctx, e.org, url.PathEscape(e.spec.Name))); named != nil {
-			all = append(all, *named)
-		}
-	}
-	return all, reconciler.Wrap(err, "get the group")
-}
-
-func (e *external) named(g codersdk.Group) bool {
-	return g.OrganizationID == e.org && g.Name == e.spec.Name
-}
-
-func within(org uuid.UUID, name string) string { return org.String() + "/" + name }
-
-func (e *external) find(ctx context.Context) error {
-	all, err := e.candidates(ctx)
+	err := licensed.Require(ctx, e.Scope, codersdk.FeatureTemplateRBAC)
 	if err != nil {
-		return err
+		return managed.ExternalObservation{}, err
 	}
-	identify := func(g codersdk.Group) reconciler.Identity {
-		return reconciler.Identity{ID: g.ID.String(), Name: within(g.OrganizationID, g.Name), Wanted: e.named(g)}
+	e.org, err = e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
-	var taken bool
-	if !e.OnlyObserves() {
-		e.group, taken = reconciler.Find(e.Scope, all, e.spec.AdoptExisting, identify)
-	} else if e.group = reconciler.FindToObserve(e.Scope, all, identify); e.group != nil {
-		e.org, e.spec.Name = e.group.OrganizationID, e.group.Name // They only serve to find the group.
+	e.group, err = e.find(ctx, e.org)
+	if err != nil || e.group == nil {
+		return managed.ExternalObservation{}, err
 	}
-	switch {
-	case e.group != nil && taken:
-		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgRenameTaken, e.spec.Name)
-	case e.group != nil:
-		return licensed.Claim(ctx, e.Scope, v1alpha1.KindGroup, e.group.ID)
+	*e.status = observation(e.group)
+
+	if e.Deleting() {
+		// The group Everyone can't be deleted, so it stays and the resource goes.
+		return managed.ExternalObservation{ResourceExists: !e.group.IsEveryone()}, nil
 	}
-	*e.status = v1alpha1.GroupObservation{}
-	if taken {
-		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
+	if e.group.OrganizationID != e.org && !e.OnlyObserves() {
+		return managed.ExternalObservation{}, reconciler.Problemf(v1alpha1.ReasonInvalid, msgMoved, e.group.OrganizationName)
 	}
-	return nil
+	e.members, err = e.planMembers(ctx, e.group)
+	if err != nil {
+		return managed.ExternalObservation{}, err
+	}
+	upToDate := e.members.none() && !e.settingsDiffer(e.group)
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: upToDate}, nil
 }
 
-func (e *external) report() {
-	g := e.group
-	var names []string
-	for _, u := range g.Members {
-		names = append(names, u.Username)
+// settingsDiffer compares all but the members with the spec.
+func (e *external) settingsDiffer(group *codersdk.Group) bool {
+	// For a resource that only observes, the name just serves to find the group.
+	renamed := e.spec.Name != group.Name && !e.OnlyObserves()
+	return renamed ||
+		licensed.Differs(e.spec.DisplayName, group.DisplayName) ||
+		licensed.Differs(e.spec.AvatarURL, group.AvatarURL) ||
+		licensed.Differs(e.spec.QuotaAllowance, int32(group.QuotaAllowance))
+}
+
+func observation(group *codersdk.Group) v1alpha1.GroupObservation {
+	var usernames []string
+	for _, member := range group.Members {
+		usernames = append(usernames, member.Username)
 	}
-	*e.status = v1alpha1.GroupObservation{
-		ID: g.ID.String(), OrganizationID: g.OrganizationID.String(), Name: g.Name, DisplayName: g.DisplayName,
-		AvatarURL: g.AvatarURL, QuotaAllowance: int32(g.QuotaAllowance), Source: string(g.Source),
-		MemberCount: int32(g.TotalMemberCount), Members: licensed.Listed(names, func(name string) string { return name }),
+	return v1alpha1.GroupObservation{
+		ID:             group.ID.String(),
+		OrganizationID: group.OrganizationID.String(),
+		Name:           group.Name,
+		DisplayName:    group.DisplayName,
+		AvatarURL:      group.AvatarURL,
+		QuotaAllowance: int32(group.QuotaAllowance),
+		Source:         string(group.Source),
+		MemberCount:    int32(group.TotalMemberCount),
+		Members:        licensed.ForStatus(usernames, func(name string) string { return name }),
 	}
 }
 
-func (e *external) Create(ctx context.Context, _ *v1alpha1.Group) (c managed.ExternalCreation, err error) {
-	err = e.CreateNamed(ctx, within(e.org, e.spec.Name), func() error {
-		_, err := e.Coder.CreateGroup(ctx, e.org, codersdk.CreateGroupRequest{
-			Name: e.spec.Name, DisplayName: ptr.Deref(e.spec.DisplayName, ""), AvatarURL: ptr.Deref(e.spec.AvatarURL, ""),
-			QuotaAllowance: int(ptr.Deref(e.spec.QuotaAllowance, 0)),
-		})
+// Create makes the group without members, which the next reconcile adds.
+func (e *external) Create(ctx context.Context, _ *v1alpha1.Group) (managed.ExternalCreation, error) {
+	req := codersdk.CreateGroupRequest{
+		Name:           e.spec.Name,
+		DisplayName:    ptr.Deref(e.spec.DisplayName, ""),
+		AvatarURL:      ptr.Deref(e.spec.AvatarURL, ""),
+		QuotaAllowance: int(ptr.Deref(e.spec.QuotaAllowance, 0)),
+	}
+	err := e.CreateNamed(ctx, qualifiedName(e.org, e.spec.Name), func() error {
+		_, err := e.Coder.CreateGroup(ctx, e.org, req)
 		return err
 	})
-	return c, reconciler.Wrap(err, "create the group")
+	return managed.ExternalCreation{}, reconciler.Wrap(err, "create the group")
 }
 
-func (e *external) Update(ctx context.Context, _ *v1alpha1.Group) (u managed.ExternalUpdate, err error) {
+func (e *external) Update(ctx context.Context, _ *v1alpha1.Group) (managed.ExternalUpdate, error) {
 	req := codersdk.PatchGroupRequest{
-		AddUsers: e.add, RemoveUsers: e.remove, DisplayName: e.spec.DisplayName, AvatarURL: e.spec.AvatarURL,
+		AddUsers:    e.members.add,
+		RemoveUsers: e.members.remove,
+		DisplayName: e.spec.DisplayName,
+		AvatarURL:   e.spec.AvatarURL,
 	}
-	if e.spec.Name != e.group.Name { // Group sync makes names that Coder would refuse here.
+	// The name is sent only to change it, since group sync makes names that Coder would refuse here.
+	if e.spec.Name != e.group.Name {
 		req.Name = e.spec.Name
 	}
 	if quota := e.spec.QuotaAllowance; quota != nil {
 		req.QuotaAllowance = new(int(*quota))
 	}
-	_, err = e.Coder.PatchGroup(ctx, e.group.ID, req)
-	return u, reconciler.Wrap(err, "edit the group")
+	_, err := e.Coder.PatchGroup(ctx, e.group.ID, req)
+	return managed.ExternalUpdate{}, reconciler.Wrap(err, "edit the group")
 }
 
 func (e *external) Delete(ctx context.Context, _ *v1alpha1.Group) (managed.ExternalDelete, error) {

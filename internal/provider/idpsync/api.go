@@ -13,10 +13,12 @@ import (
 
 // An api is what differs between the three kinds.
 type api struct {
-	kind, noun string
-	feature    codersdk.FeatureName // Without it Coder stores the settings, and ignores them.
-	off        settings             // Those of a new Coder.
+	kind    string
+	noun    string               // What messages call the things that a mapping leads to.
+	feature codersdk.FeatureName // Without it Coder stores the settings, and ignores them.
+	off     settings             // Those of a new Coder.
 
+	// get and put read and write an organization's settings.
 	get func(context.Context, *coder.Client, uuid.UUID) (settings, error)
 	put func(context.Context, *coder.Client, uuid.UUID, settings) error
 	// targets returns the name for each ID that a mapping may lead to. Coder itself checks none.
@@ -24,12 +26,16 @@ type api struct {
 }
 
 var groups = api{
-	kind: v1alpha1.KindGroupSync, noun: "groups", feature: codersdk.FeatureTemplateRBAC,
+	kind:    v1alpha1.KindGroupSync,
+	noun:    "groups",
+	feature: codersdk.FeatureTemplateRBAC,
 	get: func(ctx context.Context, c *coder.Client, org uuid.UUID) (settings, error) {
 		got, err := c.GroupIDPSyncSettings(ctx, org.String())
 		s := settings{
-			field: got.Field, mapping: convert(got.Mapping, uuid.UUID.String),
-			autoCreate: got.AutoCreateMissing, legacyMapping: len(got.LegacyNameMapping) > 0,
+			field:         got.Field,
+			mapping:       convert(got.Mapping, uuid.UUID.String),
+			autoCreate:    got.AutoCreateMissing,
+			legacyMapping: len(got.LegacyNameMapping) > 0,
 		}
 		if got.RegexFilter != nil {
 			s.regexFilter = got.RegexFilter.String()
@@ -53,7 +59,9 @@ var groups = api{
 }
 
 var roles = api{
-	kind: v1alpha1.KindRoleSync, noun: "roles", feature: codersdk.FeatureUserRoleManagement,
+	kind:    v1alpha1.KindRoleSync,
+	noun:    "roles",
+	feature: codersdk.FeatureUserRoleManagement,
 	get: func(ctx context.Context, c *coder.Client, org uuid.UUID) (settings, error) {
 		got, err := c.RoleIDPSyncSettings(ctx, org.String())
 		return settings{field: got.Field, mapping: got.Mapping}, err
@@ -69,8 +77,10 @@ var roles = api{
 }
 
 var organizations = api{
-	kind: v1alpha1.KindOrganizationSync, noun: "organizations", feature: codersdk.FeatureMultipleOrganizations,
-	off: settings{assignDefault: true},
+	kind:    v1alpha1.KindOrganizationSync,
+	noun:    "organizations",
+	feature: codersdk.FeatureMultipleOrganizations,
+	off:     settings{assignDefault: true},
 	get: func(ctx context.Context, c *coder.Client, _ uuid.UUID) (settings, error) {
 		got, err := c.OrganizationIDPSyncSettings(ctx)
 		mapping := convert(got.Mapping, uuid.UUID.String)
@@ -88,6 +98,7 @@ var organizations = api{
 	},
 }
 
+// convert changes the type of a mapping's targets.
 func convert[A, B any](mapping map[string][]A, f func(A) B) map[string][]B {
 	out := map[string][]B{}
 	for value, targets := range mapping {
@@ -99,6 +110,7 @@ func convert[A, B any](mapping map[string][]A, f func(A) B) map[string][]B {
 	return out
 }
 
+// index returns the name of each item by its ID.
 func index[T any](all []T, identify func(T) (id, name string)) map[string]string {
 	names := map[string]string{}
 	for _, item := range all {

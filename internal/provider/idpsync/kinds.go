@@ -9,32 +9,42 @@ import (
 
 // The controllers of GroupSync, RoleSync and OrganizationSync.
 var (
-	GroupKind = kind(groups, func(cr *v1alpha1.GroupSync) (spec, *v1alpha1.SyncObservation) {
-		return spec{GroupSyncParameters: cr.Spec.ForProvider}, &cr.Status.AtProvider
-	})
-	RoleKind = kind(roles, func(cr *v1alpha1.RoleSync) (s spec, _ *v1alpha1.SyncObservation) {
-		p := cr.Spec.ForProvider
-		s.SyncParameters = p.SyncParameters
-		s.Organization, s.OrganizationReferences = p.Organization, p.OrganizationReferences
-		return s, &cr.Status.AtProvider
-	})
-	// The default organization stands for the deployment.
-	OrganizationKind = kind(organizations, func(cr *v1alpha1.OrganizationSync) (s spec, _ *v1alpha1.SyncObservation) {
-		s.SyncParameters, s.assignDefault = cr.Spec.ForProvider.SyncParameters, cr.Spec.ForProvider.AssignDefault
-		return s, &cr.Status.AtProvider
-	})
+	GroupKind        = kind(groups, splitGroupSync)
+	RoleKind         = kind(roles, splitRoleSync)
+	OrganizationKind = kind(organizations, splitOrganizationSync)
 )
 
-func kind[T reconciler.Managed](a api, parts func(T) (spec, *v1alpha1.SyncObservation)) reconciler.Kind {
+// kind returns one of the three controllers. The function split takes a resource apart into what they all share.
+func kind[T reconciler.Managed](calls api, split func(T) (spec, *v1alpha1.SyncObservation)) reconciler.Kind {
 	connect := func(s *reconciler.Scope, cr T) managed.TypedExternalClient[T] {
-		e := &external[T]{Scope: s, api: a}
-		e.spec, e.status = parts(cr)
-		return e
+		spec, status := split(cr)
+		return &external[T]{Scope: s, api: calls, spec: spec, status: status}
 	}
 	return reconciler.Kind{
-		Name:      a.kind,
+		Name:      calls.kind,
 		Connector: reconciler.WithConnector(connect),
-		Feature:   "synced " + a.noun,
+		Feature:   "synced " + calls.noun,
 		Revokes:   true, // A sync that stays on goes on granting.
 	}
+}
+
+func splitGroupSync(cr *v1alpha1.GroupSync) (spec, *v1alpha1.SyncObservation) {
+	return spec{GroupSyncParameters: cr.Spec.ForProvider}, &cr.Status.AtProvider
+}
+
+func splitRoleSync(cr *v1alpha1.RoleSync) (spec, *v1alpha1.SyncObservation) {
+	var shared spec
+	shared.SyncParameters = cr.Spec.ForProvider.SyncParameters
+	shared.Organization = cr.Spec.ForProvider.Organization
+	shared.OrganizationReferences = cr.Spec.ForProvider.OrganizationReferences
+	return shared, &cr.Status.AtProvider
+}
+
+// splitOrganizationSync names no organization. These settings are the whole deployment's, and the default organization
+// stands for that.
+func splitOrganizationSync(cr *v1alpha1.OrganizationSync) (spec, *v1alpha1.SyncObservation) {
+	var shared spec
+	shared.SyncParameters = cr.Spec.ForProvider.SyncParameters
+	shared.assignDefault = cr.Spec.ForProvider.AssignDefault
+	return shared, &cr.Status.AtProvider
 }

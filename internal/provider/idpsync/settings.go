@@ -20,24 +20,31 @@ type spec struct {
 	assignDefault *bool
 }
 
-// settings are those of any of the three, as Coder has them.
+// settings are those of any of the three kinds, as Coder has them.
 type settings struct {
-	field, regexFilter        string
-	mapping                   map[string][]string // to IDs
-	autoCreate, assignDefault bool
-	legacyMapping             bool // The server's flags map names to groups, which no write can keep.
+	field         string              // The claim to read. The sync is off while it is empty.
+	mapping       map[string][]string // From a value of the claim to IDs.
+	regexFilter   string
+	autoCreate    bool
+	assignDefault bool
+	legacyMapping bool // The server's flags map names to groups, which no write can keep.
 }
 
-func set(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }
+func sortedSet(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }
 
-func (s settings) equal(o settings) bool {
-	return s.field == o.field && s.regexFilter == o.regexFilter && s.autoCreate == o.autoCreate &&
-		s.assignDefault == o.assignDefault && s.legacyMapping == o.legacyMapping &&
-		maps.EqualFunc(s.mapping, o.mapping, func(a, b []string) bool { return slices.Equal(set(a), set(b)) })
+func (s settings) equal(other settings) bool {
+	sameTargets := func(a, b []string) bool { return slices.Equal(sortedSet(a), sortedSet(b)) }
+	return s.field == other.field &&
+		s.regexFilter == other.regexFilter &&
+		s.autoCreate == other.autoCreate &&
+		s.assignDefault == other.assignDefault &&
+		s.legacyMapping == other.legacyMapping &&
+		maps.EqualFunc(s.mapping, other.mapping, sameTargets)
 }
 
-// over lays the spec over what Coder has. names has the name for each ID that a mapping may lead to.
-func (s spec) over(have settings, names map[string]string, noun string) (want settings, err error) {
+// applyTo returns Coder's settings with each field replaced that the spec sets. The map names has the name for each ID
+// that a mapping may lead to.
+func (s spec) applyTo(have settings, names map[string]string, noun string) (want settings, err error) {
 	want = settings{
 		field:         ptr.Deref(s.Field, have.field),
 		regexFilter:   ptr.Deref(s.RegexFilter, have.regexFilter),
@@ -58,25 +65,29 @@ func (s spec) over(have settings, names map[string]string, noun string) (want se
 	return want, err
 }
 
-// resolve wants all of a mapping, since with a part of it people would lose what they have at their next sign-in.
+// resolve turns a spec's mapping into Coder's, which has IDs. It fails if any target is missing, since with a part of
+// the mapping people would lose what they have at their next sign-in.
 func resolve(entries []v1alpha1.ClaimMapping, names map[string]string, noun string) (map[string][]string, error) {
 	ids := map[string]string{}
 	for id, name := range names {
-		ids[id], ids[name] = id, id
+		ids[id] = id
+		ids[name] = id
 	}
 	var missing []string
 	mapping := map[string][]string{}
 	for _, entry := range entries {
 		var to []string
 		for _, name := range entry.To {
-			if to = append(to, ids[name]); ids[name] == "" {
+			to = append(to, ids[name])
+			if ids[name] == "" {
 				missing = append(missing, name)
 			}
 		}
-		mapping[entry.Value] = append([]string{}, set(to)...)
+		mapping[entry.Value] = append([]string{}, sortedSet(to)...)
 	}
 	if len(missing) > 0 {
-		return nil, reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoTargets, noun, licensed.Some(set(missing)))
+		some := licensed.ForMessage(sortedSet(missing))
+		return nil, reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoTargets, noun, some)
 	}
 	return mapping, nil
 }
@@ -88,11 +99,14 @@ func (s settings) observation(org uuid.UUID, names map[string]string) v1alpha1.S
 		for _, id := range ids {
 			to = append(to, cmp.Or(names[id], id))
 		}
-		mapping = append(mapping, v1alpha1.ObservedMapping{Value: value, To: set(to)})
+		mapping = append(mapping, v1alpha1.ObservedMapping{Value: value, To: sortedSet(to)})
 	}
 	return v1alpha1.SyncObservation{
-		ID: org.String(), Field: s.field, RegexFilter: s.regexFilter,
-		AutoCreateMissingGroups: s.autoCreate, AssignDefault: s.assignDefault,
-		Mapping: licensed.Listed(mapping, func(m v1alpha1.ObservedMapping) string { return m.Value }),
+		ID:                      org.String(),
+		Field:                   s.field,
+		RegexFilter:             s.regexFilter,
+		AutoCreateMissingGroups: s.autoCreate,
+		AssignDefault:           s.assignDefault,
+		Mapping:                 licensed.ForStatus(mapping, func(m v1alpha1.ObservedMapping) string { return m.Value }),
 	}
 }

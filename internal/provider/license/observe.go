@@ -11,32 +11,36 @@ import (
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
-// look reports the licence with the external name. A licence has no other name, so without one it reports the one
-// that ends last, among those in force if there are any.
-func (e *external) look(ctx context.Context, all []codersdk.License) (o managed.ExternalObservation, err error) {
-	for _, l := range all {
-		t, err := termsOf(l.Claims)
-		if err != nil || (e.ExternalName() != "" && !e.imports(l)) {
-			continue
-		}
-		if !o.ResourceExists || e.outlasts(t, e.want) {
-			t.ID = cmp.Or(t.ID, l.UUID.String())
-			e.want, o.ResourceExists, o.ResourceUpToDate = t, true, true
-		}
-	}
-	if !o.ResourceExists {
+// observeOnly is Observe for a resource that only observes, and doesn't name its licence by a Secret.
+func (e *external) observeOnly(ctx context.Context, all []codersdk.License) (managed.ExternalObservation, error) {
+	shown := e.pick(all)
+	if shown == nil {
 		*e.status = v1alpha1.LicenseObservation{}
-		return o, nil
+		return managed.ExternalObservation{}, nil
 	}
-	if e.want.ended(e.Now) {
-		e.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, msgObservedEnded, e.want.ID)
+	if shown.ended(e.Now) {
+		e.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, msgObservedEnded, shown.ID)
 	}
-	return o, e.report(ctx)
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, e.report(ctx, *shown)
 }
 
-func (e *external) outlasts(a, b terms) bool {
-	if a.inForce(e.Now) != b.inForce(e.Now) {
-		return a.inForce(e.Now)
+// pick returns the licence with the external name, or nil. A licence has no other name, so a resource without an
+// external name gets the one that outlasts all others.
+func (e *external) pick(all []codersdk.License) *terms {
+	var best *terms
+	for _, listed := range all {
+		if e.ExternalName() != "" && !e.imports(listed) {
+			continue
+		}
+		candidate, err := termsOf(listed.Claims)
+		if err != nil {
+			continue
+		}
+		// Old licences have no ID in their claims.
+		candidate.ID = cmp.Or(candidate.ID, listed.UUID.String())
+		if best == nil || candidate.outlasts(*best, e.Now) {
+			best = &candidate
+		}
 	}
-	return unix(a.expiry()) > unix(b.expiry())
+	return best
 }

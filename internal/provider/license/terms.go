@@ -18,12 +18,13 @@ type terms struct {
 	LicenseExpires *jwt.NumericDate `json:"license_expires,omitempty"`
 }
 
-// parse leaves the signature to Coder, which has the keys.
+// parse reads the terms of a licence. It leaves the signature to Coder, which has the keys.
 func parse(token string) (t terms, err error) {
 	_, _, err = jwt.NewParser().ParseUnverified(token, &t)
 	return t, err
 }
 
+// termsOf reads the claims of a licence in Coder's list.
 func termsOf(claims map[string]any) (t terms, err error) {
 	raw, err := json.Marshal(claims)
 	if err == nil {
@@ -38,14 +39,25 @@ func (t terms) id() string {
 	return fmt.Sprintf("%x", sum[:8])
 }
 
+// expiry is when the licence ends, before any grace period.
 func (t terms) expiry() *jwt.NumericDate { return cmp.Or(t.LicenseExpires, t.ExpiresAt) }
 
+// inForce reports whether the licence has started, and has not reached its grace period.
 func (t terms) inForce(now time.Time) bool {
 	return unix(t.NotBefore) <= now.Unix() && (t.expiry() == nil || now.Before(t.expiry().Time))
 }
 
+// ended reports whether even the grace period is over.
 func (t terms) ended(now time.Time) bool {
 	return t.ExpiresAt != nil && !now.Before(t.ExpiresAt.Time)
+}
+
+// outlasts prefers a licence that is in force, and then the one that ends later.
+func (t terms) outlasts(other terms, now time.Time) bool {
+	if t.inForce(now) != other.inForce(now) {
+		return t.inForce(now)
+	}
+	return unix(t.expiry()) > unix(other.expiry())
 }
 
 func unix(d *jwt.NumericDate) int64 {

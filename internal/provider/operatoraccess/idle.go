@@ -19,28 +19,41 @@ const (
 	maxDaemons = 10000
 )
 
-// awaitIdle returns how far the wait that the annotation asks for has come. The function has no clock for it.
+// awaitIdle answers AnnotationAwaitIdle, by which the function asks to be told when the server's own provisioners are
+// idle or a timeout has passed. The function can neither ask Coder nor read a clock. The result is nil if nothing is
+// asked.
 func (e *external) awaitIdle(ctx context.Context) (*v1alpha1.AwaitIdle, error) {
-	annotations, wait := e.Resource.GetAnnotations(), e.status.AwaitIdle.DeepCopy()
+	annotations := e.Resource.GetAnnotations()
 	request := annotations[v1alpha1.AnnotationAwaitIdle]
 	if request == "" {
 		return nil, nil
 	}
+	wait := e.status.AwaitIdle.DeepCopy()
 	if wait == nil || wait.Request != request {
 		timeout, err := time.ParseDuration(annotations[v1alpha1.AnnotationAwaitIdleTimeout])
 		if err != nil {
 			return nil, reconciler.Problemf(v1alpha1.ReasonInvalid, msgBadTimeout, v1alpha1.AnnotationAwaitIdleTimeout)
 		}
-		wait = &v1alpha1.AwaitIdle{Request: request, Deadline: metav1.NewTime(e.Now.Add(timeout).Truncate(time.Second))}
+		deadline := e.Now.Add(timeout).Truncate(time.Second)
+		wait = &v1alpha1.AwaitIdle{Request: request, Deadline: metav1.NewTime(deadline)}
 	}
-	if wait.Done = wait.Done || !e.Now.Before(wait.Deadline.Time); wait.Done {
+
+	timedOut := !e.Now.Before(wait.Deadline.Time)
+	if wait.Done || timedOut {
+		wait.Done = true
 		return wait, nil
 	}
-	// The server's own are in the default organization.
+	// The server's own provisioners are in the default organization.
 	all := &codersdk.OrganizationProvisionerDaemonsOptions{Limit: maxDaemons}
 	daemons, err := e.session.OrganizationProvisionerDaemons(ctx, uuid.Nil, all)
-	wait.Done = !slices.ContainsFunc(daemons, func(d codersdk.ProvisionerDaemon) bool {
-		return d.KeyID == codersdk.ProvisionerKeyUUIDBuiltIn && d.Status != nil && *d.Status == codersdk.ProvisionerDaemonBusy
-	})
-	return wait, reconciler.Wrap(err, "list the provisioners")
+	if err != nil {
+		return nil, reconciler.Wrap(err, "list the provisioners")
+	}
+	wait.Done = !slices.ContainsFunc(daemons, isBuiltInAndBusy)
+	return wait, nil
+}
+
+func isBuiltInAndBusy(daemon codersdk.ProvisionerDaemon) bool {
+	busy := daemon.Status != nil && *daemon.Status == codersdk.ProvisionerDaemonBusy
+	return busy && daemon.KeyID == codersdk.ProvisionerKeyUUIDBuiltIn
 }

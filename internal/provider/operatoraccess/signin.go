@@ -26,12 +26,14 @@ func (s *session) close(ctx context.Context) {
 
 // withToken returns nil if the Secret has no token that works as an owner's.
 func (e *external) withToken(ctx context.Context, source *reconciler.Secret) (*session, error) {
-	return e.open(ctx, &session{Client: e.Coder.As(e.Hide(source.Value(v1alpha1.KeyToken))), source: source})
+	token := e.Hide(source.Value(v1alpha1.KeyToken))
+	return requireOwner(ctx, &session{Client: e.Coder.As(token), source: source})
 }
 
 // withPassword returns nil if the Secret has no email and password of an owner.
 func (e *external) withPassword(ctx context.Context, source *reconciler.Secret) (*session, error) {
-	email, password := source.Value(v1alpha1.KeyEmail), e.Hide(source.Value(v1alpha1.KeyPassword))
+	email := source.Value(v1alpha1.KeyEmail)
+	password := e.Hide(source.Value(v1alpha1.KeyPassword))
 	if email == "" || password == "" {
 		return nil, nil
 	}
@@ -42,14 +44,19 @@ func (e *external) withPassword(ctx context.Context, source *reconciler.Secret) 
 	if err != nil {
 		return nil, reconciler.Wrap(err, "sign in")
 	}
-	return e.open(ctx, &session{Client: e.Coder.As(e.Hide(res.SessionToken)), source: source, signedIn: true})
+	token := e.Hide(res.SessionToken)
+	return requireOwner(ctx, &session{Client: e.Coder.As(token), source: source, signedIn: true})
 }
 
-func (e *external) open(ctx context.Context, s *session) (_ *session, err error) {
+// requireOwner fills in a session's user, and returns the session if that is an owner. Otherwise it closes the session
+// and returns nil.
+func requireOwner(ctx context.Context, s *session) (*session, error) {
 	if !coder.LooksLikeToken(s.SessionToken()) {
 		return nil, nil
 	}
-	if s.user, err = s.User(ctx, codersdk.Me); err == nil && coder.HasRole(s.user, codersdk.RoleOwner) {
+	user, err := s.User(ctx, codersdk.Me)
+	if err == nil && coder.HasRole(user, codersdk.RoleOwner) {
+		s.user = user
 		return s, nil
 	}
 	s.close(ctx)
@@ -59,36 +66,47 @@ func (e *external) open(ctx context.Context, s *session) (_ *session, err error)
 	return nil, reconciler.Wrap(err, "check the token")
 }
 
-// signIn tries the stored password, and then what credentialsSecretRef supplies.
+// signIn returns an owner's session. It tries the stored password, and then the token and the password that
+// credentialsSecretRef supplies. If none works, it returns a Problem that says what is missing.
 func (e *external) signIn(ctx context.Context) (*session, error) {
-	s, stored := e.withPassword(ctx, e.secret)
-	if s != nil || (stored != nil && !coder.Is(stored, coder.PasswordsDisabled)) {
-		return s, stored
+	passwordsDisabled := false
+	tryPassword := func(source *reconciler.Secret) (*session, error) {
+		owner, err := e.withPassword(ctx, source)
+		if coder.Is(err, coder.PasswordsDisabled) {
+			passwordsDisabled = true
+			return nil, nil
+		}
+		return owner, err
+	}
+
+	if owner, err := tryPassword(e.secret); owner != nil || err != nil {
+		return owner, err
 	}
 	supplied, err := e.supplied(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if s, err = e.withToken(ctx, supplied); s != nil || err != nil {
-		return s, err
+	if owner, err := e.withToken(ctx, supplied); owner != nil || err != nil {
+		return owner, err
 	}
-	if s, err = e.withPassword(ctx, supplied); s != nil || (err != nil && !coder.Is(err, coder.PasswordsDisabled)) {
-		return s, err
+	if owner, err := tryPassword(supplied); owner != nil || err != nil {
+		return owner, err
 	}
 
-	has := func(key string) bool { return supplied.Value(key) != "" }
+	hasToken := supplied.Value(v1alpha1.KeyToken) != ""
+	hasPassword := supplied.Value(v1alpha1.KeyEmail) != "" && supplied.Value(v1alpha1.KeyPassword) != ""
 	switch {
-	case stored != nil || err != nil:
+	case passwordsDisabled:
 		return nil, reconciler.Problemf(v1alpha1.ReasonLockedOut, msgLockedOut)
 	case e.spec.CredentialsSecretRef == nil:
 		return nil, reconciler.Problemf(v1alpha1.ReasonOwnerExists, msgOwnerExists, e.spec.SecretName)
-	case !has(v1alpha1.KeyToken) && (!has(v1alpha1.KeyEmail) || !has(v1alpha1.KeyPassword)):
+	case !hasToken && !hasPassword:
 		return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsMissing, msgNoCredentials, supplied.Name)
 	}
 	return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsRefused, msgRefused, supplied.Name)
 }
 
-// supplied returns an empty Secret if there is none.
+// supplied returns the Secret that credentialsSecretRef names, or an empty one if there is none.
 func (e *external) supplied(ctx context.Context) (*reconciler.Secret, error) {
 	if e.spec.CredentialsSecretRef == nil {
 		return &reconciler.Secret{}, nil

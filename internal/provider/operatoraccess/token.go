@@ -38,56 +38,64 @@ func (e *external) prefix() string {
 	return fmt.Sprintf("coderplane-%x-", sum[:5])
 }
 
+// tokenID returns the ID of the token in a Secret. A token is its ID and its secret part, with a hyphen between.
 func tokenID(s *reconciler.Secret) string {
 	id, _, _ := strings.Cut(s.Value(v1alpha1.KeyToken), "-")
 	return id
 }
 
-func (e *external) listTokens(ctx context.Context) (t tokens, err error) {
+// listTokens finds the stored token among the operator's, and those that we made before it.
+func (e *external) listTokens(ctx context.Context) (tokens, error) {
 	keys, err := e.session.Tokens(ctx, codersdk.Me, codersdk.TokensFilter{})
 	if err != nil {
-		return t, reconciler.Wrap(err, "list the operator's tokens")
+		return tokens{}, reconciler.Wrap(err, "list the operator's tokens")
 	}
 	limit, err := e.session.tokenLimit(ctx)
 	if err != nil {
-		return t, err
+		return tokens{}, err
 	}
+
+	var found tokens
 	for _, key := range keys {
-		switch {
-		case key.ID == tokenID(e.secret):
-			// Coder moves expires_at forward as a token is used, which would make the status tick.
-			life := time.Duration(key.LifetimeSeconds) * time.Second
-			t.renewAt = key.CreatedAt.Add(min(life/2, maxAge))
-			if life < limit.Truncate(time.Second) {
-				// The limit has risen, and a suspension may begin at any time.
-				t.renewAt = e.Now
+		if key.ID != tokenID(e.secret) {
+			if strings.HasPrefix(key.TokenName, e.prefix()) {
+				found.stale = append(found.stale, key.ID)
 			}
-			t.expiresAt = new(metav1.NewTime(key.CreatedAt.Add(life).Truncate(time.Second)))
-		case e.Owns(reconciler.Identity{Proven: strings.HasPrefix(key.TokenName, e.prefix())}):
-			t.stale = append(t.stale, key.ID)
+			continue
+		}
+		// Coder moves expires_at forward as a token is used, which would make the status tick.
+		lifetime := time.Duration(key.LifetimeSeconds) * time.Second
+		found.expiresAt = new(metav1.NewTime(key.CreatedAt.Add(lifetime).Truncate(time.Second)))
+		found.renewAt = key.CreatedAt.Add(min(lifetime/2, maxAge))
+		// If Coder's limit has risen, the longer life is needed now, since Coder may be suspended at any time.
+		if lifetime < limit.Truncate(time.Second) {
+			found.renewAt = e.Now
 		}
 	}
-	if len(t.stale) == 0 {
-		return t, nil
+	if len(found.stale) == 0 {
+		return found, nil
 	}
+
+	// A token that the user supplies is never revoked, even if we once made it.
 	supplied, err := e.supplied(ctx)
 	if err != nil {
-		return t, err
+		return tokens{}, err
 	}
-	t.stale = slices.DeleteFunc(t.stale, func(id string) bool { return id == tokenID(supplied) })
-	return t, nil
+	found.stale = slices.DeleteFunc(found.stale, func(id string) bool { return id == tokenID(supplied) })
+	return found, nil
 }
 
-// mint makes a token and stores it. One whose reply is lost is known by its name, and revoked later.
-func (e *external) mint(ctx context.Context, s *session) error {
-	if err := e.store(ctx, e.identityOf(s)); err != nil {
+// createToken makes a token and stores it. One whose reply is lost is known by its name, and revoked later.
+func (e *external) createToken(ctx context.Context, owner *session) error {
+	// The Secret must exist first, since the token's name is made from its UID.
+	if err := e.store(ctx, e.identityOf(owner)); err != nil {
 		return err
 	}
-	limit, err := s.tokenLimit(ctx)
+	limit, err := owner.tokenLimit(ctx)
 	if err != nil {
 		return err
 	}
-	token, err := s.CreateToken(ctx, codersdk.Me, codersdk.CreateTokenRequest{
+	token, err := owner.CreateToken(ctx, codersdk.Me, codersdk.CreateTokenRequest{
 		TokenName: e.prefix() + strings.ToLower(rand.Text()[:8]),
 		Lifetime:  limit,
 	})
@@ -103,19 +111,22 @@ func (s *session) tokenLimit(ctx context.Context) (time.Duration, error) {
 	return config.MaxTokenLifetime, reconciler.Wrap(err, "read the limit on tokens")
 }
 
-// identityOf returns what to store beside a token of s. A person's password is never copied, but an
-// operator's is: it belongs to the database, which this Coder may have as a copy.
-func (e *external) identityOf(s *session) map[string]string {
-	if password := s.source.Value(v1alpha1.KeyPassword); password != "" && s.user.Email == Email {
-		return identity(s.user.Username, s.user.Email, e.Hide(password))
+// identityOf returns what to store beside a token that is made with a session.
+func (e *external) identityOf(owner *session) map[string]string {
+	// A person's password is never copied. An operator's is: it belongs to the database, which this Coder may have as
+	// a copy.
+	password := owner.source.Value(v1alpha1.KeyPassword)
+	if password != "" && owner.user.Email == Email {
+		return identity(owner.user.Username, owner.user.Email, e.Hide(password))
 	}
+	// A stored password may work again some day, so it stays, with the account that it is for.
 	if e.secret.Value(v1alpha1.KeyPassword) != "" {
 		return nil
 	}
-	return identity(s.user.Username, s.user.Email, "")
+	return identity(owner.user.Username, owner.user.Email, "")
 }
 
-func (e *external) revoke(ctx context.Context) error {
+func (e *external) revokeStale(ctx context.Context) error {
 	for _, id := range e.tokens.stale {
 		if err := coder.IgnoreNotFound(e.session.DeleteAPIKey(ctx, codersdk.Me, id)); err != nil {
 			return reconciler.Wrap(err, "revoke an old token")

@@ -14,83 +14,138 @@ import (
 
 type member = codersdk.OrganizationMemberWithUserData
 
-// managesMembers reports whether the spec has a list that is ours to apply.
-func (e *external) managesMembers(ctx context.Context) (bool, error) {
-	if e.spec.Members == nil {
-		return false, nil
-	}
-	sync, err := e.Coder.OrganizationIDPSyncSettings(ctx)
-	return err == nil && sync.Field == "", reconciler.Wrap(err, "read organization sync")
+// memberChanges would give an organization the spec's members and roles.
+type memberChanges struct {
+	remove []uuid.UUID
+	add    []uuid.UUID
+	roles  []roleChange
 }
 
-// planMembers removes first, so that a role which Coder refuses keeps no one in.
-func (e *external) planMembers(ctx context.Context) error {
-	if ours, err := e.managesMembers(ctx); !ours {
-		if e.spec.Members != nil {
-			e.Waiting = reconciler.Problemf(v1alpha1.ReasonManagedBySync, msgMembersSynced)
-		}
-		return err
+// A roleChange has all the roles that a member should have.
+type roleChange struct {
+	user  uuid.UUID
+	roles []string
+}
+
+func (c memberChanges) none() bool { return len(c.remove)+len(c.add)+len(c.roles) == 0 }
+
+// membersAreSynced reports whether organization sync is on, and so writes the members of every organization.
+func (e *external) membersAreSynced(ctx context.Context) (bool, error) {
+	sync, err := e.Coder.OrganizationIDPSyncSettings(ctx)
+	return sync.Field != "", reconciler.Wrap(err, "read organization sync")
+}
+
+// planMembers compares the members with the spec's. What can't be applied it leaves out, and says why in Waiting.
+func (e *external) planMembers(ctx context.Context) (memberChanges, error) {
+	if e.spec.Members == nil {
+		return memberChanges{}, nil
+	}
+	synced, err := e.membersAreSynced(ctx)
+	if err != nil {
+		return memberChanges{}, err
+	}
+	if synced {
+		e.Waiting = reconciler.Problemf(v1alpha1.ReasonManagedBySync, msgMembersSynced)
+		return memberChanges{}, nil
 	}
 	me, err := e.Coder.User(ctx, codersdk.Me)
 	if err != nil {
-		return reconciler.Wrap(err, "get the provider's user")
+		return memberChanges{}, reconciler.Wrap(err, "get the provider's user")
 	}
-	list, roles := licensed.List{Field: "members"}, map[uuid.UUID][]string{}
-	for _, m := range *e.spec.Members {
-		list.Members = append(list.Members, m.Member)
-	}
-	for _, m := range e.members {
-		user := codersdk.ReducedUser{MinimalUser: codersdk.MinimalUser{ID: m.UserID, Username: m.Username}}
-		list.Present, roles[m.UserID] = append(list.Present, user), rolesOf(m)
-	}
-	wanted, err := list.Resolve(ctx, e.Scope)
+	wanted, err := e.memberList().Resolve(ctx, e.Scope)
 	if err != nil {
-		return err
+		return memberChanges{}, err
 	}
+
+	var changes memberChanges
 	for _, m := range e.members {
-		listed := licensed.Has(wanted, m.UserID) || list.Spares(m.Username)
-		if !listed && m.UserID != me.ID && !licensed.IsTester(m.Username, m.Email) {
-			e.unlisted = append(e.unlisted, m.UserID)
-			e.steps = append(e.steps, func(ctx context.Context) error { return e.remove(ctx, m) })
+		listed := wanted.Has(m.UserID) || wanted.MayMean(m.Username)
+		neededByProvider := m.UserID == me.ID || licensed.IsTester(m.Username, m.Email)
+		if !listed && !neededByProvider {
+			changes.remove = append(changes.remove, m.UserID)
 		}
 	}
-	for _, u := range wanted {
-		if u != nil && !slices.ContainsFunc(e.members, func(m member) bool { return m.UserID == u.ID }) {
-			e.steps = append(e.steps, func(ctx context.Context) error {
-				_, err := e.Coder.PostOrganizationMember(ctx, e.org.ID, u.ID.String())
-				return reconciler.Wrap(err, "add a member")
-			})
+	for _, user := range wanted.Users {
+		if user != nil && !slices.ContainsFunc(e.members, func(m member) bool { return m.UserID == user.ID }) {
+			changes.add = append(changes.add, user.ID)
 		}
 	}
-	return e.planRoles(ctx, me.ID, wanted, roles)
+	changes.roles, err = e.planRoles(ctx, wanted, me.ID)
+	return changes, err
 }
 
-// planRoles takes the user of each entry in the spec, and the roles that members have now.
-func (e *external) planRoles(
-	ctx context.Context, me uuid.UUID, users []*codersdk.ReducedUser, have map[uuid.UUID][]string,
-) error {
-	if !slices.ContainsFunc(*e.spec.Members, func(m v1alpha1.OrganizationMember) bool { return m.Roles != nil }) {
-		return nil
+func (e *external) memberList() licensed.List {
+	list := licensed.List{Field: "members"}
+	for _, entry := range *e.spec.Members {
+		list.Members = append(list.Members, entry.Member)
+	}
+	for _, m := range e.members {
+		user := codersdk.MinimalUser{ID: m.UserID, Username: m.Username}
+		list.Present = append(list.Present, codersdk.ReducedUser{MinimalUser: user})
+	}
+	return list
+}
+
+// planRoles compares the roles of each entry that sets any. The provider acts as the user me.
+func (e *external) planRoles(ctx context.Context, wanted licensed.Resolved, me uuid.UUID) ([]roleChange, error) {
+	entries := *e.spec.Members
+	if !slices.ContainsFunc(entries, func(entry v1alpha1.OrganizationMember) bool { return entry.Roles != nil }) {
+		return nil, nil
 	}
 	sync, err := e.Coder.RoleIDPSyncSettings(ctx, e.org.ID.String())
 	if err != nil {
-		return reconciler.Wrap(err, "read role sync")
+		return nil, reconciler.Wrap(err, "read role sync")
 	}
 	if sync.Field != "" {
 		e.Waiting = reconciler.Problemf(v1alpha1.ReasonManagedBySync, msgRolesSynced)
-		return nil
+		return nil, nil
 	}
-	for i, m := range *e.spec.Members {
-		switch u := users[i]; {
-		case u == nil || m.Roles == nil || slices.Equal(explicit(*m.Roles), have[u.ID]):
-		case u.ID == me:
-			e.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, msgOwnRoles, u.Username)
-		default:
-			e.newRoles[u.ID] = explicit(*m.Roles)
-			e.steps = append(e.steps, func(ctx context.Context) error { return e.setRoles(ctx, u.ID, e.newRoles[u.ID]) })
+
+	have := map[uuid.UUID][]string{}
+	for _, m := range e.members {
+		have[m.UserID] = rolesOf(m)
+	}
+	var changes []roleChange
+	for i, entry := range entries {
+		user := wanted.Users[i]
+		if user == nil || entry.Roles == nil {
+			continue
+		}
+		roles := explicit(*entry.Roles)
+		if slices.Equal(roles, have[user.ID]) {
+			continue
+		}
+		if user.ID == me {
+			e.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, msgOwnRoles, user.Username)
+			continue
+		}
+		changes = append(changes, roleChange{user: user.ID, roles: roles})
+	}
+	return changes, nil
+}
+
+// changeMembers removes first, so that a role which Coder refuses doesn't delay anyone's removal.
+func (e *external) changeMembers(ctx context.Context, changes memberChanges) error {
+	for _, user := range changes.remove {
+		if err := e.removeMember(ctx, user); err != nil {
+			return err
+		}
+	}
+	for _, user := range changes.add {
+		if _, err := e.Coder.PostOrganizationMember(ctx, e.org.ID, user.String()); err != nil {
+			return reconciler.Wrap(err, "add a member")
+		}
+	}
+	for _, change := range changes.roles {
+		if err := e.setRoles(ctx, change.user, change.roles); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (e *external) removeMember(ctx context.Context, user uuid.UUID) error {
+	return reconciler.Wrap(e.Coder.DeleteOrganizationMember(ctx, e.org.ID, user.String()), "remove a member")
 }
 
 func (e *external) setRoles(ctx context.Context, user uuid.UUID, roles []string) error {
@@ -110,36 +165,4 @@ func rolesOf(m member) (names []string) {
 func explicit(roles []string) []string {
 	roles = slices.Compact(slices.Sorted(slices.Values(roles)))
 	return slices.DeleteFunc(roles, func(r string) bool { return r == codersdk.RoleOrganizationMember })
-}
-
-func (e *external) remove(ctx context.Context, m member) error {
-	return reconciler.Wrap(e.Coder.DeleteOrganizationMember(ctx, e.org.ID, m.UserID.String()), "remove a member")
-}
-
-// dismissMembers empties the organization for its deletion. It removes no one if anyone would have to stay.
-func (e *external) dismissMembers(ctx context.Context) error {
-	ours, err := e.managesMembers(ctx)
-	if err != nil {
-		return err
-	}
-	me, err := e.Coder.User(ctx, codersdk.Me)
-	if err != nil {
-		return reconciler.Wrap(err, "get the provider's user")
-	}
-	others := slices.DeleteFunc(slices.Clone(e.members), func(m member) bool { return m.UserID == me.ID })
-	var staying []string
-	for _, m := range others {
-		if !ours || licensed.IsTester(m.Username, m.Email) {
-			staying = append(staying, m.Username)
-		}
-	}
-	if len(staying) > 0 {
-		return reconciler.Problemf(v1alpha1.ReasonInUse, msgInUse, "members ("+licensed.Some(staying)+")")
-	}
-	for _, m := range others {
-		if err := e.remove(ctx, m); err != nil {
-			return err
-		}
-	}
-	return nil
 }

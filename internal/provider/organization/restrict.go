@@ -8,7 +8,8 @@ import (
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
-// restricts can't compare the lists, since the status has names where the spec may have IDs or references.
+// restricts reports whether the spec may remove a member or a role that the status shows. It can't compare the two
+// lists, since the status has names where the spec may have IDs or references.
 func restricts(mg reconciler.Managed) bool {
 	return mg.(*v1alpha1.Organization).Spec.ForProvider.Members != nil
 }
@@ -28,13 +29,16 @@ func (e *external) Restrict(ctx context.Context, last *v1alpha1.Organization) er
 }
 
 func (e *external) restrictMember(ctx context.Context, m member, seenRoles []string) error {
-	if slices.Contains(e.unlisted, m.UserID) {
-		return e.remove(ctx, m)
+	if slices.Contains(e.changes.remove, m.UserID) {
+		return e.removeMember(ctx, m.UserID)
 	}
-	wanted, changes := e.newRoles[m.UserID]
-	left := reconciler.RemainingRoles(rolesOf(m), seenRoles, wanted)
-	if !changes || slices.Equal(left, rolesOf(m)) {
+	i := slices.IndexFunc(e.changes.roles, func(change roleChange) bool { return change.user == m.UserID })
+	if i < 0 {
 		return nil
 	}
-	return e.setRoles(ctx, m.UserID, left)
+	remaining := reconciler.RemainingRoles(rolesOf(m), seenRoles, e.changes.roles[i].roles)
+	if slices.Equal(remaining, rolesOf(m)) {
+		return nil
+	}
+	return e.setRoles(ctx, m.UserID, remaining)
 }

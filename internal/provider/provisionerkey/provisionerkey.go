@@ -1,20 +1,20 @@
 // Package provisionerkey keeps keys for external provisioners.
+//
+// Coder shows a key once and can't edit it, so a key that differs from the spec, or that the Secret has lost, is
+// replaced. provisionerkey.go is the external client, and find.go picks the resource's key.
 package provisionerkey
 
 import (
 	"context"
 	"maps"
 	"net/url"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	"github.com/google/uuid"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/provider/coder"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
@@ -35,136 +35,122 @@ type external struct {
 	spec   v1alpha1.ProvisionerKeyParameters
 	status *v1alpha1.ProvisionerKeyObservation
 
-	org uuid.UUID
-	key *codersdk.ProvisionerKey
+	// Observe sets these for the call that follows it.
+	org uuid.UUID                // The organization that the spec names.
+	key *codersdk.ProvisionerKey // Nil if Coder has none of ours.
 }
 
-func (e *external) Observe(ctx context.Context, _ *v1alpha1.ProvisionerKey) (o managed.ExternalObservation, err error) {
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.ProvisionerKey) (managed.ExternalObservation, error) {
 	if e.OnlyObserves() {
-		return e.look(ctx)
+		return e.observeOnly(ctx)
 	}
 	secret, err := e.ConnectionSecret(ctx)
 	if err != nil {
-		return o, err
+		return managed.ExternalObservation{}, err
 	}
-	if e.org, err = e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences); err != nil {
-		return o, err
+	e.org, err = e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
 	// The list comes first: it is the call that tells a missing licence or API from a refused key.
-	keys, err := e.list(ctx)
+	keys, err := e.list(ctx, e.org)
 	if err != nil {
-		return o, err
+		return managed.ExternalObservation{}, err
 	}
-	stored, err := e.Coder.ProvisionerKeyID(ctx, e.Hide(secret.Value(v1alpha1.KeyProvisionerKey)))
+	stored := e.Hide(secret.Value(v1alpha1.KeyProvisionerKey))
+	storedID, err := e.Coder.ProvisionerKeyID(ctx, stored)
 	if err != nil {
-		return o, reconciler.Wrap(err, "check the stored key")
+		return managed.ExternalObservation{}, reconciler.Wrap(err, "check the stored key")
 	}
-	identify := func(k codersdk.ProvisionerKey) reconciler.Identity {
-		name := within(k.OrganizationID, k.Name)
-		return reconciler.Identity{
-			ID: e.id(k), Name: name, CreatedAt: k.CreatedAt, Proven: k.ID == stored, Wanted: e.named(k),
-		}
+	e.key, err = e.find(keys, e.org, storedID)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
-	var taken bool
-	if e.key, taken = reconciler.Find(e.Scope, keys, e.spec.AdoptExisting, identify); taken && !e.spec.AdoptExisting {
-		return o, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
-	}
-	o.ResourceExists, o.ConnectionDetails = e.key != nil, secret.Data
+
 	*e.status = v1alpha1.ProvisionerKeyObservation{}
 	if e.key == nil || e.Deleting() {
-		return o, nil
+		return managed.ExternalObservation{ResourceExists: e.key != nil, ConnectionDetails: secret.Data}, nil
 	}
 	e.status.ID = e.key.ID.String()
-	o.ResourceUpToDate = e.key.ID == stored && e.named(*e.key) && maps.Equal(e.key.Tags, e.spec.Tags)
 	if err := e.Record(ctx, externalName(*e.key), true); err != nil {
-		return o, err
+		return managed.ExternalObservation{}, err
 	}
-	e.status.Daemons, err = e.daemons(ctx)
-	return o, err
-}
-
-// look reports anyone's key. Tags that the spec leaves out are no difference.
-func (e *external) look(ctx context.Context) (o managed.ExternalObservation, err error) {
-	if e.org, err = e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences); err != nil {
-		return o, err
-	}
-	keys, err := e.list(ctx)
+	e.status.Daemons, err = e.daemons(ctx, e.key)
 	if err != nil {
-		return o, err
+		return managed.ExternalObservation{}, err
 	}
-	e.key = reconciler.FindToObserve(e.Scope, keys, func(k codersdk.ProvisionerKey) reconciler.Identity {
-		return reconciler.Identity{ID: e.id(k), Wanted: e.named(k)}
-	})
-	if e.key == nil {
-		*e.status = v1alpha1.ProvisionerKeyObservation{}
-		return o, nil
-	}
-	e.status.ID = e.key.ID.String()
-	e.status.Observed = &v1alpha1.ObservedProvisionerKey{Name: e.key.Name, Tags: e.key.Tags}
-	o.ResourceExists, o.ResourceUpToDate = true, len(e.spec.Tags) == 0 || maps.Equal(e.key.Tags, e.spec.Tags)
-	e.status.Daemons, err = e.daemons(ctx)
-	return o, err
+	upToDate := e.key.ID == storedID && e.hasWantedName(*e.key, e.org) && maps.Equal(e.key.Tags, e.spec.Tags)
+	return managed.ExternalObservation{
+		ResourceExists:    true,
+		ResourceUpToDate:  upToDate,
+		ConnectionDetails: secret.Data,
+	}, nil
 }
 
-// daemons returns an empty list rather than nil, which in the status means that Coder has not been asked.
-func (e *external) daemons(ctx context.Context) ([]string, error) {
-	all, err := e.Coder.ListProvisionerKeyDaemons(ctx, e.key.OrganizationID)
+// observeOnly is Observe for a resource that only observes, and so reports anyone's key.
+func (e *external) observeOnly(ctx context.Context) (managed.ExternalObservation, error) {
+	org, err := e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences)
+	if err != nil {
+		return managed.ExternalObservation{}, err
+	}
+	keys, err := e.list(ctx, org)
+	if err != nil {
+		return managed.ExternalObservation{}, err
+	}
+	key := reconciler.FindToObserve(e.Scope, keys, func(key codersdk.ProvisionerKey) reconciler.Identity {
+		return e.identify(key, org)
+	})
+	if key == nil {
+		*e.status = v1alpha1.ProvisionerKeyObservation{}
+		return managed.ExternalObservation{}, nil
+	}
+
+	e.status.ID = key.ID.String()
+	e.status.Observed = &v1alpha1.ObservedProvisionerKey{Name: key.Name, Tags: key.Tags}
+	e.status.Daemons, err = e.daemons(ctx, key)
+	if err != nil {
+		return managed.ExternalObservation{}, err
+	}
+	// A spec that only observes need not repeat the tags.
+	upToDate := len(e.spec.Tags) == 0 || maps.Equal(key.Tags, e.spec.Tags)
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: upToDate}, nil
+}
+
+// daemons returns the names of the provisioners that use a key. It returns an empty list rather than nil, which in the
+// status means that Coder has not been asked.
+func (e *external) daemons(ctx context.Context, key *codersdk.ProvisionerKey) ([]string, error) {
+	byKey, err := e.Coder.ListProvisionerKeyDaemons(ctx, key.OrganizationID)
 	if err != nil {
 		return nil, reconciler.Wrap(err, "list the provisioners")
 	}
 	names := []string{}
-	for _, k := range all {
-		for _, d := range k.Daemons {
-			if k.Key.ID == e.key.ID {
-				names = append(names, d.Name)
-			}
+	for _, entry := range byKey {
+		if entry.Key.ID != key.ID {
+			continue
+		}
+		for _, daemon := range entry.Daemons {
+			names = append(names, daemon.Name)
 		}
 	}
 	slices.Sort(names)
 	return names, nil
 }
 
-// list returns the keys of the organization, and of the one in which our key was last seen.
-func (e *external) list(ctx context.Context) (all []codersdk.ProvisionerKey, err error) {
-	before, _ := uuid.Parse(path.Dir(e.ExternalName()))
-	for _, org := range slices.Compact([]uuid.UUID{e.org, before}) {
-		if org == uuid.Nil {
-			continue
-		}
-		keys, err := e.Coder.ListProvisionerKeys(ctx, org)
-		if err != nil && (org == e.org || !coder.Is(err, coder.NotFound)) {
-			return nil, reconciler.Wrap(err, "list the provisioner keys")
-		}
-		all = append(all, keys...)
-	}
-	return all, nil
-}
-
-func (e *external) named(k codersdk.ProvisionerKey) bool {
-	return k.OrganizationID == e.org && strings.EqualFold(k.Name, e.spec.Name)
-}
-
-// id returns a key's external name, or Coder's bare ID if the user has given that.
-func (e *external) id(k codersdk.ProvisionerKey) string {
-	if k.ID.String() == e.ExternalName() {
-		return e.ExternalName()
-	}
-	return externalName(k)
-}
-
-func externalName(k codersdk.ProvisionerKey) string { return within(k.OrganizationID, k.ID.String()) }
-
-func within(org uuid.UUID, name string) string { return org.String() + "/" + name }
-
-func (e *external) Create(ctx context.Context, _ *v1alpha1.ProvisionerKey) (c managed.ExternalCreation, err error) {
+func (e *external) Create(ctx context.Context, _ *v1alpha1.ProvisionerKey) (managed.ExternalCreation, error) {
 	req := codersdk.CreateProvisionerKeyRequest{Name: e.spec.Name, Tags: map[string]string{}}
 	maps.Copy(req.Tags, e.spec.Tags)
-	err = e.CreateNamed(ctx, within(e.org, e.spec.Name), func() error {
-		res, err := e.Coder.CreateProvisionerKey(ctx, e.org, req)
-		c.ConnectionDetails = managed.ConnectionDetails{v1alpha1.KeyProvisionerKey: []byte(e.Hide(res.Key))}
+
+	var key string
+	err := e.CreateNamed(ctx, inOrganization(e.org, e.spec.Name), func() error {
+		created, err := e.Coder.CreateProvisionerKey(ctx, e.org, req)
+		key = e.Hide(created.Key)
 		return err
 	})
-	return c, reconciler.Wrap(err, "create the provisioner key")
+	if err != nil {
+		return managed.ExternalCreation{}, reconciler.Wrap(err, "create the provisioner key")
+	}
+	details := managed.ConnectionDetails{v1alpha1.KeyProvisionerKey: []byte(key)}
+	return managed.ExternalCreation{ConnectionDetails: details}, nil
 }
 
 // Update replaces the key, since Coder can neither edit one nor show it again.
@@ -172,8 +158,8 @@ func (e *external) Update(ctx context.Context, cr *v1alpha1.ProvisionerKey) (man
 	if _, err := e.Delete(ctx, cr); err != nil {
 		return managed.ExternalUpdate{}, err
 	}
-	c, err := e.Create(ctx, cr)
-	return managed.ExternalUpdate(c), err
+	creation, err := e.Create(ctx, cr)
+	return managed.ExternalUpdate(creation), err
 }
 
 func (e *external) Delete(ctx context.Context, _ *v1alpha1.ProvisionerKey) (managed.ExternalDelete, error) {

@@ -1,4 +1,7 @@
 // Package proxyregistration registers workspace proxies, and keeps their tokens.
+//
+// Coder shows a token once, and a new one cuts off the proxy that has the old one. proxyregistration.go is the external
+// client, find.go picks the resource's proxy, and token.go decides when its token is regenerated.
 package proxyregistration
 
 import (
@@ -6,8 +9,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
@@ -42,68 +43,77 @@ type external struct {
 	*reconciler.Scope
 	spec    v1alpha1.ProxyRegistrationParameters
 	status  *v1alpha1.ProxyRegistrationObservation
-	request string
+	request string // The value of the annotation that asks for a new token.
 
+	// Observe sets these for the call that follows it.
 	secret     *reconciler.Secret
-	proxy      *codersdk.WorkspaceProxy
-	regenerate bool
+	proxy      *codersdk.WorkspaceProxy // Nil if Coder has none of ours.
+	regenerate bool                     // Update must get a new token.
 }
 
-func (e *external) Observe(ctx context.Context, _ *registration) (o managed.ExternalObservation, err error) {
+func (e *external) Observe(ctx context.Context, _ *registration) (managed.ExternalObservation, error) {
 	if e.OnlyObserves() {
-		return e.look(ctx)
+		return e.observeOnly(ctx)
 	}
-	if e.secret, err = e.ConnectionSecret(ctx); err != nil {
-		return o, err
+	var err error
+	e.secret, err = e.ConnectionSecret(ctx)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
 	token := e.Hide(e.secret.Value(v1alpha1.KeyToken))
-	if e.proxy, err = e.find(ctx, token); err != nil {
-		return o, err
+	e.proxy, err = e.find(ctx, token)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
-	o.ResourceExists, o.ConnectionDetails = e.proxy != nil, e.secret.Data
 	if e.proxy == nil {
 		*e.status = v1alpha1.ProxyRegistrationObservation{}
+		return managed.ExternalObservation{ConnectionDetails: e.secret.Data}, nil
 	}
-	if e.proxy == nil || e.Deleting() {
-		return o, nil
+	if e.Deleting() {
+		return managed.ExternalObservation{ResourceExists: true, ConnectionDetails: e.secret.Data}, nil
 	}
 
-	works := issuedTo(token, *e.proxy)
-	if works {
-		if works, err = e.Coder.AcceptsProxyToken(ctx, token); err != nil {
-			return o, reconciler.Wrap(err, "check the proxy's token")
-		}
+	works, err := e.tokenWorks(ctx, token)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
-	// Until its creation is recorded as done, no token of this proxy has been stored, so nobody can be using one.
-	unused := e.WasCreating(e.proxy.Name)
+	// The creation counts as done only once a working token is stored. Until then, nobody can be using one.
+	neverStored := e.WasCreating(e.proxy.Name)
 	if err := e.Record(ctx, e.proxy.ID.String(), works); err != nil {
-		return o, err
+		return managed.ExternalObservation{}, err
 	}
 	e.report(token, works)
 
-	requested := e.request != "" && e.request != e.status.HandledRequest
-	e.regenerate = requested || (!works && (unused || e.spec.RegenerateToken != v1alpha1.RegenerateOnRequest))
-	o.ResourceUpToDate = !e.regenerate && !e.drifted()
+	e.regenerate = e.needsNewToken(works, neverStored)
 	if !works && !e.regenerate {
 		e.Waiting = reconciler.Problemf(v1alpha1.ReasonTokenLost, msgTokenLost, e.secret.Name,
 			v1alpha1.AnnotationRegenerateToken)
 	}
-	return o, nil
+	renamed := e.proxy.Name != e.spec.Name
+	return managed.ExternalObservation{
+		ResourceExists:    true,
+		ResourceUpToDate:  !e.regenerate && !renamed && !e.displayDiffers(e.proxy),
+		ConnectionDetails: e.secret.Data,
+	}, nil
 }
 
-// look reports anyone's proxy. It keeps what the status remembers of a token, for when the policies allow more again.
-func (e *external) look(ctx context.Context) (o managed.ExternalObservation, err error) {
-	if e.proxy, err = e.find(ctx, ""); err != nil {
-		return o, err
+// observeOnly is Observe for a resource that only observes, and so reports anyone's proxy. It keeps what the status
+// remembers of a token, for when the policies allow more again.
+func (e *external) observeOnly(ctx context.Context) (managed.ExternalObservation, error) {
+	proxy, err := e.find(ctx, "")
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
-	if e.proxy == nil {
+	if proxy == nil {
 		*e.status = v1alpha1.ProxyRegistrationObservation{}
-		return o, nil
+		return managed.ExternalObservation{}, nil
 	}
-	e.status.ID, e.status.Health, e.status.URL = e.proxy.ID.String(), string(e.proxy.Status.Status), e.proxy.PathAppURL
-	e.status.Observed = &v1alpha1.ObservedProxy{Name: e.proxy.Name, DisplayName: e.proxy.DisplayName}
-	e.spec.Name = e.proxy.Name // It only serves to find the proxy.
-	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: !e.drifted()}, nil
+	e.status.ID = proxy.ID.String()
+	e.status.Health = string(proxy.Status.Status)
+	e.status.URL = proxy.PathAppURL
+	e.status.Observed = &v1alpha1.ObservedProxy{Name: proxy.Name, DisplayName: proxy.DisplayName}
+	// The name isn't compared, since it only serves to find the proxy.
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: !e.displayDiffers(proxy)}, nil
 }
 
 func (e *external) report(token string, works bool) {
@@ -120,55 +130,26 @@ func (e *external) report(token string, works bool) {
 	}
 }
 
-// find lists the proxies, since Coder's lookup by name minds case, and the one by ID returns deleted proxies.
-func (e *external) find(ctx context.Context, token string) (*codersdk.WorkspaceProxy, error) {
-	list, err := e.Coder.WorkspaceProxies(ctx)
-	if err != nil {
-		return nil, reconciler.Wrap(err, "list the proxies")
-	}
-	all := slices.DeleteFunc(list.Regions, func(p codersdk.WorkspaceProxy) bool {
-		return p.Deleted || p.Name == "primary"
-	})
-	identify := func(p codersdk.WorkspaceProxy) reconciler.Identity {
-		wanted := strings.EqualFold(p.Name, e.spec.Name)
-		return reconciler.Identity{
-			ID: p.ID.String(), Name: p.Name, CreatedAt: p.CreatedAt, Proven: issuedTo(token, p), Wanted: wanted,
-		}
-	}
-	if e.OnlyObserves() {
-		return reconciler.FindToObserve(e.Scope, all, identify), nil
-	}
-	proxy, taken := reconciler.Find(e.Scope, all, e.spec.AdoptExisting, identify)
-	switch {
-	case !taken:
-		return proxy, nil
-	case proxy != nil:
-		return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgRename, e.spec.Name)
-	}
-	return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Name)
+// displayDiffers compares the display name and the icon, as far as the spec sets them.
+func (e *external) displayDiffers(proxy *codersdk.WorkspaceProxy) bool {
+	nameDiffers := e.spec.DisplayName != "" && e.spec.DisplayName != proxy.DisplayName
+	iconDiffers := e.spec.Icon != "" && e.spec.Icon != proxy.IconURL
+	return nameDiffers || iconDiffers
 }
 
-func issuedTo(token string, p codersdk.WorkspaceProxy) bool {
-	return strings.HasPrefix(token, p.ID.String()+":")
-}
-
-func (e *external) drifted() bool {
-	return e.proxy.Name != e.spec.Name ||
-		e.proxy.DisplayName != cmp.Or(e.spec.DisplayName, e.proxy.DisplayName) ||
-		e.proxy.IconURL != cmp.Or(e.spec.Icon, e.proxy.IconURL)
-}
-
-func (e *external) Create(ctx context.Context, _ *registration) (c managed.ExternalCreation, err error) {
-	err = e.CreateNamed(ctx, e.spec.Name, func() error {
-		res, err := e.Coder.CreateWorkspaceProxy(ctx, codersdk.CreateWorkspaceProxyRequest{
-			Name:        e.spec.Name,
-			DisplayName: cmp.Or(e.spec.DisplayName, e.spec.Name),
-			Icon:        cmp.Or(e.spec.Icon, defaultIcon),
-		})
-		c.ConnectionDetails = e.details(res.ProxyToken)
+func (e *external) Create(ctx context.Context, _ *registration) (managed.ExternalCreation, error) {
+	req := codersdk.CreateWorkspaceProxyRequest{
+		Name:        e.spec.Name,
+		DisplayName: cmp.Or(e.spec.DisplayName, e.spec.Name),
+		Icon:        cmp.Or(e.spec.Icon, defaultIcon),
+	}
+	var details managed.ConnectionDetails
+	err := e.CreateNamed(ctx, e.spec.Name, func() error {
+		created, err := e.Coder.CreateWorkspaceProxy(ctx, req)
+		details = e.details(created.ProxyToken)
 		return err
 	})
-	return c, reconciler.Wrap(err, "register the proxy")
+	return managed.ExternalCreation{ConnectionDetails: details}, reconciler.Wrap(err, "register the proxy")
 }
 
 func (e *external) Update(ctx context.Context, _ *registration) (managed.ExternalUpdate, error) {
@@ -179,18 +160,13 @@ func (e *external) Update(ctx context.Context, _ *registration) (managed.Externa
 		Icon:            cmp.Or(e.spec.Icon, e.proxy.IconURL, defaultIcon),
 		RegenerateToken: e.regenerate,
 	})
-	if err != nil || !e.regenerate {
-		return managed.ExternalUpdate{ConnectionDetails: e.secret.Data}, reconciler.Wrap(err, "update the proxy")
+	if err != nil {
+		return managed.ExternalUpdate{}, reconciler.Wrap(err, "update the proxy")
+	}
+	if !e.regenerate {
+		return managed.ExternalUpdate{ConnectionDetails: e.secret.Data}, nil
 	}
 	return managed.ExternalUpdate{ConnectionDetails: e.details(res.ProxyToken)}, nil
-}
-
-func (e *external) details(token string) managed.ConnectionDetails {
-	d := managed.ConnectionDetails{v1alpha1.KeyToken: []byte(e.Hide(token))}
-	if e.request != "" {
-		d[keyRequest] = []byte(e.request)
-	}
-	return d
 }
 
 func (e *external) Delete(ctx context.Context, _ *registration) (managed.ExternalDelete, error) {

@@ -7,7 +7,8 @@
 // Running a kind:
 //
 //   - reconciler.go has Kind and Reconcile, and schedule.go says when a resource is reconciled again.
-//   - external.go wraps the kind's client, and client.go wraps the manager's client of Kubernetes.
+//   - external.go wraps the kind's client, and recorder.go drops events that would repeat a condition.
+//   - adapter.go has all that depends on the order in which the managed reconciler makes its calls.
 //   - watch.go sets the watches up, and tracker.go remembers which resource read which object.
 //
 // What a kind's client calls on its Scope:

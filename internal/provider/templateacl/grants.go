@@ -2,7 +2,6 @@ package templateacl
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/coder/coder/v2/codersdk"
@@ -15,88 +14,125 @@ import (
 // grants are roles by the ID of a user or a group.
 type grants = map[string]codersdk.TemplateRole
 
-// changes returns the patch that turns one list into another.
-func changes(have, want grants) grants {
-	patch := maps.Clone(want)
-	for id, role := range have {
-		if wanted, listed := want[id]; !listed {
+// diff returns the patch that turns one list into another.
+func diff(have, want grants) grants {
+	patch := grants{}
+	for id, role := range want {
+		if current, listed := have[id]; !listed || current != role {
+			patch[id] = role
+		}
+	}
+	for id := range have {
+		if _, listed := want[id]; !listed {
 			patch[id] = codersdk.TemplateRoleDeleted
-		} else if wanted == role {
-			delete(patch, id)
 		}
 	}
 	return patch
 }
 
-func (e *external) planUsers(ctx context.Context) error {
+func isEmpty(patch codersdk.UpdateTemplateACL) bool {
+	return len(patch.UserPerms) == 0 && len(patch.GroupPerms) == 0
+}
+
+// planPatch compares the access list with the spec. What can't be applied it leaves out, and says why in Waiting.
+func (e *external) planPatch(ctx context.Context) (codersdk.UpdateTemplateACL, error) {
+	users, err := e.planUsers(ctx)
+	if err != nil {
+		return codersdk.UpdateTemplateACL{}, err
+	}
+	groups, err := e.planGroups(ctx)
+	return codersdk.UpdateTemplateACL{UserPerms: users, GroupPerms: groups}, err
+}
+
+func (e *external) planUsers(ctx context.Context) (grants, error) {
 	if e.spec.Users == nil {
-		return nil
+		return nil, nil
 	}
-	list, have, want := licensed.List{Field: "users", Within: e.template.OrganizationID}, grants{}, grants{}
-	for _, grant := range *e.spec.Users {
-		list.Members = append(list.Members, grant.Member)
+	entries := *e.spec.Users
+	list := licensed.List{Field: "users", Organization: e.template.OrganizationID}
+	for _, entry := range entries {
+		list.Members = append(list.Members, entry.Member)
 	}
-	for _, u := range e.acl.Users {
-		list.Present, have[u.ID.String()] = append(list.Present, u.ReducedUser), u.Role
+	for _, user := range e.acl.Users {
+		list.Present = append(list.Present, user.ReducedUser)
 	}
-	users, err := list.Resolve(ctx, e.Scope)
-	for _, u := range e.acl.Users {
-		if list.Spares(u.Username) {
-			want[u.ID.String()] = u.Role
+	wanted, err := list.Resolve(ctx, e.Scope)
+	if err != nil {
+		return nil, err
+	}
+
+	have, want := grants{}, grants{}
+	for _, user := range e.acl.Users {
+		have[user.ID.String()] = user.Role
+		if wanted.MayMean(user.Username) {
+			want[user.ID.String()] = user.Role
 		}
 	}
-	for i, u := range users {
+	for i, user := range wanted.Users {
 		// Coder would accept a suspended user, and then leave them out of the list.
-		if u != nil && u.Status != codersdk.UserStatusSuspended {
-			want[u.ID.String()] = codersdk.TemplateRole((*e.spec.Users)[i].Role)
+		if user != nil && user.Status != codersdk.UserStatusSuspended {
+			want[user.ID.String()] = codersdk.TemplateRole(entries[i].Role)
 		}
 	}
-	e.changes.UserPerms = changes(have, want)
-	return err
+	return diff(have, want), nil
 }
 
-func (e *external) openToEveryone() bool {
-	return slices.ContainsFunc(e.acl.Groups, func(g codersdk.TemplateGroup) bool { return g.IsEveryone() })
-}
-
-func (e *external) planGroups(ctx context.Context) (err error) {
+func (e *external) planGroups(ctx context.Context) (grants, error) {
 	if e.spec.Groups == nil {
 		// A list of users reads like a restriction, but to close the template unasked would lock people out.
-		if e.openToEveryone() && !e.OnlyObserves() {
+		open := slices.ContainsFunc(e.acl.Groups, func(group codersdk.TemplateGroup) bool { return group.IsEveryone() })
+		if open && !e.OnlyObserves() {
 			e.Waiting = reconciler.Problemf(v1alpha1.ReasonOpenToEveryone, msgOpen, e.template.Name)
 		}
-		return nil
+		return nil, nil
 	}
-	var known []codersdk.Group
+	known, err := e.knownGroups(ctx)
+	if err != nil {
+		return nil, err
+	}
+
 	have, want := grants{}, grants{}
-	for _, g := range e.acl.Groups {
-		known, have[g.ID.String()] = append(known, g.Group), g.Role
-	}
-	index := func(grant v1alpha1.GroupGrant) int {
-		return slices.IndexFunc(known, func(g codersdk.Group) bool {
-			return g.Name == grant.Group || g.ID.String() == grant.Group
-		})
-	}
-	// The organization's list has every group's members, so it is read only for a group that has no access yet.
-	if slices.ContainsFunc(*e.spec.Groups, func(grant v1alpha1.GroupGrant) bool { return index(grant) < 0 }) {
-		if known, err = e.Coder.GroupsByOrganization(ctx, e.template.OrganizationID); err != nil {
-			return reconciler.Wrap(err, "list the groups")
-		}
+	for _, group := range e.acl.Groups {
+		have[group.ID.String()] = group.Role
 	}
 	var missing []string
-	for _, grant := range *e.spec.Groups {
-		switch i := index(grant); {
-		case i < 0:
-			missing = append(missing, grant.Group)
-		case want[known[i].ID.String()] != "":
-			return reconciler.Problemf(v1alpha1.ReasonInvalid, msgTwice, known[i].Name)
-		default:
-			want[known[i].ID.String()] = codersdk.TemplateRole(grant.Role)
+	for _, entry := range *e.spec.Groups {
+		group := findGroup(known, entry.Group)
+		if group == nil {
+			missing = append(missing, entry.Group)
+			continue
 		}
+		if want[group.ID.String()] != "" {
+			return nil, reconciler.Problemf(v1alpha1.ReasonInvalid, msgTwice, group.Name)
+		}
+		want[group.ID.String()] = codersdk.TemplateRole(entry.Role)
 	}
 	if len(missing) > 0 {
-		e.Waiting = reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoGroups, licensed.Some(missing))
+		e.Waiting = reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoGroups, licensed.ForMessage(missing))
 	}
-	e.changes.GroupPerms = changes(have, want)
+	return diff(have, want), nil
+}
+
+// knownGroups returns the groups among which to look for the spec's. The organization's list has every group's members,
+// so it is read only if the spec names a group that has no access yet.
+func (e *external) knownGroups(ctx context.Context) ([]codersdk.Group, error) {
+	var withAccess []codersdk.Group
+	for _, group := range e.acl.Groups {
+		withAccess = append(withAccess, group.Group)
+	}
+	isNew := func(entry v1alpha1.GroupGrant) bool { return findGroup(withAccess, entry.Group) == nil }
+	if !slices.ContainsFunc(*e.spec.Groups, isNew) {
+		return withAccess, nil
+	}
+	all, err := e.Coder.GroupsByOrganization(ctx, e.template.OrganizationID)
+	return all, reconciler.Wrap(err, "list the groups")
+}
+
+func findGroup(groups []codersdk.Group, nameOrID string) *codersdk.Group {
+	for i := range groups {
+		if groups[i].Name == nameOrID || groups[i].ID.String() == nameOrID {
+			return &groups[i]
+		}
+	}
 	return nil
 }

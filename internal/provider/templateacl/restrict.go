@@ -10,36 +10,43 @@ import (
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
-// restricts can't compare the lists, since the status has names where the spec may have IDs or references.
+// restricts reports whether the spec may take away a grant that the status shows. It can't compare the lists, since the
+// status has names where the spec may have IDs or references.
 func restricts(mg reconciler.Managed) bool {
 	cr := mg.(*v1alpha1.TemplateACL)
-	spec, seen := cr.Spec.ForProvider, cr.Status.AtProvider
-	return spec.Users != nil && len(seen.Users) > 0 || spec.Groups != nil && len(seen.Groups) > 0
+	mayRemoveUsers := cr.Spec.ForProvider.Users != nil && len(cr.Status.AtProvider.Users) > 0
+	mayRemoveGroups := cr.Spec.ForProvider.Groups != nil && len(cr.Status.AtProvider.Groups) > 0
+	return mayRemoveUsers || mayRemoveGroups
 }
 
-// Restrict makes those of the planned changes that remove or lower a grant which the resource has seen.
+// Restrict applies the part of the patch that removes or lowers a grant which the resource has seen.
 func (e *external) Restrict(ctx context.Context, last *v1alpha1.TemplateACL) error {
 	seen := last.Status.AtProvider
-	users, groups := grants{}, grants{}
-	for _, u := range e.acl.Users {
-		role, changes := e.changes.UserPerms[u.ID.String()]
-		if changes && role != codersdk.TemplateRoleAdmin && shows(seen.Users, u.Username, u.Role) {
-			users[u.ID.String()] = role
+	patch := codersdk.UpdateTemplateACL{UserPerms: grants{}, GroupPerms: grants{}}
+	for _, user := range e.acl.Users {
+		id := user.ID.String()
+		if lowers(e.patch.UserPerms, id) && wasSeen(seen.Users, user.Username, user.Role) {
+			patch.UserPerms[id] = e.patch.UserPerms[id]
 		}
 	}
-	for _, g := range e.acl.Groups {
-		role, changes := e.changes.GroupPerms[g.ID.String()]
-		if changes && role != codersdk.TemplateRoleAdmin && shows(seen.Groups, g.Name, g.Role) {
-			groups[g.ID.String()] = role
+	for _, group := range e.acl.Groups {
+		id := group.ID.String()
+		if lowers(e.patch.GroupPerms, id) && wasSeen(seen.Groups, group.Name, group.Role) {
+			patch.GroupPerms[id] = e.patch.GroupPerms[id]
 		}
 	}
-	if len(users)+len(groups) == 0 {
+	if isEmpty(patch) {
 		return nil
 	}
-	err := e.Coder.UpdateTemplateACL(ctx, e.template.ID, codersdk.UpdateTemplateACL{UserPerms: users, GroupPerms: groups})
-	return reconciler.Wrap(err, "edit the access list")
+	return reconciler.Wrap(e.Coder.UpdateTemplateACL(ctx, e.template.ID, patch), "edit the access list")
 }
 
-func shows(seen []v1alpha1.ObservedGrant, name string, role codersdk.TemplateRole) bool {
+// lowers reports whether a patch removes or lowers an existing grant. The only higher role is admin.
+func lowers(patch grants, id string) bool {
+	role, changes := patch[id]
+	return changes && role != codersdk.TemplateRoleAdmin
+}
+
+func wasSeen(seen []v1alpha1.ObservedGrant, name string, role codersdk.TemplateRole) bool {
 	return slices.Contains(seen, v1alpha1.ObservedGrant{Name: name, Role: string(role)})
 }

@@ -1,4 +1,8 @@
 // Package templateacl manages who may use and administer a template.
+//
+// Every template has an access list, so a resource neither creates nor deletes one: it takes the list over, and leaves
+// it as it is when it goes. templateacl.go is the external client, and grants.go compares the list with the spec.
+// restrict.go takes grants away after the resource has gone.
 package templateacl
 
 import (
@@ -9,7 +13,6 @@ import (
 	"time"
 
 	"github.com/coder/coder/v2/codersdk"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -45,86 +48,103 @@ type external struct {
 	spec   v1alpha1.TemplateACLParameters
 	status *v1alpha1.TemplateACLObservation
 
+	// Observe sets these for the call that follows it.
 	template codersdk.Template
-	acl      codersdk.TemplateACL
-	changes  codersdk.UpdateTemplateACL
+	acl      codersdk.TemplateACL       // As Coder has it.
+	patch    codersdk.UpdateTemplateACL // What would make it the spec's.
 }
 
-func (e *external) Observe(ctx context.Context, _ *v1alpha1.TemplateACL) (o managed.ExternalObservation, err error) {
-	if e.Deleting() { // Coder's default would open the template, and an empty list would lock its users out.
-		return o, e.LeaveMarker(ctx)
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.TemplateACL) (managed.ExternalObservation, error) {
+	// The list stays: Coder's default would open the template, and an empty list would lock its users out.
+	if e.Deleting() {
+		return managed.ExternalObservation{}, e.LeaveMarker(ctx)
 	}
-	if err := licensed.Require(ctx, e.Scope, codersdk.FeatureTemplateRBAC); err != nil {
-		return o, err
+	err := licensed.Require(ctx, e.Scope, codersdk.FeatureTemplateRBAC)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
-	if err := e.findTemplate(ctx); err != nil {
-		return o, err
+	e.template, err = e.findTemplate(ctx)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
-	// The version comes first: once its line is gone, the Template has made its one grant.
+	// A Template grants access once, just before it takes lineHidden off the version. Reading the version first makes
+	// sure that a list which is judged has that grant already.
 	active, err := e.Coder.TemplateVersion(ctx, e.template.ActiveVersionID)
 	if err != nil {
-		return o, reconciler.Wrap(err, "get the active version")
+		return managed.ExternalObservation{}, reconciler.Wrap(err, "get the active version")
 	}
-	if e.acl, err = e.Coder.TemplateACL(ctx, e.template.ID); err != nil {
-		return o, reconciler.Wrap(err, "get the access list")
+	e.acl, err = e.Coder.TemplateACL(ctx, e.template.ID)
+	if err != nil {
+		return managed.ExternalObservation{}, reconciler.Wrap(err, "get the access list")
 	}
-	e.report()
-	o.ResourceExists, o.ResourceUpToDate = true, true
-	switch {
-	case e.OnlyObserves():
-	case strings.HasSuffix(active.Message, lineHidden):
+	*e.status = observation(e.template, e.acl)
+
+	if strings.HasSuffix(active.Message, lineHidden) && !e.OnlyObserves() {
 		e.Waiting = reconciler.Problemf(v1alpha1.ReasonTesting, msgHidden, e.template.Name)
 		e.RequeueAt = e.Now.Add(pollWhileHidden)
-		return o, nil
-	case licensed.Recorded(e.Resource) != e.template.ID && !e.untouched(active) && !e.spec.AdoptExisting:
-		return o, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgTaken, e.template.Name)
+		return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
 	}
-	if err := e.planUsers(ctx); err != nil {
-		return o, err
+	isOurs := licensed.RecordedID(e.Resource) == e.template.ID
+	mayTake := e.spec.AdoptExisting || e.OnlyObserves() || untouched(e.acl, active)
+	if !isOurs && !mayTake {
+		return managed.ExternalObservation{}, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgTaken, e.template.Name)
 	}
-	if err := e.planGroups(ctx); err != nil {
-		return o, err
+
+	e.patch, err = e.planPatch(ctx)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
-	o.ResourceUpToDate = len(e.changes.UserPerms)+len(e.changes.GroupPerms) == 0
-	return o, licensed.Claim(ctx, e.Scope, v1alpha1.KindTemplateACL, e.template.ID)
+	if err := licensed.Claim(ctx, e.Scope, v1alpha1.KindTemplateACL, e.template.ID); err != nil {
+		return managed.ExternalObservation{}, err
+	}
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: isEmpty(e.patch)}, nil
 }
 
-func (e *external) findTemplate(ctx context.Context) error {
-	name, err := e.Template(ctx, e.spec.Template, e.spec.TemplateReferences)
+// findTemplate returns the template that the spec names, or else the external name. If Coder has none such, it empties
+// the status.
+func (e *external) findTemplate(ctx context.Context) (codersdk.Template, error) {
+	inSpec, err := e.Template(ctx, e.spec.Template, e.spec.TemplateReferences)
 	if err != nil {
-		return err
+		return codersdk.Template{}, err
 	}
-	if name = cmp.Or(name, meta.GetExternalName(e.Resource)); name == "" {
-		return reconciler.Problemf(v1alpha1.ReasonInvalid, msgUnnamed)
+	name := cmp.Or(inSpec, e.ExternalName())
+	if name == "" {
+		return codersdk.Template{}, reconciler.Problemf(v1alpha1.ReasonInvalid, msgUnnamed)
 	}
-	e.template, err = e.FindTemplate(ctx, name, e.spec.Organization, e.spec.OrganizationReferences)
-	if p, ok := errors.AsType[*reconciler.Problem](err); ok && p.Reason == v1alpha1.ReasonInputMissing {
+	template, err := e.FindTemplate(ctx, name, e.spec.Organization, e.spec.OrganizationReferences)
+	if problem, ok := errors.AsType[*reconciler.Problem](err); ok && problem.Reason == v1alpha1.ReasonInputMissing {
 		*e.status = v1alpha1.TemplateACLObservation{}
 	}
-	return err
+	return template, err
 }
 
-// untouched reports whether the list is that of a new template. Coder makes that open, and a Template may make it
-// closed. Any other template with an empty list was closed by someone on purpose.
-func (e *external) untouched(active codersdk.TemplateVersion) bool {
-	groups := e.acl.Groups
-	open := len(groups) == 1 && groups[0].IsEveryone() && groups[0].Role == codersdk.TemplateRoleUse
-	madeClosed := len(groups) == 0 && strings.HasPrefix(active.Message, markPrefix)
-	return len(e.acl.Users) == 0 && (open || madeClosed)
+// untouched reports whether a list is still that of a new template, and so is nobody's work.
+func untouched(acl codersdk.TemplateACL, active codersdk.TemplateVersion) bool {
+	if len(acl.Users) > 0 {
+		return false
+	}
+	// A Template may make its template closed. Any other with an empty list was closed by someone on purpose.
+	if len(acl.Groups) == 0 {
+		return strings.HasPrefix(active.Message, markPrefix)
+	}
+	// Coder lets everyone use a new template.
+	return len(acl.Groups) == 1 && acl.Groups[0].IsEveryone() && acl.Groups[0].Role == codersdk.TemplateRoleUse
 }
 
-func (e *external) report() {
+func observation(template codersdk.Template, acl codersdk.TemplateACL) v1alpha1.TemplateACLObservation {
 	var users, groups []v1alpha1.ObservedGrant
-	for _, u := range e.acl.Users {
-		users = append(users, v1alpha1.ObservedGrant{Name: u.Username, Role: string(u.Role)})
+	for _, user := range acl.Users {
+		users = append(users, v1alpha1.ObservedGrant{Name: user.Username, Role: string(user.Role)})
 	}
-	for _, g := range e.acl.Groups {
-		groups = append(groups, v1alpha1.ObservedGrant{Name: g.Name, Role: string(g.Role)})
+	for _, group := range acl.Groups {
+		groups = append(groups, v1alpha1.ObservedGrant{Name: group.Name, Role: string(group.Role)})
 	}
-	name := func(g v1alpha1.ObservedGrant) string { return g.Name }
-	*e.status = v1alpha1.TemplateACLObservation{
-		ID: e.template.ID.String(), Template: e.template.Name,
-		Users: licensed.Listed(users, name), Groups: licensed.Listed(groups, name),
+	name := func(grant v1alpha1.ObservedGrant) string { return grant.Name }
+	return v1alpha1.TemplateACLObservation{
+		ID:       template.ID.String(),
+		Template: template.Name,
+		Users:    licensed.ForStatus(users, name),
+		Groups:   licensed.ForStatus(groups, name),
 	}
 }
 
@@ -134,7 +154,7 @@ func (e *external) Create(context.Context, *v1alpha1.TemplateACL) (managed.Exter
 }
 
 func (e *external) Update(ctx context.Context, _ *v1alpha1.TemplateACL) (managed.ExternalUpdate, error) {
-	err := e.Coder.UpdateTemplateACL(ctx, e.template.ID, e.changes)
+	err := e.Coder.UpdateTemplateACL(ctx, e.template.ID, e.patch)
 	return managed.ExternalUpdate{}, reconciler.Wrap(err, "edit the access list")
 }
 

@@ -1,4 +1,14 @@
 // Package token keeps a user's API token in a Secret, and replaces it without a gap.
+//
+// A token is replaced in three reconciles, so that a crash at any point loses no access:
+//
+//  1. Update makes a new token, which Crossplane writes to the Secret.
+//  2. Observe reads the new token back from the Secret. Only then does it note the old one as replaced, which starts
+//     the overlap in which both work.
+//  3. Once the overlap has ended, Update revokes the old token.
+//
+// token.go is the external client. terms.go works out what token the spec asks for, and facts.go what tokens the
+// resource has. history.go is the annotation that remembers which token is current, and which were replaced.
 package token
 
 import (
@@ -6,11 +16,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/coder/coder/v2/codersdk"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,172 +34,196 @@ import (
 var Kind = reconciler.Kind{Name: v1alpha1.KindToken, Connector: reconciler.WithConnector(connect), Revokes: true}
 
 func connect(s *reconciler.Scope, cr *v1alpha1.Token) managed.TypedExternalClient[*v1alpha1.Token] {
-	e := &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider, ledger: readLedger(cr)}
-	e.observes = !s.Deleting() &&
-		!reconciler.Allows(cr, xpv2.ManagementActionCreate) && !reconciler.Allows(cr, xpv2.ManagementActionUpdate)
-	// An imported token is revoked in the end, which for the provider's own would lock it out.
-	if id := meta.GetExternalName(cr); e.observes || id != idOf(s.Coder.SessionToken()) {
-		e.imported = id
+	mayIssue := reconciler.Allows(cr, xpv2.ManagementActionCreate) || reconciler.Allows(cr, xpv2.ManagementActionUpdate)
+	return &external{
+		Scope:    s,
+		spec:     cr.Spec.ForProvider,
+		status:   &cr.Status.AtProvider,
+		readOnly: !mayIssue && !s.Deleting(),
 	}
-	return e
 }
 
 type external struct {
 	*reconciler.Scope
 	spec     v1alpha1.TokenParameters
 	status   *v1alpha1.TokenObservation
-	ledger   ledger
-	imported string // The ID in the external name.
-	observes bool   // The management policies allow no new token.
+	readOnly bool // The management policies allow no new token, and the resource isn't being deleted.
 
-	user     codersdk.User // Zero unless the spec names one that exists.
-	lifetime time.Duration
-	stored   string  // The value in the Secret.
-	tokens   []token // All of ours.
-	held     *token  // See inSecret.
-
-	revocable []token // See sortOut.
-	replace   bool    // A new token is due.
+	// Observe sets these for the call that follows it.
+	terms  terms
+	revoke []token // The tokens that are due to be revoked.
+	issue  bool    // A new token is due.
 }
 
-func (e *external) Observe(ctx context.Context, _ *v1alpha1.Token) (o managed.ExternalObservation, err error) {
-	if o.ConnectionDetails, err = e.readSecret(ctx); err != nil {
-		return o, err
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.Token) (managed.ExternalObservation, error) {
+	stored, details, err := e.readSecret(ctx)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
-	err = e.readTerms(ctx)
-	blocked, _ := errors.AsType[*reconciler.Problem](err)
-	if err != nil && blocked == nil {
-		return o, err
+	// A Problem with the terms forbids a new token, but old ones must still be found and revoked.
+	e.terms, err = e.readTerms(ctx)
+	unmet, isProblem := errors.AsType[*reconciler.Problem](err)
+	if err != nil && !isProblem {
+		return managed.ExternalObservation{}, err
 	}
-	if e.tokens, err = e.list(ctx); err != nil {
-		return o, err
+	facts, err := e.readFacts(ctx, stored)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
 	if e.Deleting() {
-		o.ResourceExists = len(e.tokens) > 0
-		return o, nil
+		e.revoke = facts.tokens
+		return managed.ExternalObservation{ResourceExists: len(facts.tokens) > 0, ConnectionDetails: details}, nil
 	}
-	if e.held = e.inSecret(); !e.observes {
-		if err := e.record(ctx); err != nil {
-			return o, err
-		}
-	}
-	t := e.current()
-	e.show(t)
-	e.sortOut()
 
-	if blocked != nil {
-		if len(e.revocable) == 0 || e.observes {
-			return o, blocked
+	inSecret := facts.inSecret()
+	if !e.readOnly {
+		facts.history = facts.nextHistory(inSecret, e.Now)
+		if err := e.storeHistory(ctx, facts.history); err != nil {
+			return managed.ExternalObservation{}, err
 		}
-		// An overlap ends on time even while the spec allows no new token.
-		e.Waiting, e.MaintenanceDue, o.ResourceExists, o.ResourceUpToDate = blocked, true, true, true
-		return o, nil
 	}
-	o.ResourceExists = t != nil
-	o.ResourceUpToDate = t != nil && (t == e.held || e.observes) && e.meetsTerms(t)
-	e.replace = !o.ResourceUpToDate || e.reached(renewAt(t))
-	e.MaintenanceDue = e.replace || len(e.revocable) > 0
-	return o, nil
+	current := facts.current(inSecret, e.Now)
+	expired, overlapping := e.splitReplaced(facts)
+	*e.status = e.observation(current, overlapping)
+	e.revoke = slices.Concat(expired, facts.neverStored())
+
+	if unmet != nil {
+		if len(e.revoke) == 0 || e.readOnly {
+			return managed.ExternalObservation{}, unmet
+		}
+		// An error would keep Update from being called, and an overlap must end on time.
+		e.Waiting = unmet
+		e.MaintenanceDue = true
+		return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true, ConnectionDetails: details}, nil
+	}
+
+	// A resource that only reads may show a token that is in no Secret.
+	usable := current != nil && (current == inSecret || e.readOnly)
+	upToDate := usable && e.meetsTerms(current)
+	e.issue = !upToDate || !e.Now.Before(renewAt(current))
+	if !e.issue {
+		e.requeueBy(renewAt(current))
+	}
+	e.MaintenanceDue = e.issue || len(e.revoke) > 0
+	return managed.ExternalObservation{
+		ResourceExists:    current != nil,
+		ResourceUpToDate:  upToDate,
+		ConnectionDetails: details,
+	}, nil
 }
 
-// readSecret returns the connection details as they are, with the URL brought up to date.
-func (e *external) readSecret(ctx context.Context) (managed.ConnectionDetails, error) {
-	if e.observes && e.Resource.GetWriteConnectionSecretToReference() == nil {
-		return nil, nil
+// readSecret returns the token in the Secret, or "". It also returns the connection details as they are, with the URL
+// brought up to date.
+func (e *external) readSecret(ctx context.Context) (string, managed.ConnectionDetails, error) {
+	if e.readOnly && e.Resource.GetWriteConnectionSecretToReference() == nil {
+		return "", nil, nil
 	}
 	secret, err := e.ConnectionSecret(ctx)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
+	stored := e.Hide(secret.Value(v1alpha1.KeyCoderSessionToken))
 	details := maps.Clone(secret.Data)
-	if e.stored = e.Hide(secret.Value(v1alpha1.KeyCoderSessionToken)); e.stored != "" {
-		maps.Copy(details, e.details(e.stored))
+	if stored != "" {
+		maps.Copy(details, e.details(stored))
 	}
-	return details, nil
+	return stored, details, nil
 }
 
 func (e *external) details(value string) managed.ConnectionDetails {
 	return managed.ConnectionDetails{
-		v1alpha1.KeyCoderURL: []byte(e.Coder.URL.String()), v1alpha1.KeyCoderSessionToken: []byte(value),
+		v1alpha1.KeyCoderURL:          []byte(e.Coder.URL.String()),
+		v1alpha1.KeyCoderSessionToken: []byte(value),
 	}
 }
 
-func (e *external) show(t *token) {
-	*e.status = v1alpha1.TokenObservation{}
-	if t == nil {
-		return
-	}
-	*e.status = v1alpha1.TokenObservation{
-		ID: t.ID, Name: t.TokenName, Username: t.Username, Scopes: scopesOf(t),
-		ExpiresAt: new(stamp(t.CreatedAt.Add(lifetimeOf(t)))),
-	}
-	if !e.observes {
-		e.status.RenewAt = new(stamp(renewAt(t)))
-	}
-}
-
-// stamp drops what the API server would, or the status would differ at each poll.
-func stamp(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
-
-// sortOut finds the tokens to revoke: those whose overlap has ended, and those that never reached the Secret.
-func (e *external) sortOut() {
-	for _, r := range e.ledger.Replaced {
-		t := e.token(r.ID)
-		if t == nil {
+// splitReplaced divides the replaced tokens into those whose overlap has ended, and those that are still in it. It asks
+// for a reconcile when the next overlap ends.
+func (e *external) splitReplaced(facts facts) (expired []token, overlapping []v1alpha1.ReplacedToken) {
+	for _, replaced := range facts.history.Replaced {
+		old := facts.token(replaced.ID)
+		if old == nil {
 			continue
 		}
-		if end := r.At.Add(e.overlap(t)); e.reached(end) {
-			e.revocable = append(e.revocable, *t)
-		} else {
-			e.status.Replaced = append(e.status.Replaced, v1alpha1.ReplacedToken{ID: t.ID, RevokeAt: stamp(end)})
+		end := replaced.At.Add(e.overlap(old))
+		if !e.Now.Before(end) {
+			expired = append(expired, *old)
+			continue
 		}
+		overlapping = append(overlapping, v1alpha1.ReplacedToken{ID: old.ID, RevokeAt: statusTime(end)})
+		e.requeueBy(end)
 	}
-	for _, t := range e.tokens {
-		if _, replaced := e.ledger.replacedAt(t.ID); !replaced && t.ID != e.ledger.Current && t.ID != e.imported {
-			e.revocable = append(e.revocable, t)
-		}
+	return expired, overlapping
+}
+
+// requeueBy asks for a reconcile at a time, unless an earlier one has been asked for.
+func (e *external) requeueBy(at time.Time) {
+	if e.RequeueAt.IsZero() || at.Before(e.RequeueAt) {
+		e.RequeueAt = at
 	}
 }
 
-// reached reports whether a time has come, and otherwise asks for a reconcile then.
-func (e *external) reached(t time.Time) bool {
-	if e.Now.Before(t) && (e.RequeueAt.IsZero() || t.Before(e.RequeueAt)) {
-		e.RequeueAt = t
+func (e *external) observation(current *token, overlapping []v1alpha1.ReplacedToken) v1alpha1.TokenObservation {
+	if current == nil {
+		return v1alpha1.TokenObservation{Replaced: overlapping}
 	}
-	return !e.Now.Before(t)
+	observed := v1alpha1.TokenObservation{
+		ID:        current.ID,
+		Name:      current.TokenName,
+		Username:  current.Username,
+		Scopes:    scopesOf(current),
+		ExpiresAt: new(statusTime(current.CreatedAt.Add(lifetimeOf(current)))),
+		Replaced:  overlapping,
+	}
+	if !e.readOnly {
+		observed.RenewAt = new(statusTime(renewAt(current)))
+	}
+	return observed
 }
 
-// Create revokes first, so that tokens don't pile up while the Secret can't be written.
-func (e *external) Create(ctx context.Context, _ *v1alpha1.Token) (c managed.ExternalCreation, err error) {
-	if err := e.revoke(ctx, e.revocable); err != nil || !e.replace {
-		return c, err
-	}
-	res, err := e.Coder.CreateToken(ctx, e.user.ID.String(), codersdk.CreateTokenRequest{
-		TokenName: e.prefix() + strings.ToLower(rand.Text()[:8]),
-		Lifetime:  e.lifetime,
-		Scopes:    convert[codersdk.APIKeyScope](e.scopes()),
-	})
-	if coder.Is(err, coder.Invalid) && strings.Contains(coder.ErrorMessage(err), "scope") {
-		return c, reconciler.Problemf(v1alpha1.ReasonInvalid, msgScopes, coder.ErrorMessage(err))
-	}
-	if err != nil {
-		return c, reconciler.Wrap(err, "create a token")
-	}
-	return managed.ExternalCreation{ConnectionDetails: e.details(e.Hide(res.Key))}, nil
+// statusTime drops the fraction of a second, as the API server would. Otherwise the status would differ at each poll.
+func statusTime(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
+
+func (e *external) Create(ctx context.Context, _ *v1alpha1.Token) (managed.ExternalCreation, error) {
+	details, err := e.rotate(ctx)
+	return managed.ExternalCreation{ConnectionDetails: details}, err
 }
 
-// Update is Create, since Coder can neither edit a token nor show it again.
-func (e *external) Update(ctx context.Context, cr *v1alpha1.Token) (managed.ExternalUpdate, error) {
-	c, err := e.Create(ctx, cr)
-	return managed.ExternalUpdate(c), err
+// Update does the same as Create, since Coder can neither edit a token nor show it again.
+func (e *external) Update(ctx context.Context, _ *v1alpha1.Token) (managed.ExternalUpdate, error) {
+	details, err := e.rotate(ctx)
+	return managed.ExternalUpdate{ConnectionDetails: details}, err
 }
 
 func (e *external) Delete(ctx context.Context, _ *v1alpha1.Token) (managed.ExternalDelete, error) {
-	return managed.ExternalDelete{}, e.revoke(ctx, e.tokens)
+	return managed.ExternalDelete{}, e.revokeDue(ctx)
 }
 
-func (e *external) revoke(ctx context.Context, tokens []token) error {
-	for _, t := range tokens {
+// rotate does what Observe found to be due, and returns the connection details if it made a token. It revokes first, so
+// that tokens don't pile up while the Secret can't be written.
+func (e *external) rotate(ctx context.Context) (managed.ConnectionDetails, error) {
+	if err := e.revokeDue(ctx); err != nil {
+		return nil, err
+	}
+	if !e.issue {
+		return nil, nil
+	}
+	created, err := e.Coder.CreateToken(ctx, e.terms.user.String(), codersdk.CreateTokenRequest{
+		TokenName: e.prefix() + strings.ToLower(rand.Text()[:8]),
+		Lifetime:  e.terms.lifetime,
+		Scopes:    convert[codersdk.APIKeyScope](e.scopes()),
+	})
+	if message := coder.ErrorMessage(err); coder.Is(err, coder.Invalid) && strings.Contains(message, "scope") {
+		return nil, reconciler.Problemf(v1alpha1.ReasonInvalid, msgScopes, message)
+	}
+	if err != nil {
+		return nil, reconciler.Wrap(err, "create a token")
+	}
+	return e.details(e.Hide(created.Key)), nil
+}
+
+func (e *external) revokeDue(ctx context.Context) error {
+	for _, t := range e.revoke {
 		if err := coder.IgnoreNotFound(e.Coder.DeleteAPIKey(ctx, t.UserID.String(), t.ID)); err != nil {
 			return reconciler.Wrap(err, "revoke a token")
 		}

@@ -14,17 +14,17 @@ import (
 )
 
 // Delete suspends an account that Coder won't delete, since its workspaces must not keep its access alive.
-func (e *external) Delete(ctx context.Context, _ *v1alpha1.User) (d managed.ExternalDelete, err error) {
-	err = e.Coder.DeleteUser(ctx, e.user.ID)
+func (e *external) Delete(ctx context.Context, _ *v1alpha1.User) (managed.ExternalDelete, error) {
+	err := e.Coder.DeleteUser(ctx, e.user.ID)
 	if !coder.Is(err, coder.InUse) {
-		return d, reconciler.Wrap(err, "delete the user")
+		return managed.ExternalDelete{}, reconciler.Wrap(err, "delete the user")
 	}
 	// Coder won't suspend an owner.
 	roles := slices.DeleteFunc(e.roles(), func(role string) bool { return role == codersdk.RoleOwner })
 	if err := e.reduce(ctx, roles, true); err != nil {
-		return d, err
+		return managed.ExternalDelete{}, err
 	}
-	return d, reconciler.Problemf(v1alpha1.ReasonInUse, msgInUse, e.user.Username)
+	return managed.ExternalDelete{}, reconciler.Problemf(v1alpha1.ReasonInUse, msgInUse, e.user.Username)
 }
 
 // takeAwayOnly applies the part of a spec that takes access away, which a role that Coder refuses must not hold up.
@@ -46,11 +46,13 @@ func (e *external) Restrict(ctx context.Context, last *v1alpha1.User) error {
 	return e.reduce(ctx, rolesLeft(last, e.roles()), awaitsSuspension(last))
 }
 
+// rolesLeft returns the roles in have, without those that the resource's status shows and its spec doesn't want.
 func rolesLeft(cr *v1alpha1.User, have []string) []string {
 	seen := cr.Status.AtProvider.Roles
 	return reconciler.RemainingRoles(have, seen, ptr.Deref(cr.Spec.ForProvider.Roles, seen))
 }
 
+// awaitsSuspension reports whether the spec asks for a suspension that the status doesn't show yet.
 func awaitsSuspension(cr *v1alpha1.User) bool {
 	wanted := ptr.Deref(cr.Spec.ForProvider.Suspended, false)
 	return wanted && cr.Status.AtProvider.Status != string(codersdk.UserStatusSuspended)

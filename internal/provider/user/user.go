@@ -1,4 +1,9 @@
 // Package user manages accounts in Coder.
+//
+// user.go is the external client. find.go finds the account that a resource means, and claim.go decides whether it is
+// ours to manage. create.go makes an account, with a first password from password.go, and details.go publishes the
+// connection details. revoke.go takes access away, by a deletion or after the resource has gone. migrate.go recognizes
+// the accounts of the first release.
 package user
 
 import (
@@ -9,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/google/uuid"
@@ -37,152 +41,120 @@ type external struct {
 	spec   v1alpha1.UserParameters
 	status *v1alpha1.UserObservation
 
+	// user is the account that Observe found, or that Create has just made. It is nil if there is none.
 	user *codersdk.User
 }
 
-func (e *external) Observe(ctx context.Context, _ *v1alpha1.User) (o managed.ExternalObservation, err error) {
-	// Coder reads these as an ID and as the caller, and would answer with another account.
-	if e.spec.Username == codersdk.Me || uuid.Validate(e.spec.Username) == nil {
+func (e *external) Observe(ctx context.Context, _ *v1alpha1.User) (managed.ExternalObservation, error) {
+	if !canLookUp(e.spec.Username) {
 		if e.Deleting() {
-			return o, nil
+			return managed.ExternalObservation{}, nil
 		}
-		return o, reconciler.Problemf(v1alpha1.ReasonInvalid, msgBadUsername, e.spec.Username)
+		return managed.ExternalObservation{}, reconciler.Problemf(v1alpha1.ReasonInvalid, msgBadUsername, e.spec.Username)
 	}
-	generated, err := e.followSecret(ctx)
+	generated, err := e.syncGeneratedSecret(ctx)
 	if err != nil {
-		return o, err
+		return managed.ExternalObservation{}, err
 	}
-	find := e.find
-	if e.OnlyObserves() {
-		find = e.look
-	}
-	if e.user, err = find(ctx); err != nil {
-		return o, err
+	e.user, err = e.find(ctx)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
 	if e.user == nil {
 		*e.status = v1alpha1.UserObservation{}
-		return o, nil
+		return managed.ExternalObservation{}, nil
 	}
-	// The claim forgets that the account is new, and so that it has the supplied password.
+
+	// A supplied password is published only for a new account, and claim forgets that the account is new.
 	if e.WasCreating(e.user.Username) {
 		if err := e.publish(ctx, generated); err != nil {
-			return o, err
+			return managed.ExternalObservation{}, err
 		}
 	}
 	if err := e.claim(ctx, generated); err != nil {
-		return o, err
+		return managed.ExternalObservation{}, err
 	}
-	*e.status = v1alpha1.UserObservation{ID: e.user.ID.String(), Roles: e.roles()}
-	e.status.Status, e.status.LoginType = string(e.user.Status), string(e.user.LoginType)
-	if e.user.LoginType == codersdk.LoginTypePassword {
-		e.status.PasswordSecretName = generated.Name
-	}
-	o = managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: e.compare()}
-	err = e.publish(ctx, generated)
-	// A mere copy must not hold up a demotion or a suspension. The reconcile after that one reports its failure.
-	mayUpdate := reconciler.Allows(e.Resource, xpv2.ManagementActionUpdate)
-	if mayUpdate && (e.rolesDrifted() || e.suspensionDrifted()) {
-		return o, nil
-	}
-	return o, err
-}
+	*e.status = e.observation(generated)
 
-// compare reports whether the account is as the spec describes it.
-func (e *external) compare() bool {
-	same := !e.rolesDrifted() && !e.suspensionDrifted()
-	if e.OnlyObserves() {
-		e.status.Observed = &v1alpha1.ObservedUser{Username: e.user.Username, Email: e.user.Email, Name: e.user.Name}
-		return same && cmp.Or(e.name(), e.user.Name) == e.user.Name && (e.spec.Email == "" || e.hasEmail(*e.user))
-	}
-	if same && !e.hasEmail(*e.user) {
+	accessDrifted := e.rolesDrifted() || e.suspensionDrifted()
+	if !accessDrifted && !e.hasEmail(*e.user) && !e.OnlyObserves() {
 		e.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, msgOtherEmail, e.user.Username, e.user.Email)
 	}
-	return same && !e.profileDrifted()
+	// A mere copy must not hold up a demotion or a suspension. The reconcile after that one reports its failure.
+	urgentUpdate := accessDrifted && reconciler.Allows(e.Resource, xpv2.ManagementActionUpdate)
+	if err := e.publish(ctx, generated); err != nil && !urgentUpdate {
+		return managed.ExternalObservation{}, err
+	}
+	upToDate := !accessDrifted && !e.profileDrifted()
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: upToDate}, nil
 }
 
-func (e *external) Create(ctx context.Context, cr *v1alpha1.User) (c managed.ExternalCreation, err error) {
-	// A retry looks first. Writing and deleting the Secret each time would trigger reconciles without end.
-	if !meta.GetExternalCreateFailed(e.Resource).IsZero() {
-		u, err := e.search(ctx, `search:"`+e.spec.Email+`"`, e.hasEmail)
-		if u != nil || err != nil {
-			return c, cmp.Or(err, e.taken())
-		}
-	}
-	req := codersdk.CreateUserRequestWithOrgs{
-		Username:        e.spec.Username,
-		Email:           e.spec.Email,
-		Name:            e.name(),
-		UserLoginType:   codersdk.LoginType(cmp.Or(e.spec.LoginType, v1alpha1.LoginPassword)),
-		OrganizationIDs: []uuid.UUID{uuid.Nil}, // The default organization.
-	}
-	if e.spec.Suspended != nil && *e.spec.Suspended {
-		req.UserStatus = new(codersdk.UserStatusSuspended)
-	}
-	var fresh *reconciler.Secret
-	if req.UserLoginType == codersdk.LoginTypePassword {
-		if req.Password, fresh, err = e.firstPassword(ctx); err != nil {
-			return c, err
-		}
-	}
-	err = e.CreateNamed(ctx, e.spec.Username, func() error {
-		u, err := e.Coder.CreateUserWithOrgs(ctx, req)
-		e.user = &u
-		return err
-	})
-	if err != nil {
-		return c, e.refused(ctx, err, fresh)
-	}
-	_, err = e.Update(ctx, cr)
-	return c, err
+// canLookUp is false for a username that Coder reads as the caller or as an ID, and would answer with another account.
+func canLookUp(username string) bool {
+	return username != codersdk.Me && uuid.Validate(username) != nil
 }
 
-func (e *external) refused(ctx context.Context, err error, fresh *reconciler.Secret) error {
-	if !coder.Is(err, coder.Conflict) {
-		return reconciler.Wrap(err, "create the user")
+// observation returns the status for the account. The Secret generated is empty unless it has the first password.
+func (e *external) observation(generated *reconciler.Secret) v1alpha1.UserObservation {
+	observed := v1alpha1.UserObservation{
+		ID:        e.user.ID.String(),
+		Roles:     e.roles(),
+		Status:    string(e.user.Status),
+		LoginType: string(e.user.LoginType),
 	}
-	// The account is someone else's work, so the Secret must not claim to hold its password.
-	if fresh != nil {
-		if err := e.Kube.Delete(ctx, &fresh.Secret); err != nil {
-			return reconciler.Wrap(err, "delete the unused password")
-		}
+	if e.user.LoginType == codersdk.LoginTypePassword {
+		observed.PasswordSecretName = generated.Name
 	}
-	return e.taken()
+	if e.OnlyObserves() {
+		observed.Observed = &v1alpha1.ObservedUser{Username: e.user.Username, Email: e.user.Email, Name: e.user.Name}
+	}
+	return observed
 }
 
-func (e *external) taken() error {
-	return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgConflict, e.spec.Email, e.spec.Username)
+// Update sets the roles first: Coder won't suspend an owner, and a refused rename must not delay a demotion.
+func (e *external) Update(ctx context.Context, _ *v1alpha1.User) (managed.ExternalUpdate, error) {
+	if err := e.updateRoles(ctx); err != nil {
+		return managed.ExternalUpdate{}, err
+	}
+	if err := e.updateSuspension(ctx); err != nil {
+		return managed.ExternalUpdate{}, err
+	}
+	return managed.ExternalUpdate{}, e.updateProfile(ctx)
 }
 
-// Update sets the roles first: Coder won't suspend an owner, and a refused rename must not keep one.
-func (e *external) Update(ctx context.Context, _ *v1alpha1.User) (u managed.ExternalUpdate, err error) {
-	id := e.user.ID.String()
-	if e.rolesDrifted() {
-		roles := codersdk.UpdateRoles{Roles: explicit(*e.spec.Roles)}
-		_, err := e.Coder.UpdateUserRoles(ctx, id, roles)
-		if coder.Is(err, coder.Invalid) {
-			err = errors.Join(err, e.takeAwayOnly(ctx))
-		}
-		if err != nil {
-			return u, reconciler.Wrap(err, "set the roles")
-		}
+func (e *external) updateRoles(ctx context.Context) error {
+	if !e.rolesDrifted() {
+		return nil
 	}
-	if e.suspensionDrifted() {
-		status := codersdk.UserStatusActive
-		if *e.spec.Suspended {
-			status = codersdk.UserStatusSuspended
-		}
-		if _, err := e.Coder.UpdateUserStatus(ctx, id, status); err != nil {
-			return u, reconciler.Wrap(err, "set the status")
-		}
+	_, err := e.Coder.UpdateUserRoles(ctx, e.user.ID.String(), codersdk.UpdateRoles{Roles: explicit(*e.spec.Roles)})
+	if coder.Is(err, coder.Invalid) {
+		err = errors.Join(err, e.takeAwayOnly(ctx))
 	}
+	return reconciler.Wrap(err, "set the roles")
+}
+
+func (e *external) updateSuspension(ctx context.Context) error {
+	if !e.suspensionDrifted() {
+		return nil
+	}
+	status := codersdk.UserStatusActive
+	if *e.spec.Suspended {
+		status = codersdk.UserStatusSuspended
+	}
+	_, err := e.Coder.UpdateUserStatus(ctx, e.user.ID.String(), status)
+	return reconciler.Wrap(err, "set the status")
+}
+
+func (e *external) updateProfile(ctx context.Context) error {
 	if !e.profileDrifted() {
-		return u, nil
+		return nil
 	}
-	profile := codersdk.UpdateUserProfileRequest{
-		Username: e.spec.Username, Name: cmp.Or(e.name(), e.user.Name), AvatarURL: e.user.AvatarURL,
-	}
-	_, err = e.Coder.UpdateUserProfile(ctx, id, profile)
-	return u, reconciler.Wrap(err, "update the profile")
+	_, err := e.Coder.UpdateUserProfile(ctx, e.user.ID.String(), codersdk.UpdateUserProfileRequest{
+		Username:  e.spec.Username,
+		Name:      cmp.Or(e.name(), e.user.Name),
+		AvatarURL: e.user.AvatarURL,
+	})
+	return reconciler.Wrap(err, "update the profile")
 }
 
 func (e *external) name() string { return strings.TrimSpace(e.spec.Name) }
@@ -190,11 +162,17 @@ func (e *external) name() string { return strings.TrimSpace(e.spec.Name) }
 func (e *external) hasEmail(u codersdk.User) bool { return strings.EqualFold(u.Email, e.spec.Email) }
 
 func (e *external) profileDrifted() bool {
+	nameDiffers := e.name() != "" && e.name() != e.user.Name
+	// For a resource that only observes, the username just serves to find the account, and the address is optional.
+	if e.OnlyObserves() {
+		emailDiffers := e.spec.Email != "" && !e.hasEmail(*e.user)
+		return nameDiffers || emailDiffers
+	}
 	// With another address, the spec may mean another person, whose names this account must not get.
 	if !e.hasEmail(*e.user) {
 		return false
 	}
-	return !strings.EqualFold(e.user.Username, e.spec.Username) || (e.name() != "" && e.name() != e.user.Name)
+	return nameDiffers || !strings.EqualFold(e.user.Username, e.spec.Username)
 }
 
 func (e *external) rolesDrifted() bool {
@@ -202,9 +180,11 @@ func (e *external) rolesDrifted() bool {
 }
 
 func (e *external) suspensionDrifted() bool {
-	return e.spec.Suspended != nil && *e.spec.Suspended != (e.user.Status == codersdk.UserStatusSuspended)
+	suspended := e.user.Status == codersdk.UserStatusSuspended
+	return e.spec.Suspended != nil && *e.spec.Suspended != suspended
 }
 
+// roles returns the account's site-wide roles, in the form of explicit.
 func (e *external) roles() []string {
 	var names []string
 	for _, r := range e.user.Roles {
