@@ -15,47 +15,55 @@ const (
 )
 
 // Build returns the Role and its binding.
-func Build(s *Spec, d Decision) []plan.Desired {
-	if s == nil && d.Keep {
+func Build(spec *Spec, decision Decision) []plan.Desired {
+	if spec == nil && decision.Keep {
 		return plan.Keep(keyRole, keyBinding)
 	}
-	if s == nil {
+	if spec == nil {
 		return nil
 	}
 	all := []plan.Desired{
-		{Key: keyRole, Object: role(s), Withheld: d.WithholdRole},
-		{Key: keyBinding, Object: binding(s, d.Subjects), Withheld: d.WithholdBinding, Obstacle: d.Obstacle},
+		{Key: keyRole, Object: role(spec), Withheld: decision.WithholdRole},
+		{
+			Key:      keyBinding,
+			Object:   binding(spec, decision.Subjects),
+			Withheld: decision.WithholdBinding,
+			Obstacle: decision.Obstacle,
+		},
 	}
-	if d.WithholdRole {
-		return append(all, plan.Keep(keyRole, keyBinding)...) // Pods under an earlier name keep their rights.
+	if decision.WithholdRole {
+		// The new ServiceAccount is someone else's, so the pods go on under their earlier one, and keep its rights.
+		return append(all, plan.Keep(keyRole, keyBinding)...)
 	}
 	return all
 }
 
-func role(s *Spec) *rbacv1.Role {
+func role(spec *Spec) *rbacv1.Role {
 	verbs := []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
 	rules := []rbacv1.PolicyRule{
 		{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: verbs},
 		{APIGroups: []string{""}, Resources: []string{"persistentvolumeclaims"}, Verbs: verbs},
-		{APIGroups: []string{"apps"}, Resources: []string{"deployments"}, Verbs: verbs},
 	}
-	if !ptr.Deref(s.Rights.EnableDeployments, true) {
-		rules = rules[:2]
+	if ptr.Deref(spec.Rights.EnableDeployments, true) {
+		deployments := rbacv1.PolicyRule{APIGroups: []string{"apps"}, Resources: []string{"deployments"}, Verbs: verbs}
+		rules = append(rules, deployments)
 	}
-	r := &rbacv1.Role{TypeMeta: roles.TypeMeta, ObjectMeta: s.Meta, Rules: slices.Concat(rules, s.Rights.ExtraRules)}
-	r.Name = s.roleRef().Name
-	return r
+	metadata := spec.Meta
+	metadata.Name = spec.roleRef().Name
+	return &rbacv1.Role{TypeMeta: roles.TypeMeta, ObjectMeta: metadata, Rules: append(rules, spec.Rights.ExtraRules...)}
 }
 
-func binding(s *Spec, subjects []rbacv1.Subject) *rbacv1.RoleBinding {
-	ours := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: s.Namespace, Name: s.ServiceAccount}
+// binding gives the Role to the spec's ServiceAccount, and to the subjects that are kept.
+func binding(spec *Spec, kept []rbacv1.Subject) *rbacv1.RoleBinding {
+	subjects := slices.Clone(kept)
+	ours := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: spec.Namespace, Name: spec.ServiceAccount}
 	if !slices.Contains(subjects, ours) {
-		subjects = append(slices.Clip(subjects), ours)
+		subjects = append(subjects, ours)
 	}
 	return &rbacv1.RoleBinding{
 		TypeMeta:   bindings.TypeMeta,
-		ObjectMeta: s.Meta,
-		RoleRef:    s.roleRef(),
+		ObjectMeta: spec.Meta,
+		RoleRef:    spec.roleRef(),
 		Subjects:   subjects,
 	}
 }
