@@ -9,29 +9,28 @@ import (
 	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
-// firstUserLink gives the FirstUser a ProviderConfig of its own. Without bootstrap, the control plane's name is free
-// for one of the user's.
-func (s spec) firstUserLink() managed.Link {
-	link := managed.Link{Spec: s.workload, Suffix: "-first-user"}
+// buildFirstUser returns the resource that asks Coder whether it has an owner, and its ProviderConfig, if it is to ask.
+// Ready doesn't wait for them, but for the route that they open.
+func buildFirstUser(spec Spec, decision *Decision) []plan.Desired {
+	if !decision.asksForOwner {
+		return nil
+	}
+	// It has a ProviderConfig of its own. Without bootstrap, the control plane's name is free for one of the user's.
+	link := managed.Link{Spec: spec.workload, Suffix: "-first-user"}
 	link.Name = names.Object(link.Name + link.Suffix)
-	return link
-}
-
-// firstUser returns the resource that asks Coder whether it has an owner, and its ProviderConfig. Ready doesn't wait
-// for them, but for the route that they open.
-func firstUser(s spec, d *decision) []plan.Desired {
-	link := s.firstUserLink()
 	// A ProviderConfig must name a token, but a FirstUser never reads it.
-	config := managed.Config(link, managed.Access{URL: d.exposure.ProviderURL, Credentials: s.operatorToken()})
+	config := managed.Config(link, providerAccess(spec, decision))
 	config.Unawaited = true
 
-	question := &provider.FirstUser{
-		TypeMeta:   providerkind.FirstUsers.TypeMeta,
-		ObjectMeta: link.Meta(link.Name, nil, nil),
-		Spec:       provider.FirstUserSpec{ManagedResourceSpec: managed.Spec(link.Spec)},
+	firstUser := plan.Desired{
+		Key: keyFirstUser,
+		Object: &provider.FirstUser{
+			TypeMeta:   providerkind.FirstUsers.TypeMeta,
+			ObjectMeta: link.Meta(link.Name, nil, nil),
+			Spec:       provider.FirstUserSpec{ManagedResourceSpec: managed.Spec(link.Spec)},
+		},
+		Annotations: annotation.Database.With(decision.databaseID),
+		Unawaited:   true,
 	}
-	return []plan.Desired{
-		config,
-		{Key: keyFirstUser, Object: question, Annotations: annotation.Database.With(d.databaseID), Unawaited: true},
-	}
+	return []plan.Desired{config, firstUser}
 }

@@ -1,81 +1,131 @@
 package controlplane
 
 import (
-	"cmp"
+	"maps"
 	"strings"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
 	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
-// keepInCoder is the common spec of all initializers: when the control plane goes, Coder's data stays.
-func keepInCoder(s spec) xpv2.ManagedResourceSpec {
-	return managed.Spec(s.workload, xpv2.ManagementActionObserve, xpv2.ManagementActionCreate, xpv2.ManagementActionUpdate)
+// buildProviderConfig returns the ProviderConfig of the initializers, if there is a bootstrap.
+func buildProviderConfig(spec Spec, decision *Decision) []plan.Desired {
+	if !spec.Bootstrap.On() {
+		return nil
+	}
+	return []plan.Desired{managed.Config(managed.Link{Spec: spec.workload}, providerAccess(spec, decision))}
 }
 
-func (s spec) operatorToken() v1alpha1.SecretKeyRef {
-	name := names.OperatorSecret(s.in.Composite.Name)
-	return v1alpha1.SecretKeyRef{Name: v1alpha1.ObjectName(name), Key: provider.KeyToken}
+func providerAccess(spec Spec, decision *Decision) managed.Access {
+	return managed.Access{URL: decision.exposure.ProviderURL, Credentials: spec.operatorToken()}
 }
 
-func operatorAccess(s spec, owner *provider.SecretOwner) plan.Desired {
-	p := provider.OperatorAccessParameters{SecretName: string(s.operatorToken().Name), SecretOwner: owner}
-	if ref := s.Bootstrap.OperatorSecretRef; ref != nil {
-		p.CredentialsSecretRef = &provider.Reference{Name: string(ref.Name)}
-	} else if source := s.database.ClonedFrom(); source != "" {
-		p.CredentialsSecretRef = &provider.Reference{Name: names.OperatorSecret(source)}
+// buildInitializers returns those whose turn has come, each with what it is to remember. The decision has their objects
+// already, since it had to compare them with those in the cluster.
+func buildInitializers(decision *Decision) []plan.Desired {
+	var all []plan.Desired
+	for _, each := range decision.initializers {
+		desired := each.desired
+		object, isDue := desired.Object.(runtime.Object)
+		if !isDue {
+			continue
+		}
+		// Compare stamps a hash on each object that it is given, so it gets a copy.
+		desired.Object = object.DeepCopyObject().(k8s.Object)
+		desired.Annotations = k8s.Merge(
+			annotation.Database.With(decision.databaseID),
+			annotation.Initialized.With(each.initialized),
+		)
+		// This is how a rollout asks the provider to tell when no build runs.
+		if desired.Key == keyOperator {
+			maps.Copy(desired.Annotations, decision.successor.AwaitIdle)
+		}
+		all = append(all, desired)
+	}
+	return all
+}
+
+// keepInCoder returns the common spec of all initializers. It lacks Delete, so that Coder's data stays when the control
+// plane goes.
+func keepInCoder(spec Spec) xpv2.ManagedResourceSpec {
+	return managed.Spec(spec.workload,
+		xpv2.ManagementActionObserve, xpv2.ManagementActionCreate, xpv2.ManagementActionUpdate)
+}
+
+func buildOperatorAccess(spec Spec, owner *provider.SecretOwner) plan.Desired {
+	parameters := provider.OperatorAccessParameters{SecretName: string(spec.operatorToken().Name), SecretOwner: owner}
+	if ref := spec.Bootstrap.OperatorSecretRef; ref != nil {
+		parameters.CredentialsSecretRef = &provider.Reference{Name: string(ref.Name)}
+	} else if source := spec.database.ClonedFrom(); source != "" {
+		// A clone has the accounts of its source, and so the operator's credentials of that work.
+		parameters.CredentialsSecretRef = &provider.Reference{Name: names.OperatorSecret(source)}
 	}
 	return plan.Desired{Key: keyOperator, Object: &provider.OperatorAccess{
-		TypeMeta: providerkind.OperatorAccesses.TypeMeta, ObjectMeta: s.workload.Meta(s.workload.Name, nil, nil),
-		Spec: provider.OperatorAccessSpec{ManagedResourceSpec: keepInCoder(s), ForProvider: p},
+		TypeMeta:   providerkind.OperatorAccesses.TypeMeta,
+		ObjectMeta: spec.workload.Meta(spec.workload.Name, nil, nil),
+		Spec:       provider.OperatorAccessSpec{ManagedResourceSpec: keepInCoder(spec), ForProvider: parameters},
 	}}
 }
 
-func license(s spec) plan.Desired {
-	p := provider.LicenseParameters{SecretRef: managed.SecretKey(*s.LicenseSecretRef, provider.KeyLicense)}
+func buildLicense(spec Spec) plan.Desired {
+	parameters := provider.LicenseParameters{SecretRef: managed.SecretKey(*spec.LicenseSecretRef, provider.KeyLicense)}
 	return plan.Desired{Key: keyLicense, Object: &provider.License{
-		TypeMeta: providerkind.Licenses.TypeMeta, ObjectMeta: s.workload.Meta(s.workload.Name, nil, nil),
-		Spec: provider.LicenseSpec{ManagedResourceSpec: keepInCoder(s), ForProvider: p},
+		TypeMeta:   providerkind.Licenses.TypeMeta,
+		ObjectMeta: spec.workload.Meta(spec.workload.Name, nil, nil),
+		Spec:       provider.LicenseSpec{ManagedResourceSpec: keepInCoder(spec), ForProvider: parameters},
 	}}
 }
 
-func template(s spec, t provider.TemplateParameters) plan.Desired {
-	t.AdoptExisting = t.AdoptExisting || s.in.Composite.Adopt
-	name := names.Object(s.workload.Name + "." + templateID(t))
-	return plan.Desired{Key: keyTemplate + templateID(t), Object: &provider.Template{
-		TypeMeta: providerkind.Templates.TypeMeta, ObjectMeta: s.workload.Meta(name, nil, nil),
-		Spec: provider.TemplateSpec{ManagedResourceSpec: keepInCoder(s), ForProvider: t},
+func buildTemplate(spec Spec, parameters provider.TemplateParameters) plan.Desired {
+	id := templateID(parameters)
+	parameters.AdoptExisting = parameters.AdoptExisting || spec.in.Composite.Adopt
+	return plan.Desired{Key: keyTemplate + id, Object: &provider.Template{
+		TypeMeta:   providerkind.Templates.TypeMeta,
+		ObjectMeta: spec.workload.Meta(names.Object(spec.workload.Name+"."+id), nil, nil),
+		Spec:       provider.TemplateSpec{ManagedResourceSpec: keepInCoder(spec), ForProvider: parameters},
 	}}
 }
 
-// adminKey holds the username, so that editing the list disturbs nobody else.
-func adminKey(u v1alpha1.AdminUser) string { return keyAdmin + strings.ToLower(u.Username) }
-
-func admin(s spec, u v1alpha1.AdminUser, owner *provider.SecretOwner) plan.Desired {
-	id, login := strings.ToLower(u.Username), cmp.Or(u.LoginType, v1alpha1.LoginPassword)
-	p := provider.UserParameters{Username: u.Username, Email: u.Email, LoginType: login, Roles: &[]string{"owner"}}
-	p.AdoptExisting = true // The list names who is to be an owner, and the account is never deleted.
-	if login == v1alpha1.LoginPassword {
-		p.GeneratedPasswordSecretName, p.SecretOwner = names.Object(s.in.Composite.Name+"-admin-"+id), owner
+func buildAdmin(spec Spec, admin v1alpha1.AdminUser, owner *provider.SecretOwner) plan.Desired {
+	id := strings.ToLower(admin.Username)
+	parameters := provider.UserParameters{
+		Username:  admin.Username,
+		Email:     admin.Email,
+		LoginType: loginType(admin),
+		Roles:     &[]string{"owner"},
+	}
+	// The list names who is to be an owner, and the account is never deleted.
+	parameters.AdoptExisting = true
+	if parameters.LoginType == v1alpha1.LoginPassword {
+		parameters.GeneratedPasswordSecretName = names.Object(spec.in.Composite.Name + "-admin-" + id)
+		parameters.SecretOwner = owner
 	}
 	// A username has no dot, so no two control planes and usernames give one name.
-	name := names.Object(s.workload.Name + "." + id)
-	return user(s, adminKey(u), name, provider.UserSpec{ManagedResourceSpec: keepInCoder(s), ForProvider: p})
+	name := names.Object(spec.workload.Name + "." + id)
+	return plan.Desired{Key: adminKey(admin), Object: &provider.User{
+		TypeMeta:   providerkind.Users.TypeMeta,
+		ObjectMeta: spec.workload.Meta(name, nil, nil),
+		Spec:       provider.UserSpec{ManagedResourceSpec: keepInCoder(spec), ForProvider: parameters},
+	}}
 }
 
-func formerAdmin(s spec, key, name string, p provider.UserParameters) plan.Desired {
-	p.Roles = &[]string{}
-	common := managed.Spec(s.workload, xpv2.ManagementActionObserve, xpv2.ManagementActionUpdate)
-	return user(s, key, name, provider.UserSpec{ManagedResourceSpec: common, ForProvider: p})
-}
-
-func user(s spec, key, name string, u provider.UserSpec) plan.Desired {
-	meta := s.workload.Meta(name, nil, nil)
-	return plan.Desired{Key: key, Object: &provider.User{TypeMeta: providerkind.Users.TypeMeta, ObjectMeta: meta, Spec: u}}
+// buildFormerAdmin returns a User as it is, but with no role. It lacks Create, so an account that is gone stays gone.
+func buildFormerAdmin(spec Spec, key string, current *provider.User) plan.Desired {
+	parameters := current.Spec.ForProvider
+	parameters.Roles = &[]string{}
+	updateOnly := managed.Spec(spec.workload, xpv2.ManagementActionObserve, xpv2.ManagementActionUpdate)
+	return plan.Desired{Key: key, Object: &provider.User{
+		TypeMeta:   providerkind.Users.TypeMeta,
+		ObjectMeta: spec.workload.Meta(current.Name, nil, nil),
+		Spec:       provider.UserSpec{ManagedResourceSpec: updateOnly, ForProvider: parameters},
+	}}
 }

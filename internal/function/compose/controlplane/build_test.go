@@ -27,7 +27,7 @@ func TestSignOn(t *testing.T) {
 		"bootstrap: {adminGroups: [a], enabled: false}": "",
 	} {
 		const always = "{name: CODER_OAUTH2_GITHUB_DEFAULT_PROVIDER_ENABLE, value: 'false'}, "
-		_, got := env.User{}.Merge(signOn(specOf(t, spec), 1))
+		_, got := env.User{}.Merge(signOnVariables(specOf(t, spec), 1))
 		table.Check(t, spec, table.Parse[[]corev1.EnvVar](t, "["+always+want+"]"), got)
 	}
 }
@@ -39,7 +39,7 @@ func TestOperatorAccess(t *testing.T) {
 		"{bootstrap: {}, " + clone + "}": {Name: "source-operator"},
 		"{bootstrap: {operatorSecretRef: {name: own}}, " + clone + "}": {Name: "own"},
 	} {
-		got := operatorAccess(specOf(t, spec), nil).Object.(*provider.OperatorAccess).Spec.ForProvider
+		got := buildOperatorAccess(specOf(t, spec), nil).Object.(*provider.OperatorAccess).Spec.ForProvider
 		table.Check(t, spec, provider.OperatorAccessParameters{SecretName: "coder-operator", CredentialsSecretRef: want}, got)
 	}
 }
@@ -49,7 +49,7 @@ func TestAdmin(t *testing.T) {
 		"username: Ann":                    "loginType: password, generatedPasswordSecretName: coder-admin-ann, secretOwner: {name: db}",
 		"{username: Ann, loginType: oidc}": "loginType: oidc",
 	} {
-		got := admin(specOf(t, ""), table.Parse[v1alpha1.AdminUser](t, user), &provider.SecretOwner{Name: "db"})
+		got := buildAdmin(specOf(t, ""), table.Parse[v1alpha1.AdminUser](t, user), &provider.SecretOwner{Name: "db"})
 		table.Check(t, user, table.Parse[provider.User](t, `spec: {managementPolicies: [Observe, Create, Update],
 			providerConfigRef: {kind: ProviderConfig, name: coder}, forProvider: {username: Ann, roles: [owner], adoptExisting: true, `+want+"}}").Spec,
 			got.Object.(*provider.User).Spec)

@@ -4,92 +4,97 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/function/part/exposure"
 	"github.com/coderplane/coderplane/internal/function/plan"
 )
 
-// An ownership is what is known of whether the database has an owner.
-type ownership int
+// A publishingStep says whether Coder may be reached from outside the cluster. Until an owner exists in its database,
+// the first visitor of /setup would become one.
+type publishingStep int
 
 const (
-	ownerUnknown ownership = iota
-	ownerMissing
-	ownerExists
+	// publishingUnguarded means that no owner is needed: the spec publishes nothing, or does so whatever the risk.
+	publishingUnguarded publishingStep = iota
+	// publishingAwaitingAnswer means that Coder is closed, since it has yet to say whether it has an owner.
+	publishingAwaitingAnswer
+	// publishingAwaitingOwner means that Coder is closed, since it has said that it has none.
+	publishingAwaitingOwner
+	// publishingUnchecked means that Coder has yet to say, but stays open because people use it already.
+	publishingUnchecked
+	// publishingOwned means that Coder is open, since it has an owner.
+	publishingOwned
 )
 
-// ownership trusts the operator first, since it knows of an owner before a FirstUser has asked again.
-func (f *facts) ownership() ownership {
-	switch answer := f.firstUser.exists; {
-	case f.hasOwner:
-		return ownerExists
-	case answer == nil:
-		return ownerUnknown
-	case *answer:
-		return ownerExists
-	default:
-		return ownerMissing
+// publishingStepOf returns the step that the facts show.
+func publishingStepOf(spec Spec, facts *Facts) publishingStep {
+	outward := spec.exposure(facts.database.Copy()).Outward()
+	if !outward || ptr.Deref(spec.PublishWithoutOwner, false) {
+		return publishingUnguarded
 	}
+	// The operator counts first, since it knows of an owner before a FirstUser has asked again.
+	if facts.operator.sawOwner {
+		return publishingOwned
+	}
+	if hasOwner := facts.firstUser.exists; hasOwner != nil {
+		if *hasOwner {
+			return publishingOwned
+		}
+		return publishingAwaitingOwner
+	}
+	if alreadyPublished(facts) {
+		return publishingUnchecked
+	}
+	return publishingAwaitingAnswer
 }
 
-// published reports whether people reach this database from outside the cluster already.
-func (f *facts) published() bool {
-	openedByUs := f.exposure.Published && f.exposure.OpenFor != "" && f.exposure.OpenFor == f.database.ID
+// alreadyPublished reports whether people reach this very database from outside the cluster.
+func alreadyPublished(facts *Facts) bool {
+	openFor := facts.exposure.OpenFor
+	openedByUs := facts.exposure.Published && openFor != "" && openFor == facts.database.ID
 	// The route of a server that is being adopted isn't ours yet, so it can't be seen.
-	beingAdopted := f.database.InUse() && f.workload.Adopted && f.workload.Foreign
+	beingAdopted := facts.database.InUse() && facts.workload.Adopted && facts.workload.Foreign
 	return openedByUs || beingAdopted
 }
 
-// needsOwner reports whether the spec publishes Coder, and only with an owner.
-func needsOwner(s spec, f *facts) bool {
-	return s.exposure(f.database.Copy()).Outward() && !ptr.Deref(s.PublishWithoutOwner, false)
+// gate tells the exposure part whether Coder may be reached from outside, and on which database.
+func gate(spec Spec, facts *Facts) *exposure.Gate {
+	return &exposure.Gate{Closed: closedUntilOwned(spec, facts), Database: facts.database.ID}
 }
 
-// closedUntilOwned returns why Coder may not be reached from outside, if so: until an owner exists in this database,
-// the first visitor of /setup would become one. What is published is closed only once Coder says that it has none.
-func closedUntilOwned(s spec, f *facts) *plan.Cause {
-	owner := f.ownership()
-	staysOpen := owner == ownerUnknown && f.published()
-	if !needsOwner(s, f) || owner == ownerExists || staysOpen {
+// closedUntilOwned returns why Coder may not be reached from outside, or nil if it may.
+func closedUntilOwned(spec Spec, facts *Facts) *plan.Cause {
+	step := publishingStepOf(spec, facts)
+	if step != publishingAwaitingAnswer && step != publishingAwaitingOwner {
 		return nil
 	}
-
 	const reason = v1alpha1.ReasonWaitingForOwner
-	switch failure := f.firstUser.failure; {
-	case s.Bootstrap.On():
+	if spec.Bootstrap.On() {
 		return plan.Because(reason, msgBootstrapMakesOwner)
-	case owner == ownerUnknown && failure != "":
-		return plan.Because(reason, msgOwnerUnknown, failure)
-	default:
-		return plan.Because(reason, msgNoOwner, s.in.Composite.Namespace, s.workload.Name)
 	}
+	if step == publishingAwaitingAnswer && facts.firstUser.failure != "" {
+		return plan.Because(reason, msgOwnerUnknown, facts.firstUser.failure)
+	}
+	return plan.Because(reason, msgNoOwner, spec.in.Composite.Namespace, spec.workload.Name)
 }
 
-// openFor returns the database that the Service is to remember as published.
-func openFor(s spec, f *facts) annotation.DatabaseID {
-	outward := s.exposure(f.database.Copy()).Outward()
-	if !outward || closedUntilOwned(s, f) != nil {
-		return ""
-	}
-	return f.database.ID
-}
-
-// asksForOwner reports whether a FirstUser is to ask Coder about its owner. It goes on asking once there is one, so
-// that a database which is emptied under a running server closes the way in again.
-func asksForOwner(s spec, f *facts, ownService bool) bool {
-	if !needsOwner(s, f) || !ownService {
+// asksForOwner reports whether a FirstUser is to ask Coder about its owner.
+func asksForOwner(spec Spec, facts *Facts, serviceTaken bool) bool {
+	step := publishingStepOf(spec, facts)
+	if step == publishingUnguarded || serviceTaken {
 		return false
 	}
-	if f.firstUser.composed {
+	// It goes on asking once there is an owner, so that a database which is emptied under a running server is closed.
+	if facts.firstUser.composed {
 		return true
 	}
-	if f.hasOwner {
+	if step == publishingOwned {
 		return false
 	}
 	// One that asked about another database goes first, and the next waits until this database's server answers.
-	if f.firstUser.leftOver || !f.database.InUse() || !f.workload.Serving {
+	if facts.firstUser.leftOver || !facts.database.InUse() || !facts.workload.Serving {
 		return false
 	}
-	// The operator is about to tell, unless it can't sign in. What is published can't wait to find out.
-	operatorFails := f.initializers[keyOperator].State.Concluded
-	return !s.Bootstrap.On() || operatorFails || f.published()
+	// With bootstrap the operator is about to tell, unless it can't sign in. What is open can't wait to find out.
+	operatorFails := facts.initializers[keyOperator].State.Concluded
+	return !spec.Bootstrap.On() || operatorFails || step == publishingUnchecked
 }

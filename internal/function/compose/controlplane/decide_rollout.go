@@ -3,7 +3,6 @@ package controlplane
 import (
 	"slices"
 
-	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/function/part/database"
 	"github.com/coderplane/coderplane/internal/function/part/exposure"
 	"github.com/coderplane/coderplane/internal/function/part/managed"
@@ -11,78 +10,108 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/function/rollout"
-	"github.com/coderplane/coderplane/internal/names"
 )
 
-// An edit is a rolling update, unless a rule asks for Recreate. The database has such rules for another version and
-// for a move, and these are the rest.
-
-// A user asks for it where a second pod can't run.
-func recreateOnRequest(s spec, _ *facts) []rollout.Constraint {
-	return rollout.RecreateIf(s.Rollout != nil && s.Rollout.Strategy == v1alpha1.StrategyRecreate)
+// A rolloutDecision says what becomes of the pods in this pass. The package's comment walks through a rollout.
+type rolloutDecision struct {
+	// workload is the Deployment: its pod template, its strategy, and whether it has any pod.
+	workload *workload.Decision
+	// successor says what the old pods still wait for, if they must stop before the new ones start.
+	successor successor.Decision
+	// held is what stays for the old pods while they serve.
+	held heldObjects
+	// backupWaits is true while an upgrade waits for anything but its backup. The backup is taken last, to be fresh.
+	backupWaits bool
 }
 
-// A pod of an upgrade that was called off may yet start, and must not migrate the database under its successor.
-func recreateBesideOtherVersion(_ spec, f *facts) []rollout.Constraint {
-	other := func(image string) bool { return image != "" && !names.SameCoder(image, f.database.Image) }
-	otherPod := func(p workload.Pod) bool { return p.Alive && other(p.Image) }
-	otherTemplate := f.workload.EverUnpaused() && other(f.workload.CurrentImage)
-	return rollout.RecreateIf(otherTemplate || slices.ContainsFunc(f.workload.Pods, otherPod))
+// decideRollout settles the Deployment, given what goes into its pod template and the constraints of all rules.
+func decideRollout(
+	spec Spec, facts *Facts, exposed *exposure.Decision, pod workload.Additions, constraints []rollout.Constraint,
+) rolloutDecision {
+	// The proposal is the pod template that the spec asks for, and what the rules allow.
+	proposal := workload.Propose(spec.workload, facts.workload, pod, constraints)
+
+	// An edit is a rolling update unless a rule asks for Recreate. Then nobody is served from the old pod's stop until
+	// the new one is ready, so the successor part keeps the old pod until all is prepared.
+	preparation := successor.Decide(spec.successor(), facts.successor, describeEdit(spec, facts, proposal))
+
+	// The Deployment gets the proposed template, unless a rule or the successor part keeps the pods.
+	deployment := workload.Decide(spec.workload, facts.workload, proposal, preparation.Guard(facts.successor))
+
+	waitsForMore := preparation.Untried || proposal.Allowed.KeepPods
+	return rolloutDecision{
+		workload:    deployment,
+		successor:   preparation,
+		held:        heldForOldPods(facts, exposed, proposal, deployment.Rollout),
+		backupWaits: facts.database.Upgrading() && waitsForMore,
+	}
 }
 
-// editOf tells the guard of a rollout what the other parts know.
-func editOf(s spec, f *facts, proposal workload.Proposal) successor.Edit {
+// describeEdit tells the successor part what only the other parts know.
+func describeEdit(spec Spec, facts *Facts, proposal workload.Proposal) successor.Edit {
 	edit := successor.Edit{
 		Proposal:    proposal,
-		ChangesData: f.database.Upgrading() || !f.database.InUse(),
-		Backup:      database.AwaitedBackup(s.database, f.database),
+		ChangesData: facts.database.Upgrading() || !facts.database.InUse(),
+		Backup:      database.AwaitedBackup(spec.database, facts.database),
 	}
-	if s.Bootstrap.On() && f.initializers[keyOperator].State.Ready {
-		edit.Operator = &f.operator
+	// Only the provider can see running builds, and only while the operator's access works.
+	if spec.Bootstrap.On() && facts.initializers[keyOperator].State.Ready {
+		edit.Operator = &facts.operator.status
 	}
 	return edit
 }
 
-// inUse are the keys of what the old pods use, for as long as they serve.
-type inUse struct {
-	// held is true while they do. The addresses in the status then stay theirs.
-	held bool
-	// unchanged stay as they are, whatever is desired. kept only stay if nothing is.
-	unchanged, kept plan.Keys
+// heldObjects are what the old pods use. They were started with the old address, ports and Secrets, so an edit of those
+// objects would cut them off before their successors serve.
+type heldObjects struct {
+	// forOldPods is true while anything is held. The addresses in the status then stay those of the old pods.
+	forOldPods bool
+	// unchanged are the keys of the objects that stay as they are, whatever is desired.
+	unchanged plan.Keys
+	// kept are the keys of the objects that stay even if they are no longer desired. They include the unchanged.
+	kept plan.Keys
 }
 
-func usedByOldPods(f *facts, d *decision, proposal workload.Proposal) inUse {
-	awaitsEdit := proposal.Changes && f.workload.Deployment.Status.ReadyReplicas > 0
-	if d.workload.Rollout.Stopped || !awaitsEdit && !f.workload.OldPodsServe() {
-		return inUse{}
-	}
-	// What is decided for the next database, such as closing the way in, waits for as long as a move does.
-	moving := d.workload.Rollout.KeepPods && !f.database.InUse()
-	opensOrCloses := d.exposure.Closed != nil || f.exposure.LeadsNowhere || d.isCopy
-	if opensOrCloses && !moving {
-		return inUse{}
+// heldForOldPods returns what must stay for as long as old pods serve. resolved is what becomes of the Deployment.
+func heldForOldPods(
+	facts *Facts, exposed *exposure.Decision, proposal workload.Proposal, resolved rollout.Rollout,
+) heldObjects {
+	// Old pods serve before the Deployment has the new template, and after that until their successors are ready.
+	beforeEdit := proposal.Changes && facts.workload.Deployment.Status.ReadyReplicas > 0
+	oldPodsServe := beforeEdit || facts.workload.OldPodsServe()
+	if resolved.Stopped || !oldPodsServe {
+		return heldObjects{}
 	}
 
-	keys := f.workload.Keys
-	routes, certificates := exposure.InUse(keys, d.exposure.ServesBoth && !moving)
-	// A ProviderConfig names the Service's port.
-	used := inUse{held: true, unchanged: slices.Concat(routes, keys.With(managed.KeyConfig))}
-	used.kept = slices.Concat(used.unchanged, certificates, workload.InUse(keys))
-	if moving {
-		used.kept = append(used.kept, keys.With(keyInitializer)...)
+	// To open or close the way in doesn't wait for a rollout. But while a move to another database is held, that was
+	// decided for the next database, and the old pods are still on the one before.
+	moveIsHeld := resolved.KeepPods && !facts.database.InUse()
+	opensOrCloses := exposed.Closed != nil || facts.exposure.LeadsNowhere || facts.database.Copy()
+	if opensOrCloses && !moveIsHeld {
+		return heldObjects{}
 	}
-	return used
+
+	keys := facts.workload.Keys
+	routes, certificates := exposure.InUse(keys, exposed.ServesBoth && !moveIsHeld)
+	// A ProviderConfig names the Service's port, so it changes together with the Service.
+	unchanged := slices.Concat(routes, keys.With(managed.KeyConfig))
+	kept := slices.Concat(unchanged, certificates, workload.InUse(keys))
+	if moveIsHeld {
+		// The initializers belong to the database that the old pods are on.
+		kept = append(kept, keys.With(keyInitializer)...)
+	}
+	return heldObjects{forOldPods: true, unchanged: unchanged, kept: kept}
 }
 
-// earlierAccountInUse reports whether pods of another ServiceAccount still need their rights. One that has been told
-// to stop does, since it finishes its builds.
-func earlierAccountInUse(s spec, f *facts) bool {
-	w := f.workload
-	if !w.EverUnpaused() || w.Stopped() {
+// earlierAccountInUse reports whether pods of another ServiceAccount than the spec's still need their rights.
+func earlierAccountInUse(spec Spec, facts *Facts) bool {
+	server := facts.workload
+	if !server.EverUnpaused() || server.Stopped() {
 		return false
 	}
-	if w.Deployment.Spec.Template.Spec.ServiceAccountName != s.workload.ServiceAccountName() {
+	if server.Deployment.Spec.Template.Spec.ServiceAccountName != spec.workload.ServiceAccountName() {
 		return true
 	}
-	return f.earlierAccount && (w.OldPodsServe() || f.earlierPods)
+	// A pod that has been told to stop needs them too, since it finishes its builds.
+	return facts.earlierAccount && (server.OldPodsServe() || facts.earlierPods)
 }

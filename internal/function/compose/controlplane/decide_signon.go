@@ -12,7 +12,6 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/function/plan"
-	"github.com/coderplane/coderplane/internal/function/rollout"
 	"github.com/coderplane/coderplane/internal/names"
 )
 
@@ -46,34 +45,44 @@ type oidcSettings struct {
 	// host and tenant are the issuer's host and the start of its path, in lower case.
 	host, tenant string
 
+	// These are the texts of Coder's variables, or "" where one isn't set.
 	emailDomains, allowedGroups       string
 	allowSignups, ignoreEmailVerified string
 }
 
-func oidcSettingsOf(s spec, f *facts) oidcSettings {
+// hasOIDC reports whether an identity provider is named, in spec.oidc or in the user's variables.
+func hasOIDC(spec Spec, facts *Facts) bool {
+	_, hasIssuer := facts.workload.Env.Given(envIssuer)
+	return spec.OIDC != nil || hasIssuer
+}
+
+func oidcSettingsOf(spec Spec, facts *Facts) oidcSettings {
 	// The user's variable replaces the field, even if it is empty.
 	setting := func(variable, field string) string {
-		if v, set := f.workload.Env.Lookup(variable); set {
-			return strings.TrimSpace(v.Text)
+		if value, set := facts.workload.Env.Lookup(variable); set {
+			return strings.TrimSpace(value.Text)
 		}
 		return field
 	}
-	fields := ptr.Deref(s.OIDC, v1alpha1.OIDC{})
+	fields := ptr.Deref(spec.OIDC, v1alpha1.OIDC{})
 	settings := oidcSettings{
 		emailDomains:        setting(envEmailDomain, commaSeparated(fields.EmailDomains)),
 		allowedGroups:       setting(envAllowedGroups, ""),
 		allowSignups:        setting(envAllowSignups, optionalBool(fields.AllowSignups)),
 		ignoreEmailVerified: setting(envIgnoreEmailVerified, optionalBool(fields.IgnoreEmailVerified)),
 	}
-	issuer, err := url.Parse(strings.ToLower(setting(envIssuer, string(fields.IssuerURL))))
+	issuerURL := setting(envIssuer, string(fields.IssuerURL))
+	issuer, err := url.Parse(strings.ToLower(issuerURL))
 	if err != nil {
-		return settings // Coder doesn't start with it.
+		// Coder doesn't start with such an issuer, so nobody signs in.
+		return settings
 	}
 	settings.host = strings.TrimPrefix(strings.TrimSuffix(issuer.Hostname(), "."), "www.")
 	settings.tenant, _, _ = strings.Cut(strings.TrimPrefix(issuer.Path, "/"), "/")
 	return settings
 }
 
+// hostIn reports whether the issuer's host is one of some domains, or lies below one.
 func (o oidcSettings) hostIn(domains []string) bool {
 	return slices.ContainsFunc(domains, func(domain string) bool {
 		return o.host == domain || strings.HasSuffix(o.host, "."+domain)
@@ -90,7 +99,8 @@ func (o oidcSettings) letsAnyoneSignUp() bool {
 	public := slices.Contains(publicIssuers, o.host) || publicTenant || o.hostIn(entraCustomerDomains)
 	// Anyone can claim an address in any domain, if Coder doesn't ask for it to be verified.
 	unverified, _ := strconv.ParseBool(o.ignoreEmailVerified)
-	limited := o.allowedGroups != "" || o.emailDomains != "" && !unverified
+	limitedByDomain := o.emailDomains != "" && !unverified
+	limited := limitedByDomain || o.allowedGroups != ""
 	return public && !limited && o.allowSignups == ""
 }
 
@@ -104,19 +114,21 @@ func (o oidcSettings) refusesEntra(image string) bool {
 
 // signOnFault returns why people can't sign in through the identity provider, if that can be told. rolledOut is false
 // while pods may run earlier settings.
-func signOnFault(s spec, f *facts, rolledOut bool) *plan.Cause {
-	switch oidc := oidcSettingsOf(s, f); {
-	case oidc.letsAnyoneSignUp():
-		return signupsUnrestricted(s, !rolledOut && f.workload.Deployment.Status.ReadyReplicas > 0)
-	case oidc.refusesEntra(f.database.Image):
-		return emailUnverified(s)
+func signOnFault(spec Spec, facts *Facts, rolledOut bool) *plan.Cause {
+	oidc := oidcSettingsOf(spec, facts)
+	if oidc.letsAnyoneSignUp() {
+		earlierPodsServe := !rolledOut && facts.workload.Deployment.Status.ReadyReplicas > 0
+		return signupsUnrestricted(spec, earlierPodsServe)
+	}
+	if oidc.refusesEntra(facts.database.Image) {
+		return emailUnverified(spec)
 	}
 	return nil
 }
 
-func signupsUnrestricted(s spec, earlierPodsServe bool) *plan.Cause {
+func signupsUnrestricted(spec Spec, earlierPodsServe bool) *plan.Cause {
 	message := msgSignupsUnrestricted
-	if s.OIDC == nil {
+	if spec.OIDC == nil {
 		message += fmt.Sprintf(msgAsVariables, envEmailDomain+" or "+envAllowSignups)
 	}
 	if earlierPodsServe {
@@ -125,17 +137,9 @@ func signupsUnrestricted(s spec, earlierPodsServe bool) *plan.Cause {
 	return &plan.Cause{Reason: v1alpha1.ReasonSignupsUnrestricted, Message: message, Stuck: true}
 }
 
-// An upgrade that would lock everyone out waits, since it can't be undone.
-func waitForEmailVerification(s spec, f *facts) []rollout.Constraint {
-	if !f.database.Upgrading() || !oidcSettingsOf(s, f).refusesEntra(f.database.Image) {
-		return nil
-	}
-	return rollout.KeepPods.For(emailUnverified(s))
-}
-
-func emailUnverified(s spec) *plan.Cause {
+func emailUnverified(spec Spec) *plan.Cause {
 	message := msgEmailUnverified
-	if s.OIDC == nil {
+	if spec.OIDC == nil {
 		message += fmt.Sprintf(msgAsVariables, envIgnoreEmailVerified)
 	}
 	return &plan.Cause{Reason: v1alpha1.ReasonEmailUnverified, Message: message, Stuck: true}

@@ -40,7 +40,7 @@ func TestSignOnFault(t *testing.T) {
 		"a host that only ends like Microsoft's": {"oidc: {issuerURL: 'https://notb2clogin.com'}", "v2.34.18", fine},
 	} {
 		s := specOf(t, tc.spec)
-		f := serving(func(f *facts) {
+		f := serving(func(f *Facts) {
 			f.workload.Env = env.Read(corev1.Container{Args: s.ExtraArgs, Env: s.ExtraEnv}, env.Facts{})
 			f.database.Image = "coder:" + tc.tag
 		})

@@ -19,16 +19,16 @@ import (
 	"github.com/coderplane/coderplane/test/table"
 )
 
-func specOf(t *testing.T, text string) spec {
+func specOf(t *testing.T, text string) Spec {
 	t.Helper()
-	return newSpec(input{Composite: table.XR, Spec: table.Parse[v1alpha1.CoderControlPlaneSpec](t, text)})
+	return newSpec(request{Composite: table.XR, Spec: table.Parse[v1alpha1.CoderControlPlaneSpec](t, text)})
 }
 
 // serving returns the facts of a Coder that serves and has no initializer, after a change if there is one.
-func serving(change func(*facts)) *facts {
+func serving(change func(*Facts)) *Facts {
 	w := &workload.Facts{State: rollout.ScaledUp, Serving: true}
-	f := &facts{
-		workload: w, exposure: &exposure.Facts{Workload: w}, initializers: map[string]initializer{},
+	f := &Facts{
+		workload: w, exposure: &exposure.Facts{Workload: w}, initializers: map[string]initializerFacts{},
 		database: &database.Facts{Workload: w, ID: "cluster-a", Previous: "cluster-a"},
 	}
 	if change != nil {
@@ -38,23 +38,30 @@ func serving(change func(*facts)) *facts {
 }
 
 func TestRules(t *testing.T) {
-	stopping := func(f *facts) { f.workload.Pods = []workload.Pod{{Deleted: true, Alive: true}} }
-	resumed := func(f *facts) { stopping(f); f.workload.State = rollout.ScaledDown }
-	podOf := func(image string) func(*facts) {
-		return func(f *facts) {
+	stopping := func(f *Facts) { f.workload.Pods = []workload.Pod{{Deleted: true, Alive: true}} }
+	resumed := func(f *Facts) { stopping(f); f.workload.State = rollout.ScaledDown }
+	const entra = "oidc: {issuerURL: 'https://login.microsoftonline.com/a-tenant/v2.0'}"
+	upgrade := func(f *Facts) {
+		f.database.Record.Image = "coder:v2.30.0"
+		f.database.Image = "coder:v2.34.18"
+	}
+	podOf := func(image string) func(*Facts) {
+		return func(f *Facts) {
 			f.database.Image, f.workload.Pods = "coder:v2.34.18", []workload.Pod{{Alive: true, Image: image}}
 		}
 	}
 	for reason, tc := range map[string]struct {
-		rule   func(spec, *facts) []rollout.Constraint
+		rule   rule
 		spec   string
-		change func(*facts)
+		change func(*Facts)
 		want   string
 	}{
 		"a suspended Coder stops":        {stopWhileSuspended, "suspended: true", nil, "Stop/Suspended"},
 		"and no other":                   {stopWhileSuspended, "suspended: false", nil, "none"},
 		"a start waits for earlier pods": {waitForEarlierPods, "", resumed, "StayDown/Waiting"},
 		"a rollout does not":             {waitForEarlierPods, "", stopping, "none"},
+		"an upgrade must not lock out":   {waitForEmailVerification, entra, upgrade, "KeepPods/EmailUnverified"},
+		"other edits go on":              {waitForEmailVerification, entra, nil, "none"},
 		"an edit is a rolling update":    {recreateOnRequest, "", nil, "none"},
 		"unless the spec says otherwise": {recreateOnRequest, "rollout: {strategy: Recreate}", nil, "Recreate"},
 		"or another version may start":   {recreateBesideOtherVersion, "", podOf("coder:v2.35.2"), "Recreate"},
@@ -64,38 +71,38 @@ func TestRules(t *testing.T) {
 	}
 }
 
-func TestDecideSteps(t *testing.T) {
+func TestDecideInitializers(t *testing.T) {
 	s := specOf(t, "{bootstrap: {adminUsers: [{username: A}]}, licenseSecretRef: {name: l}, templates: [{name: t}]}")
-	access := func(f *facts) { f.initializers[keyOperator] = initializer{initialized: true} }
+	access := func(f *Facts) { f.initializers[keyOperator] = initializerFacts{initialized: true} }
 	const rest = "license admin/a template/t"
 	for reason, tc := range map[string]struct {
-		change         func(*facts)
+		change         func(*Facts)
 		built, pending string
 	}{
 		"operator access comes first": {nil, "OperatorAccess", "operator-access " + rest},
-		"once Coder serves":           {func(f *facts) { f.workload.Serving = false }, "none", "operator-access " + rest},
-		"behind our own Service":      {func(f *facts) { f.exposure.ServiceTaken = true }, "none", "operator-access " + rest},
+		"once Coder serves":           {func(f *Facts) { f.workload.Serving = false }, "none", "operator-access " + rest},
+		"behind our own Service":      {func(f *Facts) { f.exposure.ServiceTaken = true }, "none", "operator-access " + rest},
 		"and that of other data is gone": {
-			func(f *facts) { f.workload.Keys = plan.Keys{keyOperator} }, "none", "operator-access " + rest,
+			func(f *Facts) { f.workload.Keys = plan.Keys{keyOperator} }, "none", "operator-access " + rest,
 		},
 		"the rest follows": {access, "OperatorAccess License User Template", rest},
 		"a copy gets no template": {
-			func(f *facts) { access(f); f.database.Origin = annotation.OriginCopy },
+			func(f *Facts) { access(f); f.database.Origin = annotation.OriginCopy },
 			"OperatorAccess License User", "license admin/a",
 		},
 		"an active template is done": {
-			func(f *facts) { access(f); f.initializers[keyTemplate+"t"] = initializer{active: true} },
+			func(f *Facts) { access(f); f.initializers[keyTemplate+"t"] = initializerFacts{active: true} },
 			"OperatorAccess License User Template", "license admin/a",
 		},
 		"who left the list is demoted": {
-			func(f *facts) {
-				f.workload.Keys, f.initializers[keyAdmin+"b"] = plan.Keys{keyAdmin + "b"}, initializer{user: &provider.User{}}
+			func(f *Facts) {
+				f.workload.Keys, f.initializers[keyAdmin+"b"] = plan.Keys{keyAdmin + "b"}, initializerFacts{user: &provider.User{}}
 			},
 			"OperatorAccess User", "operator-access " + rest,
 		},
 	} {
 		f := serving(tc.change)
-		steps := decideSteps(s, f, !f.exposure.ServiceTaken)
+		steps := decideInitializers(s, f, f.exposure.ServiceTaken)
 		var built []plan.Desired
 		for _, step := range steps {
 			built = append(built, step.desired)
@@ -121,9 +128,9 @@ func TestUpgrading(t *testing.T) {
 		"a further edit begins it afresh": {migrating, "new", "new", "newer", false, stopping},
 	} {
 		f := serving(nil)
-		f.upgrading.Reason, f.last.Image, f.workload.LastImage = tc.last, tc.shown, tc.started
+		f.lastUpgrading.Reason, f.last.Image, f.workload.LastImage = tc.last, tc.shown, tc.started
 		f.database.Record.Image, f.database.Image, f.database.ConfirmedUpgrade = tc.started, tc.wanted, tc.wanted
-		got := upgrading(specOf(t, ""), f, nil, tc.ready).Get(v1alpha1.TypeUpgrading).Reason
+		got := upgradingCondition(specOf(t, ""), f, nil, tc.ready).Get(v1alpha1.TypeUpgrading).Reason
 		table.Check(t, reason, tc.want, cmp.Or(got, "none"))
 	}
 }
@@ -131,10 +138,10 @@ func TestUpgrading(t *testing.T) {
 func TestAnyRuleMayFreeze(t *testing.T) {
 	all := rules
 	t.Cleanup(func() { rules = all })
-	rules = append(slices.Clone(all), func(spec, *facts) []rollout.Constraint { return rollout.Freeze.If(true, "Why", "") })
+	rules = append(slices.Clone(all), func(Spec, *Facts) []rollout.Constraint { return rollout.Freeze.If(true, "Why", "") })
 
 	s := specOf(t, "{bootstrap: {}, suspended: true}")
-	d, err := decide(s, serving(func(f *facts) {
+	d, err := decide(s, serving(func(f *Facts) {
 		f.database.External, f.workload.Keys = true, plan.Keys{coderpod.DeploymentKey, "other", "coder-preflight-a"}
 		f.successor = &successor.Facts{Workload: f.workload}
 	}))

@@ -5,7 +5,7 @@ import (
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 )
 
-// Of conditions.
+// These are messages of conditions.
 const (
 	msgSuspended          = "Coder is suspended: set spec.suspended to false to resume."
 	msgEarlierPods        = "Waiting for earlier pods to finish their builds and end."
@@ -18,7 +18,7 @@ const (
 		"set spec.licenseSecretRef, or use adminUsers."
 )
 
-// Of who gets in.
+// These messages are about who gets in.
 const (
 	msgClosed              = "Coder isn't reachable from outside until it has an owner"
 	msgBootstrapMakesOwner = msgClosed + ": see the condition Initialized."
@@ -41,6 +41,7 @@ const (
 		"your tenant's addresses, or to false if you have added that claim."
 )
 
+// operatorMessages replace the provider's for the OperatorAccess, by its reason.
 var operatorMessages = map[v1alpha1.Reason]string{
 	provider.ReasonOwnerExists: "Coder has an owner already: " +
 		"name a Secret with an owner's token, or email and password, in spec.bootstrap.operatorSecretRef.",
@@ -49,7 +50,7 @@ var operatorMessages = map[v1alpha1.Reason]string{
 		"=true until this clears, or give an owner's token in spec.bootstrap.operatorSecretRef.",
 }
 
-// Of warnings and refusals.
+// These are warnings, and messages of refusals.
 const (
 	msgReplicas    = "More than one replica needs a licence with high availability: add one, or set spec.replicas to 1."
 	msgNoAdmin     = "bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers."

@@ -26,45 +26,44 @@ type composedAdmin struct {
 // A withdrawal is the access that the spec takes away. It is applied even while the rest of an edit is held.
 type withdrawal struct {
 	exposure exposure.Withdrawal
-	// demoted have left spec.bootstrap.adminUsers.
+	// demoted are the administrators who have left spec.bootstrap.adminUsers.
 	demoted []composedAdmin
 }
 
-func withdraw(s spec, a access) withdrawal {
+// withdraw compares the access that people have with what the spec gives them.
+func withdraw(spec Spec, current access) withdrawal {
 	// This follows what the user wrote. A copy has no route, but the pods that are held don't run on the copy yet.
-	w := withdrawal{exposure: exposure.Withdraw(s.exposure(false), a.entrances)}
-	if !s.Bootstrap.On() {
-		return w // Turning bootstrap off changes nothing in Coder.
+	withdrawn := withdrawal{exposure: exposure.Withdraw(spec.writtenExposure(), current.entrances)}
+	// Turning bootstrap off changes nothing in Coder.
+	if !spec.Bootstrap.On() {
+		return withdrawn
 	}
-	listed := map[string]bool{}
-	for _, u := range s.Bootstrap.AdminUsers {
-		listed[adminKey(u)] = true
-	}
-	for _, admin := range a.admins {
-		if !listed[admin.key] {
-			w.demoted = append(w.demoted, admin)
+	for _, admin := range current.admins {
+		if !listsAdmin(spec, admin.key) {
+			withdrawn.demoted = append(withdrawn.demoted, admin)
 		}
 	}
-	return w
+	return withdrawn
 }
 
 // apply returns objects that are otherwise held as they are, with the access taken away.
-func (w withdrawal) apply(s spec, held []plan.Desired) []plan.Desired {
-	applied := w.exposure.Apply(s.exposure(false), held)
+func (w withdrawal) apply(spec Spec, held []plan.Desired) []plan.Desired {
+	applied := w.exposure.Apply(spec.writtenExposure(), held)
 	for _, admin := range w.demoted {
-		isHeld := func(d plan.Desired) bool { return d.Key == admin.key && d.Object == nil }
+		// A User that isn't held is left to decideRemovals.
+		isHeld := func(desired plan.Desired) bool { return desired.Key == admin.key && desired.Object == nil }
 		if !slices.ContainsFunc(applied, isHeld) {
-			continue // The steps of bootstrap see to this one.
+			continue
 		}
-		demotion := formerAdmin(s, admin.key, admin.user.Name, admin.user.Spec.ForProvider)
+		demotion := buildFormerAdmin(spec, admin.key, admin.user)
 		demotion.Annotations = annotation.Database.With(admin.database)
 		applied = append(applied, demotion)
 	}
 	return applied
 }
 
-// open says what stays as it is while the spec is refused.
-func (w withdrawal) open() []string {
+// stillOpen says what access remains for as long as the withdrawal isn't applied, as when the spec is refused.
+func (w withdrawal) stillOpen() []string {
 	open := slices.Clone(w.exposure.Open)
 	for _, admin := range w.demoted {
 		if len(admin.user.Status.AtProvider.Roles) > 0 {

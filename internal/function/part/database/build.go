@@ -11,65 +11,69 @@ import (
 )
 
 // Build returns the database, its backups, and what is remembered of its data.
-func Build(s Spec, d *Decision) []plan.Desired {
-	all := append(plan.KeepAs(plan.Desired{Retain: new(s.retains())}, d.KeepData...), plan.Keep(d.Keep...)...)
-	if d.External != "" {
-		all = append(all, record(s, d))
+func Build(spec Spec, decision *Decision) []plan.Desired {
+	all := plan.KeepAs(plan.Desired{Retain: new(spec.retains())}, decision.KeepData...)
+	all = append(all, plan.Keep(decision.Keep...)...)
+	if decision.External != "" {
+		all = append(all, buildRecord(spec, decision))
 	}
-	if d.Cluster == nil {
+	if decision.Cluster == nil {
 		return all
 	}
-	if d.RecoveryStore != nil {
-		all = append(all, objectStore(s, keyRecoveryStore, s.recoveryStore(), *d.RecoveryStore))
+
+	if decision.RecoveryStore != nil {
+		all = append(all, buildObjectStore(spec, keyRecoveryStore, spec.recoveryStore(), *decision.RecoveryStore))
 	}
-	all = append(all, cluster(s, d))
-	if d.BackupStore != nil {
-		all = append(all, objectStore(s, keyBackupStore, s.backupStore(), *d.BackupStore))
+	all = append(all, buildCluster(spec, decision.Cluster, decision.Record))
+	if decision.BackupStore != nil {
+		all = append(all, buildObjectStore(spec, keyBackupStore, spec.backupStore(), *decision.BackupStore))
 	}
-	if d.Archive != "" {
-		all = append(all, scheduledBackup(s, d))
+	if decision.Backups.Archive != "" {
+		all = append(all, buildSchedule(spec, decision.Backups, decision.Verification.Result))
 	}
-	if d.Scratch != nil {
-		all = append(all, scratch(s, d.Scratch)...)
+	if decision.Verification.Scratch != nil {
+		all = append(all, buildVerification(spec, decision.Verification.Scratch)...)
 	}
-	if d.Trial != nil {
-		all = append(all, trial(s, d.Trial)...)
+	if decision.Trial != nil {
+		all = append(all, buildTrial(spec, decision.Trial)...)
 	}
-	if d.Restart != nil {
-		all = append(all, restart(s, d.Restart)...)
+	if decision.Restart != nil {
+		all = append(all, buildRestart(spec, decision.Restart)...)
 	}
-	if s.scraped() && !d.Cluster.Taken {
-		all = append(all, podMonitor(s))
+	if spec.scraped() && !decision.Cluster.Taken {
+		all = append(all, buildPodMonitor(spec))
 	}
 	return all
 }
 
-// BuildUpgradeBackup returns the Backup before an upgrade. While the upgrade may not begin, only one that exists stays.
-func BuildUpgradeBackup(s Spec, d *Decision, mayBegin bool) []plan.Desired {
-	if d.UpgradeBackup == "" {
-		return nil
+// buildRecord returns the ConfigMap that stands for an external database. It stays whatever the deletion policy, since
+// that database does.
+func buildRecord(spec Spec, decision *Decision) plan.Desired {
+	configMap := &corev1.ConfigMap{
+		TypeMeta:   k8s.ConfigMaps.TypeMeta,
+		ObjectMeta: spec.Workload.Meta(spec.recordName(), nil, nil),
 	}
-	if !mayBegin {
-		return plan.Keep(d.UpgradeBackup)
-	}
-	return []plan.Desired{upgradeBackup(s, d.UpgradeBackup, d.UpgradeBackupSpec)}
-}
-
-// record is the ConfigMap that stands for an external database. That stays, whatever the deletion policy.
-func record(s Spec, d *Decision) plan.Desired {
-	m := &corev1.ConfigMap{TypeMeta: k8s.ConfigMaps.TypeMeta, ObjectMeta: s.Workload.Meta(s.recordName(), nil, nil)}
-	desired := s.Workload.Composite.Data(keyRecord, m, true)
-	desired.Annotations = k8s.Merge(d.Record.annotations(), annotation.Database.With(d.External))
-	if d.Alias != "" {
-		maps.Copy(desired.Annotations, annotation.DatabaseAlias.With(string(d.External+"="+d.Alias)))
+	desired := spec.Workload.Composite.Data(keyRecord, configMap, true)
+	desired.Annotations = k8s.Merge(decision.Record.annotations(), annotation.Database.With(decision.External))
+	// earlierExternalID reads this pair.
+	if decision.ParsedID != "" {
+		pair := decision.External + "=" + decision.ParsedID
+		maps.Copy(desired.Annotations, annotation.DatabaseAlias.With(string(pair)))
 	}
 	return desired
 }
 
 func (r Record) annotations() map[string]string {
 	return k8s.Merge(
-		annotation.LastImage.With(r.Image), annotation.HighestVersion.With(r.Version),
-		annotation.ImageChanges.With(r.Changes), annotation.Bootstrapped.With(r.Bootstrapped),
+		annotation.LastImage.With(r.Image),
+		annotation.HighestVersion.With(r.Version),
 		annotation.SpentDowngrade.With(r.SpentDowngrade),
+		annotation.ImageChanges.With(r.Changes),
+		annotation.Bootstrapped.With(r.Bootstrapped),
 	)
+}
+
+// unawaited returns an object that Ready doesn't wait for. Of a scratch object, only the verdict counts.
+func unawaited(key string, object k8s.Object) plan.Desired {
+	return plan.Desired{Key: key, Object: object, Unawaited: true}
 }

@@ -11,36 +11,68 @@ import (
 	"github.com/coderplane/coderplane/internal/names"
 )
 
-const defaultSchedule, methodPlugin = "0 2 * * *", "plugin"
+const (
+	defaultSchedule = "0 2 * * *"
 
-// scheduledBackup is that of one archive, since CloudNativePG backs up at once only under a name that is new.
-func scheduledBackup(s Spec, d *Decision) plan.Desired {
+	// These are CloudNativePG's methods of a backup.
+	methodPlugin   = "plugin"
+	methodSnapshot = "volumeSnapshot"
+
+	// maxScheduleName leaves room for the time that CloudNativePG adds to name each Backup.
+	maxScheduleName = maxBackupName - len("-20060102150405")
+)
+
+// buildSchedule returns the ScheduledBackup. Each archive has its own, since CloudNativePG backs up at once only under
+// a name that is new.
+func buildSchedule(spec Spec, backups BackupDecision, verified *annotation.Verification) plan.Desired {
 	schedule := &cnpg.ScheduledBackup{
 		TypeMeta:   cnpg.ScheduledBackups.TypeMeta,
-		ObjectMeta: s.meta(names.Bounded(s.name()+"-"+d.Archive, maxBackupName-len("-20060102150405"))),
+		ObjectMeta: spec.meta(names.Bounded(spec.name()+"-"+backups.Archive, maxScheduleName)),
 		Spec: cnpg.ScheduledBackupSpec{
-			BackupSpec: d.BackupSpec, Schedule: sixFields(s.Backup.Schedule), Immediate: true, Suspend: d.SuspendSchedule,
+			BackupSpec: backups.Spec,
+			Schedule:   sixFields(spec.Backup.Schedule),
+			Immediate:  true,
+			Suspend:    backups.Suspend,
 		},
 	}
-	return plan.Desired{Key: keySchedule + d.Archive, Object: schedule, Annotations: annotation.Verified.With(d.Verified)}
+	return plan.Desired{
+		Key:         keySchedule + backups.Archive,
+		Object:      schedule,
+		Annotations: annotation.Verified.With(verified),
+	}
 }
 
-func upgradeBackup(s Spec, key string, spec cnpg.BackupSpec) plan.Desired {
-	b := &cnpg.Backup{TypeMeta: cnpg.Backups.TypeMeta, ObjectMeta: s.meta(s.upgradeBackupName(key)), Spec: spec}
-	b.Labels[cnpg.LabelCluster] = s.name()
-	return s.data(key, b)
+// BuildUpgradeBackup returns the Backup before an upgrade, if one is due. Unless it may begin, it only keeps one that
+// exists. The control plane lets it begin once nothing else holds the upgrade, so that the backup is fresh.
+func BuildUpgradeBackup(spec Spec, decision *Decision, mayBegin bool) []plan.Desired {
+	key := decision.Backups.UpgradeKey
+	if key == "" {
+		return nil
+	}
+	if !mayBegin {
+		return plan.Keep(key)
+	}
+	backup := &cnpg.Backup{
+		TypeMeta:   cnpg.Backups.TypeMeta,
+		ObjectMeta: spec.meta(spec.upgradeBackupName(key)),
+		Spec:       decision.Backups.UpgradeSpec,
+	}
+	backup.Labels[cnpg.LabelCluster] = spec.name()
+	return []plan.Desired{spec.data(key, backup)}
 }
 
-func backupSpec(s Spec, serverName string) cnpg.BackupSpec {
-	spec := cnpg.BackupSpec{Cluster: cnpg.Reference{Name: s.name()}, Method: "volumeSnapshot"}
-	if s.archives() {
+// backupSpec says how a backup of the Cluster is taken.
+func backupSpec(spec Spec, serverName string) cnpg.BackupSpec {
+	backup := cnpg.BackupSpec{Cluster: cnpg.Reference{Name: spec.name()}, Method: methodSnapshot}
+	if spec.archives() {
+		backup.Method = methodPlugin
 		// The plugin goes by the Cluster's parameters. These say where a Backup is, once that Cluster is gone.
-		spec.Method, spec.PluginConfiguration = methodPlugin, cnpg.Barman(s.backupStore(), serverName)
+		backup.PluginConfiguration = cnpg.Barman(spec.backupStore(), serverName)
 	}
-	if s.verifies() {
-		spec.Target = cnpg.TargetPrimary
+	if spec.verifies() {
+		backup.Target = cnpg.TargetPrimary
 	}
-	return spec
+	return backup
 }
 
 // sixFields returns a schedule as CloudNativePG reads it, with seconds first.

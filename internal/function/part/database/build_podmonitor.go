@@ -7,7 +7,8 @@ import (
 	"github.com/coderplane/coderplane/internal/k8s"
 )
 
-type monitor struct {
+// podMonitor has the fields that we set of the Prometheus operator's PodMonitor.
+type podMonitor struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
 
@@ -22,13 +23,15 @@ type scrapeEndpoint struct {
 	Interval string `json:"interval,omitempty"`
 }
 
-// podMonitor is ours to make, since CloudNativePG has deprecated its own. That one has the Cluster's name.
-func podMonitor(s Spec) plan.Desired {
-	m := &monitor{
+// buildPodMonitor returns a PodMonitor of our own, since CloudNativePG has deprecated the one that it makes. That one
+// has the Cluster's name, so ours has another.
+func buildPodMonitor(spec Spec) plan.Desired {
+	monitor := &podMonitor{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "monitoring.coreos.com/v1", Kind: "PodMonitor"},
-		ObjectMeta: s.meta(s.backupStore() + "-metrics"),
+		ObjectMeta: spec.meta(spec.backupStore() + "-metrics"),
 	}
-	m.Labels = k8s.Merge(s.Metrics.Labels, m.Labels)
-	m.Spec.Selector, m.Spec.Endpoints = instances(s.name()), []scrapeEndpoint{{"metrics", s.Metrics.Interval}}
-	return plan.Desired{Key: keyPodMonitor, Object: m}
+	monitor.Labels = k8s.Merge(spec.Metrics.Labels, monitor.Labels)
+	monitor.Spec.Selector = instanceSelector(spec.name())
+	monitor.Spec.Endpoints = []scrapeEndpoint{{Port: "metrics", Interval: spec.Metrics.Interval}}
+	return plan.Desired{Key: keyPodMonitor, Object: monitor}
 }

@@ -31,14 +31,15 @@ body="{\"preconditions\":{\"uid\":\"$POD_UID\"}}"
   -CAfile "$account/ca.crt" -verify_hostname kubernetes.default.svc -verify_return_error |
   grep -E '^HTTP/1\.[01] (20.|404|409)'`
 
-// restart returns the objects that see the instances through to new settings.
-func restart(s Spec, d *RestartDecision) (all []plan.Desired) {
-	if d.TimerSeconds > 0 {
-		job := timer(s, s.restartName(d.ID), d.Image, d.TimerSeconds)
-		all = append(all, plan.Desired{Key: keyRestartTimer + d.ID, Object: job, Unawaited: true})
+// buildRestart returns the objects that see the instances through to new settings.
+func buildRestart(spec Spec, restart *RestartDecision) []plan.Desired {
+	var all []plan.Desired
+	if restart.TimerSeconds > 0 {
+		job := timer(spec, spec.restartName(restart.ID), restart.Image, restart.TimerSeconds)
+		all = append(all, unawaited(keyRestartTimer+restart.ID, job))
 	}
-	if d.Stuck != nil {
-		all = append(all, replacement(s, d)...)
+	if restart.Stuck != nil {
+		all = append(all, replacement(spec, restart)...)
 	}
 	return all
 }
@@ -46,54 +47,63 @@ func restart(s Spec, d *RestartDecision) (all []plan.Desired) {
 // replacement returns a Job that deletes the pod of a stuck instance, with the right to that and no other.
 // CloudNativePG then makes a new pod on the same volume. By itself it replaces only a pod that is ready or has no
 // node, and a stuck one heeds neither a restart, nor fencing, nor hibernation. Crossplane deletes only what it owns.
-func replacement(s Spec, d *RestartDecision) []plan.Desired {
-	id := names.Hash(d.ID, string(d.Stuck.UID))
-	name := s.restartName(id)
-	account := &corev1.ServiceAccount{TypeMeta: k8s.ServiceAccounts.TypeMeta, ObjectMeta: s.meta(name)}
-	role := &rbacv1.Role{TypeMeta: roles.TypeMeta, ObjectMeta: s.meta(name), Rules: []rbacv1.PolicyRule{{
-		APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{"delete"},
-		ResourceNames: []string{d.Stuck.Name},
-	}}}
+func replacement(spec Spec, restart *RestartDecision) []plan.Desired {
+	id := names.Hash(restart.ID, string(restart.Stuck.UID))
+	name := spec.restartName(id)
+	account := &corev1.ServiceAccount{TypeMeta: k8s.ServiceAccounts.TypeMeta, ObjectMeta: spec.meta(name)}
+	role := &rbacv1.Role{
+		TypeMeta:   roles.TypeMeta,
+		ObjectMeta: spec.meta(name),
+		Rules: []rbacv1.PolicyRule{{
+			APIGroups:     []string{""},
+			Resources:     []string{"pods"},
+			Verbs:         []string{"delete"},
+			ResourceNames: []string{restart.Stuck.Name},
+		}},
+	}
 	binding := &rbacv1.RoleBinding{
-		TypeMeta: roleBindings.TypeMeta, ObjectMeta: s.meta(name),
-		RoleRef:  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roles.Kind, Name: name},
-		Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: name, Namespace: account.Namespace}},
+		TypeMeta:   roleBindings.TypeMeta,
+		ObjectMeta: spec.meta(name),
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roles.Kind, Name: name},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: name, Namespace: account.Namespace}},
 	}
 	all := []plan.Desired{
-		{Key: keyReplacement + "account-" + id, Object: account, Unawaited: true},
-		{Key: keyReplacement + "role-" + id, Object: role, Unawaited: true},
+		unawaited(keyReplacement+"account-"+id, account),
+		unawaited(keyReplacement+"role-"+id, role),
 	}
 	// Crossplane applies objects in no order, and may bind only a Role that exists.
-	if !slices.Contains(d.Composed, keyReplacement+"role-"+id) {
+	if !slices.Contains(restart.Composed, keyReplacement+"role-"+id) {
 		return all
 	}
 	return append(all,
-		plan.Desired{Key: keyReplacement + "binding-" + id, Object: binding, Unawaited: true},
-		plan.Desired{Key: keyReplacement + "job-" + id, Object: deleteJob(s, d, name), Unawaited: true},
+		unawaited(keyReplacement+"binding-"+id, binding),
+		unawaited(keyReplacement+"job-"+id, deleteJob(spec, restart, name)),
 	)
 }
 
-func deleteJob(s Spec, d *RestartDecision, name string) *batchv1.Job {
+func deleteJob(spec Spec, restart *RestartDecision, name string) *batchv1.Job {
 	pod := corev1.PodSpec{
 		RestartPolicy:                 corev1.RestartPolicyOnFailure,
 		TerminationGracePeriodSeconds: new(int64(1)),
 		ServiceAccountName:            name,
-		ImagePullSecrets:              pullSecrets(s),
-		NodeSelector:                  s.NodeSelector,
-		Tolerations:                   s.Tolerations,
+		ImagePullSecrets:              pullSecrets(spec),
+		NodeSelector:                  spec.NodeSelector,
+		Tolerations:                   spec.Tolerations,
 		Containers: []corev1.Container{{
-			Name: "delete", Image: d.Image, Command: []string{"sh", "-c", deleteScript},
+			Name:    "delete",
+			Image:   restart.Image,
+			Command: []string{"sh", "-c", deleteScript},
 			Env: []corev1.EnvVar{
-				env.Text("POD_NAMESPACE", s.Workload.Composite.Namespace),
-				env.Text("POD_NAME", d.Stuck.Name),
-				env.Text("POD_UID", string(d.Stuck.UID)),
+				env.Text("POD_NAMESPACE", spec.Workload.Composite.Namespace),
+				env.Text("POD_NAME", restart.Stuck.Name),
+				env.Text("POD_UID", string(restart.Stuck.UID)),
 			},
-			Resources:       sidecarResources(s.Resources),
-			SecurityContext: scratchSecurity(s, d.Model),
+			Resources:       sidecarResources(spec.Resources),
+			SecurityContext: scratchSecurity(spec, restart.Model),
 		}},
 	}
-	job := &batchv1.Job{TypeMeta: jobs.TypeMeta, ObjectMeta: s.meta(name)}
-	job.Spec.Template.Labels = s.PodLabels
+	job := &batchv1.Job{TypeMeta: jobs.TypeMeta, ObjectMeta: spec.meta(name)}
+	job.Spec.Template.Labels = spec.PodLabels
 	job.Spec.Template.Spec = pod
 	return job
 }

@@ -22,8 +22,8 @@ func TestBuild(t *testing.T) {
 		"an external database has a record": {"", Decision{External: "external-a"}, "ConfigMap"},
 		"ours is a Cluster":                 {"", Decision{Cluster: &Cluster{}}, "Cluster"},
 		"a restore reads from a store":      {restores, Decision{Cluster: &Cluster{}, RecoveryStore: store}, "ObjectStore Cluster"},
-		"a schedule follows its archive":    {archives, Decision{Cluster: &Cluster{}, BackupStore: store, Archive: "a"}, "Cluster ObjectStore ScheduledBackup"},
-		"an upgrade has its own backup":     {backups, Decision{Cluster: &Cluster{}, UpgradeBackup: "k"}, "Cluster Backup"},
+		"a schedule follows its archive":    {archives, Decision{Cluster: &Cluster{}, BackupStore: store, Backups: BackupDecision{Archive: "a"}}, "Cluster ObjectStore ScheduledBackup"},
+		"an upgrade has its own backup":     {backups, Decision{Cluster: &Cluster{}, Backups: BackupDecision{UpgradeKey: "k"}}, "Cluster Backup"},
 		"an undecided one gets nothing":     {archives, Decision{}, "none"},
 	} {
 		s := specOf(t, tc.spec)
@@ -40,7 +40,7 @@ func TestCluster(t *testing.T) {
 		"backup: {objectStore: {destinationPath: 's3://a'}}": `storage: {size: 8Gi}, plugins: [{isWALArchiver: true,
 			name: barman-cloud.cloudnative-pg.io, parameters: {barmanObjectName: coder-db, serverName: folder}}]`,
 	} {
-		got := cluster(specOf(t, spec), &Decision{Cluster: &Cluster{Instances: 2, Budget: true, Size: "8Gi", ServerName: "folder"}})
+		got := buildCluster(specOf(t, spec), &Cluster{Instances: 2, Budget: true, Size: "8Gi", ServerName: "folder"}, Record{})
 		table.Check(t, spec, table.Parse[cnpg.ClusterSpec](t, common+want+"}"), got.Object.(*cnpg.Cluster).Spec)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -32,78 +31,83 @@ const (
 	trialVolume = "1Gi"
 )
 
-// trial returns the objects that try an edit. None is retained, and their verdict is what Ready waits for.
-func trial(s Spec, d *TrialDecision) (all []plan.Desired) {
-	name := s.trialName(d.ID)
-	add := func(key string, obj k8s.Object) {
-		all = append(all, plan.Desired{Key: key + d.ID, Object: obj, Unawaited: true})
+// buildTrial returns the objects that try an edit. None is retained, and Ready waits only for their verdict.
+func buildTrial(spec Spec, trial *TrialDecision) []plan.Desired {
+	name := spec.trialName(trial.ID)
+	var all []plan.Desired
+	if trial.OfInstance {
+		all = append(all, unawaited(keyTrialPod+trial.ID, trialDeployment(spec, trial, name)))
 	}
-	if d.OfInstance {
-		add(keyTrialPod, trialDeployment(s, d, name))
-	}
-	if d.Store == nil {
+	if trial.Store == nil {
 		return all
 	}
-	add(keyTrialStore, &cnpg.ObjectStore{TypeMeta: cnpg.ObjectStores.TypeMeta, ObjectMeta: s.meta(name), Spec: *d.Store})
-	if d.AwaitsAuthority {
+
+	store := &cnpg.ObjectStore{TypeMeta: cnpg.ObjectStores.TypeMeta, ObjectMeta: spec.meta(name), Spec: *trial.Store}
+	all = append(all, unawaited(keyTrialStore+trial.ID, store))
+	// The time doesn't run while the scratch Cluster could not start anyway.
+	if trial.AwaitsAuthority {
 		return all
 	}
-	add(keyTrialTimer, timer(s.with(d.Wanted), name, d.Image, trialSeconds))
-	if s.Isolated {
-		add(keyTrialPolicy, networkPolicy(s, name))
+	deadline := timer(spec.with(trial.Wanted), name, trial.Image, trialSeconds)
+	all = append(all, unawaited(keyTrialTimer+trial.ID, deadline))
+	if spec.Isolated {
+		all = append(all, unawaited(keyTrialPolicy+trial.ID, networkPolicy(spec, name)))
 	}
-	if d.HasScratch {
-		return append(all, plan.Keep(keyTrialCluster+d.ID)...)
+	if trial.HasScratch {
+		return append(all, plan.Keep(keyTrialCluster+trial.ID)...)
 	}
-	if d.Folder != "" {
-		add(keyTrialCluster, archivingCluster(s, d, name))
+	// The folder is known once the timer exists.
+	if trial.Folder != "" {
+		all = append(all, unawaited(keyTrialCluster+trial.ID, archivingCluster(spec, trial, name)))
 	}
 	return all
 }
 
 // trialDeployment runs the real postgres where an instance would run. A Cluster would do too, but tells only its log
 // why it doesn't start. A Deployment also tells of a pod that is refused, and has a deadline.
-func trialDeployment(s Spec, d *TrialDecision, name string) *appsv1.Deployment {
-	own := labelled(labelTrial, name)
-	pod := placedPod(d.Wanted.InstanceSettings)
-	ignoreInstances(&pod, s, own)
+func trialDeployment(spec Spec, trial *TrialDecision, name string) *appsv1.Deployment {
+	selector := labelled(labelTrial, name)
+	pod := placedPod(trial.Wanted.InstanceSettings)
+	ignoreInstances(&pod, spec, selector)
 	// With a high priority the scheduler would evict others to make room, and the running instance among them.
 	pod.PriorityClassName = ""
-	pod.ServiceAccountName = serviceAccount(s, d.Model)
+	pod.ServiceAccountName = serviceAccount(spec, trial.Model)
 	pod.AutomountServiceAccountToken = new(false)
 	pod.EnableServiceLinks = new(false)
 	pod.TerminationGracePeriodSeconds = new(int64(1))
-	pod.ImagePullSecrets = pullSecrets(s)
+	pod.ImagePullSecrets = pullSecrets(spec)
 	// A volume with no source is an emptyDir. An empty one would be dropped on its way to Crossplane.
 	pod.Volumes = []corev1.Volume{{Name: "data"}}
 
-	c := &pod.Containers[0]
-	c.Name = trialContainer
-	c.Image = d.Image
-	c.Command = []string{"sh", "-c", trialScript, "postgres"}
-	c.Args = postgresArguments(d.Parameters)
-	c.Env = []corev1.EnvVar{env.Text("PGDATA", trialFolder+"/data"), env.Text("PGHOST", trialFolder)}
-	c.VolumeMounts = []corev1.VolumeMount{{Name: "data", MountPath: trialFolder}}
-	c.SecurityContext = scratchSecurity(s, d.Model)
-	c.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
+	container := &pod.Containers[0]
+	container.Name = trialContainer
+	container.Image = trial.Image
+	container.Command = []string{"sh", "-c", trialScript, "postgres"}
+	container.Args = postgresArguments(trial.Parameters)
+	container.Env = []corev1.EnvVar{env.Text("PGDATA", trialFolder+"/data"), env.Text("PGHOST", trialFolder)}
+	container.VolumeMounts = []corev1.VolumeMount{{Name: "data", MountPath: trialFolder}}
+	container.SecurityContext = scratchSecurity(spec, trial.Model)
+	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
 	query := &corev1.ExecAction{Command: []string{"psql", "--no-psqlrc", "--dbname=postgres", "--command=SELECT 1"}}
-	c.ReadinessProbe = &corev1.Probe{ProbeHandler: corev1.ProbeHandler{Exec: query}, PeriodSeconds: 2, TimeoutSeconds: 5}
-
-	return &appsv1.Deployment{TypeMeta: k8s.Deployments.TypeMeta, ObjectMeta: s.meta(name), Spec: appsv1.DeploymentSpec{
-		Replicas:                new(int32(1)),
-		Selector:                own,
-		ProgressDeadlineSeconds: new(int32(trialSeconds)),
-		Template: corev1.PodTemplateSpec{
-			ObjectMeta: metav1.ObjectMeta{Labels: k8s.Merge(s.PodLabels, own.MatchLabels)}, Spec: pod,
-		},
-	}}
-}
-
-func pullSecrets(s Spec) (all []corev1.LocalObjectReference) {
-	for _, secret := range s.ImagePullSecrets {
-		all = append(all, corev1.LocalObjectReference{Name: string(secret.Name)})
+	container.ReadinessProbe = &corev1.Probe{
+		ProbeHandler:   corev1.ProbeHandler{Exec: query},
+		PeriodSeconds:  2,
+		TimeoutSeconds: 5,
 	}
-	return all
+
+	return &appsv1.Deployment{
+		TypeMeta:   k8s.Deployments.TypeMeta,
+		ObjectMeta: spec.meta(name),
+		Spec: appsv1.DeploymentSpec{
+			Replicas:                new(int32(1)),
+			Selector:                selector,
+			ProgressDeadlineSeconds: new(int32(trialSeconds)),
+			Template: corev1.PodTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Labels: k8s.Merge(spec.PodLabels, selector.MatchLabels)},
+				Spec:       pod,
+			},
+		},
+	}
 }
 
 // placedPod returns all that the scheduler knows of an instance.
@@ -120,24 +124,25 @@ func placedPod(settings annotation.InstanceSettings) corev1.PodSpec {
 }
 
 // ignoreInstances keeps the running instances out of a pod's rules, since one that restarts doesn't meet itself.
-func ignoreInstances(pod *corev1.PodSpec, s Spec, own *metav1.LabelSelector) {
+func ignoreInstances(pod *corev1.PodSpec, spec Spec, selector *metav1.LabelSelector) {
 	for i := range pod.TopologySpreadConstraints {
-		pod.TopologySpreadConstraints[i].LabelSelector = own
+		pod.TopologySpreadConstraints[i].LabelSelector = selector
 		pod.TopologySpreadConstraints[i].MatchLabelKeys = nil
 	}
 	if pod.Affinity == nil || pod.Affinity.PodAntiAffinity == nil {
 		return
 	}
-	instance := labels.Set(k8s.Merge(s.PodLabels, instances(s.name()).MatchLabels))
+	instance := labels.Set(k8s.Merge(spec.PodLabels, instanceSelector(spec.name()).MatchLabels))
 	required := &pod.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 	*required = slices.DeleteFunc(*required, func(term corev1.PodAffinityTerm) bool {
-		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
-		return err == nil && selector.Matches(instance)
+		avoided, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+		return err == nil && avoided.Matches(instance)
 	})
 }
 
 // postgresArguments returns the parameters, and then those that CloudNativePG would add. It listens on no port.
-func postgresArguments(parameters map[string]string) (arguments []string) {
+func postgresArguments(parameters map[string]string) []string {
+	var arguments []string
 	set := func(name, value string) {
 		// The kubelet would expand $(NAME).
 		arguments = append(arguments, "-c", strings.ReplaceAll(name+"="+value, "$", "$$"))
@@ -154,34 +159,16 @@ func postgresArguments(parameters map[string]string) (arguments []string) {
 
 // archivingCluster is an empty database that archives its first file of the log through the plugin, as the instances
 // would.
-func archivingCluster(s Spec, d *TrialDecision, name string) *cnpg.Cluster {
-	c := scratchCluster(s, name, d.Model, d.RunningImage)
+func archivingCluster(spec Spec, trial *TrialDecision, name string) *cnpg.Cluster {
+	cluster := scratchCluster(spec, name, trial.Model, trial.RunningImage)
 	// The plugin lets only the ServiceAccount of a Cluster's own name read its ObjectStore.
-	c.Spec.ServiceAccountName = ""
-	c.Spec.ImagePullSecrets = d.Model.ImagePullSecrets
-	c.Spec.Storage.Size = trialVolume
-	c.Spec.WALStorage = nil
-	c.Spec.Resources = new(sidecarResources(d.Model.Resources))
-	c.Spec.Plugins = []cnpg.Plugin{*cnpg.Barman(name, d.Folder)}
-	c.Spec.Plugins[0].IsWALArchiver = true
+	cluster.Spec.ServiceAccountName = ""
+	cluster.Spec.ImagePullSecrets = trial.Model.ImagePullSecrets
+	cluster.Spec.Storage.Size = trialVolume
+	cluster.Spec.WALStorage = nil
+	cluster.Spec.Resources = new(sidecarResources(trial.Model.Resources))
+	cluster.Spec.Plugins = archiver(name, trial.Folder)
 	// One that can't archive would keep trying for half an hour before it stops.
-	c.Spec.StopDelay = 10
-	return c
-}
-
-// timer returns a Job that makes no pod, and ends after some seconds. It is the clock that the function lacks.
-func timer(s Spec, name, image string, seconds int64) *batchv1.Job {
-	pod := corev1.PodSpec{
-		RestartPolicy: corev1.RestartPolicyNever,
-		// Admission policies judge a Job by its template, so this looks like the database's other pods.
-		Containers: []corev1.Container{{
-			Name: "none", Image: image,
-			Resources: sidecarResources(s.Resources), SecurityContext: scratchSecurity(s, cnpg.ClusterSpec{}),
-		}},
-	}
-	return &batchv1.Job{TypeMeta: jobs.TypeMeta, ObjectMeta: s.meta(name), Spec: batchv1.JobSpec{
-		Parallelism:           new(int32(0)),
-		ActiveDeadlineSeconds: &seconds,
-		Template:              corev1.PodTemplateSpec{Spec: pod},
-	}}
+	cluster.Spec.StopDelay = 10
+	return cluster
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
 	"github.com/coderplane/coderplane/internal/env"
@@ -14,122 +12,172 @@ import (
 	"github.com/coderplane/coderplane/internal/function/rollout"
 )
 
-// A Decision says what the database is to be, and what that means for Coder.
+// A Decision says what the database is to be, and what that means for Coder. Nothing changes it once it is returned.
 type Decision struct {
-	// If Constraints freeze everything, only what is kept or dropped is decided beside them.
+	// Constraints are what the rules ask of Coder's Deployment.
 	Constraints []rollout.Constraint
-	// Down is true while Coder can't connect, as far as is known.
-	Down bool
-	// Breach is the first of the policy.
+	// Breach is the first way in which the Cluster breaks the policy, if it does.
 	Breach error
-	// Env points Coder at the database, and Secret holds the credentials of a Cluster.
+	// Env points Coder at the database. Secret is the one that CloudNativePG makes for a Cluster of ours.
 	Env    []env.Var
 	Secret env.Use
 
+	// Record is to be stored on the Cluster, or on the ConfigMap of an external database.
 	Record Record
-	// External is the ID of the user's own database, and Cluster describes ours.
-	External, Alias annotation.DatabaseID
-	Cluster         *Cluster
+	// External is the ID of the user's own database, if it is one. ParsedID is that of the Facts.
+	External, ParsedID annotation.DatabaseID
+	// Cluster describes ours, if it is to be applied.
+	Cluster *Cluster
 
-	// BackupStore and RecoveryStore are set if the Cluster archives, or has yet to be restored from an archive.
+	// BackupStore is set if the Cluster archives, and RecoveryStore if it has yet to be restored from an archive.
 	BackupStore, RecoveryStore *cnpg.ObjectStoreSpec
-	// Archive names the ScheduledBackup, which may have to be suspended.
-	Archive         string
-	SuspendSchedule bool
-	BackupSpec      cnpg.BackupSpec
-	// UpgradeBackup is the key of the Backup before an upgrade. Its spec can't change once it exists.
-	UpgradeBackup     string
-	UpgradeBackupSpec cnpg.BackupSpec
-	// Verified is for the ScheduledBackup to remember, and Scratch is set while a backup is being tried.
-	Verified *annotation.Verification
-	Scratch  *Scratch
+	Backups                    BackupDecision
+	Verification               VerificationDecision
 	// Trial is set while an edit is being tried, and Restart while it takes effect.
 	Trial   *TrialDecision
 	Restart *RestartDecision
+	// verdict is what the trial has shown so far.
+	verdict trialVerdict
 
-	// KeepData are kept like Keep, and go on following the deletion policy. Drop goes even if all else stays.
+	// Keep are the keys of the objects that stay as they are, unless others are desired in their place. KeepData are
+	// the same, but go on following the deletion policy.
 	KeepData, Keep plan.Keys
-	Drop           string
+	// Drop is the key of an object that goes even if everything else is frozen.
+	Drop string
 }
 
-// Keep returns the decision that changes nothing. No edit drops what holds data or describes it.
-func Keep(f *Facts) *Decision {
-	d := &Decision{KeepData: plan.Keys{keyCluster, keyRecoveryStore}, Keep: plan.Keys{keyRecord}}
-	if keys := f.Workload.Keys; slices.Contains(keys, keyCluster) {
-		// A Cluster that is only kept goes on archiving, and stays shut off.
-		d.KeepData = append(d.KeepData, keyBackupStore, keyNetworkPolicy)
-		d.Keep = append(d.Keep, keys.With(keySchedule)...)
-	}
-	return d
+// Setup says how far Coder has been set up on the database, which only the control plane can tell.
+type Setup struct {
+	// MayHaveUsers is false while Coder can't have made its first user yet.
+	MayHaveUsers bool
+	// Bootstrapped is true if all initializers have completed.
+	Bootstrapped bool
 }
 
-// Decide returns what the database is to be.
-func Decide(s Spec, f *Facts, p policy.Policy) (*Decision, error) {
-	if err := cmp.Or(refuseTwoSources(s, f), refuseOrphaning(s, f)); err != nil {
+// Decide returns what the database is to be. An error refuses the spec.
+func Decide(spec Spec, facts *Facts, limits policy.Policy, setup Setup) (*Decision, error) {
+	if err := cmp.Or(refuseTwoSources(spec, facts), refuseOrphaning(spec, facts)); err != nil {
 		return nil, err
 	}
-	d := Keep(f)
-	d.Down = unavailable(s, f) != nil
+	var constraints []rollout.Constraint
 	for _, rule := range rules {
-		d.Constraints = append(d.Constraints, rule(s, f)...)
+		constraints = append(constraints, rule(spec, facts)...)
 	}
-	if rollout.Frozen(d.Constraints) != nil {
-		if f.deleting() {
-			d.Drop, d.KeepData = keyCluster, plan.Keys{keyRecoveryStore}
-		} else if f.Duplicated { // It must leave its original's folder at once.
-			if c, err := decideCluster(s, f); err == nil && breach(s, f, c, p) == nil {
-				d.Cluster, d.Record = c, f.Record
-			}
-		}
-		return d, nil
+	if rollout.Frozen(constraints) != nil {
+		return decideFrozen(spec, facts, limits, constraints), nil
 	}
 
-	ours := !f.External && f.Missing == ""
-	switch {
-	case f.External && f.Missing == "":
-		d.External, d.Alias = f.ID, f.Alias
-	case ours && awaitedSource(s, f) == nil:
-		var err error
-		if d.Cluster, err = decideCluster(s, f); err != nil {
-			return nil, err
-		}
-		d.Breach = breach(s, f, d.Cluster, p)
-		d.KeepData, d.Keep = plan.Keys{keyRecoveryStore}, plan.Keys{keyRecord}
-		d.BackupStore, d.RecoveryStore = backupStore(s, f), recoveryStore(s, f)
-		if err := refuseTwoRegions(d, f); err != nil {
-			return nil, err
-		}
-		d.decideBackups(s, f)
-		d.Trial, d.Restart = decideTrial(s, f), decideRestartObjects(f, d.Cluster)
+	var decision Decision
+	var err error
+	if facts.External {
+		decision = decideExternal(spec, facts)
+	} else {
+		decision, err = decideComposed(spec, facts, limits, setup)
 	}
-	if secret := s.Secret(); ours || f.External && f.URLField == "" {
-		d.Env = []env.Var{env.Force(env.Secret(env.DatabaseURL, secret.Name, secret.Key))}
+	if err := cmp.Or(err, refuseDowngrade(facts)); err != nil {
+		return nil, err
 	}
-	if ours {
-		d.Secret = s.Secret()
-	}
-	d.Record, d.KeepData = f.Record, append(d.KeepData, upgradeBackups(f)...)
-	return d, refuseDowngrade(f)
+
+	decision.Constraints = constraints
+	decision.KeepData = slices.Concat(decision.KeepData, keptUpgradeBackups(facts))
+	decision.Record = facts.Record
+	decision.Record.Bootstrapped = facts.Record.Bootstrapped || setup.Bootstrapped
+	return &decision, nil
 }
 
-func (d *Decision) decideBackups(s Spec, f *Facts) {
-	if s.Backup == nil {
-		return
+// Keep returns the decision that changes nothing, for a control plane that is frozen for some other reason.
+func Keep(facts *Facts) *Decision { return new(unchanged(facts)) }
+
+// unchanged is what each case starts from, since no edit drops what holds data or describes it.
+func unchanged(facts *Facts) Decision {
+	keys := facts.Workload.Keys
+	if !slices.Contains(keys, keyCluster) {
+		return Decision{KeepData: plan.Keys{keyCluster, keyRecoveryStore}, Keep: plan.Keys{keyRecord}}
 	}
-	// CloudNativePG fails a backup for good that comes before the Cluster is set up for it.
-	possible := func() bool {
-		awaitsRestart := func(p *cnpg.Pod) bool { return p.AwaitsRestartFor(d.BackupStore) }
-		if d.BackupStore != nil && slices.ContainsFunc(f.Pods, awaitsRestart) {
-			return false
+	// A Cluster that is only kept goes on archiving, and stays behind its NetworkPolicy.
+	return Decision{
+		KeepData: plan.Keys{keyCluster, keyRecoveryStore, keyBackupStore, keyNetworkPolicy},
+		Keep:     append(plan.Keys{keyRecord}, keys.With(keySchedule)...),
+	}
+}
+
+// decideFrozen leaves all as it is while Coder may be about to lose its database. There are two exceptions.
+func decideFrozen(spec Spec, facts *Facts, limits policy.Policy, constraints []rollout.Constraint) *Decision {
+	decision := unchanged(facts)
+	decision.Constraints = constraints
+
+	switch {
+	case facts.deleting():
+		// To go on applying the Cluster could make an empty one the moment that it is gone.
+		decision.Drop = keyCluster
+		decision.KeepData = plan.Keys{keyRecoveryStore}
+	case facts.Duplicated:
+		// The Cluster archives to the folder of its original, and must leave that at once.
+		cluster, err := decideCluster(spec, facts, judgeTrial(spec, facts))
+		if err == nil && breach(spec, facts, cluster, limits) == nil {
+			decision.Cluster = cluster
+			decision.Record = facts.Record
 		}
-		return unavailable(s, f) == nil && f.Cluster.Ready() && f.Existing.Matches(cluster(s, d))
 	}
-	// A first backup from before Coder was set up would fail its verification.
-	early := s.verifies() && f.Blank
-	d.Archive, d.SuspendSchedule = f.Archive, s.Suspended || !f.scheduled() && (early || !possible())
-	d.BackupSpec = backupSpec(s, f.ServerName)
-	d.decideVerification(s, f)
-	if key := f.nextUpgradeKey(); f.UpgradeBackup != nil || key != "" && possible() {
-		d.UpgradeBackup, d.UpgradeBackupSpec = key, ptr.Deref(f.UpgradeBackup, cnpg.Backup{Spec: d.BackupSpec}).Spec
+	return &decision
+}
+
+// decideExternal points Coder at the user's own database. A Cluster that Coder ran on before stays.
+func decideExternal(spec Spec, facts *Facts) Decision {
+	decision := unchanged(facts)
+	// The record is left alone while the URL can't be read, since it may be of another database.
+	if facts.Missing == "" {
+		decision.External = facts.ID
+		decision.ParsedID = facts.ParsedID
 	}
+	// A URL that the user gives as a variable is in the pod already.
+	if facts.URLField == "" {
+		decision.Env = urlVariable(spec)
+	}
+	return decision
+}
+
+// decideComposed describes our Cluster, with its stores, its backups and the edit that is under way.
+func decideComposed(spec Spec, facts *Facts, limits policy.Policy, setup Setup) (Decision, error) {
+	decision := unchanged(facts)
+	// A source that can't be read may yet name an external database, so no Cluster is made meanwhile.
+	if facts.Missing != "" {
+		return decision, nil
+	}
+	decision.Env = urlVariable(spec)
+	decision.Secret = spec.Secret()
+	// A Cluster can't be told later where its data is, so it is made only once that is known.
+	if awaitedSource(spec, facts) != nil {
+		return decision, nil
+	}
+
+	decision.verdict = judgeTrial(spec, facts)
+	cluster, err := decideCluster(spec, facts, decision.verdict)
+	if err != nil {
+		return Decision{}, err
+	}
+	decision.Cluster = cluster
+	decision.Breach = breach(spec, facts, cluster, limits)
+	decision.BackupStore = backupStore(spec, facts)
+	decision.RecoveryStore = recoveryStore(spec, facts)
+	if err := refuseTwoRegions(facts, decision.BackupStore, decision.RecoveryStore); err != nil {
+		return Decision{}, err
+	}
+	if spec.Backup != nil {
+		decision.Backups = decideBackups(spec, facts, setup, cluster, decision.BackupStore)
+		decision.Verification = decideVerification(spec, facts)
+	}
+	decision.Trial = decideTrial(spec, facts)
+	decision.Restart = decideRestart(facts, cluster)
+
+	// The Cluster is applied, so its store, its schedule and its NetworkPolicy follow the spec, and go if that drops them.
+	decision.KeepData = plan.Keys{keyRecoveryStore}
+	decision.Keep = plan.Keys{keyRecord}
+	return decision, nil
+}
+
+// urlVariable gives Coder the URL from the spec's Secret.
+func urlVariable(spec Spec) []env.Var {
+	secret := spec.Secret()
+	return []env.Var{env.Force(env.Secret(env.DatabaseURL, secret.Name, secret.Key))}
 }

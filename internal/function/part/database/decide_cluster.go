@@ -9,9 +9,9 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
-	"github.com/coderplane/coderplane/internal/function/part/policy"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
+	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
 const (
@@ -19,191 +19,263 @@ const (
 	fieldSize     = "spec.database.storage.size"
 	fieldWALSize  = "spec.database.walStorage.size"
 	fieldStandbys = "spec.database.synchronous.number"
+
+	// These are the values of CloudNativePG's annotation for hibernation.
+	hibernationOn  = "on"
+	hibernationOff = "off"
 )
 
-// A Cluster holds the values of ours that don't follow from the spec alone.
+// A Cluster holds those values of our CloudNativePG Cluster that don't follow from the spec alone.
 type Cluster struct {
 	// Taken is true if its name is someone else's.
-	Taken                                    bool
-	Instances                                int32
-	ImageName, Size, Hibernation, ServerName string
+	Taken     bool
+	Instances int32
+	ImageName string
+	// Size is that of the data's volume, and WAL is the log's own volume, if it has one.
+	Size string
+	WAL  *cnpg.Storage
+	// Standbys is how many standbys a commit waits for.
+	Standbys int32
 	// Budget asks CloudNativePG for its PodDisruptionBudgets.
 	Budget bool
-	// WAL is the log's own volume, if it has one.
-	WAL *cnpg.Storage
-	// Standbys is how many a commit waits for.
-	Standbys int32
+	// Hibernation is the value of CloudNativePG's annotation, or "" to leave that out.
+	Hibernation string
+
+	// ServerName is the folder to archive to, and ID identifies the database that the folder was chosen for.
+	ServerName string
+	ID         annotation.DatabaseID
 	// StoreEdits counts the edits that its ObjectStores have taken.
 	StoreEdits int
 	// Edits say how far an edit of its settings has come.
 	Edits annotation.DatabaseEdits
 
-	// ID is the one that it has, which its ServerName is for.
-	ID               annotation.DatabaseID
-	RestoredFrom     string
+	// Origin, Bootstrap and ExternalClusters say where it gets its data. RestoredFrom names the Backup, if it is one.
 	Origin           annotation.DataOrigin
 	Bootstrap        *cnpg.Bootstrap
 	ExternalClusters []cnpg.ExternalCluster
+	RestoredFrom     string
 }
 
-func decideCluster(s Spec, f *Facts) (*Cluster, error) {
-	// What a new Cluster must match comes from its source, if it is a clone.
-	model := ptr.Deref(cmp.Or(f.Cluster, f.Source), cnpg.Cluster{}).Spec
-	c := &Cluster{
-		Taken:     f.Existing.Taken(),
-		Instances: ptr.Deref(s.Instances, 1),
-		// Without an image the operator would pick its own default, which may be a major upgrade.
-		ImageName:   cmp.Or(s.ImageName, model.ImageName),
-		Hibernation: hibernation(s, f),
-		StoreEdits:  edits(f.BackupStore) + edits(f.RecoveryStore),
-		ID:          f.ID, Origin: f.Origin, RestoredFrom: f.RestoredFrom,
-	}
-	if f.Cluster != nil && s.ImageName == "" {
-		c.ImageName = f.unnamedImage()
-	}
-	if heldPostgres(s, f) != nil {
-		c.ImageName = model.ImageName
-	}
-	c.ServerName = serverName(s, f, c.ImageName)
+func decideCluster(spec Spec, facts *Facts, verdict trialVerdict) (*Cluster, error) {
+	// The model is what the Cluster must stay in line with: itself as it is, or the source that it is about to clone.
+	model := ptr.Deref(cmp.Or(facts.Cluster, facts.Source), cnpg.Cluster{}).Spec
+	instances := instanceCount(spec, facts, model)
+	image := postgresImage(spec, facts, model)
 
+	size, err := volumeSize(spec, "storage", spec.Storage, model.Storage)
+	if err != nil {
+		return nil, err
+	}
+	wal, err := walStorage(spec, model.WALStorage)
+	if err != nil {
+		return nil, err
+	}
+	standbys, err := standbyCount(spec, facts, instances)
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseRecovery(spec, facts); err != nil {
+		return nil, err
+	}
+
+	bootstrap, externalClusters := dataSource(spec, facts, model)
+	return &Cluster{
+		Taken:            facts.Existing.Taken(),
+		Instances:        instances,
+		ImageName:        image,
+		Size:             size,
+		WAL:              wal,
+		Standbys:         standbys,
+		Budget:           needsBudget(instances, model),
+		Hibernation:      hibernation(spec, facts),
+		ServerName:       serverName(spec, facts, image),
+		ID:               facts.ID,
+		StoreEdits:       editCount(facts.BackupStore) + editCount(facts.RecoveryStore),
+		Edits:            decideEdits(spec, facts, verdict, image, wal),
+		Origin:           facts.Origin,
+		Bootstrap:        bootstrap,
+		ExternalClusters: externalClusters,
+		RestoredFrom:     restoredFrom(facts),
+	}, nil
+}
+
+// instanceCount leaves an adopted Cluster its instances, unless the spec has a number.
+func instanceCount(spec Spec, facts *Facts, model cnpg.ClusterSpec) int32 {
+	if facts.Origin == annotation.OriginAdopted {
+		return ptr.Deref(spec.Instances, max(model.Instances, 1))
+	}
+	return ptr.Deref(spec.Instances, 1)
+}
+
+// postgresImage names an image wherever there is one to keep. Without one CloudNativePG would pick its own default,
+// which may be a major upgrade.
+func postgresImage(spec Spec, facts *Facts, model cnpg.ClusterSpec) string {
 	switch {
-	case f.Origin == annotation.OriginAdopted:
-		c.Instances = ptr.Deref(s.Instances, max(model.Instances, 1))
-	case f.Origin == annotation.OriginNew:
-		c.Bootstrap = &cnpg.Bootstrap{InitDB: &cnpg.Origin{Database: owner, Owner: owner}}
-	case f.Cluster != nil:
-		// These also name the application's user, so they must outlive the recovery.
-		c.Bootstrap, c.ExternalClusters = model.Bootstrap, model.ExternalClusters
+	case heldPostgres(spec, facts) != nil:
+		return model.ImageName
+	case spec.ImageName != "":
+		return spec.ImageName
+	case facts.Cluster != nil:
+		return unnamedImage(facts.Cluster, facts.Edits)
 	default:
-		c.Bootstrap, c.ExternalClusters = recovery(s, model.Bootstrap, f.Backup, f.SourceFolder)
-		if f.Backup != nil {
-			c.RestoredFrom = f.Backup.Name
-		}
+		return model.ImageName
 	}
-	// The primary's budget lasts until a standby takes over, so with one instance it would block a drain for good.
-	// Where there are standbys already, it stays as someone may have set it.
-	c.Budget = c.Instances > 1 && (model.Instances < 2 || ptr.Deref(model.EnablePDB, true))
-
-	var sizeErr, walErr, standbysErr error
-	c.Size, sizeErr = size(s, "storage", s.Storage, model.Storage)
-	c.WAL, walErr = walStorage(s, model.WALStorage)
-	c.Standbys, standbysErr = standbys(s, f, c.Instances)
-	c.Edits = decideEdits(s, f, c)
-	return c, cmp.Or(sizeErr, walErr, standbysErr, refuseRecovery(s, f))
 }
 
-// size never shrinks: a smaller default yields to the volume, and a smaller request is refused.
-func size(s Spec, field string, wanted *v1alpha1.Storage, volume cnpg.Storage) (string, error) {
-	current, path := volume.Requested(), "spec.database."+field+".size"
+// dataSource returns the two fields of a Cluster that say where it gets its data.
+func dataSource(spec Spec, facts *Facts, model cnpg.ClusterSpec) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
+	switch {
+	case facts.Origin == annotation.OriginAdopted:
+		// They stay with whoever made the Cluster.
+		return nil, nil
+	case facts.Origin == annotation.OriginNew:
+		return &cnpg.Bootstrap{InitDB: &cnpg.Origin{Database: owner, Owner: owner}}, nil
+	case facts.Cluster != nil:
+		// These also name the application's user, so they must outlive the recovery.
+		return model.Bootstrap, model.ExternalClusters
+	default:
+		return recovery(spec, model.Bootstrap, facts.Backup, facts.SourceFolder)
+	}
+}
+
+// restoredFrom returns the name of the Backup in an object store that the Cluster was, or is about to be, made from.
+func restoredFrom(facts *Facts) string {
+	if facts.Cluster == nil && facts.Backup != nil {
+		return facts.Backup.Name
+	}
+	return facts.RestoredFrom
+}
+
+// needsBudget reports whether CloudNativePG is to make its PodDisruptionBudgets.
+func needsBudget(instances int32, model cnpg.ClusterSpec) bool {
+	// The primary's budget lasts until a standby takes over, so with one instance it would block a drain for good.
+	if instances <= 1 {
+		return false
+	}
+	// Where there are standbys already, it stays as someone may have set it.
+	if model.Instances > 1 {
+		return ptr.Deref(model.EnablePDB, true)
+	}
+	return true
+}
+
+// volumeSize returns the size for a field of spec.database. A volume never shrinks: a smaller default yields to it, and
+// a smaller size that the user wrote is refused.
+func volumeSize(spec Spec, field string, wanted *v1alpha1.Storage, volume cnpg.Storage) (string, error) {
+	path := "spec.database." + field + ".size"
+	current := volume.Requested()
 	size := cmp.Or(ptr.Deref(wanted, v1alpha1.Storage{}).Size, current, defaultSize)
-	switch want, err := resource.ParseQuantity(size); {
-	case err != nil:
+
+	parsed, err := resource.ParseQuantity(size)
+	if err != nil {
 		return "", plan.Invalid(path, msgNotASize, size)
-	case want.Cmp(quantity(current)) >= 0:
+	}
+	if parsed.Cmp(quantity(current)) >= 0 {
 		return size, nil
-	case s.UserSet("database", field, "size"):
+	}
+	if spec.UserSet("database", field, "size") {
 		return "", plan.Invalid(path, msgShrinks, current)
 	}
 	return current, nil
 }
 
-// walStorage stays once the log has it, since CloudNativePG can't move the log back.
-func walStorage(s Spec, current *cnpg.Storage) (*cnpg.Storage, error) {
-	if s.WALStorage == nil && current == nil {
+// walStorage returns the log's own volume, or nil. It stays once it exists, as CloudNativePG can't move the log back.
+func walStorage(spec Spec, current *cnpg.Storage) (*cnpg.Storage, error) {
+	if spec.WALStorage == nil && current == nil {
 		return nil, nil
 	}
-	volume, class := ptr.Deref(current, cnpg.Storage{}), ptr.Deref(s.WALStorage, v1alpha1.Storage{}).StorageClassName
-	size, err := size(s, "walStorage", s.WALStorage, volume)
-	return &cnpg.Storage{Size: size, StorageClass: cmp.Or(string(class), volume.StorageClass)}, err
+	volume := ptr.Deref(current, cnpg.Storage{})
+	size, err := volumeSize(spec, "walStorage", spec.WALStorage, volume)
+	if err != nil {
+		return nil, err
+	}
+	class := ptr.Deref(spec.WALStorage, v1alpha1.Storage{}).StorageClassName
+	return &cnpg.Storage{Size: size, StorageClass: cmp.Or(string(class), volume.StorageClass)}, nil
 }
 
-// standbys rises on a database in use only as they become ready, since all writes would wait for them.
-func standbys(s Spec, f *Facts, instances int32) (int32, error) {
-	wanted := s.standbys()
+// quantity parses a size. The "" of a volume that doesn't exist yet is zero.
+func quantity(size string) resource.Quantity {
+	parsed, _ := resource.ParseQuantity(size)
+	return parsed
+}
+
+// standbyCount returns how many standbys a commit is to wait for.
+func standbyCount(spec Spec, facts *Facts, instances int32) (int32, error) {
+	wanted := spec.standbys()
 	if wanted >= instances {
 		return 0, plan.Invalid(fieldStandbys, msgTooManyStandbys, wanted, instances-1, wanted+2)
 	}
-	if c := f.Cluster; c != nil && f.InUse() {
-		has := ptr.Deref(c.Spec.PostgreSQL.Synchronous, cnpg.Synchronous{}).Number
-		return min(wanted, max(has, c.Status.ReadyInstances-1)), nil
+	if facts.Cluster == nil || !facts.InUse() {
+		return wanted, nil
 	}
-	return wanted, nil
+	// On a database in use the number rises only as standbys become ready, since all writes would wait for them.
+	current := ptr.Deref(facts.Cluster.Spec.PostgreSQL.Synchronous, cnpg.Synchronous{}).Number
+	ready := facts.Cluster.Status.ReadyInstances - 1
+	return min(wanted, max(current, ready)), nil
 }
 
-func quantity(size string) resource.Quantity {
-	q, _ := resource.ParseQuantity(size) // A new Cluster has none.
-	return q
-}
-
-func hibernation(s Spec, f *Facts) string {
-	switch {
+func hibernation(spec Spec, facts *Facts) string {
 	// Coder stops first, so that builds can record their end.
-	case s.Suspended && (f.Workload.Stopped() || f.Hibernation == "on"):
-		return "on"
-	case f.Hibernation != "":
-		// Leaving it out would not remove it while the field manager of an earlier claim has it too.
-		return "off"
+	mayHibernate := facts.Workload.Stopped() || facts.Hibernation == hibernationOn
+	if spec.Suspended && mayHibernate {
+		return hibernationOn
+	}
+	// To leave the annotation out would not remove it while the field manager of an earlier claim has it too.
+	if facts.Hibernation != "" {
+		return hibernationOff
 	}
 	return ""
 }
 
 // serverName gives each Cluster a folder of its own, so that none writes over its source or its predecessor.
-func serverName(s Spec, f *Facts, image string) string {
-	switch xr := s.Workload.Composite; {
-	case f.Duplicated:
-		return s.name() + "-" + names.Hash(f.ServerName, string(f.ID))
-	case f.ServerName != "" && majorOf(image) != majorOf(f.Cluster.Spec.ImageName):
+func serverName(spec Spec, facts *Facts, image string) string {
+	folder := func(parts ...string) string { return spec.name() + "-" + names.Hash(parts...) }
+	composite := spec.Workload.Composite
+
+	switch {
+	case facts.Duplicated:
+		return folder(facts.ServerName, string(facts.ID))
+	case facts.ServerName != "" && majorOf(image) != majorOf(facts.Cluster.Spec.ImageName):
 		// A major upgrade starts the log over, under file names that the folder has already.
-		return s.name() + "-" + names.Hash(f.ServerName, majorOf(image))
-	case f.ServerName == "" && s.archives():
-		return s.name() + "-" + names.Hash(xr.Namespace, string(xr.UID), string(f.Previous), string(f.ID))
+		return folder(facts.ServerName, majorOf(image))
+	case facts.ServerName == "" && spec.archives():
+		return folder(composite.Namespace, string(composite.UID), string(facts.Previous), string(facts.ID))
+	default:
+		return facts.ServerName
 	}
-	return f.ServerName
 }
 
-// refuseRecovery refuses one that the Cluster would ignore, since it was added or edited after that was made.
-func refuseRecovery(s Spec, f *Facts) error {
-	if s.Recovery == nil || f.Cluster == nil {
-		return nil
+// decideEdits returns what the Cluster is to remember of its edits, given the image and the log's volume that it gets.
+func decideEdits(
+	spec Spec, facts *Facts, verdict trialVerdict, image string, wal *cnpg.Storage,
+) annotation.DatabaseEdits {
+	edits := annotation.DatabaseEdits{Applied: spec.settings()}
+	if !facts.guardsEdits() {
+		return edits
 	}
-	if f.Origin == annotation.OriginNew || f.Origin == annotation.OriginAdopted {
-		return plan.Invalid("spec.database.recovery", msgHasData, s.name())
-	}
-	made := f.Cluster.Spec
-	bootstrap, sources := recovery(s, made.Bootstrap, nil, "")
-	same := plan.Hash([]any{bootstrap, sources}) == plan.Hash([]any{made.Bootstrap, made.ExternalClusters})
-	if f.RestoredFrom != "" {
-		same = f.RestoredFrom == s.backupRef()
-	} else if f.RecoveryStore != nil {
-		have, want := f.RecoveryStore.Spec.Configuration, s.Recovery.ObjectStore
-		same = same && have.DestinationPath == want.DestinationPath && have.EndpointURL == string(want.EndpointURL)
-	}
-	if !same {
-		return plan.Refuse(v1alpha1.ReasonRecoveryOutdated, msgRecoveryOutdated, s.name())
-	}
-	return nil
-}
+	edits.Restart = nextRestart(spec, facts, restartStepOf(spec, facts, image, wal))
 
-// breach holds a Cluster to the policy, except for the size and the image that it has already.
-func breach(s Spec, f *Facts, c *Cluster, p policy.Policy) (err error) {
-	grows := func(field string, wanted, current *cnpg.Storage) error {
-		if wanted == nil {
-			return nil
+	switch verdict.step {
+	case trialNone:
+		// The warning of an untried edit lasts until its restart is over.
+		if edits.Restart != nil {
+			edits.NoRoom = facts.Edits.NoRoom
 		}
-		size := quantity(wanted.Size)
-		if size.Cmp(quantity(ptr.Deref(current, cnpg.Storage{}).Requested())) <= 0 {
-			return nil
+		// Settings that wait with a major version have passed their trial, and need no other.
+		if heldPostgres(spec, facts) != nil {
+			edits.Passed = facts.Edits.Passed
 		}
-		return p.Storage(field, size)
+	case trialPassed:
+		edits.Passed = facts.Trial.ID
+		edits.NoRoom = verdict.noRoom
+	case trialRefused:
+		edits.Refusal = &annotation.TrialRefusal{
+			Trial:    facts.Trial.ID,
+			SpecHash: spec.Workload.Composite.SpecHash,
+			Words:    podstatus.Quote(facts.Trial.Refused, nil),
+		}
+	case trialRunning, trialFailed:
+		// Nothing is stored, so a trial that fails can still pass once its cause is gone.
 	}
-	has := ptr.Deref(f.Cluster, cnpg.Cluster{}).Spec
-	err = cmp.Or(grows(fieldSize, &cnpg.Storage{Size: c.Size}, &has.Storage), grows(fieldWALSize, c.WAL, has.WALStorage),
-		p.Database(c.Instances))
-	if f.Trial != nil { // The trial runs the spec's image, and the Cluster keeps its own.
-		s = s.with(f.Trial.Wanted)
-	}
-	if s.ImageName != "" || f.Cluster == nil && c.ImageName != "" {
-		err = cmp.Or(err, p.Image("spec.database.imageName", cmp.Or(s.ImageName, c.ImageName)))
-	}
-	return err
+	return edits
 }

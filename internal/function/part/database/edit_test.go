@@ -60,7 +60,7 @@ func TestUnnamedImage(t *testing.T) {
 			f := &Facts{Cluster: &cnpg.Cluster{Spec: cnpg.ClusterSpec{ImageName: "postgres:17"}}}
 			f.Cluster.Status.Data.MajorVersion = tc.dataMajor
 			f.Edits = new(table.Parse[annotation.DatabaseEdits](t, tc.edits))
-			table.Check(t, tc.reason, tc.want, f.unnamedImage())
+			table.Check(t, tc.reason, tc.want, unnamedImage(f.Cluster, f.Edits))
 		})
 	}
 }

@@ -1,6 +1,6 @@
 package database
 
-// Of conditions.
+// These are messages of conditions.
 const (
 	msgExternal        = "The database is your own. Its health shows only when a pod starts."
 	msgMayNameDatabase = "%s, which may name a database"
@@ -52,7 +52,7 @@ const (
 		"may need its region, endpointCASecretRef, or checksums: WhenRequired."
 )
 
-// Of the condition DatabaseReady, during an edit.
+// These are messages of the condition DatabaseReady during an edit.
 const (
 	msgTryingInstance = "Trying the edit of spec.database in Deployment %q, before the database restarts."
 	msgTryingStore    = "Trying spec.database.backup.objectStore with Cluster %q, before the database restarts."
@@ -78,7 +78,7 @@ const (
 	msgScratchHasNoPod = "Cluster %q got no pod"
 )
 
-// Of the condition BackupVerified.
+// These are messages of the condition BackupVerified.
 const (
 	msgVerifying          = "Restoring Backup %q into Cluster %q to check it."
 	msgVerificationFailed = "Backup %q %s Then try another, which coderplane backup takes."
@@ -94,7 +94,7 @@ const (
 	msgScratchTaken   = "could not be tried, since the name %q is someone else's."
 )
 
-// Of warnings.
+// These are warnings.
 const (
 	msgNothingToIsolate = "spec.networkPolicy has no effect on a database of your own: protect that yourself."
 	msgNoVersion        = "The tag of %s is not a version, so downgrades can't be refused " +
@@ -106,7 +106,7 @@ const (
 		"set spec.database.recovery.promote to true once the original is gone for good."
 )
 
-// Of refusals.
+// These are messages of refusals.
 const (
 	msgNoPruning    = "CloudNativePG does not prune volume snapshots: remove this, or use objectStore"
 	msgNeedsArchive = "a point in time needs the archived log: use objectStore, or remove this"

@@ -3,7 +3,6 @@ package database
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -17,251 +16,256 @@ import (
 	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/observed"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
-	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
 	"github.com/coderplane/coderplane/internal/prose"
 )
 
-// Facts are what is known of the database that the spec points to.
-type Facts struct {
-	Workload *workload.Facts
-
-	// ID is that of this database, and Previous that of the one that Coder was last let start on.
-	ID, Previous annotation.DatabaseID
-	// Alias is the ID that it would get today, if that is another.
-	Alias annotation.DatabaseID
-	// External is true if it is the user's own, and URLField names the field if they give it as a variable.
-	External bool
-	URLField string
-	// Missing names the Secret or ConfigMap that should say which database it is.
-	Missing string
-	// Confirmation, ConfirmedUpgrade and AllowedDowngrade are the user's annotations.
-	Confirmation, ConfirmedUpgrade, AllowedDowngrade string
-
-	Record Record
-	// Image is that of the Coder that is to run on it.
-	Image string
-
-	// Cluster is nil unless it is ours or may become so. Source is the one to clone while it is nil.
-	Cluster, Source *cnpg.Cluster
-	Existing        plan.Existing
-	Origin          annotation.DataOrigin
-	// ServerName is the folder that the Cluster archives to, and Hibernation is on, off or "".
-	ServerName, Hibernation string
-	// Duplicated is true if the Cluster was made from a copy of another's manifest, and so has that one's folder.
-	Duplicated bool
-	// NextPostgres is the major version that the spec asks for, if the Cluster has a lower one.
-	NextPostgres string
-	// Pods are the Cluster's. They are listed only while it doesn't serve, an edit takes effect, or a backup is due.
-	Pods []*cnpg.Pod
-	// MissingAuthorities are the certificates that its object stores name, and that no Secret holds.
-	MissingAuthorities []string
-	// LastReason is that of DatabaseReady in the last pass.
-	LastReason v1alpha1.Reason
-
-	EditFacts
-	BackupFacts
-	RecoveryFacts
-	VerificationFacts
+// Locate returns the spec with the names that its Clusters have in the cluster. It also returns the Secret with the
+// database's URL, unless the user gives that as a variable. Observe needs that Secret among the workload's Sources.
+func Locate(state *observed.State, spec Spec, user env.User) (Spec, []env.Use) {
+	if _, given := user.Given(env.DatabaseURL); given {
+		return spec, nil
+	}
+	if spec.External == nil {
+		spec.cluster = observeName(state, spec.Workload.Composite.Name, spec.backupRef() != "")
+		spec.source = observeName(state, spec.ClonedFrom(), false)
+	}
+	return spec, []env.Use{spec.Secret()}
 }
 
-// A Record holds what belongs to the data, and so lives as long as it does.
-type Record struct {
-	// Image is the one that last started on the database, and Version the highest that has.
-	Image, Version string
-	// SpentDowngrade is the AllowedDowngrade, once that version has started.
-	SpentDowngrade string
-	// Changes counts how often another image has started.
-	Changes int
-	// Bootstrapped is true once all initializers have completed on it.
-	Bootstrapped bool
-}
-
-// InUse reports whether the pod template in the cluster points at this database.
-func (f *Facts) InUse() bool { return f.Workload.EverUnpaused() && f.Previous.Is(f.ID) }
-
-// Copy reports whether the data is another control plane's, and has not been promoted.
-func (f *Facts) Copy() bool { return f.Origin == annotation.OriginCopy }
-
-// Upgrading reports whether the Image is of another version than the last, and has yet to start.
-func (f *Facts) Upgrading() bool {
-	return f.Record.Image != "" && !names.SameCoder(f.Record.Image, f.Image)
-}
-
-// Observe gathers the facts of a database, and returns the Spec that it is to follow: with its names, and without an
-// edit that has yet to pass its trial. last is from the composite's status, for when the Deployment is gone.
-func Observe(o *observed.State, s Spec, w *workload.Facts, last *v1alpha1.DatabaseStatus) (Spec, *Facts) {
-	status := ptr.Deref(last, v1alpha1.DatabaseStatus{})
-	f := &Facts{
-		Workload:         w,
-		BackupFacts:      BackupFacts{LastUpgradeBackup: status.UpgradeBackup},
-		Previous:         previousID(o, w, status),
-		LastReason:       o.Conditions.Get(v1alpha1.TypeDatabaseReady).Reason,
-		Confirmation:     o.Annotations[v1alpha1.AnnotationConfirmDatabase],
-		ConfirmedUpgrade: o.Annotations[v1alpha1.AnnotationConfirmUpgrade],
-		AllowedDowngrade: semver.Canonical("v" + strings.TrimPrefix(o.Annotations[v1alpha1.AnnotationAllowDowngrade], "v")),
-	}
-	url, given := w.Env.Given(env.DatabaseURL)
-	f.External, f.URLField = given || s.External != nil, url.Field
-	if !f.External {
-		s.cluster = observeName(o, s.Workload.Composite.Name, s.backupRef() != "")
-		s.source = observeName(o, s.ClonedFrom(), false)
-	}
-	if !given {
-		maps.Copy(w.Sources, workload.ObserveSources(o, s.Secret()))
-		f.URLField, url = "", env.Value{Text: w.Sources.Read(s.Secret())[s.Secret().Key]}
-		if url.Text == "" { // With an empty URL Coder would start a database of its own inside the pod.
-			url.Missing = s.Secret().String()
-		}
-	}
-
-	switch unreadable := w.Env.Unreadable(); {
-	case f.External && url.Missing != "":
-		f.Missing, f.ID, f.Origin = url.Missing, f.Previous, origin(s, nil)
-	case f.External:
-		f.observeExternal(o, s, url.Text)
-	case len(unreadable) > 0:
-		f.Missing, f.ID, f.Origin = fmt.Sprintf(msgMayNameDatabase, prose.List(unreadable)), f.Previous, origin(s, nil)
-	default:
-		s = f.observeCluster(o, s)
-		if f.Cluster != nil && w.Foreign && f.Previous == externalID(url.Text) {
-			f.Previous = f.ID // The pods are adopted with the Cluster that they run on.
-		}
-	}
-	f.recordStart()
-	f.Image = cmp.Or(s.Workload.Image, f.Record.Image, w.LastImage, w.DefaultImage())
-	if f.Missing == "" && !f.External && s.Backup != nil {
-		f.observeBackups(o, s)
-	}
-	if f.Schedule != nil && s.verifies() {
-		f.observeVerification(o, s)
-	}
-	s = f.holdWithMajorVersion(s)
-	outage := f.Cluster != nil && f.InUse() && !f.Cluster.Serves()
-	if outage || f.backupDue(s) || f.restartsOrMay(s) {
-		f.Pods = observed.List(o, cnpg.Pods, cnpg.LabelCluster, s.name())
-	}
-	return s, f
-}
-
-// observeName returns that of a control plane's Cluster. A long name has two forms, and the one that exists counts.
-func observeName(o *observed.State, controlPlane string, fromBackup bool) string {
-	usual, restored := names.Cluster(controlPlane), names.RestoredCluster(controlPlane)
-	exists := func(name string) bool { return observed.Get(o, cnpg.Clusters, name) != nil }
-	if usual == restored || exists(usual) || !exists(restored) && !fromBackup {
+// observeName returns the name of a control plane's Cluster. A long name has a second form, which is for a Cluster that
+// is restored from a Backup. The form that exists counts.
+func observeName(state *observed.State, controlPlane string, fromBackup bool) string {
+	usual := names.Cluster(controlPlane)
+	restored := names.RestoredCluster(controlPlane)
+	if usual == restored || observed.Get(state, cnpg.Clusters, usual) != nil {
 		return usual
 	}
-	return restored
+	if observed.Get(state, cnpg.Clusters, restored) != nil || fromBackup {
+		return restored
+	}
+	return usual
 }
 
-func previousID(o *observed.State, w *workload.Facts, last v1alpha1.DatabaseStatus) annotation.DatabaseID {
-	if w.Foreign && w.Database == "" {
-		if url, given := workload.ObserveCurrentEnv(o, w).Given(env.DatabaseURL); given && url.Missing == "" {
-			return externalID(url.Text)
-		} else if w.Adopted {
-			return elsewhere
+// Observe gathers the facts of the database of a Spec that Locate has returned. last is from the composite's status,
+// which remembers the database even if the Deployment is gone.
+//
+// It also returns the Spec that the later stages are to follow. That has the Cluster's present settings in place of an
+// edit that must wait for its trial, or for an upgrade of PostgreSQL.
+func Observe(state *observed.State, spec Spec, coder *workload.Facts, last *v1alpha1.DatabaseStatus) (Spec, *Facts) {
+	status := ptr.Deref(last, v1alpha1.DatabaseStatus{})
+	address, isVariable := connectionURL(spec, coder)
+	allowedDowngrade := strings.TrimPrefix(state.Annotations[v1alpha1.AnnotationAllowDowngrade], "v")
+	facts := &Facts{
+		Workload:          coder,
+		Previous:          previousID(state, coder, status),
+		External:          isVariable || spec.External != nil,
+		URLField:          address.Field,
+		Confirmation:      state.Annotations[v1alpha1.AnnotationConfirmDatabase],
+		ConfirmedUpgrade:  state.Annotations[v1alpha1.AnnotationConfirmUpgrade],
+		AllowedDowngrade:  semver.Canonical("v" + allowedDowngrade),
+		LastReason:        state.Conditions.Get(v1alpha1.TypeDatabaseReady).Reason,
+		LastUpgradeBackup: status.UpgradeBackup,
+	}
+	facts.Missing = missingSource(facts.External, address, coder.Env)
+
+	switch {
+	case facts.Missing != "":
+		// Until the source can be read, the database is taken to be the one that it was.
+		facts.ID = facts.Previous
+		facts.Origin = origin(spec, nil)
+	case facts.External:
+		observeExternal(state, spec, address.Text, facts)
+	default:
+		spec = observeComposed(state, spec, address.Text, facts)
+	}
+	facts.Record = updatedRecord(facts)
+	facts.Image = cmp.Or(spec.Workload.Image, facts.Record.Image, coder.LastImage, coder.DefaultImage())
+
+	// Which backup is due depends on the Image, and whether a major version waits depends on that backup.
+	if facts.composed() && spec.Backup != nil {
+		facts.BackupFacts = observeBackups(state, spec, facts)
+	}
+	if facts.Schedule != nil && spec.verifies() {
+		facts.VerificationFacts = observeVerification(state, spec, facts.BackupFacts)
+	}
+	spec = holdWithMajorVersion(spec, facts)
+	if needsPods(spec, facts) {
+		facts.Pods = observed.List(state, cnpg.Pods, cnpg.LabelCluster, spec.name())
+	}
+	return spec, facts
+}
+
+// connectionURL returns the URL that Coder would get, and whether the user gives it as a variable.
+func connectionURL(spec Spec, coder *workload.Facts) (address env.Value, isVariable bool) {
+	if variable, given := coder.Env.Given(env.DatabaseURL); given {
+		return variable, true
+	}
+	secret := spec.Secret()
+	text := coder.Sources.Read(secret)[secret.Key]
+	// An empty URL counts as missing, since Coder would start a database of its own inside the pod.
+	if text == "" {
+		return env.Value{Missing: secret.String()}, false
+	}
+	return env.Value{Text: text}, false
+}
+
+// missingSource names the Secret or ConfigMap without which it can't be told which database Coder would use.
+func missingSource(external bool, address env.Value, user env.User) string {
+	if external {
+		return address.Missing
+	}
+	// An envFrom source may set any variable, and so may turn out to name an external database.
+	if unreadable := user.Unreadable(); len(unreadable) > 0 {
+		return fmt.Sprintf(msgMayNameDatabase, prose.List(unreadable))
+	}
+	return ""
+}
+
+// previousID returns the ID of the database that Coder was last let start on, or "" if there is none.
+func previousID(state *observed.State, coder *workload.Facts, last v1alpha1.DatabaseStatus) annotation.DatabaseID {
+	// Someone else's pod template lacks our annotation, so only its URL can tell.
+	if coder.Foreign && coder.Database == "" {
+		address, given := workload.ObserveCurrentEnv(state, coder).Given(env.DatabaseURL)
+		if given && address.Missing == "" {
+			return externalID(address.Text)
+		}
+		if coder.Adopted {
+			return unknownDatabase
 		}
 	}
-	if w.EverUnpaused() && w.Database != "" {
-		return w.Database
+	if coder.EverUnpaused() && coder.Database != "" {
+		return coder.Database
 	}
 	return annotation.DatabaseID(last.ID)
 }
 
-// observeExternal keeps the ID that is stored for a database, since another would roll the pods.
-func (f *Facts) observeExternal(o *observed.State, s Spec, url string) {
-	m, _ := observed.Ours(o, k8s.ConfigMaps, s.recordName())
-	m = cmp.Or(m, &corev1.ConfigMap{})
-	stored := annotation.Database.Read(m)
-	// One for another ID is left over: the field manager of an earlier claim can keep it from going.
-	alias, aliased := strings.CutPrefix(annotation.DatabaseAlias.Read(m), string(stored)+"=")
+// observeExternal adds the ID and the Record of the user's own database to the facts that Observe is gathering.
+func observeExternal(state *observed.State, spec Spec, address string, facts *Facts) {
+	configMap, _ := observed.Ours(state, k8s.ConfigMaps, spec.recordName())
+	if configMap == nil {
+		configMap = &corev1.ConfigMap{}
+	}
+	facts.ID = externalID(address)
 
-	f.ID = externalID(url)
-	switch earlier := patternID(url); {
-	case aliased && alias == string(f.ID):
-		f.ID, f.Alias = stored, f.ID
-	case !aliased && earlier != f.ID && earlier == cmp.Or(stored, f.Previous):
-		f.ID, f.Alias = earlier, f.ID
-	}
-	if f.Alias != "" && f.Previous == f.Alias { // Pods that are being adopted have no stored ID.
-		f.Previous = f.ID
-	}
-	if stored == f.ID {
-		f.Record = readRecord(m)
-	}
-}
-
-func (f *Facts) observeCluster(o *observed.State, s Spec) Spec {
-	f.Cluster, f.Existing = observed.Ours(o, cnpg.Clusters, s.name())
-	f.ID, f.Origin = clusterID(f.Cluster), origin(s, f.Cluster)
-	s = f.observeEdit(o, s)
-	if c := f.Cluster; c != nil {
-		f.ServerName, f.Hibernation = annotation.ServerName.Read(c), c.Annotations[cnpg.AnnotationHibernation]
-		madeFor := annotation.Database.Read(c)
-		f.Duplicated = f.ServerName != "" && madeFor != "" && !madeFor.Is(f.ID)
-		current, next := majorOf(c.Spec.ImageName), majorOf(s.ImageName)
-		if current != "" && semver.Compare("v"+next, "v"+current) > 0 {
-			f.NextPostgres = next
+	if earlier := earlierExternalID(configMap, address, facts.Previous); earlier != "" {
+		facts.ParsedID = facts.ID
+		facts.ID = earlier
+		// Pods that are being adopted have no stored ID, so theirs was parsed from their URL too.
+		if facts.Previous == facts.ParsedID {
+			facts.Previous = earlier
 		}
-	} else if s.ClonedFrom() != "" {
-		f.Source = observed.Get(o, cnpg.Clusters, s.source)
 	}
-	if c := cmp.Or(f.Cluster, f.Source); c != nil {
-		f.Record = readRecord(c)
+	// After a move, the ConfigMap still describes the database before.
+	if annotation.Database.Read(configMap) == facts.ID {
+		facts.Record = readRecord(configMap)
 	}
-	f.observeRecovery(o, s)
-	f.observeAuthorities(o, s)
-	return s
 }
 
-// origin follows the Cluster once it exists, so that removing spec.database.recovery promotes nothing.
-func origin(s Spec, c *cnpg.Cluster) annotation.DataOrigin {
-	origin := annotation.OriginNew
-	switch {
-	case c == nil && s.Recovery != nil:
-		origin = annotation.OriginCopy
-	case c == nil:
-	case annotation.Origin.Read(c) != "":
-		origin = annotation.Origin.Read(c)
-	case annotation.SpecHash.Read(c) == "" && s.Workload.Composite.Adopt:
-		origin = annotation.OriginAdopted
+// observeComposed adds our Cluster, and what it is made from, to the facts that Observe is gathering. It returns the
+// spec without an edit that has yet to pass its trial.
+func observeComposed(state *observed.State, spec Spec, address string, facts *Facts) Spec {
+	cluster, existing := observed.Ours(state, cnpg.Clusters, spec.name())
+	facts.Cluster = cluster
+	facts.Existing = existing
+	facts.ID = clusterID(cluster)
+	facts.Origin = origin(spec, cluster)
+
+	if cluster != nil {
+		facts.EditFacts = observeEdit(state, spec, facts)
+		if facts.Trial != nil {
+			spec = spec.with(facts.appliedSettings())
+		}
+		facts.Record = readRecord(cluster)
+		facts.ServerName = annotation.ServerName.Read(cluster)
+		facts.Hibernation = cluster.Annotations[cnpg.AnnotationHibernation]
+		facts.Duplicated = duplicated(cluster)
+		facts.NextPostgres = higherMajor(cluster.Spec.ImageName, spec.ImageName)
+
+		// Pods that are adopted together with the Cluster that they run on don't move.
+		if facts.Workload.Foreign && facts.Previous == externalID(address) {
+			facts.Previous = facts.ID
+		}
+	} else if spec.ClonedFrom() != "" {
+		facts.Source = observed.Get(state, cnpg.Clusters, spec.source)
+		if facts.Source != nil {
+			facts.Record = readRecord(facts.Source)
+		}
 	}
-	if origin == annotation.OriginCopy && s.Recovery != nil && ptr.Deref(s.Recovery.Promote, false) {
+	facts.RecoveryFacts = observeRecovery(state, spec, cluster, facts.LastUpgradeBackup)
+	facts.MissingAuthorities = observeMissingAuthorities(state, spec)
+	return spec
+}
+
+// duplicated reports whether a Cluster's folder was chosen for another Cluster, as it is after a copy of the manifest.
+func duplicated(cluster *cnpg.Cluster) bool {
+	chosenFor := annotation.Database.Read(cluster)
+	return annotation.ServerName.Read(cluster) != "" && chosenFor != "" && !chosenFor.Is(clusterID(cluster))
+}
+
+// origin says where the data comes from. It follows the Cluster once that exists, so that removing
+// spec.database.recovery promotes nothing.
+func origin(spec Spec, cluster *cnpg.Cluster) annotation.DataOrigin {
+	found := annotation.OriginNew
+	switch {
+	case cluster == nil:
+		if spec.Recovery != nil {
+			found = annotation.OriginCopy
+		}
+	case annotation.Origin.Read(cluster) != "":
+		found = annotation.Origin.Read(cluster)
+	case annotation.SpecHash.Read(cluster) == "" && spec.Workload.Composite.Adopt:
+		found = annotation.OriginAdopted
+	}
+
+	promoted := spec.Recovery != nil && ptr.Deref(spec.Recovery.Promote, false)
+	if found == annotation.OriginCopy && promoted {
 		return annotation.OriginPromoted
 	}
-	return origin
+	return found
 }
 
-func readRecord(o metav1.Object) Record {
+func readRecord(object metav1.Object) Record {
 	return Record{
-		Image: annotation.LastImage.Read(o), Version: annotation.HighestVersion.Read(o),
-		Changes: annotation.ImageChanges.Read(o), Bootstrapped: annotation.Bootstrapped.Read(o),
-		SpentDowngrade: annotation.SpentDowngrade.Read(o),
+		Image:          annotation.LastImage.Read(object),
+		Version:        annotation.HighestVersion.Read(object),
+		SpentDowngrade: annotation.SpentDowngrade.Read(object),
+		Changes:        annotation.ImageChanges.Read(object),
+		Bootstrapped:   annotation.Bootstrapped.Read(object),
 	}
 }
 
-// recordStart brings the stored Record up to date with what the pods show.
-func (f *Facts) recordStart() {
-	r, image := &f.Record, f.Workload.StartedImage
-	if r.SpentDowngrade != "" && r.SpentDowngrade != f.AllowedDowngrade {
-		r.SpentDowngrade = "none" // Leaving it out would not remove it while an earlier claim's field manager has it.
+// updatedRecord returns the stored Record, brought up to date with the image that the pods have started.
+func updatedRecord(facts *Facts) Record {
+	record := facts.Record
+	// The user has removed or changed the annotation, so it may be used anew. To leave the value out would not remove
+	// it while an earlier claim's field manager has it.
+	if record.SpentDowngrade != "" && record.SpentDowngrade != facts.AllowedDowngrade {
+		record.SpentDowngrade = "none"
 	}
-	if image == "" || !f.InUse() {
-		return
+
+	started := facts.Workload.StartedImage
+	if started == "" || !facts.InUse() {
+		return record
 	}
-	if r.Image != "" && r.Image != image {
-		r.Changes++
+	if record.Image != "" && record.Image != started {
+		record.Changes++
 	}
-	r.Image = image
-	if v := names.CoderVersion(image); f.mayGoBackTo(v) {
-		r.Version, r.SpentDowngrade = v, v
-	} else if semver.Compare(v, r.Version) > 0 {
-		r.Version = v
+	record.Image = started
+
+	version := names.CoderVersion(started)
+	if facts.mayGoBackTo(version) {
+		record.Version = version
+		record.SpentDowngrade = version
+	} else if semver.Compare(version, record.Version) > 0 {
+		record.Version = version
 	}
+	return record
 }
 
-// mayGoBackTo reports whether the user's annotation names a version, and has not been used yet.
-func (f *Facts) mayGoBackTo(version string) bool {
-	return version != "" && version == f.AllowedDowngrade && version != f.Record.SpentDowngrade
+// needsPods reports whether a rule will look at the Cluster's pods. At rest none does, which spares Crossplane a list.
+func needsPods(spec Spec, facts *Facts) bool {
+	isDown := facts.Cluster != nil && facts.InUse() && !facts.Cluster.Serves()
+	return isDown || backupDue(spec, facts) || restartPending(spec, facts)
 }

@@ -3,6 +3,7 @@ package database
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
@@ -14,105 +15,180 @@ import (
 )
 
 // Report sets DatabaseReady and the conditions of backups. The status is nil while there is nothing to show.
-func Report(s Spec, f *Facts, d *Decision) (r plan.Report, _ *v1alpha1.DatabaseStatus) {
-	cause := cmp.Or(unavailable(s, f), heldEdit(s, f), heldPostgres(s, f), awaitedStandbys(s, d), awaitedRestart(s, d))
-	ready := cause.Condition(v1alpha1.TypeDatabaseReady)
-	if d.Restart != nil && d.Restart.Stuck != nil {
-		ready.Message += fmt.Sprintf(msgReplacing, d.Restart.Stuck.Name)
+func Report(spec Spec, facts *Facts, decision *Decision) (plan.Report, *v1alpha1.DatabaseStatus) {
+	ready := readyCondition(spec, facts, decision)
+	report := plan.Report{Conditions: plan.Conditions{ready}, Warnings: warnings(spec, facts, decision)}
+	status := v1alpha1.DatabaseStatus{
+		ID:            string(facts.Previous),
+		Copy:          facts.Copy(),
+		UpgradeBackup: upgradeBackupStatus(facts),
 	}
-	if d.External != "" {
-		ready = plan.Because(v1alpha1.ReasonExternal, msgExternal).TrueCondition(v1alpha1.TypeDatabaseReady)
-	}
-	r.Conditions = plan.Conditions{ready}
 
-	status := v1alpha1.DatabaseStatus{ID: string(f.Previous), Copy: f.Copy(), UpgradeBackup: upgradeBackupStatus(f)}
-	if c := d.Cluster; c != nil {
-		if !c.Taken {
-			status.ClusterName = s.name()
-		}
-		status.ServerName = cmp.Or(f.ServerName, c.ServerName)
+	cluster := decision.Cluster
+	if cluster != nil {
+		status.ServerName = cmp.Or(facts.ServerName, cluster.ServerName)
 		if !ready.True {
-			r.Unready = plan.Keys{keyCluster}
-		}
-		if n := s.standbys(); n > 0 && n+1 == c.Instances && s.Synchronous.DataDurability != v1alpha1.DurabilityPreferred {
-			r.Warnings = append(r.Warnings, fmt.Sprintf(msgNoSpareStandby, n+2))
-		}
-		if c.Edits.NoRoom != "" {
-			r.Warnings = append(r.Warnings, fmt.Sprintf(msgEditUntried, c.Edits.NoRoom))
-		}
-		if s.Backup != nil && !c.Taken {
-			r.Conditions = append(r.Conditions, reportBackups(f, &status).Condition(v1alpha1.TypeBackupReady))
-		}
-		if s.verifies() && !c.Taken {
-			r.Conditions = append(r.Conditions, reportVerification(s, d, &status).Condition(v1alpha1.TypeBackupVerified))
+			report.Unready = plan.Keys{keyCluster}
 		}
 	}
-	if s.Isolated && f.External {
-		r.Warnings = append(r.Warnings, msgNothingToIsolate)
+
+	isOurs := cluster != nil && !cluster.Taken
+	if isOurs {
+		status.ClusterName = spec.name()
 	}
-	if names.CoderVersion(f.Image) == "" {
-		r.Warnings = append(r.Warnings, fmt.Sprintf(msgNoVersion, f.Image))
+	if isOurs && spec.Backup != nil {
+		report.Conditions = append(report.Conditions, backupFault(facts).Condition(v1alpha1.TypeBackupReady))
+		if backup := lastCompleted(facts.Backups); backup != nil {
+			status.LastBackup = backup.Name
+			status.LastBackupTime = backup.Status.StoppedAt
+		}
 	}
-	if f.Copy() {
-		r.Warnings = append(r.Warnings, msgCopy)
+	if isOurs && spec.verifies() {
+		verified := unverified(spec, decision.Verification).Condition(v1alpha1.TypeBackupVerified)
+		report.Conditions = append(report.Conditions, verified)
+		if result := decision.Verification.Result; result != nil {
+			status.LastVerifiedBackup = result.Good
+			status.LastVerifiedBackupTime = result.GoodTime
+		}
 	}
+
 	if status == (v1alpha1.DatabaseStatus{}) {
-		return r, nil
+		return report, nil
 	}
-	return r, &status
+	return report, &status
 }
 
-func awaitedStandbys(s Spec, d *Decision) *plan.Cause {
-	if d.Cluster == nil || d.Cluster.Standbys == s.standbys() {
+// readyCondition returns DatabaseReady, which is true once the database serves with all that the spec asks of it.
+func readyCondition(spec Spec, facts *Facts, decision *Decision) plan.Condition {
+	if decision.External != "" {
+		return plan.Because(v1alpha1.ReasonExternal, msgExternal).TrueCondition(v1alpha1.TypeDatabaseReady)
+	}
+	cause := cmp.Or(
+		unavailable(spec, facts),
+		heldEdit(spec, decision.verdict),
+		heldPostgres(spec, facts),
+		awaitedStandbys(spec, decision.Cluster),
+		awaitedRestart(spec, decision.Cluster),
+	)
+	ready := cause.Condition(v1alpha1.TypeDatabaseReady)
+	if decision.Restart != nil && decision.Restart.Stuck != nil {
+		ready.Message += fmt.Sprintf(msgReplacing, decision.Restart.Stuck.Name)
+	}
+	return ready
+}
+
+// heldEdit returns why the Cluster doesn't have the spec's settings, if it doesn't.
+func heldEdit(spec Spec, verdict trialVerdict) *plan.Cause {
+	// The Cluster gets them only in the next pass.
+	if verdict.step == trialPassed {
+		return plan.Because(v1alpha1.ReasonRollingOut, msgTakingEffect, spec.name())
+	}
+	return verdict.cause
+}
+
+// awaitedStandbys returns why commits wait for fewer standbys than the spec asks for, if they do.
+func awaitedStandbys(spec Spec, cluster *Cluster) *plan.Cause {
+	if cluster == nil || cluster.Standbys == spec.standbys() {
 		return nil
 	}
-	return plan.Because(v1alpha1.ReasonRollingOut, msgAwaitingStandbys, s.name())
+	return plan.Because(v1alpha1.ReasonRollingOut, msgAwaitingStandbys, spec.name())
 }
 
-// reportVerification holds the last result while the next backup is tried, so that no alert comes and goes.
-func reportVerification(s Spec, d *Decision, status *v1alpha1.DatabaseStatus) *plan.Cause {
-	switch {
-	case d.Verified == nil && d.Scratch == nil:
-		return plan.Because(v1alpha1.ReasonWaiting, msgFirstBackup)
-	case d.Verified == nil:
-		return plan.Because(v1alpha1.ReasonVerifying, msgVerifying, d.Scratch.Backup.Name, s.scratchName(d.Scratch.ID))
+// awaitedRestart returns why the settings that the Cluster has may not be in effect yet.
+func awaitedRestart(spec Spec, cluster *Cluster) *plan.Cause {
+	if cluster == nil || cluster.Edits.Restart == nil {
+		return nil
 	}
-	status.LastVerifiedBackup, status.LastVerifiedBackupTime = d.Verified.Good, d.Verified.GoodTime
-	if d.Verified.Failure != "" {
-		return plan.Because(v1alpha1.ReasonVerificationFailed, "%s", d.Verified.Failure)
+	return plan.Because(v1alpha1.ReasonRollingOut, msgTakingEffect, spec.name())
+}
+
+// warnings name what is allowed, but likely a mistake.
+func warnings(spec Spec, facts *Facts, decision *Decision) []string {
+	var all []string
+	if cluster := decision.Cluster; cluster != nil {
+		standbys := spec.standbys()
+		waitsForAll := standbys > 0 && standbys+1 == cluster.Instances
+		if waitsForAll && spec.Synchronous.DataDurability != v1alpha1.DurabilityPreferred {
+			all = append(all, fmt.Sprintf(msgNoSpareStandby, standbys+2))
+		}
+		if cluster.Edits.NoRoom != "" {
+			all = append(all, fmt.Sprintf(msgEditUntried, cluster.Edits.NoRoom))
+		}
+	}
+	if spec.Isolated && facts.External {
+		all = append(all, msgNothingToIsolate)
+	}
+	if names.CoderVersion(facts.Image) == "" {
+		all = append(all, fmt.Sprintf(msgNoVersion, facts.Image))
+	}
+	if facts.Copy() {
+		all = append(all, msgCopy)
+	}
+	return all
+}
+
+// backupFault returns why backups don't work, or aren't known to yet.
+func backupFault(facts *Facts) *plan.Cause {
+	if len(facts.MissingAuthorities) > 0 {
+		return workload.SourceMissing(facts.MissingAuthorities...)
+	}
+	var last *cnpg.Backup
+	for _, backup := range facts.Backups {
+		if backup.Completed() || backup.Failed() {
+			last = backup
+		}
+	}
+	if last == nil {
+		return plan.Because(v1alpha1.ReasonWaiting, msgFirstBackup)
+	}
+	// Archiving also fails in passing: before an instance has restarted with the plugin, and while it stops. So it
+	// counts only after a first backup, and while the Cluster serves.
+	archivingFails := meta.IsStatusConditionFalse(facts.Cluster.Status.Conditions, cnpg.ConditionArchiving)
+	if archivingFails && facts.Cluster.Serves() {
+		return plan.Because(v1alpha1.ReasonBackupFailed, msgNotArchiving)
+	}
+	if !last.Completed() {
+		return plan.Because(v1alpha1.ReasonBackupFailed, msgBackupFailed, last.Name)
 	}
 	return nil
 }
 
-// reportBackups returns why backups don't work, and puts the last good one in the status.
-func reportBackups(f *Facts, status *v1alpha1.DatabaseStatus) *plan.Cause {
-	cause := plan.Because(v1alpha1.ReasonWaiting, msgFirstBackup)
-	for _, b := range f.Backups {
-		if b.Completed() {
-			cause, status.LastBackup, status.LastBackupTime = nil, b.Name, b.Status.StoppedAt
-		} else if b.Failed() {
-			cause = plan.Because(v1alpha1.ReasonBackupFailed, msgBackupFailed, b.Name)
+func lastCompleted(backups []*cnpg.Backup) *cnpg.Backup {
+	for _, backup := range slices.Backward(backups) {
+		if backup.Completed() {
+			return backup
 		}
 	}
-	if len(f.MissingAuthorities) > 0 {
-		return workload.SourceMissing(f.MissingAuthorities...)
-	}
-	// Archiving also fails in passing: before an instance has restarted with the plugin, and while it stops.
-	tried := cause == nil || cause.Reason == v1alpha1.ReasonBackupFailed
-	if tried && f.Cluster.Serves() && meta.IsStatusConditionFalse(f.Cluster.Status.Conditions, cnpg.ConditionArchiving) {
-		return plan.Because(v1alpha1.ReasonBackupFailed, msgNotArchiving)
-	}
-	return cause
+	return nil
 }
 
-func upgradeBackupStatus(f *Facts) *v1alpha1.BackupStatus {
-	b := f.UpgradeBackup
-	if !b.Completed() || f.Cluster == nil {
-		return f.LastUpgradeBackup
+// unverified returns why BackupVerified is false, if it is. The last result holds while the next backup is tried, so
+// that no alert comes and goes.
+func unverified(spec Spec, verification VerificationDecision) *plan.Cause {
+	if result := verification.Result; result != nil {
+		if result.Failure == "" {
+			return nil
+		}
+		return plan.Because(v1alpha1.ReasonVerificationFailed, "%s", result.Failure)
 	}
-	_, folder := b.Spec.PluginConfiguration.Folder()
+	if scratch := verification.Scratch; scratch != nil {
+		return plan.Because(v1alpha1.ReasonVerifying, msgVerifying, scratch.Backup.Name, spec.scratchName(scratch.ID))
+	}
+	return plan.Because(v1alpha1.ReasonWaiting, msgFirstBackup)
+}
+
+// upgradeBackupStatus describes the last backup before an upgrade that completed, with all that a way back needs.
+func upgradeBackupStatus(facts *Facts) *v1alpha1.BackupStatus {
+	backup := facts.UpgradeBackup
+	if !backup.Completed() || facts.Cluster == nil {
+		return facts.LastUpgradeBackup
+	}
+	_, folder := backup.Spec.PluginConfiguration.Folder()
 	return &v1alpha1.BackupStatus{
-		Name: b.Name, ServerName: folder, BackupID: b.Status.BackupID,
-		Image: f.Record.Image, ImageName: f.Cluster.Spec.ImageName,
+		Name:       backup.Name,
+		ServerName: folder,
+		BackupID:   backup.Status.BackupID,
+		Image:      facts.Record.Image,
+		ImageName:  facts.Cluster.Spec.ImageName,
 	}
 }

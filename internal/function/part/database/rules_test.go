@@ -149,7 +149,7 @@ func TestSize(t *testing.T) {
 		"a smaller default yields":      {"7Gi", "8Gi", true, "8Gi", "none"},
 	} {
 		s := Spec{UserSet: func(...string) bool { return !tc.byDefault }}
-		got, err := size(s, "storage", &v1alpha1.Storage{Size: tc.size}, cnpg.Storage{Size: tc.current})
+		got, err := volumeSize(s, "storage", &v1alpha1.Storage{Size: tc.size}, cnpg.Storage{Size: tc.current})
 		table.Check(t, reason, []string{tc.want, tc.refused}, []string{got, table.Field(err)})
 	}
 }
@@ -175,7 +175,7 @@ func TestDecideCluster(t *testing.T) {
 	} {
 		s, f := atRest(t, tc.spec)
 		f.Cluster.Spec, f.Origin = table.Parse[cnpg.ClusterSpec](t, tc.existing), tc.origin
-		c, err := decideCluster(s, f)
+		c, err := decideCluster(s, f, trialVerdict{})
 		if err != nil {
 			t.Fatal(err)
 		}

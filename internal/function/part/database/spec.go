@@ -1,4 +1,3 @@
-// Package database decides which PostgreSQL a control plane runs on, composes it, and guards its data.
 package database
 
 import (
@@ -26,8 +25,31 @@ const (
 	keyPodMonitor    = plan.KeyPrefix + "database-pod-monitor"
 	keyNetworkPolicy = plan.KeyPrefix + "database-network-policy"
 
-	// maxBackupName holds because CloudNativePG puts the name in a label.
+	// KeyScratch starts the keys of the objects that verify a backup or try an edit. They come and go by themselves.
+	KeyScratch = plan.KeyPrefix + "scratch-"
+
+	keyScratchCluster = KeyScratch + "cluster-"
+	keyScratchJob     = KeyScratch + "job-"
+	keyScratchPolicy  = KeyScratch + "network-policy-"
+
+	// KeyEdit starts the keys of the scratch objects that try an edit, or see its restart through.
+	KeyEdit = KeyScratch + "edit-"
+
+	keyTrial        = KeyEdit + "trial-"
+	keyTrialPod     = keyTrial + "deployment-"
+	keyTrialCluster = keyTrial + "cluster-"
+	keyTrialStore   = keyTrial + "store-"
+	keyTrialPolicy  = keyTrial + "network-policy-"
+	keyTrialTimer   = keyTrial + "timer-"
+	keyRestartTimer = KeyEdit + "restart-timer-"
+	keyReplacement  = KeyEdit + "replacement-"
+)
+
+const (
+	// maxBackupName is the length of a label's value, since CloudNativePG puts a Backup's name in a label.
 	maxBackupName = 63
+	// maxScratchName leaves room for the Job that CloudNativePG names <cluster>-1-snapshot-recovery.
+	maxScratchName = 43
 )
 
 // ClusterFields are those of a spec's database that only a composed one can have.
@@ -47,10 +69,10 @@ type Spec struct {
 	Isolated bool
 	// FleetConfirmation is the upgrade that the platform team has confirmed for all users of its Composition.
 	FleetConfirmation string
-	// UserSet is that of the plan.Input.
+	// UserSet reports whether the user wrote a field of the composite's spec, rather than a Composition's defaults.
 	UserSet func(path ...string) bool
 
-	// cluster and source name the Cluster and the one that it clones, once they are observed.
+	// cluster and source name the Cluster and the one that it clones, once Locate has found them.
 	cluster, source string
 }
 
@@ -78,15 +100,32 @@ func (s Spec) backupRef() string {
 	return ""
 }
 
-func (s Spec) name() string          { return cmp.Or(s.cluster, s.backupStore()) }
-func (s Spec) backupStore() string   { return names.Cluster(s.Workload.Composite.Name) }
-func (s Spec) recordName() string    { return names.Object(s.backupStore() + "-record") }
+// name returns the name of the Cluster.
+func (s Spec) name() string { return cmp.Or(s.cluster, s.backupStore()) }
+
+// backupStore returns the name of the ObjectStore that the Cluster archives to.
+func (s Spec) backupStore() string { return names.Cluster(s.Workload.Composite.Name) }
+
+// recoveryStore returns the name of the ObjectStore that the Cluster is restored from.
 func (s Spec) recoveryStore() string { return s.backupStore() + "-source" }
-func (s Spec) archives() bool        { return s.Backup != nil && s.Backup.ObjectStore != nil }
-func (s Spec) restores() bool        { return s.Recovery != nil && s.Recovery.ObjectStore != nil }
-func (s Spec) retains() bool         { return s.DeletionPolicy != v1alpha1.DeletionDelete }
-func (s Spec) scraped() bool         { return s.Metrics != nil && ptr.Deref(s.Metrics.Enabled, false) }
-func (s Spec) verifies() bool        { return s.Backup != nil && ptr.Deref(s.Backup.Verify, false) }
+
+// recordName returns the name of the ConfigMap that holds the Record of an external database.
+func (s Spec) recordName() string { return names.Object(s.backupStore() + "-record") }
+
+// archives reports whether backups go to an object store, rather than into volume snapshots or nowhere.
+func (s Spec) archives() bool { return s.Backup != nil && s.Backup.ObjectStore != nil }
+
+// restores reports whether the spec describes an object store to restore from.
+func (s Spec) restores() bool { return s.Recovery != nil && s.Recovery.ObjectStore != nil }
+
+// retains reports whether the data outlives the composite.
+func (s Spec) retains() bool { return s.DeletionPolicy != v1alpha1.DeletionDelete }
+
+// scraped reports whether Prometheus is to scrape the instances.
+func (s Spec) scraped() bool { return s.Metrics != nil && ptr.Deref(s.Metrics.Enabled, false) }
+
+// verifies reports whether each backup is to be restored once, to prove that it works.
+func (s Spec) verifies() bool { return s.Backup != nil && ptr.Deref(s.Backup.Verify, false) }
 
 // The schemes by which an object store's destination names its cloud.
 const (
@@ -109,7 +148,7 @@ func authorityOf(store v1alpha1.ObjectStore) env.Use {
 	return env.SecretKey(ref.Name, ref.KeyOr("ca.crt"))
 }
 
-// standbys returns how many each commit is to wait for.
+// standbys returns how many standbys each commit is to wait for.
 func (s Spec) standbys() int32 {
 	if s.Synchronous == nil {
 		return 0
@@ -121,7 +160,19 @@ func (s Spec) upgradeBackupName(key string) string {
 	return names.Bounded(s.name()+"-before-"+names.Hash(key, string(s.Workload.Composite.UID)), maxBackupName)
 }
 
-// meta leaves out the labels of the workload, which would pass a database off as Coder.
+func (s Spec) scratchName(id string) string {
+	return names.Bounded(s.name()+"-verify-"+id, maxScratchName)
+}
+
+func (s Spec) trialName(id string) string {
+	return names.Bounded(s.name()+"-trial-"+id, maxScratchName)
+}
+
+func (s Spec) restartName(id string) string {
+	return names.Bounded(s.name()+"-restart-"+id, maxScratchName)
+}
+
+// meta returns an object's metadata. It lacks the workload's labels, which would pass a database off as Coder.
 func (s Spec) meta(name string) metav1.ObjectMeta {
 	xr := s.Workload.Composite
 	return xr.Meta(name, map[string]string{"app.kubernetes.io/instance": names.LabelValue(xr.Name)}, nil)

@@ -12,6 +12,7 @@ import (
 
 var certificates = k8s.NewKind[certificateObject]("cert-manager.io/v1", "Certificate")
 
+// certificateObject has the fields that we use of cert-manager's Certificate.
 type certificateObject struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -28,15 +29,19 @@ type certificateObject struct {
 	} `json:"status,omitzero"`
 }
 
-func certificate(s Spec, i issue, hosts []string) plan.Desired {
-	c := &certificateObject{TypeMeta: certificates.TypeMeta, ObjectMeta: s.Workload.Meta(i.Name, nil, nil)}
-	c.Spec.SecretName, c.Spec.IssuerRef = i.Secret, *i.Issuer
+func buildCertificate(spec Spec, request certificateRequest, hosts []string) plan.Desired {
+	certificate := &certificateObject{
+		TypeMeta:   certificates.TypeMeta,
+		ObjectMeta: spec.Workload.Meta(request.Name, nil, nil),
+	}
+	certificate.Spec.SecretName = request.Secret
+	certificate.Spec.IssuerRef = *request.Issuer
 	for _, host := range hosts {
 		if net.ParseIP(host) != nil {
-			c.Spec.IPAddresses = append(c.Spec.IPAddresses, host)
+			certificate.Spec.IPAddresses = append(certificate.Spec.IPAddresses, host)
 		} else {
-			c.Spec.DNSNames = append(c.Spec.DNSNames, host)
+			certificate.Spec.DNSNames = append(certificate.Spec.DNSNames, host)
 		}
 	}
-	return plan.Desired{Key: i.Key, Object: c}
+	return plan.Desired{Key: request.Key, Object: certificate}
 }

@@ -9,6 +9,7 @@ import (
 
 var httpRoutes = k8s.NewKind[httpRouteObject]("gateway.networking.k8s.io/v1", "HTTPRoute")
 
+// httpRouteObject has the fields that we use of the Gateway API's HTTPRoute.
 type httpRouteObject struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -35,12 +36,14 @@ type backendRef struct {
 	Port int32  `json:"port"`
 }
 
-func httpRoute(s Spec, hosts v1alpha1.Hosts) *httpRouteObject {
-	r := &httpRouteObject{TypeMeta: httpRoutes.TypeMeta, ObjectMeta: s.Workload.Meta(s.name(), nil, nil)}
-	r.Spec.ParentRefs, r.Spec.Hostnames = s.gateway().ParentRefs, hostnames(hosts.Host, hosts.WildcardHost)
-	if len(r.Spec.ParentRefs) == 0 {
-		r.Spec.ParentRefs = []v1alpha1.ParentRef{{Kind: listenerSets.Kind, Name: v1alpha1.ObjectName(s.name())}}
+func buildHTTPRoute(spec Spec, hosts v1alpha1.Hosts) *httpRouteObject {
+	route := &httpRouteObject{TypeMeta: httpRoutes.TypeMeta, ObjectMeta: spec.Workload.Meta(spec.name(), nil, nil)}
+	route.Spec.Hostnames = hostnames(hosts.Host, hosts.WildcardHost)
+	route.Spec.ParentRefs = spec.gateway().ParentRefs
+	// A route that names no Gateway attaches to our own listeners.
+	if len(route.Spec.ParentRefs) == 0 {
+		route.Spec.ParentRefs = []v1alpha1.ParentRef{{Kind: listenerSets.Kind, Name: v1alpha1.ObjectName(spec.name())}}
 	}
-	r.Spec.Rules = []httpRouteRule{{BackendRefs: []backendRef{{Name: s.name(), Port: s.httpPort()}}}}
-	return r
+	route.Spec.Rules = []httpRouteRule{{BackendRefs: []backendRef{{Name: spec.name(), Port: spec.httpPort()}}}}
+	return route
 }

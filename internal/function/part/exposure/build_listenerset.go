@@ -9,6 +9,7 @@ import (
 
 var listenerSets = k8s.NewKind[listenerSetObject](httpRoutes.APIVersion, "ListenerSet")
 
+// listenerSetObject has the fields that we use of the Gateway API's ListenerSet.
 type listenerSetObject struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -22,9 +23,13 @@ type listenerSetObject struct {
 	} `json:"status,omitzero"`
 }
 
-func listenerSet(s Spec) *listenerSetObject {
-	spec := s.listenerSet()
-	l := &listenerSetObject{TypeMeta: listenerSets.TypeMeta, ObjectMeta: s.Workload.Meta(s.name(), nil, spec.Annotations)}
-	l.Spec.ParentRef, l.Spec.Listeners = spec.ParentRef, spec.Listeners
-	return l
+func buildListenerSet(spec Spec) *listenerSetObject {
+	fields := spec.listenerSet()
+	set := &listenerSetObject{
+		TypeMeta:   listenerSets.TypeMeta,
+		ObjectMeta: spec.Workload.Meta(spec.name(), nil, fields.Annotations),
+	}
+	set.Spec.ParentRef = fields.ParentRef
+	set.Spec.Listeners = fields.Listeners
+	return set
 }

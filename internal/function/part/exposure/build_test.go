@@ -16,7 +16,7 @@ var hosts = v1alpha1.Hosts{Host: "a.test", WildcardHost: "*-b.test:8443"}
 
 func TestBuild(t *testing.T) {
 	const viaIngress, viaGateway = "expose: {ingress: {}}", "expose: {gateway: {}}"
-	request := issue{Key: "k", Issuer: &v1alpha1.IssuerRef{}}
+	request := certificateRequest{Key: "k", Issuer: &v1alpha1.IssuerRef{}}
 	for reason, tc := range map[string]struct {
 		spec     string
 		decision Decision
@@ -28,7 +28,7 @@ func TestBuild(t *testing.T) {
 		"no Ingress to another's Service":   {viaIngress, Decision{ServiceTaken: true}, "Service"},
 		"no HTTPRoute to another's Service": {viaGateway, Decision{ServiceTaken: true}, "Service"},
 		"a Certificate only if it is asked for and not kept": {
-			viaIngress, Decision{Certificates: []Certificate{{}, {Issue: request}, {Issue: request, Keep: true}}},
+			viaIngress, Decision{Certificates: []Certificate{{}, {Request: request}, {Request: request, Keep: true}}},
 			"Service Certificate keep:k Ingress",
 		},
 	} {
@@ -53,7 +53,7 @@ func TestService(t *testing.T) {
 		"HTTP yields 443 to HTTPS": {"{service: {port: 443}, tls: {secretNames: [a]}}", nil,
 			"{type: ClusterIP, ports: [{" + http + "}, {name: https, port: 443, targetPort: https, protocol: TCP}]}"},
 	} {
-		got := service(specOf(t, tc.spec), &Decision{Closed: tc.closed}, &metav1.LabelSelector{})
+		got := buildService(specOf(t, tc.spec), &Decision{Closed: tc.closed}, &metav1.LabelSelector{})
 		table.Check(t, reason, table.Parse[corev1.ServiceSpec](t, tc.want), got.Object.(*corev1.Service).Spec)
 	}
 }
@@ -65,7 +65,7 @@ func TestIngress(t *testing.T) {
 		"{issuerRef: {name: ca}}":                "[{hosts: [a.test, '*.test'], secretName: coder-ingress-tls}]",
 		"{secretName: a, wildcardSecretName: b}": "[{hosts: [a.test], secretName: a}, {hosts: ['*.test'], secretName: b}]",
 	} {
-		got := ingress(specOf(t, "expose: {ingress: {tls: "+tls+"}}"), hosts).Spec
+		got := buildIngress(specOf(t, "expose: {ingress: {tls: "+tls+"}}"), hosts).Spec
 		table.Check(t, tls, table.Parse[[]networkingv1.IngressTLS](t, want), got.TLS)
 		table.Check(t, "Each host needs a rule.", []string{"a.test", "*.test"}, []string{got.Rules[0].Host, got.Rules[1].Host})
 	}
@@ -74,7 +74,7 @@ func TestIngress(t *testing.T) {
 func TestHTTPRoute(t *testing.T) {
 	want := table.Parse[httpRouteObject](t, `spec: {parentRefs: [{name: g}], hostnames: [a.test, '*.test'],
 		rules: [{backendRefs: [{name: coder, port: 8000}]}]}`)
-	got := httpRoute(specOf(t, "{service: {port: 8000}, expose: {gateway: {parentRefs: [{name: g}]}}}"), hosts)
+	got := buildHTTPRoute(specOf(t, "{service: {port: 8000}, expose: {gateway: {parentRefs: [{name: g}]}}}"), hosts)
 	table.Check(t, "It should lead to the Service's port.", want.Spec, got.Spec)
 }
 
@@ -82,6 +82,6 @@ func TestCertificate(t *testing.T) {
 	want := table.Parse[certificateObject](t, `spec: {secretName: coder-tls, issuerRef: {name: ca},
 		dnsNames: [a.test], ipAddresses: [192.0.2.1]}`)
 	s := specOf(t, "tls: {issuerRef: {name: ca}}")
-	got := certificate(s, s.podIssue(), []string{"192.0.2.1", "a.test"}).Object.(*certificateObject)
+	got := buildCertificate(s, s.podRequest(), []string{"192.0.2.1", "a.test"}).Object.(*certificateObject)
 	table.Check(t, "An IP address is no DNS name.", want.Spec, got.Spec)
 }

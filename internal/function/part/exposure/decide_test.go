@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
@@ -41,12 +42,12 @@ func TestResolveAddress(t *testing.T) {
 		"a path is refused":       {spec: "accessURL: https://a.test/coder", want: "spec.accessURL"},
 		"a bare slash is no path": {spec: "accessURL: https://a.test/", want: "https://a.test/"},
 		"a late balancer is none": {spec: balanced, want: inCluster},
-		"IPv6 is bracketed":       {spec: balanced, facts: Facts{Offered: []string{"2001:db8::1"}}, want: "http://[2001:db8::1]"},
+		"IPv6 is bracketed":       {spec: balanced, facts: Facts{ServiceFacts: ServiceFacts{Offered: []string{"2001:db8::1"}}}, want: "http://[2001:db8::1]"},
 		"an address stays while it is offered": {
-			spec: balanced, facts: Facts{Offered: []string{"a.test", "b.test"}, LastAddress: "b.test"}, want: "http://b.test",
+			spec: balanced, facts: Facts{ServiceFacts: ServiceFacts{Offered: []string{"a.test", "b.test"}, LastAddress: "b.test"}}, want: "http://b.test",
 		},
-		"or none is":    {spec: balanced, facts: Facts{LastAddress: "b.test"}, want: "http://b.test"},
-		"and no longer": {spec: balanced, facts: Facts{Offered: []string{"a.test"}, LastAddress: "b.test"}, want: "http://a.test"},
+		"or none is":    {spec: balanced, facts: Facts{ServiceFacts: ServiceFacts{LastAddress: "b.test"}}, want: "http://b.test"},
+		"and no longer": {spec: balanced, facts: Facts{ServiceFacts: ServiceFacts{Offered: []string{"a.test"}, LastAddress: "b.test"}}, want: "http://a.test"},
 	} {
 		t.Run(reason, func(t *testing.T) {
 			user := corev1.Container{Env: []corev1.EnvVar{{Name: env.AccessURL, Value: tc.variable}}}
@@ -94,14 +95,14 @@ func TestRefuseAdoptedPorts(t *testing.T) {
 		"{name: http, port: 80}": "none", "{name: other, port: 81}": "none",
 		"{name: http, port: 81}": "spec.service.port", "{port: 81}": "spec.service.port",
 	} {
-		f := &Facts{AdoptedPorts: []corev1.ServicePort{table.Parse[corev1.ServicePort](t, port)}}
+		f := &Facts{ServiceFacts: ServiceFacts{AdoptedPorts: []corev1.ServicePort{table.Parse[corev1.ServicePort](t, port)}}}
 		table.Check(t, port, want, table.Field(refuseAdoptedPorts(specOf(t, ""), f)))
 	}
 }
 
 func TestIssuedNames(t *testing.T) {
 	s, covered := specOf(t, "tls: {issuerRef: {name: ca}}"), []string{"a.b.test", "*.b.test"}
-	both := plan.Existing{Hash: plan.Hash(certificate(s, s.podIssue(), covered).Object)}
+	both := plan.Existing{Hash: plan.Hash(buildCertificate(s, s.podRequest(), covered).Object)}
 	for reason, tc := range map[string]struct {
 		hosts []string
 		state Issued
@@ -113,6 +114,26 @@ func TestIssuedNames(t *testing.T) {
 		"one that was refused is corrected":   {covered, Issued{Existing: both}, covered[1:]},
 	} {
 		f := &Facts{Issued: map[string]Issued{keyPodCertificate: tc.state}}
-		table.Check(t, reason, tc.want, issued(s, f, s.podIssue(), tc.hosts).Hosts)
+		table.Check(t, reason, tc.want, issuedCertificate(s, f, s.podRequest(), tc.hosts).Hosts)
+	}
+}
+
+func TestOpenFor(t *testing.T) {
+	const routed = "expose: {ingress: {host: a.test}}"
+	for reason, tc := range map[string]struct {
+		spec string
+		gate *Gate
+		want annotation.DatabaseID
+	}{
+		"an open route remembers its database":  {routed, &Gate{Database: "cluster-a"}, "cluster-a"},
+		"a closed one does not":                 {routed, &Gate{Database: "cluster-a", Closed: &plan.Cause{}}, ""},
+		"nor does a Service inside the cluster": {"", &Gate{Database: "cluster-a"}, ""},
+		"a kind with no gate has no database":   {routed, nil, ""},
+	} {
+		decision, err := Decide(specOf(t, tc.spec), &Facts{Workload: &workload.Facts{}}, tc.gate)
+		if err != nil {
+			t.Fatal(err)
+		}
+		table.Check(t, reason, tc.want, decision.OpenFor)
 	}
 }

@@ -1,6 +1,6 @@
 package exposure
 
-// Of conditions.
+// These are messages of conditions.
 const (
 	msgServiceTaken = "Service %q is someone else's, so no route leads to it: see the condition ObjectsOwned."
 	msgNoAddressYet = "Waiting for the load balancer's address, which the certificate must name."
@@ -27,7 +27,7 @@ const (
 		"If this lasts, check that the cluster has a load balancer controller."
 )
 
-// Of warnings and refusals.
+// These are warnings, and messages of refusals.
 const (
 	msgRouteOpen    = "%s %q still routes traffic"
 	msgServiceOpen  = "Service %q is still a %s"

@@ -1,13 +1,11 @@
 package exposure
 
 import (
-	"cmp"
-	"crypto/tls"
-	"crypto/x509"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -21,203 +19,212 @@ import (
 	"github.com/coderplane/coderplane/internal/k8s"
 )
 
-// annotationIssuedFor is how cert-manager marks the Secret of a Certificate.
-const annotationIssuedFor = "cert-manager.io/certificate-name"
-
-// Facts are what is known of how a workload is reached.
+// Facts are what is known of how a workload is reached. Nothing changes them once Observe has returned.
 type Facts struct {
-	Workload *workload.Facts
+	Workload  *workload.Facts
+	Entrances Entrances
 
-	Entrances                           Entrances
-	ServiceTaken, BootstrapServiceTaken bool
 	// Published is true if there is a route, or a Service with an address outside the cluster.
 	Published bool
-	// LeadsNowhere is true while the Service selects no pod, because it waits for an owner.
-	LeadsNowhere bool
-	// AdoptedPorts are those of a Service that is about to be adopted.
-	AdoptedPorts []corev1.ServicePort
-	// Offered are the load balancer's host names, then its IP addresses. LastAddress is the one in use.
-	Offered     []string
-	LastAddress string
-	// OpenFor is the database on which the workload has been reachable from outside.
-	OpenFor annotation.DatabaseID
-	// LastURL is the access URL that has been in use.
-	LastURL string
-	// LastServiceURL is the in-cluster URL that the status shows.
-	LastServiceURL string
+	// BootstrapServiceTaken is true if the name of the provider's own Service is someone else's.
+	BootstrapServiceTaken bool
+	// LastURL is the access URL that has been in use, and LastServiceURL the in-cluster URL that the status shows.
+	LastURL, LastServiceURL string
 	// PodsMoved is true if no pod is left that may use a port which the spec has dropped.
 	PodsMoved bool
 	// IPv6 is true if that is the cluster's first address family.
 	IPv6 bool
 
-	// KeyPairs are the user's own by Secret, and Issued cert-manager's by key.
+	ServiceFacts
+	RouteFacts
+
+	// KeyPairs are the user's own certificates, by the name of their Secret.
 	KeyPairs map[string]KeyPair
-	Issued   map[string]Issued
-	// RefusingGateway is one that refuses the HTTPRoute, for the RefusalReason.
-	RefusingGateway, RefusalReason string
+	// Issued are cert-manager's, by the key of their Certificate.
+	Issued map[string]Issued
+}
+
+// ServiceFacts are what is known of the Service that has our name.
+type ServiceFacts struct {
+	// ServiceTaken is true if it is someone else's.
+	ServiceTaken bool
+	// LeadsNowhere is true while it selects no pod, because it waits for an owner.
+	LeadsNowhere bool
+	// OpenFor is the database on which the workload has been reachable from outside.
+	OpenFor annotation.DatabaseID
+	// AdoptedPorts are its ports, if it is about to be adopted.
+	AdoptedPorts []corev1.ServicePort
+	// Offered are the load balancer's host names, and then its IP addresses. LastAddress is the one in use.
+	Offered     []string
+	LastAddress string
+}
+
+// RouteFacts are what the controllers of routes have said of ours.
+type RouteFacts struct {
+	// IngressAddressed is true if a controller has given the Ingress an address.
+	IngressAddressed bool
 	// RouteAccepted is true if any Gateway has accepted the HTTPRoute as it now is.
 	RouteAccepted bool
+	// RefusingGateway is the first that refuses the HTTPRoute, and RefusalReason says why.
+	RefusingGateway, RefusalReason string
 	// ListenersProgrammed is true once the Gateway serves the ListenerSet as it now is. ListenersRefused is why it won't.
 	ListenersProgrammed bool
 	ListenersRefused    string
-	// IngressAddressed is true if a controller has given the Ingress an address.
-	IngressAddressed bool
 }
 
-// A KeyPair is what a Secret holds.
-type KeyPair struct {
-	// Leaf is nil if the pair is unusable, which it is if the key is a Mismatch.
-	Leaf     *x509.Certificate
-	Mismatch bool
-}
+// Observe gathers the facts of a Service, its routes and its certificates. last is from the composite's status.
+func Observe(state *observed.State, spec Spec, coder *workload.Facts, last v1alpha1.AddressStatus) *Facts {
+	entrances := ObserveEntrances(state)
+	service, existingService := observed.Ours(state, k8s.Services, spec.name())
+	ingress, _ := observed.ByKey(state, ingresses, keyIngress)
+	route, _ := observed.ByKey(state, httpRoutes, keyHTTPRoute)
+	listeners, _ := observed.ByKey(state, listenerSets, keyListenerSet)
 
-// Issued is how a Certificate fares.
-type Issued struct {
-	// SecretTaken is true if cert-manager would overwrite someone else's.
-	SecretTaken, SecretExists bool
-	Existing                  plan.Existing
-	Ready                     bool
-	NotAfter                  string
-}
+	serviceIsPublic := service != nil && isPublic(service.Spec.Type)
+	published := serviceIsPublic || ingress != nil || route != nil
+	// Only a workload that is closed again after it was published gets a second Service.
+	mayNeedBootstrapService := spec.MayClose && published
 
-// Observe gathers the facts of a Service, its routes and its certificates.
-func Observe(o *observed.State, s Spec, w *workload.Facts, last v1alpha1.AddressStatus) *Facts {
-	f := &Facts{Workload: w, LastURL: last.AccessURL, KeyPairs: map[string]KeyPair{}, Issued: map[string]Issued{}}
-	f.Entrances = ObserveEntrances(o)
-	f.LastServiceURL = last.URL
-	if service := f.Entrances.Service; service != nil && len(droppedPorts(s, service.Spec.Ports)) > 0 {
-		f.PodsMoved = !w.OldPodsServe() && !workload.ObserveEarlierPods(o, s.Workload, w) && podsFollowPorts(s, w)
+	return &Facts{
+		Workload:              coder,
+		Entrances:             entrances,
+		Published:             published,
+		BootstrapServiceTaken: mayNeedBootstrapService && state.Existing(k8s.Services.TypeMeta, spec.bootstrapName()).Taken(),
+		LastURL:               observeLastURL(state, coder, last),
+		LastServiceURL:        last.URL,
+		PodsMoved:             observePodsMoved(state, spec, coder, entrances.Service),
+		IPv6:                  observeIPv6(state, service),
+		ServiceFacts:          readService(service, existingService, state.Composite.Adopt),
+		RouteFacts:            readRoutes(ingress, route, listeners),
+		KeyPairs:              observeKeyPairs(state, spec),
+		Issued:                observeRequests(state, spec),
 	}
-	f.observeService(o, s)
-	f.observeRoute(o)
-	f.observeListenerSet(o)
-	f.BootstrapServiceTaken = s.MayClose && f.Published && o.Existing(k8s.Services.TypeMeta, s.bootstrapName()).Taken()
-	// Pods that were adopted or restored have no status to tell of theirs.
-	if f.LastURL == "" && w.EverUnpaused() {
-		current, _ := workload.ObserveCurrentEnv(o, w).Given(env.AccessURL)
-		f.LastURL = current.Text
-	}
-
-	own := []string{string(s.ingressTLS().WildcardSecretName)}
-	if i := s.ingressIssue(); i.Issuer != nil {
-		f.Issued[i.Key] = observeIssued(o, i)
-	} else {
-		own = append(own, i.Secret)
-	}
-	if i := s.podIssue(); i.Issuer != nil {
-		f.Issued[i.Key] = observeIssued(o, i)
-	} else {
-		for _, use := range s.Secrets() {
-			own = append(own, use.Name)
-		}
-	}
-	for _, name := range slices.DeleteFunc(own, func(name string) bool { return name == "" }) {
-		if secret := observed.Get(o, k8s.Secrets, name); secret != nil {
-			// Coder loads them the same way. The error can quote the Secret, so it is only classified.
-			pair, err := tls.X509KeyPair(secret.Data[corev1.TLSCertKey], secret.Data[corev1.TLSPrivateKeyKey])
-			f.KeyPairs[name] = KeyPair{Leaf: pair.Leaf, Mismatch: err != nil && strings.Contains(err.Error(), "does not match")}
-		}
-	}
-	return f
-}
-
-// podsFollowPorts reports whether the current template has given up HTTPS, if the spec has.
-func podsFollowPorts(s Spec, w *workload.Facts) bool {
-	ports := coderpod.Container(&w.Deployment.Spec.Template).Ports
-	return s.servesTLS() || !slices.ContainsFunc(ports, func(p corev1.ContainerPort) bool { return p.Name == portHTTPS })
 }
 
 // ObserveEntrances looks only at composed objects, so it asks Crossplane for nothing, and works for a refused spec.
-func ObserveEntrances(o *observed.State) Entrances {
-	e := Entrances{Ingress: slices.Contains(o.Keys, keyIngress), HTTPRoute: slices.Contains(o.Keys, keyHTTPRoute)}
-	if service, _ := observed.ByKey(o, k8s.Services, keyService); service != nil {
-		e.Service = &ComposedService{
+func ObserveEntrances(state *observed.State) Entrances {
+	entrances := Entrances{
+		Ingress:   slices.Contains(state.Keys, keyIngress),
+		HTTPRoute: slices.Contains(state.Keys, keyHTTPRoute),
+	}
+	if service, _ := observed.ByKey(state, k8s.Services, keyService); service != nil {
+		entrances.Service = &ComposedService{
 			Spec:                service.Spec,
 			LoadBalancerAddress: annotation.LoadBalancerAddress.Read(service),
 			OpenFor:             annotation.OpenFor.Read(service),
 		}
 	}
-	return e
+	return entrances
 }
 
-func (f *Facts) observeService(o *observed.State, s Spec) {
-	service, existing := observed.Ours(o, k8s.Services, s.name())
-	f.ServiceTaken, f.IPv6 = existing.Taken(), isIPv6(service)
-	if service == nil || len(service.Spec.IPFamilies) == 0 {
-		// Until our own Service shows the family, the API server's does, so that the first pod is right.
-		f.IPv6 = f.IPv6 || isIPv6(observed.GetIn(o, k8s.Services, metav1.NamespaceDefault, "kubernetes"))
+func isPublic(serviceType corev1.ServiceType) bool {
+	return serviceType != "" && serviceType != corev1.ServiceTypeClusterIP
+}
+
+func observeLastURL(state *observed.State, coder *workload.Facts, last v1alpha1.AddressStatus) string {
+	if last.AccessURL != "" || !coder.EverUnpaused() {
+		return last.AccessURL
 	}
+	// Pods that were adopted or restored have no status to tell of theirs.
+	current, _ := workload.ObserveCurrentEnv(state, coder).Given(env.AccessURL)
+	return current.Text
+}
+
+// observePodsMoved lists the pods only while the Service has a port that the spec has dropped.
+func observePodsMoved(state *observed.State, spec Spec, coder *workload.Facts, service *ComposedService) bool {
+	if service == nil || len(droppedPorts(spec, service.Spec.Ports)) == 0 {
+		return false
+	}
+	if coder.OldPodsServe() || workload.ObserveEarlierPods(state, spec.Workload, coder) {
+		return false
+	}
+	// All pods are of the current template, but that may have yet to give up HTTPS.
+	ports := coderpod.Container(&coder.Deployment.Spec.Template).Ports
+	isHTTPS := func(port corev1.ContainerPort) bool { return port.Name == portHTTPS }
+	return spec.servesTLS() || !slices.ContainsFunc(ports, isHTTPS)
+}
+
+// observeIPv6 takes our own Service, which may be nil.
+func observeIPv6(state *observed.State, service *corev1.Service) bool {
+	showsFamily := service != nil && len(service.Spec.IPFamilies) > 0
+	if showsFamily || isIPv6(service) {
+		return isIPv6(service)
+	}
+	// Until our own Service shows the family, the API server's does, so that the first pod is right.
+	return isIPv6(observed.GetIn(state, k8s.Services, metav1.NamespaceDefault, "kubernetes"))
+}
+
+func isIPv6(service *corev1.Service) bool {
 	if service == nil {
-		return
+		return false
 	}
-	f.Published = cmp.Or(service.Spec.Type, corev1.ServiceTypeClusterIP) != corev1.ServiceTypeClusterIP
-	f.LeadsNowhere = service.Spec.Selector[labelOfNoPod] != ""
-	f.OpenFor = annotation.OpenFor.Read(service)
-	if annotation.SpecHash.Read(service) == "" && o.Composite.Adopt {
-		f.AdoptedPorts = service.Spec.Ports
+	if len(service.Spec.IPFamilies) > 0 {
+		return service.Spec.IPFamilies[0] == corev1.IPv6Protocol
 	}
+	return strings.Contains(service.Spec.ClusterIP, ":")
+}
+
+func readService(service *corev1.Service, existing plan.Existing, adopts bool) ServiceFacts {
+	if service == nil {
+		return ServiceFacts{ServiceTaken: existing.Taken()}
+	}
+	facts := ServiceFacts{
+		LeadsNowhere: service.Spec.Selector[labelOfNoPod] != "",
+		OpenFor:      annotation.OpenFor.Read(service),
+		Offered:      offeredAddresses(service.Status.LoadBalancer),
+		LastAddress:  annotation.LoadBalancerAddress.Read(service),
+	}
+	// A Service that we have applied has our hash.
+	if adopts && annotation.SpecHash.Read(service) == "" {
+		facts.AdoptedPorts = service.Spec.Ports
+	}
+	return facts
+}
+
+func offeredAddresses(balancer corev1.LoadBalancerStatus) []string {
 	var hosts, ips []string
-	for _, in := range service.Status.LoadBalancer.Ingress {
-		hosts, ips = append(hosts, in.Hostname), append(ips, in.IP)
-	}
-	f.Offered = slices.DeleteFunc(append(hosts, ips...), func(s string) bool { return s == "" })
-	f.LastAddress = annotation.LoadBalancerAddress.Read(service)
-}
-
-func isIPv6(s *corev1.Service) bool {
-	if s != nil && len(s.Spec.IPFamilies) > 0 {
-		return s.Spec.IPFamilies[0] == corev1.IPv6Protocol
-	}
-	return s != nil && strings.Contains(s.Spec.ClusterIP, ":")
-}
-
-func (f *Facts) observeRoute(o *observed.State) {
-	in, _ := observed.ByKey(o, ingresses, keyIngress)
-	route, _ := observed.ByKey(o, httpRoutes, keyHTTPRoute)
-	f.Published = f.Published || in != nil || route != nil
-	f.IngressAddressed = in != nil && len(in.Status.LoadBalancer.Ingress) > 0
-	if route == nil {
-		return
-	}
-	for _, parent := range route.Status.Parents {
-		c := meta.FindStatusCondition(parent.Conditions, "Accepted")
-		switch {
-		case c == nil || c.ObservedGeneration < route.Generation:
-		case c.Status == metav1.ConditionTrue:
-			f.RouteAccepted = true
-		case c.Status == metav1.ConditionFalse && f.RefusingGateway == "":
-			f.RefusingGateway, f.RefusalReason = string(parent.ParentRef.Name), c.Reason
+	for _, address := range balancer.Ingress {
+		if address.Hostname != "" {
+			hosts = append(hosts, address.Hostname)
+		}
+		if address.IP != "" {
+			ips = append(ips, address.IP)
 		}
 	}
+	return slices.Concat(hosts, ips)
 }
 
-func (f *Facts) observeListenerSet(o *observed.State) {
-	l, _ := observed.ByKey(o, listenerSets, keyListenerSet)
-	if l == nil {
-		return
-	}
-	for _, c := range l.Status.Conditions {
-		switch {
-		case c.ObservedGeneration < l.Generation:
-		case c.Type == "Programmed" && c.Status == metav1.ConditionTrue:
-			f.ListenersProgrammed = true
-		case c.Type == "Accepted" && c.Status == metav1.ConditionFalse && c.Reason != "Pending":
-			f.ListenersRefused = c.Reason
+// readRoutes takes objects that may each be nil. A condition about an earlier generation counts for nothing.
+func readRoutes(ingress *networkingv1.Ingress, route *httpRouteObject, listeners *listenerSetObject) RouteFacts {
+	facts := RouteFacts{IngressAddressed: ingress != nil && len(ingress.Status.LoadBalancer.Ingress) > 0}
+	if route != nil {
+		for _, parent := range route.Status.Parents {
+			accepted := currentCondition(parent.Conditions, "Accepted", route.Generation)
+			if accepted.Status == metav1.ConditionTrue {
+				facts.RouteAccepted = true
+			}
+			if accepted.Status == metav1.ConditionFalse && facts.RefusingGateway == "" {
+				facts.RefusingGateway = string(parent.ParentRef.Name)
+				facts.RefusalReason = accepted.Reason
+			}
 		}
 	}
+	if listeners != nil {
+		programmed := currentCondition(listeners.Status.Conditions, "Programmed", listeners.Generation)
+		accepted := currentCondition(listeners.Status.Conditions, "Accepted", listeners.Generation)
+		facts.ListenersProgrammed = programmed.Status == metav1.ConditionTrue
+		if accepted.Status == metav1.ConditionFalse && accepted.Reason != "Pending" {
+			facts.ListenersRefused = accepted.Reason
+		}
+	}
+	return facts
 }
 
-func observeIssued(o *observed.State, i issue) (f Issued) {
-	secret := observed.Get(o, k8s.Secrets, i.Secret)
-	f.SecretExists = secret != nil
-	if secret != nil && secret.Annotations[annotationIssuedFor] != i.Name && !o.Composite.Adopt {
-		c, _ := observed.Ours(o, certificates, i.Name)
-		f.SecretTaken = c == nil || c.Spec.SecretName != i.Secret
+// currentCondition returns the condition of a type if it is about an object's present generation, or else the zero one.
+func currentCondition(conditions []metav1.Condition, conditionType string, generation int64) metav1.Condition {
+	condition := meta.FindStatusCondition(conditions, conditionType)
+	if condition == nil || condition.ObservedGeneration < generation {
+		return metav1.Condition{}
 	}
-	if c, existing := observed.ByKey(o, certificates, i.Key); c != nil {
-		ready := meta.FindStatusCondition(c.Status.Conditions, "Ready")
-		f.Ready = ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration >= c.Generation
-		f.Existing, f.NotAfter = existing, c.Status.NotAfter
-	}
-	return f
+	return *condition
 }

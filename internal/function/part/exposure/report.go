@@ -2,6 +2,7 @@ package exposure
 
 import (
 	"cmp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -10,55 +11,79 @@ import (
 )
 
 // Report sets CertificateReady and Exposed, where they apply.
-func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) (plan.Report, v1alpha1.AddressStatus) {
-	r := plan.Report{Warnings: d.Address.Warnings}
-	status := v1alpha1.AddressStatus{URL: s.URL(), AccessURL: d.Address.AccessURL}
+func Report(spec Spec, facts *Facts, decision *Decision, objects plan.Objects) (plan.Report, v1alpha1.AddressStatus) {
+	report := plan.Report{Warnings: slices.Clone(decision.Address.Warnings)}
+	status := v1alpha1.AddressStatus{
+		URL:               spec.URL(),
+		AccessURL:         decision.Address.AccessURL,
+		CertificateExpiry: firstExpiry(decision.Certificates),
+	}
 
-	var fault *plan.Cause
-	for _, c := range d.Certificates {
-		fault = cmp.Or(fault, c.Fault)
-		if c.Fault != nil && !c.Keep {
-			r.Unready = append(r.Unready, c.Issue.Key)
+	var firstFault *plan.Cause
+	for _, certificate := range decision.Certificates {
+		firstFault = cmp.Or(firstFault, certificate.Fault)
+		if certificate.Fault != nil && !certificate.Keep {
+			report.Unready = append(report.Unready, certificate.Request.Key)
 		}
-		for _, at := range c.Expiries {
+	}
+	if len(decision.Certificates) > 0 {
+		report.Conditions = append(report.Conditions, firstFault.Condition(v1alpha1.TypeCertificateReady))
+	}
+
+	onlyInCluster := decision.Address.Route.Host == "" && spec.serviceType() == corev1.ServiceTypeClusterIP
+	if onlyInCluster {
+		return report, status
+	}
+	exposed := unreachable(spec, facts, decision, objects).Condition(v1alpha1.TypeExposed)
+	if !exposed.True {
+		report.Unready = append(report.Unready, keyService)
+	} else if spec.ingress() != nil && !facts.IngressAddressed {
+		// Not every controller gives an address, so the condition mentions the lack of one, and stays true.
+		exposed.Cause = *plan.Because(v1alpha1.ReasonWaitingForAddress, msgNoIngressAddress, spec.name())
+	}
+	report.Conditions = append(report.Conditions, exposed)
+	return report, status
+}
+
+// firstExpiry returns when the first of some certificates runs out, or "" if that isn't known of any.
+func firstExpiry(all []Certificate) string {
+	var first string
+	for _, certificate := range all {
+		for _, expiry := range certificate.Expiries {
 			// The times sort as text, since all are in UTC.
-			if first := status.CertificateExpiry; first == "" || at != "" && at < first {
-				status.CertificateExpiry = at
+			isEarlier := expiry != "" && expiry < first
+			if first == "" || isEarlier {
+				first = expiry
 			}
 		}
 	}
-	if len(d.Certificates) > 0 {
-		r.Conditions = append(r.Conditions, fault.Condition(v1alpha1.TypeCertificateReady))
-	}
-	if d.Address.Route.Host == "" && s.serviceType() == corev1.ServiceTypeClusterIP {
-		return r, status
-	}
-	exposed := unreachable(s, f, d, objects).Condition(v1alpha1.TypeExposed)
-	if !exposed.True {
-		r.Unready = append(r.Unready, keyService)
-	} else if s.ingress() != nil && !f.IngressAddressed { // Not every controller gives one, so Ready doesn't wait.
-		exposed.Cause = *plan.Because(v1alpha1.ReasonWaitingForAddress, msgNoIngressAddress, s.name())
-	}
-	r.Conditions = append(r.Conditions, exposed)
-	return r, status
+	return first
 }
 
-func unreachable(s Spec, f *Facts, d *Decision, objects plan.Objects) *plan.Cause {
-	switch routed, listens := objects.ByKey[keyHTTPRoute].Applied, objects.ByKey[keyListenerSet].Applied; {
-	case d.Closed != nil:
-		return d.Closed
-	case f.ServiceTaken:
-		return plan.Because(v1alpha1.ReasonNameTaken, msgServiceTaken, s.name())
-	case listens && f.ListenersRefused != "":
-		return plan.Because(v1alpha1.ReasonRouteRefused, msgListenersRefused, s.name(), f.ListenersRefused)
-	case s.listenerSet() != nil && (!listens || !f.ListenersProgrammed):
-		return plan.Because(v1alpha1.ReasonWaiting, msgListenersAwaited, s.name())
-	case routed && f.RefusingGateway != "":
-		return plan.Because(v1alpha1.ReasonRouteRefused, msgRouteRefused, f.RefusingGateway, f.RefusalReason)
-	case s.gateway() != nil && (!routed || !f.RouteAccepted):
-		return plan.Because(v1alpha1.ReasonWaiting, msgRouteAwaited, s.name())
-	case s.balanced() && len(f.Offered) == 0:
-		return plan.Because(v1alpha1.ReasonWaitingForAddress, msgNoLoadBalancer, s.name())
+// unreachable returns why Coder can't be reached from outside the cluster, as far as is known.
+func unreachable(spec Spec, facts *Facts, decision *Decision, objects plan.Objects) *plan.Cause {
+	// What a Gateway says of an object counts only once the cluster has that object as it is desired.
+	routeApplied := objects.ByKey[keyHTTPRoute].Applied
+	listenersApplied := objects.ByKey[keyListenerSet].Applied
+	routeServed := routeApplied && facts.RouteAccepted
+	listenersServed := listenersApplied && facts.ListenersProgrammed
+
+	switch {
+	case decision.Closed != nil:
+		return decision.Closed
+	case facts.ServiceTaken:
+		return plan.Because(v1alpha1.ReasonNameTaken, msgServiceTaken, spec.name())
+	case listenersApplied && facts.ListenersRefused != "":
+		return plan.Because(v1alpha1.ReasonRouteRefused, msgListenersRefused, spec.name(), facts.ListenersRefused)
+	case spec.listenerSet() != nil && !listenersServed:
+		return plan.Because(v1alpha1.ReasonWaiting, msgListenersAwaited, spec.name())
+	case routeApplied && facts.RefusingGateway != "":
+		return plan.Because(v1alpha1.ReasonRouteRefused, msgRouteRefused, facts.RefusingGateway, facts.RefusalReason)
+	case spec.gateway() != nil && !routeServed:
+		return plan.Because(v1alpha1.ReasonWaiting, msgRouteAwaited, spec.name())
+	case spec.hasLoadBalancer() && len(facts.Offered) == 0:
+		return plan.Because(v1alpha1.ReasonWaitingForAddress, msgNoLoadBalancer, spec.name())
+	default:
+		return nil
 	}
-	return nil
 }

@@ -27,7 +27,7 @@ type ComposedService struct {
 
 // A Withdrawal is the access from outside that a spec takes away. It never waits with the rest of an edit.
 type Withdrawal struct {
-	// Routes are the keys of those that go.
+	// Routes are the keys of the routes that go.
 	Routes plan.Keys
 	// Service is the one in the cluster, if the spec lets fewer clients reach it.
 	Service *ComposedService
@@ -36,36 +36,52 @@ type Withdrawal struct {
 }
 
 // Withdraw compares the entrances with those that the spec asks for.
-func Withdraw(s Spec, e Entrances) Withdrawal {
-	var w Withdrawal
-	if e.Ingress && s.ingress() == nil {
-		w.Routes = append(w.Routes, keyIngress)
-		w.Open = append(w.Open, fmt.Sprintf(msgRouteOpen, ingresses.Kind, s.name()))
+func Withdraw(spec Spec, entrances Entrances) Withdrawal {
+	var withdrawal Withdrawal
+	if entrances.Ingress && spec.ingress() == nil {
+		withdrawal.Routes = append(withdrawal.Routes, keyIngress)
+		withdrawal.Open = append(withdrawal.Open, fmt.Sprintf(msgRouteOpen, ingresses.Kind, spec.name()))
 	}
-	if e.HTTPRoute && s.gateway() == nil {
-		w.Routes = append(w.Routes, keyHTTPRoute, keyListenerSet)
-		w.Open = append(w.Open, fmt.Sprintf(msgRouteOpen, httpRoutes.Kind, s.name()))
+	if entrances.HTTPRoute && spec.gateway() == nil {
+		withdrawal.Routes = append(withdrawal.Routes, keyHTTPRoute, keyListenerSet)
+		withdrawal.Open = append(withdrawal.Open, fmt.Sprintf(msgRouteOpen, httpRoutes.Kind, spec.name()))
 	}
-	switch {
-	case e.Service == nil:
-	case reach(s.serviceType()) < reach(e.Service.Spec.Type):
-		w.Service = e.Service
-		w.Open = append(w.Open, fmt.Sprintf(msgServiceOpen, s.name(), e.Service.Spec.Type))
-	case dropsSourceRange(s, e.Service):
-		w.Service = e.Service
-		w.Open = append(w.Open, fmt.Sprintf(msgRangesOpen, s.name()))
+
+	service := entrances.Service
+	if service == nil {
+		return withdrawal
 	}
-	return w
+	if reach(spec.serviceType()) < reach(service.Spec.Type) {
+		withdrawal.Service = service
+		withdrawal.Open = append(withdrawal.Open, fmt.Sprintf(msgServiceOpen, spec.name(), service.Spec.Type))
+	} else if dropsSourceRange(spec, service) {
+		withdrawal.Service = service
+		withdrawal.Open = append(withdrawal.Open, fmt.Sprintf(msgRangesOpen, spec.name()))
+	}
+	return withdrawal
 }
 
-// reach orders the types of a Service by who can connect to it.
-func reach(t corev1.ServiceType) int {
-	return slices.Index([]corev1.ServiceType{corev1.ServiceTypeNodePort, corev1.ServiceTypeLoadBalancer}, t)
+// These say who can connect to a Service, from the fewest to the most.
+const (
+	reachCluster = iota
+	reachNodes
+	reachWorld
+)
+
+func reach(serviceType corev1.ServiceType) int {
+	if serviceType == corev1.ServiceTypeLoadBalancer {
+		return reachWorld
+	}
+	if serviceType == corev1.ServiceTypeNodePort {
+		return reachNodes
+	}
+	return reachCluster
 }
 
 // dropsSourceRange reports whether a load balancer admits a range that the spec doesn't list. No list admits all.
-func dropsSourceRange(s Spec, service *ComposedService) bool {
-	wanted, current := s.service().LoadBalancerSourceRanges, service.Spec.LoadBalancerSourceRanges
+func dropsSourceRange(spec Spec, service *ComposedService) bool {
+	wanted := spec.service().LoadBalancerSourceRanges
+	current := service.Spec.LoadBalancerSourceRanges
 	if service.Spec.Type != corev1.ServiceTypeLoadBalancer || len(wanted) == 0 {
 		return false
 	}
@@ -74,19 +90,24 @@ func dropsSourceRange(s Spec, service *ComposedService) bool {
 }
 
 // Apply returns objects that are otherwise held as they are, with the access taken away.
-func (w Withdrawal) Apply(s Spec, held []plan.Desired) []plan.Desired {
-	applied := slices.DeleteFunc(slices.Clone(held), func(d plan.Desired) bool { return slices.Contains(w.Routes, d.Key) })
-	if w.Service == nil {
-		return applied
+func (w Withdrawal) Apply(spec Spec, held []plan.Desired) []plan.Desired {
+	var applied []plan.Desired
+	for _, object := range held {
+		isNarrowed := object.Key == keyService && w.Service != nil
+		if !isNarrowed && !slices.Contains(w.Routes, object.Key) {
+			applied = append(applied, object)
+		}
 	}
-	applied = slices.DeleteFunc(applied, func(d plan.Desired) bool { return d.Key == keyService })
-	return append(applied, narrowedService(s, w.Service))
+	if w.Service != nil {
+		applied = append(applied, narrowedService(spec, w.Service))
+	}
+	return applied
 }
 
 // narrowedService has the type and the source ranges of the spec, but still leads to the pods and ports that serve.
-func narrowedService(s Spec, current *ComposedService) plan.Desired {
+func narrowedService(spec Spec, current *ComposedService) plan.Desired {
 	ports := slices.Clone(current.Spec.Ports)
-	if s.serviceType() == corev1.ServiceTypeClusterIP {
+	if spec.serviceType() == corev1.ServiceTypeClusterIP {
 		for i := range ports {
 			ports[i].NodePort = 0
 		}
@@ -94,7 +115,7 @@ func narrowedService(s Spec, current *ComposedService) plan.Desired {
 	address := annotation.LoadBalancerAddress.With(current.LoadBalancerAddress)
 	return plan.Desired{
 		Key:         keyService,
-		Object:      serviceOf(s, s.serviceType(), current.Spec.Selector, ports),
+		Object:      serviceOf(spec, spec.serviceType(), current.Spec.Selector, ports),
 		Annotations: k8s.Merge(address, annotation.OpenFor.With(current.OpenFor)),
 	}
 }
