@@ -82,7 +82,7 @@ func TestAddress(t *testing.T) {
 			reason: "Coder should run while the address is late, and roll only when its URL changes.",
 			spec:   "service: {type: LoadBalancer}",
 			steps: []step{
-				after().expect(facts{"Ready": "false", "WorkloadReady": "True/Available", "Exposed": "False/WaitingForAddress", "env CODER_ACCESS_URL": inCluster}),
+				after(fault("Service", stalled)).expect(facts{"Ready": "false", "WorkloadReady": "True/Available", "Exposed": "False/WaitingForAddress", "env CODER_ACCESS_URL": inCluster}),
 				after(address("{ip: '2001:db8::1'}")).expect(facts{"Ready": "true", "env CODER_ACCESS_URL": "http://[2001:db8::1]", "rollouts": "2"}),
 				after(address("")).expect(facts{"Ready": "false", "rollouts": "2"}),
 				after(address("{ip: 192.0.2.1}, {ip: '2001:db8::1'}")).expect(facts{"Ready": "true", "rollouts": "2"}),
@@ -92,7 +92,7 @@ func TestAddress(t *testing.T) {
 		"LoadBalancerWithURL": {
 			reason: "An address that changes no URL should roll nothing.",
 			spec:   "{accessURL: 'https://a.example.com', service: {type: LoadBalancer}}",
-			steps:  []step{after(settle, address("{ip: 192.0.2.1}")).expect(facts{"Ready": "true", "rollouts": "1"})},
+			steps:  []step{after(fault("Service", stalled), settle, address("{ip: 192.0.2.1}")).expect(facts{"Ready": "true", "rollouts": "1"})},
 		},
 		"IPv6": {
 			reason: "On an IPv6 cluster the pods should bracket their address, also while their Service shows no family.",
@@ -132,14 +132,14 @@ func TestCertificates(t *testing.T) {
 					"Ready": "false", "CertificateReady": "False/Issuing", "WorkloadReady": "True/Available",
 					"Certificate/coder-ingress spec.dnsNames": `["a.example.com","*.a.example.com"]`, "Ingress/coder spec.tls[0].secretName": "coder-ingress-tls",
 				}),
-				after(heal("Certificate/coder-ingress")).expect(facts{"Ready": "true", "status.certificateExpiry": "2030-01-01T00:00:00Z", "rollouts": "1"}),
+				after(heal("Certificate/coder-ingress")).expect(facts{"Ready": "true", "status.certificateExpiry": "9999-12-31T23:59:59Z", "rollouts": "1"}),
 			},
 		},
 		"IssuedForLoadBalancer": {
 			reason: "A certificate for a load balancer that waits for an owner should not keep the first pod from starting.",
 			spec:   "{bootstrap: {}, service: {type: LoadBalancer}, tls: {issuerRef: {name: ca}}}",
 			steps: []step{
-				after().expect(facts{"Initialized": "True/Available", "CertificateReady": "False/WaitingForAddress"}),
+				after(fault("Service", stalled)).expect(facts{"Initialized": "True/Available", "CertificateReady": "False/WaitingForAddress"}),
 				after(address("{ip: 192.0.2.1}")).expect(facts{"Ready": "true", "Certificate/coder spec.ipAddresses": `["192.0.2.1"]`, "env CODER_ACCESS_URL": "https://192.0.2.1", "rollouts": "2"}),
 			},
 		},

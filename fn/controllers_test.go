@@ -2,178 +2,191 @@ package main
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/coderplane/coderplane/internal/cli/converge"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
-// runControllers gives each composed object the status of a healthy one, or that of its fault.
+// controllerFaults are the ways in which a test keeps the controllers from making everything ready.
+type controllerFaults struct {
+	// faults are statuses, by id or by kindOf, that take the place of a controller. In them, $generation stands for that
+	// of the object.
+	faults map[string]string
+	// preflightPod is the status of a preflight's pod, unless that passes.
+	preflightPod string
+	// trialPod is the status of the pod that tries an edit of the database, unless that is ready.
+	trialPod string
+	// building is true while Coder has builds that haven't ended.
+	building bool
+}
+
+// runControllers gives each composed object the status of its fault, or else lets its controller run.
 func (c *cluster) runControllers() {
 	for _, key := range slices.Sorted(maps.Keys(c.composed)) {
 		o := c.objects[c.composed[key]]
 		if o == nil {
 			continue
 		}
-		status, faulty := c.faults[id(o)]
-		if !faulty {
-			status, faulty = c.faults[kindOf(o)]
+		if status, faulty := c.faultOf(o); faulty {
+			c.setStatus(o, status)
+			continue
 		}
-		if !faulty {
-			status = c.healthy(o)
-		}
-		if status != "" {
-			o.Object["status"] = c.parse(strings.ReplaceAll(status, "$generation", fmt.Sprint(generation(o)))).Object
-		}
+		c.runController(o)
 	}
 }
 
-const readyCondition = "conditions: [{type: Ready, status: 'True', reason: Available, observedGeneration: $generation}]"
+func (c *cluster) faultOf(o *object) (status string, faulty bool) {
+	if status, faulty := c.faults[id(o)]; faulty {
+		return status, true
+	}
+	status, faulty = c.faults[kindOf(o)]
+	return status, faulty
+}
 
-func (c *cluster) healthy(o *object) string {
-	switch kindOf(o) {
-	case preflight:
+func (c *cluster) setStatus(o *object, status string) {
+	if status == stalled {
+		return
+	}
+	o.Object["status"] = c.parse(strings.ReplaceAll(status, "$generation", fmt.Sprint(o.GetGeneration()))).Object
+}
+
+// runController runs that of package converge. A render has no pods, no clock and no real backups, so what comes of
+// those is added here.
+func (c *cluster) runController(o *object) {
+	switch kind := kindOf(o); {
+	case kind == preflight:
+		// A preflight never gets ready. It passes when Coder gets as far as its database URL, which is made not to parse.
 		c.putPod(o, o.GetName(), cmp.Or(c.preflightPod, exits(`parse "postgres://[preflight": missing ']' in host`)))
-		return podsStarting
-	case "Deployment":
-		n := field(o, "spec.replicas")
-		if !running(o) {
-			n = "0"
-		}
-		return strings.ReplaceAll("{observedGeneration: $generation, replicas: N, updatedReplicas: N, readyReplicas: N, availableReplicas: N}", "N", n)
-	case "Cluster":
-		c.write(o.GetName()+"-app", "uri", "postgresql://coder:"+canary+"@"+o.GetName()+"-rw:5432/coder")
-		if o.GetAnnotations()["cnpg.io/hibernation"] == "on" {
-			return "{" + readyCondition + "}"
-		}
-		return "{readyInstances: " + field(o, "spec.instances") + ", " + readyCondition + "}"
-	case trial:
-		if c.trialPod == "" {
-			return "{availableReplicas: 1}"
-		}
+		c.setStatus(o, podsStarting)
+	case kind == trial && c.trialPod != "":
 		c.putPod(o, o.GetName(), c.trialPod)
-		return podsStarting
-	case trialCluster:
-		return "{conditions: [{type: ContinuousArchiving, status: 'True'}]}"
-	case timer:
-		return timerEnded
-	case scratch:
-		return "{readyInstances: 1, " + readyCondition + "}"
-	case "Job":
-		return "{conditions: [{type: Complete, status: 'True'}]}"
-	case "ListenerSet":
-		return "{conditions: [{type: Programmed, status: 'True', observedGeneration: $generation}]}"
-	case "HTTPRoute":
-		return accepted("$generation")
-	case "Backup":
-		return "{phase: completed, backupId: id, stoppedAt: '2026-01-01T00:00:00Z'}"
-	case "ScheduledBackup":
-		// CloudNativePG takes no backup at once if it has ever done so for a schedule of this name.
-		if field(o, "spec.suspend") == "false" && c.objects["Backup/"+o.GetName()] == nil {
-			c.put(fmt.Sprintf("{apiVersion: postgresql.cnpg.io/v1, kind: Backup, metadata: {name: %[1]s, creationTimestamp: %[2]q, labels: {cnpg.io/cluster: %[3]s, cnpg.io/scheduled-backup: %[1]s}}, spec: {method: %[4]s}, status: {phase: completed, backupId: first}}",
-				o.GetName(), field(o, "metadata.creationTimestamp"), field(o, "spec.cluster.name"), field(o, "spec.method")))
-		}
-		return ""
-	case "Certificate":
-		c.put(tlsSecret(field(o, "spec.secretName"), "issued.example.com")).SetAnnotations(map[string]string{"cert-manager.io/certificate-name": o.GetName()})
-		return "{notAfter: '2030-01-01T00:00:00Z', " + readyCondition + "}"
-	case "ProxyRegistration":
-		c.write(field(o, "spec.writeConnectionSecretToRef.name"), "token", canary)
-	case "ProvisionerKey":
-		c.write(field(o, "spec.writeConnectionSecretToRef.name"), "key", canary+o.GetName())
-	case "User":
-		return fmt.Sprintf("{atProvider: {passwordSecretName: %q}, %s}", field(o, "spec.forProvider.generatedPasswordSecretName"), readyCondition)
-	case "FirstUser":
-		return seen("exists: true")
-	case "OperatorAccess":
-		if request := o.GetAnnotations()["coder.m.crossplane.io/await-idle"]; request != "" {
-			return seen(fmt.Sprintf("awaitIdle: {request: %q, done: %t}", request, !c.building))
-		}
-	case "License", "Template":
+		c.setStatus(o, podsStarting)
+	case kind == timer:
+		c.setStatus(o, timerEnded)
+	case kind == "ScheduledBackup":
+		c.takeFirstBackup(o)
+	case kind == "Backup":
+		c.makeReady(o)
+		manifest.Child(o.Object, "status")["backupId"] = "id"
+	case kind == "OperatorAccess":
+		c.makeReady(o)
+		c.answerAsCoder(o)
 	default:
-		return ""
+		c.makeReady(o)
 	}
-	return "{" + readyCondition + "}"
 }
 
-// These stand for the kinds of the Deployment that tries a new pod, and of the Cluster that tries a backup.
-const preflight, scratch = "Preflight", "Scratch"
-
-// These stand for the kinds of the Deployment and the Cluster that try an edit of the database, and of a Job with no pod.
-const trial, trialCluster, timer = "Trial", "TrialCluster", "Timer"
-
-func kindOf(o *object) string {
-	switch forTrial := strings.Contains(o.GetName(), "-trial-"); {
-	case o.GetKind() == "Deployment" && forTrial:
-		return trial
-	case o.GetKind() == "Cluster" && forTrial:
-		return trialCluster
-	case o.GetKind() == "Job" && field(o, "spec.parallelism") == "0":
-		return timer
+// answerAsCoder amends the status of an OperatorAccess. A render takes Coder to be licensed and idle. Here it has no
+// licensed feature unless a fault gives it one, and it may be busy.
+func (c *cluster) answerAsCoder(access *object) {
+	observation := manifest.Child(access.Object, "status", "atProvider")
+	delete(observation, "features")
+	if awaitIdle := manifest.Child(observation, "awaitIdle"); awaitIdle != nil {
+		awaitIdle["done"] = !c.building
 	}
-	if o.GetKind() == "Deployment" && strings.Contains(o.GetName(), "-preflight-") {
-		return preflight
-	}
-	if o.GetKind() == "Cluster" && strings.Contains(o.GetName(), "-verify-") {
-		return scratch
-	}
-	return o.GetKind()
 }
 
-// putPod makes a pod of a Deployment's template. Each container that its status doesn't name has failed to start.
+func (c *cluster) makeReady(o *object) {
+	secrets, err := converge.MakeReady(o)
+	c.must(err)
+	for _, secret := range secrets {
+		// Each is written once, so that a story or a snapshot can give it other content.
+		if c.objects[id(secret)] != nil {
+			continue
+		}
+		// The function parses a certificate, which is no secret either.
+		if o.GetKind() != "Certificate" {
+			plantCanary(o, secret)
+		}
+		c.store(secret)
+	}
+}
+
+// plantCanary replaces the placeholders in a Secret with values that checkSecrecy would notice. They differ between
+// writers, so that a new key is a change.
+func plantCanary(writer, secret *object) {
+	data := manifest.Child(secret.Object, "data")
+	for key := range data {
+		value := canary + writer.GetName()
+		if key == "uri" {
+			value = "postgresql://coder:" + canary + "@" + writer.GetName() + "-rw:5432/coder"
+		}
+		data[key] = base64.StdEncoding.EncodeToString([]byte(value))
+	}
+}
+
+// takeFirstBackup does as CloudNativePG, which takes a backup at once unless it has for a schedule of that name.
+func (c *cluster) takeFirstBackup(schedule *object) {
+	if field(schedule, "spec.suspend") != "false" || c.objects["Backup/"+schedule.GetName()] != nil {
+		return
+	}
+	const backup = `{apiVersion: postgresql.cnpg.io/v1, kind: Backup,
+		metadata: {name: %[1]s, creationTimestamp: %[2]q, labels: {cnpg.io/cluster: %[3]s, cnpg.io/scheduled-backup: %[1]s}},
+		spec: {method: %[4]s}, status: {phase: completed, backupId: first}}`
+	c.put(fmt.Sprintf(backup, schedule.GetName(), field(schedule, "metadata.creationTimestamp"),
+		field(schedule, "spec.cluster.name"), field(schedule, "spec.method")))
+}
+
+// putPod makes a pod of a Deployment's template. If its status names containers, each other one has failed to start.
 func (c *cluster) putPod(deployment *object, name, status string) {
-	p := c.put("{apiVersion: v1, kind: Pod, metadata: {name: " + name + "}, status: " + status + "}")
-	meta, _, _ := unstructured.NestedMap(deployment.Object, "spec", "template", "metadata")
-	meta["name"], meta["namespace"] = name, namespace
-	p.Object["metadata"] = meta
-	statuses, found, _ := unstructured.NestedSlice(p.Object, "status", "containerStatuses")
-	for i := len(statuses); found && field(deployment, fmt.Sprintf("spec.template.spec.containers[%d]", i)) != ""; i++ {
+	pod := c.put("{apiVersion: v1, kind: Pod, metadata: {name: " + name + "}, status: " + status + "}")
+	metadata, _, err := unstructured.NestedMap(deployment.Object, "spec", "template", "metadata")
+	c.must(err)
+	pod.Object["metadata"] = metadata
+	pod.SetName(name)
+	pod.SetNamespace(namespace)
+
+	statuses, found := manifest.Child(pod.Object, "status")["containerStatuses"].([]any)
+	if !found {
+		return
+	}
+	containers, _ := manifest.Child(deployment.Object, "spec", "template", "spec")["containers"].([]any)
+	for len(statuses) < len(containers) {
 		statuses = append(statuses, c.parse("{name: other, state: {terminated: {reason: StartError}}}").Object)
-		c.must(unstructured.SetNestedSlice(p.Object, statuses, "status", "containerStatuses"))
 	}
+	manifest.Child(pod.Object, "status")["containerStatuses"] = statuses
 }
 
-// exits is the status of a pod whose Coder has ended with some words, after two restarts.
-func exits(words string) string {
-	return fmt.Sprintf("{containerStatuses: [{name: coder, restartCount: 2, lastState: {terminated: {exitCode: 1, message: %q}}}]}", words)
+// exits is the status of a pod whose Coder has ended with a message, after two restarts.
+func exits(message string) string {
+	return fmt.Sprintf("{containerStatuses: [{name: coder, restartCount: 2, lastState: {terminated: {exitCode: 1, message: %q}}}]}", message)
 }
 
-// write makes a Secret unless it exists.
-func (c *cluster) write(name, key, value string) {
-	if c.objects["Secret/"+name] == nil {
-		c.put(secret(name, key, value))
-	}
-}
-
-// Statuses for faults.
+// These are statuses for faults, and readyCondition is a part of one.
 const (
-	databaseDown = "{conditions: [{type: Ready, status: 'False'}]}"
-	podsStarting = "{observedGeneration: $generation, replicas: 1, updatedReplicas: 1}"
-	timerEnded   = "{conditions: [{type: Failed, status: 'True', reason: DeadlineExceeded}]}"
+	readyCondition = "conditions: [{type: Ready, status: 'True', reason: Available, observedGeneration: $generation}]"
+	databaseDown   = "{conditions: [{type: Ready, status: 'False'}]}"
+	podsStarting   = "{observedGeneration: $generation, replicas: 1, updatedReplicas: 1}"
+	timerEnded     = "{conditions: [{type: Failed, status: 'True', reason: DeadlineExceeded}]}"
 	// stalled leaves the status as it was, as when a controller lags.
 	stalled = ""
 )
 
+// accepted is the status of an HTTPRoute that the Gateway "g" has accepted at some generation.
 func accepted(generation string) string {
 	return "{parents: [{parentRef: {name: g}, conditions: [{type: Accepted, status: 'True', observedGeneration: " + generation + "}]}]}"
 }
 
+// failing is the status of a managed resource that has done what its spec says, and isn't Ready now.
 func failing(reason string) string {
-	return "{observedGeneration: $generation, conditions: [{type: Ready, status: 'False', reason: " + reason + ", message: it is " + reason + ", observedGeneration: $generation}]}"
+	return "{observedGeneration: $generation, " + unreadyCondition(reason) + "}"
 }
 
-// working is failing for a managed resource that has yet to do what its spec says.
-func working(reason string) string {
-	return "{" + strings.TrimPrefix(failing(reason), "{observedGeneration: $generation, ")
+// working is the status of a managed resource that has yet to do what its spec says.
+func working(reason string) string { return "{" + unreadyCondition(reason) + "}" }
+
+func unreadyCondition(reason string) string {
+	return "conditions: [{type: Ready, status: 'False', reason: " + reason + ", message: it is " + reason + ", observedGeneration: $generation}]"
 }
 
-// seen is the status of a Ready managed resource.
+// seen is the status of a Ready managed resource, with what it has seen in Coder.
 func seen(atProvider string) string {
 	return "{atProvider: {" + atProvider + "}, " + readyCondition + "}"
-}
-
-func secret(name, key, value string) string {
-	return fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {%s: %q}}", name, key, value)
 }

@@ -169,7 +169,8 @@ func TestDatabaseEdits(t *testing.T) {
 				after(heal(timer), func(c *cluster) {
 					c.runControllers()
 					before := len(c.named("RoleBinding"))
-					if c.pass(); len(c.named("RoleBinding")) != before {
+					c.pass()
+					if len(c.named("RoleBinding")) != before {
 						c.t.Error("the RoleBinding comes with its Role, and may be refused")
 					}
 				}).expect(facts{"count Job": "1", says: `~Pod "coder-db-1" is stuck`}),

@@ -60,7 +60,8 @@ func TestPipelineStep(t *testing.T) {
 	}
 
 	req.Desired.Resources["coder-service"] = earlier
-	if c.call(req); !strings.Contains(fatal(c.rsp), "an earlier step") {
+	c.call(req)
+	if !strings.Contains(fatal(c.rsp), "an earlier step") {
 		t.Errorf("another step's resource should not be overwritten, got the result %q", fatal(c.rsp))
 	}
 }

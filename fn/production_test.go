@@ -87,11 +87,12 @@ func TestDatabaseFields(t *testing.T) {
 func TestAutoscaler(t *testing.T) {
 	const deployment = "Deployment/provisioner-coder"
 	// scale does as an autoscaler does, before the Deployment's controller has noticed.
-	scale := func(n float64) action {
+	scale := func(n int64) action {
 		return func(c *cluster) {
-			c.scaled, c.phases = n, nil
+			c.scaled = n
+			c.phases = nil
 			set(deployment, "spec.replicas", n)(c)
-			set(deployment, "metadata.generation", generation(c.objects[deployment])+1)(c)
+			set(deployment, "metadata.generation", c.objects[deployment].GetGeneration()+1)(c)
 		}
 	}
 	tell(t, "CoderProvisioner", map[string]story{"Provisioner": {

@@ -119,7 +119,8 @@ func TestNothingIsWithdrawn(t *testing.T) {
 			for _, text := range own {
 				c.put(text)
 			}
-			if c.settle(); !c.ready {
+			c.settle()
+			if !c.ready {
 				t.Errorf("it doesn't heal: %s", toJSON(c.xr.Object["status"]))
 			}
 		})

@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 )
 
@@ -56,7 +58,8 @@ func TestReleased(t *testing.T) {
 			c.runControllers()
 			// The provider is being replaced too, so it takes a while to answer.
 			for range 3 {
-				if c.pass(); !c.ready {
+				c.pass()
+				if !c.ready {
 					t.Errorf("it isn't Ready until the provider has answered: %s", c.ask("CoderSynced"))
 				}
 			}
@@ -98,14 +101,20 @@ func (c *cluster) save(path string) {
 	c.must(os.WriteFile(path, data, 0o644))
 }
 
+// load puts a snapshot into the cluster.
 func (c *cluster) load(path string) {
 	data, err := os.ReadFile(path)
 	c.must(err)
 	var s snapshot
-	c.must(yaml.Unmarshal(data, &s))
-	c.xr, c.composed = &object{Object: s.Composite}, s.Composed
+	c.must(runtime.DefaultUnstructuredConverter.FromUnstructured(c.parse(string(data)).Object, &s))
+	c.xr = &object{Object: s.Composite}
+	c.composed = s.Composed
 	for name, fields := range s.Objects {
 		c.objects[name] = &object{Object: fields}
+	}
+	// Crossplane finds an object's key in an annotation, which not every snapshot has.
+	for key, name := range s.Composed {
+		xcrd.SetCompositionResourceName(c.objects[name], key)
 	}
 }
 

@@ -18,8 +18,9 @@ func building(busy bool) action { return func(c *cluster) { c.building = busy } 
 // crashes lets the edit roll out, to a pod that has yet to start.
 func crashes(c *cluster) {
 	before := c.rollouts
-	for range 24 {
-		if c.pass(); c.rollouts > before {
+	for range maxPasses {
+		c.pass()
+		if c.rollouts > before {
 			fault("Deployment/coder", podsStarting)(c)
 			c.runControllers()
 			return
@@ -32,8 +33,8 @@ func crashes(c *cluster) {
 	c.t.Fatal("the edit rolls nothing")
 }
 
-func unscheduled(words string) string {
-	return "{conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: '" + words + "'}]}"
+func unscheduled(message string) string {
+	return "{conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: '" + message + "'}]}"
 }
 
 // upgrade asks for another version and more fields, and confirms that.
@@ -264,7 +265,8 @@ func TestPreflight(t *testing.T) {
 
 func webhookDown(name string) action {
 	return func(c *cluster) {
-		c.forbidden, c.forbiddenWords = name, `failed calling webhook "a": no endpoints available`
+		c.forbidden = name
+		c.forbiddenMessage = `failed calling webhook "a": no endpoints available`
 	}
 }
 

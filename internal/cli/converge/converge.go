@@ -1,4 +1,3 @@
-// Package converge repeats a render until it stops changing, in a cluster where everything works.
 package converge
 
 import (
@@ -19,104 +18,123 @@ import (
 // maxPasses is well above the longest chain of waits: database, server, owner, address, certificate.
 const maxPasses = 32
 
+// OwnerPresumed is the warning for an end state in which nobody has asked Coder whether it has an owner.
+const OwnerPresumed = "Coder is reachable from outside only once it has an owner, and this takes it to have one. " +
+	"If it has none, add spec.bootstrap.adminUsers, or set spec.publishWithoutOwner to true."
+
+const (
+	msgStandIn = "%s is yours to create. " +
+		"A placeholder stood in for it: pass it with --required if its content matters."
+	msgNotReady = "It comes to rest without being Ready. "
+)
+
 // An End is the state in which a composite comes to rest.
 type End struct {
-	// Result is the last pass, followed by the Secrets that controllers write, with placeholders.
+	// Result is for printing. It is the last pass, followed by the Secrets that controllers write, without their values.
 	Result *engine.Result
-	// Composed are the composed objects as an API server would return them.
+	// Composed are the composed objects as an API server would return them, with their status.
 	Composed []*manifest.Object
-	// Written are the Secrets of their controllers, and StandIns the user's Secrets and ConfigMaps that are missing.
-	Written, StandIns []*manifest.Object
+	// Written are the Secrets that their controllers have written.
+	Written []*manifest.Object
+	// StandIns are made up for those of the user's Secrets and ConfigMaps that are missing.
+	StandIns []*manifest.Object
 }
 
-// Run renders req, feeds back what was composed as ready, and repeats that until nothing changes.
-// To go on from an earlier End, pass what that had written.
-func Run(ctx context.Context, e engine.Engine, req engine.Request, written ...*manifest.Object) (*End, error) {
-	given, improvise := req.Required, false
-	req.Required = slices.Concat(given, manifest.Absent(written, given))
-	ownerPresumed := false
-	for range maxPasses {
-		res, err := e.Render(ctx, req)
-		if err != nil {
-			return nil, err
-		}
-		c, err := reconcile(res.Composed, req.Observed)
-		if err != nil {
-			return nil, err
-		}
-		ownerPresumed = ownerPresumed || c.ownerPresumed
-		given = manifest.Absent(given, c.reissued)
-		written = manifest.Absent(c.secrets, given)
+// Run renders req, makes what was composed ready, and repeats that until a pass changes nothing. To go on from an
+// earlier End, pass the Secrets that it had written.
+func Run(ctx context.Context, eng engine.Engine, req engine.Request, written ...*manifest.Object) (*End, error) {
+	// What the caller supplies is real, so it counts before a Secret of the same name with placeholders.
+	supplied := req.Required
+	req.Required = slices.Concat(supplied, manifest.Absent(written, supplied))
 
-		next := req
-		next.XR = req.XR.DeepCopy()
-		next.XR.Object["status"] = res.Composite.Object["status"]
-		next.Observed, next.Required = c.objects, slices.Concat(manifest.Absent(given, c.objects), written)
+	var useStandIns, ownerPresumed bool
+	for range maxPasses {
+		result, err := eng.Render(ctx, req)
+		if err != nil {
+			return nil, err
+		}
+		cluster, err := runControllers(result.Composed, req.Observed)
+		if err != nil {
+			return nil, err
+		}
+		ownerPresumed = ownerPresumed || cluster.ownerPresumed
+		supplied = manifest.Absent(supplied, cluster.reissued)
+		state := &End{Result: result, Composed: cluster.objects, Written: manifest.Absent(cluster.secrets, supplied)}
+		next := nextRequest(req, state, supplied)
 
 		// Only once all else is at rest is it certain that no controller will write what is missing.
-		conditions := manifest.Conditions(res.Composite)
-		improvise = improvise || (reflect.DeepEqual(req, next) && slices.ContainsFunc(conditions, lacksSource))
-		var standIns []*manifest.Object
-		if improvise {
-			if standIns, err = c.standIns(); err != nil {
+		if !useStandIns && waitsForSource(result.Composite) {
+			useStandIns = reflect.DeepEqual(req, next)
+		}
+		if useStandIns {
+			needed, err := standIns(cluster.objects)
+			if err != nil {
 				return nil, err
 			}
-			standIns = manifest.Absent(standIns, next.Required)
-			next.Required = append(next.Required, standIns...)
+			state.StandIns = manifest.Absent(needed, next.Required)
+			next.Required = append(next.Required, state.StandIns...)
 		}
 
-		if !reflect.DeepEqual(req, next) {
-			req = next
-			continue
+		if reflect.DeepEqual(req, next) {
+			state.completeResult(ownerPresumed)
+			return state, nil
 		}
-		end := &End{Result: res, Composed: c.objects, Written: written, StandIns: standIns}
-		for _, secret := range written {
-			res.Composed = append(res.Composed, redacted(secret))
-		}
-		for _, o := range standIns {
-			res.Warnings = append(res.Warnings, fmt.Sprintf("%s is yours to create. "+
-				"A placeholder stood in for it: pass it with --required if its content matters.", manifest.Name(o)))
-		}
-		if ownerPresumed {
-			res.Warnings = append(res.Warnings, OwnerPresumed)
-		}
-		res.Warnings = append(res.Warnings, standing(conditions)...)
-		return end, nil
+		req = next
 	}
 	return nil, fmt.Errorf("cannot converge: the result still changes after %d passes", maxPasses)
 }
 
-func lacksSource(c metav1.Condition) bool {
-	return c.Reason == string(platform.ReasonSourceMissing)
+// nextRequest returns the input of the pass that follows one which has left a state.
+func nextRequest(req engine.Request, state *End, supplied []*manifest.Object) engine.Request {
+	req.XR = req.XR.DeepCopy()
+	req.XR.Object["status"] = state.Result.Composite.Object["status"]
+	req.Observed = state.Composed
+	// A supplied object that has been adopted is a composed one from now on.
+	req.Required = slices.Concat(manifest.Absent(supplied, state.Composed), state.Written)
+	return req
 }
 
-// standing returns what is still wrong at rest. The function warns only once, and then keeps its
-// advice in a condition.
-func standing(conditions []metav1.Condition) []string {
-	var warnings, unmet []string
-	for _, c := range conditions {
-		switch {
-		case c.Type == string(platform.TypeWarnings) && c.Status == metav1.ConditionTrue:
-			warnings = append(warnings, c.Message)
-		case c.Status == metav1.ConditionFalse && c.Message != "":
-			unmet = append(unmet, c.Type+": "+c.Message)
+// waitsForSource reports whether a composite says that a Secret or a ConfigMap is missing.
+func waitsForSource(xr *manifest.Object) bool {
+	return slices.ContainsFunc(manifest.Conditions(xr), func(condition metav1.Condition) bool {
+		return condition.Reason == string(platform.ReasonSourceMissing)
+	})
+}
+
+// completeResult adds the controllers' Secrets to the last pass, and warns of all that was assumed on the way.
+func (e *End) completeResult(ownerPresumed bool) {
+	result := e.Result
+	for _, secret := range e.Written {
+		result.Composed = append(result.Composed, redacted(secret))
+	}
+	for _, standIn := range e.StandIns {
+		result.Warnings = append(result.Warnings, fmt.Sprintf(msgStandIn, manifest.Name(standIn)))
+	}
+	if ownerPresumed {
+		result.Warnings = append(result.Warnings, OwnerPresumed)
+	}
+	result.Warnings = append(result.Warnings, warningsAtRest(result.Composite)...)
+}
+
+// warningsAtRest returns what is still wrong with a composite. The last pass doesn't tell, since the function warns
+// only once and then keeps its advice in a condition.
+func warningsAtRest(xr *manifest.Object) []string {
+	conditions := manifest.Conditions(xr)
+
+	var warnings []string
+	advice := meta.FindStatusCondition(conditions, string(platform.TypeWarnings))
+	if advice != nil && advice.Status == metav1.ConditionTrue {
+		warnings = append(warnings, advice.Message)
+	}
+	if meta.IsStatusConditionTrue(conditions, "Ready") {
+		return warnings
+	}
+
+	var unmet []string
+	for _, condition := range conditions {
+		if condition.Status == metav1.ConditionFalse && condition.Message != "" {
+			unmet = append(unmet, condition.Type+": "+condition.Message)
 		}
 	}
-	if !meta.IsStatusConditionTrue(conditions, "Ready") {
-		warnings = append(warnings, "It comes to rest without being Ready. "+strings.Join(unmet, " "))
-	}
-	return warnings
-}
-
-// Observe returns what a converged render printed as a cluster would return it: the composed objects
-// with their status, and the Secrets that their controllers write.
-func Observe(printed []*manifest.Object) ([]*manifest.Object, error) {
-	composed := slices.DeleteFunc(slices.Clone(printed), func(o *manifest.Object) bool {
-		return metav1.GetControllerOf(o) == nil
-	})
-	c, err := reconcile(composed, nil)
-	if err != nil {
-		return nil, err
-	}
-	return slices.Concat(c.objects, c.secrets), nil
+	return append(warnings, msgNotReady+strings.Join(unmet, " "))
 }

@@ -92,17 +92,13 @@ spec: {tls: [{hosts: [a.example.com], secretName: route}, {hosts: [b.example.com
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, err := reconcile(composed, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	standIns, err := c.standIns()
+	objects, err := standIns(composed)
 	if err != nil {
 		t.Fatal(err)
 	}
 
 	got := map[string]string{}
-	for _, o := range standIns {
+	for _, o := range objects {
 		got[manifest.Name(o)] = strings.Join(slices.Sorted(maps.Keys(o.Object["data"].(map[string]any))), " ")
 	}
 	want := map[string]string{
@@ -126,7 +122,7 @@ func TestTemplateKeepsWhatInforms(t *testing.T) {
 	}
 	before := parse("same", `, status: {conditions: [{type: SourceAvailable, status: "False"}]}`)
 	for hash, want := range map[string]bool{"same": true, "edited": false} {
-		c, err := reconcile(parse(hash, ""), before)
+		c, err := runControllers(parse(hash, ""), before)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,14 +1,12 @@
-// Package engine does what one pass of Crossplane's reconciler does, by calling the function in this process.
-// test/render holds it to Crossplane's own result.
 package engine
 
 import (
 	"context"
-	"maps"
+	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composite"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
@@ -16,7 +14,11 @@ import (
 // FunctionName is what a pipeline calls our function, whichever registry it came from.
 const FunctionName = "coderplane-function"
 
-// An Engine runs one pass of Crossplane's reconciler.
+// Now is the time in every pass, so that the same input gives the same output.
+var Now = metav1.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// An Engine runs one pass of Crossplane's reconciler, and returns what that would write. [InProcess] is ours, and
+// hack/crossplane has one that runs the real Crossplane.
 type Engine interface {
 	Render(ctx context.Context, req Request) (*Result, error)
 }
@@ -27,13 +29,14 @@ type Request struct {
 	XRD         *xpextv1.CompositeResourceDefinition
 	Composition *xpextv1.Composition
 
-	// Observed are the objects that the XR has composed before.
+	// Observed are the objects that the XR has composed before. Crossplane's annotation gives the key of each.
 	Observed []*manifest.Object
-	// Required are the other objects in the cluster.
+	// Required are the other objects in the cluster, which the function may ask for.
 	Required []*manifest.Object
 }
 
-// View returns an object of the request's kind with the accessors that suit its XRD.
+// View gives access to Crossplane's own fields of a composite, without copying it. They lie directly under the spec if
+// the request's XRD offers a claim, and otherwise under spec.crossplane.
 func (r Request) View(xr *manifest.Object) *composite.Unstructured {
 	if r.XRD.OffersClaim() {
 		return &composite.Unstructured{Unstructured: *xr, Schema: composite.SchemaLegacy}
@@ -41,11 +44,14 @@ func (r Request) View(xr *manifest.Object) *composite.Unstructured {
 	return &composite.Unstructured{Unstructured: *xr, Schema: composite.SchemaModern}
 }
 
-// A Result is what one pass would write.
+// A Result is what one pass writes.
 type Result struct {
+	// Composite is the request's XR with its new status, and with references to the composed objects.
 	Composite *manifest.Object
-	Composed  []*manifest.Object
-	Warnings  []string
+	// Composed are the desired objects in the order of their keys, with the metadata that Crossplane adds.
+	Composed []*manifest.Object
+	// Warnings are the messages of the function's results of that severity, which Crossplane emits as events.
+	Warnings []string
 }
 
 // Objects returns the composite, and then what it composes.
@@ -57,24 +63,3 @@ func (r *Result) Objects() []*manifest.Object {
 type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
-
-// CompositeFor returns the composite of the given kind and name that Crossplane makes for a claim.
-func CompositeFor(claim *manifest.Object, kind, name string) *manifest.Object {
-	xr := manifest.New(claim.GetAPIVersion(), kind, "", name)
-	xr.SetGeneration(claim.GetGeneration())
-	xr.SetAnnotations(claim.GetAnnotations())
-
-	labels := map[string]string{}
-	maps.Copy(labels, claim.GetLabels())
-	labels[xcrd.LabelKeyClaimName], labels[xcrd.LabelKeyClaimNamespace] = claim.GetName(), claim.GetNamespace()
-	delete(labels, xcrd.LabelKeyNamePrefixForComposed)
-	xr.SetLabels(labels)
-
-	spec := claim.DeepCopy().Object["spec"].(map[string]any) // Admission requires it.
-	spec["claimRef"] = manifest.Fields{
-		"apiVersion": claim.GetAPIVersion(), "kind": claim.GetKind(),
-		"name": claim.GetName(), "namespace": claim.GetNamespace(),
-	}
-	xr.Object["spec"] = spec
-	return xr
-}

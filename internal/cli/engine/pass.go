@@ -2,171 +2,121 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"maps"
-	"slices"
-	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/unstructured/composite"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/google/uuid"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
-// Now is the time in every render, so that the same input gives the same output.
-var Now = metav1.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC)
+// InProcess is the Engine that calls the function directly. Its zero value is ready to use.
+type InProcess struct {
+	// OnRequire, if it is set, is told of each resource that the function asks for.
+	OnRequire func(Selector)
+	// OnCall, if it is set, is told of each call of the function. The last call of a step is the one that counts.
+	OnCall func(*fnv1.RunFunctionRequest, *fnv1.RunFunctionResponse)
+}
 
-// MsgOtherFunction takes the names of a step, its Composition and its function.
-const MsgOtherFunction = "cannot run step %q of Composition %q: function %q is not part of coderplane: " +
-	"use `crossplane render` for this Composition"
-
-const msgPaused = "Reconciliation (including deletion) is paused via the pause annotation"
-
-// A pass is one run of a pipeline.
+// A pass is one reconcile of a composite.
 type pass struct {
-	req     Request
-	xr      *composite.Unstructured
-	cluster store
-
-	conditions []xpv2.Condition
-	warnings   []string
+	req Request
+	// xr is the composite as the function sees it: a copy of the request's, with what Crossplane adds beforehand.
+	xr *composite.Unstructured
 }
 
-// own returns one of Crossplane's own conditions.
-func (p *pass) own(c xpv2.Condition) xpv2.Condition {
-	return c.WithObservedGeneration(p.xr.GetGeneration())
+func newPass(req Request) pass {
+	xr := req.View(req.XR.DeepCopy())
+
+	// This label names the outermost composite, so one that was itself composed keeps the value that it came with.
+	root := cmp.Or(xr.GetLabels()[xcrd.LabelKeyNamePrefixForComposed], xr.GetName())
+	meta.AddLabels(xr, map[string]string{xcrd.LabelKeyNamePrefixForComposed: root})
+	return pass{req: req, xr: xr}
 }
 
-func (p *pass) observed() (*fnv1.State, error) {
-	xr, err := asResource(&p.xr.Unstructured)
+// Render runs one pass as `crossplane render` does: on a composite that no cluster need have seen, and without writing
+// anything. A Fatal result is returned as a [Refusal].
+func (e InProcess) Render(ctx context.Context, req Request) (*Result, error) {
+	p := newPass(req)
+	if p.xr.GetUID() == "" {
+		p.xr.SetUID(derivedUID(p.xr))
+	}
+	p.xr.SetCompositionReference(&corev1.ObjectReference{Name: req.Composition.Name})
+	p.xr.SetConditions(xpextv1.WatchCircuitClosed().WithObservedGeneration(p.xr.GetGeneration()))
+
+	if meta.IsPaused(p.xr) {
+		return &Result{Composite: p.paused()}, nil
+	}
+	// A reconcile would pass over such an object. In a render the user has supplied it, and so means it to count.
+	for _, object := range req.Observed {
+		if p.controlledByAnother(object) {
+			return nil, fmt.Errorf("%s is controlled by a composite with another metadata.uid: "+
+				"remove that field from the manifest", manifest.Name(object))
+		}
+	}
+
+	result, err := e.compose(ctx, p, dryRun{})
 	if err != nil {
 		return nil, err
 	}
-	state := &fnv1.State{Composite: xr, Resources: map[string]*fnv1.Resource{}}
-	for _, o := range p.req.Observed {
-		if owner := metav1.GetControllerOf(o); owner != nil && owner.UID != p.xr.GetUID() {
-			return nil, fmt.Errorf("%s is controlled by a composite with another metadata.uid: "+
-				"remove that field from the manifest", manifest.Name(o))
-		}
-		r, err := asResource(o)
-		if err != nil {
-			return nil, err
-		}
-		if r.ConnectionDetails, err = p.cluster.connectionDetails(o); err != nil {
-			return nil, err
-		}
-		state.Resources[xcrd.GetCompositionResourceName(o)] = r
-	}
-	return state, nil
+	return result, nil
 }
 
-// note keeps what a step reports.
-func (p *pass) note(step xpextv1.PipelineStep, rsp *fnv1.RunFunctionResponse) {
-	for _, c := range rsp.GetConditions() {
-		status := corev1.ConditionFalse // The function reports no Unknown.
-		if c.GetStatus() == fnv1.Status_STATUS_CONDITION_TRUE {
-			status = corev1.ConditionTrue
-		}
-		p.conditions = append(p.conditions, xpv2.Condition{
-			Type: xpv2.ConditionType(c.GetType()), Status: status,
-			Reason: xpv2.ConditionReason(c.GetReason()), Message: c.GetMessage(),
-		})
-	}
-	for _, r := range rsp.GetResults() {
-		if r.GetSeverity() == fnv1.Severity_SEVERITY_WARNING {
-			p.warnings = append(p.warnings, fmt.Sprintf("Pipeline step %q: %s", step.Step, r.GetMessage()))
-		}
-	}
+// derivedUID is the UID that `crossplane render` makes up, so that the output of one engine is valid input for the
+// other.
+func derivedUID(xr *composite.Unstructured) types.UID {
+	seed := xr.GroupVersionKind().String() + "\x00" + xr.GetNamespace() + "\x00" + xr.GetName()
+	return types.UID(uuid.NewSHA1(uuid.Nil, []byte(seed)).String())
 }
 
-func (p *pass) result(desired *fnv1.State) (*Result, error) {
-	res := &Result{Composite: p.req.XR.DeepCopy(), Warnings: p.warnings}
-	var unready []string
-	for _, key := range slices.Sorted(maps.Keys(desired.GetResources())) {
-		r := desired.GetResources()[key]
-		o := asObject(r.GetResource())
-		if err := p.adopt(key, o); err != nil {
-			return nil, err
-		}
-		res.Composed = append(res.Composed, o)
-		if r.GetReady() != fnv1.Ready_READY_TRUE {
-			unready = append(unready, key)
-		}
+// Reconcile runs one pass as Crossplane does in a cluster, and writes the composed objects to an API server. Storing
+// the result's composite is left to the caller.
+//
+// There is a result even if there is an error, since Crossplane reports a failure in the composite's conditions. If the
+// pipeline failed, nothing has been written and the result has no composed objects.
+func (e InProcess) Reconcile(ctx context.Context, req Request, api APIServer) (*Result, error) {
+	p := newPass(req)
+	if meta.IsPaused(p.xr) {
+		return &Result{Composite: p.paused()}, nil
 	}
-
-	ready := xpv2.Available()
-	switch declared := desired.GetComposite().GetReady(); {
-	case declared == fnv1.Ready_READY_FALSE:
-		ready = xpv2.Creating()
-	case len(unready) > 0:
-		ready = xpv2.Creating().
-			WithMessage("Unready resources: " + resource.StableNAndSomeMore(resource.DefaultFirstN, unready))
-	}
-
-	xr := p.req.View(res.Composite)
-	xr.SetResourceReferences(p.references(res.Composed))
-	xr.Object["status"] = asObject(desired.GetComposite().GetResource()).Object["status"]
-	var types []xpv2.ConditionType
-	for _, c := range p.conditions {
-		types = append(types, c.Type) // The function sends each to the claim too.
-	}
-	setConditions(xr, p.xr.GetConditions(), p.conditions, []xpv2.Condition{xpv2.ReconcileSuccess(), ready})
-	return res, xr.SetClaimConditionTypes(types...)
+	return e.compose(ctx, p, api)
 }
 
-func (p *pass) paused() *Result {
-	res := &Result{Composite: p.req.XR.DeepCopy()}
-	setConditions(p.req.View(res.Composite), p.xr.GetConditions())
-	return res
-}
+// compose takes the four steps of a pass. It returns a result even with an error.
+func (e InProcess) compose(ctx context.Context, p pass, api APIServer) (*Result, error) {
+	observed := p.observe()
 
-func setConditions(xr *composite.Unstructured, lists ...[]xpv2.Condition) {
-	all := slices.Concat(lists...)
-	for i := range all {
-		all[i].LastTransitionTime = Now
+	output, err := e.runPipeline(ctx, p, observed)
+	result := &Result{Warnings: output.warnings}
+	if err != nil {
+		result.Composite = p.failed(err, output.conditions)
+		return result, err
 	}
-	delete(manifest.Child(xr.Object, "status"), "conditions")
-	xr.SetConditions(all...)
-}
 
-// adopt marks a desired object as the composite's.
-func (p *pass) adopt(key string, o *manifest.Object) error {
-	// A name counts only at creation.
-	for _, old := range p.req.Observed {
-		if xcrd.GetCompositionResourceName(old) == key {
-			o.SetNamespace(old.GetNamespace())
-			o.SetName(old.GetName())
-		}
+	desired, err := p.desiredObjects(output.desired, observed)
+	if err != nil {
+		result.Composite = p.failed(err, nil)
+		return result, err
 	}
-	o.SetNamespace(cmp.Or(p.xr.GetNamespace(), o.GetNamespace()))
-	xcrd.SetCompositionResourceName(o, key)
-	labels := p.xr.GetLabels()
-	for _, key := range []string{xcrd.LabelKeyNamePrefixForComposed, xcrd.LabelKeyClaimName, xcrd.LabelKeyClaimNamespace} {
-		if labels[key] != "" {
-			meta.AddLabels(o, map[string]string{key: labels[key]})
-		}
-	}
-	return meta.AddControllerReference(o, meta.AsController(meta.TypedReferenceTo(p.xr, p.xr.GroupVersionKind())))
-}
+	result.Composed = desired.sorted()
 
-func (p *pass) references(composed []*manifest.Object) []corev1.ObjectReference {
-	var refs []corev1.ObjectReference
-	for _, o := range composed {
-		ref := corev1.ObjectReference{APIVersion: o.GetAPIVersion(), Kind: o.GetKind(), Name: o.GetName()}
-		if p.xr.GetNamespace() == "" {
-			ref.Namespace = o.GetNamespace()
-		}
-		refs = append(refs, ref)
+	collectGarbage(api, observed, desired)
+	invalid, err := apply(api, desired)
+	if err != nil {
+		// The function's status, conditions and warnings are lost with the rest of the pass.
+		result.Warnings = nil
+		result.Composite = p.failed(err, nil)
+	} else {
+		result.Composite = p.succeeded(output, invalid)
 	}
-	slices.SortFunc(refs, func(a, b corev1.ObjectReference) int {
-		return cmp.Compare(a.APIVersion+a.Kind+a.Name+a.Namespace, b.APIVersion+b.Kind+b.Name+b.Namespace)
-	})
-	return refs
+	// Crossplane stores the references before it applies anything, so a failure to apply keeps them.
+	p.req.View(result.Composite).SetResourceReferences(p.references(result.Composed))
+	return result, err
 }

@@ -1,22 +1,14 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/coderplane/coderplane/internal/function"
 )
@@ -24,94 +16,123 @@ import (
 // maxCalls is how often Crossplane calls a step whose requirements keep changing.
 const maxCalls = 6
 
-// InProcess is the Engine that calls the function directly.
-type InProcess struct {
-	// OnRequire, if it is set, is told of each thing that the function asks for.
-	OnRequire func(Selector)
+// MsgOtherFunction takes the names of a step, its Composition and its function.
+const MsgOtherFunction = "cannot run step %q of Composition %q: function %q is not part of coderplane: " +
+	"use `crossplane render` for this Composition"
+
+// A pipelineOutput is what the steps of a pipeline have returned between them.
+type pipelineOutput struct {
+	// desired is that of the last step, since each step passes on what it was given.
+	desired    *fnv1.State
+	conditions []*fnv1.Condition
+	warnings   []string
 }
 
-// Render runs one pass.
-func (e InProcess) Render(ctx context.Context, req Request) (*Result, error) {
-	p := newPass(req)
-	if meta.IsPaused(p.xr) {
-		p.xr.SetConditions(p.own(xpv2.ReconcilePaused().WithMessage(msgPaused)))
-		return p.paused(), nil
-	}
-	observed, err := p.observed()
+// A fatalError is the Refusal of one step. It reads as the function's own message, which is what a user must see.
+type fatalError struct {
+	Refusal
+
+	step string
+}
+
+func (e fatalError) Unwrap() error { return e.Refusal }
+
+// runPipeline runs each step on the output of the one before. With an error it returns what was reported until then.
+func (e InProcess) runPipeline(ctx context.Context, p pass, observed objectsByKey) (pipelineOutput, error) {
+	var output pipelineOutput
+	state, err := p.observedState(observed)
 	if err != nil {
-		return nil, err
+		return output, err
 	}
 
-	rsp := &fnv1.RunFunctionResponse{Desired: &fnv1.State{}, Context: &structpb.Struct{}}
-	for _, step := range req.Composition.Spec.Pipeline {
-		call := &fnv1.RunFunctionRequest{Observed: observed, Desired: rsp.GetDesired(), Context: rsp.GetContext()}
-		if rsp, err = e.run(ctx, p, step, call); err != nil {
-			return nil, err
+	var pipelineContext *structpb.Struct
+	for _, step := range p.req.Composition.Spec.Pipeline {
+		if name := step.FunctionRef.Name; name != FunctionName {
+			return output, fmt.Errorf(MsgOtherFunction, step.Step, p.req.Composition.Name, name)
 		}
-		p.note(step, rsp)
+		input, err := stepInput(step)
+		if err != nil {
+			return output, err
+		}
+
+		call := &fnv1.RunFunctionRequest{Observed: state, Desired: output.desired, Context: pipelineContext, Input: input}
+		rsp, err := e.RunFunction(ctx, p.req, call)
+		if err != nil {
+			return output, fmt.Errorf("cannot run step %q: %w", step.Step, err)
+		}
+
+		output.conditions = append(output.conditions, rsp.GetConditions()...)
+		output.warnings = append(output.warnings, warnings(step, rsp)...)
+		if fatal := fatalResult(rsp); fatal != nil {
+			return output, fatalError{Refusal: Refusal(fatal.GetMessage()), step: step.Step}
+		}
+		output.desired = rsp.GetDesired()
+		pipelineContext = rsp.GetContext()
 	}
-	return p.result(rsp.GetDesired())
+	return output, nil
 }
 
-// run calls a step until what it requires stops changing.
-func (e InProcess) run(
-	ctx context.Context, p *pass, step xpextv1.PipelineStep, call *fnv1.RunFunctionRequest,
-) (*fnv1.RunFunctionResponse, error) {
-	if name := step.FunctionRef.Name; name != FunctionName {
-		return nil, fmt.Errorf(MsgOtherFunction, step.Step, p.req.Composition.Name, name)
+func stepInput(step xpextv1.PipelineStep) (*structpb.Struct, error) {
+	if step.Input == nil {
+		return nil, nil
 	}
-	if step.Input != nil {
-		call.Input = &structpb.Struct{}
-		if err := call.Input.UnmarshalJSON(step.Input.Raw); err != nil {
-			return nil, fmt.Errorf("cannot read the input of step %q: %w", step.Step, err)
-		}
+	input := &structpb.Struct{}
+	if err := input.UnmarshalJSON(step.Input.Raw); err != nil {
+		return nil, fmt.Errorf("cannot read the input of step %q: %w", step.Step, err)
 	}
+	return input, nil
+}
 
-	var last *fnv1.Requirements
+// RunFunction runs one step of a pipeline. It calls the function, adds to the call what the function requires of the
+// objects in req, and repeats that until the requirements stop changing or the result is Fatal.
+func (e InProcess) RunFunction(
+	ctx context.Context, req Request, call *fnv1.RunFunctionRequest,
+) (*fnv1.RunFunctionResponse, error) {
+	fn := function.New(logging.NewNopLogger())
+	var fetched *fnv1.Requirements
 	for range maxCalls {
-		rsp, err := function.New(logging.NewNopLogger()).RunFunction(ctx, call)
-		if err = cmp.Or(err, context.Cause(ctx), refusal(rsp)); err != nil {
+		rsp, err := fn.RunFunction(ctx, call)
+		if err != nil {
 			return nil, err
 		}
-		if proto.Equal(rsp.GetRequirements(), last) {
+		// The function never waits, so it doesn't notice an interrupt by itself.
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
+		}
+		if e.OnCall != nil {
+			e.OnCall(call, rsp)
+		}
+		if fatalResult(rsp) != nil || proto.Equal(rsp.GetRequirements(), fetched) {
 			return rsp, nil
 		}
-		last, call.Context, call.RequiredResources = rsp.GetRequirements(), rsp.GetContext(), map[string]*fnv1.Resources{}
-		for name, s := range last.GetResources() {
-			selector := selectorOf(s)
-			if e.OnRequire != nil {
-				e.OnRequire(selector)
-			}
-			if call.RequiredResources[name], err = p.cluster.fetch(selector); err != nil {
-				return nil, err
-			}
+
+		call.RequiredResources, err = e.fetchRequired(req, rsp.GetRequirements())
+		if err != nil {
+			return nil, err
 		}
+		call.Context = rsp.GetContext()
+		fetched = rsp.GetRequirements()
 	}
-	return nil, fmt.Errorf("cannot run step %q: its requirements still change after %d calls", step.Step, maxCalls)
+	return nil, fmt.Errorf("its requirements still change after %d calls", maxCalls)
 }
 
-func refusal(rsp *fnv1.RunFunctionResponse) error {
-	for _, r := range rsp.GetResults() {
-		if r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL {
-			return Refusal(r.GetMessage())
+// fatalResult returns the result that stops the pipeline, or nil.
+func fatalResult(rsp *fnv1.RunFunctionResponse) *fnv1.Result {
+	for _, result := range rsp.GetResults() {
+		if result.GetSeverity() == fnv1.Severity_SEVERITY_FATAL {
+			return result
 		}
 	}
 	return nil
 }
 
-// newPass prepares the composite as Crossplane does before it runs a pipeline.
-func newPass(req Request) *pass {
-	xr := req.View(req.XR.DeepCopy())
-	if xr.GetUID() == "" {
-		// As `crossplane render` derives it, so that the output of one is valid input for the other.
-		seed := xr.GroupVersionKind().String() + "\x00" + xr.GetNamespace() + "\x00" + xr.GetName()
-		xr.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(seed)).String()))
+// warnings returns those of a step, worded as Crossplane's events are.
+func warnings(step xpextv1.PipelineStep, rsp *fnv1.RunFunctionResponse) []string {
+	var all []string
+	for _, result := range rsp.GetResults() {
+		if result.GetSeverity() == fnv1.Severity_SEVERITY_WARNING {
+			all = append(all, fmt.Sprintf("Pipeline step %q: %s", step.Step, result.GetMessage()))
+		}
 	}
-	root := cmp.Or(xr.GetLabels()[xcrd.LabelKeyNamePrefixForComposed], xr.GetName())
-	meta.AddLabels(xr, map[string]string{xcrd.LabelKeyNamePrefixForComposed: root})
-	xr.SetCompositionReference(&corev1.ObjectReference{Name: req.Composition.Name})
-
-	p := &pass{req: req, xr: xr, cluster: slices.Concat(req.Observed, req.Required)}
-	xr.SetConditions(p.own(xpextv1.WatchCircuitClosed()))
-	return p
+	return all
 }

@@ -8,16 +8,26 @@ import (
 	"fmt"
 	"math/big"
 	"net"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
-// placeholder takes the place of a value that only a real cluster knows.
-const placeholder = "<placeholder>"
+const (
+	// placeholder takes the place of a value that only a real cluster knows.
+	placeholder = "<placeholder>"
+	// loadBalancerHost is under a domain that never resolves.
+	loadBalancerHost = "load-balancer.invalid"
+)
 
+// never is the expiry of every token, licence and certificate.
+var never = metav1.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
+
+// placeholders returns the data of a Secret with the given keys.
 func placeholders(keys ...string) map[string]string {
 	data := map[string]string{}
 	for _, key := range keys {
@@ -26,31 +36,41 @@ func placeholders(keys ...string) map[string]string {
 	return data
 }
 
-func secret(namespace, name string, data map[string]string) *manifest.Object {
-	encoded := map[string]any{}
+func newSecret(namespace, name string, data map[string]string) *manifest.Object {
+	encoded := manifest.Fields{}
 	for key, value := range data {
 		encoded[key] = base64.StdEncoding.EncodeToString([]byte(value))
 	}
-	s := manifest.New("v1", "Secret", namespace, name)
-	s.Object["data"] = encoded
-	return s
+	secret := manifest.New("v1", "Secret", namespace, name)
+	secret.Object["data"] = encoded
+	return secret
+}
+
+func newConfigMap(namespace, name string, data map[string]string) *manifest.Object {
+	plain := manifest.Fields{}
+	for key, value := range data {
+		plain[key] = value
+	}
+	configMap := manifest.New("v1", "ConfigMap", namespace, name)
+	configMap.Object["data"] = plain
+	return configMap
 }
 
 // redacted returns a Secret's name and keys, with nothing that could be taken for a real value.
-func redacted(s *manifest.Object) *manifest.Object {
-	data, _, _ := unstructured.NestedMap(s.Object, "data")
-	for key := range data {
+func redacted(secret *manifest.Object) *manifest.Object {
+	data := manifest.Fields{}
+	for key := range manifest.Child(secret.Object, "data") {
 		data[key] = placeholder
 	}
-	out := manifest.New("v1", "Secret", s.GetNamespace(), s.GetName())
-	out.Object["stringData"] = data
-	return out
+	printed := manifest.New("v1", "Secret", secret.GetNamespace(), secret.GetName())
+	printed.Object["stringData"] = data
+	return printed
 }
 
 // keyPair returns the entries of a TLS Secret for some hosts. Ed25519 signs without randomness, so
 // the digest that the function stamps on the pods is the same in each render. The key is never printed.
 func keyPair(hosts []string) (map[string]string, error) {
-	cert := &x509.Certificate{SerialNumber: big.NewInt(1), NotBefore: now.Time, NotAfter: never.Time}
+	cert := &x509.Certificate{SerialNumber: big.NewInt(1), NotBefore: engine.Now.Time, NotAfter: never.Time}
 	for _, host := range hosts {
 		if ip := net.ParseIP(host); ip != nil {
 			cert.IPAddresses = append(cert.IPAddresses, ip)
@@ -58,6 +78,7 @@ func keyPair(hosts []string) (map[string]string, error) {
 			cert.DNSNames = append(cert.DNSNames, host)
 		}
 	}
+
 	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
 	certDER, err := x509.CreateCertificate(nil, cert, cert, key.Public(), key)
 	if err != nil {
