@@ -20,39 +20,26 @@ XR ?= examples/quickstart/xr.yaml
 ENGINE ?= in-process
 
 # Values reach the command through the environment, where no shell reads them.
-export XR COMPOSITION OBSERVED REQUIRED CONVERGED SUBSTITUTE VALUES NAMESPACE RELEASE MANAGER KEEP
+export XR
 
 # $(call flag,NAME,VARIABLE) passes a variable if it is set, and $(call require,VARIABLE,CURE) stops unless it is.
 flag = $${$(2):+--$(1)="$$$(2)"}
 require = [[ -n $$$(1) ]] || { echo "error: $(1) is empty: $(2)" >&2; exit 1; }
 
-.PHONY: help build render import retire test test-unit test-race test-coder lint generate
+.PHONY: help render test test-unit test-race test-coder lint generate
 .PHONY: bench bench-function bench-render bench-provider
 
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sort | sed -E 's/:.*## /\t/' | expand -t 16
-
-build: ## Build the command as _output/coderplane
-	go build -o _output/coderplane ./cmd/coderplane
 
 render_in-process := $(coderplane) render
 render_crossplane := go run ./hack/render
 ifeq ($(ENGINE),crossplane)
 render: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE)
 endif
-render: ## Print what Crossplane composes from XR= [COMPOSITION= OBSERVED= REQUIRED= SUBSTITUTE= CONVERGED=1 ENGINE=crossplane]
+render: ## Print what Crossplane composes from XR= [ENGINE=crossplane]
 	@$(call require,XR,name the file of a composite or a claim)
-	@$(or $(render_$(ENGINE)),$(error ENGINE is "$(ENGINE)": use in-process or crossplane)) \
-		$(call flag,composition,COMPOSITION) $(call flag,observed,OBSERVED) $(call flag,required,REQUIRED) \
-		$(call flag,substitute,SUBSTITUTE) $(call flag,converged,CONVERGED) -- "$$XR"
-
-import: ## Print the XR that equals the Helm values in VALUES= [NAMESPACE=]
-	@$(call require,VALUES,name a file with Helm values or a HelmRelease or an Application)
-	@$(coderplane) import $(call flag,namespace,NAMESPACE) -- "$$VALUES"
-
-retire: ## Retire the adopted Helm RELEASE= in NAMESPACE= of the current cluster, without uninstalling it [KEEP=1, or MANAGER=]
-	@$(call require,NAMESPACE,name that of the release)
-	@$(coderplane) retire --namespace="$$NAMESPACE" $(call flag,manager,MANAGER) $(call flag,keep,KEEP) $${RELEASE:+-- "$$RELEASE"}
+	@$(or $(render_$(ENGINE)),$(error ENGINE is "$(ENGINE)": use in-process or crossplane)) -- "$$XR"
 
 test: test-race test-unit ## Run every test that needs no pods
 

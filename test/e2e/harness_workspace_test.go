@@ -48,7 +48,8 @@ func (c *coder) waitBuild(id uuid.UUID, want codersdk.WorkspaceStatus) (b coders
 	t := c.ns.t
 	t.Helper()
 	eventually(t, "the workspace's build has ended", func() (err error) {
-		if b, err = c.WorkspaceBuild(ctx, id); err != nil {
+		b, err = c.WorkspaceBuild(ctx, id)
+		if err != nil {
 			return err
 		}
 		return expect(b.Job.CompletedAt != nil, "it is %s", b.Job.Status)

@@ -66,7 +66,7 @@ func TestHelm(t *testing.T) {
 
 	values := filepath.Join(dir, "values.yaml")
 	must(t, os.WriteFile(values, []byte(helmRun(t, helm, "get", "values", release, "-n", ns.name, "-o", "yaml")), 0o600))
-	imported := helmRun(t, "make", "-s", "import", "VALUES="+values, "NAMESPACE="+ns.name)
+	imported := helmRun(t, "go", "run", "./cmd/coderplane", "import", "--namespace", ns.name, values)
 
 	step(t, "Without adoptExisting nothing is touched, and the condition says what is in the way", func() {
 		generation := deployment.field("metadata.generation")
@@ -90,7 +90,7 @@ func TestHelm(t *testing.T) {
 	})
 
 	step(t, "Retiring the release leaves nothing of Helm", func() {
-		helmRun(t, "make", "-s", "retire", "NAMESPACE="+ns.name, "RELEASE="+release)
+		helmRun(t, "go", "run", "./cmd/coderplane", "retire", "--namespace", ns.name, release)
 		must(t, same("releases", "", helmRun(t, helm, "list", "-q", "-n", ns.name)))
 		for _, o := range objects {
 			text, err := json.Marshal(o.get())

@@ -55,7 +55,8 @@ func connect() (err error) {
 		return errors.New("run these tests with `make e2e`, or `make dev` and `make dev-test`")
 	}
 	if p := os.Getenv("E2E_PATIENCE"); p != "" {
-		if patience, err = time.ParseDuration(p); err != nil {
+		patience, err = time.ParseDuration(p)
+		if err != nil {
 			return fmt.Errorf("cannot read E2E_PATIENCE: %w", err)
 		}
 	}
@@ -66,7 +67,8 @@ func connect() (err error) {
 	}
 	config.QPS = -1
 	config.WarningHandler = rest.NoWarnings{}
-	if clientset, err = kubernetes.NewForConfig(config); err != nil {
+	clientset, err = kubernetes.NewForConfig(config)
+	if err != nil {
 		return err
 	}
 	kube, err = client.New(config, client.Options{FieldOwner: "e2e", FieldValidation: "Strict"})
