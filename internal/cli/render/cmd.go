@@ -1,4 +1,3 @@
-// Package render prints what Crossplane composes from manifests, with no cluster.
 package render
 
 import (
@@ -10,6 +9,8 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
+
+const msgObservedForOne = "--observed describes one composite, but there are %d: render them one at a time"
 
 // Cmd renders manifests.
 type Cmd struct {
@@ -39,60 +40,75 @@ Examples:
   kustomize build clusters/prod | coderplane render --substitute DOMAIN=example.com -`
 }
 
-// Run renders.
-func (c *Cmd) Run(ctx context.Context, env *cli.Env, e engine.Engine) error {
-	in, err := c.Read(env, c.Files...)
-	if err == nil {
-		err = in.CheckNotEmpty()
-	}
+// Run renders the files, and prints the objects.
+func (c *Cmd) Run(ctx context.Context, env *cli.Env, eng engine.Engine) error {
+	input, err := c.Read(env, c.Files...)
 	if err != nil {
 		return err
 	}
-	if err := c.readObserved(env, in); err != nil {
+	if err := input.CheckNotEmpty(); err != nil {
 		return err
 	}
-	catalog, err := c.Catalog(env, in.Others)
+	if err := c.readObserved(env, input); err != nil {
+		return err
+	}
+	catalog, err := c.Catalog(env, input.Others)
 	if err != nil {
 		return err
 	}
 
-	var objects []*manifest.Object
-	var errs []error
-	for _, o := range (Renderer{Engine: e, Catalog: catalog, Converged: c.Converged}).Render(ctx, in) {
-		if o.Err != nil {
-			errs = append(errs, o.Subject.Refused(o.Err))
-			continue
-		}
-		for _, warning := range o.Result.Warnings {
-			env.Warn("%s: %s", manifest.Name(o.Subject.Object), warning)
-		}
-		objects = append(objects, o.Result.Objects()...)
-	}
-	// Nothing is printed unless all rendered, so that a pipe never carries half of the objects.
-	if err := errors.Join(errs...); err != nil {
-		return err
-	}
-	return env.PrintObjects(c.Output, objects...)
+	renderer := Renderer{Engine: eng, Catalog: catalog, Converged: c.Converged}
+	return c.print(env, renderer.Render(ctx, input))
 }
 
-func (c *Cmd) readObserved(env *cli.Env, in *Input) error {
-	if c.Observed != "" && len(in.Subjects) > 1 {
-		return fmt.Errorf(msgObservedForOne, len(in.Subjects))
+// readObserved adds the objects of --observed to the input. They may be the export of a whole namespace, and so hold
+// the composite itself, what it has composed, and what has nothing to do with it.
+func (c *Cmd) readObserved(env *cli.Env, input *Input) error {
+	if c.Observed == "" {
+		return nil
 	}
-	s := in.Subjects[0]
-	observed, err := c.readStored(env, c.Observed, s.Namespace())
-	for _, o := range observed {
+	if len(input.Subjects) > 1 {
+		return fmt.Errorf(msgObservedForOne, len(input.Subjects))
+	}
+	subject := input.Subjects[0]
+	observed, err := c.readStored(env, c.Observed, subject.Namespace())
+	if err != nil {
+		return err
+	}
+
+	for _, object := range observed {
 		switch {
-		case s.is(o):
-			s.Previous = o
-		case s.composed(o):
-			s.Observed = append(s.Observed, o)
+		case subject.hasComposite(object):
+			subject.Previous = object
+		case subject.hasComposed(object):
+			subject.Observed = append(subject.Observed, object)
 		default:
-			in.Others = append(in.Others, o)
+			input.Others = append(input.Others, object)
 		}
 	}
-	if len(observed) > 0 && s.Previous == nil {
-		s.Previous = s.saved
+	// The status in the manifest counts now that the objects which it speaks of are there too.
+	if len(observed) > 0 && subject.Previous == nil {
+		subject.Previous = subject.withStatus
 	}
-	return err
+	return nil
+}
+
+// print prints no object unless every subject has rendered, so that a pipe never carries half of them.
+func (c *Cmd) print(env *cli.Env, outcomes []Outcome) error {
+	var objects []*manifest.Object
+	var refusals []error
+	for _, outcome := range outcomes {
+		if outcome.Err != nil {
+			refusals = append(refusals, outcome.Subject.Refused(outcome.Err))
+			continue
+		}
+		for _, warning := range outcome.Result.Warnings {
+			env.Warn("%s: %s", manifest.Name(outcome.Subject.Object), warning)
+		}
+		objects = append(objects, outcome.Result.Objects()...)
+	}
+	if len(refusals) > 0 {
+		return errors.Join(refusals...)
+	}
+	return env.PrintObjects(c.Output, objects...)
 }

@@ -2,115 +2,100 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/engine"
-	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/cli/xpkg"
 )
 
-// A Catalog is the Compositions to choose from.
-type Catalog struct {
-	compositions []*xpextv1.Composition
-	// objects are the same as the cluster holds them, where the function looks at their labels.
-	objects []*manifest.Object
-	// revisions are known only of a cluster.
-	revisions []revision
-
-	// explicit is true if the user named them, so that an XR with no choice of its own gets theirs.
-	explicit bool
-}
-
-// Catalog reads the Compositions of the flag. Without it, they are those among others, and then ours.
-func (f *Flags) Catalog(env *cli.Env, others []*manifest.Object) (*Catalog, error) {
-	c := &Catalog{explicit: f.Composition != ""}
-	objects, err := f.readAll(env, f.Composition)
-	if !c.explicit {
-		objects, err = xpkg.Read(xpkg.CompositionFiles)
-		objects = slices.Concat(others, objects)
-	}
-	if err != nil {
-		return nil, err
-	}
-
-	for _, o := range objects {
-		if o.GroupVersionKind() != xpextv1.CompositionGroupVersionKind || manifest.Find(objects, o) != o {
-			continue
-		}
-		// The API server defaults the mode, and the CLI doesn't.
-		comp := &xpextv1.Composition{Spec: xpextv1.CompositionSpec{Mode: xpextv1.CompositionModePipeline}}
-		if err := manifest.Decode(o, comp); err != nil {
-			return nil, err
-		}
-		nameFunction(comp)
-		c.compositions, c.objects = append(c.compositions, comp), append(c.objects, o)
-	}
-	return c, nil
-}
-
-func nameFunction(comp *xpextv1.Composition) {
-	for i, step := range comp.Spec.Pipeline {
-		// Installed as a dependency, the function's name starts with its path in the registry.
-		if strings.HasSuffix(step.FunctionRef.Name, engine.FunctionName) {
-			comp.Spec.Pipeline[i].FunctionRef.Name = engine.FunctionName
-		}
-	}
-}
+const (
+	msgNoComposition  = "--composition holds no Composition whose compositeTypeRef.kind is %s"
+	msgNotOneSelected = "%s: selects %d Compositions, and must select one: " +
+		"choose among %s, or pass your own as --composition"
+)
 
 // choose returns the Composition that Crossplane would run for a request, at the revision that it would select.
 func (c *Catalog) choose(req engine.Request) (*xpextv1.Composition, error) {
-	comp, err := c.pinned(req.View(req.XR))
-	if comp != nil || err != nil {
-		return comp, err
+	xr := req.View(req.XR)
+	if name, pinned := c.pinnedRevision(xr); pinned {
+		return c.revisionNamed(name)
 	}
-	if comp, err = c.selected(req); err != nil {
+	composition, err := c.selectComposition(req)
+	if err != nil {
 		return nil, err
 	}
-	return c.latest(req.View(req.XR), comp)
+	return c.latestRevision(xr, composition)
 }
 
-func (c *Catalog) selected(req engine.Request) (*xpextv1.Composition, error) {
-	xr, xrd := req.XR, req.XRD
-	candidates := slices.DeleteFunc(slices.Clone(c.compositions), func(comp *xpextv1.Composition) bool {
-		return comp.Spec.CompositeTypeRef.Kind != xr.GetKind()
-	})
+// selectComposition returns the one Composition that a composite asks for. Among several that match a selector
+// Crossplane would pick at random, so here that is an error.
+func (c *Catalog) selectComposition(req engine.Request) (*xpextv1.Composition, error) {
+	candidates := c.ofKind(req.XR.GetKind())
 	if len(candidates) == 0 {
-		return nil, fmt.Errorf(msgNoComposition, xr.GetKind())
+		return nil, fmt.Errorf(msgNoComposition, req.XR.GetKind())
 	}
 
-	view, prefix := req.View(xr), "spec.crossplane."
-	if xrd.OffersClaim() {
-		prefix = "spec."
-	}
-	ref, selector := view.GetCompositionReference(), view.GetCompositionSelector()
-
-	field, matches := "--composition", func(comp *xpextv1.Composition) bool {
-		return comp.Name == xrd.Spec.DefaultCompositionRef.Name || (c.explicit && len(candidates) == 1)
-	}
-	switch {
-	case ref != nil:
-		field, matches = prefix+"compositionRef", func(comp *xpextv1.Composition) bool { return comp.Name == ref.Name }
-	case selector != nil:
-		field, matches = prefix+"compositionSelector", func(comp *xpextv1.Composition) bool {
-			return labels.SelectorFromSet(selector.MatchLabels).Matches(labels.Set(comp.Labels))
+	field, matches := c.criterion(req, candidates)
+	var selected []*xpextv1.Composition
+	for _, candidate := range candidates {
+		if matches(candidate) {
+			selected = append(selected, candidate)
 		}
 	}
+	if len(selected) != 1 {
+		return nil, fmt.Errorf(msgNotOneSelected, field, len(selected), describe(candidates))
+	}
+	return selected[0], nil
+}
 
-	var chosen []*xpextv1.Composition
-	var known []string
-	for _, comp := range candidates {
-		known = append(known, fmt.Sprintf("%s (%s)", comp.Name, labels.Set(comp.Labels)))
-		if matches(comp) {
-			chosen = append(chosen, comp)
+func (c *Catalog) ofKind(kind string) []*xpextv1.Composition {
+	var found []*xpextv1.Composition
+	for _, composition := range c.compositions {
+		if composition.Spec.CompositeTypeRef.Kind == kind {
+			found = append(found, composition)
 		}
 	}
-	if len(chosen) != 1 {
-		return nil, fmt.Errorf(msgNotOneSelected, field, len(chosen), strings.Join(known, ", "))
+	return found
+}
+
+// criterion returns how a composite chooses among the candidates, and the field or flag to blame if that fails. A
+// reference counts before a selector, and a selector before the XRD's default.
+func (c *Catalog) criterion(
+	req engine.Request, candidates []*xpextv1.Composition,
+) (field string, matches func(*xpextv1.Composition) bool) {
+	xr := req.View(req.XR)
+	prefix := strings.Join(crossplaneFieldsPath(req.XRD), ".")
+
+	if ref := xr.GetCompositionReference(); ref != nil {
+		return prefix + ".compositionRef", hasName(ref.Name)
 	}
-	return chosen[0], nil
+	if selector := xr.GetCompositionSelector(); selector != nil {
+		return prefix + ".compositionSelector", hasLabels(selector.MatchLabels)
+	}
+	// Whoever passes a single Composition means it to be used, whatever its name.
+	if c.fromFlag && len(candidates) == 1 {
+		return "--composition", hasName(candidates[0].Name)
+	}
+	return "--composition", hasName(req.XRD.Spec.DefaultCompositionRef.Name)
+}
+
+func hasName(name string) func(*xpextv1.Composition) bool {
+	return func(composition *xpextv1.Composition) bool { return composition.Name == name }
+}
+
+func hasLabels(wanted labels.Set) func(*xpextv1.Composition) bool {
+	return func(composition *xpextv1.Composition) bool {
+		return labels.SelectorFromSet(wanted).Matches(labels.Set(composition.Labels))
+	}
+}
+
+// describe lists Compositions with their labels, which is all that a composite can choose them by.
+func describe(compositions []*xpextv1.Composition) string {
+	var all []string
+	for _, composition := range compositions {
+		all = append(all, fmt.Sprintf("%s (%s)", composition.Name, labels.Set(composition.Labels)))
+	}
+	return strings.Join(all, ", ")
 }

@@ -1,172 +1,133 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/admission"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/prose"
 )
 
-// Flags say how to read manifests, and what surrounds them.
-type Flags struct {
-	Recursive   bool              `help:"Read the folders within a folder too." short:"R"`
-	Composition string            `help:"Compositions to use, in place of those that coderplane installs." placeholder:"PATH" predictor:"file"`
-	Required    string            `help:"Other objects in the cluster, such as Secrets and the policy." placeholder:"PATH" predictor:"file"`
-	Substitute  map[string]string `help:"Value of a variable in the manifests, as Flux substitutes it. Repeat it for each." placeholder:"NAME=VALUE"`
-
-	// Each is read once, since it may be standard input or a pipe.
-	read map[string][]*manifest.Object
-}
+const (
+	msgDuplicate   = "metadata.name: it is in the input twice: remove or rename one, or render a kustomize build"
+	msgNoComposite = "%s holds no composite or claim of coder.com, such as a CoderControlPlane: found %s"
+)
 
 // An Input is what the user's files say that the cluster holds.
 type Input struct {
+	// Subjects are our composites and claims, in the order of the files.
 	Subjects []*Subject
-	Others   []*manifest.Object
+	// Others are all other objects. The function may require them, and they are never printed.
+	Others []*manifest.Object
 
+	// paths are what was read, as messages name it.
 	paths []string
 }
 
-// Read takes our composites and claims from some paths, and their other objects as required resources.
+// Read returns the input that some files or folders hold, together with the objects of --required.
 func (f *Flags) Read(env *cli.Env, paths ...string) (*Input, error) {
-	in := &Input{}
+	input := &Input{}
 	for _, path := range paths {
-		in.paths = append(in.paths, cli.FileName(path))
+		input.paths = append(input.paths, cli.FileName(path))
 		files, err := manifest.Files(path, f.Recursive)
 		if err != nil {
 			return nil, err
 		}
 		for _, file := range files {
-			objects, err := f.readFile(env, file, file != path)
+			inFolder := file != path
+			objects, err := readFile(env, file, inFolder)
 			if err != nil {
 				return nil, err
 			}
-			for _, o := range objects {
-				if err := f.add(env, in, cli.FileName(file), o); err != nil {
-					return nil, err
-				}
+			if err := f.addObjects(env, input, cli.FileName(file), objects); err != nil {
+				return nil, err
 			}
 		}
 	}
 
-	namespace := cmp.Or(env.Namespace, metav1.NamespaceDefault)
-	if len(in.Subjects) > 0 {
-		namespace = in.Subjects[0].Namespace()
+	// A required object that names no namespace is meant to be found, so it goes where the first subject is.
+	namespace := defaultNamespace(env)
+	if len(input.Subjects) > 0 {
+		namespace = input.Subjects[0].Namespace()
 	}
 	required, err := f.readStored(env, f.Required, namespace)
-	in.Others = append(in.Others, required...)
-	return in, err
+	if err != nil {
+		return nil, err
+	}
+	input.Others = append(input.Others, required...)
+	return input, nil
 }
 
-// CheckNotEmpty refuses an input with nothing to render.
+func defaultNamespace(env *cli.Env) string { return cmp.Or(env.Namespace, metav1.NamespaceDefault) }
+
+// addObjects sorts the objects of one file into the input.
+func (f *Flags) addObjects(env *cli.Env, input *Input, file string, objects []*manifest.Object) error {
+	for _, object := range objects {
+		if err := substitute(object, f.Substitute); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+		if admission.Ours(object) {
+			if err := input.addSubject(object, file, defaultNamespace(env)); err != nil {
+				return err
+			}
+			continue
+		}
+
+		// Someone else's object may be encrypted, or only a patch, so it is no error if a cluster would refuse it.
+		if err := admission.Store(object, defaultNamespace(env)); err != nil {
+			env.Warn(msgPassedOver, file, err)
+			continue
+		}
+		input.Others = append(input.Others, object)
+	}
+	return nil
+}
+
+func (in *Input) addSubject(object *manifest.Object, file, namespace string) error {
+	subject := &Subject{Object: object, File: file}
+	definition, err := admission.Define(object.GetKind())
+	if err != nil {
+		return subject.Refused(err)
+	}
+	subject.Definition = definition
+
+	if subject.Namespaced() && lacksNamespace(object) {
+		object.SetNamespace(namespace)
+	}
+	if slices.ContainsFunc(in.Subjects, func(other *Subject) bool { return manifest.Same(other.Object, object) }) {
+		return subject.Refused(errors.New(msgDuplicate))
+	}
+
+	if object.Object["status"] != nil {
+		subject.withStatus = object.DeepCopy()
+	}
+	delete(object.Object, "status")
+	in.Subjects = append(in.Subjects, subject)
+	return nil
+}
+
+// lacksNamespace is false for metadata of the wrong type, which must stay as it is for admission to report.
+func lacksNamespace(object *manifest.Object) bool {
+	metadata := manifest.Child(object.Object, "metadata")
+	return metadata != nil && metadata["namespace"] == nil
+}
+
+// CheckNotEmpty refuses an input with nothing to render, and says what it holds instead.
 func (in *Input) CheckNotEmpty() error {
 	if len(in.Subjects) > 0 {
 		return nil
 	}
-	var found []string
-	for _, o := range in.Others {
-		found = append(found, fmt.Sprintf("kind %s of %s", o.GetKind(), o.GetAPIVersion()))
+	var kinds []string
+	for _, object := range in.Others {
+		kinds = append(kinds, fmt.Sprintf("kind %s of %s", object.GetKind(), object.GetAPIVersion()))
 	}
-	slices.Sort(found)
-	return fmt.Errorf(msgNoComposite, prose.List(in.paths), cmp.Or(prose.List(slices.Compact(found)), "no object"))
-}
-
-func (f *Flags) add(env *cli.Env, in *Input, file string, o *manifest.Object) error {
-	namespace := cmp.Or(env.Namespace, metav1.NamespaceDefault)
-	if err := f.substitute(o); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
-	}
-	if !admission.Ours(o) {
-		// It may be encrypted, or a patch.
-		if err := admission.Store(o, namespace); err != nil {
-			env.Warn(msgPassedOver, file, err)
-			return nil
-		}
-		in.Others = append(in.Others, o)
-		return nil
-	}
-
-	s := &Subject{Object: o, File: file}
-	var err error
-	if s.Definition, err = admission.Define(o.GetKind()); err != nil {
-		return s.Refused(err)
-	}
-	// Metadata of the wrong type is left for admission to name.
-	if meta := manifest.Child(o.Object, "metadata"); meta != nil && meta["namespace"] == nil && s.Namespaced() {
-		o.SetNamespace(namespace)
-	}
-	if slices.ContainsFunc(in.Subjects, func(other *Subject) bool { return manifest.Same(other.Object, o) }) {
-		return s.Refused(errors.New(msgDuplicate))
-	}
-	if o.Object["status"] != nil {
-		s.saved = o.DeepCopy()
-	}
-	delete(o.Object, "status")
-	in.Subjects = append(in.Subjects, s)
-	return nil
-}
-
-// readFile passes over a file in a folder that is neither a manifest nor meant as one of ours, such as Helm values.
-func (f *Flags) readFile(env *cli.Env, file string, inFolder bool) ([]*manifest.Object, error) {
-	content, err := env.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	objects, err := manifest.Parse(content)
-	if err != nil && inFolder && !bytes.Contains(content, []byte(platform.APIVersion)) {
-		env.Warn(msgPassedOver, file, err)
-		return nil, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", cli.FileName(file), err)
-	}
-	return objects, nil
-}
-
-// readAll returns a copy of the objects at the path of a flag, and none if that isn't set.
-func (f *Flags) readAll(env *cli.Env, path string) ([]*manifest.Object, error) {
-	if _, done := f.read[path]; !done && path != "" {
-		files, err := manifest.Files(path, f.Recursive)
-		if err != nil {
-			return nil, err
-		}
-		if f.read == nil {
-			f.read = map[string][]*manifest.Object{}
-		}
-		for _, file := range files {
-			objects, err := f.readFile(env, file, false)
-			if err != nil {
-				return nil, err
-			}
-			f.read[path] = append(f.read[path], objects...)
-		}
-	}
-	var all []*manifest.Object
-	for _, o := range f.read[path] {
-		all = append(all, o.DeepCopy())
-	}
-	return all, nil
-}
-
-func (f *Flags) readStored(env *cli.Env, path, namespace string) ([]*manifest.Object, error) {
-	objects, err := f.readAll(env, path)
-	for _, o := range objects {
-		home := namespace
-		if admission.Ours(o) && strings.HasPrefix(o.GetKind(), "X") {
-			home = ""
-		}
-		if err := admission.Store(o, home); err != nil {
-			return nil, fmt.Errorf("%s: %w", cli.FileName(path), err)
-		}
-	}
-	return objects, err
+	slices.Sort(kinds)
+	found := cmp.Or(prose.List(slices.Compact(kinds)), "no object")
+	return fmt.Errorf(msgNoComposite, prose.List(in.paths), found)
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -12,21 +11,21 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
-// namespaceUID stands in for that of a Namespace that the input doesn't hold.
+// namespaceUID stands in for that of a Namespace, which the function needs to make it the owner of what is retained.
 const namespaceUID = "00000000-0000-0000-0000-000000000000"
 
-// A Renderer renders subjects.
+// A Renderer runs an engine on each subject of an input.
 type Renderer struct {
 	Engine  engine.Engine
 	Catalog *Catalog
-	// Converged repeats each pass until it comes to rest.
+	// Converged repeats passes until each subject comes to rest. Otherwise each gets one pass.
 	Converged bool
 }
 
 // An Outcome is what becomes of a subject: an End, or else the reason why it is refused.
 type Outcome struct {
 	Subject *Subject
-	// Composition is the name of the one that it got.
+	// Composition is the name of the one that was chosen for it.
 	Composition string
 	*converge.End
 	Err error
@@ -34,67 +33,96 @@ type Outcome struct {
 
 // Render returns an outcome for each subject, in their order. Control planes are rendered first, and each
 // subject sees those before it, so that a controlPlaneRef finds what it names.
-func (r Renderer) Render(ctx context.Context, in *Input) []Outcome {
-	outcomes := make([]Outcome, len(in.Subjects))
-	cluster := slices.Concat(r.Catalog.objects, newCluster(in))
-	for _, controlPlanes := range []bool{true, false} {
-		for i, s := range in.Subjects {
-			if strings.Contains(s.GetKind(), platform.KindControlPlane) != controlPlanes {
-				continue
-			}
-			o := &outcomes[i]
-			o.Subject = s
-			if o.End, o.Err = r.one(ctx, o, cluster); o.Err != nil {
-				continue
-			}
-			left := slices.Concat([]*manifest.Object{o.Result.Composite}, o.Composed, o.Written)
-			if s.IsClaim() {
-				// Crossplane copies the composite's status to its claim.
-				claim := s.DeepCopy()
-				claim.Object["status"] = o.Result.Composite.Object["status"]
-				left = append(left, claim)
-			}
-			cluster = append(left, cluster...)
+func (r Renderer) Render(ctx context.Context, input *Input) []Outcome {
+	outcomes := make([]Outcome, len(input.Subjects))
+	cluster := slices.Concat(r.Catalog.objects, withNamespaces(input))
+	for _, i := range controlPlanesFirst(input.Subjects) {
+		outcome := r.renderSubject(ctx, input.Subjects[i], cluster)
+		if outcome.Err == nil {
+			// Of two objects with one name the engine takes the later, so what the user has supplied stays last.
+			cluster = slices.Concat(outcome.objects(), cluster)
 		}
+		outcomes[i] = outcome
 	}
 	return outcomes
 }
 
-// newCluster returns the input's other objects, with a Namespace for each subject.
-func newCluster(in *Input) []*manifest.Object {
-	cluster := slices.Clone(in.Others)
-	for _, s := range in.Subjects {
-		standIn := manifest.New("v1", "Namespace", "", s.Namespace())
-		ns := manifest.Find(cluster, standIn)
-		if ns == nil {
-			ns, cluster = standIn, append(cluster, standIn)
+// controlPlanesFirst returns the indexes of the subjects in the order in which to render them.
+func controlPlanesFirst(subjects []*Subject) []int {
+	var controlPlanes, others []int
+	for i, subject := range subjects {
+		// The kinds of the claim and of its composite contain that of the namespaced composite.
+		if strings.Contains(subject.GetKind(), platform.KindControlPlane) {
+			controlPlanes = append(controlPlanes, i)
+		} else {
+			others = append(others, i)
 		}
-		ns.SetUID(cmp.Or(ns.GetUID(), namespaceUID))
 	}
-	return cluster
+	return append(controlPlanes, others...)
 }
 
-func (r Renderer) one(ctx context.Context, o *Outcome, cluster []*manifest.Object) (*converge.End, error) {
-	s := o.Subject
-	// Admission prunes an unknown field, so a second render would no longer find it.
-	if s.invalid = cmp.Or(s.invalid, s.AdmitUpdate(ctx, s.Object, s.Stored)); s.invalid != nil {
-		return nil, s.invalid
+// withNamespaces returns the input's other objects, and sees to it that each subject's Namespace is among them.
+func withNamespaces(input *Input) []*manifest.Object {
+	objects := slices.Clone(input.Others)
+	for _, subject := range input.Subjects {
+		standIn := manifest.New("v1", "Namespace", "", subject.Namespace())
+		namespace := manifest.Find(objects, standIn)
+		if namespace == nil {
+			namespace = standIn
+			objects = append(objects, standIn)
+		}
+		if namespace.GetUID() == "" {
+			namespace.SetUID(namespaceUID)
+		}
 	}
-	req := engine.Request{XR: s.composite(), XRD: s.XRD, Observed: s.Observed}
-	var err error
-	if req.Composition, err = r.Catalog.choose(req); err != nil {
-		return nil, err
-	}
-	o.Composition = req.Composition.Name
-	// A copy of the subject among the required resources must not take its place.
-	req.Required = manifest.Absent(cluster, []*manifest.Object{req.XR})
+	return objects
+}
 
-	if r.Converged {
-		return converge.Run(ctx, r.Engine, req, s.Written...)
+func (r Renderer) renderSubject(ctx context.Context, subject *Subject, cluster []*manifest.Object) Outcome {
+	if err := subject.admit(ctx); err != nil {
+		return Outcome{Subject: subject, Err: err}
 	}
-	res, err := r.Engine.Render(ctx, req)
+
+	xr := subject.composite()
+	req := engine.Request{
+		XR:       xr,
+		XRD:      subject.XRD,
+		Observed: subject.Observed,
+		// A copy of the composite among the other objects must not take its place.
+		Required: manifest.Absent(cluster, []*manifest.Object{xr}),
+	}
+	composition, err := r.Catalog.choose(req)
+	if err != nil {
+		return Outcome{Subject: subject, Err: err}
+	}
+	req.Composition = composition
+
+	end, err := r.runPasses(ctx, req, subject.Written)
+	return Outcome{Subject: subject, Composition: composition.Name, End: end, Err: err}
+}
+
+func (r Renderer) runPasses(
+	ctx context.Context, req engine.Request, written []*manifest.Object,
+) (*converge.End, error) {
+	if r.Converged {
+		return converge.Run(ctx, r.Engine, req, written...)
+	}
+	result, err := r.Engine.Render(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	return &converge.End{Result: res, Composed: res.Composed}, nil
+	return &converge.End{Result: result, Composed: result.Composed}, nil
+}
+
+// objects returns all that a subject which has rendered leaves in the cluster.
+func (o Outcome) objects() []*manifest.Object {
+	xr := o.Result.Composite
+	objects := slices.Concat([]*manifest.Object{xr}, o.Composed, o.Written)
+	if !o.Subject.IsClaim() {
+		return objects
+	}
+	// Crossplane copies the composite's status to its claim.
+	claim := o.Subject.DeepCopy()
+	claim.Object["status"] = xr.Object["status"]
+	return append(objects, claim)
 }

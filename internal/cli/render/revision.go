@@ -13,73 +13,109 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/k8s"
 )
 
-// A revision is a Composition as it once was, with the labels that the CompositionRevision has now.
-type revision struct {
-	*xpextv1.Composition
+const (
+	msgNoRevision = "compositionRevisionRef: there is no CompositionRevision %q: " +
+		"kubectl get compositionrevisions lists them"
+	msgNoRevisionSelected = "compositionRevisionSelector: no revision of Composition %q has the labels %s: " +
+		"correct them, or first give them to the Composition"
+)
 
-	id     string
+// A revision is a CompositionRevision, in the form that the engine can run.
+type revision struct {
+	// name is that of the CompositionRevision. It is empty for one that Crossplane has yet to make.
+	name   string
 	number int64
+	// composition is the Composition as it once was, with the labels that the CompositionRevision has now.
+	composition *xpextv1.Composition
 }
 
 // Revise has the catalog choose among a cluster's CompositionRevisions. Each Composition that is to be applied
 // counts as the newest revision of its name.
 func (c *Catalog) Revise(revisions, applied []*manifest.Object) error {
-	for _, o := range revisions {
-		rev := &xpextv1.CompositionRevision{}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, rev); err != nil {
-			return fmt.Errorf("cannot read %s: %w", manifest.Name(o), err)
+	for _, object := range revisions {
+		stored, err := decodeRevision(object)
+		if err != nil {
+			return err
 		}
-		comp := &xpextv1.Composition{Spec: (&xpextv1.GeneratedRevisionSpecConverter{}).FromRevisionSpec(rev.Spec)}
-		comp.Name, comp.Labels = rev.Labels[xpextv1.LabelCompositionName], rev.Labels
-		nameFunction(comp)
-		c.revisions = append(c.revisions, revision{comp, rev.Name, rev.Spec.Revision})
+		c.revisions = append(c.revisions, stored)
 	}
-	for i, o := range c.objects {
-		if slices.Contains(applied, o) {
-			c.revisions = append(c.revisions, revision{Composition: c.compositions[i], number: math.MaxInt64})
+	for i, object := range c.objects {
+		if slices.Contains(applied, object) {
+			c.revisions = append(c.revisions, revision{number: math.MaxInt64, composition: c.compositions[i]})
 		}
 	}
 	return nil
 }
 
-// pinned returns the revision that a composite stays on, whichever Composition it names, or nil.
-func (c *Catalog) pinned(xr *composite.Unstructured) (*xpextv1.Composition, error) {
-	ref := xr.GetCompositionRevisionReference()
-	if ref == nil || !manual(xr) || len(c.revisions) == 0 {
-		return nil, nil
+func decodeRevision(object *manifest.Object) (revision, error) {
+	var stored xpextv1.CompositionRevision
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &stored); err != nil {
+		return revision{}, fmt.Errorf("cannot read %s: %w", manifest.Name(object), err)
 	}
-	i := slices.IndexFunc(c.revisions, func(r revision) bool { return r.id == ref.Name })
-	if i < 0 {
-		return nil, fmt.Errorf(msgNoRevision, ref.Name)
-	}
-	return c.revisions[i].Composition, nil
+
+	converter := &xpextv1.GeneratedRevisionSpecConverter{}
+	composition := &xpextv1.Composition{Spec: converter.FromRevisionSpec(stored.Spec)}
+	composition.Name = stored.Labels[xpextv1.LabelCompositionName]
+	composition.Labels = stored.Labels
+	normalizeFunctionName(composition)
+	return revision{name: stored.Name, number: stored.Spec.Revision, composition: composition}, nil
 }
 
-// latest returns the newest revision of a Composition that a composite selects, or the Composition if none is known.
-func (c *Catalog) latest(xr *composite.Unstructured, comp *xpextv1.Composition) (*xpextv1.Composition, error) {
-	all := slices.DeleteFunc(slices.Clone(c.revisions), func(r revision) bool { return r.Name != comp.Name })
-	if len(all) == 0 {
-		return comp, nil
+// pinnedRevision returns the name of the revision that a composite stays on, whichever Composition it asks for. Without
+// a cluster there are no revisions, and so nothing is pinned.
+func (c *Catalog) pinnedRevision(xr *composite.Unstructured) (name string, pinned bool) {
+	ref := xr.GetCompositionRevisionReference()
+	if ref == nil || !updatesManually(xr) || len(c.revisions) == 0 {
+		return "", false
 	}
+	return ref.Name, true
+}
+
+func (c *Catalog) revisionNamed(name string) (*xpextv1.Composition, error) {
+	for _, candidate := range c.revisions {
+		if candidate.name == name {
+			return candidate.composition, nil
+		}
+	}
+	return nil, fmt.Errorf(msgNoRevision, name)
+}
+
+// latestRevision returns the newest revision of a Composition that a composite selects. If the Composition has no
+// revisions, it returns the Composition.
+func (c *Catalog) latestRevision(
+	xr *composite.Unstructured, composition *xpextv1.Composition,
+) (*xpextv1.Composition, error) {
+	candidates := slices.DeleteFunc(slices.Clone(c.revisions), func(candidate revision) bool {
+		return candidate.composition.Name != composition.Name
+	})
+	if len(candidates) == 0 {
+		return composition, nil
+	}
+
+	// Crossplane heeds the selector only under the policy Automatic.
 	var wanted labels.Set
-	if selector := xr.GetCompositionRevisionSelector(); selector != nil && !manual(xr) {
+	if selector := xr.GetCompositionRevisionSelector(); selector != nil && !updatesManually(xr) {
 		wanted = selector.MatchLabels
 	}
-	all = slices.DeleteFunc(all, func(r revision) bool {
-		has := k8s.Merge(r.Labels, map[string]string{xpextv1.LabelCompositionName: r.Name})
-		return !labels.SelectorFromSet(wanted).Matches(labels.Set(has))
-	})
-	if len(all) == 0 {
-		return nil, fmt.Errorf(msgNoRevisionSelected, comp.Name, wanted)
+	candidates = slices.DeleteFunc(candidates, func(candidate revision) bool { return !candidate.hasLabels(wanted) })
+	if len(candidates) == 0 {
+		return nil, fmt.Errorf(msgNoRevisionSelected, composition.Name, wanted)
 	}
-	return slices.MaxFunc(all, func(a, b revision) int { return cmp.Compare(a.number, b.number) }).Composition, nil
+
+	latest := slices.MaxFunc(candidates, func(a, b revision) int { return cmp.Compare(a.number, b.number) })
+	return latest.composition, nil
 }
 
-// manual takes no policy for Automatic, as the API server does.
-func manual(xr *composite.Unstructured) bool {
+// hasLabels counts the label with the Composition's name too, which Crossplane gives each revision as it makes it.
+func (r revision) hasLabels(wanted labels.Set) bool {
+	all := labels.Merge(r.composition.Labels, labels.Set{xpextv1.LabelCompositionName: r.composition.Name})
+	return labels.SelectorFromSet(wanted).Matches(all)
+}
+
+// updatesManually is false if the composite has no policy, since the API server defaults that to Automatic.
+func updatesManually(xr *composite.Unstructured) bool {
 	policy := xr.GetCompositionUpdatePolicy()
 	return policy != nil && *policy == xpv2.UpdateManual
 }

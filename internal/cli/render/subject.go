@@ -2,18 +2,19 @@ package render
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/coderplane/coderplane/internal/cli/admission"
-	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
+
+const msgVariable = "If Flux fills in ${%s}, give its value with --substitute %[1]s=VALUE."
 
 // A Subject is a composite or a claim to render.
 type Subject struct {
@@ -22,10 +23,11 @@ type Subject struct {
 
 	// File is where it was read.
 	File string
-	// saved is the object with the status that its manifest had. That tells of objects which a render may lack.
-	saved *manifest.Object
-	// invalid is why admission has refused it.
-	invalid error
+	// withStatus is the manifest as it was read, if that had a status. A status speaks of composed objects, so the
+	// function would take them to have vanished if it saw the status without them.
+	withStatus *manifest.Object
+	// admissionErr is why admission has refused it in an earlier render.
+	admissionErr error
 
 	// The rest is what a cluster holds of it already, if anything.
 
@@ -44,93 +46,60 @@ func (s *Subject) Namespace() string {
 
 // Replace makes the subject an edit of what a cluster holds. It keeps the fields that Crossplane has set there.
 func (s *Subject) Replace(stored, composite *manifest.Object, composed []*manifest.Object) {
-	s.Stored, s.Previous, s.Observed = stored, composite, composed
+	s.Stored = stored
+	s.Previous = composite
+	s.Observed = composed
 	s.SetGeneration(stored.GetGeneration() + 1)
 
-	if s.Object.Object["spec"] == nil {
-		return // Admission says so.
+	// A spec that is missing must stay so, for admission to report it.
+	edited := s.Object.Object
+	if edited["spec"] == nil {
+		return
 	}
-	path := []string{"spec", "crossplane"}
-	if s.XRD.OffersClaim() {
-		path = path[:1]
-	}
+	path := crossplaneFieldsPath(s.XRD)
 	for key, value := range manifest.Child(stored.Object, path...) {
-		// Crossplane gives a claim its composite's selector back.
-		stays := crossplaneField.MatchString(key) && !manifest.Applied(stored, key) ||
-			key == "compositionRevisionSelector" && s.IsClaim()
-		if stays && manifest.Child(s.Object.Object, path...)[key] == nil {
-			_ = unstructured.SetNestedField(s.Object.Object, value, append(path, key)...) // Admission names a bad type.
+		omitted := manifest.Child(edited, path...)[key] == nil
+		if omitted && s.survivesOmission(stored, key) {
+			// This fails only on a spec of the wrong type, which admission reports.
+			_ = unstructured.SetNestedField(edited, value, append(path, key)...)
 		}
 	}
 }
 
-// crossplaneField matches those that Crossplane sets itself. Its others, such as a selector, an edit may remove.
-var crossplaneField = regexp.MustCompile(`^(composition(Revision)?Ref|compositionUpdatePolicy|resourceRefs?|claimRef)$`)
-
-// is reports whether o is the subject's composite.
-func (s *Subject) is(o *manifest.Object) bool {
-	name := o.GetName()
-	if s.IsClaim() {
-		name = o.GetLabels()[xcrd.LabelKeyClaimName]
-	}
-	return o.GetKind() == s.XRD.Spec.Names.Kind && name == s.GetName()
+// setByCrossplane are the fields that Crossplane fills in itself. Its others, such as a selector, are the user's.
+var setByCrossplane = []string{
+	"claimRef", "compositionRef", "compositionRevisionRef", "compositionUpdatePolicy", "resourceRef", "resourceRefs",
 }
 
-// composed reports whether the subject composed o. The export of a namespace holds others' objects too.
-func (s *Subject) composed(o *manifest.Object) bool {
-	if o.GetAnnotations()[xcrd.AnnotationKeyCompositionResourceName] == "" {
-		return false
+// survivesOmission reports whether a field of the stored object is still there after an edit that leaves it out.
+func (s *Subject) survivesOmission(stored *manifest.Object, key string) bool {
+	// Crossplane copies this one back to a claim from its composite.
+	if key == "compositionRevisionSelector" {
+		return s.IsClaim()
 	}
-	ref := metav1.GetControllerOf(o)
-	if ref == nil {
-		return true
-	}
-	owner := manifest.New(ref.APIVersion, ref.Kind, "", ref.Name)
-	owner.SetLabels(o.GetLabels()) // Crossplane copies the claim's name from the composite.
-	return s.is(owner)
+	// An apply removes only what an earlier apply has set.
+	return slices.Contains(setByCrossplane, key) && !manifest.Applied(stored, key)
 }
 
-// composite returns the subject's composite, with the identity and the status that it has in the cluster.
-func (s *Subject) composite() *manifest.Object {
-	owner := &metav1.OwnerReference{Name: compositeName(s.GetName())}
-	for _, o := range s.Observed {
-		owner = cmp.Or(metav1.GetControllerOf(o), owner)
+// admit checks the subject as the API server would. It remembers a refusal, since admission prunes an unknown field and
+// so would not find it again in a second render.
+func (s *Subject) admit(ctx context.Context) error {
+	if s.admissionErr == nil {
+		s.admissionErr = s.AdmitUpdate(ctx, s.Object, s.Stored)
 	}
-
-	xr := s.DeepCopy()
-	if s.IsClaim() {
-		xr = engine.CompositeFor(s.Object, s.XRD.Spec.Names.Kind, owner.Name)
-	}
-	// Under the policy Manual, a claim isn't told which revision its composite has got.
-	view := engine.Request{XRD: s.XRD}.View
-	if s.IsClaim() && s.Previous != nil && view(xr).GetCompositionRevisionReference() == nil {
-		if ref := view(s.Previous).GetCompositionRevisionReference(); ref != nil {
-			view(xr).SetCompositionRevisionReference(ref)
-		}
-	}
-	xr.SetUID(cmp.Or(owner.UID, xr.GetUID()))
-	if s.Previous != nil && s.Previous.Object["status"] != nil {
-		xr.Object["status"] = s.Previous.Object["status"]
-	}
-	return xr
-}
-
-// compositeName names a claim's composite as Crossplane does, but with a suffix that isn't random.
-func compositeName(claim string) string {
-	const longestBase = 57
-	return strings.TrimRight(claim[:min(len(claim), longestBase)], ".") + "-xxxxx"
-}
-
-// Reasons returns why a subject was refused, one on a line.
-func Reasons(err error) []string {
-	lines := strings.Split(err.Error(), "\n")
-	if names := manifest.Variables(err.Error()); len(names) > 0 {
-		lines = append(lines, fmt.Sprintf(msgVariable, names[0]))
-	}
-	return lines
+	return s.admissionErr
 }
 
 // Refused returns an error that names the subject and its file.
 func (s *Subject) Refused(err error) error {
 	return fmt.Errorf("%s: cannot render %s:\n  %s", s.File, manifest.Name(s.Object), strings.Join(Reasons(err), "\n  "))
+}
+
+// Reasons returns why a subject was refused, one on a line. If the error quotes a variable, a hint follows.
+func Reasons(err error) []string {
+	lines := strings.Split(err.Error(), "\n")
+	if variables := manifest.Variables(err.Error()); len(variables) > 0 {
+		lines = append(lines, fmt.Sprintf(msgVariable, variables[0]))
+	}
+	return lines
 }

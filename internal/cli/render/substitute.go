@@ -12,33 +12,49 @@ import (
 // keySubstitute is the label or annotation with which an object opts out, as one with Terraform in it must.
 const keySubstitute = "kustomize.toolkit.fluxcd.io/substitute"
 
-// substitute does to an object what Flux does after a build. Like Flux, it does nothing unless there is a variable.
-// A variable with no value is an error in one of our objects, and empty in any other.
-func (f *Flags) substitute(o *manifest.Object) error {
-	if len(f.Substitute) == 0 || o.GetLabels()[keySubstitute] == "disabled" ||
-		o.GetAnnotations()[keySubstitute] == "disabled" {
+const msgCannotSubstitute = "cannot substitute in %s: %w: give each variable with --substitute, " +
+	"and write $${ where a ${ must stay"
+
+// substitute does to an object what Flux does after a build. Like Flux, it does nothing if it is given no variables.
+//
+// The user need only give the variables of our own objects. In any other object, a variable with no value is empty,
+// and a substitution that fails leaves the object as it was.
+func substitute(object *manifest.Object, variables map[string]string) error {
+	if len(variables) == 0 || optsOut(object) {
 		return nil
 	}
-	ours := admission.Ours(o)
-	text, err := manifest.Marshal(o)
+	text, err := manifest.Marshal(object)
 	if err != nil {
 		return err
 	}
-	out, err := envsubst.Eval(string(text), func(name string) (string, bool) {
-		value, ok := f.Substitute[name]
-		return value, ok || !ours
+
+	ours := admission.Ours(object)
+	substituted, err := expand(string(text), func(name string) (string, bool) {
+		value, given := variables[name]
+		return value, given || !ours
 	})
-	var objects []*manifest.Object
-	if err == nil {
-		objects, err = manifest.Parse([]byte(out))
+	if err != nil {
+		if ours {
+			return fmt.Errorf(msgCannotSubstitute, manifest.Name(object), err)
+		}
+		return nil
 	}
-	switch {
-	case err == nil && len(objects) == 1:
-		o.Object = objects[0].Object
-	case err == nil:
-		return fmt.Errorf("cannot substitute in %s: a value ends the document", manifest.Name(o))
-	case ours:
-		return fmt.Errorf(msgCannotSubstitute, manifest.Name(o), err)
+	if len(substituted) != 1 {
+		return fmt.Errorf("cannot substitute in %s: a value ends the document", manifest.Name(object))
 	}
+	object.Object = substituted[0].Object
 	return nil
+}
+
+func optsOut(object *manifest.Object) bool {
+	return object.GetLabels()[keySubstitute] == "disabled" || object.GetAnnotations()[keySubstitute] == "disabled"
+}
+
+// expand replaces the variables in a manifest, and parses the result.
+func expand(text string, lookup func(name string) (value string, known bool)) ([]*manifest.Object, error) {
+	expanded, err := envsubst.Eval(text, lookup)
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Parse([]byte(expanded))
 }
