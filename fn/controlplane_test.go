@@ -129,8 +129,8 @@ func TestReadiness(t *testing.T) {
 		"InvalidEdit": {
 			reason: "An invalid edit should leave what runs alone.",
 			steps: []step{
-				after(settle, edit("accessURL: coder.example.com")).expect(facts{
-					"Fatal": "~spec.accessURL", "SpecValid": "False/InvalidSpec", "rollouts": "1", "deleted": "nothing",
+				after(settle, edit("image: v2.31.0")).expect(facts{
+					"Fatal": "~spec.image", "SpecValid": "False/InvalidSpec", "rollouts": "1", "deleted": "nothing",
 				}),
 				after(edit("")).expect(facts{"SpecValid": "True/Valid", "Ready": "true"}),
 			},

@@ -43,6 +43,11 @@ func specSchema(t *testing.T, kind string) extv1.JSONSchemaProps {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return specSchemaOf(t, data)
+}
+
+// specSchemaOf returns the schema of the spec in a CRD or an XRD.
+func specSchemaOf(t *testing.T, data []byte) extv1.JSONSchemaProps {
 	// An XRD has the shape of a CRD, as far as this looks.
 	var d extv1.CustomResourceDefinition
 	if err := yaml.Unmarshal(data, &d); err != nil {

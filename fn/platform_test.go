@@ -161,7 +161,7 @@ func TestRefusals(t *testing.T) {
 			"envUseClusterAccessURL: false":    "spec.envUseClusterAccessURL",
 			"expose: {ingress: {}}":            "spec.expose.ingress.host",
 			"expose: {gateway: {host: a}}":     "spec.expose.gateway.parentRefs",
-			"envFrom: [{prefix: A}]":           "spec.envFrom[0]",
+			"envFrom: [{prefix: A}]":           "spec.envFrom: give each entry either secretRef or configMapRef",
 			"podLabels: {a: 'b c'}":            "spec.podLabels",
 			"annotations: {coder.com/x: z}":    "spec.annotations",
 			"oidc: {clientID: c}":              "spec.oidc.issuerURL",
@@ -191,7 +191,7 @@ func TestRefusals(t *testing.T) {
 			"database: {backup: {}}":                                                                                                      "spec.database.backup",
 			"database: {backup: {schedule: '61 * * * *', volumeSnapshot: {}}}":                                                            "spec.database.backup.schedule",
 			"bootstrap: {adminUsers: [" + adminA + ", {username: a, email: other@example.com}]}":                                          "spec.bootstrap.adminUsers[1]",
-			"bootstrap: {adminGroups: [a], adminUsers: [" + adminB + "]}":                                                                 "spec.bootstrap.adminUsers[0]",
+			"bootstrap: {adminGroups: [a], adminUsers: [" + adminB + "]}":                                                                 "spec.bootstrap: Coder takes the roles of OIDC users from adminGroups alone",
 			"{externalAuth: [{id: a, type: t, clientID: c}], extraEnv: [" + otherAuthEntry + "]}":                                         "spec.externalAuth[0]",
 		},
 		"WorkspaceProxy": {

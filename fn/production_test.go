@@ -58,12 +58,11 @@ func TestDatabaseFields(t *testing.T) {
 			},
 		},
 		"External": {
-			reason: "A database of the user's own should drop the defaults of a Cluster, and refuse their own.",
+			reason: "A database of the user's own should drop the defaults of a Cluster.",
 			spec:   "{networkPolicy: {enabled: true}, " + pinned + ", " + external + "}",
 			steps: []step{
 				after(put(secret("db", "uri", "postgres://db.example.com/coder")), settings("defaults: {database: {nodeSelector: {a: b}, metrics: {enabled: true}}}")).
 					expect(facts{"Ready": "true", "count PodMonitor": "0", "count NetworkPolicy": "0", "Warnings says": "~spec.networkPolicy has no effect"}),
-				after(set("xr", "spec.database.podLabels.a", "b")).expect(facts{"Fatal": "~two database sources"}),
 			},
 		},
 		"OtherDatabase": {

@@ -56,6 +56,7 @@ var validated = []struct {
 		"bootstrap: {adminGroups: [a], adminUsers: [" + adminB + "]}",
 		"bootstrap: {adminUsers: [{username: a, email: a@a}, {username: A, email: b@a}]}",
 		"bootstrap: {adminUsers: [{username: a, email: a@a}, {username: b, email: a@a}]}",
+		"{bootstrap: {}, templates: [{name: a, files: {a: a}, failureTTL: 30s}]}",
 		"database: {instances: 1, external: {urlSecretRef: {name: a}}}",
 		"database: {backup: {volumeSnapshot: {}, objectStore: {destinationPath: 's3://a'}}}",
 		"database: {backup: {volumeSnapshot: {}, retention: 1d}}",
@@ -82,6 +83,8 @@ var validated = []struct {
 	kind: "WorkspaceProxy", spec: v1alpha1.WorkspaceProxySpec{},
 	valid: []string{"{" + directToken + "}", proxyBootstrap, "controlPlaneRef: {name: a}"},
 	cases: []string{"bootstrap: {coderURL: 'https://a', credentialsSecretRef: {name: a}, proxyName: Primary}",
+		"bootstrap: {coderURL: 'https://a/coder', credentialsSecretRef: {name: a}}",
+		"bootstrap: {coderURL: 'https://a/', credentialsSecretRef: {name: a}}",
 		"{controlPlaneRef: {name: a}, extraEnv: [{name: a=b}]}", "{controlPlaneRef: {name: a}, service: {port: 0}}"},
 }, {
 	kind: "CoderProvisioner", spec: v1alpha1.CoderProvisionerSpec{},
@@ -93,15 +96,63 @@ var validated = []struct {
 	valid: []string{"controlPlaneRef: {name: a, namespace: a}", "provisionerRef: {name: a, namespace: a}"},
 }}
 
-// TestValidationAgrees holds the function's validation to the XRDs'. It gives both the same specs, made by probing
-// each field of the schemas, and testdata/validation.txt lists those that only one of them refuses.
+// passedOn lists, by kind, the fields that a composite passes to a managed resource, and where each goes.
+var passedOn = map[string][]struct{ from, crd, to string }{
+	controlPlane: {
+		{"spec.templates[0]", "templates", "forProvider"},
+		{"spec.bootstrap.adminUsers[0].username", "users", "forProvider.username"},
+		{"spec.bootstrap.adminUsers[0].email", "users", "forProvider.email"},
+		{"spec.bootstrap.adminUsers[0].loginType", "users", "forProvider.loginType"},
+		{"spec.bootstrap.operatorSecretRef", "operatoraccesses", "forProvider.credentialsSecretRef"},
+		{"spec.licenseSecretRef", "licenses", "forProvider.secretRef"},
+	},
+	"WorkspaceProxy": {
+		{"spec.bootstrap.coderURL", "providerconfigs", "url"},
+		{"spec.bootstrap.credentialsSecretRef", "providerconfigs", "tokenSecretRef"},
+		{"spec.bootstrap.caBundleSecretRef", "providerconfigs", "caBundleSecretRef"},
+		{"spec.bootstrap.proxyName", "proxyregistrations", "forProvider.name"},
+		{"spec.bootstrap.displayName", "proxyregistrations", "forProvider.displayName"},
+		{"spec.bootstrap.icon", "proxyregistrations", "forProvider.icon"},
+	},
+	"CoderProvisioner": {
+		{"spec.bootstrap.credentialsSecretRef", "providerconfigs", "tokenSecretRef"},
+		{"spec.organizationName", "provisionerkeys", "forProvider.organization"},
+		{"spec.tags", "provisionerkeys", "forProvider.tags"},
+	},
+}
+
+// managedSchemas returns, by the field that a kind passes on, the validator of the field that receives it.
+func managedSchemas(t *testing.T, kind string) map[string]func(any) kfield.ErrorList {
+	validators := map[string]func(any) kfield.ErrorList{}
+	for _, passed := range passedOn[kind] {
+		data, err := os.ReadFile("../package/provider/crds/coder.m.crossplane.io_" + passed.crd + ".yaml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		receiver := specSchemaOf(t, data)
+		for name := range strings.SplitSeq(passed.to, ".") {
+			receiver = receiver.Properties[name]
+		}
+		if receiver.Type == "" {
+			t.Fatalf("%s have no field %s", passed.crd, passed.to)
+		}
+		validators[passed.from] = validator(t, receiver)
+	}
+	return validators
+}
+
+// TestValidationAgrees holds the function's validation to the XRDs' and to the provider's CRDs. It gives the function
+// and the XRD the same specs, made by probing each field of the schemas, and testdata/validation.txt lists those that
+// only one of them refuses. What the function accepts and passes on, the CRD of the managed resource must accept too.
 func TestValidationAgrees(t *testing.T) {
 	t.Parallel()
-	var got []string
+	var sections []string
 	shared := map[reflect.Type]bool{}
 	for _, v := range validated {
 		s := specSchema(t, v.kind)
 		j := &jury{t: t, kind: v.kind, schema: validator(t, s), shared: shared, broken: map[string]bool{}}
+		j.managed = managedSchemas(t, v.kind)
+		j.passed = map[string]bool{}
 		for _, spec := range v.valid {
 			j.valid = append(j.valid, j.parse(spec))
 		}
@@ -111,17 +162,31 @@ func TestValidationAgrees(t *testing.T) {
 			}
 		}
 		j.walk("spec", s, reflect.TypeOf(v.spec), j.valid[0])
+		for from := range j.managed {
+			if !j.passed[from] {
+				t.Errorf("%s %s: no valid spec has this field, so no CRD has judged it", v.kind, from)
+			}
+		}
 		slices.Sort(j.differences)
-		got = append(append(got, "["+v.kind+"]"), j.differences...)
+		lines := append([]string{"[" + v.kind + "]"}, j.differences...)
+		sections = append(sections, strings.Join(lines, "\n"))
 	}
 
-	data, err := os.ReadFile("testdata/validation.txt")
+	const file = "testdata/validation.txt"
+	found := strings.Join(sections, "\n\n") + "\n"
+	data, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	comment := func(line string) bool { return line == "" || line[0] == '#' }
-	if diff := cmp.Diff(slices.DeleteFunc(strings.Split(string(data), "\n"), comment), got); diff != "" {
-		t.Errorf("give a rule to both sides, or list it in testdata/validation.txt: -listed, +found:\n%s", diff)
+	comment, listed, _ := strings.Cut(string(data), "\n\n")
+	if *update {
+		listed = found
+		if err := os.WriteFile(file, []byte(comment+"\n\n"+listed), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(listed, found); diff != "" {
+		t.Errorf("put a rule on its field in apis, or list it in %s with -update: -listed, +found:\n%s", file, diff)
 	}
 }
 
@@ -139,8 +204,11 @@ const (
 type jury struct {
 	t      *testing.T
 	kind   string
-	schema func(spec map[string]any) kfield.ErrorList
+	schema func(spec any) kfield.ErrorList
 	valid  []*object
+	// managed judges the fields that are passed on, and passed holds those that it has judged.
+	managed map[string]func(any) kfield.ErrorList
+	passed  map[string]bool
 	// shared are the structs that several kinds embed, which are probed in the first.
 	shared map[reflect.Type]bool
 	// broken holds the path and message of each rule of the XRD that some spec broke.
@@ -148,7 +216,7 @@ type jury struct {
 	differences []string
 }
 
-func validator(t *testing.T, s schema) func(map[string]any) kfield.ErrorList {
+func validator(t *testing.T, s schema) func(any) kfield.ErrorList {
 	c, props, path := &cluster{t: t}, &apiextensions.JSONSchemaProps{}, kfield.NewPath("spec")
 	c.must(extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&s, props, nil))
 	shape, err := structural.NewStructural(props)
@@ -156,9 +224,10 @@ func validator(t *testing.T, s schema) func(map[string]any) kfield.ErrorList {
 	values, _, err := validation.NewSchemaValidator(props)
 	c.must(err)
 	rules := cel.NewValidator(shape, false, celconfig.PerCallLimit)
-	return func(spec map[string]any) kfield.ErrorList {
+	return func(spec any) kfield.ErrorList {
 		broken, _ := rules.Validate(t.Context(), path, shape, spec, nil, celconfig.RuntimeCELCostBudget)
-		repeats := listtype.ValidateListSetsAndMaps(path, shape, spec)
+		fields, _ := spec.(map[string]any)
+		repeats := listtype.ValidateListSetsAndMaps(path, shape, fields)
 		return slices.Concat(validation.ValidateCustomResource(path, spec, values), broken, repeats)
 	}
 }
@@ -193,9 +262,33 @@ func (j *jury) judge(xr *object) verdict {
 	if reason == string(v1alpha1.ReasonInternalError) {
 		j.t.Errorf("%.200s: %s", toJSON(spec), fatal(c.rsp))
 	}
-	return map[[2]bool]verdict{
-		{false, false}: neither, {true, true}: both, {true, false}: onlySchema, {false, true}: onlyFunction,
-	}[[2]bool{len(faults) > 0, reason == string(v1alpha1.ReasonInvalidSpec)}]
+
+	bySchema := len(faults) > 0
+	byFunction := reason == string(v1alpha1.ReasonInvalidSpec)
+	switch {
+	case bySchema && byFunction:
+		return both
+	case bySchema:
+		return onlySchema
+	case byFunction:
+		return onlyFunction
+	}
+	j.judgePassedOn(spec)
+	return neither
+}
+
+// judgePassedOn has the provider's CRDs judge their parts of a spec that the function has accepted.
+func (j *jury) judgePassedOn(spec map[string]any) {
+	for from, validate := range j.managed {
+		value, err := fieldpath.Pave(map[string]any{"spec": spec}).GetValue(from)
+		if err != nil {
+			continue
+		}
+		j.passed[from] = true
+		if faults := validate(value); len(faults) > 0 {
+			j.t.Errorf("%s %s: the function accepts what the managed resource refuses: %.300v", j.kind, from, faults)
+		}
+	}
 }
 
 // walk probes the fields below a path, which has a valid value in xr. The insides of Kubernetes' own types are left

@@ -1,10 +1,7 @@
 // Package definitions holds the XRDs, which `make generate` derives from the types in apis/platform.
 package definitions
 
-import (
-	"embed"
-	"fmt"
-)
+import "embed"
 
 // FS holds one file for each XRD, named after its composite kind in lower case.
 //
@@ -17,14 +14,4 @@ type XRD struct {
 	Kinds []string
 	// JSON lacks the descriptions of the schema, and nothing else.
 	JSON string
-}
-
-// JSON returns the XRD of a composite kind, without descriptions.
-func JSON(kind string) ([]byte, error) {
-	for _, xrd := range All {
-		if xrd.Kinds[0] == kind {
-			return []byte(xrd.JSON), nil
-		}
-	}
-	return nil, fmt.Errorf("no XRD defines the kind %q", kind)
 }

@@ -23,7 +23,9 @@ const releasedFile = "testdata/released.json.gz"
 // harmless lists, in order, the findings that can't refuse a stored object, each under a comment that says why.
 // A wider pattern is one, and so is a rule that only a new field can break. A release empties the list.
 var harmless = []string{
+	"CoderControlPlane/v1alpha1.spec.bootstrap" + adminsWhileOff,
 	"CoderControlPlane/v1alpha1.spec.database.backup.retention" + retentionUnits,
+	"CoderControlPlane/v1alpha1.spec.database" + externalAlone,
 	"CoderControlPlane/v1alpha1.spec.templates[]" + rolloutNeedsTest,
 	"CoderControlPlane/v1alpha1.spec.templates[]" + testOrSkip,
 	"CoderControlPlane/v1alpha1.spec.templates[]" + oneSource,
@@ -37,7 +39,9 @@ var harmless = []string{
 	"Template/v1alpha1.spec.forProvider" + oneOrganization,
 	"Template/v1alpha1.spec" + strings.ReplaceAll(oneSource, "self.", "self.forProvider.") + orObserves,
 	"User/v1alpha1.spec: has the new rule has(self.forProvider.email)" + orObserves,
+	"XCoderControlPlane/v1alpha1.spec.bootstrap" + adminsWhileOff,
 	"XCoderControlPlane/v1alpha1.spec.database.backup.retention" + retentionUnits,
+	"XCoderControlPlane/v1alpha1.spec.database" + externalAlone,
 	"XCoderControlPlane/v1alpha1.spec.templates[]" + rolloutNeedsTest,
 	"XCoderControlPlane/v1alpha1.spec.templates[]" + testOrSkip,
 	"XCoderControlPlane/v1alpha1.spec.templates[]" + oneSource,
@@ -45,6 +49,19 @@ var harmless = []string{
 }
 
 const (
+	// It is the released rule, which no longer applies while bootstrap is off.
+	adminsWhileOff = ": has the new rule " +
+		"!has(self.adminGroups) || size(self.adminGroups) == 0 || !has(self.adminUsers) || " +
+		"!self.adminUsers.exists(u, has(u.loginType) && u.loginType == 'oidc') || has(self.enabled) && !self.enabled"
+	// It is the released rule, extended to twelve new fields. The function has refused those since it has had them.
+	externalAlone = ": has the new rule !has(self.external) || !(" +
+		"has(self.instances) || has(self.storage) || has(self.walStorage) || has(self.imageName) || " +
+		"has(self.resources) || has(self.synchronous) || has(self.metrics) || has(self.backup) || " +
+		"has(self.recovery) || has(self.affinity) || has(self.priorityClassName) || has(self.serviceAccount) || " +
+		"has(self.parameters) && size(self.parameters) > 0 || has(self.nodeSelector) && size(self.nodeSelector) > 0 || " +
+		"has(self.tolerations) && size(self.tolerations) > 0 || " +
+		"has(self.topologySpreadConstraints) && size(self.topologySpreadConstraints) > 0 || " +
+		"has(self.imagePullSecrets) && size(self.imagePullSecrets) > 0 || has(self.podLabels) && size(self.podLabels) > 0)"
 	// It is the released pattern, with a message.
 	retentionUnits = ": has the new rule self.matches('^[1-9][0-9]*[dwm]$')"
 	// Only the new field rollout can break it.

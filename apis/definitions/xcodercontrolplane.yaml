@@ -852,7 +852,7 @@ spec:
                     remove the adminUsers with loginType oidc, or adminGroups'
                   rule: '!has(self.adminGroups) || size(self.adminGroups) == 0 ||
                     !has(self.adminUsers) || !self.adminUsers.exists(u, has(u.loginType)
-                    && u.loginType == ''oidc'')'
+                    && u.loginType == ''oidc'') || has(self.enabled) && !self.enabled'
               certs:
                 description: Certs are certificate authorities that Coder trusts beside
                   the system's.
@@ -2324,11 +2324,18 @@ spec:
                     type: object
                 type: object
                 x-kubernetes-validations:
-                - message: 'two database sources: with external, remove instances,
-                    storage, imageName, resources, backup and recovery'
+                - message: 'two database sources: with external, remove all other
+                    fields but deletionPolicy'
                   rule: '!has(self.external) || !(has(self.instances) || has(self.storage)
-                    || has(self.imageName) || has(self.resources) || has(self.backup)
-                    || has(self.recovery))'
+                    || has(self.walStorage) || has(self.imageName) || has(self.resources)
+                    || has(self.synchronous) || has(self.metrics) || has(self.backup)
+                    || has(self.recovery) || has(self.affinity) || has(self.priorityClassName)
+                    || has(self.serviceAccount) || has(self.parameters) && size(self.parameters)
+                    > 0 || has(self.nodeSelector) && size(self.nodeSelector) > 0 ||
+                    has(self.tolerations) && size(self.tolerations) > 0 || has(self.topologySpreadConstraints)
+                    && size(self.topologySpreadConstraints) > 0 || has(self.imagePullSecrets)
+                    && size(self.imagePullSecrets) > 0 || has(self.podLabels) && size(self.podLabels)
+                    > 0)'
               dnsConfig:
                 description: DNSConfig is added to the pods' resolver configuration.
                 properties:

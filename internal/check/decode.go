@@ -16,10 +16,11 @@ var embedded = regexp.MustCompile(`(^|\.)(?:[A-Z]\w*\.)+`)
 // Decode reads JSON into a struct. An unknown key or a wrong type is an error that names its path.
 func Decode(data []byte, into any) error {
 	unknown, err := strictjson.UnmarshalStrict(data, into, strictjson.DisallowUnknownFields)
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		path := embedded.ReplaceAllString(wrongType.Field, "$1")
+		return fmt.Errorf("field %q must be %s", path, describe(wrongType.Type))
+	}
 	if err != nil {
-		if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
-			return fmt.Errorf("field %q must be %s", embedded.ReplaceAllString(wrong.Field, "$1"), describe(wrong.Type))
-		}
 		return err
 	}
 	if len(unknown) > 0 {
@@ -28,6 +29,7 @@ func Decode(data []byte, into any) error {
 	return nil
 }
 
+// describe names a Go type as the writer of a YAML file knows it.
 func describe(t reflect.Type) string {
 	switch t.Kind() {
 	case reflect.String:

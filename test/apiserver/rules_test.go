@@ -57,7 +57,11 @@ var rules = map[string]rule{
 
 	"HTTPSWithoutTLS": {controlPlane, listener("HTTPS"), listener("HTTP"), "set tls if the protocol is HTTPS"},
 
-	"ExternalAndOwn": {controlPlane, `{database: {instances: 1, ` + external + `}}`, `{database: {deletionPolicy: Retain, ` + external + `}}`, "with external, remove instances"},
+	"ExternalAndOwn": {controlPlane, `{database: {instances: 1, ` + external + `}}`, `{database: {deletionPolicy: Retain, ` + external + `}}`, "with external, remove all other fields"},
+	"ExternalAndPods": {
+		controlPlane, `{database: {nodeSelector: {a: b}, ` + external + `}}`,
+		`{database: {nodeSelector: {}, ` + external + `}}`, "with external, remove all other fields",
+	},
 	"DatabaseAndEnv": {
 		controlPlane, `{database: {` + external + `}, extraEnv: [{name: CODER_PG_CONNECTION_URL, value: "postgres://db"}]}`,
 		`{database: {` + external + `}, extraEnv: [{name: CODER_PG_CONNECTION_URL, value: ""}]}`, "CODER_PG_CONNECTION_URL in extraEnv",
@@ -93,6 +97,10 @@ var rules = map[string]rule{
 	"GroupsAndOIDCAdmins": {
 		controlPlane, `{bootstrap: {adminGroups: [a], adminUsers: [{loginType: oidc, ` + admin + `}]}}`,
 		`{bootstrap: {adminGroups: [a], adminUsers: [{` + admin + `}]}}`, "from adminGroups alone",
+	},
+	"OIDCAdminsWithoutBootstrap": {
+		controlPlane, `{bootstrap: {enabled: true, adminGroups: [a], adminUsers: [{loginType: oidc, ` + admin + `}]}}`,
+		`{bootstrap: {enabled: false, adminGroups: [a], adminUsers: [{loginType: oidc, ` + admin + `}]}}`, "from adminGroups alone",
 	},
 	"TemplateWithoutFiles": {
 		controlPlane, `{templates: [{name: a}]}`,

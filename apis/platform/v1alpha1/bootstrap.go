@@ -1,7 +1,7 @@
 package v1alpha1
 
 // Bootstrap sets Coder up with nobody at the keyboard.
-// +kubebuilder:validation:XValidation:rule="!has(self.adminGroups) || size(self.adminGroups) == 0 || !has(self.adminUsers) || !self.adminUsers.exists(u, has(u.loginType) && u.loginType == 'oidc')",message="Coder takes the roles of OIDC users from adminGroups alone: remove the adminUsers with loginType oidc, or adminGroups"
+// +kubebuilder:validation:XValidation:rule="!has(self.adminGroups) || size(self.adminGroups) == 0 || !has(self.adminUsers) || !self.adminUsers.exists(u, has(u.loginType) && u.loginType == 'oidc') || has(self.enabled) && !self.enabled",message="Coder takes the roles of OIDC users from adminGroups alone: remove the adminUsers with loginType oidc, or adminGroups"
 type Bootstrap struct {
 	// Enabled set to false leaves /setup to a person. Default: true, once bootstrap is present.
 	Enabled *bool `json:"enabled,omitempty"`

@@ -13,7 +13,7 @@ const (
 )
 
 // Database configures Coder's PostgreSQL: a CloudNativePG Cluster, or one of your own.
-// +kubebuilder:validation:XValidation:rule="!has(self.external) || !(has(self.instances) || has(self.storage) || has(self.imageName) || has(self.resources) || has(self.backup) || has(self.recovery))",message="two database sources: with external, remove instances, storage, imageName, resources, backup and recovery"
+// +kubebuilder:validation:XValidation:rule="!has(self.external) || !(has(self.instances) || has(self.storage) || has(self.walStorage) || has(self.imageName) || has(self.resources) || has(self.synchronous) || has(self.metrics) || has(self.backup) || has(self.recovery) || has(self.affinity) || has(self.priorityClassName) || has(self.serviceAccount) || has(self.parameters) && size(self.parameters) > 0 || has(self.nodeSelector) && size(self.nodeSelector) > 0 || has(self.tolerations) && size(self.tolerations) > 0 || has(self.topologySpreadConstraints) && size(self.topologySpreadConstraints) > 0 || has(self.imagePullSecrets) && size(self.imagePullSecrets) > 0 || has(self.podLabels) && size(self.podLabels) > 0)",message="two database sources: with external, remove all other fields but deletionPolicy"
 type Database struct {
 	// Instances of PostgreSQL: one primary, and standbys. Default: 1, or what an adopted Cluster has.
 	// +kubebuilder:validation:Minimum=1

@@ -1,86 +1,38 @@
-// Package admission treats objects as an API server would on their creation, with no server.
+// Package admission treats objects as an API server would when they are applied, with no server.
+//
+// admit.go defaults and validates a composite or a claim, with the package xrd, and cures.go rewords the API server's
+// messages that don't say what to do. store.go puts any other object in its stored form.
 package admission
 
 import (
-	"encoding/json"
-	"fmt"
+	"slices"
 	"strings"
-	"sync"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
-	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
-	"github.com/coderplane/coderplane/apis/definitions"
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/xrd"
 )
 
-// A Definition defines one kind of composite or claim.
+// A Definition defines one kind of composite or claim, and admits objects of that kind.
 type Definition struct {
-	// XRD defines the kind.
-	XRD *xpextv1.CompositeResourceDefinition
-	// CRD is what Crossplane derives from the XRD for the kind.
-	CRD *extv1.CustomResourceDefinition
-
-	validators func() (*validators, error)
+	*xrd.Definition
 }
-
-// IsClaim reports whether the kind is a claim.
-func (d *Definition) IsClaim() bool {
-	return d.CRD.Spec.Names.Kind != d.XRD.Spec.Names.Kind
-}
-
-// Namespaced reports whether objects of the kind have a namespace.
-func (d *Definition) Namespaced() bool { return d.CRD.Spec.Scope == extv1.NamespaceScoped }
-
-// Ours reports whether o is meant as one of our composites or claims, even if it is misspelt.
-func Ours(o *manifest.Object) bool {
-	for kind := range defined {
-		if strings.EqualFold(kind, o.GetKind()) {
-			return true
-		}
-	}
-	group, _, _ := strings.Cut(o.GetAPIVersion(), "/")
-	return group == platform.Group
-}
-
-// defined has a function for each kind of composite and claim, which derives its definition once.
-var defined = func() map[string]func() (*Definition, error) {
-	all := map[string]func() (*Definition, error){}
-	for _, xrd := range definitions.All {
-		for _, kind := range xrd.Kinds {
-			all[kind] = sync.OnceValues(func() (*Definition, error) { return Derive([]byte(xrd.JSON), kind) })
-		}
-	}
-	return all
-}()
 
 // Define returns the definition of a kind of composite or claim, with no descriptions in its schema.
-// All callers get the same one, and must not change it.
+// All callers share its XRD and CRD, and must not change them.
 func Define(kind string) (*Definition, error) {
-	if defined[kind] == nil {
-		return nil, fmt.Errorf("kind: %q is unknown: use %s, %s or %s, one of those with Claim at the end, or %s", kind,
-			platform.KindControlPlane, platform.KindWorkspaceProxy, platform.KindProvisioner, platform.KindWorkspaceAccess)
+	definition, err := xrd.Define(kind)
+	if err != nil {
+		return nil, err
 	}
-	return defined[kind]()
+	return &Definition{definition}, nil
 }
 
-// Derive returns the definition of one of the kinds of an XRD, which is in JSON.
-func Derive(content []byte, kind string) (*Definition, error) {
-	// As in Crossplane, the v1 type holds both versions.
-	xrd := &xpextv1.CompositeResourceDefinition{}
-	if err := json.Unmarshal(content, xrd); err != nil {
-		return nil, fmt.Errorf("cannot read the XRD of %s: %w", kind, err)
+// Ours reports whether an object is meant as one of our composites or claims, even if it is misspelt.
+func Ours(object *manifest.Object) bool {
+	group, _, _ := strings.Cut(object.GetAPIVersion(), "/")
+	if group == platform.Group {
+		return true
 	}
-	derive := xcrd.ForCompositeResource
-	if kind != xrd.Spec.Names.Kind {
-		derive = xcrd.ForCompositeResourceClaim
-	}
-	crd, err := derive(xrd)
-	if err != nil {
-		return nil, fmt.Errorf("cannot derive the CRD of %s: %w", kind, err)
-	}
-	prepare := func() (*validators, error) { return newValidators(crd.Spec.Versions[0].Schema.OpenAPIV3Schema) }
-	return &Definition{XRD: xrd, CRD: crd, validators: sync.OnceValues(prepare)}, nil
+	return slices.ContainsFunc(xrd.Kinds(), func(kind string) bool { return strings.EqualFold(kind, object.GetKind()) })
 }

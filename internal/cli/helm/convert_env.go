@@ -1,14 +1,15 @@
 package helm
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/env"
+	"github.com/coderplane/coderplane/internal/xrd"
 )
 
 const (
@@ -77,9 +78,14 @@ func fitsURLField(value string) bool {
 	if hasFluxVariable(value) {
 		return true
 	}
-	checker := &check.Checker{}
-	checker.URL("url", v1alpha1.URL(value))
-	return checker.Err() == nil
+	// All fields for a URL have one schema.
+	definition, err := xrd.Define(v1alpha1.KindControlPlane)
+	if err != nil {
+		return false
+	}
+	object := map[string]any{"spec": map[string]any{"accessURL": value}}
+	faults, err := definition.Validate(context.Background(), object, nil)
+	return err == nil && len(faults.Invalid) == 0
 }
 
 // takeSecretRef removes a variable, and returns the key of a Secret that it came from. It returns nil for any other.

@@ -9,9 +9,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	xrds "github.com/coderplane/coderplane/apis/definitions"
-	"github.com/coderplane/coderplane/internal/cli/admission"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/xpkg"
+	"github.com/coderplane/coderplane/internal/xrd"
 )
 
 // definitions returns the CRDs of the composites and claims, of the function's input, and of the provider's kinds.
@@ -37,9 +37,9 @@ func definitions() ([]*extv1.CustomResourceDefinition, error) {
 // compositeDefinitions returns the CRDs that Crossplane would derive from our XRDs.
 func compositeDefinitions() ([]*extv1.CustomResourceDefinition, error) {
 	var crds []*extv1.CustomResourceDefinition
-	for _, xrd := range xrds.All {
+	for _, compact := range xrds.All {
 		// Editors show the descriptions, which only the YAML has.
-		content, err := xrds.FS.ReadFile(strings.ToLower(xrd.Kinds[0]) + ".yaml")
+		content, err := xrds.FS.ReadFile(strings.ToLower(compact.Kinds[0]) + ".yaml")
 		if err != nil {
 			return nil, err
 		}
@@ -47,8 +47,8 @@ func compositeDefinitions() ([]*extv1.CustomResourceDefinition, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, kind := range xrd.Kinds {
-			def, err := admission.Derive(content, kind)
+		for _, kind := range compact.Kinds {
+			def, err := xrd.Derive(content, kind)
 			if err != nil {
 				return nil, err
 			}

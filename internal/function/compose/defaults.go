@@ -27,26 +27,28 @@ var alternatives = map[string][][]string{
 	".tls":                {{"secretNames"}, {"issuerRef"}},
 }
 
-// overlay returns the user's values over the defaults: maps by key, extraEnv by name, all else whole.
-// The path of the spec itself is "".
+// overlay returns the user's values over the defaults: maps by key, extraEnv by name, and all else whole. path says
+// where in the spec the two are, as in alternatives. That of the spec itself is "".
 func overlay(defaults, user map[string]any, kind, path string) map[string]any {
 	if len(defaults) == 0 {
 		return user
 	}
 	merged := maps.Clone(defaults)
-	for _, key := range displaced(alternatives[cmp.Or(path, kind)], user) {
+	for _, key := range notChosen(alternatives[cmp.Or(path, kind)], user) {
 		delete(merged, key)
 	}
 
 	for key, value := range user {
 		switch value := value.(type) {
 		case nil:
+			// A null is as good as absent, so the default stays.
 		case map[string]any:
 			under, _ := merged[key].(map[string]any)
 			merged[key] = overlay(under, value, kind, path+"."+key)
 		case []any:
-			if under, ok := merged[key].([]any); ok && path == "" && key == "extraEnv" {
-				value = overlayByName(under, value)
+			under, hasDefault := merged[key].([]any)
+			if hasDefault && path == "" && key == "extraEnv" {
+				value = overlayEnv(under, value)
 			}
 			merged[key] = value
 		default:
@@ -56,103 +58,101 @@ func overlay(defaults, user map[string]any, kind, path string) map[string]any {
 	return merged
 }
 
-func displaced(sides [][]string, user map[string]any) []string {
+// notChosen returns the fields of the sides that the user has passed over. There are none if the user has not chosen.
+func notChosen(sides [][]string, user map[string]any) []string {
 	chosen := func(side []string) bool {
 		return slices.ContainsFunc(side, func(key string) bool { return user[key] != nil })
 	}
 	if !slices.ContainsFunc(sides, chosen) {
 		return nil
 	}
-	return slices.Concat(slices.DeleteFunc(slices.Clone(sides), chosen)...)
+	others := slices.DeleteFunc(slices.Clone(sides), chosen)
+	return slices.Concat(others...)
 }
 
-// overlayByName replaces a default in its place, since later defaults may refer to it.
-func overlayByName(defaults, user []any) []any {
-	name := func(item any) string {
-		fields, _ := item.(map[string]any)
-		name, _ := fields["name"].(string)
-		return name
-	}
-	merged := slices.Clone(defaults)
+// overlayEnv replaces a default variable in its place, since later defaults may refer to it.
+func overlayEnv(defaults, user []any) []any {
 	places := make(map[string]int, len(defaults))
-	for i, item := range defaults {
-		places[name(item)] = i
+	for i, variable := range defaults {
+		places[textAt(variable, "name")] = i
 	}
-	for _, item := range user {
+
+	merged := slices.Clone(defaults)
+	for _, variable := range user {
+		place, hasDefault := places[textAt(variable, "name")]
 		// A value that refers to other variables must come after the user's earlier ones.
-		fields, _ := item.(map[string]any)
-		text, _ := fields["value"].(string)
-		if i, ok := places[name(item)]; ok && !strings.Contains(text, "$(") {
-			merged[i] = item
+		refersToOthers := strings.Contains(textAt(variable, "value"), "$(")
+		if hasDefault && !refersToOthers {
+			merged[place] = variable
 		} else {
-			merged = append(merged, item)
+			merged = append(merged, variable)
 		}
 	}
 	return merged
 }
 
+// resolveConflicts has those defaults give way that the user's spec contradicts without overriding them. It changes
+// merged in place.
+func resolveConflicts(merged, user map[string]any) {
+	fitResources(merged, user, "resources")
+	fitResources(merged, user, "database", "resources")
+	fitResources(merged, user, "database", "backup", "objectStore", "sidecarResources")
+	dropDisabled(merged, "expose")
+	dropDisabled(mapAt(merged, "database"), "backup")
+}
+
 // dropDisabled removes a section that is turned off, which is how a user gets rid of a default one.
-func dropDisabled(parent any, section string) {
-	fields, _ := parent.(map[string]any)
-	if valueAt(fields, []string{section, "enabled"}) == false {
-		delete(fields, section)
+func dropDisabled(parent map[string]any, section string) {
+	if valueAt(parent, section, "enabled") == false {
+		delete(parent, section)
 	}
 }
 
-// fitResources has a default give way where a request would be above its limit. The user's own pair stays.
+// fitResources has a default give way where a request would be above its limit. If the user wrote both, they stay,
+// and validation refuses them.
 func fitResources(merged, user map[string]any, path ...string) {
-	at := func(spec map[string]any, side string) map[string]any {
-		values, _ := valueAt(spec, append(slices.Clip(path), side)).(map[string]any)
-		return values
-	}
-	requests, limits := at(merged, "requests"), at(merged, "limits")
+	requests := mapAt(mapAt(merged, path...), "requests")
+	limits := mapAt(mapAt(merged, path...), "limits")
+	written := mapAt(user, path...)
+
 	for name, limit := range limits {
-		low, lowErr := resource.ParseQuantity(fmt.Sprint(requests[name]))
-		high, highErr := resource.ParseQuantity(fmt.Sprint(limit))
+		if !exceeds(requests[name], limit) {
+			continue
+		}
 		switch {
-		case lowErr != nil || highErr != nil || low.Cmp(high) <= 0:
-		case at(user, "limits")[name] == nil:
+		case valueAt(written, "limits", name) == nil:
 			limits[name] = requests[name]
-		case at(user, "requests")[name] == nil:
+		case valueAt(written, "requests", name) == nil:
 			requests[name] = limit
 		}
 	}
 }
 
-// personalize fills in {name} and {namespace}. It spares templates and ${name}, which are other languages.
-func personalize(defaults map[string]any, name, namespace string) {
-	r := strings.NewReplacer("${name}", "${name}", "${namespace}", "${namespace}",
-		"{name}", name, "{namespace}", namespace)
-	var walk func(v any) any
-	walk = func(v any) any {
-		switch v := v.(type) {
-		case string:
-			if strings.Contains(v, "{name") {
-				return r.Replace(v)
-			}
-		case []any:
-			for i := range v {
-				v[i] = walk(v[i])
-			}
-		case map[string]any:
-			for key := range v {
-				v[key] = walk(v[key])
-			}
-		}
-		return v
+// exceeds is false unless both are quantities.
+func exceeds(request, limit any) bool {
+	requested, err := resource.ParseQuantity(fmt.Sprint(request))
+	if err != nil {
+		return false
 	}
-	for key, value := range defaults {
-		if key != "templates" {
-			defaults[key] = walk(value)
-		}
-	}
+	allowed, err := resource.ParseQuantity(fmt.Sprint(limit))
+	return err == nil && requested.Cmp(allowed) > 0
 }
 
-func valueAt(spec map[string]any, path []string) any {
-	var v any = spec
+// valueAt returns what is at a path in nested maps, or nil.
+func valueAt(value any, path ...string) any {
 	for _, key := range path {
-		fields, _ := v.(map[string]any)
-		v = fields[key]
+		fields, _ := value.(map[string]any)
+		value = fields[key]
 	}
-	return v
+	return value
+}
+
+func mapAt(value any, path ...string) map[string]any {
+	fields, _ := valueAt(value, path...).(map[string]any)
+	return fields
+}
+
+func textAt(value any, path ...string) string {
+	text, _ := valueAt(value, path...).(string)
+	return text
 }

@@ -24,6 +24,7 @@ var crossplaneFields = []string{
 	"resourceRef", "compositeDeletePolicy",
 }
 
+// withoutCrossplane returns a copy of a spec with only our fields. It is never nil.
 func withoutCrossplane(spec map[string]any) map[string]any {
 	ours := map[string]any{}
 	maps.Copy(ours, spec)
@@ -34,36 +35,45 @@ func withoutCrossplane(spec map[string]any) map[string]any {
 }
 
 // observeComposite completes what is known of the composite, given its spec over the defaults.
-func observeComposite(r Request, spec map[string]any) error {
-	xr := &r.Observed.Composite
-	xr.Adopt, xr.SpecHash = spec["adoptExisting"] == true, plan.Hash(spec)
-	xr.WasReady = r.Observed.Conditions.Get("Ready").True
-	if err := r.Status(&xr.Last); err != nil || !r.Claimed {
+func observeComposite(request Request, merged map[string]any) error {
+	composite := &request.Observed.Composite
+	composite.Adopt = merged["adoptExisting"] == true
+	composite.SpecHash = plan.Hash(merged)
+	composite.WasReady = request.Observed.Conditions.Get("Ready").True
+	composite.WasValid = request.Observed.Conditions.Get(v1alpha1.TypeSpecValid).True
+	if err := request.Status(&composite.Last); err != nil {
 		return err
 	}
-	xr.Generation = claimGeneration(r)
+	if request.Claimed {
+		composite.Generation = claimGeneration(request)
+	}
 	return nil
 }
 
+// A claim is one of any kind.
 type claim struct {
 	metav1.ObjectMeta `json:"metadata"`
 
 	Spec map[string]any `json:"spec"`
 }
 
-// claimGeneration returns that of the claim once its XR has its spec. A claim shows the status of its XR, whose own
-// generation also counts each change in the set of composed resources.
-func claimGeneration(r Request) int64 {
-	xr := r.Observed.Composite
+// claimGeneration returns the generation of the claim whose spec the XR has. A claim shows the status of its XR, but
+// the XR's own generation also counts each change in the set of composed resources.
+func claimGeneration(request Request) int64 {
+	composite := request.Observed.Composite
 	// Crossplane watches what is looked up, and the writes to a claim in motion would open its circuit breaker.
-	if xr.Last.Phase == v1alpha1.PhasePending {
-		return xr.Last.ObservedGeneration
+	if composite.Last.Phase == v1alpha1.PhasePending {
+		return composite.Last.ObservedGeneration
 	}
-	c := observed.Get(r.Observed, k8s.NewKind[claim](v1alpha1.APIVersion, xr.Kind+"Claim"), xr.Name)
-	if c == nil || !reflect.DeepEqual(withoutCrossplane(c.Spec), r.Spec) {
-		return xr.Last.ObservedGeneration
+
+	claims := k8s.NewKind[claim](v1alpha1.APIVersion, composite.Kind+"Claim")
+	found := observed.Get(request.Observed, claims, composite.Name)
+	// Crossplane may not have copied the last edit to the XR yet.
+	copied := found != nil && reflect.DeepEqual(withoutCrossplane(found.Spec), withoutCrossplane(request.Spec))
+	if !copied {
+		return composite.Last.ObservedGeneration
 	}
-	return c.Generation
+	return found.Generation
 }
 
 // A Choice says which Composition an XR is to use.
@@ -74,14 +84,15 @@ type Choice struct {
 
 var compositions = k8s.NewKind[metav1.PartialObjectMetadata]("apiextensions.crossplane.io/v1", "Composition")
 
-// observeChoice warns of a selector that came after Crossplane had chosen.
-func observeChoice(r Request) (warnings []string) {
-	name, wanted := string(r.Choice.Ref.Name), r.Choice.Selector.MatchLabels
+// observeChoice returns a warning for a selector that came after Crossplane had chosen, and so has no effect.
+func observeChoice(request Request) []string {
+	name := string(request.Choice.Ref.Name)
+	wanted := request.Choice.Selector.MatchLabels
 	if name == "" || len(wanted) == 0 {
 		return nil
 	}
-	c := observed.GetIn(r.Observed, compositions, "", name)
-	if c == nil || labels.SelectorFromSet(wanted).Matches(labels.Set(c.Labels)) {
+	chosen := observed.GetIn(request.Observed, compositions, "", name)
+	if chosen == nil || labels.SelectorFromSet(wanted).Matches(labels.Set(chosen.Labels)) {
 		return nil
 	}
 	return []string{fmt.Sprintf(msgSelectorIgnored, name)}

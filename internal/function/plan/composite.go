@@ -26,6 +26,8 @@ type Composite struct {
 	Last v1alpha1.Status
 	// WasReady is the composite's Ready condition before this pass.
 	WasReady bool
+	// WasValid is true if the last pass accepted the spec that the composite had then.
+	WasValid bool
 	// Adopt allows taking over objects that no controller owns.
 	Adopt bool
 }
@@ -68,4 +70,6 @@ type Input[Spec any] struct {
 	Settings input.Settings
 	// UserSet reports whether the user, rather than a default, set the field at a path in the spec.
 	UserSet func(path ...string) bool
+	// UserSpec decodes what the user wrote, without the defaults.
+	UserSpec func(into *Spec) error
 }

@@ -5,8 +5,6 @@ import "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 const (
 	msgBadName        = "choose another name for the template: %s"
 	msgBadDisplayName = "choose another displayName: it %s"
-	msgBadDuration    = "%s %q is not a duration: use one such as 8h"
-	msgTooShort       = "%s %q is too short: use %s or more"
 	msgNoConfigMap    = "ConfigMap %q doesn't exist: create it, with a key for each file"
 	msgTooLarge       = "the files make an archive of %d bytes, and the limit is %d: " +
 		"move large parts into a Terraform module"

@@ -1,8 +1,6 @@
 package template
 
 import (
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -11,8 +9,6 @@ import (
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
-
-const minInterval = 10 * time.Second
 
 // validate refuses what Coder would refuse only after the import, and trims what Coder would trim.
 func validate(p *v1alpha1.TemplateParameters) error {
@@ -24,38 +20,8 @@ func validate(p *v1alpha1.TemplateParameters) error {
 		return invalid(msgBadDisplayName, err)
 	}
 
-	type bounded struct {
-		text  v1alpha1.Duration
-		least time.Duration
-	}
-	times := map[string]bounded{
-		"defaultTTL": {text: v1alpha1.Duration(p.DefaultTTL)}, "activityBump": {text: p.ActivityBump},
-	}
-	for field, text := range map[string]v1alpha1.Duration{
-		"failureTTL": p.FailureTTL, "timeTilDormant": p.TimeTilDormant,
-		"timeTilDormantAutoDelete": p.TimeTilDormantAutoDelete,
-	} {
-		if duration(text, -1) != 0 { // Which turns it off.
-			times[field] = bounded{text, time.Minute}
-		}
-	}
-	if p.Git != nil {
-		times["git.interval"] = bounded{p.Git.Interval, minInterval}
-	}
-	if p.OCI != nil {
-		times["oci.interval"] = bounded{p.OCI.Interval, minInterval}
-	}
-	if p.Test != nil {
-		times["test.timeout"] = bounded{p.Test.Timeout, time.Second}
-	}
-	for _, field := range slices.Sorted(maps.Keys(times)) {
-		switch t := times[field]; {
-		case t.text == "":
-		case duration(t.text, -1) < 0:
-			return invalid(msgBadDuration, field, t.text)
-		case duration(t.text, 0) < t.least:
-			return invalid(msgTooShort, field, t.text, t.least)
-		}
+	if fault := p.CheckDurations(); fault != nil {
+		return invalid("%s %s", fault.Field, fault.Message)
 	}
 	return nil
 }

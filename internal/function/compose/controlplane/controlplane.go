@@ -23,7 +23,7 @@ func Compose(state *observed.State, in request, last status) (*plan.Plan, error)
 }
 
 func compose(state *observed.State, in request, last status) (*plan.Plan, error) {
-	if err := validate(&in.Spec); err != nil {
+	if err := validate(&in); err != nil {
 		return nil, err
 	}
 	spec, facts := observe(state, newSpec(in), last)

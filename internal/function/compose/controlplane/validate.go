@@ -4,88 +4,75 @@ import (
 	"strings"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/function/part/database"
 	"github.com/coderplane/coderplane/internal/function/part/exposure"
 	"github.com/coderplane/coderplane/internal/function/part/rbac"
-	"github.com/coderplane/coderplane/internal/function/part/successor"
+	"github.com/coderplane/coderplane/internal/function/part/validation"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
-	"github.com/coderplane/coderplane/internal/function/plan"
 )
 
-func validate(s *v1alpha1.CoderControlPlaneSpec) error {
-	c := &check.Checker{}
-	workload.Validate(c, &s.Workload)
-	exposure.Validate(c, &s.Address)
-	database.Validate(c, s.Database)
-	rbac.Validate(c, s.RBAC)
-	successor.Validate(c, s.Rollout)
-	validateSignOn(c, s)
-	validateTemplates(c, s)
+// validate holds the spec to its schema, and then to what no schema can say.
+func validate(in *request) error {
+	spec := &in.Spec
+	return validation.Validate(in, func(checker *check.Checker) {
+		workload.Validate(checker, &spec.Workload)
+		exposure.Validate(checker, &spec.Address)
+		database.Validate(checker, spec.Database)
+		rbac.Validate(checker, spec.RBAC)
+		validateSignOn(checker, spec)
+		validateTemplates(checker, spec.Templates)
+		validateBootstrap(checker, spec)
 
-	c.SecretRef("spec.licenseSecretRef", s.LicenseSecretRef)
-	c.That(s.LicenseSecretRef == nil || s.Bootstrap.On(), "spec.licenseSecretRef",
-		"a licence is uploaded by bootstrap, which is off: set spec.bootstrap.enabled to true, or remove this")
-	if s.Bootstrap.On() {
-		validateAdmins(c, s.Bootstrap)
-	}
-	if err := c.Err(); err != nil {
-		return plan.Refuse(v1alpha1.ReasonInvalidSpec, "%v", err)
-	}
-	return nil
+		// Earlier releases left these to the provider, and what they accepted must not stop the control plane.
+		if !validation.Accepted(in.Composite) {
+			validateTemplatesForCoder(checker, spec.Templates)
+		}
+	})
 }
 
-func validateAdmins(c *check.Checker, b *v1alpha1.Bootstrap) {
-	usernames, emails := unique{}, unique{}
-	for i, u := range b.AdminUsers {
-		field := check.Item("spec.bootstrap.adminUsers", i)
-		c.CoderName(field+".username", u.Username)
-		c.That(strings.Count(u.Email, "@") == 1, field+".email", "%.64q is not an address such as admin@example.com", u.Email)
-		c.That(usernames.add(u.Username) && emails.add(u.Email), field,
-			"repeats a username or an email, whose case Coder ignores: remove one")
-		check.OneOf(c, field+".loginType", u.LoginType, v1alpha1.LoginPassword, v1alpha1.LoginOIDC, v1alpha1.LoginGitHub)
-		c.That(u.LoginType != v1alpha1.LoginOIDC || len(b.AdminGroups) == 0, field,
-			"Coder takes the roles of OIDC users from adminGroups alone: remove this user, or adminGroups")
+func validateSignOn(checker *check.Checker, spec *v1alpha1.CoderControlPlaneSpec) {
+	// The schema can't demand these, since a Composition may supply them.
+	if oidc := spec.OIDC; oidc != nil {
+		checker.That(oidc.IssuerURL != "", "spec.oidc.issuerURL", "give the URL of the identity provider")
+		checker.That(oidc.ClientID != "", "spec.oidc.clientID", "give the client ID from the identity provider")
 	}
-}
 
-func validateSignOn(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
-	if o := s.OIDC; o != nil {
-		c.That(o.IssuerURL != "", "spec.oidc.issuerURL", "give the URL of the identity provider")
-		c.URL("spec.oidc.issuerURL", o.IssuerURL)
-		c.That(o.ClientID != "", "spec.oidc.clientID", "give the client ID from the identity provider")
-		c.SecretRef("spec.oidc.clientSecretRef", o.ClientSecretRef)
-	}
-	ids := unique{}
-	for i, a := range s.ExternalAuth {
-		field := check.Item("spec.externalAuth", i)
-		c.CoderName(field+".id", a.ID)
-		c.That(ids.add(a.ID), field+".id", "%q appears twice: give each service its own", a.ID)
-		c.That(a.Type != "" && a.ClientID != "", field, "give type and clientID")
-		c.SecretRef(field+".clientSecretRef", a.ClientSecretRef)
+	ids := caselessSet{}
+	for i, service := range spec.ExternalAuth {
+		if !ids.add(service.ID) {
+			checker.Refuse(check.Item("spec.externalAuth", i)+".id", "%q appears twice: give each service its own", service.ID)
+		}
 	}
 }
 
-// templateID tells templates apart as Coder does. A template's name can't hold a double hyphen. A selector doesn't
-// count, so that editing it keeps the resource.
-func templateID(t provider.TemplateParameters) string {
-	organization := t.Organization
-	if t.OrganizationRef != nil {
-		organization = t.OrganizationRef.Name
+// validateBootstrap checks the administrators, or refuses what needs bootstrap while that is off.
+func validateBootstrap(checker *check.Checker, spec *v1alpha1.CoderControlPlaneSpec) {
+	if !spec.Bootstrap.On() {
+		checker.That(len(spec.Templates) == 0, "spec.templates",
+			"templates are imported by bootstrap, which is off: set spec.bootstrap.enabled to true, or this to []")
+		checker.That(spec.LicenseSecretRef == nil, "spec.licenseSecretRef",
+			"a licence is uploaded by bootstrap, which is off: set spec.bootstrap.enabled to true, or remove this")
+		return
 	}
-	if organization == "" {
-		return strings.ToLower(t.Name)
+
+	usernames := caselessSet{}
+	emails := caselessSet{}
+	for i, user := range spec.Bootstrap.AdminUsers {
+		if !usernames.add(user.Username) || !emails.add(user.Email) {
+			field := check.Item("spec.bootstrap.adminUsers", i)
+			checker.Refuse(field, "repeats a username or an email, whose case Coder ignores: remove one")
+		}
 	}
-	return strings.ToLower(organization + "--" + t.Name)
 }
 
-// unique is a set of names whose case doesn't count.
-type unique map[string]bool
+// A caselessSet tells names apart as Coder does. The keys of a list in a schema are told apart by their case too.
+type caselessSet map[string]bool
 
-func (u unique) add(name string) bool {
+// add adds a name, and reports whether it is new.
+func (s caselessSet) add(name string) bool {
 	name = strings.ToLower(name)
-	fresh := !u[name]
-	u[name] = true
-	return fresh
+	present := s[name]
+	s[name] = true
+	return !present
 }

@@ -5,12 +5,66 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
+
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/check"
 )
+
+// validateTemplates checks what the schema of a template doesn't. That schema is also the one of the Template resource.
+func validateTemplates(checker *check.Checker, templates []provider.TemplateParameters) {
+	ids := caselessSet{}
+	for i, template := range templates {
+		field := check.Item("spec.templates", i)
+		checker.That(ids.add(templateID(template)), field+".name",
+			"%q appears twice: give each template its own", template.Name)
+		validateOrganization(checker, field, template.OrganizationReferences)
+		validateSource(checker, field, template)
+	}
+}
+
+// validateTemplatesForCoder refuses what the provider would refuse once it has the Template.
+func validateTemplatesForCoder(checker *check.Checker, templates []provider.TemplateParameters) {
+	for i, template := range templates {
+		field := check.Item("spec.templates", i)
+		reserved := template.Name == "new" || template.Name == "create"
+		checker.That(!reserved, field+".name", "Coder keeps the name %q for itself: choose another", template.Name)
+		checker.That(!strings.Contains(strings.TrimSpace(template.DisplayName), "\n"), field+".displayName",
+			"has a line break, which Coder refuses: remove it")
+
+		if fault := template.CheckDurations(); fault != nil {
+			checker.Refuse(field+"."+fault.Field, "%s", fault.Message)
+		}
+	}
+}
+
+// templateID tells templates apart as Coder does. A template's name can't hold a double hyphen. A selector doesn't
+// count, so that editing it keeps the resource.
+func templateID(template provider.TemplateParameters) string {
+	organization := template.Organization
+	if template.OrganizationRef != nil {
+		organization = template.OrganizationRef.Name
+	}
+	if organization == "" {
+		return strings.ToLower(template.Name)
+	}
+	return strings.ToLower(organization + "--" + template.Name)
+}
+
+func validateOrganization(checker *check.Checker, field string, references provider.OrganizationReferences) {
+	// The name becomes part of the key of a composed resource.
+	if ref := references.OrganizationRef; ref != nil {
+		checker.That(len(k8svalidation.IsDNS1123Subdomain(ref.Name)) == 0, field+".organizationRef.name",
+			"%.64q is not a name: use lower-case letters, digits, hyphens and dots", ref.Name)
+	}
+	if selector := references.OrganizationSelector; selector != nil {
+		checker.Labels(field+".organizationSelector.matchLabels", selector.MatchLabels)
+		checker.That(!ptr.Deref(selector.MatchControllerRef, false), field+".organizationSelector.matchControllerRef",
+			"can match nothing, since a control plane makes no Organization: use matchLabels alone")
+	}
+}
 
 // These refuse only what can never work. The provider, which has the libraries, judges the rest.
 var (
@@ -19,112 +73,34 @@ var (
 		`^(oci://)?(([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?/)?[a-z\d][a-z\d._/-]*(:\w[\w.-]{0,127})?(@sha\d+:[\da-f]{64,})?$`)
 )
 
-func validateTemplates(c *check.Checker, s *v1alpha1.CoderControlPlaneSpec) {
-	c.That(len(s.Templates) == 0 || s.Bootstrap.On(), "spec.templates",
-		"templates are imported by bootstrap, which is off: set spec.bootstrap.enabled to true, or this to []")
-	ids := unique{}
-	for i, t := range s.Templates {
-		field := check.Item("spec.templates", i)
-		c.CoderName(field+".name", t.Name)
-		c.That(ids.add(templateID(t)), field+".name", "%q appears twice: give each template its own", t.Name)
-		validateOrganization(c, field, t)
-		validateSource(c, field, t)
-		validateRelease(c, field, t)
-		validateSettings(c, field, t.TemplateSettings)
+func validateSource(checker *check.Checker, field string, template provider.TemplateParameters) {
+	if git := template.Git; git != nil {
+		validateGitURL(checker, field+".git.url", git.URL)
+		validateFolder(checker, field+".git.path", git.Path)
 	}
-}
-
-func validateOrganization(c *check.Checker, field string, t provider.TemplateParameters) {
-	c.That(check.Count(t.Organization != "", t.OrganizationRef != nil, t.OrganizationSelector != nil) <= 1, field,
-		"set only one of organization, organizationRef and organizationSelector")
-	if ref := t.OrganizationRef; ref != nil {
-		c.Name(field+".organizationRef.name", v1alpha1.ObjectName(ref.Name))
-	}
-	if s := t.OrganizationSelector; s != nil {
-		c.Labels(field+".organizationSelector.matchLabels", s.MatchLabels)
-		c.That(s.MatchControllerRef == nil || !*s.MatchControllerRef, field+".organizationSelector.matchControllerRef",
-			"can match nothing, since a control plane makes no Organization: use matchLabels alone")
-	}
-}
-
-func validateSource(c *check.Checker, field string, t provider.TemplateParameters) {
-	c.That(check.Count(len(t.Files) > 0, t.ConfigMapRef != nil, t.Git != nil, t.OCI != nil) == 1, field,
-		"set exactly one of files, configMapRef, git and oci")
-	if g := t.Git; g != nil {
-		validateGitURL(c, field+".git.url", g.URL)
-		validateFolder(c, field+".git", g.Path, g.Interval)
-	}
-	if o := t.OCI; o != nil {
-		c.That(imageReference.MatchString(o.Image), field+".oci.image",
+	if oci := template.OCI; oci != nil {
+		checker.That(imageReference.MatchString(oci.Image), field+".oci.image",
 			"is not an image: use REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@DIGEST, with the repository in lower case")
-		validateFolder(c, field+".oci", o.Path, o.Interval)
+		validateFolder(checker, field+".oci.path", oci.Path)
 	}
 }
 
 // validateGitURL doesn't quote the URL, since it may hold a password.
-func validateGitURL(c *check.Checker, field, text string) {
+func validateGitURL(checker *check.Checker, field, text string) {
 	if scpURL.MatchString(text) {
 		return
 	}
-	u, err := url.Parse(text)
-	c.That(err == nil && (u.Scheme == "https" || u.Scheme == "ssh") && u.Hostname() != "", field,
-		"must be reached by HTTPS or SSH: use https://HOST/PATH, ssh://USER@HOST/PATH or USER@HOST:PATH")
-	if err == nil {
-		_, hasPassword := u.User.Password()
-		c.That(!hasPassword, field, "holds a password: move it to a Secret, and name that in credentialsSecretRef")
+	parsed, err := url.Parse(text)
+	reachable := err == nil && (parsed.Scheme == "https" || parsed.Scheme == "ssh") && parsed.Hostname() != ""
+	if !reachable {
+		checker.Refuse(field, "must be reached by HTTPS or SSH: use https://HOST/PATH, ssh://USER@HOST/PATH or USER@HOST:PATH")
+		return
 	}
+	_, hasPassword := parsed.User.Password()
+	checker.That(!hasPassword, field, "holds a password: move it to a Secret, and name that in credentialsSecretRef")
 }
 
-func validateFolder(c *check.Checker, field, path string, interval provider.Duration) {
-	c.That(!slices.Contains(strings.Split(path, "/"), ".."), field+".path",
+func validateFolder(checker *check.Checker, field, path string) {
+	checker.That(!slices.Contains(strings.Split(path, "/"), ".."), field,
 		"%.64q has .. in it: name the folder from the top of the source, such as templates/pod", path)
-	c.That(atLeast(interval, 10*time.Second), field+".interval", "is %.32q: use 10s or more, such as 1m", interval)
-}
-
-// validateRelease checks how a version reaches people.
-func validateRelease(c *check.Checker, field string, t provider.TemplateParameters) {
-	if t.Test != nil {
-		c.That(atLeast(t.Test.Timeout, 1), field+".test.timeout",
-			"is %.32q: use a time above zero, such as 10m", t.Test.Timeout)
-	}
-	check.OneOf(c, field+".promotion", t.Promotion, provider.PromotionAutomatic, provider.PromotionManual)
-	check.Range(c, field+".keepVersions", t.KeepVersions, 0, 1000)
-	if r := t.Rollout; r != nil {
-		check.OneOf(c, field+".rollout.strategy", r.Strategy, provider.RolloutNone, provider.RolloutStopped)
-		check.Range(c, field+".rollout.maxParallel", r.MaxParallel, 1, 50)
-	}
-	c.That(!t.MovesWorkspaces() || t.Test != nil, field, "rollout needs test, which rehearses each update: add test: {}")
-	c.That(!t.SkipRehearsal || t.Test == nil, field,
-		"test rehearses each update, and skipRehearsal forbids that: remove one of them")
-}
-
-func validateSettings(c *check.Checker, field string, s provider.TemplateSettings) {
-	duration := func(name string, d provider.Duration) {
-		c.That(atLeast(d, 0), field+name, "is %.32q: use a time such as 8h or 1h30m", d)
-	}
-	days := func(name string, all []provider.Weekday) {
-		for i, day := range all {
-			check.OneOf(c, check.Item(field+name+".daysOfWeek", i), day,
-				"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-		}
-	}
-	duration(".activityBump", s.ActivityBump)
-	duration(".failureTTL", s.FailureTTL)
-	duration(".timeTilDormant", s.TimeTilDormant)
-	duration(".timeTilDormantAutoDelete", s.TimeTilDormantAutoDelete)
-	check.OneOf(c, field+".corsBehavior", s.CORSBehavior, "simple", "passthru")
-	check.OneOf(c, field+".maxPortShareLevel", s.MaxPortShareLevel, "owner", "authenticated", "organization", "public")
-	if r := s.AutostartRequirement; r != nil {
-		days(".autostartRequirement", r.DaysOfWeek)
-	}
-	if r := s.AutostopRequirement; r != nil {
-		days(".autostopRequirement", r.DaysOfWeek)
-		check.Range(c, field+".autostopRequirement.weeks", r.Weeks, 1, 16)
-	}
-}
-
-// atLeast is true of a time that isn't set.
-func atLeast(text provider.Duration, least time.Duration) bool {
-	d, err := time.ParseDuration(string(text))
-	return text == "" || err == nil && d >= least
 }

@@ -16,26 +16,38 @@ import (
 	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
-func build(s spec, d *decision) []plan.Desired {
-	if d.workload.Frozen() {
-		return workload.Build(s.workload, d.workload)
+func build(spec provisionerSpec, decision provisionerDecision) []plan.Desired {
+	pods := workload.Build(spec.workload, decision.workload)
+	if decision.workload.Frozen() {
+		return pods
 	}
-	secret := managed.Secret(s.workload, s.secret, d.key.Value, annotation.ProvisionerKey.With(d.keyID))
 	return slices.Concat(
-		rbac.Build(s.rbac, d.rbac),
-		d.key.Build(s.link, provisionerKey(s), plan.Desired{Key: keySecret + s.secret.Name, Object: secret}),
-		alerts.Build(alerts.Spec{Workload: s.workload, Idle: d.workload.ScaledDown}),
-		workload.Build(s.workload, d.workload),
+		rbac.Build(spec.rbac, decision.rbac),
+		decision.key.Build(spec.link, provisionerKey(spec), keySecretFor(spec, decision)),
+		alerts.Build(alerts.Spec{Workload: spec.workload, Idle: decision.workload.ScaledDown}),
+		pods,
 	)
 }
 
-func provisionerKey(s spec) plan.Desired {
-	name := names.Object(s.workload.Name + "-" + s.keyID)
-	k := &provider.ProvisionerKey{TypeMeta: providerkind.ProvisionerKeys.TypeMeta, ObjectMeta: s.workload.Meta(name, nil, nil)}
-	k.Spec.ManagedResourceSpec = managed.Spec(s.link.Spec)
-	k.Spec.WriteConnectionSecretToReference = &xpv2.LocalSecretReference{Name: name}
-	k.Spec.ForProvider = provider.ProvisionerKeyParameters{
-		Name: s.keyName, Organization: s.OrganizationName, Tags: s.Tags, AdoptExisting: s.workload.Composite.Adopt,
+// keySecretFor returns the Secret that holds the key for the pods, and records which key that is.
+func keySecretFor(spec provisionerSpec, decision provisionerDecision) plan.Desired {
+	secret := managed.Secret(spec.workload, spec.secret, decision.key.Value, annotation.ProvisionerKey.With(decision.keyID))
+	return plan.Desired{Key: spec.secretResourceKey(), Object: secret}
+}
+
+func provisionerKey(spec provisionerSpec) plan.Desired {
+	name := names.Object(spec.workload.Name + "-" + spec.keyID)
+	object := &provider.ProvisionerKey{
+		TypeMeta:   providerkind.ProvisionerKeys.TypeMeta,
+		ObjectMeta: spec.workload.Meta(name, nil, nil),
 	}
-	return plan.Desired{Key: keyKey + s.keyID, Object: k}
+	object.Spec.ManagedResourceSpec = managed.Spec(spec.link.Spec)
+	object.Spec.WriteConnectionSecretToReference = &xpv2.LocalSecretReference{Name: name}
+	object.Spec.ForProvider = provider.ProvisionerKeyParameters{
+		Name:          spec.keyName,
+		Organization:  spec.OrganizationName,
+		Tags:          spec.Tags,
+		AdoptExisting: spec.workload.Composite.Adopt,
+	}
+	return plan.Desired{Key: spec.keyResourceKey(), Object: object}
 }

@@ -21,26 +21,27 @@ func TestKey(t *testing.T) {
 	)
 	for reason, tc := range map[string]struct {
 		spec, status string
-		facts        facts
+		facts        provisionerFacts
 		cause, built string
 	}{
-		"a given key is awaited":          {given, "", facts{}, "SourceMissing", always},
-		"and used":                        {given, "", facts{stored: "a"}, "none", always},
-		"else one is requested":           {joins, up, facts{}, "Registering", requests + always},
-		"and stored":                      {joins, up, facts{issued: "b", stored: "a"}, "Registering", requests + "Secret " + always},
-		"before the pods start":           {joins, up, facts{issued: "a", stored: "a"}, "none", requests + "Secret " + always},
-		"but not with another's config":   {joins, up, facts{configTaken: true}, "NameTaken", "ProviderConfig " + always},
-		"a lost control plane stops none": {joins, "null", facts{}, "ControlPlaneUnready", "keep:deployment"},
-		"a copy stops the pods":           {joins, "database: {copy: true}", facts{}, "ControlPlaneIsCopy", "keep:deployment Deployment"},
+		"a given key is awaited":          {given, "", provisionerFacts{}, "SourceMissing", always},
+		"and used":                        {given, "", provisionerFacts{storedKey: "a"}, "none", always},
+		"else one is requested":           {joins, up, provisionerFacts{}, "Registering", requests + always},
+		"and stored":                      {joins, up, provisionerFacts{issuedKey: "b", storedKey: "a"}, "Registering", requests + "Secret " + always},
+		"before the pods start":           {joins, up, provisionerFacts{issuedKey: "a", storedKey: "a"}, "none", requests + "Secret " + always},
+		"but not with another's config":   {joins, up, provisionerFacts{configTaken: true}, "NameTaken", "ProviderConfig " + always},
+		"a lost control plane stops none": {joins, "null", provisionerFacts{}, "ControlPlaneUnready", "keep:deployment"},
+		"a copy stops the pods":           {joins, "database: {copy: true}", provisionerFacts{}, "ControlPlaneIsCopy", "keep:deployment Deployment"},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			s := newSpec(input{Composite: table.XR, Spec: table.Parse[v1alpha1.CoderProvisionerSpec](t, tc.spec)})
-			s.rbac, tc.facts.workload = nil, &workload.Facts{State: rollout.ScaledUp, Keys: plan.Keys{coderpod.DeploymentKey}}
+			s := newSpec(input{Composite: table.XR, Spec: table.Parse[v1alpha1.CoderProvisionerSpec](t, tc.spec)}, managed.Link{})
+			s.rbac = nil
+			tc.facts.workload = &workload.Facts{State: rollout.ScaledUp, Keys: plan.Keys{coderpod.DeploymentKey}}
 			if s.ControlPlaneRef != nil {
 				status := table.Parse[*v1alpha1.CoderControlPlaneStatus](t, tc.status)
 				tc.facts.controlPlane = managed.ControlPlane{Name: "main", Status: status}
 			}
-			d, err := decide(s, &tc.facts)
+			d, err := decide(s, tc.facts)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -50,12 +51,12 @@ func TestKey(t *testing.T) {
 }
 
 func TestEarlierKey(t *testing.T) {
-	s := newSpec(input{Composite: table.XR, Spec: v1alpha1.CoderProvisionerSpec{CoderURL: "https://a"}})
+	s := newSpec(input{Composite: table.XR, Spec: v1alpha1.CoderProvisionerSpec{CoderURL: "https://a"}}, managed.Link{})
 	for want, pod := range map[string]workload.Pod{
 		"keep:key-old until:key-old": {Alive: true, ProvisionerKey: "old"},
 		"until:key-old":              {ProvisionerKey: "old"},
 	} {
-		d, err := decide(s, &facts{workload: &workload.Facts{Keys: plan.Keys{keyKey + "old"}}, pods: []workload.Pod{pod}})
+		d, err := decide(s, provisionerFacts{workload: &workload.Facts{Keys: plan.Keys{prefixKey + "old"}}, pods: []workload.Pod{pod}})
 		if err != nil {
 			t.Fatal(err)
 		}

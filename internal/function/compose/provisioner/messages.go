@@ -4,5 +4,4 @@ const (
 	msgStoring      = "Waiting for the key to be stored in Secret %q."
 	msgDisconnected = "Waiting for a pod to connect to Coder. If this lasts, its log says why it can't."
 	msgTags         = "Coder refuses tags together with a key, which has its own: use spec.tags"
-	msgOneCoder     = "set exactly one of controlPlaneRef and coderURL"
 )

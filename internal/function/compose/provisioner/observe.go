@@ -12,49 +12,68 @@ import (
 	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
-type facts struct {
+type provisionerFacts struct {
 	workload     *workload.Facts
 	rbac         rbac.Facts
 	policy       policy.Policy
 	controlPlane managed.ControlPlane
-	key          managed.Facts
-	// pods are listed while there is a key of ours, and daemons are those that Coder has seen with the current one.
-	pods      []workload.Pod
-	daemons   []string
+	// lastImage is the image that last started.
 	lastImage string
 
-	// stored is the key in the pods' Secret, and issued the one that our ProvisionerKey got.
-	stored, issued           string
-	secretTaken, configTaken bool
+	// key describes the ProvisionerKey of the current tags.
+	key managed.Facts
+	// daemons are the hosts that Coder has seen with that key. They are nil until the provider has asked.
+	daemons []string
+	// pods are listed only while there is a ProvisionerKey of ours.
+	pods []workload.Pod
+
+	// issuedKey is what Coder has issued to the ProvisionerKey, and storedKey what the pods' Secret holds.
+	issuedKey string
+	storedKey string
+	// These are true if the name of that Secret, or of the ProviderConfig, is someone else's.
+	secretTaken bool
+	configTaken bool
 }
 
-// observeLink completes the names, which tell the key in one control plane from that in another.
-func observeLink(o *observed.State, s spec) spec {
-	s.link = managed.ObserveLink(o, s.workload, managed.ObserveControlPlane(o, s.ControlPlaneRef))
-	s.keyID += s.link.Suffix
-	return s
+// observeLink comes before the other facts, since it gives the names under which they are looked up.
+func observeLink(state *observed.State, in input) managed.Link {
+	pods := workload.Provisioner.Spec(in.Composite, &in.Spec.Workload)
+	return managed.ObserveLink(state, pods, managed.ObserveControlPlane(state, in.Spec.ControlPlaneRef))
 }
 
-func observe(o *observed.State, s spec, last status) *facts {
-	f := &facts{
-		workload: workload.Observe(o, s.workload, s.secret), rbac: rbac.Observe(o, s.rbac),
-		policy: policy.Observe(o), controlPlane: managed.ObserveControlPlane(o, s.ControlPlaneRef),
-		stored:      managed.Stored(observed.Get(o, k8s.Secrets, s.secret.Name), s.secret.Key),
-		issued:      o.ConnectionDetail(keyKey+s.keyID, provider.KeyProvisionerKey),
-		secretTaken: o.Existing(k8s.Secrets.TypeMeta, s.secret.Name).Taken(),
-		configTaken: s.ControlPlaneRef != nil && managed.ConfigTaken(o, s.link.Spec),
-		lastImage:   last.Image,
+func observe(state *observed.State, spec provisionerSpec, last status) provisionerFacts {
+	stored := managed.Stored(observed.Get(state, k8s.Secrets, spec.secret.Name), spec.secret.Key)
+	facts := provisionerFacts{
+		workload:     workload.Observe(state, spec.workload, spec.secret),
+		rbac:         rbac.Observe(state, spec.rbac),
+		policy:       policy.Observe(state),
+		controlPlane: managed.ObserveControlPlane(state, spec.ControlPlaneRef),
+		lastImage:    last.Image,
+		issuedKey:    observeIssuedKey(state, spec, stored),
+		storedKey:    stored,
+		secretTaken:  state.Existing(k8s.Secrets.TypeMeta, spec.secret.Name).Taken(),
+		configTaken:  !spec.userProvidesKey() && managed.ConfigTaken(state, spec.link.Spec),
 	}
-	if key, state := managed.Observe(o, providerkind.ProvisionerKeys, keyKey+s.keyID); key != nil {
-		f.key, f.daemons = state, key.Status.AtProvider.Daemons
+
+	key, keyFacts := managed.Observe(state, providerkind.ProvisionerKeys, spec.keyResourceKey())
+	if key != nil {
+		facts.key = keyFacts
+		facts.daemons = key.Status.AtProvider.Daemons
 	}
-	// The key that we hold outlives the connection Secret.
-	held, _ := observed.ByKey(o, k8s.Secrets, keySecret+s.secret.Name)
-	if f.issued == "" && held != nil && annotation.ProvisionerKey.Read(held) == s.keyID {
-		f.issued = f.stored
+	if len(state.Keys.With(prefixKey)) > 0 {
+		facts.pods = workload.ObservePods(state, spec.workload, facts.workload)
 	}
-	if len(o.Keys.With(keyKey)) > 0 {
-		f.pods = workload.ObservePods(o, s.workload, f.workload)
+	return facts
+}
+
+func observeIssuedKey(state *observed.State, spec provisionerSpec, stored string) string {
+	if issued := state.ConnectionDetail(spec.keyResourceKey(), provider.KeyProvisionerKey); issued != "" {
+		return issued
 	}
-	return f
+	// Our copy outlives the connection Secret.
+	secret, _ := observed.ByKey(state, k8s.Secrets, spec.secretResourceKey())
+	if secret != nil && annotation.ProvisionerKey.Read(secret) == spec.keyID {
+		return stored
+	}
+	return ""
 }

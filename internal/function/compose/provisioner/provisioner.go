@@ -1,18 +1,21 @@
-// Package provisioner composes a CoderProvisioner.
+// Package provisioner composes a CoderProvisioner: a workload, its rights, and its key.
+//
+// Compose calls the stages in order, and each has a file: validate.go, observe.go, decide.go, build.go and report.go.
+// What is special to a provisioner is its key. With coderURL the user provides one. With controlPlaneRef a
+// ProvisionerKey gets one from Coder, and the function copies that into the Secret that the pods read. A key's tags
+// can't be changed, so other tags make another key. decide_key.go decides all this.
 package provisioner
 
 import (
 	"cmp"
 
-	"github.com/coderplane/coderplane/internal/function/part/managed"
-
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/observed"
+	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/function/part/rbac"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
@@ -24,67 +27,78 @@ type (
 	status = v1alpha1.CoderProvisionerStatus
 )
 
+// Among the composed resources, the keys of each ProvisionerKey and of the pods' Secret start with these.
+const (
+	prefixKey    = plan.KeyPrefix + "key-"
+	prefixSecret = plan.KeyPrefix + "secret-"
+)
+
 // Compose returns the plan of a provisioner.
-func Compose(o *observed.State, in input, last status) (*plan.Plan, error) {
-	if err := validate(&in.Spec); err != nil {
+func Compose(state *observed.State, in input, last status) (*plan.Plan, error) {
+	if err := validate(&in); err != nil {
 		return nil, err
 	}
-	s := observeLink(o, newSpec(in))
-	f := observe(o, s, last)
-	d, err := decide(s, f)
+	spec := newSpec(in, observeLink(state, in))
+	facts := observe(state, spec, last)
+	decision, err := decide(spec, facts)
 	if err != nil {
 		return nil, err
 	}
-	return report(s, f, d, o.Compare(build(s, d)), last), nil
+	objects := state.Compare(build(spec, decision))
+	return report(spec, facts, decision, objects, last), nil
 }
 
-const keyKey, keySecret = plan.KeyPrefix + "key-", plan.KeyPrefix + "secret-"
-
-// spec is what was written, and what each part gets of it.
-type spec struct {
+// provisionerSpec is what was written, and what each part gets of it.
+type provisionerSpec struct {
 	*v1alpha1.CoderProvisionerSpec
 
 	workload workload.Spec
 	rbac     *rbac.Spec
-	link     managed.Link
-	// secret is where the pods read their key. keyName is its name in Coder, and keyID tells it from earlier ones.
-	secret         env.Use
-	keyName, keyID string
+	// link has the names that tell the key in one control plane from that in another.
+	link managed.Link
+	// secret is the key of the Secret from which the pods read their provisioner key.
+	secret env.Use
+	// keyName is the name of the provisioner key in Coder.
+	keyName string
+	// keyID tells that key from those of other tags, organizations and control planes.
+	keyID string
 }
 
-func newSpec(in input) spec {
-	s := spec{CoderProvisionerSpec: &in.Spec, workload: workload.Provisioner.Spec(in.Composite, &in.Spec.Workload)}
-	s.rbac = rbac.For(s.workload, s.RBAC)
-	key := ptr.Deref(s.Key, v1alpha1.ProvisionerKey{})
-	secret := cmp.Or(string(key.SecretName), names.Object(in.Composite.Name+"-provisioner-key"))
-	s.secret = env.SecretKey(secret, cmp.Or(key.SecretKey, provider.KeyProvisionerKey))
+func newSpec(in input, link managed.Link) provisionerSpec {
+	pods := workload.Provisioner.Spec(in.Composite, &in.Spec.Workload)
+	key := ptr.Deref(in.Spec.Key, v1alpha1.ProvisionerKey{})
+	secretName := cmp.Or(string(key.SecretName), names.Object(in.Composite.Name+"-provisioner-key"))
+	name := keyName(cmp.Or(key.Name, in.Composite.Name), in.Spec)
 
-	name := cmp.Or(key.Name, in.Composite.Name)
-	if len(s.Tags) > 0 { // Tags can't be changed, and the old key must work until its pods are gone.
-		name += "-" + names.Hash(plan.Hash(s.Tags))
+	return provisionerSpec{
+		CoderProvisionerSpec: &in.Spec,
+
+		workload: pods,
+		rbac:     rbac.For(pods, in.Spec.RBAC),
+		link:     link,
+		secret:   env.SecretKey(secretName, cmp.Or(key.SecretKey, provider.KeyProvisionerKey)),
+		keyName:  name,
+		keyID:    names.Hash(in.Spec.OrganizationName, name) + link.Suffix,
 	}
-	if s.OrganizationName != "" { // An organization has several names, and two resources must not compete for one key.
-		name += "-" + names.Hash(s.OrganizationName)
-	}
-	s.keyName = names.ProvisionerKey(name)
-	s.keyID = names.Hash(s.OrganizationName, s.keyName)
-	return s
 }
 
-func validate(s *v1alpha1.CoderProvisionerSpec) error {
-	c := &check.Checker{}
-	c.That(check.Count(s.ControlPlaneRef != nil, s.CoderURL != "") == 1, "spec", msgOneCoder)
-	workload.Validate(c, &s.Workload)
-	rbac.Validate(c, s.RBAC)
-	c.URL("spec.coderURL", s.CoderURL)
-	if s.ControlPlaneRef != nil {
-		c.Name("spec.controlPlaneRef.name", s.ControlPlaneRef.Name)
+func keyName(name string, spec v1alpha1.CoderProvisionerSpec) string {
+	// Tags can't be changed, and the old key must work until its pods are gone.
+	if len(spec.Tags) > 0 {
+		name += "-" + names.Hash(plan.Hash(spec.Tags))
 	}
-	if s.Bootstrap != nil {
-		c.SecretRef("spec.bootstrap.credentialsSecretRef", &s.Bootstrap.CredentialsSecretRef)
+	// An organization has several names, and two resources must not compete for one key.
+	if spec.OrganizationName != "" {
+		name += "-" + names.Hash(spec.OrganizationName)
 	}
-	if err := c.Err(); err != nil {
-		return plan.Refuse(v1alpha1.ReasonInvalidSpec, "%v", err)
-	}
-	return nil
+	return names.ProvisionerKey(name)
 }
+
+// userProvidesKey reports whether the provisioner works for a Coder elsewhere, with a key that exists already.
+func (s provisionerSpec) userProvidesKey() bool { return s.ControlPlaneRef == nil }
+
+// keyResourceKey is the key of the current ProvisionerKey among the composed resources.
+func (s provisionerSpec) keyResourceKey() string { return prefixKey + s.keyID }
+
+// secretResourceKey is the key of the pods' Secret among the composed resources.
+func (s provisionerSpec) secretResourceKey() string { return prefixSecret + s.secret.Name }

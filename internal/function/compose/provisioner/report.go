@@ -7,16 +7,24 @@ import (
 	"github.com/coderplane/coderplane/internal/function/plan"
 )
 
-func report(s spec, f *facts, d *decision, objects plan.Objects, out status) *plan.Plan {
-	if !d.workload.Frozen() {
-		out = status{SecretRef: s.secret.Ref(), ControlPlaneURL: d.coderURL}
+func report(
+	spec provisionerSpec, facts provisionerFacts, decision provisionerDecision, objects plan.Objects, last status,
+) *plan.Plan {
+	// Nothing of a frozen provisioner changes, so its key and its Coder are as they were last reported.
+	next := last
+	if !decision.workload.Frozen() {
+		next = status{SecretRef: spec.secret.Ref(), ControlPlaneURL: decision.coderURL}
 	}
-	if d.keyID != "" {
-		out.ProvisionerKeyName = s.keyName
+	if decision.keyID != "" {
+		next.ProvisionerKeyName = spec.keyName
 	}
-	p := plan.New(objects, d.key.Report(v1alpha1.TypeKeyReady, d.workload),
-		workload.Report(s.workload, f.workload, d.workload, objects), f.policy.Report())
-	p.Warn(alerts.Warnings(alerts.Spec{Workload: s.workload})...)
-	out.WorkloadStatus = workload.Status(s.workload, f.workload, p)
-	return p.With(out)
+
+	result := plan.New(objects,
+		decision.key.Report(v1alpha1.TypeKeyReady, decision.workload),
+		workload.Report(spec.workload, facts.workload, decision.workload, objects),
+		facts.policy.Report(),
+	)
+	result.Warn(alerts.Warnings(alerts.Spec{Workload: spec.workload})...)
+	next.WorkloadStatus = workload.Status(spec.workload, facts.workload, result)
+	return result.With(next)
 }

@@ -17,31 +17,49 @@ import (
 	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
-func build(s spec, d *decision) []plan.Desired {
-	if d.workload.Frozen() {
-		return d.withdrawal.Apply(s.exposure, workload.Build(s.workload, d.workload))
+func build(spec proxySpec, decision proxyDecision) []plan.Desired {
+	pods := workload.Build(spec.workload, decision.workload)
+	if decision.workload.Frozen() {
+		return decision.withdrawal.Apply(spec.exposure, pods)
 	}
-	stored := managed.Secret(s.workload, s.token, d.token.Value, annotation.Registration.With(s.link.Suffix))
-	secret := plan.Desired{Key: keyToken + s.token.Name, Object: stored}
+
+	alerting := alerts.Spec{
+		Workload:     spec.workload,
+		Idle:         decision.workload.ScaledDown,
+		Certificates: decision.exposure.Certificates,
+	}
 	return slices.Concat(
-		exposure.Build(s.exposure, d.exposure, d.workload.Selector),
-		d.token.Build(s.link, registration(s, d.regenerate), secret),
-		alerts.Build(alerts.Spec{Workload: s.workload, Idle: d.workload.ScaledDown, Certificates: d.exposure.Certificates}),
-		workload.Build(s.workload, d.workload),
+		exposure.Build(spec.exposure, decision.exposure, decision.workload.Selector),
+		decision.token.Build(spec.link, registration(spec, decision.regenerate), tokenSecret(spec, decision.token.Value)),
+		alerts.Build(alerting),
+		pods,
 	)
 }
 
-func registration(s spec, regenerate string) plan.Desired {
-	w, b := s.link.Spec, s.bootstrap
-	r := &provider.ProxyRegistration{TypeMeta: providerkind.ProxyRegistrations.TypeMeta, ObjectMeta: w.Meta(w.Name, nil, nil)}
+// tokenSecret holds the token for the pods, and records which registration issued it.
+func tokenSecret(spec proxySpec, token string) plan.Desired {
+	secret := managed.Secret(spec.workload, spec.token, token, annotation.Registration.With(spec.link.Suffix))
+	return plan.Desired{Key: spec.tokenKey(), Object: secret}
+}
+
+func registration(spec proxySpec, regenerate string) plan.Desired {
+	link := spec.link.Spec
+	object := &provider.ProxyRegistration{
+		TypeMeta:   providerkind.ProxyRegistrations.TypeMeta,
+		ObjectMeta: link.Meta(link.Name, nil, nil),
+	}
 	if regenerate != "" {
-		r.Annotations = map[string]string{provider.AnnotationRegenerateToken: regenerate}
+		object.Annotations = map[string]string{provider.AnnotationRegenerateToken: regenerate}
 	}
-	r.Spec.ManagedResourceSpec = managed.Spec(w)
-	r.Spec.WriteConnectionSecretToReference = &xpv2.LocalSecretReference{Name: names.Object(w.Name + "-registration")}
-	r.Spec.ForProvider = provider.ProxyRegistrationParameters{
-		Name:        cmp.Or(b.ProxyName, names.InCoder(w.Composite.Name)),
-		DisplayName: b.DisplayName, Icon: b.Icon, AdoptExisting: w.Composite.Adopt,
+
+	connection := names.Object(link.Name + "-registration")
+	object.Spec.ManagedResourceSpec = managed.Spec(link)
+	object.Spec.WriteConnectionSecretToReference = &xpv2.LocalSecretReference{Name: connection}
+	object.Spec.ForProvider = provider.ProxyRegistrationParameters{
+		Name:          cmp.Or(spec.bootstrap.ProxyName, names.InCoder(link.Composite.Name)),
+		DisplayName:   spec.bootstrap.DisplayName,
+		Icon:          spec.bootstrap.Icon,
+		AdoptExisting: link.Composite.Adopt,
 	}
-	return plan.Desired{Key: keyRegistration + s.link.Suffix, Object: r}
+	return plan.Desired{Key: spec.registrationKey(), Object: object}
 }

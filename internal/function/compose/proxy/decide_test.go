@@ -23,28 +23,28 @@ func TestToken(t *testing.T) {
 	noOperator := managed.ControlPlane{Name: "main", Status: table.Parse[*v1alpha1.CoderControlPlaneStatus](t, "{url: u, image: i}")}
 	for reason, tc := range map[string]struct {
 		spec         string
-		facts        facts
+		facts        proxyFacts
 		cause, built string
 	}{
-		"a given token is awaited":      {given, facts{}, "SourceMissing", "Service "},
-		"and used":                      {given, facts{own: true}, "none", "Service "},
-		"else the proxy registers":      {bootstrap, facts{}, "Registering", registers},
-		"and stores what it gets":       {bootstrap, facts{issued: "a"}, "Registering", registers + "Secret "},
-		"before its pods start":         {bootstrap, facts{issued: "a", stored: "a"}, "none", registers + "Secret "},
-		"but not in another's Secret":   {bootstrap, facts{issued: "a", stored: "a", taken: true}, "Registering", registers + "Secret "},
-		"nor with another's config":     {bootstrap, facts{configTaken: true}, "Registering", "Service ProviderConfig "},
-		"nor over the user's own token": {bootstrap, facts{own: true}, "none", "Service "},
-		"a control plane lends a token": {joins, facts{controlPlane: noOperator}, "ControlPlaneUnready", "Service " + until},
-		"which is needed only the once": {joins, facts{controlPlane: noOperator, issued: "a", stored: "a"}, "none", "Service keep:provider-config keep:registration " + until + "Secret "},
+		"a given token is awaited":      {given, proxyFacts{}, "SourceMissing", "Service "},
+		"and used":                      {given, proxyFacts{secret: secretFacts{userProvided: true}}, "none", "Service "},
+		"else the proxy registers":      {bootstrap, proxyFacts{}, "Registering", registers},
+		"and stores what it gets":       {bootstrap, proxyFacts{registration: registrationFacts{token: "a"}}, "Registering", registers + "Secret "},
+		"before its pods start":         {bootstrap, proxyFacts{registration: registrationFacts{token: "a"}, secret: secretFacts{token: "a"}}, "none", registers + "Secret "},
+		"but not in another's Secret":   {bootstrap, proxyFacts{registration: registrationFacts{token: "a"}, secret: secretFacts{token: "a", taken: true}}, "Registering", registers + "Secret "},
+		"nor with another's config":     {bootstrap, proxyFacts{registration: registrationFacts{configTaken: true}}, "Registering", "Service ProviderConfig "},
+		"nor over the user's own token": {bootstrap, proxyFacts{secret: secretFacts{userProvided: true}}, "none", "Service "},
+		"a control plane lends a token": {joins, proxyFacts{controlPlane: noOperator}, "ControlPlaneUnready", "Service " + until},
+		"which is needed only the once": {joins, proxyFacts{controlPlane: noOperator, registration: registrationFacts{token: "a"}, secret: secretFacts{token: "a"}}, "none", "Service keep:provider-config keep:registration " + until + "Secret "},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			s := newSpec(input{Composite: table.XR, Spec: table.Parse[v1alpha1.WorkspaceProxySpec](t, tc.spec)})
+			s := newSpec(input{Composite: table.XR, Spec: table.Parse[v1alpha1.WorkspaceProxySpec](t, tc.spec)}, managed.Link{})
 			tc.facts.workload = &workload.Facts{}
 			if tc.facts.controlPlane.Name != "" {
 				tc.facts.workload.Keys = plan.Keys{managed.KeyConfig, keyRegistration}
 			}
 			tc.facts.exposure = &exposure.Facts{Workload: tc.facts.workload}
-			d, err := decide(s, &tc.facts)
+			d, err := decide(s, tc.facts)
 			if err != nil {
 				t.Fatal(err)
 			}

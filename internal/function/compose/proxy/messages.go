@@ -7,6 +7,7 @@ const (
 		"Coder's list of workspace proxies has the error."
 	msgNoPublicURL = "The proxy has no public URL, so nobody outside the cluster can use it: " +
 		"set spec.accessURL or spec.expose."
-	msgNoPrimary    = "give the URL at which the proxy reaches Coder"
-	msgReservedName = "Coder keeps the name primary for itself: choose another"
+	msgNoPrimary  = "give the URL at which the proxy reaches Coder"
+	msgNoCoderURL = "give the URL of Coder"
+	msgURLHasPath = "Coder can't be served under a path: remove the path"
 )

@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"cmp"
 	"slices"
 
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -15,59 +14,114 @@ import (
 	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
-type facts struct {
+type proxyFacts struct {
 	workload     *workload.Facts
 	exposure     *exposure.Facts
 	policy       policy.Policy
 	controlPlane managed.ControlPlane
-	registration managed.Facts
-	// health is Coder's word for it.
-	health, lastImage string
-	configTaken       bool
+	secret       secretFacts
+	// registration is empty if the user provides the token.
+	registration registrationFacts
+	// lastImage is the image that last started.
+	lastImage string
 	// regenerate is the user's request for a new token.
 	regenerate string
-
-	// stored is the token in the pods' Secret, and issued the one that our registration got.
-	stored, issued string
-	// That Secret is composed if it is this proxy's, and the user's own if it holds a token that no proxy put there.
-	composed, own, taken bool
 }
 
-// observeLink completes the names, which tell the registration with one control plane from that with another.
-func observeLink(o *observed.State, s spec) spec {
-	s.link = managed.ObserveLink(o, s.workload, managed.ObserveControlPlane(o, s.ControlPlaneRef))
-	return s
+// secretFacts describe the Secret from which the pods read their token.
+type secretFacts struct {
+	// token is what it holds, or "".
+	token string
+	// composed is true if it is among this proxy's resources.
+	composed bool
+	// userProvided is true if it holds a token that no proxy has put there.
+	userProvided bool
+	// taken is true if its name is someone else's.
+	taken bool
 }
 
-func observe(o *observed.State, s spec, last status) *facts {
-	f := &facts{
-		workload: workload.Observe(o, s.workload, append(s.exposure.Secrets(), s.token)...),
-		policy:   policy.Observe(o), controlPlane: managed.ObserveControlPlane(o, s.ControlPlaneRef),
-		regenerate: o.Annotations[provider.AnnotationRegenerateToken],
-		composed:   slices.Contains(o.Keys, keyToken+s.token.Name),
-		taken:      o.Existing(k8s.Secrets.TypeMeta, s.token.Name).Taken(),
-		lastImage:  last.Image,
-	}
-	f.exposure = exposure.Observe(o, s.exposure, f.workload, last.AddressStatus)
+// registrationFacts describe the ProxyRegistration, and what it has got from Coder.
+type registrationFacts struct {
+	resource managed.Facts
+	// token is the one that Coder has issued, or "".
+	token string
+	// health is Coder's word for the state of the proxy, or "".
+	health string
+	// configTaken is true if the name of its ProviderConfig is someone else's.
+	configTaken bool
+}
 
-	secret, generated := observed.Get(o, k8s.Secrets, s.token.Name), s.ProxySessionTokenSecretRef == nil
-	if f.stored = managed.Stored(secret, s.token.Key); f.stored != "" && !f.composed {
-		f.own = !generated || annotation.SpecHash.Read(secret) == "" || len(secret.OwnerReferences) == 0
+// observeLink comes before the other facts, since it gives the names under which they are looked up.
+func observeLink(state *observed.State, in input) managed.Link {
+	pods := workload.Proxy.Spec(in.Composite, &in.Spec.Workload)
+	return managed.ObserveLink(state, pods, managed.ObserveControlPlane(state, in.Spec.ControlPlaneRef))
+}
+
+func observe(state *observed.State, spec proxySpec, last status) proxyFacts {
+	pods := workload.Observe(state, spec.workload, append(spec.exposure.Secrets(), spec.token)...)
+	secret := observeSecret(state, spec)
+
+	// Looking a kind up asks Crossplane for it, so a proxy that brings its token needs none of the provider's CRDs.
+	var registration registrationFacts
+	if !spec.namesToken() && !secret.userProvided {
+		registration = observeRegistration(state, spec)
 	}
-	if !generated || f.own {
-		return f
+
+	return proxyFacts{
+		workload:     pods,
+		exposure:     exposure.Observe(state, spec.exposure, pods, last.AddressStatus),
+		policy:       policy.Observe(state),
+		controlPlane: managed.ObserveControlPlane(state, spec.ControlPlaneRef),
+		secret:       secret,
+		registration: registration,
+		lastImage:    last.Image,
+		regenerate:   state.Annotations[provider.AnnotationRegenerateToken],
 	}
-	f.configTaken = managed.ConfigTaken(o, s.link.Spec)
-	if r, state := managed.Observe(o, providerkind.ProxyRegistrations, keyRegistration+s.link.Suffix); r != nil {
-		f.registration, f.health = state, r.Status.AtProvider.Health
+}
+
+func observeSecret(state *observed.State, spec proxySpec) secretFacts {
+	secret := observed.Get(state, k8s.Secrets, spec.token.Name)
+	facts := secretFacts{
+		token:    managed.Stored(secret, spec.token.Key),
+		composed: slices.Contains(state.Keys, spec.tokenKey()),
+		taken:    state.Existing(k8s.Secrets.TypeMeta, spec.token.Name).Taken(),
 	}
-	// The token that we hold outlives the registration's connection Secret, and is never replaced by nothing.
-	f.issued = o.ConnectionDetail(keyRegistration+s.link.Suffix, provider.KeyToken)
-	for _, key := range o.Keys.With(keyToken) {
-		held, _ := observed.ByKey(o, k8s.Secrets, key)
-		if held != nil && annotation.Registration.Read(held) == s.link.Suffix {
-			f.issued = cmp.Or(f.issued, managed.Stored(held, s.token.Key))
+	if facts.token == "" || facts.composed {
+		return facts
+	}
+
+	// Under the name that we would generate, there may also be the Secret of another proxy.
+	madeByAProxy := annotation.SpecHash.Read(secret) != "" && len(secret.OwnerReferences) > 0
+	facts.userProvided = spec.namesToken() || !madeByAProxy
+	return facts
+}
+
+func observeRegistration(state *observed.State, spec proxySpec) registrationFacts {
+	facts := registrationFacts{
+		token:       observeIssuedToken(state, spec),
+		configTaken: managed.ConfigTaken(state, spec.link.Spec),
+	}
+	registration, resource := managed.Observe(state, providerkind.ProxyRegistrations, spec.registrationKey())
+	if registration != nil {
+		facts.resource = resource
+		facts.health = registration.Status.AtProvider.Health
+	}
+	return facts
+}
+
+func observeIssuedToken(state *observed.State, spec proxySpec) string {
+	if token := state.ConnectionDetail(spec.registrationKey(), provider.KeyToken); token != "" {
+		return token
+	}
+	// Our copy outlives the registration's connection Secret, and is never replaced by nothing.
+	for _, key := range state.Keys.With(keyToken) {
+		secret, _ := observed.ByKey(state, k8s.Secrets, key)
+		if secret == nil || annotation.Registration.Read(secret) != spec.link.Suffix {
+			continue
+		}
+		if token := managed.Stored(secret, spec.token.Key); token != "" {
+			return token
 		}
 	}
-	return f
+	return ""
 }

@@ -1,21 +1,22 @@
-// Package proxy composes a WorkspaceProxy.
+// Package proxy composes a WorkspaceProxy: a workload, its exposure, and its registration with Coder.
+//
+// Compose calls the stages in order, and each has a file: validate.go, observe.go, decide.go, build.go and report.go.
+// What is special to a proxy is its token. The user either gives one, or a ProxyRegistration gets one from Coder, and
+// the function copies that into the Secret that the pods read. decide_token.go decides which.
 package proxy
 
 import (
 	"cmp"
 	"slices"
-	"strings"
-
-	"github.com/coderplane/coderplane/internal/function/part/managed"
 
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/observed"
 	"github.com/coderplane/coderplane/internal/function/part/exposure"
+	"github.com/coderplane/coderplane/internal/function/part/managed"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
@@ -26,81 +27,90 @@ type (
 	status = v1alpha1.WorkspaceProxyStatus
 )
 
+// The keys of a proxy's own resources start with these.
+const (
+	keyRegistration = plan.KeyPrefix + "registration"
+	keyToken        = plan.KeyPrefix + "token-"
+)
+
 // Compose returns the plan of a proxy.
-func Compose(o *observed.State, in input, last status) (*plan.Plan, error) {
-	p, err := compose(o, in, last)
+func Compose(state *observed.State, in input, last status) (*plan.Plan, error) {
+	result, err := compose(state, in, last)
 	if err != nil {
 		// Whoever has typed the removal of a route must not take it for done.
-		return nil, plan.StillOpen(err, exposure.Withdraw(newSpec(in).exposure, exposure.ObserveEntrances(o)).Open)
+		withdrawal := exposure.Withdraw(newSpec(in, managed.Link{}).exposure, exposure.ObserveEntrances(state))
+		return nil, plan.StillOpen(err, withdrawal.Open)
 	}
-	return p, nil
+	return result, nil
 }
 
-func compose(o *observed.State, in input, last status) (*plan.Plan, error) {
-	if err := validate(&in.Spec); err != nil {
+func compose(state *observed.State, in input, last status) (*plan.Plan, error) {
+	if err := validate(&in); err != nil {
 		return nil, err
 	}
-	s := observeLink(o, newSpec(in))
-	f := observe(o, s, last)
-	d, err := decide(s, f)
+	spec := newSpec(in, observeLink(state, in))
+	facts := observe(state, spec, last)
+	decision, err := decide(spec, facts)
 	if err != nil {
 		return nil, err
 	}
-	return report(s, f, d, o.Compare(build(s, d)), last), nil
+	objects := state.Compare(build(spec, decision))
+	return report(spec, facts, decision, objects, last), nil
 }
 
-const keyRegistration, keyToken = plan.KeyPrefix + "registration", plan.KeyPrefix + "token-"
-
-// spec is what was written, and what each part gets of it.
-type spec struct {
+// proxySpec is what was written, and what each part gets of it.
+type proxySpec struct {
 	*v1alpha1.WorkspaceProxySpec
 
-	workload  workload.Spec
-	exposure  exposure.Spec
-	link      managed.Link
+	workload workload.Spec
+	exposure exposure.Spec
+	// link has the names that tell the registration with one control plane from that with another.
+	link managed.Link
+	// bootstrap is empty if the spec has none.
 	bootstrap v1alpha1.ProxyBootstrap
-	// token is where the pods read theirs.
+	// token is the key of the Secret from which the pods read their token.
 	token env.Use
 }
 
-func newSpec(in input) spec {
-	s := spec{WorkspaceProxySpec: &in.Spec, bootstrap: ptr.Deref(in.Spec.Bootstrap, v1alpha1.ProxyBootstrap{})}
-	if ca := s.bootstrap.CABundleSecretRef; ca != nil {
-		if trusted := ptr.Deref(s.Certs, v1alpha1.Certs{}).Secrets; !slices.Contains(trusted, *ca) {
-			s.Certs = &v1alpha1.Certs{Secrets: append(trusted, *ca)}
-		}
+func newSpec(in input, link managed.Link) proxySpec {
+	written := in.Spec
+	bootstrap := ptr.Deref(written.Bootstrap, v1alpha1.ProxyBootstrap{})
+	written.Certs = withAuthority(written.Certs, bootstrap.CABundleSecretRef)
+	pods := workload.Proxy.Spec(in.Composite, &written.Workload)
+
+	generated := cmp.Or(bootstrap.GeneratedTokenSecretName, v1alpha1.ObjectName(names.Object(in.Composite.Name+"-proxy-token")))
+	token := ptr.Deref(written.ProxySessionTokenSecretRef, v1alpha1.SecretKeyRef{Name: generated})
+
+	return proxySpec{
+		WorkspaceProxySpec: &written,
+
+		workload:  pods,
+		exposure:  exposure.Spec{Address: written.Address, Workload: pods, ClusterDomain: in.Settings.ClusterDomain},
+		link:      link,
+		bootstrap: bootstrap,
+		token:     env.SecretKey(token.Name, token.KeyOr(provider.KeyToken)),
 	}
-	s.workload = workload.Proxy.Spec(in.Composite, &s.Workload)
-	s.exposure = exposure.Spec{Address: s.Address, Workload: s.workload, ClusterDomain: in.Settings.ClusterDomain}
-	generated := cmp.Or(string(s.bootstrap.GeneratedTokenSecretName), names.Object(in.Composite.Name+"-proxy-token"))
-	ref := ptr.Deref(s.ProxySessionTokenSecretRef, v1alpha1.SecretKeyRef{Name: v1alpha1.ObjectName(generated)})
-	s.token = env.SecretKey(ref.Name, ref.KeyOr(provider.KeyToken))
-	return s
 }
 
-func validate(s *v1alpha1.WorkspaceProxySpec) error {
-	c := &check.Checker{}
-	c.That(check.Count(s.ProxySessionTokenSecretRef != nil, s.Bootstrap != nil, s.ControlPlaneRef != nil) == 1,
-		"spec", "set exactly one of proxySessionTokenSecretRef, bootstrap and controlPlaneRef")
-	workload.Validate(c, &s.Workload)
-	exposure.Validate(c, &s.Address)
-	c.URL("spec.primaryAccessURL", s.PrimaryAccessURL)
-	c.SecretRef("spec.proxySessionTokenSecretRef", s.ProxySessionTokenSecretRef)
-	if s.ControlPlaneRef != nil {
-		c.Name("spec.controlPlaneRef.name", s.ControlPlaneRef.Name)
+// withAuthority has the pods trust the authority of Coder's certificate, as the provider does.
+func withAuthority(certs *v1alpha1.Certs, authority *v1alpha1.SecretKeyRef) *v1alpha1.Certs {
+	trusted := ptr.Deref(certs, v1alpha1.Certs{}).Secrets
+	if authority == nil || slices.Contains(trusted, *authority) {
+		return certs
 	}
-	if b := s.Bootstrap; b != nil {
-		c.That(b.CoderURL != "", "spec.bootstrap.coderURL", "give the URL of Coder")
-		c.URL("spec.bootstrap.coderURL", b.CoderURL)
-		c.SecretRef("spec.bootstrap.credentialsSecretRef", &b.CredentialsSecretRef)
-		c.SecretRef("spec.bootstrap.caBundleSecretRef", b.CABundleSecretRef)
-		if b.ProxyName != "" {
-			c.CoderName("spec.bootstrap.proxyName", b.ProxyName)
-		}
-		c.That(!strings.EqualFold(b.ProxyName, "primary"), "spec.bootstrap.proxyName", msgReservedName)
-	}
-	if err := c.Err(); err != nil {
-		return plan.Refuse(v1alpha1.ReasonInvalidSpec, "%v", err)
-	}
-	return nil
+	return &v1alpha1.Certs{Secrets: append(slices.Clip(trusted), *authority)}
+}
+
+// namesToken reports whether the user gives the token of a proxy that is registered already.
+func (s proxySpec) namesToken() bool { return s.ProxySessionTokenSecretRef != nil }
+
+func (s proxySpec) derpOnly() bool { return ptr.Deref(s.DerpOnly, false) }
+
+func (s proxySpec) registrationKey() string { return keyRegistration + s.link.Suffix }
+
+func (s proxySpec) tokenKey() string { return keyToken + s.token.Name }
+
+// coderURL is where the proxy registers.
+func (s proxySpec) coderURL(controlPlane v1alpha1.CoderControlPlaneStatus) string {
+	return cmp.Or(string(s.bootstrap.CoderURL), controlPlane.URL)
 }

@@ -8,18 +8,28 @@ import (
 	"github.com/coderplane/coderplane/internal/function/plan"
 )
 
-func report(s spec, f *facts, d *decision, objects plan.Objects, out status) *plan.Plan {
+func report(spec proxySpec, facts proxyFacts, decision proxyDecision, objects plan.Objects, last status) *plan.Plan {
+	// Nothing of a frozen proxy changes, so its token and its address are as they were last reported.
+	next := last
 	var exposed plan.Report
-	if !d.workload.Frozen() {
-		out = status{ProxyTokenSecretRef: s.token.Ref(), Registered: d.token.Value != "" && d.token.Cause == nil}
-		exposed, out.AddressStatus = exposure.Report(s.exposure, f.exposure, d.exposure, objects)
-		if d.exposure.Address.Public == nil && !s.exposure.Outward() {
+	if !decision.workload.Frozen() {
+		next = status{
+			ProxyTokenSecretRef: spec.token.Ref(),
+			Registered:          decision.token.Value != "" && decision.token.Cause == nil,
+		}
+		exposed, next.AddressStatus = exposure.Report(spec.exposure, facts.exposure, decision.exposure, objects)
+		if decision.exposure.Address.Public == nil && !spec.exposure.Outward() {
 			exposed.Warnings = append(exposed.Warnings, msgNoPublicURL)
 		}
 	}
-	p := plan.New(objects, exposed, d.token.Report(v1alpha1.TypeTokenReady, d.workload),
-		workload.Report(s.workload, f.workload, d.workload, objects), f.policy.Report())
-	p.Warn(alerts.Warnings(alerts.Spec{Workload: s.workload})...)
-	out.WorkloadStatus = workload.Status(s.workload, f.workload, p)
-	return p.With(out)
+
+	result := plan.New(objects,
+		exposed,
+		decision.token.Report(v1alpha1.TypeTokenReady, decision.workload),
+		workload.Report(spec.workload, facts.workload, decision.workload, objects),
+		facts.policy.Report(),
+	)
+	result.Warn(alerts.Warnings(alerts.Spec{Workload: spec.workload})...)
+	next.WorkloadStatus = workload.Status(spec.workload, facts.workload, result)
+	return result.With(next)
 }

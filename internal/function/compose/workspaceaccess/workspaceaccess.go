@@ -1,4 +1,5 @@
-// Package workspaceaccess composes a CoderWorkspaceAccess.
+// Package workspaceaccess composes a CoderWorkspaceAccess: a Role in the composite's namespace, and its binding to the
+// ServiceAccount of a server or a provisioner in another. The package rbac has all the stages, so this is one file.
 package workspaceaccess
 
 import (
@@ -9,6 +10,7 @@ import (
 	"github.com/coderplane/coderplane/internal/function/observed"
 	"github.com/coderplane/coderplane/internal/function/part/policy"
 	"github.com/coderplane/coderplane/internal/function/part/rbac"
+	"github.com/coderplane/coderplane/internal/function/part/validation"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
@@ -19,41 +21,48 @@ type (
 	status = v1alpha1.CoderWorkspaceAccessStatus
 )
 
+const fieldExtraRules = "spec.extraRules"
+
 // Compose returns the plan of a Role and its binding. It reads nothing in the other namespace, which
 // this one's users may not see.
-func Compose(o *observed.State, in input, _ status) (*plan.Plan, error) {
-	s, err := newSpec(in)
-	if err != nil {
+func Compose(state *observed.State, in input, _ status) (*plan.Plan, error) {
+	if err := validate(&in); err != nil {
 		return nil, err
 	}
-	f, rules := rbac.Observe(o, s), policy.Observe(o)
-	d := rbac.Decide(s, f)
-	if err := rules.Rules("spec.extraRules", s.Rights.ExtraRules, f.Granted); err != nil {
+	spec := newSpec(in)
+	facts := rbac.Observe(state, spec)
+	rules := policy.Observe(state)
+
+	if err := rules.Rules(fieldExtraRules, spec.Rights.ExtraRules, facts.Granted); err != nil {
 		return nil, err
 	}
-	p := plan.New(o.Compare(rbac.Build(s, d)), rules.Report())
-	account := s.Namespace + "/" + s.ServiceAccount
-	return p.With(status{Status: p.Summary(in.Composite, false), ServiceAccount: account}), nil
+	decision := rbac.Decide(spec, facts)
+	objects := state.Compare(rbac.Build(spec, decision))
+
+	result := plan.New(objects, rules.Report())
+	account := spec.Namespace + "/" + spec.ServiceAccount
+	return result.With(status{Status: result.Summary(in.Composite, false), ServiceAccount: account}), nil
 }
 
-func newSpec(in input) (*rbac.Spec, error) {
-	s := in.Spec
-	ref, role, field := s.ControlPlaneRef, workload.Server, "spec.controlPlaneRef"
+func validate(in *input) error {
+	spec := &in.Spec
+	return validation.Validate(in, func(checker *check.Checker) {
+		rbac.ValidateRules(checker, fieldExtraRules, spec.ExtraRules)
+	})
+}
+
+// newSpec needs a valid spec, which has exactly one of the two references.
+func newSpec(in input) *rbac.Spec {
+	ref := in.Spec.ControlPlaneRef
+	role := workload.Server
 	if ref == nil {
-		ref, role, field = s.ProvisionerRef, workload.Provisioner, "spec.provisionerRef"
-	}
-	if check.Count(s.ControlPlaneRef != nil, s.ProvisionerRef != nil) != 1 {
-		return nil, plan.Invalid("spec", "set exactly one of controlPlaneRef and provisionerRef")
-	}
-	c := &check.Checker{}
-	c.Name(field+".name", ref.Name)
-	c.Name(field+".namespace", v1alpha1.ObjectName(ref.Namespace))
-	rbac.ValidateRules(c, "spec.extraRules", s.ExtraRules)
-	if err := c.Err(); err != nil {
-		return nil, plan.Refuse(v1alpha1.ReasonInvalidSpec, "%v", err)
+		ref = in.Spec.ProvisionerRef
+		role = workload.Provisioner
 	}
 	return &rbac.Spec{
-		Meta: in.Composite.Meta(names.Object(in.Composite.Name+"-access"), nil, nil), Rights: s.WorkspaceRights,
-		Namespace: ref.Namespace, ServiceAccount: cmp.Or(string(s.ServiceAccountName), role.Name(string(ref.Name))),
-	}, nil
+		Meta:           in.Composite.Meta(names.Object(in.Composite.Name+"-access"), nil, nil),
+		Rights:         in.Spec.WorkspaceRights,
+		Namespace:      ref.Namespace,
+		ServiceAccount: cmp.Or(string(in.Spec.ServiceAccountName), role.Name(string(ref.Name))),
+	}
 }

@@ -108,18 +108,14 @@ const (
 
 // These are messages of refusals.
 const (
-	msgNoPruning    = "CloudNativePG does not prune volume snapshots: remove this, or use objectStore"
-	msgNeedsArchive = "a point in time needs the archived log: use objectStore, or remove this"
-	msgExternalOnly = "two database sources: with external, remove all other fields but deletionPolicy"
-	msgTwoSources   = "two database sources: remove either this or the database URL in %s"
-	msgOrphaning    = "Cluster %q is being deleted without its volumes: wait until it is gone"
-	msgNotASize     = "%.64q is not a size such as 20Gi"
-	msgShrinks      = "storage cannot shrink: use %s or more"
-	msgHasData      = "Cluster %q has its data already, and a recovery never overwrites: " +
+	msgTwoSources = "two database sources: remove either this or the database URL in %s"
+	msgOrphaning  = "Cluster %q is being deleted without its volumes: wait until it is gone"
+	msgNotASize   = "%.64q is not a size such as 20Gi"
+	msgShrinks    = "storage cannot shrink: use %s or more"
+	msgHasData    = "Cluster %q has its data already, and a recovery never overwrites: " +
 		"remove this, or restore into a control plane of another name"
 	msgOnlyS3     = "is only for a destinationPath that starts with s3://: remove it"
 	msgNoGoogleCA = "the backup plugin can't give Google's client an authority: remove it"
-	msgNotARegion = "%.64q is not a region such as eu-west-1"
 	msgTwoRegions = "is %q, but the backup plugin would also use it for the source, which is in %q: " +
 		"restore with spec.database.backup.enabled set to false, and remove that once the database serves"
 	msgFixedParameter   = "CloudNativePG doesn't let this parameter be set: remove it"

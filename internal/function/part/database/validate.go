@@ -5,131 +5,106 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/robfig/cron/v3"
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/cnpg"
 )
 
-var (
-	sizePattern   = regexp.MustCompile(`^[1-9][0-9]{0,11}(\.[0-9]{1,6})?(Mi|Gi|Ti|M|G|T)$`)
-	regionPattern = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?$`)
-	// An extension's parameter has its name in front.
-	parameterPattern = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)?$`)
-	// The parser takes a time zone in front, which CloudNativePG's doesn't.
-	schedulePattern = regexp.MustCompile(`^[^=]*$`)
-	schedules       = cron.NewParser(
-		cron.Second | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
-)
-
-// Validate checks a control plane's database field.
-func Validate(c *check.Checker, d *v1alpha1.Database) {
-	if d == nil {
+// Validate checks what the schema of a control plane's database field doesn't.
+func Validate(checker *check.Checker, database *v1alpha1.Database) {
+	if database == nil {
 		return
 	}
-	check.Range(c, "spec.database.instances", d.Instances, 1, 32)
-	c.Image("spec.database.imageName", d.ImageName, "ghcr.io/cloudnative-pg/postgresql")
-	c.Resources("spec.database.resources", d.Resources)
-	check.OneOf(c, "spec.database.deletionPolicy", d.DeletionPolicy, v1alpha1.DeletionRetain, v1alpha1.DeletionDelete)
-	validateStorage(c, fieldSize, d.Storage)
-	validateStorage(c, fieldWALSize, d.WALStorage)
-	validateParameters(c, d.Parameters)
-	validatePods(c, d.DatabasePods)
-	if s := d.Synchronous; s != nil {
-		check.Range(c, fieldStandbys, s.Number, 0, 31)
-		check.OneOf(c, "spec.database.synchronous.dataDurability", s.DataDurability,
-			v1alpha1.DurabilityRequired, v1alpha1.DurabilityPreferred)
+	checker.Image("spec.database.imageName", database.ImageName, "ghcr.io/cloudnative-pg/postgresql")
+	checker.Resources("spec.database.resources", database.Resources)
+	validateSize(checker, "spec.database.storage.size", database.Storage)
+	validateSize(checker, "spec.database.walStorage.size", database.WALStorage)
+	validateParameters(checker, database.Parameters)
+	validatePods(checker, database.DatabasePods)
+
+	if database.Metrics != nil {
+		checker.Labels("spec.database.metrics.labels", database.Metrics.Labels)
 	}
-	if d.Metrics != nil {
-		c.Labels("spec.database.metrics.labels", d.Metrics.Labels)
+	if database.Backup != nil {
+		validateBackup(checker, database.Backup)
 	}
-	if d.External != nil {
-		c.SecretRef("spec.database.external.urlSecretRef", &d.External.URLSecretRef)
-		alone := v1alpha1.Database{External: d.External, DeletionPolicy: d.DeletionPolicy}
-		c.That(equality.Semantic.DeepEqual(*d, alone), "spec.database", msgExternalOnly)
-	}
-	if d.Backup != nil {
-		validateBackup(c, d.Backup)
-	}
-	if d.Recovery != nil {
-		validateRecovery(c, d.Recovery)
+	if recovery := database.Recovery; recovery != nil && recovery.ObjectStore != nil {
+		validateStore(checker, "spec.database.recovery.objectStore", recovery.ObjectStore.ObjectStore)
 	}
 }
 
-func validateStorage(c *check.Checker, field string, s *v1alpha1.Storage) {
-	if s != nil && s.Size != "" {
-		c.That(sizePattern.MatchString(s.Size), field, "%.64q is not a size with a unit, such as 20Gi", s.Size)
+// sizeInRange bounds the digits of a size. The released schema allows more of them than any volume has.
+var sizeInRange = regexp.MustCompile(`^\d{1,12}(\.\d{1,6})?[MGT]i?$`)
+
+func validateSize(checker *check.Checker, field string, storage *v1alpha1.Storage) {
+	if storage == nil || storage.Size == "" {
+		return
 	}
+	checker.That(sizeInRange.MatchString(storage.Size), field, "%.64q is not a size with a unit, such as 20Gi", storage.Size)
 }
 
-func validateParameters(c *check.Checker, parameters map[string]string) {
+// parameterName matches a parameter of PostgreSQL. That of an extension has the extension's name in front.
+var parameterName = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)?$`)
+
+func validateParameters(checker *check.Checker, parameters map[string]string) {
 	const field = "spec.database.parameters"
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		c.That(parameterPattern.MatchString(name), field, "%.64q is not a name such as max_connections", name)
-		c.That(!cnpg.Fixed(name), field+"."+name, msgFixedParameter)
+		checker.That(parameterName.MatchString(name), field, "%.64q is not a name such as max_connections", name)
+		checker.That(!cnpg.Fixed(name), field+"."+name, msgFixedParameter)
 	}
 }
 
-func validatePods(c *check.Checker, p v1alpha1.DatabasePods) {
-	c.Labels("spec.database.podLabels", p.PodLabels)
-	for _, key := range slices.Sorted(maps.Keys(p.PodLabels)) {
-		c.That(!strings.HasPrefix(key, "cnpg.io/") && key != "role", "spec.database.podLabels",
-			"%.64q is CloudNativePG's: use a key of your own", key)
+func validatePods(checker *check.Checker, pods v1alpha1.DatabasePods) {
+	const field = "spec.database.podLabels"
+	checker.Labels(field, pods.PodLabels)
+	for _, key := range slices.Sorted(maps.Keys(pods.PodLabels)) {
+		// CloudNativePG's Services select the primary by these.
+		reserved := strings.HasPrefix(key, "cnpg.io/") || key == "role"
+		checker.That(!reserved, field, "%.64q is CloudNativePG's: use a key of your own", key)
 	}
-	if p.ServiceAccount != nil {
-		c.Annotations("spec.database.serviceAccount.annotations", p.ServiceAccount.Annotations)
-	}
-	for i, secret := range p.ImagePullSecrets {
-		c.Name(check.Item("spec.database.imagePullSecrets", i)+".name", secret.Name)
+	if pods.ServiceAccount != nil {
+		checker.Annotations("spec.database.serviceAccount.annotations", pods.ServiceAccount.Annotations)
 	}
 }
 
-func validateBackup(c *check.Checker, b *v1alpha1.Backup) {
+func validateBackup(checker *check.Checker, backup *v1alpha1.Backup) {
 	const field = "spec.database.backup"
-	c.That((b.ObjectStore == nil) != (b.VolumeSnapshot == nil), field, "set either objectStore or volumeSnapshot")
-	c.That(b.Retention == "" || b.VolumeSnapshot == nil, field+".retention", msgNoPruning)
-	check.Range(c, field+".verifyTimeoutSeconds", b.VerifyTimeoutSeconds, 60, 24*60*60)
 
-	if b.ObjectStore != nil {
-		validateStore(c, field+".objectStore", *b.ObjectStore)
+	// The schema refuses both, but can't demand one, since a Composition may supply it.
+	hasTarget := backup.ObjectStore != nil || backup.VolumeSnapshot != nil
+	checker.That(hasTarget, field, "set either objectStore or volumeSnapshot")
+	if backup.ObjectStore != nil {
+		validateStore(checker, field+".objectStore", *backup.ObjectStore)
 	}
-
-	valid := schedulePattern.MatchString(b.Schedule)
-	if valid {
-		_, err := schedules.Parse(sixFields(b.Schedule))
-		valid = err == nil
-	}
-	c.That(valid, field+".schedule", "%.64q is not a cron schedule such as %q", b.Schedule, defaultSchedule)
+	checker.That(isSchedule(backup.Schedule), field+".schedule",
+		"%.64q is not a cron schedule such as %q", backup.Schedule, defaultSchedule)
 }
 
-func validateStore(c *check.Checker, field string, store v1alpha1.ObjectStore) {
-	c.Resources(field+".sidecarResources", store.SidecarResources)
+var scheduleParser = cron.NewParser(
+	cron.Second | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
 
-	isS3 := schemeOf(store) == schemeS3
-	c.That(store.Region == "" || isS3, field+".region", msgOnlyS3)
-	c.That(store.Region == "" || regionPattern.MatchString(store.Region), field+".region", msgNotARegion, store.Region)
-	c.That(store.Checksums == "" || isS3, field+".checksums", msgOnlyS3)
-	check.OneOf(c, field+".checksums", store.Checksums, v1alpha1.ChecksumsWhenRequired, v1alpha1.ChecksumsWhenSupported)
-
-	c.SecretRef(field+".endpointCASecretRef", store.EndpointCASecretRef)
-	isGoogle := schemeOf(store) == schemeGoogle
-	c.That(store.EndpointCASecretRef == nil || !isGoogle, field+".endpointCASecretRef", msgNoGoogleCA)
+func isSchedule(schedule string) bool {
+	// This parser takes a time zone in front, as in TZ=UTC, and CloudNativePG's doesn't.
+	if strings.Contains(schedule, "=") {
+		return false
+	}
+	_, err := scheduleParser.Parse(sixFields(schedule))
+	return err == nil
 }
 
-func validateRecovery(c *check.Checker, r *v1alpha1.Recovery) {
-	const field = "spec.database.recovery"
-	c.That(check.Count(r.BackupRef != nil, r.ObjectStore != nil, r.ControlPlaneRef != nil) == 1, field,
-		"set exactly one of backupRef, objectStore and controlPlaneRef")
-	if r.ObjectStore != nil {
-		validateStore(c, field+".objectStore", r.ObjectStore.ObjectStore)
+// validateStore refuses the settings that the store's cloud has no use for.
+func validateStore(checker *check.Checker, field string, store v1alpha1.ObjectStore) {
+	checker.Resources(field+".sidecarResources", store.SidecarResources)
+
+	scheme := schemeOf(store)
+	if scheme != schemeS3 {
+		checker.That(store.Region == "", field+".region", msgOnlyS3)
+		checker.That(store.Checksums == "", field+".checksums", msgOnlyS3)
 	}
-	if r.TargetTime != "" {
-		_, err := time.Parse(time.RFC3339, r.TargetTime)
-		c.That(err == nil, field+".targetTime", "%.64q is not a time such as 2026-01-31T08:00:00Z", r.TargetTime)
-		c.That(r.ObjectStore != nil, field+".targetTime", msgNeedsArchive)
+	if scheme == schemeGoogle {
+		checker.That(store.EndpointCASecretRef == nil, field+".endpointCASecretRef", msgNoGoogleCA)
 	}
 }

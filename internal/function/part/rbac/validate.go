@@ -7,23 +7,30 @@ import (
 	"github.com/coderplane/coderplane/internal/check"
 )
 
-// Validate checks a workload's rbac field.
-func Validate(c *check.Checker, r *v1alpha1.RBAC) {
-	if r == nil {
-		return
+// maxCombinations bounds the function's work, since the policy is checked for every combination in a rule.
+const maxCombinations = 4096
+
+// Validate checks what the schema of a workload's rbac field doesn't.
+func Validate(checker *check.Checker, spec *v1alpha1.RBAC) {
+	if spec != nil {
+		ValidateRules(checker, "spec.rbac.extraRules", spec.ExtraRules)
 	}
-	c.That(len(r.WorkspaceNamespaces) == 0, "spec.rbac.workspaceNamespaces", "a namespace must open itself to "+
-		"workspaces: remove this field, and apply a CoderWorkspaceAccess in each of those namespaces")
-	ValidateRules(c, "spec.rbac.extraRules", r.ExtraRules)
 }
 
-// ValidateRules checks extra rules for a Role.
-func ValidateRules(c *check.Checker, field string, rules []rbacv1.PolicyRule) {
-	for i, r := range rules {
-		c.That(len(r.APIGroups) > 0 && len(r.Resources) > 0 && len(r.Verbs) > 0 && len(r.NonResourceURLs) == 0,
-			check.Item(field, i), "give apiGroups, resources and verbs, and no nonResourceURLs")
-		// Policy is checked for every combination.
-		c.That(float64(len(r.APIGroups)*len(r.Resources))*float64(len(r.Verbs)*max(1, len(r.ResourceNames))) <= 4096,
-			check.Item(field, i), "combines more than 4096 groups, resources, verbs and names: split or shorten it")
+// ValidateRules refuses extra rules that a Role can't hold, or that are too large to check.
+func ValidateRules(checker *check.Checker, field string, rules []rbacv1.PolicyRule) {
+	for i, rule := range rules {
+		item := check.Item(field, i)
+		complete := len(rule.APIGroups) > 0 && len(rule.Resources) > 0 && len(rule.Verbs) > 0
+		checker.That(complete && len(rule.NonResourceURLs) == 0, item,
+			"give apiGroups, resources and verbs, and no nonResourceURLs")
+		checker.That(combinations(rule) <= maxCombinations, item,
+			"combines more than %d groups, resources, verbs and names: split or shorten it", maxCombinations)
 	}
+}
+
+// combinations is a float, since the product of four lengths may overflow an integer.
+func combinations(rule rbacv1.PolicyRule) float64 {
+	names := max(1, len(rule.ResourceNames))
+	return float64(len(rule.APIGroups)) * float64(len(rule.Resources)) * float64(len(rule.Verbs)) * float64(names)
 }

@@ -8,7 +8,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/names"
 )
@@ -22,15 +21,6 @@ type Spec struct {
 	v1alpha1.Rollout
 
 	Workload workload.Spec
-}
-
-// Validate checks a control plane's rollout field.
-func Validate(c *check.Checker, r *v1alpha1.Rollout) {
-	if r == nil {
-		return
-	}
-	check.OneOf(c, "spec.rollout.strategy", r.Strategy, v1alpha1.StrategyRollingUpdate, v1alpha1.StrategyRecreate)
-	check.Range(c, "spec.rollout.buildWaitSeconds", r.BuildWaitSeconds, 0, 24*60*60)
 }
 
 func (s Spec) tries() bool { return ptr.Deref(s.Preflight, true) }

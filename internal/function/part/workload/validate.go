@@ -3,77 +3,77 @@ package workload
 import (
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/check"
 )
 
-// Validate checks the fields that all workloads share.
-func Validate(c *check.Checker, s *v1alpha1.Workload) {
-	c.That(len(s.Image) <= 512 && !strings.ContainsAny(s.Image, " \t\r\n"), "spec.image",
-		"must be one image reference, such as %s", DefaultImage)
-	c.Image("spec.image", s.Image, "ghcr.io/coder/coder")
-	c.Resources("spec.resources", s.Resources)
-	for i, init := range s.InitContainers {
-		c.Resources(check.Item("spec.initContainers", i)+".resources", &init.Resources)
+// Validate checks what the schema of the fields that all workloads share doesn't.
+func Validate(checker *check.Checker, spec *v1alpha1.Workload) {
+	checker.Image("spec.image", spec.Image, "ghcr.io/coder/coder")
+	checker.Resources("spec.resources", spec.Resources)
+	for i, container := range spec.InitContainers {
+		checker.Resources(check.Item("spec.initContainers", i)+".resources", &container.Resources)
 	}
-	check.OneOf(c, "spec.imagePullPolicy", s.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
-	check.Range(c, "spec.replicas", s.Replicas, 0, 1000)
-	check.Range(c, "spec.terminationGracePeriodSeconds", s.TerminationGracePeriodSeconds, 0, 604800)
-	c.Labels("spec.labels", s.Labels)
-	c.Labels("spec.podLabels", s.PodLabels)
-	c.Annotations("spec.annotations", s.Annotations)
-	c.Annotations("spec.podAnnotations", s.PodAnnotations)
-	validateEnv(c, s)
-	validateVolumes(c, s)
+	validateMetadata(checker, spec)
+	validateEnv(checker, spec)
+	validateVolumes(checker, spec)
+}
 
-	if sa := s.ServiceAccount; sa != nil {
-		if sa.Name != "" {
-			c.Name("spec.serviceAccount.name", sa.Name)
-		}
-		c.Labels("spec.serviceAccount.labels", sa.Labels)
-		c.Annotations("spec.serviceAccount.annotations", sa.Annotations)
+// validateMetadata checks the labels and annotations of each object that takes some from the spec.
+func validateMetadata(checker *check.Checker, spec *v1alpha1.Workload) {
+	checker.Labels("spec.labels", spec.Labels)
+	checker.Labels("spec.podLabels", spec.PodLabels)
+	checker.Annotations("spec.annotations", spec.Annotations)
+	checker.Annotations("spec.podAnnotations", spec.PodAnnotations)
+
+	if account := spec.ServiceAccount; account != nil {
+		checker.Labels("spec.serviceAccount.labels", account.Labels)
+		checker.Annotations("spec.serviceAccount.annotations", account.Annotations)
 	}
-	if s.Metrics != nil && s.Metrics.ServiceMonitor != nil {
-		c.Labels("spec.metrics.serviceMonitor.labels", s.Metrics.ServiceMonitor.Labels)
+	if spec.Metrics == nil {
+		return
 	}
-	if s.Metrics != nil && s.Metrics.Alerts != nil {
-		c.Labels("spec.metrics.alerts.labels", s.Metrics.Alerts.Labels)
+	if monitor := spec.Metrics.ServiceMonitor; monitor != nil {
+		checker.Labels("spec.metrics.serviceMonitor.labels", monitor.Labels)
+	}
+	if alerts := spec.Metrics.Alerts; alerts != nil {
+		checker.Labels("spec.metrics.alerts.labels", alerts.Labels)
 	}
 }
 
-func validateEnv(c *check.Checker, s *v1alpha1.Workload) {
-	for i, e := range s.ExtraEnv {
-		named, once := e.Name != "" && !strings.Contains(e.Name, "="), e.Value == "" || e.ValueFrom == nil
-		if !named || !once {
-			c.That(named, check.Item("spec.extraEnv", i)+".name", "give the variable a name without =")
-			c.That(once, check.Item("spec.extraEnv", i), "set either value or valueFrom, not both")
+// validateEnv refuses what the API server would refuse only in the Deployment, since the schemas of Kubernetes' own
+// types state no rules.
+func validateEnv(checker *check.Checker, spec *v1alpha1.Workload) {
+	for i, variable := range spec.ExtraEnv {
+		if variable.Name == "" || strings.Contains(variable.Name, "=") {
+			checker.Refuse(check.Item("spec.extraEnv", i)+".name", "give the variable a name without =")
+		}
+		if variable.Value != "" && variable.ValueFrom != nil {
+			checker.Refuse(check.Item("spec.extraEnv", i), "set either value or valueFrom, not both")
 		}
 	}
-	for i, from := range s.EnvFrom {
-		secret := from.SecretRef != nil && from.SecretRef.Name != ""
-		configMap := from.ConfigMapRef != nil && from.ConfigMapRef.Name != ""
-		c.That(secret != configMap, check.Item("spec.envFrom", i), "name either a secretRef or a configMapRef")
+	for i, source := range spec.EnvFrom {
+		namesSecret := source.SecretRef != nil && source.SecretRef.Name != ""
+		namesConfigMap := source.ConfigMapRef != nil && source.ConfigMapRef.Name != ""
+		if !namesSecret && !namesConfigMap {
+			checker.Refuse(check.Item("spec.envFrom", i), "name either a secretRef or a configMapRef")
+		}
 	}
 }
 
-func validateVolumes(c *check.Checker, s *v1alpha1.Workload) {
+func validateVolumes(checker *check.Checker, spec *v1alpha1.Workload) {
+	// The pod has these two of its own, which a user may mount too.
 	volumes := map[string]bool{"coder-tmp": true, "coder-cache": true}
-	for i, v := range s.Volumes {
-		if volumes[v.Name] {
-			c.That(false, check.Item("spec.volumes", i)+".name", "%q is in use: choose another name", v.Name)
+	for i, volume := range spec.Volumes {
+		if volumes[volume.Name] {
+			checker.Refuse(check.Item("spec.volumes", i)+".name", "%q is in use: choose another name", volume.Name)
 		}
-		volumes[v.Name] = true
+		volumes[volume.Name] = true
 	}
-	for i, m := range s.VolumeMounts {
-		if !volumes[m.Name] {
-			c.That(false, check.Item("spec.volumeMounts", i)+".name", "no volume is named %.64q: add it to spec.volumes", m.Name)
-		}
-	}
-	if s.Certs != nil {
-		for i := range s.Certs.Secrets {
-			c.SecretRef(check.Item("spec.certs.secrets", i), &s.Certs.Secrets[i])
+	for i, mount := range spec.VolumeMounts {
+		if !volumes[mount.Name] {
+			const message = "no volume is named %.64q: add it to spec.volumes"
+			checker.Refuse(check.Item("spec.volumeMounts", i)+".name", message, mount.Name)
 		}
 	}
 }

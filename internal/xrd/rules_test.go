@@ -1,4 +1,4 @@
-package admission
+package xrd
 
 import (
 	"encoding/json"
@@ -54,7 +54,7 @@ func TestRulesJudgeAsTheWholeSchema(t *testing.T) {
 	must(t, extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(external, internal, nil))
 	whole, err := schema.NewStructural(internal)
 	must(t, err)
-	lazy, err := newValidators(external)
+	lazy, err := newValidator(external)
 	must(t, err)
 
 	for object, count := range map[string]int{
@@ -97,10 +97,10 @@ func (r *rules) count() int {
 
 // takeRules would miss a rule under allOf, for one.
 func TestEveryRuleIsTaken(t *testing.T) {
-	for kind := range defined {
+	for _, kind := range Kinds() {
 		def, err := Define(kind)
 		must(t, err)
-		v, err := def.validators()
+		v, err := def.validator()
 		must(t, err)
 		text, err := json.Marshal(def.CRD)
 		must(t, err)
