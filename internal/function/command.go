@@ -5,7 +5,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/coderplane/coderplane/internal/edit"
 	"github.com/coderplane/coderplane/internal/function/compose"
+	"github.com/coderplane/coderplane/internal/function/consequence"
 	"github.com/coderplane/coderplane/internal/function/observed"
 	"github.com/coderplane/coderplane/internal/function/part/database"
 	"github.com/coderplane/coderplane/internal/function/plan"
@@ -28,6 +30,12 @@ func Validate(xr *unstructured.Unstructured) error {
 	})
 	return err
 }
+
+// Consequences says what an edit does that has been played through to rest.
+func Consequences(e edit.Edit) edit.Consequences { return consequence.Of(e) }
+
+// ImageOf returns the image of Coder that a composite's objects run, or "" if they have no pods.
+func ImageOf(composed []*unstructured.Unstructured) string { return consequence.ImageOf(composed) }
 
 // IsScratch reports whether the composed resource with a key is there only to verify a backup or to try an edit of the
 // database. The function deletes it again by itself.

@@ -20,16 +20,6 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/render"
 )
 
-// A cluster reads what the function would.
-type cluster struct {
-	kube client.Reader
-	env  *cli.Env
-
-	fetched map[engine.Selector]bool
-	// objects are those that were fetched. taken are those that a subject stands for, or has composed.
-	objects, taken []*manifest.Object
-}
-
 // withCluster applies the manifests to a copy of what the cluster holds.
 func (c *Cmd) withCluster(ctx context.Context, env *cli.Env) ([]pair, error) {
 	kube, err := env.Connect()
@@ -37,45 +27,53 @@ func (c *Cmd) withCluster(ctx context.Context, env *cli.Env) ([]pair, error) {
 		return nil, fmt.Errorf("%w. To compare without one, name two files", err)
 	}
 	env.Namespace = kube.Namespace
-	in, err := c.Read(env, c.First)
-	if err == nil {
-		err = in.CheckNotEmpty()
-	}
+
+	edited, err := c.Read(env, c.First)
 	if err != nil {
 		return nil, err
 	}
-	warnOfManaged(env, nil, in.Others)
-	catalog, err := c.catalog(ctx, env, kube, in)
+	if err := edited.CheckNotEmpty(); err != nil {
+		return nil, err
+	}
+	warnOfManaged(env, nil, edited.Others)
+	catalog, err := c.catalog(ctx, env, kube, edited)
 	if err != nil {
 		return nil, err
 	}
 
-	k := &cluster{kube: kube, env: env, fetched: map[engine.Selector]bool{}}
+	live := &cluster{kube: kube, env: env, fetched: map[engine.Selector]bool{}}
 	current := &render.Input{}
-	for _, s := range in.Subjects {
-		if err := k.observe(ctx, s); err != nil {
+	for _, subject := range edited.Subjects {
+		if err := live.observe(ctx, subject); err != nil {
 			return nil, err
 		}
-		if s.Stored != nil {
-			current.Subjects = append(current.Subjects, unedited(*s))
+		if subject.Stored != nil {
+			current.Subjects = append(current.Subjects, unedited(*subject))
 		}
 	}
+
 	// One pass of the unedited spec shows which fields are ours.
-	before, err := k.render(ctx, render.Renderer{Catalog: catalog}, current)
+	before, _, err := live.render(ctx, render.Renderer{Catalog: catalog}, current)
 	if err != nil {
 		return nil, err
 	}
-	after, err := k.render(ctx, render.Renderer{Catalog: catalog, Converged: true}, in)
+	after, passes, err := live.render(ctx, render.Renderer{Catalog: catalog, Converged: true}, edited)
 	if err != nil {
 		return nil, err
 	}
 
 	var pairs []pair
-	for _, o := range after {
-		p := pair{after: stateOf(o), unowned: k.objects}
-		if s := o.Subject; s.Stored != nil {
-			p.before = &state{manifest: s.Stored, composite: s.Previous, objects: lasting(s.Observed)}
-			p.before.desired, before = stateOf(before[0]).desired, before[1:]
+	for _, outcome := range after {
+		p := pair{after: stateOf(outcome), passes: passes.passesTo(outcome), unowned: live.others}
+		if subject := outcome.Subject; subject.Stored != nil {
+			p.before = state{
+				manifest:  subject.Stored,
+				composite: subject.Previous,
+				objects:   withoutScratch(subject.Observed),
+				desired:   stateOf(before[0]).desired,
+			}
+			// There is one for each subject that is stored, in the same order.
+			before = before[1:]
 		}
 		pairs = append(pairs, p)
 	}
@@ -84,7 +82,7 @@ func (c *Cmd) withCluster(ctx context.Context, env *cli.Env) ([]pair, error) {
 
 // catalog returns the Compositions of the flag, or else those of the input over the cluster's and their revisions.
 func (c *Cmd) catalog(
-	ctx context.Context, env *cli.Env, kube client.Reader, in *render.Input,
+	ctx context.Context, env *cli.Env, kube client.Reader, input *render.Input,
 ) (*render.Catalog, error) {
 	if c.Composition != "" {
 		return c.Catalog(env, nil)
@@ -93,132 +91,193 @@ func (c *Cmd) catalog(
 	if err != nil {
 		return nil, fmt.Errorf(msgNoCompositions, err)
 	}
-	catalog, err := c.Catalog(env, slices.Concat(in.Others, compositions))
+	catalog, err := c.Catalog(env, slices.Concat(input.Others, compositions))
 	if err != nil {
 		return nil, err
 	}
-	switch revisions, err := cli.List(ctx, kube, xpextv1.CompositionRevisionGroupVersionKind); {
-	case kerrors.IsForbidden(err):
+
+	revisions, err := cli.List(ctx, kube, xpextv1.CompositionRevisionGroupVersionKind)
+	if kerrors.IsForbidden(err) {
 		env.Warn(msgNoRevisions)
 		return catalog, nil
-	case err != nil:
-		return nil, err
-	default:
-		return catalog, catalog.Revise(revisions, in.Others)
 	}
+	if err != nil {
+		return nil, err
+	}
+	return catalog, catalog.Revise(revisions, input.Others)
 }
 
 // unedited returns a subject as it is stored, held to the revision that it is on.
-func unedited(s render.Subject) *render.Subject {
-	s.Object = s.Stored.DeepCopy()
-	view := engine.Request{XRD: s.XRD}.View
-	if ref := view(s.Previous).GetCompositionRevisionReference(); ref != nil {
-		view(s.Object).SetCompositionRevisionReference(ref)
-		view(s.Object).SetCompositionUpdatePolicy(new(xpv2.UpdateManual))
+func unedited(subject render.Subject) *render.Subject {
+	subject.Object = subject.Stored.DeepCopy()
+	view := engine.Request{XRD: subject.XRD}.View
+	if revision := view(subject.Previous).GetCompositionRevisionReference(); revision != nil {
+		view(subject.Object).SetCompositionRevisionReference(revision)
+		view(subject.Object).SetCompositionUpdatePolicy(new(xpv2.UpdateManual))
 	}
-	return &s
+	return &subject
 }
 
-// render repeats a render until the function asks for nothing that hasn't been fetched.
-func (k *cluster) render(ctx context.Context, r render.Renderer, in *render.Input) ([]render.Outcome, error) {
-	for {
-		var asked []engine.Selector
-		r.Engine = engine.InProcess{OnRequire: func(s engine.Selector) { asked = append(asked, s) }}
-		others := slices.Concat(in.Others, manifest.Absent(k.objects, in.Others))
-		outcomes := r.Render(ctx, &render.Input{Subjects: in.Subjects, Others: others})
+// A cluster reads what Crossplane would read for the function, and nothing else.
+type cluster struct {
+	kube client.Reader
+	env  *cli.Env
 
-		known := len(k.objects)
-		if err := k.fetch(ctx, asked...); err != nil || len(k.objects) == known {
-			return outcomes, cmp.Or(err, context.Cause(ctx))
+	// fetched are the function's requirements that have been answered, and others the objects that those found.
+	fetched map[engine.Selector]bool
+	others  []*manifest.Object
+	// rendered are the subjects, their composites and what those have composed. A render brings them up to date, so
+	// the cluster's copies must not be among the others.
+	rendered []*manifest.Object
+}
+
+// render repeats a render until the function asks for nothing that hasn't been fetched. The recorder is that of the last.
+func (c *cluster) render(
+	ctx context.Context, renderer render.Renderer, input *render.Input,
+) ([]render.Outcome, *recorder, error) {
+	for {
+		var required []engine.Selector
+		note := func(selector engine.Selector) { required = append(required, selector) }
+		passes := &recorder{engine: engine.InProcess{OnRequire: note}}
+		renderer.Engine = passes
+
+		// An object in the files takes the place of the cluster's.
+		others := slices.Concat(input.Others, manifest.Absent(c.others, input.Others))
+		outcomes := renderer.Render(ctx, &render.Input{Subjects: input.Subjects, Others: others})
+
+		known := len(c.others)
+		if err := c.fetch(ctx, required...); err != nil {
+			return nil, nil, err
+		}
+		if len(c.others) == known {
+			return outcomes, passes, context.Cause(ctx)
 		}
 	}
 }
 
-func (k *cluster) fetch(ctx context.Context, selectors ...engine.Selector) error {
-	for _, s := range selectors {
-		// Today's pods would never make way for those of the edit.
-		if k.fetched[s] || s.Kind == "Pod" || s.Name+s.Label == "" {
+// fetch adds what some selectors pick to the others.
+func (c *cluster) fetch(ctx context.Context, selectors ...engine.Selector) error {
+	for _, selector := range selectors {
+		picksNothing := selector.Name == "" && selector.Label == ""
+		// In a render, today's pods would never make way for those of the edit.
+		if picksNothing || selector.Kind == "Pod" || c.fetched[selector] {
 			continue
 		}
-		k.fetched[s] = true
-		found, err := k.find(ctx, s)
-		if kerrors.IsForbidden(err) && s.Namespace == "" {
-			k.env.Warn(msgForbidden, s.Kind, s.Name)
-		} else if err != nil {
+		c.fetched[selector] = true
+
+		found, err := c.find(ctx, selector)
+		// A tenant may read nothing outside its namespace, such as the policy, and still gets a comparison.
+		if kerrors.IsForbidden(err) && selector.Namespace == "" {
+			c.env.Warn(msgForbidden, selector.Kind, selector.Name)
+			continue
+		}
+		if err != nil {
 			return err
 		}
-		k.objects = append(k.objects, manifest.Absent(found, slices.Concat(k.taken, k.objects))...)
+		c.others = append(c.others, manifest.Absent(found, slices.Concat(c.rendered, c.others))...)
 	}
 	return nil
 }
 
-func (k *cluster) find(ctx context.Context, s engine.Selector) ([]*manifest.Object, error) {
-	if s.Label != "" {
-		return cli.List(ctx, k.kube, s.GroupVersionKind(),
-			client.InNamespace(s.Namespace), client.MatchingLabels{s.Label: s.Value})
+func (c *cluster) find(ctx context.Context, selector engine.Selector) ([]*manifest.Object, error) {
+	if selector.Label != "" {
+		return cli.List(ctx, c.kube, selector.GroupVersionKind(),
+			client.InNamespace(selector.Namespace), client.MatchingLabels{selector.Label: selector.Value})
 	}
-	o, err := k.get(ctx, manifest.New(s.APIVersion, s.Kind, s.Namespace, s.Name))
-	if o == nil {
+	obj, err := c.get(ctx, manifest.New(selector.APIVersion, selector.Kind, selector.Namespace, selector.Name))
+	if err != nil || obj == nil {
 		return nil, err
 	}
-	return []*manifest.Object{o}, nil
+	return []*manifest.Object{obj}, nil
 }
 
 // get returns nil if the cluster has no such object.
-func (k *cluster) get(ctx context.Context, like *manifest.Object) (*manifest.Object, error) {
-	o := manifest.New(like.GetAPIVersion(), like.GetKind(), "", "")
-	err := k.kube.Get(ctx, client.ObjectKeyFromObject(like), o)
+func (c *cluster) get(ctx context.Context, like *manifest.Object) (*manifest.Object, error) {
+	obj := manifest.New(like.GetAPIVersion(), like.GetKind(), "", "")
+	err := c.kube.Get(ctx, client.ObjectKeyFromObject(like), obj)
 	if kerrors.IsNotFound(err) || meta.IsNoMatchError(err) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot get %s: %w", manifest.Name(like), err)
 	}
-	return o, nil
+	return obj, nil
 }
 
-// observe gives a subject what the cluster holds of it.
-func (k *cluster) observe(ctx context.Context, s *render.Subject) error {
-	k.taken = append(k.taken, s.Object)
-	if s.GetName() == "" {
-		return nil // Admission says so.
+// observe gives a subject what the cluster holds of it, if anything.
+func (c *cluster) observe(ctx context.Context, subject *render.Subject) error {
+	c.rendered = append(c.rendered, subject.Object)
+	if subject.GetName() == "" {
+		return nil // Admission refuses it later.
 	}
-	stored, err := k.get(ctx, s.Object)
-	if stored == nil {
+	stored, err := c.get(ctx, subject.Object)
+	if err != nil || stored == nil {
 		return err
 	}
-	xr := stored
-	if name := manifest.String(stored, "spec", "resourceRef", "name"); name != "" {
-		if xr, err = k.get(ctx, manifest.New(s.GetAPIVersion(), s.XRD.Spec.Names.Kind, "", name)); err != nil {
+	xr, err := c.compositeOf(ctx, subject, stored)
+	if err != nil {
+		return err
+	}
+	composed, err := c.composedBy(ctx, subject, xr)
+	if err != nil {
+		return err
+	}
+	c.rendered = slices.Concat(c.rendered, composed, []*manifest.Object{xr})
+
+	// Crossplane sends these with the composed resources, so the function never asks for them.
+	for _, obj := range composed {
+		if err := c.fetch(ctx, engine.ConnectionSecret(obj)); err != nil {
 			return err
 		}
-		xr = cmp.Or(xr, stored)
 	}
+
+	subject.Replace(stored, xr, composed)
+	keepOthersMetadata(stored, subject.Object)
+	return nil
+}
+
+// compositeOf returns the composite that a stored claim is bound to. For anything else it is the stored object itself.
+func (c *cluster) compositeOf(
+	ctx context.Context, subject *render.Subject, stored *manifest.Object,
+) (*manifest.Object, error) {
+	name := manifest.String(stored, "spec", "resourceRef", "name")
+	if name == "" {
+		return stored, nil
+	}
+	xr, err := c.get(ctx, manifest.New(subject.GetAPIVersion(), subject.XRD.Spec.Names.Kind, "", name))
+	return cmp.Or(xr, stored), err
+}
+
+// composedBy returns the objects that a composite refers to and controls.
+func (c *cluster) composedBy(
+	ctx context.Context, subject *render.Subject, xr *manifest.Object,
+) ([]*manifest.Object, error) {
+	view := engine.Request{XRD: subject.XRD}.View(xr)
 
 	var composed []*manifest.Object
-	for _, ref := range (engine.Request{XRD: s.XRD}).View(xr).GetResourceReferences() {
-		o, err := k.get(ctx, manifest.New(ref.APIVersion, ref.Kind, s.Namespace(), ref.Name))
+	for _, ref := range view.GetResourceReferences() {
+		obj, err := c.get(ctx, manifest.New(ref.APIVersion, ref.Kind, subject.Namespace(), ref.Name))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if o != nil && metav1.IsControlledBy(o, xr) {
-			composed = append(composed, o)
-		}
-	}
-	k.taken = slices.Concat(k.taken, composed, []*manifest.Object{xr})
-	for _, o := range composed {
-		if err := k.fetch(ctx, engine.ConnectionSecret(o)); err != nil {
-			return err
+		if obj != nil && metav1.IsControlledBy(obj, xr) {
+			composed = append(composed, obj)
 		}
 	}
+	return composed, nil
+}
 
-	s.Replace(stored, xr, composed)
+// keepOthersMetadata gives an edited manifest the labels and annotations that an apply would leave: those that the
+// stored one has from somewhere else, such as kubectl annotate.
+func keepOthersMetadata(stored, edited *manifest.Object) {
 	for _, field := range []string{"labels", "annotations"} {
 		for key, value := range manifest.Child(stored.Object, "metadata", field) {
-			if manifest.Child(s.Object.Object, "metadata", field)[key] == nil && !manifest.Applied(stored, key) {
-				_ = unstructured.SetNestedField(s.Object.Object, value, "metadata", field, key) // Admission names a bad type.
+			inManifest := manifest.Child(edited.Object, "metadata", field)[key] != nil
+			if inManifest || manifest.Applied(stored, key) {
+				continue
 			}
+			// This fails only if the manifest's field is no map, which admission then names.
+			_ = unstructured.SetNestedField(edited.Object, value, "metadata", field, key)
 		}
 	}
-	return nil
 }

@@ -1,4 +1,3 @@
-// Package diff says what an edit will do: it plays the edit through, and compares where that comes to rest.
 package diff
 
 import (
@@ -48,28 +47,6 @@ const (
 	exitRefused cli.ExitCode = 2
 )
 
-// A state is a composite or a claim at rest.
-type state struct {
-	manifest *manifest.Object
-	// refusal is why the manifest is refused. The rest is empty then.
-	refusal   error
-	composite *manifest.Object
-	// objects are as the cluster holds them. desired are the same as the function wrote them, which tells our fields
-	// from those of the API server and of controllers.
-	objects, desired []*manifest.Object
-	// missing are the Secrets and ConfigMaps that it came to rest with only by a placeholder.
-	missing []*manifest.Object
-}
-
-// A pair is one composite or claim before and after. A side on which it doesn't exist is nil.
-type pair struct {
-	before, after *state
-	// unowned are objects that exist, and that the edit may take over.
-	unowned []*manifest.Object
-	// imagined is true if the cluster is made up.
-	imagined bool
-}
-
 // Run compares.
 func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 	compare := c.withCluster
@@ -81,9 +58,10 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 		return err
 	}
 
+	// As JSON, no edits are an empty list rather than null.
 	edits := []Edit{}
 	for _, p := range pairs {
-		if e := p.edit(); len(e.Consequences)+len(e.Objects) > 0 {
+		if e := editOf(p); !e.changesNothing() {
 			edits = append(edits, e)
 		}
 	}
@@ -93,8 +71,9 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 		return err
 	}
 
+	refused := func(p pair) bool { return p.after.refusal != nil }
 	switch {
-	case slices.ContainsFunc(pairs, func(p pair) bool { return p.after != nil && p.after.refusal != nil }):
+	case slices.ContainsFunc(pairs, refused):
 		return exitRefused
 	case len(edits) > 0:
 		return exitChanged
@@ -104,29 +83,16 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 
 // warnOfManaged names the provider's resources that aren't the same on both sides, so that silence means no change.
 func warnOfManaged(env *cli.Env, old, edited []*manifest.Object) {
-	var differ []string
-	for _, o := range slices.Concat(old, edited) {
-		same := reflect.DeepEqual(manifest.Find(old, o), manifest.Find(edited, o))
-		if o.GroupVersionKind().Group == provider.GroupName && !same {
-			differ = append(differ, manifest.Name(o))
+	var changed []string
+	for _, obj := range slices.Concat(old, edited) {
+		isManaged := obj.GroupVersionKind().Group == provider.GroupName
+		if isManaged && !reflect.DeepEqual(manifest.Find(old, obj), manifest.Find(edited, obj)) {
+			changed = append(changed, manifest.Name(obj))
 		}
 	}
-	if slices.Sort(differ); len(differ) > 0 {
-		env.Warn("Only composites and claims are compared, so use kubectl diff for %s.", prose.List(slices.Compact(differ)))
+	if len(changed) == 0 {
+		return
 	}
-}
-
-func stateOf(o render.Outcome) *state {
-	if o.Err != nil {
-		return &state{manifest: o.Subject.Object, refusal: o.Err}
-	}
-	return &state{
-		manifest: o.Subject.Object, composite: o.Result.Composite,
-		objects: lasting(o.Composed), desired: lasting(o.Composed), missing: o.StandIns,
-	}
-}
-
-// lasting leaves out what verifies a backup, which is no work of an edit.
-func lasting(objects []*manifest.Object) []*manifest.Object {
-	return slices.DeleteFunc(slices.Clone(objects), cli.Scratch)
+	slices.Sort(changed)
+	env.Warn(msgNotCompared, prose.List(slices.Compact(changed)))
 }

@@ -2,18 +2,22 @@ package diff
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"regexp"
-	"slices"
+	"strings"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/edit"
+	"github.com/coderplane/coderplane/internal/redact"
 )
 
-// An Edit is what happens to one composite or claim.
+// An Edit is what happens to one composite or claim. It is what the command prints, so it holds no secret.
 type Edit struct {
-	Kind         string        `json:"kind"`
-	Namespace    string        `json:"namespace,omitempty"`
-	Name         string        `json:"name"`
-	Consequences []Consequence `json:"consequences,omitempty"`
+	Kind         string             `json:"kind"`
+	Namespace    string             `json:"namespace,omitempty"`
+	Name         string             `json:"name"`
+	Consequences []edit.Consequence `json:"consequences,omitempty"`
 	// Objects are those with fields that change, the manifest first.
 	Objects []Object `json:"objects,omitempty"`
 }
@@ -25,65 +29,82 @@ type Object struct {
 	Fields []Field `json:"fields"`
 }
 
-var (
-	// remembered finds what the function keeps between passes. The consequences say what that means.
-	remembered = regexp.MustCompile(`metadata\.annotations\[coder\.com/`)
-	// recorded finds what kubectl keeps: the whole manifest once more.
-	recorded = regexp.MustCompile(`^metadata\.annotations\[kubectl\.kubernetes\.io/last-applied`)
+// Annotations that change with every edit, and would bury the fields that someone wrote.
+const (
+	// functionNotes are what the function remembers between passes. The consequences say what those mean.
+	functionNotes = "metadata.annotations[coder.com/"
+	// kubectlNotes hold the whole manifest once more.
+	kubectlNotes = "metadata.annotations[kubectl.kubernetes.io/last-applied"
 )
 
-func (p pair) edit() Edit {
-	m := cmp.Or(p.after, p.before).manifest
-	e := Edit{Kind: m.GetKind(), Namespace: m.GetNamespace(), Name: m.GetName(), Consequences: p.consequences()}
-	if p.before != nil && p.after != nil {
-		e.add(m, changes(p.before.manifest, p.before.manifest, m), recorded)
+// editOf returns what is to be printed of a pair.
+func editOf(p pair) Edit {
+	subject := cmp.Or(p.after.manifest, p.before.manifest)
+	out := Edit{Kind: subject.GetKind(), Namespace: subject.GetNamespace(), Name: subject.GetName()}
+
+	for _, consequence := range p.consequences() {
+		consequence.Message = redact.Guess(consequence.Message)
+		out.Consequences = append(out.Consequences, consequence)
 	}
-	if p.after != nil {
-		for _, o := range p.after.objects {
-			e.add(o, p.changes(o), remembered)
+	out.addObject(subject, p.manifestChanges(), kubectlNotes)
+	for _, obj := range p.after.objects {
+		out.addObject(obj, p.changes(obj), functionNotes)
+	}
+	return out
+}
+
+func (e *Edit) changesNothing() bool { return len(e.Consequences) == 0 && len(e.Objects) == 0 }
+
+// addObject adds one with its fields, but for those whose path has leftOut in it. It adds nothing if none remains.
+func (e *Edit) addObject(obj *manifest.Object, fields []Field, leftOut string) {
+	var shown []Field
+	for _, field := range fields {
+		if strings.Contains(field.Path, leftOut) {
+			continue
 		}
+		field.Old = masked(obj.GetKind(), field.Path, field.Old)
+		field.New = masked(obj.GetKind(), field.Path, field.New)
+		shown = append(shown, field)
 	}
-	return e
-}
-
-func (e *Edit) add(o *manifest.Object, fields []Field, noise *regexp.Regexp) {
-	fields = slices.DeleteFunc(fields, func(f Field) bool { return noise.MatchString(f.Path) })
-	for i, f := range fields {
-		fields[i] = f.masked(o.GetKind())
-	}
-	if len(fields) > 0 {
-		e.Objects = append(e.Objects, Object{o.GetKind(), o.GetName(), fields})
+	if len(shown) > 0 {
+		e.Objects = append(e.Objects, Object{Kind: obj.GetKind(), Name: obj.GetName(), Fields: shown})
 	}
 }
 
-// old returns an object as it was before the edit, or nil if that creates it.
-func (p pair) old(o *manifest.Object) *manifest.Object {
-	return cmp.Or(manifest.Find(p.had().objects, o), manifest.Find(p.unowned, o))
-}
+// variablePath finds the name of a variable in the path of its literal value.
+var variablePath = regexp.MustCompile(`\[([^\]]*)\]\.value$`)
 
-func (p pair) had() *state { return cmp.Or(p.before, &state{}) }
-
-func (p pair) has() *state { return cmp.Or(p.after, &state{}) }
-
-// changes returns those of an object that exists before and after.
-func (p pair) changes(o *manifest.Object) []Field {
-	old := p.old(o)
-	if old == nil {
+// masked returns the value at a path in an object of some kind, as it may be shown.
+func masked(kind, path string, value any) any {
+	if value == nil {
 		return nil
 	}
-	desired := manifest.Find(p.had().desired, o)
-	return slices.DeleteFunc(changes(old, desired, o), func(f Field) bool {
-		// The deadline only tells the function that a rolling update has failed.
-		return f.Path == "spec.progressDeadlineSeconds" || f.New == nil && heldAsItIs(desired)
-	})
+	inSecret := kind == "Secret" && !strings.HasPrefix(path, "metadata.")
+	if inSecret || redact.SuggestsSecret(variablePath.FindString(path), fmt.Sprint(value)) {
+		return redact.Hidden
+	}
+	if text, isText := value.(string); isText {
+		return redact.Guess(text)
+	}
+
+	// A list is masked as one text, since a flag and its value may be two of its items.
+	plain := inline(value)
+	hidden := redact.Guess(plain)
+	if hidden == plain {
+		return value
+	}
+	var shown any
+	if err := json.Unmarshal([]byte(hidden), &shown); err != nil {
+		return redact.Hidden
+	}
+	return shown
 }
 
-// heldAsItIs reports whether the function desired an object as the API server had completed it, as it does while an
-// edit waits. A field that it then leaves out may be a default, which stays.
-func heldAsItIs(desired *manifest.Object) bool {
-	if desired == nil {
-		return false
-	}
-	return manifest.String(desired, "spec", "clusterIP") != "" ||
-		manifest.String(desired, "spec", "template", "spec", "schedulerName") != ""
+// inline returns a value as JSON on one line.
+func inline(value any) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // It came from JSON.
+	return strings.TrimSpace(out.String())
 }

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -10,138 +9,178 @@ import (
 	"strings"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
-	"github.com/coderplane/coderplane/internal/redact"
 )
 
-// A Field is one that changes. Old or New is nil if it is added or removed.
+// A Field is one that changes. Old is nil if it is added, and New if it is removed.
 type Field struct {
 	Path string `json:"path"`
 	Old  any    `json:"old,omitempty"`
 	New  any    `json:"new,omitempty"`
 }
 
-// leaves are the values of an object, by their paths.
-type leaves map[string]any
-
-// leavesOf leaves out the status, and the metadata that nobody writes by hand.
-func leavesOf(o *manifest.Object) leaves {
-	l := leaves{}
-	if o == nil {
-		return l
-	}
-	for key, value := range o.Object {
-		if key != "metadata" && key != "status" {
-			l.add(key, value)
-		}
-	}
-	for _, key := range []string{"labels", "annotations"} {
-		l.add("metadata."+key, manifest.Child(o.Object, "metadata", key))
-	}
-	return l
-}
-
-var plainKey = regexp.MustCompile(`^\w+$`)
-
-func (l leaves) add(path string, value any) {
-	switch v := value.(type) {
-	case nil:
-	case manifest.Fields:
-		if v != nil && len(v) == 0 {
-			l[path] = v // It can turn something on, as bootstrap does.
-		}
-		for key, child := range v {
-			if plainKey.MatchString(key) {
-				l.add(path+"."+key, child)
-			} else {
-				l.add(path+"["+key+"]", child)
-			}
-		}
-	case []any:
-		l.addList(path, v)
-	default:
-		l[path] = v
-	}
-}
-
-// addList knows an item by its name if it can, so that one more doesn't shift the rest.
-func (l leaves) addList(path string, list []any) {
-	seen := map[string]bool{}
-	for i, item := range list {
-		fields, ok := item.(manifest.Fields)
-		if !ok {
-			l[path] = list
-			return
-		}
-		var id any = i
-		for _, key := range []string{"name", "username", "id"} {
-			if name, ok := fields[key].(string); ok {
-				if id, fields = name, maps.Clone(fields); seen[name] {
-					id = fmt.Sprint(name, "#", i)
-				}
-				seen[name] = true
-				delete(fields, key)
-				break
-			}
-		}
-		l.add(fmt.Sprintf("%s[%v]", path, id), fields)
-	}
-}
-
-// changes compares an object with what is now wanted of it. A field that only it has is removed if it was desired.
-func changes(object, desired, wanted *manifest.Object) []Field {
-	old, ours, next := leavesOf(object), leavesOf(desired), leavesOf(wanted)
-	all := maps.Clone(ours)
-	maps.Copy(all, next)
+// changes compares a stored object with what is now wanted of it, as server-side apply does. A field that is not
+// wanted is removed only if it was desired before. Any other is the API server's or a controller's, and stays.
+func changes(stored, desiredBefore, wanted *manifest.Object) []Field {
+	old := leavesOf(stored)
+	next := leavesOf(wanted)
+	ours := leavesOf(desiredBefore)
+	maps.Copy(ours, next)
 
 	var fields []Field
-	for _, path := range slices.Sorted(maps.Keys(all)) {
-		f := Field{path, old[path], next[path]}
-		_, empty := all[path].(manifest.Fields)
-		if !reflect.DeepEqual(f.Old, f.New) && (!empty || old.has(path) != next.has(path)) {
-			fields = append(fields, f)
+	for _, path := range slices.Sorted(maps.Keys(ours)) {
+		if reflect.DeepEqual(old[path], next[path]) {
+			continue
 		}
+		// An empty object that only gains or loses fields is no change of its own.
+		_, isEmptyObject := ours[path].(manifest.Fields)
+		if isEmptyObject && old.has(path) == next.has(path) {
+			continue
+		}
+		fields = append(fields, Field{Path: path, Old: old[path], New: next[path]})
 	}
 	return fields
 }
 
+// applied returns an object as the cluster will hold it: as it is stored, but for the fields that change. So it differs
+// from the stored one in nothing else, though that has defaults which the wanted one lacks. stored is nil for a new one.
+func applied(stored, wanted *manifest.Object, changed []Field) *manifest.Object {
+	if stored == nil {
+		return wanted
+	}
+	result := &manifest.Object{Object: applyFields("", stored.DeepCopy().Object, wanted.Object, changed)}
+
+	// No Field covers these two.
+	result.SetOwnerReferences(wanted.GetOwnerReferences())
+	result.Object["status"] = wanted.Object["status"]
+	return result
+}
+
+// applyFields changes the stored object at a path, and returns it.
+func applyFields(path string, stored, wanted manifest.Fields, changed []Field) manifest.Fields {
+	keys := slices.Concat(slices.Collect(maps.Keys(stored)), slices.Collect(maps.Keys(wanted)))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		at := childPath(path, key)
+		if !slices.ContainsFunc(changed, func(field Field) bool { return isWithin(field.Path, at) }) {
+			continue
+		}
+
+		// A list in which anything changes is taken whole. Only an object may keep fields that aren't ours.
+		value := wanted[key]
+		if storedChild, isObject := stored[key].(manifest.Fields); isObject {
+			remaining := applyFields(at, storedChild, manifest.Child(wanted, key), changed)
+			if len(remaining) > 0 {
+				value = remaining
+			}
+		}
+		if value == nil {
+			delete(stored, key)
+		} else {
+			stored[key] = value
+		}
+	}
+	return stored
+}
+
+// leaves are the values of an object, by paths such as spec.template.spec.containers[coder].image.
+type leaves map[string]any
+
+// leavesOf leaves out the status, and the metadata that nobody writes by hand.
+func leavesOf(obj *manifest.Object) leaves {
+	all := leaves{}
+	if obj == nil {
+		return all
+	}
+	for key, value := range obj.Object {
+		if key != "metadata" && key != "status" {
+			all.add(key, value)
+		}
+	}
+	for _, key := range []string{"labels", "annotations"} {
+		all.add("metadata."+key, manifest.Child(obj.Object, "metadata", key))
+	}
+	return all
+}
+
+func (l leaves) add(path string, value any) {
+	switch value := value.(type) {
+	case nil:
+	case manifest.Fields:
+		// An empty object can turn something on, as bootstrap does.
+		if value != nil && len(value) == 0 {
+			l[path] = value
+		}
+		for key, child := range value {
+			l.add(childPath(path, key), child)
+		}
+	case []any:
+		l.addList(path, value)
+	default:
+		l[path] = value
+	}
+}
+
+// addList knows an item by its name if it can, so that one more doesn't shift the rest. A list of plain values is one
+// leaf.
+func (l leaves) addList(path string, list []any) {
+	seen := map[string]bool{}
+	for i, item := range list {
+		fields, isObject := item.(manifest.Fields)
+		if !isObject {
+			l[path] = list
+			return
+		}
+
+		name, rest, named := cutName(fields)
+		switch {
+		case !named:
+			l.add(fmt.Sprintf("%s[%d]", path, i), fields)
+		case seen[name]:
+			l.add(fmt.Sprintf("%s[%s#%d]", path, name, i), rest)
+		default:
+			seen[name] = true
+			l.add(fmt.Sprintf("%s[%s]", path, name), rest)
+		}
+	}
+}
+
+// cutName returns what names an item of a list, and its other fields.
+func cutName(item manifest.Fields) (name string, rest manifest.Fields, found bool) {
+	for _, key := range []string{"name", "username", "id"} {
+		if name, ok := item[key].(string); ok {
+			rest = maps.Clone(item)
+			delete(rest, key)
+			return name, rest, true
+		}
+	}
+	return "", nil, false
+}
+
 // has reports whether there is anything at a path, or below it.
 func (l leaves) has(path string) bool {
-	for p := range l {
-		if rest, ok := strings.CutPrefix(p, path); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+	for leaf := range l {
+		if isWithin(leaf, path) {
 			return true
 		}
 	}
 	return false
 }
 
-// variablePath finds the name of a variable in the path of its literal value.
-var variablePath = regexp.MustCompile(`\[([^\]]*)\]\.value$`)
+var plainKey = regexp.MustCompile(`^\w+$`)
 
-// masked returns a field of an object of some kind as it may be shown.
-func (f Field) masked(kind string) Field {
-	variable := variablePath.FindString(f.Path)
-	for _, v := range []*any{&f.Old, &f.New} {
-		text, isText := (*v).(string)
-		switch {
-		case *v == nil:
-		case kind == "Secret" && !strings.HasPrefix(f.Path, "metadata."), redact.SuggestsSecret(variable, fmt.Sprint(*v)):
-			*v = redact.Hidden
-		case isText:
-			*v = redact.Guess(text)
-		case redact.Guess(inline(*v)) != inline(*v): // A flag and its value may be two items of a list.
-			if err := json.Unmarshal([]byte(redact.Guess(inline(*v))), v); err != nil {
-				*v = redact.Hidden
-			}
-		}
+// childPath puts a key in brackets if it has a dot or the like, as that of a label may.
+func childPath(path, key string) string {
+	switch {
+	case path == "":
+		return key
+	case plainKey.MatchString(key):
+		return path + "." + key
 	}
-	return f
+	return path + "[" + key + "]"
 }
 
-// inline returns a value as JSON on one line.
-func inline(v any) string {
-	var b strings.Builder
-	e := json.NewEncoder(&b)
-	e.SetEscapeHTML(false)
-	_ = e.Encode(v) // It came from JSON.
-	return strings.TrimSpace(b.String())
+// isWithin reports whether a path is another, or below that.
+func isWithin(path, other string) bool {
+	rest, found := strings.CutPrefix(path, other)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 
@@ -14,62 +12,8 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/render"
-	"github.com/coderplane/coderplane/internal/coderpod"
+	"github.com/coderplane/coderplane/internal/function"
 )
-
-// A side is one set of manifests.
-type side struct {
-	*render.Input
-	render.Renderer
-}
-
-func (c *Cmd) readSide(env *cli.Env, path string) (side, error) {
-	in, err := c.Read(env, path)
-	if err != nil {
-		return side{}, err
-	}
-	catalog, err := c.Catalog(env, in.Others)
-	return side{in, render.Renderer{Engine: engine.InProcess{}, Catalog: catalog, Converged: true}}, err
-}
-
-// running brings the manifests to rest as if each had been started. A first start on existing data waits until the
-// spec names an image, but one that has started goes on without, so it is lent the image that it would get.
-func (s side) running(ctx context.Context) []render.Outcome {
-	outcomes := s.Render(ctx, s.Input)
-	var lent []manifest.Fields
-	for _, o := range outcomes {
-		if image := awaitedImage(o); image != "" {
-			spec := manifest.Child(o.Subject.Object.Object, "spec")
-			spec["image"] = image
-			lent = append(lent, spec)
-		}
-	}
-	if len(lent) == 0 {
-		return outcomes
-	}
-	outcomes = s.Render(ctx, s.Input)
-	for _, spec := range lent {
-		delete(spec, "image")
-	}
-	return outcomes
-}
-
-// awaitedImage returns the image of a Deployment that waits for the spec to name one, and otherwise "".
-func awaitedImage(o render.Outcome) string {
-	if o.Err != nil {
-		return ""
-	}
-	ready := meta.FindStatusCondition(manifest.Conditions(o.Result.Composite), string(platform.TypeWorkloadReady))
-	if ready == nil || ready.Reason != string(platform.ReasonVersionUnknown) {
-		return ""
-	}
-	for _, composed := range o.Composed {
-		if xcrd.GetCompositionResourceName(composed) == coderpod.DeploymentKey {
-			return image(decoded[appsv1.Deployment](composed))
-		}
-	}
-	return ""
-}
 
 // withFiles brings the old manifests to rest in a made-up cluster, and then applies the new ones.
 func (c *Cmd) withFiles(ctx context.Context, env *cli.Env) ([]pair, error) {
@@ -82,42 +26,124 @@ func (c *Cmd) withFiles(ctx context.Context, env *cli.Env) ([]pair, error) {
 		return nil, err
 	}
 	warnOfManaged(env, old.Others, edited.Others)
+	// One side may be empty, as when a file is added or deleted.
 	if len(old.Subjects) == 0 {
 		if err := edited.CheckNotEmpty(); err != nil {
 			return nil, err
 		}
 	}
 
-	// An edit that names a missing Secret is held, so what it needs shows only in a first start.
-	before := old.running(ctx)
-	for _, o := range slices.Concat(edited.Render(ctx, edited.Input), before) {
-		if o.Err == nil {
-			edited.Others = append(edited.Others, manifest.Absent(o.StandIns, slices.Concat(old.Others, edited.Others))...)
+	running := old.renderAsRunning(ctx)
+
+	// A Secret or ConfigMap that neither side holds is taken to exist. An edit that names a missing one is held, so
+	// only a first start of the new manifests shows all that they need.
+	firstStart := edited.Render(ctx, edited.Input)
+	for _, outcome := range slices.Concat(firstStart, running) {
+		if outcome.Err == nil {
+			given := slices.Concat(old.Others, edited.Others)
+			edited.Others = append(edited.Others, manifest.Absent(outcome.StandIns, given)...)
 		}
 	}
 
-	states := map[*render.Subject]*state{}
+	before := map[*render.Subject]state{}
 	var removed []pair
-	for _, o := range before {
-		i := slices.IndexFunc(edited.Subjects, func(s *render.Subject) bool {
-			return manifest.Same(s.Object, o.Subject.Object)
-		})
-		switch {
-		case i < 0:
-			removed = append(removed, pair{before: stateOf(o)})
-		case o.Err != nil:
-			states[edited.Subjects[i]] = stateOf(o)
-		default:
-			s, stored := edited.Subjects[i], o.Subject.Object
-			engine.Request{XRD: s.XRD}.View(stored).SetCompositionReference(&corev1.ObjectReference{Name: o.Composition})
-			s.Replace(stored, o.Result.Composite, o.Composed)
-			s.Written, states[s] = o.Written, stateOf(o)
+	for _, outcome := range running {
+		subject := edited.subjectLike(outcome.Subject)
+		if subject == nil {
+			removed = append(removed, pair{before: stateOf(outcome)})
+			continue
+		}
+		before[subject] = stateOf(outcome)
+		if outcome.Err == nil {
+			continueFrom(subject, outcome)
 		}
 	}
 
+	passes := &recorder{engine: edited.Engine}
+	edited.Engine = passes
 	var pairs []pair
-	for _, o := range edited.Render(ctx, edited.Input) {
-		pairs = append(pairs, pair{before: states[o.Subject], after: stateOf(o), unowned: edited.Others, imagined: true})
+	for _, outcome := range edited.Render(ctx, edited.Input) {
+		pairs = append(pairs, pair{
+			before:        before[outcome.Subject],
+			after:         stateOf(outcome),
+			passes:        passes.passesTo(outcome),
+			unowned:       edited.Others,
+			madeUpCluster: true,
+		})
 	}
 	return append(pairs, removed...), context.Cause(ctx)
+}
+
+// continueFrom makes a subject an edit of what an earlier render has left in the made-up cluster.
+func continueFrom(subject *render.Subject, earlier render.Outcome) {
+	// Crossplane chooses a Composition once, and stores its choice.
+	stored := earlier.Subject.Object
+	view := engine.Request{XRD: subject.XRD}.View(stored)
+	view.SetCompositionReference(&corev1.ObjectReference{Name: earlier.Composition})
+
+	subject.Replace(stored, earlier.Result.Composite, earlier.Composed)
+	subject.Written = earlier.Written
+}
+
+// A side is one set of manifests, and the renderer with its Compositions.
+type side struct {
+	*render.Input
+	render.Renderer
+}
+
+func (c *Cmd) readSide(env *cli.Env, path string) (side, error) {
+	input, err := c.Read(env, path)
+	if err != nil {
+		return side{}, err
+	}
+	catalog, err := c.Catalog(env, input.Others)
+	if err != nil {
+		return side{}, err
+	}
+	renderer := render.Renderer{Engine: engine.InProcess{}, Catalog: catalog, Converged: true}
+	return side{Input: input, Renderer: renderer}, nil
+}
+
+// subjectLike returns the one with the kind and the name of another, or nil.
+func (s side) subjectLike(other *render.Subject) *render.Subject {
+	for _, subject := range s.Subjects {
+		if manifest.Same(subject.Object, other.Object) {
+			return subject
+		}
+	}
+	return nil
+}
+
+// renderAsRunning brings the manifests to rest as if each had been started. A first start on existing data waits until
+// the spec names an image, but one that has started goes on without. So for this render, such a spec names the image
+// that it would get.
+func (s side) renderAsRunning(ctx context.Context) []render.Outcome {
+	outcomes := s.Render(ctx, s.Input)
+
+	var completed []manifest.Fields
+	for _, outcome := range outcomes {
+		if waitsForImage(outcome) {
+			spec := manifest.Child(outcome.Subject.Object.Object, "spec")
+			spec["image"] = function.ImageOf(outcome.Composed)
+			completed = append(completed, spec)
+		}
+	}
+	if len(completed) == 0 {
+		return outcomes
+	}
+
+	outcomes = s.Render(ctx, s.Input)
+	for _, spec := range completed {
+		delete(spec, "image")
+	}
+	return outcomes
+}
+
+func waitsForImage(outcome render.Outcome) bool {
+	if outcome.Err != nil {
+		return false
+	}
+	conditions := manifest.Conditions(outcome.Result.Composite)
+	workload := meta.FindStatusCondition(conditions, string(platform.TypeWorkloadReady))
+	return workload != nil && workload.Reason == string(platform.ReasonVersionUnknown)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +23,26 @@ func resource(kind, spec string) string {
 }
 
 const standalone = `image: "ghcr.io/coder/coder:v2.34.1", coderURL: "https://a.example.com", key: {secretName: key, secretKey: key}, `
+
+// What the function says, where a case checks a whole sentence.
+const (
+	msgRolls     = "Restarts %s. Each old pod serves until a new one is ready."
+	msgRecreates = "Restarts Coder. The old pods stop before a new one starts, so it is down for a moment."
+	msgForSecret = " The content of a Secret or ConfigMap that it reads has changed."
+
+	msgRestartsDatabase     = "Restarts the database. Coder answers with errors while it has no primary."
+	msgRestartsOnlyInstance = "Restarts the database's only instance. Coder answers with errors until it is back."
+	msgMayRestart           = "May restart the database: an extension is loaded only at its start."
+	msgOnlyNewPods          = "The database's pods stay, and get the new priority class or cloud identity only once replaced."
+
+	msgNewVersion    = "Makes a new version of the template %q, if its content differs."
+	msgUntested      = " It goes live untested."
+	msgTested        = " It is tested first, and goes live if it passes."
+	msgTestedAndHeld = " It is tested first, and goes live once approvedVersion names it."
+	msgRehearsed     = " If the template has workspaces, an update is rehearsed first, and the version goes live if that " +
+		"destroys no data. One that can't be rehearsed waits until you add approvedVersion: NAME. " +
+		"To do without rehearsals, add skipRehearsal: true."
+)
 
 func controlPlane(spec string) string { return resource("CoderControlPlane", spec) }
 
@@ -153,7 +174,7 @@ func TestConsequences(t *testing.T) {
 		"Recreate": {
 			reason: "It says when Coder will be down.",
 			args:   [2]string{controlPlane(""), controlPlane("rollout: {strategy: Recreate}, " + envFrom)},
-			want:   want{1, []string{"Restarts Coder. The old pods stop"}},
+			want:   want{1, []string{msgRecreates + " The strategy Recreate asks for that."}},
 		},
 		"UpgradeUnconfirmed": {
 			reason: "It gives the line to add, which files are enough to tell.",
@@ -163,7 +184,7 @@ func TestConsequences(t *testing.T) {
 		"Upgrade": {
 			reason: "A claim's annotation reaches its composite, and it says whether there is a way back.",
 			args:   [2]string{claim(old), strings.Replace(claim(next), "team}", "team, annotations: {coder.com/confirm-upgrade: v2.34.1}}", 1)},
-			want:   want{1, []string{"Upgrades Coder from v2.33.1 to v2.34.1. No backup", "Restarts Coder. The old pods stop"}},
+			want:   want{1, []string{"Upgrades Coder from v2.33.1 to v2.34.1. No backup", msgRecreates + " Two versions can't share a database."}},
 		},
 		"OutOfSupport": {
 			reason: "It warns of a release that Coder no longer maintains.",
@@ -317,7 +338,7 @@ func TestConsequences(t *testing.T) {
 		"Proxy": {
 			reason: "It is no Coder, and has no database.",
 			args:   [2]string{resource("WorkspaceProxy", old+proxy), resource("WorkspaceProxy", next+proxy)},
-			want:   want{1, []string{"Upgrades the proxy from v2.33.1 to v2.34.1.", "Restarts the proxy."}},
+			want:   want{1, []string{"Upgrades the proxy from v2.33.1 to v2.34.1.", fmt.Sprintf(msgRolls, "the proxy")}},
 		},
 		"TemplateUntested": {
 			reason: "Nothing stands between the edit and people.",
@@ -384,6 +405,22 @@ func TestConsequences(t *testing.T) {
 	}
 }
 
+func TestConfirmedMove(t *testing.T) {
+	on := func(host string) string {
+		return controlPlane(`image: "ghcr.io/coder/coder:v2.34.1", extraEnv: [{name: CODER_PG_CONNECTION_URL, value: "postgres://` + host + `/coder"}]`)
+	}
+	held, _ := run(t, cli.Env{}, on("a"), on("b"))
+	annotation := regexp.MustCompile(`(coder\.com/[a-z-]+)=(\w+)`).FindStringSubmatch(held)
+	if annotation == nil {
+		t.Fatalf("the output names no annotation that confirms the move:\n%s", held)
+	}
+
+	confirmed := strings.Replace(on("b"), "team}", fmt.Sprintf("team, annotations: {%s: %q}}", annotation[1], annotation[2]), 1)
+	out, _ := run(t, cli.Env{}, on("a"), confirmed)
+	want := []string{msgRecreates + " The new pods run on another database."}
+	table.Check(t, "At rest the strategy is RollingUpdate again, so only the passes show the downtime.\n"+out, want, said(out, want))
+}
+
 func TestScratch(t *testing.T) {
 	verified := controlPlane("database: {backup: {verify: true, volumeSnapshot: {}}}")
 	s, err := (&Cmd{}).readSide(&cli.Env{In: strings.NewReader(verified)}, cli.Stdin)
@@ -391,7 +428,8 @@ func TestScratch(t *testing.T) {
 	after := s.Render(t.Context(), s.Input)[0]
 	must(t, after.Err)
 
-	end, before := *after.End, after
+	end := *after.End
+	before := after
 	before.End = &end
 	for _, kind := range []string{"Cluster", "Job"} {
 		o := manifest.New("v1", kind, "team", "coder-db-verify-1")

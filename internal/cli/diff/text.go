@@ -9,11 +9,13 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/edit"
 )
 
-var colours = map[Type]cli.Colour{
-	Refused: cli.Red, NotReady: cli.Red, Deletes: cli.Red, Stops: cli.Red,
-	Creates: cli.Green, Starts: cli.Green, Keeps: cli.Green,
+// colours leaves out the types that are yellow.
+var colours = map[edit.Type]cli.Colour{
+	edit.Refused: cli.Red, edit.NotReady: cli.Red, edit.Deletes: cli.Red, edit.Stops: cli.Red,
+	edit.Creates: cli.Green, edit.Starts: cli.Green, edit.Keeps: cli.Green,
 }
 
 func printText(env *cli.Env, edits []Edit) {
@@ -21,35 +23,47 @@ func printText(env *cli.Env, edits []Edit) {
 		if i > 0 {
 			fmt.Fprintln(env.Out)
 		}
-		fmt.Fprintln(env.Out, env.Paint(cli.Bold, e.Kind+" "+path.Join(e.Namespace, e.Name)))
-		for _, c := range e.Consequences {
-			fmt.Fprintln(env.Out, "  "+env.Paint(cmp.Or(colours[c.Type], cli.Yellow), indent(c.Message, "    ")))
-		}
-		if len(e.Consequences) == 0 {
-			fmt.Fprintln(env.Out, "  Restarts nothing, and deletes nothing.")
-		}
-		for _, o := range e.Objects {
-			fmt.Fprintf(env.Out, "\n  %s %s\n", o.Kind, cli.Plain(o.Name))
-			for _, f := range o.Fields {
-				fmt.Fprintln(env.Out, "    "+env.Paint(line(f)))
-			}
+		printEdit(env, e)
+	}
+}
+
+func printEdit(env *cli.Env, e Edit) {
+	fmt.Fprintln(env.Out, env.Paint(cli.Bold, e.Kind+" "+path.Join(e.Namespace, e.Name)))
+
+	for _, consequence := range e.Consequences {
+		colour := cmp.Or(colours[consequence.Type], cli.Yellow)
+		fmt.Fprintln(env.Out, "  "+env.Paint(colour, indent(consequence.Message, "    ")))
+	}
+	if len(e.Consequences) == 0 {
+		fmt.Fprintln(env.Out, "  Restarts nothing, and deletes nothing.")
+	}
+
+	for _, obj := range e.Objects {
+		fmt.Fprintf(env.Out, "\n  %s %s\n", obj.Kind, cli.Plain(obj.Name))
+		for _, field := range obj.Fields {
+			colour, text := describeField(field)
+			fmt.Fprintln(env.Out, "    "+env.Paint(colour, text))
 		}
 	}
 }
 
-func indent(text, by string) string { return strings.ReplaceAll(text, "\n", "\n"+by) }
+func describeField(field Field) (cli.Colour, string) {
+	oldText, _ := field.Old.(string)
+	newText, _ := field.New.(string)
+	// A template's file, say, is too long to show whole.
+	hasChangedLines := strings.Contains(oldText+newText, "\n") && oldText != newText
 
-func line(f Field) (cli.Colour, string) {
-	old, _ := f.Old.(string)
-	next, _ := f.New.(string)
 	switch {
-	case strings.Contains(old+next, "\n") && old != next: // A template's file, say.
-		_, hunks, _ := strings.Cut(udiff.Unified("old", "new", old, next), "+++ new")
-		return cli.Yellow, "~ " + f.Path + ":" + indent(strings.TrimSuffix(hunks, "\n"), "        ")
-	case f.Old == nil:
-		return cli.Green, "+ " + f.Path + ": " + inline(f.New)
-	case f.New == nil:
-		return cli.Red, "- " + f.Path + ": " + inline(f.Old)
+	case hasChangedLines:
+		_, hunks, _ := strings.Cut(udiff.Unified("old", "new", oldText, newText), "+++ new")
+		return cli.Yellow, "~ " + field.Path + ":" + indent(strings.TrimSuffix(hunks, "\n"), "        ")
+	case field.Old == nil:
+		return cli.Green, "+ " + field.Path + ": " + inline(field.New)
+	case field.New == nil:
+		return cli.Red, "- " + field.Path + ": " + inline(field.Old)
 	}
-	return cli.Yellow, "~ " + f.Path + ": " + inline(f.Old) + " -> " + inline(f.New)
+	return cli.Yellow, "~ " + field.Path + ": " + inline(field.Old) + " -> " + inline(field.New)
 }
+
+// indent indents each line but the first.
+func indent(text, by string) string { return strings.ReplaceAll(text, "\n", "\n"+by) }

@@ -1,0 +1,39 @@
+package diff
+
+import (
+	"context"
+
+	"github.com/coderplane/coderplane/internal/cli/engine"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/cli/render"
+)
+
+// A recorder is an engine that keeps the result of each pass. Where an edit comes to rest doesn't show how it got
+// there, such as whether the old pods stopped first.
+type recorder struct {
+	engine  engine.Engine
+	results []*engine.Result
+}
+
+// Render runs one pass.
+func (r *recorder) Render(ctx context.Context, req engine.Request) (*engine.Result, error) {
+	result, err := r.engine.Render(ctx, req)
+	if err == nil {
+		r.results = append(r.results, result)
+	}
+	return result, err
+}
+
+// passesTo returns what the function desired in each pass that led to an outcome.
+func (r *recorder) passesTo(outcome render.Outcome) [][]*manifest.Object {
+	if outcome.Err != nil {
+		return nil
+	}
+	var passes [][]*manifest.Object
+	for _, result := range r.results {
+		if manifest.Same(result.Composite, outcome.Result.Composite) {
+			passes = append(passes, result.Composed)
+		}
+	}
+	return passes
+}
