@@ -77,7 +77,7 @@ func heldForOldPods(
 	facts *Facts, exposed *exposure.Decision, proposal workload.Proposal, resolved rollout.Rollout,
 ) heldObjects {
 	// Old pods serve before the Deployment has the new template, and after that until their successors are ready.
-	beforeEdit := proposal.Changes && facts.workload.Deployment.Status.ReadyReplicas > 0
+	beforeEdit := proposal.Changes() && facts.workload.Deployment.Status.ReadyReplicas > 0
 	oldPodsServe := beforeEdit || facts.workload.OldPodsServe()
 	if resolved.Stopped || !oldPodsServe {
 		return heldObjects{}

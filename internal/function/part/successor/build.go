@@ -1,7 +1,6 @@
 package successor
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -18,83 +17,113 @@ import (
 )
 
 const (
-	// deadlineSeconds is the preflight's clock. It allows for a slow pull.
+	// deadlineSeconds is how long a preflight may take, which allows for a slow pull. The function has no clock, so it
+	// sets this as the Deployment's progress deadline.
 	deadlineSeconds = 180
-	labelName       = "app.kubernetes.io/name"
+
+	labelName = "app.kubernetes.io/name"
 )
 
-// Build returns the preflight's Deployment, if one is due. selector is that of the server.
-func Build(s Spec, d Decision, selector *metav1.LabelSelector) []plan.Desired {
-	if d.Preflight == nil {
+// Build returns the preflight's Deployment, if one is due.
+func Build(spec Spec, decision Decision, serverSelector *metav1.LabelSelector) []plan.Desired {
+	if decision.Preflight == nil {
 		return nil
 	}
-	name := s.preflightName(d.attempt.ID)
-	own := map[string]string{coderpod.LabelDeployment: names.LabelValue(name)}
-	t := d.Preflight.DeepCopy()
-	defuse(&t.Spec)
-	place(t, selector, &metav1.LabelSelector{MatchLabels: own})
-	t.Labels = k8s.Merge(t.Labels, own, outside(selector))
+	name := spec.preflightName(decision.attempt.ID)
+	selector := &metav1.LabelSelector{MatchLabels: map[string]string{coderpod.LabelDeployment: names.LabelValue(name)}}
+	outside := labelOutsideService(serverSelector)
 
-	return []plan.Desired{{Key: coderpod.PreflightKeyPrefix + d.attempt.ID, Object: &appsv1.Deployment{
+	template := decision.Preflight.DeepCopy()
+	removeSideEffects(&template.Spec)
+	ignoreOldPod(template, selector)
+	preferNodeOfOldPod(&template.Spec, serverSelector)
+	template.Labels = k8s.Merge(template.Labels, selector.MatchLabels, outside)
+
+	deployment := &appsv1.Deployment{
 		TypeMeta:   k8s.Deployments.TypeMeta,
-		ObjectMeta: s.Workload.Meta(name, k8s.Merge(s.Workload.Labels, outside(selector)), nil),
+		ObjectMeta: spec.Workload.Meta(name, k8s.Merge(spec.Workload.Labels, outside), nil),
 		Spec: appsv1.DeploymentSpec{
 			Replicas:                new(int32(1)),
-			Selector:                &metav1.LabelSelector{MatchLabels: own},
+			Selector:                selector,
 			ProgressDeadlineSeconds: new(int32(deadlineSeconds)),
-			Template:                *t,
+			Template:                *template,
 		},
-	}}}
+	}
+	return []plan.Desired{{Key: coderpod.PreflightKeyPrefix + decision.attempt.ID, Object: deployment}}
 }
 
-// outside changes one label, so that the Service leaves the pod out, and what goes by any other still applies to it.
-func outside(selector *metav1.LabelSelector) map[string]string {
+// labelOutsideService returns another value for one label of the server's selector. The Service then leaves the pod
+// out, while a policy that goes by any other label still applies to it.
+func labelOutsideService(serverSelector *metav1.LabelSelector) map[string]string {
 	key := labelName
-	if _, selects := selector.MatchLabels[key]; !selects {
-		key = slices.Min(slices.Collect(maps.Keys(selector.MatchLabels)))
+	// An adopted Deployment may select by labels of its own.
+	if _, selects := serverSelector.MatchLabels[key]; !selects {
+		key = slices.Min(slices.Collect(maps.Keys(serverSelector.MatchLabels)))
 	}
-	return map[string]string{key: names.LabelValue(selector.MatchLabels[key] + "-preflight")}
+	return map[string]string{key: names.LabelValue(serverSelector.MatchLabels[key] + "-preflight")}
 }
 
-// defuse leaves the pod no way to the database, and no other effect on the world.
-func defuse(pod *corev1.PodSpec) {
-	// The last flag outranks all. The variable outranks envFrom and a file, should another flag take ours for its value.
-	c := &pod.Containers[0]
-	c.Args = append(env.WithoutFlag(c.Args, env.DatabaseURL), "--postgres-url="+coderpod.PreflightDatabaseURL)
-	c.Env = slices.DeleteFunc(c.Env, func(e corev1.EnvVar) bool { return e.Name == env.DatabaseURL })
-	c.Env = append(c.Env, env.Text(env.DatabaseURL, coderpod.PreflightDatabaseURL))
-	c.Lifecycle, c.TerminationMessagePolicy = nil, corev1.TerminationMessageFallbackToLogsOnError
+// removeSideEffects leaves the pod no way to the database, and no other effect on the world.
+func removeSideEffects(pod *corev1.PodSpec) {
+	coder := &pod.Containers[0]
+	// The last flag outranks all else.
+	coder.Args = env.WithoutFlag(coder.Args, env.DatabaseURL)
+	coder.Args = append(coder.Args, "--postgres-url="+coderpod.PreflightDatabaseURL)
+	// Should another flag take ours for its value, the variable still outranks envFrom and a file.
+	coder.Env = slices.DeleteFunc(coder.Env, func(variable corev1.EnvVar) bool { return variable.Name == env.DatabaseURL })
+	coder.Env = append(coder.Env, env.Text(env.DatabaseURL, coderpod.PreflightDatabaseURL))
+	coder.Lifecycle = nil
+	coder.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
 
-	// Init containers are admitted and pulled like any, but their command fails. So they can't come first.
-	for _, init := range pod.InitContainers {
-		init.Command, init.Args = []string{"/dev/null"}, nil
-		init.RestartPolicy, init.RestartPolicyRules, init.Lifecycle, init.Ports = nil, nil, nil, nil
-		pod.Containers = append(pod.Containers, init)
+	// Init containers must be admitted and pulled like any, but not run, so they get a command that fails. Coder would
+	// then never start behind them, so they become ordinary containers.
+	for _, container := range pod.InitContainers {
+		container.Command = []string{"/dev/null"}
+		container.Args = nil
+		container.RestartPolicy = nil
+		container.RestartPolicyRules = nil
+		container.Lifecycle = nil
+		container.Ports = nil
+		pod.Containers = append(pod.Containers, container)
 	}
-	pod.InitContainers, pod.TerminationGracePeriodSeconds = nil, new(int64(1))
+	pod.InitContainers = nil
+	pod.TerminationGracePeriodSeconds = new(int64(1))
 }
 
-// place keeps the old pod out of the rules, since its successor won't meet it. It prefers that pod's node if a volume
-// may be attached there.
-func place(t *corev1.PodTemplateSpec, old, own *metav1.LabelSelector) {
-	pod := &t.Spec
+// ignoreOldPod keeps the old pod out of the rules of placement, since the real successor won't meet it.
+func ignoreOldPod(template *corev1.PodTemplateSpec, ownSelector *metav1.LabelSelector) {
+	pod := &template.Spec
 	for i := range pod.TopologySpreadConstraints {
-		pod.TopologySpreadConstraints[i].LabelSelector, pod.TopologySpreadConstraints[i].MatchLabelKeys = own, nil
+		pod.TopologySpreadConstraints[i].LabelSelector = ownSelector
+		pod.TopologySpreadConstraints[i].MatchLabelKeys = nil
 	}
-	if pod.Affinity != nil && pod.Affinity.PodAntiAffinity != nil {
-		required := &pod.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-		*required = slices.DeleteFunc(*required, func(term corev1.PodAffinityTerm) bool {
-			selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
-			return err == nil && selector.Matches(labels.Set(t.Labels))
-		})
-	}
-	if !slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil }) {
+	if pod.Affinity == nil || pod.Affinity.PodAntiAffinity == nil {
 		return
 	}
-	pod.Affinity = cmp.Or(pod.Affinity, &corev1.Affinity{})
-	pod.Affinity.PodAffinity = cmp.Or(pod.Affinity.PodAffinity, &corev1.PodAffinity{})
+	// The template still has the server's labels here.
+	avoidsServer := func(term corev1.PodAffinityTerm) bool {
+		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+		return err == nil && selector.Matches(labels.Set(template.Labels))
+	}
+	required := &pod.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	*required = slices.DeleteFunc(*required, avoidsServer)
+}
+
+// preferNodeOfOldPod is for a pod with a claim, whose volume may be attached to that node and to no other.
+func preferNodeOfOldPod(pod *corev1.PodSpec, serverSelector *metav1.LabelSelector) {
+	isClaim := func(volume corev1.Volume) bool { return volume.PersistentVolumeClaim != nil }
+	if !slices.ContainsFunc(pod.Volumes, isClaim) {
+		return
+	}
+	if pod.Affinity == nil {
+		pod.Affinity = &corev1.Affinity{}
+	}
+	if pod.Affinity.PodAffinity == nil {
+		pod.Affinity.PodAffinity = &corev1.PodAffinity{}
+	}
 	preferred := &pod.Affinity.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution
 	*preferred = append(*preferred, corev1.WeightedPodAffinityTerm{
-		Weight: 100, PodAffinityTerm: corev1.PodAffinityTerm{LabelSelector: old, TopologyKey: corev1.LabelHostname},
+		Weight:          100,
+		PodAffinityTerm: corev1.PodAffinityTerm{LabelSelector: serverSelector, TopologyKey: corev1.LabelHostname},
 	})
 }

@@ -10,6 +10,7 @@ const (
 		"their builds. If this lasts longer, check the provider. To go on now, set spec.rollout.buildWaitSeconds to 0."
 	msgInconclusive = "The preflight could not tell whether the new pod can start, so the rollout goes on: %s."
 
+	// These two stand in for a quote in the messages above.
 	msgNoVerdict = "its pod has neither failed nor come to the database in %d seconds"
 	msgInvalid   = "it is invalid, and the composite's events say why"
 )

@@ -12,20 +12,22 @@ import (
 	"github.com/coderplane/coderplane/internal/function/observed"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/internal/function/rollout"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
 // Facts are what is known of a rollout that stops the old pods first.
 type Facts struct {
+	// Workload holds the facts of the server's own Deployment.
 	Workload *workload.Facts
-	// Retry is the user's annotation.
-	Retry   string
+	// Retry is the value of the annotation with which a user asks for another attempt.
+	Retry string
+	// Attempt is what the Deployment remembers, or nil. It may be of an earlier edit.
 	Attempt *annotation.Attempt
-	// ServiceAccountTaken is true if the new pod's is someone else's.
+	// ServiceAccountTaken is true if the new pod would run as a ServiceAccount that is someone else's.
 	ServiceAccountTaken bool
-
-	// Preflights are by the ID of their attempt.
+	// Preflights are found by the ID of their attempt.
 	Preflights map[string]Preflight
 }
 
@@ -40,27 +42,53 @@ type Preflight struct {
 // Keys returns those of all preflights.
 func (f *Facts) Keys() plan.Keys { return f.Workload.Keys.With(coderpod.PreflightKeyPrefix) }
 
-// Observe gathers the facts of a rollout.
-func Observe(o *observed.State, s Spec, w *workload.Facts) *Facts {
-	f := &Facts{
-		Workload: w, Retry: o.Annotations[v1alpha1.AnnotationRetryRollout], Preflights: map[string]Preflight{},
-		Attempt: annotation.Rollout.Read(&w.Deployment),
-	}
-	if s.Workload.OwnsServiceAccount() {
-		f.ServiceAccountTaken = o.Existing(k8s.ServiceAccounts.TypeMeta, s.Workload.ServiceAccountName()).Taken()
-	}
-	for _, key := range f.Keys() {
-		if d, _ := observed.ByKey(o, k8s.Deployments, key); d != nil && d.DeletionTimestamp == nil {
-			pods := workload.ObservePods(o, workload.Spec{Name: d.Name}, w)
-			f.Preflights[strings.TrimPrefix(key, coderpod.PreflightKeyPrefix)] = Preflight{Status: d.Status, Pods: pods}
-		}
-	}
-	// After an error that passes, such as that of a webhook which is down, Crossplane simply tries again.
-	if key, why := o.Refusal(coderpod.PreflightKeyPrefix); key != "" && !podstatus.Transient(why) {
-		id := strings.TrimPrefix(key, coderpod.PreflightKeyPrefix)
-		if _, exists := f.Preflights[id]; !exists {
-			f.Preflights[id] = Preflight{Refused: cmp.Or(why, msgInvalid)}
-		}
-	}
-	return f
+// oldPodServes reports whether the server has a ready pod, and so something to lose.
+func (f *Facts) oldPodServes() bool {
+	return f.Workload.State == rollout.ScaledUp && f.Workload.Deployment.Status.ReadyReplicas > 0
 }
+
+// Observe gathers the facts of a rollout.
+func Observe(cluster *observed.State, spec Spec, server *workload.Facts) *Facts {
+	return &Facts{
+		Workload:            server,
+		Retry:               cluster.Annotations[v1alpha1.AnnotationRetryRollout],
+		Attempt:             annotation.Rollout.Read(&server.Deployment),
+		ServiceAccountTaken: serviceAccountTaken(cluster, spec.Workload),
+		Preflights:          observePreflights(cluster, server),
+	}
+}
+
+func serviceAccountTaken(cluster *observed.State, spec workload.Spec) bool {
+	if !spec.OwnsServiceAccount() {
+		return false
+	}
+	return cluster.Existing(k8s.ServiceAccounts.TypeMeta, spec.ServiceAccountName()).Taken()
+}
+
+func observePreflights(cluster *observed.State, server *workload.Facts) map[string]Preflight {
+	preflights := map[string]Preflight{}
+	for _, key := range server.Keys.With(coderpod.PreflightKeyPrefix) {
+		deployment, _ := observed.ByKey(cluster, k8s.Deployments, key)
+		if deployment == nil || deployment.DeletionTimestamp != nil {
+			continue
+		}
+		preflights[attemptOf(key)] = Preflight{
+			Status: deployment.Status,
+			Pods:   workload.ObservePods(cluster, workload.Spec{Name: deployment.Name}, server),
+		}
+	}
+
+	// A Deployment that the API server refused shows only in Crossplane's report of its last pass. After a transient
+	// error, such as that of a webhook which is down, Crossplane simply tries again.
+	key, answer := cluster.Refusal(coderpod.PreflightKeyPrefix)
+	if key == "" || podstatus.Transient(answer) {
+		return preflights
+	}
+	if _, exists := preflights[attemptOf(key)]; !exists {
+		preflights[attemptOf(key)] = Preflight{Refused: cmp.Or(answer, msgInvalid)}
+	}
+	return preflights
+}
+
+// attemptOf returns the ID of the attempt in a preflight's key.
+func attemptOf(key string) string { return strings.TrimPrefix(key, coderpod.PreflightKeyPrefix) }

@@ -1,5 +1,3 @@
-// Package successor guards a server that must stop before its successor starts. For another version or database it
-// tries the new pod first, and it always waits for running builds. A rolling update needs neither.
 package successor
 
 import (
@@ -12,9 +10,8 @@ import (
 	"github.com/coderplane/coderplane/internal/names"
 )
 
-const (
-	defaultBuildWait = 15 * 60
-)
+// defaultBuildWaitSeconds is how long the old pods wait for builds, unless the spec says otherwise.
+const defaultBuildWaitSeconds = 15 * 60
 
 // A Spec says how a server is replaced.
 type Spec struct {
@@ -23,10 +20,10 @@ type Spec struct {
 	Workload workload.Spec
 }
 
-func (s Spec) tries() bool { return ptr.Deref(s.Preflight, true) }
+func (s Spec) preflightEnabled() bool { return ptr.Deref(s.Preflight, true) }
 
 func (s Spec) buildWait() time.Duration {
-	return time.Duration(ptr.Deref(s.BuildWaitSeconds, defaultBuildWait)) * time.Second
+	return time.Duration(ptr.Deref(s.BuildWaitSeconds, defaultBuildWaitSeconds)) * time.Second
 }
 
 // preflightName is new for each attempt, so that none inherits the pods or the deadline of another.

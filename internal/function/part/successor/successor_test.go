@@ -13,8 +13,8 @@ import (
 	"github.com/coderplane/coderplane/test/table"
 )
 
-func ended(words string) string {
-	return "{name: coder, lastState: {terminated: {exitCode: 1, message: '" + words + "'}}}"
+func ended(message string) string {
+	return "{name: coder, lastState: {terminated: {exitCode: 1, message: '" + message + "'}}}"
 }
 
 func TestJudge(t *testing.T) {
@@ -28,11 +28,11 @@ func TestJudge(t *testing.T) {
 	)
 	reached := ended(`parse "postgres://[preflight"`)
 	containers := func(all string) string { return "{containerStatuses: [" + all + "]}" }
-	unscheduled := func(words string) string {
-		return "{conditions: [{type: PodScheduled, reason: Unschedulable, message: '" + words + "'}]}"
+	unscheduled := func(message string) string {
+		return "{conditions: [{type: PodScheduled, reason: Unschedulable, message: '" + message + "'}]}"
 	}
-	refused := func(words string) string {
-		return "conditions: [{type: ReplicaFailure, status: 'True', message: '" + words + "'}]"
+	refused := func(message string) string {
+		return "conditions: [{type: ReplicaFailure, status: 'True', message: '" + message + "'}]"
 	}
 	for reason, tc := range map[string]struct {
 		wanted, deployment, pod string

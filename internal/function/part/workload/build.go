@@ -1,31 +1,27 @@
 package workload
 
-import (
-	"k8s.io/utils/ptr"
-
-	"github.com/coderplane/coderplane/internal/function/plan"
-)
+import "github.com/coderplane/coderplane/internal/function/plan"
 
 // Build returns the Deployment and what goes with it.
-func Build(s Spec, d *Decision) []plan.Desired {
-	all := plan.Keep(d.Keep...)
-	if d.Frozen() {
-		if d.Rollout.Stopped {
-			all = append(all, stoppedDeployment(s, d))
+func Build(spec Spec, decision *Decision) []plan.Desired {
+	all := plan.Keep(decision.Keep...)
+	if decision.Frozen() {
+		if decision.Rollout.Stopped {
+			all = append(all, stoppedDeployment(spec, decision))
 		}
 		return all
 	}
-	if s.OwnsServiceAccount() {
-		all = append(all, serviceAccount(s))
+	if spec.OwnsServiceAccount() {
+		all = append(all, serviceAccount(spec))
 	}
-	if s.servesMetrics() {
-		all = append(all, metricsService(s, d.Selector))
-		if m := s.Metrics.ServiceMonitor; m != nil && ptr.Deref(m.Enabled, true) {
-			all = append(all, serviceMonitor(s, m))
-		}
+	if spec.servesMetrics() {
+		all = append(all, metricsService(spec, decision.Selector))
 	}
-	if d.Budget {
-		all = append(all, disruptionBudget(s, d.Selector))
+	if spec.wantsServiceMonitor() {
+		all = append(all, serviceMonitor(spec))
 	}
-	return append(all, deployment(s, d))
+	if decision.Budget {
+		all = append(all, disruptionBudget(spec, decision.Selector))
+	}
+	return append(all, deployment(spec, decision))
 }

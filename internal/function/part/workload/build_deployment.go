@@ -3,7 +3,6 @@ package workload
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/coderpod"
@@ -12,64 +11,93 @@ import (
 	"github.com/coderplane/coderplane/internal/k8s"
 )
 
-func deployment(s Spec, d *Decision) plan.Desired {
-	desired := deploymentWith(s, d, deploymentSpec(s, d, d.Rollout))
-	desired.IfObstructed = func() k8s.Object { return deploymentWith(s, d, deploymentSpec(s, d, d.IfObstructed)).Object }
+// deployment returns the Deployment as it is decided, and what takes its place should a name be taken.
+func deployment(spec Spec, decision *Decision) plan.Desired {
+	desired := desiredDeployment(spec, decision, deploymentSpec(spec, decision, decision.Rollout))
+	desired.IfObstructed = func() k8s.Object {
+		return desiredDeployment(spec, decision, deploymentSpec(spec, decision, decision.IfObstructed)).Object
+	}
 	return desired
 }
 
 // stoppedDeployment has no pods, and is otherwise as it was.
-func stoppedDeployment(s Spec, d *Decision) plan.Desired {
-	spec := d.Current
-	spec.Replicas = new(int32(0))
-	return deploymentWith(s, d, spec)
+func stoppedDeployment(spec Spec, decision *Decision) plan.Desired {
+	stopped := decision.Current
+	stopped.Replicas = new(int32(0))
+	return desiredDeployment(spec, decision, stopped)
 }
 
-func deploymentWith(s Spec, d *Decision, spec appsv1.DeploymentSpec) plan.Desired {
+// desiredDeployment gives a Deployment's spec its metadata, and all that the Deployment is to remember.
+func desiredDeployment(spec Spec, decision *Decision, built appsv1.DeploymentSpec) plan.Desired {
 	return plan.Desired{
 		Key: coderpod.DeploymentKey,
 		Object: &appsv1.Deployment{
-			TypeMeta: k8s.Deployments.TypeMeta, ObjectMeta: s.Meta(s.Name, s.Labels, s.Annotations), Spec: spec,
+			TypeMeta:   k8s.Deployments.TypeMeta,
+			ObjectMeta: spec.Meta(spec.Name, spec.Labels, spec.Annotations),
+			Spec:       built,
 		},
-		Annotations: k8s.Merge(annotation.LastImage.With(d.LastImage), annotation.Adopted.With(d.Adopted),
-			annotation.RolledOut.With(d.RolledOut), annotation.Revision.With(revision),
-			annotation.StandsFor.With(d.StandsFor), d.Annotations),
-		OnlyRelease: d.OnlyRelease,
+		Annotations: k8s.Merge(
+			annotation.LastImage.With(decision.LastImage),
+			annotation.Adopted.With(decision.Adopted),
+			annotation.RolledOut.With(decision.RolledOut),
+			annotation.Revision.With(revision),
+			annotation.StandsFor.With(decision.StandsFor),
+			decision.Guard.Annotations,
+		),
+		OnlyRelease: decision.OnlyCoderplaneChanged,
 	}
 }
 
-func deploymentSpec(s Spec, d *Decision, r rollout.Rollout) appsv1.DeploymentSpec {
-	spec := appsv1.DeploymentSpec{
-		Selector:        d.Selector,
-		Strategy:        rollingUpdate(),
-		MinReadySeconds: s.Role.MinReadySeconds,
-		Paused:          r.Paused,
-		Template:        d.Template,
+// deploymentSpec is where the effects of the rules become fields of the Deployment.
+func deploymentSpec(spec Spec, decision *Decision, resolved rollout.Rollout) appsv1.DeploymentSpec {
+	built := appsv1.DeploymentSpec{
+		Replicas:        replicas(spec, resolved),
+		Selector:        decision.Selector,
+		Strategy:        strategy(decision, resolved),
+		MinReadySeconds: spec.Role.MinReadySeconds,
+		Paused:          resolved.Paused,
+		Template:        decision.Template,
 	}
-	if r.Stopped {
-		spec.Replicas = new(int32(0))
-	} else if !s.autoscaled() {
-		spec.Replicas = new(ptr.Deref(s.Replicas, 1))
+	if resolved.KeepPods {
+		built.Template = decision.Current.Template
 	}
-	if d.Rolls {
-		spec.ProgressDeadlineSeconds = new(int32(successorDeadline))
+	if decision.RollingDeadline {
+		built.ProgressDeadlineSeconds = new(int32(rollingDeadlineSeconds))
 	}
-	recreate := r.Recreate && d.CanRecreate
-	if r.KeepPods {
-		spec.Template = d.Current.Template
-		// Recreate would stop an old pod that still serves beside a successor which fails.
-		recreate = d.Current.Strategy.Type == appsv1.RecreateDeploymentStrategyType
+	return built
+}
+
+// replicas returns nil to leave the field to an autoscaler.
+func replicas(spec Spec, resolved rollout.Rollout) *int32 {
+	if resolved.Stopped {
+		return new(int32(0))
+	}
+	if spec.autoscaled() {
+		return nil
+	}
+	return new(spec.replicas())
+}
+
+func strategy(decision *Decision, resolved rollout.Rollout) appsv1.DeploymentStrategy {
+	recreate := resolved.Recreate && decision.CanRecreate
+	// Kept pods keep their strategy too. To turn to Recreate would stop an old pod that still serves beside a new one
+	// which fails.
+	if resolved.KeepPods {
+		recreate = decision.Current.Strategy.Type == appsv1.RecreateDeploymentStrategyType
 	}
 	if recreate {
-		spec.Strategy = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
+		return appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
 	}
-	return spec
+	return rollingUpdate()
 }
 
+// rollingUpdate stops an old pod only once a new one is ready.
 func rollingUpdate() appsv1.DeploymentStrategy {
-	surge, unavailable := intstr.FromInt32(1), intstr.FromInt32(0)
 	return appsv1.DeploymentStrategy{
-		Type:          appsv1.RollingUpdateDeploymentStrategyType,
-		RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: &surge, MaxUnavailable: &unavailable},
+		Type: appsv1.RollingUpdateDeploymentStrategyType,
+		RollingUpdate: &appsv1.RollingUpdateDeployment{
+			MaxSurge:       new(intstr.FromInt32(1)),
+			MaxUnavailable: new(intstr.FromInt32(0)),
+		},
 	}
 }

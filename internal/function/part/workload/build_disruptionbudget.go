@@ -8,10 +8,11 @@ import (
 	"github.com/coderplane/coderplane/internal/function/plan"
 )
 
-func disruptionBudget(s Spec, selector *metav1.LabelSelector) plan.Desired {
+// disruptionBudget lets a drain take one pod at a time. A pod that isn't ready may always go, or it would block that.
+func disruptionBudget(spec Spec, selector *metav1.LabelSelector) plan.Desired {
 	return plan.Desired{Key: keyDisruptionBudget, Object: &policyv1.PodDisruptionBudget{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"},
-		ObjectMeta: s.Meta(s.Name, nil, nil),
+		ObjectMeta: spec.Meta(spec.Name, nil, nil),
 		Spec: policyv1.PodDisruptionBudgetSpec{
 			Selector:                   selector,
 			MaxUnavailable:             new(intstr.FromInt32(1)),

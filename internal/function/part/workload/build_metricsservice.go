@@ -13,14 +13,22 @@ import (
 // labelMetrics tells the metrics Service from the public one.
 const labelMetrics = "coder.com/metrics"
 
-func metricsName(s Spec) string { return names.Service(s.Name + "-metrics") }
+func metricsName(spec Spec) string { return names.Service(spec.Name + "-metrics") }
 
-func metricsService(s Spec, selector *metav1.LabelSelector) plan.Desired {
+// metricsService is headless, and apart from the public Service, so that metrics are never published with Coder.
+func metricsService(spec Spec, selector *metav1.LabelSelector) plan.Desired {
 	return plan.Desired{Key: keyMetricsService, Object: &corev1.Service{
 		TypeMeta:   k8s.Services.TypeMeta,
-		ObjectMeta: s.Meta(metricsName(s), map[string]string{labelMetrics: metricsName(s)}, nil),
-		Spec: corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone, Selector: selector.MatchLabels, Ports: []corev1.ServicePort{
-			{Name: "metrics", Port: metricsPort, TargetPort: intstr.FromString(portMetrics), Protocol: corev1.ProtocolTCP},
-		}},
+		ObjectMeta: spec.Meta(metricsName(spec), map[string]string{labelMetrics: metricsName(spec)}, nil),
+		Spec: corev1.ServiceSpec{
+			ClusterIP: corev1.ClusterIPNone,
+			Selector:  selector.MatchLabels,
+			Ports: []corev1.ServicePort{{
+				Name:       "metrics",
+				Port:       metricsPort,
+				TargetPort: intstr.FromString(metricsPortName),
+				Protocol:   corev1.ProtocolTCP,
+			}},
+		},
 	}}
 }

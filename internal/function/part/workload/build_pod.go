@@ -2,14 +2,12 @@ package workload
 
 import (
 	"cmp"
-	"path"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/plan"
@@ -17,157 +15,146 @@ import (
 	"github.com/coderplane/coderplane/internal/names"
 )
 
+// coderUserID is that of the user and the group coder in Coder's image.
 const coderUserID int64 = 1000
 
-func podTemplate(s Spec, pod corev1.PodSpec, sel *metav1.LabelSelector, more map[string]string) corev1.PodTemplateSpec {
-	t := corev1.PodTemplateSpec{Spec: pod}
-	t.Labels = k8s.Merge(
+// podTemplate gives a pod its labels and annotations. The last of those is a hash of all the rest, by which later
+// passes know the template and its pods.
+func podTemplate(
+	spec Spec, pod corev1.PodSpec, selector *metav1.LabelSelector, annotations map[string]string,
+) corev1.PodTemplateSpec {
+	template := corev1.PodTemplateSpec{Spec: pod}
+	// The user's labels may replace the first two, but not those by which the pods are found.
+	template.Labels = k8s.Merge(
 		map[string]string{k8s.LabelPartOf: "coder", k8s.LabelManagedBy: k8s.ManagedBy},
-		s.PodLabels,
-		map[string]string{coderpod.LabelDeployment: names.LabelValue(s.Name)},
-		sel.MatchLabels,
+		spec.PodLabels,
+		map[string]string{coderpod.LabelDeployment: names.LabelValue(spec.Name)},
+		selector.MatchLabels,
 	)
-	t.Annotations = k8s.Merge(s.PodAnnotations, more, annotation.Image.With(pod.Containers[0].Image))
-	t.Annotations = k8s.Merge(t.Annotations, annotation.TemplateHash.With(plan.Hash(t)))
-	return t
+	template.Annotations = k8s.Merge(spec.PodAnnotations, annotations, annotation.Image.With(pod.Containers[0].Image))
+	template.Annotations = k8s.Merge(template.Annotations, annotation.TemplateHash.With(plan.Hash(template)))
+	return template
 }
 
 // podSpec returns the pod around a Coder container that has its arguments, variables, ports and probes.
-func podSpec(s Spec, add Additions, c corev1.Container, selector *metav1.LabelSelector) corev1.PodSpec {
-	volumes, mounts := ownVolumes(s, add.Secrets)
+func podSpec(spec Spec, additions Additions, coder corev1.Container, selector *metav1.LabelSelector) corev1.PodSpec {
+	volumes, mounts := ownVolumes(spec, additions.Secrets)
 
-	c.Name = coderpod.ContainerName
-	c.Image = add.Image
-	c.ImagePullPolicy = cmp.Or(s.ImagePullPolicy, corev1.PullIfNotPresent)
-	c.Command = []string{"/opt/coder"} // The image's entrypoint includes "server".
-	c.Args = slices.Concat(s.Role.Args, c.Args)
-	c.EnvFrom = s.EnvFrom
-	c.Resources = ptr.Deref(s.Resources, corev1.ResourceRequirements{})
-	c.Lifecycle = lifecycle(s)
+	coder.Name = coderpod.ContainerName
+	coder.Image = additions.Image
+	coder.ImagePullPolicy = cmp.Or(spec.ImagePullPolicy, corev1.PullIfNotPresent)
+	// The image's entrypoint includes "server", which a proxy and a provisioner can't use.
+	coder.Command = []string{"/opt/coder"}
+	coder.Args = slices.Concat(spec.Role.Args, coder.Args)
+	coder.EnvFrom = spec.EnvFrom
+	coder.Resources = ptr.Deref(spec.Resources, corev1.ResourceRequirements{})
+	coder.Lifecycle = lifecycle(spec)
 	// This puts the end of a failed container's log in the pod's status, where the function can read it.
-	c.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
-	c.SecurityContext = securityContext(s)
-	c.VolumeMounts = slices.Concat(mounts, s.VolumeMounts)
+	coder.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
+	coder.SecurityContext = securityContext(spec)
+	coder.VolumeMounts = slices.Concat(mounts, spec.VolumeMounts)
 
 	pod := corev1.PodSpec{
-		ServiceAccountName: s.ServiceAccountName(),
+		ServiceAccountName: spec.ServiceAccountName(),
 		// Links would turn the names of some Services into Coder settings, and abort the start.
 		EnableServiceLinks:            new(false),
-		TerminationGracePeriodSeconds: cmp.Or(s.TerminationGracePeriodSeconds, &s.Role.GraceSeconds),
-		SecurityContext:               s.PodSecurityContext,
-		ImagePullSecrets:              s.ImagePullSecrets,
-		NodeSelector:                  s.NodeSelector,
-		Tolerations:                   s.Tolerations,
-		Affinity:                      s.Affinity,
-		TopologySpreadConstraints:     spreading(s, selector),
-		PriorityClassName:             string(s.PriorityClassName),
-		HostAliases:                   s.HostAliases,
-		DNSConfig:                     s.DNSConfig,
-		InitContainers:                slices.Clone(s.InitContainers),
-		Containers:                    []corev1.Container{c},
-		Volumes:                       append(volumes, s.Volumes...),
+		TerminationGracePeriodSeconds: new(graceSeconds(spec)),
+		SecurityContext:               spec.PodSecurityContext,
+		ImagePullSecrets:              spec.ImagePullSecrets,
+		NodeSelector:                  spec.NodeSelector,
+		Tolerations:                   spec.Tolerations,
+		Affinity:                      spec.Affinity,
+		TopologySpreadConstraints:     topologySpread(spec, selector),
+		PriorityClassName:             string(spec.PriorityClassName),
+		HostAliases:                   spec.HostAliases,
+		DNSConfig:                     spec.DNSConfig,
+		InitContainers:                initContainers(spec, coder.SecurityContext),
+		Containers:                    []corev1.Container{coder},
+		Volumes:                       append(volumes, spec.Volumes...),
 	}
-	for i, init := range pod.InitContainers {
-		pod.InitContainers[i].SecurityContext = cmp.Or(init.SecurityContext, c.SecurityContext)
+	if spec.RuntimeClassName != "" {
+		pod.RuntimeClassName = new(string(spec.RuntimeClassName))
 	}
-	if s.RuntimeClassName != "" {
-		pod.RuntimeClassName = new(string(s.RuntimeClassName))
-	}
-	if add.NoAPIAccess {
+	if additions.NoAPIAccess {
 		pod.AutomountServiceAccountToken = new(false)
 	}
 	return pod
 }
 
+func graceSeconds(spec Spec) int64 {
+	return ptr.Deref(spec.TerminationGracePeriodSeconds, spec.Role.GraceSeconds)
+}
+
+// initContainers gives Coder's security context to each that has none, so that the pod as a whole is restricted.
+func initContainers(spec Spec, coders *corev1.SecurityContext) []corev1.Container {
+	containers := slices.Clone(spec.InitContainers)
+	for i := range containers {
+		containers[i].SecurityContext = cmp.Or(containers[i].SecurityContext, coders)
+	}
+	return containers
+}
+
 // lifecycle lets a pod that is told to stop answer until the Service has left it, since Coder closes its listener at
 // once. A hook of the user's own wins.
-func lifecycle(s Spec) *corev1.Lifecycle {
-	hooks := ptr.Deref(s.Lifecycle, corev1.Lifecycle{})
+func lifecycle(spec Spec) *corev1.Lifecycle {
+	hooks := ptr.Deref(spec.Lifecycle, corev1.Lifecycle{})
 	// The API server refuses a sleep that outlasts the pod.
-	hasTime := ptr.Deref(s.TerminationGracePeriodSeconds, s.Role.GraceSeconds) > drainSeconds
-	if !s.Role.Drains || hooks.PreStop != nil || !hasTime {
-		return s.Lifecycle
+	hasTime := graceSeconds(spec) > drainSeconds
+	if !spec.Role.Drains || hooks.PreStop != nil || !hasTime {
+		return spec.Lifecycle
 	}
 	hooks.PreStop = &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: drainSeconds}}
 	return &hooks
 }
 
 // securityContext fills what the user left out, at either level, up to the restricted Pod Security level.
-func securityContext(s Spec) *corev1.SecurityContext {
-	c := ptr.Deref(s.SecurityContext, corev1.SecurityContext{})
-	pod := ptr.Deref(s.PodSecurityContext, corev1.PodSecurityContext{})
+func securityContext(spec Spec) *corev1.SecurityContext {
+	container := ptr.Deref(spec.SecurityContext, corev1.SecurityContext{})
+	pod := ptr.Deref(spec.PodSecurityContext, corev1.PodSecurityContext{})
 
-	if s.SecurityContext == nil && pod.RunAsUser == nil {
-		c.RunAsUser = new(coderUserID)
+	// Any securityContext of the user's, even an empty one, leaves the user ID to them or to the cluster.
+	if spec.SecurityContext == nil && pod.RunAsUser == nil {
+		container.RunAsUser = new(coderUserID)
 		if pod.RunAsGroup == nil {
-			c.RunAsGroup = new(coderUserID)
+			container.RunAsGroup = new(coderUserID)
 		}
 	}
-	if c.RunAsNonRoot == nil && pod.RunAsNonRoot == nil {
-		c.RunAsNonRoot = new(ptr.Deref(cmp.Or(c.RunAsUser, pod.RunAsUser), coderUserID) != 0)
+	if container.RunAsNonRoot == nil && pod.RunAsNonRoot == nil {
+		userID := ptr.Deref(cmp.Or(container.RunAsUser, pod.RunAsUser), coderUserID)
+		container.RunAsNonRoot = new(userID != 0)
 	}
-	if c.SeccompProfile == nil && pod.SeccompProfile == nil {
-		c.SeccompProfile = &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}
+	if container.SeccompProfile == nil && pod.SeccompProfile == nil {
+		container.SeccompProfile = &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}
 	}
-	if !ptr.Deref(c.Privileged, false) {
-		c.AllowPrivilegeEscalation = cmp.Or(c.AllowPrivilegeEscalation, new(false))
-		c.Capabilities = new(ptr.Deref(c.Capabilities, corev1.Capabilities{}))
-		if c.Capabilities.Drop == nil {
-			c.Capabilities.Drop = []corev1.Capability{"ALL"}
-		}
+	// Kubernetes refuses a privileged container that may not escalate.
+	if ptr.Deref(container.Privileged, false) {
+		return &container
 	}
-	return &c
+	if container.AllowPrivilegeEscalation == nil {
+		container.AllowPrivilegeEscalation = new(false)
+	}
+	capabilities := ptr.Deref(container.Capabilities, corev1.Capabilities{})
+	if capabilities.Drop == nil {
+		capabilities.Drop = []corev1.Capability{"ALL"}
+	}
+	container.Capabilities = &capabilities
+	return &container
 }
 
-// spreading is set for a single pod too, so that adding a second doesn't restart the first.
-func spreading(s Spec, selector *metav1.LabelSelector) (spread []corev1.TopologySpreadConstraint) {
-	if s.TopologySpreadConstraints != nil {
-		return s.TopologySpreadConstraints
+// topologySpread prefers other nodes and zones for each pod. It is set for a single pod too, so that adding a second
+// doesn't restart the first.
+func topologySpread(spec Spec, selector *metav1.LabelSelector) []corev1.TopologySpreadConstraint {
+	if spec.TopologySpreadConstraints != nil {
+		return spec.TopologySpreadConstraints
 	}
+	var constraints []corev1.TopologySpreadConstraint
 	for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
-		spread = append(spread, corev1.TopologySpreadConstraint{
-			MaxSkew: 1, TopologyKey: key, WhenUnsatisfiable: corev1.ScheduleAnyway, LabelSelector: selector,
+		constraints = append(constraints, corev1.TopologySpreadConstraint{
+			MaxSkew:           1,
+			TopologyKey:       key,
+			WhenUnsatisfiable: corev1.ScheduleAnyway,
+			LabelSelector:     selector,
 		})
 	}
-	return spread
-}
-
-// ownVolumes mounts some Secrets, the certificate authorities, and the folders that Coder must be
-// able to write to with a read-only root, or as any user.
-func ownVolumes(s Spec, secrets []Mount) (volumes []corev1.Volume, mounts []corev1.VolumeMount) {
-	add := func(m corev1.VolumeMount, source corev1.VolumeSource) {
-		if !slices.ContainsFunc(volumes, func(v corev1.Volume) bool { return v.Name == m.Name }) {
-			volumes = append(volumes, corev1.Volume{Name: m.Name, VolumeSource: source})
-		}
-		mounts = append(mounts, m)
-	}
-	for _, m := range slices.Concat(secrets, authorities(s)) {
-		name := names.Service(m.Purpose + "-" + m.Secret)
-		add(corev1.VolumeMount{Name: name, MountPath: m.Path, SubPath: m.Key, ReadOnly: true},
-			corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: m.Secret}})
-	}
-	for _, m := range scratch {
-		covers := func(user corev1.VolumeMount) bool { return path.Clean(user.MountPath) == m.MountPath }
-		if !slices.ContainsFunc(s.VolumeMounts, covers) {
-			add(m, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
-		}
-	}
-	return volumes, mounts
-}
-
-var scratch = []corev1.VolumeMount{
-	{Name: "coder-tmp", MountPath: "/tmp"},
-	{Name: "coder-cache", MountPath: "/home/coder/.cache"},
-}
-
-func authorities(s Spec) (mounts []Mount) {
-	for _, ref := range ptr.Deref(s.Certs, v1alpha1.Certs{}).Secrets {
-		secret, key := string(ref.Name), ref.KeyOr("ca.crt")
-		at := "/etc/ssl/certs/" + secret + ".crt"
-		if slices.ContainsFunc(mounts, func(m Mount) bool { return m.Path == at }) {
-			at = "/etc/ssl/certs/" + names.Hash(secret, key) + ".crt"
-		}
-		mounts = append(mounts, Mount{Purpose: "ca-cert", Secret: secret, Key: key, Path: at})
-	}
-	return mounts
+	return constraints
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/coderplane/coderplane/internal/k8s"
 )
 
-func serviceAccount(s Spec) plan.Desired {
-	return plan.Desired{Key: keyServiceAccount + s.ServiceAccountName(), Object: &corev1.ServiceAccount{
+func serviceAccount(spec Spec) plan.Desired {
+	return plan.Desired{Key: keyServiceAccount + spec.ServiceAccountName(), Object: &corev1.ServiceAccount{
 		TypeMeta:   k8s.ServiceAccounts.TypeMeta,
-		ObjectMeta: s.Meta(s.ServiceAccountName(), s.account().Labels, s.account().Annotations),
+		ObjectMeta: spec.Meta(spec.ServiceAccountName(), spec.account().Labels, spec.account().Annotations),
 	}}
 }

@@ -2,12 +2,11 @@ package workload
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
-	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/function/plan"
 )
 
+// A monitor has the fields of a ServiceMonitor that we set, which spares importing the Prometheus operator.
 type monitor struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -23,20 +22,13 @@ type scrapeEndpoint struct {
 	Interval string `json:"interval,omitempty"`
 }
 
-// MonitoredService returns the name of the Service that the ServiceMonitor scrapes, or "" if there is none.
-func (s Spec) MonitoredService() string {
-	if !s.servesMetrics() || s.Metrics.ServiceMonitor == nil || !ptr.Deref(s.Metrics.ServiceMonitor.Enabled, true) {
-		return ""
-	}
-	return metricsName(s)
-}
-
-func serviceMonitor(s Spec, spec *v1alpha1.ServiceMonitor) plan.Desired {
-	m := &monitor{
+func serviceMonitor(spec Spec) plan.Desired {
+	settings := spec.Metrics.ServiceMonitor
+	object := &monitor{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "monitoring.coreos.com/v1", Kind: "ServiceMonitor"},
-		ObjectMeta: s.Meta(s.Name, spec.Labels, nil),
+		ObjectMeta: spec.Meta(spec.Name, settings.Labels, nil),
 	}
-	m.Spec.Selector.MatchLabels = map[string]string{labelMetrics: metricsName(s)}
-	m.Spec.Endpoints = []scrapeEndpoint{{Port: "metrics", Interval: spec.Interval}}
-	return plan.Desired{Key: keyServiceMonitor, Object: m}
+	object.Spec.Selector.MatchLabels = map[string]string{labelMetrics: metricsName(spec)}
+	object.Spec.Endpoints = []scrapeEndpoint{{Port: "metrics", Interval: settings.Interval}}
+	return plan.Desired{Key: keyServiceMonitor, Object: object}
 }

@@ -75,7 +75,7 @@ func TestBuild(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := specOf(t, tc.spec)
-			d := &Decision{Rollout: tc.rollout, Selector: selector(s, &Facts{})}
+			d := &Decision{Rollout: tc.rollout, Selector: selectorOf(s, &Facts{})}
 			table.Check(t, tc.reason, tc.want, table.Kinds(Build(s, d)))
 		})
 	}
@@ -98,7 +98,8 @@ func TestDeploymentSpec(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := &Decision{CanRecreate: tc.canRecreate}
-			d.Template.Name, d.Current.Template.Name = "wanted", "current"
+			d.Template.Name = "wanted"
+			d.Current.Template.Name = "current"
 			want := table.Parse[appsv1.DeploymentSpec](t, "{"+strings.Join(tc.want, ", ")+"}")
 			table.Check(t, "The Deployment should follow the rollout.", want, deploymentSpec(specOf(t, "replicas: 3"), d, tc.rollout))
 		})

@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/plan"
@@ -45,24 +46,64 @@ func TestDecide(t *testing.T) {
 			reason: "It starts without.", spec: "volumes: [{name: v, secret: {secretName: s, optional: true}}]",
 			want: "run/none",
 		},
-		"Adoption": {reason: "Its first apply should change no pod.", facts: Facts{Adopted: true}, want: "run/none staged"},
+		"Adoption": {reason: "Its first apply should change no pod.", facts: Facts{Adopted: true}, want: "run/none adopting"},
 		"Adopted":  {reason: "Later ones may.", facts: Facts{Adopted: true, Keys: plan.Keys{coderpod.DeploymentKey}}, want: "run/none"},
 		"TheirStrategy": {
 			reason: "It must be ours before it can change.", facts: Facts{Deployment: theirs},
-			constraints: rollout.RecreateIf(true), want: "run/none staged",
+			constraints: rollout.RecreateIf(true), want: "run/none adopting",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := decide(specOf(t, tc.spec), &tc.facts, Additions{}, tc.constraints)
 			got := fmt.Sprint(cmp.Or(d.Rollout.Effect, "run"), "/", table.Reason(d.Rollout.Cause))
-			if d.Staged {
-				got += " staged"
+			if d.Adopting {
+				got += " adopting"
 			}
 			if d.Budget {
 				got += " budget"
 			}
 			table.Check(t, tc.reason, tc.want, got)
 		})
+	}
+}
+
+func TestProposeStep(t *testing.T) {
+	spec := specOf(t, "")
+	spec.Composite.SpecHash = "unedited"
+	spec.Composite.Last.SpecHash = "unedited"
+	additions := Additions{Image: "coder", Env: []env.Var{env.Default("A", "today")}}
+	wanted := Propose(spec, &Facts{}, additions, nil).Template
+	other := Propose(spec, &Facts{}, Additions{Image: "coder", Env: []env.Var{env.Default("A", "earlier")}}, nil).Template
+
+	running := func(template corev1.PodTemplateSpec, facts Facts) Facts {
+		facts.State = rollout.ScaledUp
+		facts.Deployment.Spec.Template = template
+		facts.TemplateHash = template.Annotations[string(annotation.TemplateHash)]
+		return facts
+	}
+	for reason, tc := range map[string]struct {
+		facts       Facts
+		constraints []rollout.Constraint
+		urgent      []string
+		want        Step
+	}{
+		"A first start is not delayed without cause.": {want: StepReplace},
+		"With one it is.":                   {constraints: rollout.Pause.If(true, "Why", ""), want: StepAwaitFirstStart},
+		"An adoption changes no pod.":       {facts: running(other, Facts{Adopted: true}), want: StepAdopt},
+		"At rest nothing changes.":          {facts: running(wanted, Facts{Revision: revision}), want: StepCurrent},
+		"An edit replaces the template.":    {facts: running(other, Facts{Revision: revision}), want: StepReplace},
+		"An upgrade of coderplane doesn't.": {facts: running(other, Facts{}), want: StepKeepEarlierRelease},
+		"Unless an edit may be pending.":    {facts: running(other, Facts{EditPending: true}), want: StepReplace},
+		"Or a correction is urgent.":        {facts: running(other, Facts{}), urgent: []string{"A"}, want: StepReplace},
+		"Later passes go by the note.": {
+			facts: running(other, Facts{Revision: revision, StandsFor: noteFor(other, wanted)}), want: StepKeepEarlierRelease,
+		},
+		"An edit voids the note.": {
+			facts: running(other, Facts{Revision: revision, StandsFor: noteFor(other, other)}), want: StepReplace,
+		},
+	} {
+		additions.Urgent = tc.urgent
+		table.Check(t, reason, tc.want, Propose(spec, &tc.facts, additions, tc.constraints).Step)
 	}
 }
 

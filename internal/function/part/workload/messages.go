@@ -1,5 +1,6 @@
 package workload
 
+// Of what a Deployment waits for.
 const (
 	msgScaledToZero  = "No pod runs: set spec.replicas to 1 or more."
 	msgScaledDown    = "Deployment %q was scaled to no pod: raise its autoscaler's minimum, or set spec.replicas."

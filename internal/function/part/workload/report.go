@@ -15,82 +15,101 @@ import (
 )
 
 // Report sets WorkloadReady.
-func Report(s Spec, f *Facts, d *Decision, objects plan.Objects) plan.Report {
-	cause := d.Rollout.Cause
-	if !d.Frozen() {
-		cause = unready(s, f, d, objects)
-	}
-	r := plan.Report{Conditions: plan.Conditions{cause.Condition(v1alpha1.TypeWorkloadReady)}, Partial: d.Frozen()}
-	if cause != nil && !d.Frozen() {
-		r.Unready = plan.Keys{coderpod.DeploymentKey}
-		stopped := d.Rollout.Effect == rollout.Stop || d.Rollout.Effect == rollout.ScaleToZero
-		r.Idle = (stopped || d.ScaledDown) && f.Stopped()
-	}
-	if len(d.Corrections) > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf(msgCorrection, prose.List(d.Corrections)))
-	}
-	r.Warnings = append(r.Warnings, releaseWarnings(f, d)...)
-	return r
-}
-
-// releaseWarnings cover the version that the spec asks for, and the one that goes on running while that waits.
-func releaseWarnings(f *Facts, d *Decision) []string {
-	images := []string{coderpod.Container(&d.Template).Image}
-	if d.Rollout.KeepPods {
-		images = slices.Insert(images, 0, f.CurrentImage)
-	}
-	var warnings []string
-	for _, image := range images {
-		if warning := release.Warning(names.CoderVersion(image)); warning != "" {
-			warnings = append(warnings, warning)
+func Report(spec Spec, facts *Facts, decision *Decision, objects plan.Objects) plan.Report {
+	if decision.Frozen() {
+		return plan.Report{
+			Conditions: plan.Conditions{decision.Rollout.Cause.Condition(v1alpha1.TypeWorkloadReady)},
+			Warnings:   warnings(facts, decision),
+			Partial:    true,
 		}
 	}
-	return slices.Compact(warnings)
+	cause := whyUnready(spec, facts, decision, objects)
+	report := plan.Report{
+		Conditions: plan.Conditions{cause.Condition(v1alpha1.TypeWorkloadReady)},
+		Warnings:   warnings(facts, decision),
+	}
+	if cause != nil {
+		report.Unready = plan.Keys{coderpod.DeploymentKey}
+		report.Idle = stoppedOnPurpose(decision) && facts.Stopped()
+	}
+	return report
 }
 
 // Status returns the part of the status that all workloads share.
-func Status(s Spec, f *Facts, p *plan.Plan) v1alpha1.WorkloadStatus {
-	summary := p.Summary(s.Composite, f.LastImage != "")
-	return v1alpha1.WorkloadStatus{Status: summary, ReadyReplicas: f.Deployment.Status.ReadyReplicas, Image: f.LastImage}
+func Status(spec Spec, facts *Facts, planned *plan.Plan) v1alpha1.WorkloadStatus {
+	hasRun := facts.LastImage != ""
+	return v1alpha1.WorkloadStatus{
+		Status:        planned.Summary(spec.Composite, hasRun),
+		ReadyReplicas: facts.Deployment.Status.ReadyReplicas,
+		Image:         facts.LastImage,
+	}
 }
 
-func unready(s Spec, f *Facts, d *Decision, objects plan.Objects) *plan.Cause {
-	r := d.Rollout
-	if objects.Obstructed() {
-		r = d.IfObstructed
+// whyUnready returns the first thing that the workload waits for, or nil if its pods serve the spec. A rule's cause
+// comes first, then the apply, and then the pods.
+func whyUnready(spec Spec, facts *Facts, decision *Decision, objects plan.Objects) *plan.Cause {
+	deployment, ours := objects.ByKey[coderpod.DeploymentKey]
+	if !ours {
+		return plan.Because(v1alpha1.ReasonNameTaken, msgTaken, spec.Name)
 	}
-	rollingOut := plan.Because(v1alpha1.ReasonRollingOut, msgRollingOut, s.Name)
-	switch deployment, ours := objects.ByKey[coderpod.DeploymentKey]; {
-	case !ours:
-		return plan.Because(v1alpha1.ReasonNameTaken, msgTaken, s.Name)
-	case r.Stopped:
-		return r.Cause
-	case r.Effect == rollout.KeepPods:
-		return plan.Because(r.Cause.Reason, msgPodsKept, r.Cause.Message)
-	case r.Effect == rollout.Pause:
-		return plan.Because(r.Cause.Reason, msgPaused, s.Name, r.Cause.Message)
-	case f.Invalid && !deployment.Applied:
-		return stuck(v1alpha1.ReasonRolloutStuck, msgInvalid, s.Name)
-	case !deployment.Applied || changesAgain(f, d):
+	resolved := decision.Rollout
+	if objects.Obstructed() {
+		resolved = decision.IfObstructed
+	}
+	rollingOut := plan.Because(v1alpha1.ReasonRollingOut, msgRollingOut, spec.Name)
+
+	switch {
+	case resolved.Stopped:
+		return resolved.Cause
+	case resolved.Effect == rollout.KeepPods:
+		return plan.Because(resolved.Cause.Reason, msgPodsKept, resolved.Cause.Message)
+	case resolved.Effect == rollout.Pause:
+		return plan.Because(resolved.Cause.Reason, msgPaused, spec.Name, resolved.Cause.Message)
+	case facts.Invalid && !deployment.Applied:
+		return stuck(v1alpha1.ReasonRolloutStuck, msgInvalid, spec.Name)
+	case !deployment.Applied || writesAgain(facts, decision):
 		return rollingOut
-	case d.ScaledDown:
-		return plan.Because(v1alpha1.ReasonScaledToZero, msgScaledDown, s.Name)
-	case f.Deployment.Spec.Paused:
-		return stuck(v1alpha1.ReasonRolloutStuck, msgPausedByHand, s.Name)
-	case f.Serving:
+	case decision.ScaledDown:
+		return plan.Because(v1alpha1.ReasonScaledToZero, msgScaledDown, spec.Name)
+	case facts.Deployment.Spec.Paused:
+		return stuck(v1alpha1.ReasonRolloutStuck, msgPausedByHand, spec.Name)
+	case facts.Serving:
 		return nil
 	}
-	return cmp.Or(diagnose(s, f), rollingOut)
+	return cmp.Or(diagnose(spec, facts), rollingOut)
 }
 
-// changesAgain reports whether this pass writes to a Deployment that has its spec already. Even a new annotation is a
-// new generation, whose status lags, so Ready before that would be taken back.
-func changesAgain(f *Facts, d *Decision) bool {
-	remembersImage := f.StoredImage != f.LastImage
-	forgetsAttempt := d.Unfinished && f.Serving
-	remembersRollout := d.RolledOut != f.RolledOut && !d.OnlyRelease
-	return d.Staged || remembersImage || forgetsAttempt || remembersRollout
+// writesAgain reports whether another write is due to a Deployment that has its spec already. Even a new annotation is
+// a new generation, whose status lags, so Ready before that would be taken back.
+func writesAgain(facts *Facts, decision *Decision) bool {
+	remembersImage := facts.StoredImage != facts.LastImage
+	forgetsAttempt := decision.Guard.HasAttempt && facts.Serving
+	// After an upgrade of coderplane the composite is Ready already, and this very hash keeps it so.
+	remembersRollout := decision.RolledOut != facts.RolledOut && !decision.OnlyCoderplaneChanged
+	return decision.Adopting || remembersImage || forgetsAttempt || remembersRollout
 }
 
-// NameTaken is the cause of what waits for an object whose name is someone else's.
-func NameTaken() *plan.Cause { return plan.Because(v1alpha1.ReasonNameTaken, msgNameTaken) }
+// stoppedOnPurpose tells a workload that is meant to have no pod from one that waits to have some.
+func stoppedOnPurpose(decision *Decision) bool {
+	effect := decision.Rollout.Effect
+	return effect == rollout.Stop || effect == rollout.ScaleToZero || decision.ScaledDown
+}
+
+func warnings(facts *Facts, decision *Decision) []string {
+	var all []string
+	if len(decision.Corrections) > 0 {
+		all = append(all, fmt.Sprintf(msgCorrection, prose.List(decision.Corrections)))
+	}
+	// The version that goes on running while an edit is held may be unsupported too.
+	var images []string
+	if decision.Rollout.KeepPods {
+		images = append(images, facts.CurrentImage)
+	}
+	images = append(images, coderpod.Container(&decision.Template).Image)
+	for _, image := range images {
+		if warning := release.Warning(names.CoderVersion(image)); warning != "" {
+			all = append(all, warning)
+		}
+	}
+	return slices.Compact(all)
+}

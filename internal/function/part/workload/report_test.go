@@ -45,7 +45,9 @@ func TestDiagnoseSuccessor(t *testing.T) {
 		overdue = "{type: Progressing, status: 'False'}"
 		claim   = "volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]"
 	)
-	refused := func(words string) string { return "{type: ReplicaFailure, status: 'True', message: '" + words + "'}" }
+	refused := func(message string) string {
+		return "{type: ReplicaFailure, status: 'True', message: '" + message + "'}"
+	}
 	for reason, tc := range map[string]struct{ spec, conditions, pod, want string }{
 		"one that starts needs time":   {"", "", "containerStatuses: [{name: coder, state: {running: {}}}]", ""},
 		"its first exit is quoted":     {"", "", "containerStatuses: [{name: coder, state: {terminated: {exitCode: 1, message: 'error: no role'}}}]", "exiting: no role."},

@@ -1,0 +1,64 @@
+package workload
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/coderpod"
+	"github.com/coderplane/coderplane/internal/function/observed"
+	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/names"
+)
+
+// A podWithoutSpec is all that is read of a pod. To decode its spec too would be time lost in each pass.
+type podWithoutSpec struct {
+	metav1.ObjectMeta `json:"metadata"`
+
+	Status corev1.PodStatus `json:"status"`
+}
+
+var pods = k8s.NewKind[podWithoutSpec]("v1", "Pod")
+
+// ObservePods returns the pods of the Deployment that the spec names, those that are stopping too.
+func ObservePods(cluster *observed.State, spec Spec, facts *Facts) []Pod {
+	var all []Pod
+	for _, pod := range observed.List(cluster, pods, coderpod.LabelDeployment, names.LabelValue(spec.Name)) {
+		all = append(all, Pod{
+			Name:           pod.Name,
+			Status:         pod.Status,
+			Current:        annotation.TemplateHash.Read(pod) == facts.TemplateHash,
+			Alive:          pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded,
+			Deleted:        pod.DeletionTimestamp != nil,
+			Image:          annotation.Image.Read(pod),
+			Database:       annotation.Database.Read(pod),
+			ProvisionerKey: annotation.ProvisionerKey.Read(pod),
+		})
+	}
+	return all
+}
+
+// ObserveEarlierPods reports whether a pod of an earlier template has yet to end. The Deployment's status leaves out
+// one that has been told to stop, though it still drains and finishes its builds.
+func ObserveEarlierPods(cluster *observed.State, spec Spec, facts *Facts) bool {
+	isEarlier := func(pod Pod) bool { return pod.Alive && !pod.Current }
+	return slices.ContainsFunc(ObservePods(cluster, spec, facts), isEarlier)
+}
+
+// coderHasStarted reports whether Coder's process runs in a pod, or ever did.
+func coderHasStarted(pod corev1.PodStatus) bool {
+	for _, container := range pod.ContainerStatuses {
+		if container.Name == coderpod.ContainerName {
+			return container.State.Running != nil || hasRun(container.State) || hasRun(container.LastTerminationState)
+		}
+	}
+	return false
+}
+
+// hasRun tells a process that ended from a container that the runtime could not start.
+func hasRun(state corev1.ContainerState) bool {
+	neverRan := []string{"StartError", "ContainerCannotRun", "ContainerStatusUnknown"}
+	return state.Terminated != nil && !slices.Contains(neverRan, state.Terminated.Reason)
+}
