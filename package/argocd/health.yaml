@@ -15,20 +15,20 @@ data:
       return observed ~= nil and observed < generation
     end
 
-    -- The first unmet condition is the cause: each of these waits for those before it.
+    -- The function states the cause of its phase. Where it knows of none, Ready names what Crossplane waits for.
     local function cause()
-      for _, name in ipairs({"ObjectsOwned", "DatabaseReady", "TokenReady", "KeyReady", "CertificateReady",
-          "WorkloadReady", "Initialized", "Exposed", "Connected", "ObjectsApplied", "CoderSynced", "Ready"}) do
-        local c = conditions[name]
-        if c ~= nil and c.status ~= "True" then
-          return c.message or c.reason
-        end
+      if status.reason ~= nil then
+        return status.message or status.reason
+      end
+      if ready.status ~= nil and ready.status ~= "True" then
+        return ready.message or ready.reason
       end
       return "Waiting for Crossplane to report."
     end
 
     local unseen = {status = "Progressing", message = "Waiting for Crossplane to see the latest edit."}
 
+    -- Crossplane writes the status only after a pass that succeeds, so first come the cases in which it is out of date.
     if synced.reason == "ReconcilePaused" then
       return {status = "Suspended", message = synced.message}
     end
@@ -56,6 +56,7 @@ data:
       return unseen
     end
 
+    -- The status is current, so the function's verdict stands.
     if status.phase == "Suspended" or status.phase == "Degraded" then
       return {status = status.phase, message = cause()}
     end

@@ -80,15 +80,20 @@ func TestHealth(t *testing.T) {
 			want: health{"Healthy", "https://coder.example.com"},
 		},
 		"Waiting": {
-			reason: "The message is that of the cause, not of what waits for it.",
-			args: args{status: `{phase: Pending, observedGeneration: 3, conditions: [` + synced + `,` + unready + `,
-				{type: WorkloadReady, status: "False", message: Paused}, {type: DatabaseReady, status: "False", message: Starting}]}`},
+			reason: "The message is the one that the function states, not that of a condition which waits for it.",
+			args: args{status: `{phase: Pending, reason: Waiting, message: Starting, observedGeneration: 3,
+				conditions: [` + synced + `,` + unready + `, {type: WorkloadReady, status: "False", message: Paused}]}`},
 			want: health{"Progressing", "Starting"},
+		},
+		"WaitingForAnotherStep": {
+			reason: "Where the function knows of no cause, Crossplane names what is unready.",
+			args:   args{status: `{phase: Ready, observedGeneration: 3, conditions: [` + synced + `,` + unready + `]}`},
+			want:   health{"Progressing", "Unready resources"},
 		},
 		"Testing": {
 			reason: "A template's test is progress.",
-			args: args{status: `{phase: Pending, observedGeneration: 3, conditions: [` + synced + `,` + unready + `,
-				{type: CoderSynced, status: "False", reason: Testing, message: Waiting for the test}]}`},
+			args: args{status: `{phase: Pending, reason: Testing, message: Waiting for the test, observedGeneration: 3,
+				conditions: [` + synced + `,` + unready + `]}`},
 			want: health{"Progressing", "Waiting for the test"},
 		},
 		"AwaitingApproval": {
@@ -99,8 +104,8 @@ func TestHealth(t *testing.T) {
 		},
 		"Stuck": {
 			reason: "A stuck rollout is degraded, with its reason.",
-			args: args{status: `{phase: Degraded, observedGeneration: 3, conditions: [` + synced + `,` + unready + `,
-				{type: WorkloadReady, status: "False", message: Cannot pull the image}]}`},
+			args: args{status: `{phase: Degraded, reason: RolloutStuck, message: Cannot pull the image, observedGeneration: 3,
+				conditions: [` + synced + `,` + unready + `]}`},
 			want: health{"Degraded", "Cannot pull the image"},
 		},
 		"RefusedEdit": {
@@ -156,8 +161,8 @@ func TestHealth(t *testing.T) {
 		},
 		"Suspended": {
 			reason: "What was stopped on request is suspended.",
-			args: args{status: `{phase: Suspended, observedGeneration: 3, conditions: [` + synced + `,` + unready + `,
-				{type: WorkloadReady, status: "False", message: Stopped}]}`},
+			args: args{status: `{phase: Suspended, reason: Suspended, message: Stopped, observedGeneration: 3,
+				conditions: [` + synced + `,` + unready + `]}`},
 			want: health{"Suspended", "Stopped"},
 		},
 		"Paused": {

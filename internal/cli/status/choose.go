@@ -10,23 +10,28 @@ import (
 	"github.com/coderplane/coderplane/internal/prose"
 )
 
-// choose returns what NAME, KIND/NAME or nothing may stand for. If that is any control plane, it is nothing else.
+// choose returns the composites that NAME, KIND/NAME or an empty argument may stand for. If there are control planes
+// among them it returns only those, since the tree of a control plane shows its proxies and provisioners too.
 func choose(all []*composite, arg string) ([]*composite, error) {
-	word, name, qualified := strings.Cut(arg, "/")
-	if !qualified {
+	kindWord, name, hasKind := strings.Cut(arg, "/")
+	if !hasKind {
 		name = arg
 	}
-	meant := kindsOf(word)
-	if qualified && len(meant) == 0 {
-		return nil, fmt.Errorf(msgUnknownKind, word)
+	kindsMeant := kindsOf(kindWord)
+	if hasKind && len(kindsMeant) == 0 {
+		return nil, fmt.Errorf(msgUnknownKind, kindWord)
 	}
+
 	var controlPlanes, others []*composite
 	for _, xr := range all {
-		switch {
-		case arg != "" && xr.Name != name, qualified && !slices.Contains(meant, xr.Kind):
-		case xr.is(platform.KindControlPlane):
+		nameMatches := arg == "" || xr.Name == name
+		kindMatches := !hasKind || slices.Contains(kindsMeant, xr.Kind)
+		if !nameMatches || !kindMatches {
+			continue
+		}
+		if xr.is(platform.KindControlPlane) {
 			controlPlanes = append(controlPlanes, xr)
-		default:
+		} else {
 			others = append(others, xr)
 		}
 	}
@@ -36,24 +41,28 @@ func choose(all []*composite, arg string) ([]*composite, error) {
 	return others, nil
 }
 
-// kindsOf returns those that a short name stands for, or the one that kubectl knows by a word.
+// kindsOf returns the kinds that a word stands for. A short name, such as proxy, stands for a kind and its claim. A
+// name of kubectl's, such as workspaceproxies.coder.com, stands for exactly one.
 func kindsOf(word string) []string {
-	word = strings.TrimSuffix(strings.ToLower(word), "."+platform.Group)
-	word = strings.TrimSuffix(strings.Replace(word, "proxies", "proxy", 1), "s")
-	for _, k := range kinds {
-		both := []string{k.kind, k.kind + claimSuffix}
-		if word == k.short {
-			return both
+	singular := strings.TrimSuffix(strings.ToLower(word), "."+platform.Group)
+	singular = strings.Replace(singular, "proxies", "proxy", 1)
+	singular = strings.TrimSuffix(singular, "s")
+
+	for _, kind := range compositeKinds {
+		if singular == kind.short {
+			return kind.withClaim()
 		}
-		if i := slices.IndexFunc(both, func(kind string) bool { return strings.EqualFold(kind, word) }); i >= 0 {
-			return both[i : i+1]
+		for _, name := range kind.withClaim() {
+			if strings.EqualFold(name, singular) {
+				return []string{name}
+			}
 		}
 	}
 	return nil
 }
 
-// notOne explains that an argument stands for none, or for several.
-func notOne(r *reader, arg string, chosen, all []*composite) error {
+// notExactlyOne returns the error for an argument that stands for no composite, or for several.
+func notExactlyOne(r *reader, arg string, chosen, all []*composite) error {
 	if len(chosen) > 0 {
 		return fmt.Errorf(msgSeveral, r.where(), references(chosen))
 	}
@@ -62,7 +71,7 @@ func notOne(r *reader, arg string, chosen, all []*composite) error {
 		cure = "name one of " + references(all)
 	}
 	if len(r.forbidden) > 0 {
-		cure += ". " + forbidden(r.forbidden)
+		cure += ". " + forbiddenMessage(r.forbidden)
 	}
 	return fmt.Errorf(msgNotFound, cmp.Or(arg, "a control plane"), r.where(), cure)
 }

@@ -1,4 +1,3 @@
-// Package status says whether a control plane is well, and if not, why.
 package status
 
 import (
@@ -8,6 +7,9 @@ import (
 
 	"github.com/coderplane/coderplane/internal/cli"
 )
+
+// exitUnready is the exit code of a watch that ends before the composite is as its spec asks.
+const exitUnready cli.ExitCode = 1
 
 // Cmd reports on control planes, proxies and provisioners.
 type Cmd struct {
@@ -66,44 +68,57 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 	return c.run(ctx, env, cluster{kube: kube, namespace: kube.Namespace, log: logsOf(kube.Config)})
 }
 
-func (c *Cmd) run(ctx context.Context, env *cli.Env, k cluster) error {
+func (c *Cmd) run(ctx context.Context, env *cli.Env, target cluster) error {
 	if c.AllNamespaces {
-		k.namespace = ""
+		target.namespace = ""
 	}
-	r := k.read()
+	r := target.newReader()
 	all, err := r.composites(ctx)
 	if err != nil {
 		return err
 	}
 	chosen, err := choose(all, c.Name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case c.AllNamespaces || len(chosen) != 1 && c.Name == "" && !c.Watch:
-		return c.list(ctx, env, r, all)
-	case len(chosen) != 1:
-		return notOne(r, c.Name, chosen, all)
-	case !c.Watch:
-		return c.show(ctx, env, r, chosen[0], all)
 	}
 
-	xr, unready := watch(ctx, env, k, chosen[0], c.Timeout)
-	if xr == nil {
-		return unready
+	foundOne := len(chosen) == 1
+	needsOne := c.Name != "" || c.Watch
+	switch {
+	case needsOne && !foundOne:
+		return notExactlyOne(r, c.Name, chosen, all)
+	case c.AllNamespaces || !foundOne:
+		return c.list(ctx, env, r, all)
+	case c.Watch:
+		return c.watchAndShow(ctx, env, target, chosen[0])
 	}
-	r = k.read()
-	if all, err = r.composites(ctx); err == nil {
-		err = c.show(ctx, env, r, xr, all)
-	}
-	if err != nil || unready == nil {
-		return err
-	}
-	env.Progress("error: %v", unready)
-	return exitUnready
+	return c.show(ctx, env, r, chosen[0], all)
 }
 
-const exitUnready cli.ExitCode = 1
+// watchAndShow waits for a composite, and then shows it as it is by then, whether or not it is Ready.
+func (c *Cmd) watchAndShow(ctx context.Context, env *cli.Env, target cluster, xr *composite) error {
+	end, err := watch(ctx, env, target, xr, c.Timeout)
+	if err != nil {
+		return err
+	}
 
+	// It takes a new reader to see what has changed during the watch.
+	r := target.newReader()
+	all, err := r.composites(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.show(ctx, env, r, end.xr, all); err != nil {
+		return err
+	}
+	if end.unready != nil {
+		env.Progress("error: %v", end.unready)
+		return exitUnready
+	}
+	return nil
+}
+
+// show prints the tree of one composite, and of those among all that refer to it.
 func (c *Cmd) show(ctx context.Context, env *cli.Env, r *reader, xr *composite, all []*composite) error {
 	report := r.tree(ctx, xr)
 	for _, other := range all {
@@ -111,29 +126,34 @@ func (c *Cmd) show(ctx context.Context, env *cli.Env, r *reader, xr *composite, 
 			report.Dependents = append(report.Dependents, r.tree(ctx, other))
 		}
 	}
+	// A tree with a gap could pass for well.
 	if r.err != nil {
 		return r.err
 	}
 	report.Forbidden = r.forbidden
+
 	switch {
 	case c.Output == cli.Text:
 		printTree(env, report)
 		return nil
 	case c.Name == "":
+		// A script that names none gets a list, however many there are.
 		return env.Print(c.Output, []Report{report})
 	}
 	return env.Print(c.Output, report)
 }
 
+// list prints a row for each composite.
 func (c *Cmd) list(ctx context.Context, env *cli.Env, r *reader, all []*composite) error {
-	r.bindAll(ctx, all)
-	reports := []Report{}
+	r.readAllBoundConditions(ctx, all)
+	reports := make([]Report, 0, len(all))
 	for _, xr := range all {
-		reports = append(reports, judge(xr))
+		reports = append(reports, newReport(xr))
 	}
 	if len(r.forbidden) > 0 {
-		env.Warn("%s", forbidden(r.forbidden))
+		env.Warn("%s", forbiddenMessage(r.forbidden))
 	}
+
 	switch {
 	case c.Output != cli.Text:
 		return env.Print(c.Output, reports)

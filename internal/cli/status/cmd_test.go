@@ -15,6 +15,7 @@ import (
 
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/names"
 	"github.com/coderplane/coderplane/test/table"
 )
 
@@ -72,7 +73,7 @@ func refuse(w *world, kind string) {
 }
 
 func rollOut(w *world) {
-	w.set(plane, "coder", "Pending", "Ready=False/Creating: Unready resources: a", "WorkloadReady=False/RollingOut: Waiting for it.")
+	w.setCause("Pending", "WorkloadReady=False/RollingOut: Waiting for it.")
 }
 
 // observe sets all that the provider has seen of a template, and some of its conditions.
@@ -84,13 +85,14 @@ func observe(name, atProvider string, conditions ...string) func(*world) {
 	}
 }
 
-func templates(names ...string) string {
-	for i, name := range names {
-		names[i] = `{name: ` + name + `, git: {url: "https://git.example.com/t", ref: main},
-  test: {}, promotion: Manual, rollout: {strategy: Stopped}}`
+func templates(templateNames ...string) string {
+	var entries []string
+	for _, name := range templateNames {
+		entries = append(entries, `{name: `+name+`, git: {url: "https://git.example.com/t", ref: main},
+  test: {}, promotion: Manual, rollout: {strategy: Stopped}}`)
 	}
 	return doc(plane, "coder", "bootstrap: {adminUsers: [{username: a, email: a@example.com}]}, "+
-		"templates: ["+strings.Join(names, ", ")+"]")
+		"templates: ["+strings.Join(entries, ", ")+"]")
 }
 
 func applyOthers(w *world) {
@@ -167,7 +169,7 @@ func TestRun(t *testing.T) {
 		"Crash": {"A pod's last error shows, and nothing in it commands the terminal or gives a password away.", args{
 			manifests: simple,
 			edit: func(w *world) {
-				w.set(plane, "coder", "Degraded", "Ready=False/Creating", "WorkloadReady=False/CrashLooping: It \x1b[2Jexits\nat a://b:pw@c.")
+				w.setCause("Degraded", "WorkloadReady=False/CrashLooping: It \x1b[2Jexits\nat a://b:pw@c.")
 				w.add(pod("coder-a", ofServer, crashed("banner\nerror: no postgres://u:pw@db \x1b]0;title\x07\nbye")))
 			},
 		}},
@@ -175,8 +177,8 @@ func TestRun(t *testing.T) {
 			manifests: simple,
 			edit: func(w *world) {
 				serving(w)
-				w.set(plane, "coder", "Degraded", "Ready=False/Creating", "WorkloadReady=False/PreflightFailed: Undo the edit.",
-					"Upgrading=True/PreflightFailed: Undo the edit.")
+				w.setCause("Degraded", "WorkloadReady=False/PreflightFailed: Undo the edit.")
+				w.set(plane, "coder", "", "Upgrading=True/PreflightFailed: Undo the edit.")
 				d := w.object("Deployment", "coder").DeepCopy()
 				d.SetName("coder-preflight-1")
 				d.SetAnnotations(map[string]string{xcrd.AnnotationKeyCompositionResourceName: "coder-preflight-1"})
@@ -250,8 +252,9 @@ func TestRun(t *testing.T) {
 		}},
 		"NoAccess": {"Having no rights is not finding nothing.", args{edit: func(w *world) {
 			w.errs = map[string]error{}
-			for _, k := range kinds {
-				w.errs[k.kind], w.errs[k.kind+claimSuffix] = errForbidden, errForbidden
+			for _, kind := range compositeKinds {
+				w.errs[kind.name] = errForbidden
+				w.errs[kind.name+claimSuffix] = errForbidden
 			}
 		}}},
 		"None":       {"An empty namespace is no error.", args{}},
@@ -274,11 +277,11 @@ func TestRun(t *testing.T) {
 			manifests: simple, cmd: watching,
 			edit: func(w *world) {
 				rollOut(w)
-				w.set(plane, "coder", "", "DatabaseReady=False/Waiting: Waiting for the Cluster.")
+				w.setCause("Pending", "DatabaseReady=False/Waiting: Waiting for the Cluster.")
 			},
 			steps: []func(*world){
 				func(w *world) { w.errs = map[string]error{plane: errDown} },
-				func(w *world) { w.errs = nil; w.set(plane, "coder", "", "DatabaseReady=True") },
+				func(w *world) { w.errs = nil; w.set(plane, "coder", "", "DatabaseReady=True"); rollOut(w) },
 				func(w *world) { w.object(plane, "coder").SetGeneration(2) },
 				func(w *world) {
 					manifest.Child(w.object(plane, "coder").Object, "status")["observedGeneration"] = int64(2)
@@ -290,7 +293,7 @@ func TestRun(t *testing.T) {
 		"WatchTemplate": {"Each step of a test shows once.", args{
 			manifests: templates("pod"), cmd: watching,
 			edit: func(w *world) {
-				w.set(plane, "coder", "Pending", "Ready=False/Creating", "CoderSynced=False/Testing: Waiting for the test.")
+				w.setCause("Pending", "CoderSynced=False/Testing: Waiting for the test.")
 				observe("pod", candidate, up, done, "Ready=False/Importing")(w)
 			},
 			steps: []func(*world){
@@ -370,6 +373,25 @@ func TestRun(t *testing.T) {
 			}
 			table.Check(t, tc.reason+" If the change is intended, run this test with -update.", string(want), got)
 		})
+	}
+}
+
+// A Cluster that is restored from a Backup has a shorter name than usual if that of its control plane is long. Someone
+// who may not list Clusters can learn it only from the status.
+func TestPodsOfRestoredCluster(t *testing.T) {
+	name := strings.Repeat("a", 45)
+	restored := names.RestoredCluster(name)
+	if restored == names.Cluster(name) {
+		t.Fatalf("the name %q is too short to have a second form", name)
+	}
+	w := rendered(t, false, doc(plane, name, "database: {recovery: {backupRef: {name: nightly}}}"))
+	w.object("Cluster", restored)
+	w.add(pod("restored-1", "cnpg.io/cluster: "+restored, running), pod("usual-1", "cnpg.io/cluster: "+names.Cluster(name), running))
+	w.errs = map[string]error{"Cluster": errForbidden}
+
+	tree := w.run(t.Context(), Cmd{})
+	if !strings.Contains(tree, "Pod/restored-1") || strings.Contains(tree, "Pod/usual-1") {
+		t.Errorf("want the pod of the Cluster %q and no other, got:\n%s", restored, tree)
 	}
 }
 

@@ -12,45 +12,51 @@ import (
 	"github.com/coderplane/coderplane/internal/k8s"
 )
 
-// A ControlPlane is one, or the claim of one, for another subcommand to work on.
+// A ControlPlane is a CoderControlPlane or its claim, for another subcommand to work on.
 type ControlPlane struct {
 	*manifest.Object
 
 	Status platform.CoderControlPlaneStatus
 
-	r  *reader
-	xr *composite
+	reader *reader
+	xr     *composite
 }
 
-// FindControlPlane returns the one that NAME, KIND/NAME or nothing stands for in a namespace.
+// FindControlPlane returns the one that NAME, KIND/NAME or an empty argument stands for in a namespace.
 func FindControlPlane(ctx context.Context, kube client.Reader, namespace, arg string) (*ControlPlane, error) {
-	r := cluster{kube: kube, namespace: namespace}.read()
+	r := cluster{kube: kube, namespace: namespace}.newReader()
 	all, err := r.composites(ctx)
 	if err != nil {
 		return nil, err
 	}
-	all = slices.DeleteFunc(all, func(xr *composite) bool { return !xr.is(platform.KindControlPlane) })
-	chosen, err := choose(all, arg)
+	controlPlanes := slices.DeleteFunc(all, func(xr *composite) bool { return !xr.is(platform.KindControlPlane) })
+
+	chosen, err := choose(controlPlanes, arg)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(all) == 0:
+	case len(controlPlanes) == 0:
 		return nil, fmt.Errorf(msgNoControlPlane, r.where())
 	case len(chosen) != 1:
-		return nil, notOne(r, arg, chosen, all)
+		return nil, notExactlyOne(r, arg, chosen, controlPlanes)
 	}
+
+	// A composite has only a few fields of the spec. The reader still holds the whole object.
 	xr := chosen[0]
-	o := manifest.Find(r.objects(ctx, xr.TypeMeta, ""), manifest.New(xr.APIVersion, xr.Kind, xr.Namespace, xr.Name))
-	return &ControlPlane{Object: o, Status: xr.Status.CoderControlPlaneStatus, r: r, xr: xr}, nil
+	listed := r.list(ctx, query{kind: xr.TypeMeta})
+	object := manifest.Find(listed, manifest.New(xr.APIVersion, xr.Kind, xr.Namespace, xr.Name))
+	return &ControlPlane{Object: object, Status: xr.Status.CoderControlPlaneStatus, reader: r, xr: xr}, nil
 }
 
 func (cp *ControlPlane) String() string { return cp.xr.String() }
 
-// Composed returns a control plane's objects of a kind, but for those that only verify a backup.
-func Composed[T any](ctx context.Context, cp *ControlPlane, kind k8s.Kind[T]) ([]*T, error) {
-	all := composed(ctx, cp.r, cp.xr, kind)
-	if slices.Contains(cp.r.forbidden, kind.Kind) {
-		return nil, fmt.Errorf(msgKindForbidden, kind.Kind, kind.APIVersion, cp.r.where())
+// Composed returns a control plane's objects of a kind, but for scratch objects. Unlike a report, it fails if the user
+// may not list the kind.
+func Composed[T any](ctx context.Context, controlPlane *ControlPlane, kind k8s.Kind[T]) ([]*T, error) {
+	r := controlPlane.reader
+	objects := composed(ctx, r, controlPlane.xr, kind)
+	if r.isForbidden(kind.Kind) {
+		return nil, fmt.Errorf(msgKindForbidden, kind.Kind, kind.APIVersion, r.where())
 	}
-	return all, cp.r.err
+	return objects, r.err
 }

@@ -4,143 +4,84 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
-	"github.com/coderplane/coderplane/internal/cli"
-	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cnpg"
 	"github.com/coderplane/coderplane/internal/k8s"
-	"github.com/coderplane/coderplane/internal/names"
-	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
-var (
-	volumeClaims = k8s.NewKind[corev1.PersistentVolumeClaim]("v1", "PersistentVolumeClaim")
-	// backupErrors reads the one field of a Backup that the function has no use for.
-	backupErrors = k8s.Kind[struct {
-		metav1.ObjectMeta `json:"metadata"`
-
-		Status struct {
-			Error string `json:"error"`
-		} `json:"status"`
-	}]{TypeMeta: cnpg.Backups.TypeMeta}
-)
+var volumeClaims = k8s.NewKind[corev1.PersistentVolumeClaim]("v1", "PersistentVolumeClaim")
 
 // database returns the parts of a control plane's own database, and its backups.
 func (r *reader) database(ctx context.Context, xr *composite) (parts, backups []Part) {
-	if s := xr.Status.Database; s != nil && s.ID != "" && !annotation.DatabaseID(s.ID).Composed() {
+	status := ptr.Deref(xr.Status.Database, platform.DatabaseStatus{})
+	isExternal := status.ID != "" && !annotation.DatabaseID(status.ID).Composed()
+	if isExternal {
 		return nil, nil
 	}
-	for _, c := range composed(ctx, r, xr, cnpg.Clusters) {
-		parts, backups = append(parts, r.postgres(ctx, c)), append(backups, r.backups(ctx, xr, c.Name)...)
-	}
+
+	clusters := composed(ctx, r, xr, cnpg.Clusters)
 	// Kubernetes' roles view and edit cover the pods, but not the Cluster.
-	if slices.Contains(r.forbidden, cnpg.Clusters.Kind) {
-		parts = r.instances(ctx, names.Cluster(xr.Name))
+	if r.isForbidden(cnpg.Clusters.Kind) && status.ClusterName != "" {
+		return r.instances(ctx, status.ClusterName), nil
+	}
+	for _, postgres := range clusters {
+		parts = append(parts, r.postgres(ctx, postgres))
+		backups = append(backups, r.schedules(ctx, xr)...)
+		backups = append(backups, r.latestBackups(ctx, postgres.Name)...)
 	}
 	return parts, backups
 }
 
-// verification returns the group that says whether backups restore, and whether there is one.
-func (r *reader) verification(ctx context.Context, xr *composite) (Part, bool) {
-	var parts []Part
-	scratch := func(o *manifest.Object) bool { return xr.controls(o) && cli.Scratch(o) && !cli.TriesEdit(o) }
-	for _, c := range find(ctx, r, cnpg.Clusters, k8s.LabelManagedBy, scratch) {
-		p := r.postgres(ctx, c)
-		p.Summary = phrase("scratch copy", p.Summary)
-		parts = append(parts, p)
-	}
-	g, ok := group("Verification", parts, xr.Status.Conditions, []platform.ConditionType{platform.TypeBackupVerified})
-	if s := xr.Status.Database; s != nil {
-		g.Summary = phrase(labelled("last verified", s.LastVerifiedBackup), labelled("ended", s.LastVerifiedBackupTime))
-	}
-	return g, ok
-}
-
 // postgres returns a Cluster with its instances.
-func (r *reader) postgres(ctx context.Context, c *cnpg.Cluster) Part {
-	p := clusterPart(c)
-	if !p.Well {
-		p.LastEvent = r.lastEvent(ctx, c, nil)
+func (r *reader) postgres(ctx context.Context, postgres *cnpg.Cluster) Part {
+	part := postgresPart(postgres)
+	if !part.Well {
+		part.LastEvent = r.lastEvent(ctx, postgres, nil)
 	}
-	p.Parts = r.instances(ctx, c.Name)
-	return p
+	part.Parts = r.instances(ctx, postgres.Name)
+	return part
 }
 
-func clusterPart(c *cnpg.Cluster) Part {
-	s := c.Status
-	p := Part{Kind: c.Kind, Name: c.Name, Summary: phrase(
-		fmt.Sprintf("%d/%d ready", s.ReadyInstances, c.Spec.Instances), labelled("primary", s.CurrentPrimary))}
+func postgresPart(postgres *cnpg.Cluster) Part {
+	status := postgres.Status
+	instances := fmt.Sprintf("%d/%d ready", status.ReadyInstances, postgres.Spec.Instances)
+	summary := commaList(instances, labelled("primary", status.CurrentPrimary))
+	part := Part{Kind: postgres.Kind, Name: postgres.Name, Summary: summary}
+
 	switch {
-	case c.DeletionTimestamp != nil:
-		return p.unwell(stateTerminating, "")
-	case c.Annotations[cnpg.AnnotationHibernation] == "on":
-		return p.unwell("Hibernating", "")
-	case c.Serves() && c.Ready():
-		return p.ready()
+	case postgres.DeletionTimestamp != nil:
+		return part.unwell(stateTerminating, "")
+	case postgres.Annotations[cnpg.AnnotationHibernation] == "on":
+		return part.unwell("Hibernating", "")
+	case postgres.Serves() && postgres.Ready():
+		return part.ready()
 	}
-	p.Summary = phrase(p.Summary, s.Phase)
-	return p.unwell(stateNotReady, "")
+	part.Summary = commaList(summary, status.Phase)
+	return part.unwell(stateNotReady, "")
 }
 
 // instances returns a Cluster's pods, those of its Jobs included, and its volume claims.
-func (r *reader) instances(ctx context.Context, cluster string) []Part {
-	parts := r.pods(ctx, cnpg.LabelCluster, cluster, false)
-	for _, c := range selected(ctx, r, volumeClaims, cnpg.LabelCluster, cluster) {
-		size := cmp.Or(c.Status.Capacity[corev1.ResourceStorage], c.Spec.Resources.Requests[corev1.ResourceStorage])
-		p := Part{
-			Kind: c.Kind, Name: c.Name, Summary: size.String(),
-			Well: c.Status.Phase == corev1.ClaimBound, State: string(cmp.Or(c.Status.Phase, corev1.ClaimPending)),
-		}
-		if !p.Well {
-			p.LastEvent = r.lastEvent(ctx, c, nil)
-		}
-		parts = append(parts, p)
+func (r *reader) instances(ctx context.Context, clusterName string) []Part {
+	parts := r.pods(ctx, cnpg.LabelCluster, clusterName, false)
+	for _, claim := range selected(ctx, r, volumeClaims, cnpg.LabelCluster, clusterName) {
+		parts = append(parts, r.volumeClaim(ctx, claim))
 	}
 	return parts
 }
 
-// backups returns a Cluster's schedule, its last good Backup, and the latest if that is another.
-func (r *reader) backups(ctx context.Context, xr *composite, cluster string) (parts []Part) {
-	for _, s := range composed(ctx, r, xr, cnpg.ScheduledBackups) {
-		p := Part{Kind: s.Kind, Name: s.Name, Summary: phrase(s.Spec.Schedule, s.Spec.Method)}.ready()
-		if s.Spec.Suspend {
-			p = p.unwell("Suspended", "")
-		}
-		parts = append(parts, p)
-	}
+func (r *reader) volumeClaim(ctx context.Context, claim *corev1.PersistentVolumeClaim) Part {
+	size := cmp.Or(claim.Status.Capacity[corev1.ResourceStorage], claim.Spec.Resources.Requests[corev1.ResourceStorage])
+	part := Part{Kind: claim.Kind, Name: claim.Name, Summary: size.String()}
 
-	all := selected(ctx, r, cnpg.Backups, cnpg.LabelCluster, cluster)
-	newestFirst := func(a, b *cnpg.Backup) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) }
-	slices.SortStableFunc(all, newestFirst)
-	for i, b := range all {
-		p := Part{Kind: b.Kind, Name: b.Name, Summary: labelled("ended", b.Status.StoppedAt)}
-		switch {
-		case b.Completed():
-			p.Well, p.State = true, "Completed"
-			return append(parts, p)
-		case i > 0:
-		case b.Failed():
-			p.LastError = r.backupError(ctx, cluster, b.Name)
-			parts = append(parts, p.unwell("Failed", ""))
-		default:
-			p.Summary = b.Status.Phase
-			parts = append(parts, p.unwell(stateWaiting, ""))
-		}
+	phase := cmp.Or(claim.Status.Phase, corev1.ClaimPending)
+	if phase == corev1.ClaimBound {
+		return part.well(string(phase))
 	}
-	return parts
-}
-
-func (r *reader) backupError(ctx context.Context, cluster, name string) string {
-	for _, b := range selected(ctx, r, backupErrors, cnpg.LabelCluster, cluster) {
-		if b.Name == name {
-			return podstatus.Quote(b.Status.Error, nil)
-		}
-	}
-	return ""
+	part.LastEvent = r.lastEvent(ctx, claim, nil)
+	return part.unwell(string(phase), "")
 }

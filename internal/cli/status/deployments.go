@@ -15,38 +15,50 @@ import (
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
-// deployments returns the one that serves and any preflight, each with its pods.
-func (r *reader) deployments(ctx context.Context, xr *composite) (parts []Part) {
-	for _, d := range composed(ctx, r, xr, k8s.Deployments) {
-		preflight := coderpod.IsPreflight(d.Annotations[xcrd.AnnotationKeyCompositionResourceName])
-		p := deploymentPart(d, preflight)
-		for _, c := range d.Status.Conditions {
-			if c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue {
-				p = p.unwell(c.Reason, "")
-				p.LastError = podstatus.Quote(c.Message, nil)
+// deployments returns the Deployment that serves and any preflight, each with its pods.
+func (r *reader) deployments(ctx context.Context, xr *composite) []Part {
+	var parts []Part
+	for _, deployment := range composed(ctx, r, xr, k8s.Deployments) {
+		key := deployment.Annotations[xcrd.AnnotationKeyCompositionResourceName]
+		isPreflight := coderpod.IsPreflight(key)
+
+		part := deploymentPart(deployment, isPreflight)
+		// A pod that the API server refuses, over a quota for example, shows nowhere but here.
+		for _, condition := range deployment.Status.Conditions {
+			if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+				part = part.unwell(condition.Reason, "")
+				part.LastError = podstatus.Quote(condition.Message, nil)
 			}
 		}
-		p.Parts = r.pods(ctx, coderpod.LabelDeployment, names.LabelValue(d.Name), preflight)
-		parts = append(parts, p)
+		part.Parts = r.pods(ctx, coderpod.LabelDeployment, names.LabelValue(deployment.Name), isPreflight)
+		parts = append(parts, part)
 	}
 	return parts
 }
 
-func deploymentPart(d *appsv1.Deployment, preflight bool) Part {
-	s, want, image := d.Status, ptr.Deref(d.Spec.Replicas, 1), coderpod.Container(&d.Spec.Template).Image
-	p := Part{Kind: d.Kind, Name: d.Name, Summary: phrase(fmt.Sprintf("%d/%d ready", s.ReadyReplicas, want), image)}
-	switch {
-	case preflight:
-		p.Summary = phrase("serves nobody", labelled("tries", image))
-		return p.unwell("Preflight", "")
-	case d.Spec.Paused:
-		return p.unwell("Paused", "")
-	case want == 0:
-		return p.unwell("Stopped", "")
-	case s.ObservedGeneration < d.Generation, s.UpdatedReplicas < want, s.Replicas > want:
-		return p.unwell("RollingOut", "")
-	case s.ReadyReplicas < want:
-		return p.unwell(stateNotReady, "")
+func deploymentPart(deployment *appsv1.Deployment, isPreflight bool) Part {
+	part := Part{Kind: deployment.Kind, Name: deployment.Name}
+	image := coderpod.Container(&deployment.Spec.Template).Image
+	if isPreflight {
+		part.Summary = commaList("serves nobody", labelled("tries", image))
+		return part.unwell("Preflight", "")
 	}
-	return p.ready()
+
+	status := deployment.Status
+	wanted := ptr.Deref(deployment.Spec.Replicas, 1)
+	part.Summary = commaList(fmt.Sprintf("%d/%d ready", status.ReadyReplicas, wanted), image)
+
+	editUnseen := status.ObservedGeneration < deployment.Generation
+	replacingPods := status.UpdatedReplicas < wanted || status.Replicas > wanted
+	switch {
+	case deployment.Spec.Paused:
+		return part.unwell("Paused", "")
+	case wanted == 0:
+		return part.unwell("Stopped", "")
+	case editUnseen || replacingPods:
+		return part.unwell("RollingOut", "")
+	case status.ReadyReplicas < wanted:
+		return part.unwell(stateNotReady, "")
+	}
+	return part.ready()
 }

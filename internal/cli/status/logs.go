@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,18 +18,25 @@ const logLines = 20
 // A logFn returns the end of a container's log, or of its previous one. It is empty if that can't be had.
 type logFn func(ctx context.Context, pod *corev1.Pod, container string, previous bool) string
 
+// logsOf returns the logFn that asks an API server. It has a client of its own, since controller-runtime's reads no
+// logs.
 func logsOf(config *rest.Config) logFn {
 	return func(ctx context.Context, pod *corev1.Pod, container string, previous bool) string {
-		core := rest.CopyConfig(config)
-		core.APIPath, core.GroupVersion = "/api", &corev1.SchemeGroupVersion
-		core.NegotiatedSerializer = serializer.NewCodecFactory(runtime.NewScheme())
-		api, err := rest.RESTClientFor(core)
+		coreConfig := rest.CopyConfig(config)
+		coreConfig.APIPath = "/api"
+		coreConfig.GroupVersion = &corev1.SchemeGroupVersion
+		coreConfig.NegotiatedSerializer = serializer.NewCodecFactory(runtime.NewScheme())
+		core, err := rest.RESTClientFor(coreConfig)
 		if err != nil {
 			return ""
 		}
-		log, err := api.Get().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("log").
-			Param("container", container).Param("previous", strconv.FormatBool(previous)).
-			Param("tailLines", strconv.Itoa(logLines)).DoRaw(ctx)
+
+		log, err := core.Get().
+			Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("log").
+			Param("container", container).
+			Param("previous", strconv.FormatBool(previous)).
+			Param("tailLines", strconv.Itoa(logLines)).
+			DoRaw(ctx)
 		// The kubelet answers 200 for a log that is gone.
 		if err != nil || strings.HasPrefix(string(log), "unable to retrieve container logs") {
 			return ""
@@ -39,27 +45,34 @@ func logsOf(config *rest.Config) logFn {
 	}
 }
 
-// unwrap turns CloudNativePG's lines of JSON into words, and marks errors as Coder does.
-func unwrap(log string) string {
+// A databaseLogEntry is a line of CloudNativePG's log. Record is set if it passes on a line of PostgreSQL's.
+type databaseLogEntry struct {
+	Level  string `json:"level"`
+	Msg    string `json:"msg"`
+	Error  string `json:"error"`
+	Record struct {
+		Severity string `json:"error_severity"`
+		Message  string `json:"message"`
+	} `json:"record"`
+}
+
+func (e databaseLogEntry) isError() bool {
+	return e.Level == "error" || e.Record.Severity == "FATAL" || e.Record.Severity == "PANIC"
+}
+
+// plainLog turns CloudNativePG's lines of JSON into text, and marks errors as Coder does. Other lines stay as they are.
+func plainLog(log string) string {
 	var out strings.Builder
-	for text := range strings.Lines(log) {
-		var entry struct {
-			Level  string `json:"level"`
-			Msg    string `json:"msg"`
-			Error  string `json:"error"`
-			Record struct {
-				Severity string `json:"error_severity"`
-				Message  string `json:"message"`
-			} `json:"record"`
-		}
-		if json.Unmarshal([]byte(text), &entry) != nil || entry.Msg == "" {
-			out.WriteString(text)
+	for line := range strings.Lines(log) {
+		var entry databaseLogEntry
+		if err := json.Unmarshal([]byte(line), &entry); err != nil || entry.Msg == "" {
+			out.WriteString(line)
 			continue
 		}
-		if entry.Level == "error" || slices.Contains([]string{"FATAL", "PANIC"}, entry.Record.Severity) {
+		if entry.isError() {
 			out.WriteString("error: ")
 		}
-		out.WriteString(phrase(cmp.Or(entry.Record.Message, entry.Msg), entry.Error) + "\n")
+		out.WriteString(commaList(cmp.Or(entry.Record.Message, entry.Msg), entry.Error) + "\n")
 	}
 	return out.String()
 }

@@ -13,53 +13,60 @@ import (
 	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
-// resources returns a composite's managed resources of a kind. describe may be nil.
-func resources[T any, R providerkind.Resource[T]](
+// managedResources returns those of a kind that a composite has composed. describe gives each its summary, and may be
+// nil.
+func managedResources[T any, R providerkind.Resource[T]](
 	ctx context.Context, r *reader, xr *composite, kind k8s.Kind[T], describe func(*T) string,
-) (parts []Part) {
-	for _, o := range composed(ctx, r, xr, kind) {
-		p := resource(kind.Kind, R(o))
+) []Part {
+	var parts []Part
+	for _, resource := range composed(ctx, r, xr, kind) {
+		part := managedPart(kind.Kind, R(resource))
 		if describe != nil {
-			p.Summary = describe(o)
+			part.Summary = describe(resource)
 		}
-		parts = append(parts, p)
+		parts = append(parts, part)
 	}
 	return parts
 }
 
-func resource(kind string, mr providerkind.Conditioned) Part {
-	p := Part{Kind: kind, Name: mr.GetName()}.ready()
-	ready, current := providerkind.Ready(mr)
-	synced := mr.GetCondition(xpv2.TypeSynced)
+// managedPart returns a managed resource in the state that its conditions Ready and Synced give.
+func managedPart(kind string, resource providerkind.Conditioned) Part {
+	part := Part{Kind: kind, Name: resource.GetName()}
+	ready, isCurrent := providerkind.Ready(resource)
+	synced := resource.GetCondition(xpv2.TypeSynced)
+
 	switch {
-	case mr.GetDeletionTimestamp() != nil:
-		p = p.unwell(stateTerminating, ready.Message)
+	case resource.GetDeletionTimestamp() != nil:
+		return part.unwell(stateTerminating, ready.Message)
 	case synced.Reason == reasonPaused:
-		p = p.unwell(reasonPaused, msgPaused)
-	case ready.Reason == "" || !current:
-		p = p.unwell(stateWaiting, cmp.Or(synced.Message, msgProvider))
+		return part.unwell(reasonPaused, msgPaused)
+	case ready.Reason == "" || !isCurrent:
+		return part.unwell(stateWaiting, cmp.Or(synced.Message, msgProvider))
 	case ready.Status != corev1.ConditionTrue:
-		p = p.unwell(string(ready.Reason), ready.Message)
+		// For a failure that the provider has no reason for, the error itself is in Synced.
 		if ready.Reason == provider.ReasonFailed {
-			p.LastError = synced.Message
+			part.LastError = synced.Message
 		}
+		return part.unwell(string(ready.Reason), ready.Message)
 	case synced.Status == corev1.ConditionFalse:
-		p = p.unwell(string(synced.Reason), synced.Message)
+		return part.unwell(string(synced.Reason), synced.Message)
 	}
-	return p
+	return part.ready()
 }
 
-func describeAccess(a *provider.OperatorAccess) string {
-	return labelled("token in Secret", a.Spec.ForProvider.SecretName)
+func describeAccess(access *provider.OperatorAccess) string {
+	return labelled("token in Secret", access.Spec.ForProvider.SecretName)
 }
 
-func describeUser(u *provider.User) string {
-	return phrase(u.Spec.ForProvider.Email, labelled("first password in Secret", u.Status.AtProvider.PasswordSecretName))
+func describeUser(user *provider.User) string {
+	password := labelled("first password in Secret", user.Status.AtProvider.PasswordSecretName)
+	return commaList(user.Spec.ForProvider.Email, password)
 }
 
-func describeLicense(l *provider.License) string {
-	if at := l.Status.AtProvider.ExpiresAt; at != nil {
-		return "expires " + at.UTC().Format(time.DateOnly)
+func describeLicense(license *provider.License) string {
+	expiry := license.Status.AtProvider.ExpiresAt
+	if expiry == nil {
+		return ""
 	}
-	return ""
+	return "expires " + expiry.UTC().Format(time.DateOnly)
 }

@@ -1,6 +1,6 @@
 package status
 
-// Of reports, where no condition has the words.
+// These go into a report, where no condition has a message to show.
 const (
 	msgUnseen     = "Waiting for Crossplane to see the latest edit."
 	msgUnreported = "Waiting for Crossplane to report. If this lasts, check that it runs: coderplane version."
@@ -11,7 +11,7 @@ const (
 	msgNone       = "There is no control plane, proxy or provisioner in %s."
 )
 
-// Of errors.
+// These are errors.
 const (
 	msgAllNamespaces   = "-A lists all, and takes neither a name nor --watch: choose a namespace with -n instead"
 	msgNegativeTimeout = "--timeout is negative: give a time such as 5m, or 0 to wait for ever"
@@ -27,5 +27,5 @@ const (
 	msgGone      = "%s has been deleted"
 	msgTimedOut  = "%s is not Ready after %s: mend what is shown, or wait longer with --timeout"
 	msgNotLive   = "%s serves, but a part of its spec has not gone live: %s"
-	msgStandsBy  = "%s can't become Ready as it is: %s"
+	msgBlocked   = "%s can't become Ready as it is: %s"
 )

@@ -10,6 +10,7 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -22,7 +23,7 @@ import (
 const (
 	// maxRows is how many resources of a kind get a row.
 	maxRows = 10
-	// othersTimeout bounds the reading of all kinds, which the control plane's own report must not wait long for.
+	// othersTimeout bounds the reading of all kinds together, so that it can't hold up the rest of the report.
 	othersTimeout = 10 * time.Second
 )
 
@@ -34,67 +35,75 @@ var otherKinds = []string{
 	provider.KindWorkspace, provider.KindFirstUser,
 }
 
-// An other is what all managed resources have in common.
-type other struct {
+// An anyManaged has the fields that managed resources of all kinds have.
+type anyManaged struct {
 	metav1.ObjectMeta `json:"metadata"`
 
 	Spec   xpv2.ManagedResourceSpec `json:"spec"`
 	Status xpv2.ConditionedStatus   `json:"status"`
 }
 
-func (o *other) GetCondition(t xpv2.ConditionType) xpv2.Condition { return o.Status.GetCondition(t) }
+func (m *anyManaged) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return m.Status.GetCondition(t)
+}
 
-// others returns, kind by kind, the managed resources that use a control plane's ProviderConfig and that no composite
-// of ours made. They are no part of its health, so a failure to read them is only shown.
-func (r *reader) others(ctx context.Context, xr *composite) (groups []Part) {
+// otherResources returns a group for each kind of managed resource that people have applied with a control plane's
+// ProviderConfig. They are no part of its health, so a failure to read them is shown, and doesn't end the report.
+func (r *reader) otherResources(ctx context.Context, xr *composite) []Part {
 	ctx, cancel := context.WithTimeout(ctx, othersTimeout)
 	defer cancel()
 	config := xpv2.ProviderConfigReference{Kind: provider.KindProviderConfig, Name: names.Object(xr.Name)}
+
+	var groups []Part
 	for _, kind := range otherKinds {
-		all, err := cli.List(ctx, r.kube, provider.GroupVersion.WithKind(kind), client.InNamespace(xr.Namespace))
+		objects, err := cli.List(ctx, r.kube, provider.GroupVersion.WithKind(kind), client.InNamespace(xr.Namespace))
 		if err != nil && !kerrors.IsForbidden(err) {
 			groups = append(groups, Part{Name: kind}.unwell(stateUnknown, err.Error()))
+			// Once time has run out, every further kind would fail in the same way.
 			if ctx.Err() != nil {
 				break
 			}
 		}
-		if parts := using(config, all); len(parts) > 0 {
-			groups = append(groups, summarise(kind, parts))
+		if parts := appliedWith(config, objects); len(parts) > 0 {
+			groups = append(groups, abridgedGroup(kind, parts))
 		}
 	}
 	return groups
 }
 
-func using(config xpv2.ProviderConfigReference, all []*manifest.Object) (parts []Part) {
-	for _, o := range all {
-		if owner := metav1.GetControllerOf(o); owner != nil && owner.APIVersion == platform.APIVersion {
+// appliedWith returns the managed resources that use a ProviderConfig, but for those that a composite of ours has made.
+func appliedWith(config xpv2.ProviderConfigReference, objects []*manifest.Object) []Part {
+	var parts []Part
+	for _, object := range objects {
+		if owner := metav1.GetControllerOf(object); owner != nil && owner.APIVersion == platform.APIVersion {
 			continue
 		}
-		mr, err := decode[other](o)
-		if ref := mr.Spec.ProviderConfigReference; err != nil || ref == nil || *ref != config {
+		resource, err := decode[anyManaged](object)
+		if err != nil || !ptr.Equal(resource.Spec.ProviderConfigReference, &config) {
 			continue
 		}
-		p := resource(o.GetKind(), mr)
-		if slices.Equal(mr.Spec.ManagementPolicies, xpv2.ManagementPolicies{xpv2.ManagementActionObserve}) {
-			p.Summary = "only observed"
+		part := managedPart(object.GetKind(), resource)
+		if slices.Equal(resource.Spec.ManagementPolicies, xpv2.ManagementPolicies{xpv2.ManagementActionObserve}) {
+			part.Summary = "only observed"
 		}
-		parts = append(parts, p)
+		parts = append(parts, part)
 	}
 	slices.SortFunc(parts, func(a, b Part) int { return strings.Compare(a.Name, b.Name) })
 	return parts
 }
 
-// summarise returns the group of a kind. Of many resources it counts all, and keeps the first that are unwell.
-func summarise(kind string, parts []Part) Part {
-	g, _ := group(kind, parts, nil, nil)
+// abridgedGroup is newGroup for what may be hundreds of parts. Of so many it counts all, and keeps only the first that
+// are unwell.
+func abridgedGroup(name string, parts []Part) Part {
+	group := newGroup(name, parts)
 	if len(parts) <= maxRows {
-		return g
+		return group
 	}
-	unwell := slices.DeleteFunc(slices.Clone(parts), func(p Part) bool { return p.Well })
-	g.Parts = unwell[:min(len(unwell), maxRows)]
-	g.Summary = fmt.Sprintf("%d/%d ready", len(parts)-len(unwell), len(parts))
+	unwell := slices.DeleteFunc(slices.Clone(parts), func(part Part) bool { return part.Well })
+	group.Parts = unwell[:min(len(unwell), maxRows)]
+	group.Summary = fmt.Sprintf("%d/%d ready", len(parts)-len(unwell), len(parts))
 	if len(unwell) > maxRows {
-		g.Summary += fmt.Sprintf(", %d of the rest shown", maxRows)
+		group.Summary += fmt.Sprintf(", %d of the rest shown", maxRows)
 	}
-	return g
+	return group
 }

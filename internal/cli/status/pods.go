@@ -16,45 +16,50 @@ import (
 
 var pods = k8s.NewKind[corev1.Pod]("v1", "Pod")
 
-// pods returns those with a label, but for any that has done its job.
-func (r *reader) pods(ctx context.Context, label, value string, preflight bool) (parts []Part) {
+// pods returns those whose label has a value, but for any that has done its job.
+func (r *reader) pods(ctx context.Context, label, value string, isPreflight bool) []Part {
+	var parts []Part
 	for _, pod := range selected(ctx, r, pods, label, value) {
 		if pod.Status.Phase != corev1.PodSucceeded {
-			parts = append(parts, r.pod(ctx, pod, preflight))
+			parts = append(parts, r.pod(ctx, pod, isPreflight))
 		}
 	}
 	return parts
 }
 
-func (r *reader) pod(ctx context.Context, pod *corev1.Pod, preflight bool) Part {
-	p := Part{Kind: pod.Kind, Name: pod.Name, Summary: phrase(restarts(pod), labelled("on", pod.Spec.NodeName))}
-	if preflight { // It exits on purpose, so restarts say nothing.
-		p.Summary = labelled("on", pod.Spec.NodeName)
+// pod returns the part for one pod. If that is unwell it has the pod's last error, or else its last event.
+//
+// The pod of a preflight only tries whether a new spec can start, and then exits on purpose. So neither its readiness
+// nor its restarts say anything.
+func (r *reader) pod(ctx context.Context, pod *corev1.Pod, isPreflight bool) Part {
+	part := Part{Kind: pod.Kind, Name: pod.Name, Summary: labelled("on", pod.Spec.NodeName)}
+	if !isPreflight {
+		part.Summary = commaList(describeRestarts(pod), part.Summary)
 	}
-	isReady := func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue }
-	switch {
-	case pod.DeletionTimestamp != nil:
-		return p.unwell(stateTerminating, "")
-	case !preflight && slices.ContainsFunc(pod.Status.Conditions, isReady):
-		return p.ready()
+	if pod.DeletionTimestamp != nil {
+		return part.unwell(stateTerminating, "")
+	}
+	if !isPreflight && podIsReady(pod) {
+		return part.ready()
 	}
 
-	state, words := r.trouble(ctx, pod, preflight)
-	if preflight && coderpod.PreflightPassed(words) {
-		p.Well, p.State = true, "Passed"
-		return p
+	state, unmasked := r.diagnose(ctx, pod, isPreflight)
+	if isPreflight && coderpod.PreflightPassed(unmasked) {
+		return part.well("Passed")
 	}
 	secrets := r.secretValues(ctx, pod)
-	if p.LastError = podstatus.Quote(words, secrets); p.LastError == "" {
-		p.LastEvent = r.lastEvent(ctx, pod, secrets)
+	part.LastError = podstatus.Quote(unmasked, secrets)
+	if part.LastError == "" {
+		part.LastEvent = r.lastEvent(ctx, pod, secrets)
 	}
-	return p.unwell(state, "")
+	return part.unwell(state, "")
 }
 
-// trouble returns the state of a pod that isn't ready, and what it or the cluster said of that, unmasked.
-func (r *reader) trouble(ctx context.Context, pod *corev1.Pod, preflight bool) (state, words string) {
+// diagnose returns the state of a pod that isn't ready, and what it or the cluster said of that. The message may hold
+// secrets.
+func (r *reader) diagnose(ctx context.Context, pod *corev1.Pod, isPreflight bool) (state, message string) {
 	findings := podstatus.Judge(pod.Status)
-	if preflight {
+	if isPreflight {
 		findings, _ = coderpod.JudgePreflight(pod.Status, pod.Spec.Containers[0].Name)
 	}
 	unstarted := findings.First(podstatus.Unschedulable, podstatus.Evicted, podstatus.ImageNotPulled, podstatus.NotCreated)
@@ -63,45 +68,59 @@ func (r *reader) trouble(ctx context.Context, pod *corev1.Pod, preflight bool) (
 	}
 	for _, finding := range findings {
 		if finding.Exit != nil && unfinished(finding.Container) {
-			return cmp.Or(finding.Reason, stateNotReady), r.lastWords(ctx, pod, finding.Container, *finding.Exit)
+			return cmp.Or(finding.Reason, stateNotReady), r.exitMessage(ctx, pod, finding.Container, *finding.Exit)
 		}
 	}
+
 	// Nothing has failed, so the state is that of the first container that needs time.
-	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		failsOnPurpose := preflight && c.Name != pod.Spec.Containers[0].Name
-		if unfinished(c) && !failsOnPurpose {
-			return cmp.Or(ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{}).Reason, stateNotReady), ""
+	for _, container := range containerStatuses(pod) {
+		failsOnPurpose := isPreflight && container.Name != pod.Spec.Containers[0].Name
+		if unfinished(container) && !failsOnPurpose {
+			waiting := ptr.Deref(container.State.Waiting, corev1.ContainerStateWaiting{})
+			return cmp.Or(waiting.Reason, stateNotReady), ""
 		}
 	}
 	return string(corev1.PodPending), ""
 }
 
-// unfinished reports whether a container is neither ready nor has done its job.
-func unfinished(c corev1.ContainerStatus) bool {
-	done := c.State.Terminated != nil && c.State.Terminated.ExitCode == 0
-	return !c.Ready && !done
-}
-
-// lastWords falls back on the log, since only a server's pod has the end of that in its status.
-func (r *reader) lastWords(
-	ctx context.Context, pod *corev1.Pod, c corev1.ContainerStatus, end corev1.ContainerStateTerminated,
+// exitMessage says why a container has exited. It falls back on the log, since only the pods of Coder itself have the
+// end of that in their status.
+func (r *reader) exitMessage(
+	ctx context.Context, pod *corev1.Pod, container corev1.ContainerStatus, exit corev1.ContainerStateTerminated,
 ) string {
-	if end.Message == "" {
-		end.Message = unwrap(r.log(ctx, pod, c.Name, c.State.Terminated == nil))
+	if exit.Message == "" {
+		exitWasOfPreviousRun := container.State.Terminated == nil
+		exit.Message = plainLog(r.log(ctx, pod, container.Name, exitWasOfPreviousRun))
 	}
-	return podstatus.ExitMessage(end)
+	return podstatus.ExitMessage(exit)
 }
 
-func restarts(pod *corev1.Pod) string {
-	var n int32
-	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		n += c.RestartCount
+func podIsReady(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
+		return condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
+	})
+}
+
+// unfinished reports whether a container is neither ready nor has done its job.
+func unfinished(container corev1.ContainerStatus) bool {
+	done := container.State.Terminated != nil && container.State.Terminated.ExitCode == 0
+	return !container.Ready && !done
+}
+
+func containerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
+	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+}
+
+func describeRestarts(pod *corev1.Pod) string {
+	var restarts int32
+	for _, container := range containerStatuses(pod) {
+		restarts += container.RestartCount
 	}
-	switch n {
+	switch restarts {
 	case 0:
 		return ""
 	case 1:
 		return "1 restart"
 	}
-	return fmt.Sprintf("%d restarts", n)
+	return fmt.Sprintf("%d restarts", restarts)
 }

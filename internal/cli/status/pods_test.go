@@ -115,7 +115,7 @@ func TestPod(t *testing.T) {
 			w := &world{t: t, errs: map[string]error{"Secret": tc.args.secretErr}, logs: map[string]string{"p/coder/true": tc.args.log}}
 			w.add(tc.args.objects...)
 			pod := table.Parse[corev1.Pod](t, fmt.Sprintf("{metadata: {name: p, uid: p}, spec: %s, status: {%s}}", spec, tc.args.status))
-			r := w.cluster().read()
+			r := w.cluster().newReader()
 			p := r.pod(t.Context(), &pod, tc.args.preflight)
 			table.Check(t, tc.reason, tc.want, want{p.State, p.LastError, p.LastEvent, r.err != nil})
 		})

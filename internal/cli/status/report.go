@@ -1,13 +1,12 @@
 package status
 
 import (
-	"strings"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/cli"
-	"github.com/coderplane/coderplane/internal/redact"
+	"github.com/coderplane/coderplane/internal/names"
 	"github.com/coderplane/coderplane/internal/release"
 )
 
@@ -18,9 +17,9 @@ type Report struct {
 	Name      string      `json:"name"`
 	Created   metav1.Time `json:"created"`
 
-	// Phase is that for the current spec, which the object's own may not be.
+	// Phase is status.phase, unless the status is out of date, as it is after an edit that was refused.
 	Phase platform.Phase `json:"phase"`
-	// Reason and Message give the first cause, unless it is Ready.
+	// Reason and Message give the cause of the phase, unless that is Ready.
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
 	// LastEvent says why an object isn't applied.
@@ -34,13 +33,41 @@ type Report struct {
 	// Support is what Coder gives the image's release, if coderplane knows that release.
 	Support release.Support `json:"support,omitempty"`
 
-	// A list of several leaves out the rest.
+	// The fields below are filled in for the tree of one composite, and not for a list of several.
 
 	Parts []Part `json:"parts,omitempty"`
 	// Dependents are the proxies and provisioners that refer to it.
 	Dependents []Report `json:"dependents,omitempty"`
 	// Forbidden are the kinds that the user may not list.
 	Forbidden []string `json:"forbidden,omitempty"`
+}
+
+// newReport returns as much of a report as the composite itself tells.
+func newReport(xr *composite) Report {
+	status := xr.Status
+	stated := verdictOf(xr)
+	report := Report{
+		Kind:          xr.Kind,
+		Namespace:     xr.Namespace,
+		Name:          xr.Name,
+		Created:       xr.CreationTimestamp,
+		Phase:         platform.Phase(safeLine(string(stated.phase))),
+		Reason:        safeLine(stated.reason),
+		Message:       safeLine(stated.message),
+		URL:           safeLine(status.AccessURL),
+		Image:         safeLine(status.Image),
+		ReadyReplicas: status.ReadyReplicas,
+	}
+	if running, known := release.Of(names.CoderVersion(status.Image)); known {
+		report.Support = running.Support
+	}
+	for _, conditionType := range []platform.ConditionType{platform.TypeUpgrading, platform.TypeWarnings} {
+		note := status.Conditions.get(conditionType)
+		if note.Status == metav1.ConditionTrue && !repeats(stated.message, note.Message) {
+			report.Notes = append(report.Notes, safeLine(note.Type+": "+note.Message))
+		}
+	}
+	return report
 }
 
 // A Part is an object, or with no Kind a group of objects such as the database.
@@ -70,48 +97,41 @@ const (
 	stateTerminating = "Terminating"
 )
 
-func (p Part) ready() Part {
-	p.Well, p.State = true, stateReady
+// well returns the part in a state that needs nobody's attention.
+func (p Part) well(state string) Part {
+	p.Well = true
+	p.State = state
 	return p
 }
 
+// ready returns the part in the state that most are in when they are well.
+func (p Part) ready() Part { return p.well(stateReady) }
+
+// unwell returns the part in a state that is not as it should be. The message may be empty.
 func (p Part) unwell(state, message string) Part {
-	p.Well, p.State, p.Message = false, state, message
+	p.Well = false
+	p.State = state
+	p.Message = message
 	return p
 }
 
-// safe returns the parts with all their text fit to print, in any format.
-func safe(parts []Part) []Part {
+// newGroup returns some parts under one name. It is in the state of the first that is unwell, if any.
+func newGroup(name string, parts []Part) Part {
+	group := Part{Name: name, Parts: parts}
+	if i := slices.IndexFunc(parts, func(part Part) bool { return !part.Well }); i >= 0 {
+		return group.unwell(parts[i].State, "")
+	}
+	return group.ready()
+}
+
+// sanitize makes all text of some parts, and of those below them, fit to print in any format.
+func sanitize(parts []Part) {
 	for i := range parts {
-		p := &parts[i]
-		for _, text := range []*string{&p.Name, &p.State, &p.Summary, &p.Message, &p.LastError, &p.LastEvent} {
-			*text = line(*text)
+		part := &parts[i]
+		texts := []*string{&part.Name, &part.State, &part.Summary, &part.Message, &part.LastError, &part.LastEvent}
+		for _, text := range texts {
+			*text = safeLine(*text)
 		}
-		safe(p.Parts)
+		sanitize(part.Parts)
 	}
-	return parts
-}
-
-// line returns text from the cluster as one line, with no password of a URL and nothing that commands a terminal.
-func line(text string) string {
-	return cli.Plain(strings.Join(strings.Fields(redact.URLs(text)), " "))
-}
-
-// phrase joins those of some words that aren't empty.
-func phrase(words ...string) string {
-	var some []string
-	for _, w := range words {
-		if w != "" {
-			some = append(some, w)
-		}
-	}
-	return strings.Join(some, ", ")
-}
-
-// labelled returns a value after its label, or nothing if it is empty.
-func labelled(label, value string) string {
-	if value == "" {
-		return ""
-	}
-	return label + " " + value
 }

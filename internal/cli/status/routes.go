@@ -22,6 +22,8 @@ var (
 
 var httpRoutes = k8s.NewKind[httpRoute]("gateway.networking.k8s.io/v1", "HTTPRoute")
 
+// The types below have the few fields that are read, which spares importing the Gateway API and cert-manager.
+
 type listenerSet struct {
 	metav1.ObjectMeta `json:"metadata"`
 
@@ -56,17 +58,18 @@ type certificate struct {
 	} `json:"status"`
 }
 
-// routes returns the ways in.
-func (r *reader) routes(ctx context.Context, xr *composite) (parts []Part) {
-	for _, s := range composed(ctx, r, xr, k8s.Services) {
-		p := servicePart(s)
-		if !p.Well {
-			p.LastEvent = r.lastEvent(ctx, s, nil)
+// routes returns the ways in: Services, Ingresses, ListenerSets and HTTPRoutes.
+func (r *reader) routes(ctx context.Context, xr *composite) []Part {
+	var parts []Part
+	for _, service := range composed(ctx, r, xr, k8s.Services) {
+		part := servicePart(service)
+		if !part.Well {
+			part.LastEvent = r.lastEvent(ctx, service, nil)
 		}
-		parts = append(parts, p)
+		parts = append(parts, part)
 	}
-	for _, in := range composed(ctx, r, xr, Ingresses) {
-		parts = append(parts, ingressPart(in))
+	for _, ingress := range composed(ctx, r, xr, Ingresses) {
+		parts = append(parts, ingressPart(ingress))
 	}
 	for _, set := range composed(ctx, r, xr, ListenerSets) {
 		parts = append(parts, listenerSetPart(set))
@@ -77,70 +80,81 @@ func (r *reader) routes(ctx context.Context, xr *composite) (parts []Part) {
 	return parts
 }
 
-func servicePart(s *corev1.Service) Part {
-	words := []string{string(cmp.Or(s.Spec.Type, corev1.ServiceTypeClusterIP))}
-	for _, port := range s.Spec.Ports {
-		words = append(words, fmt.Sprintf("port %d", port.Port))
+func servicePart(service *corev1.Service) Part {
+	details := []string{string(cmp.Or(service.Spec.Type, corev1.ServiceTypeClusterIP))}
+	for _, port := range service.Spec.Ports {
+		details = append(details, fmt.Sprintf("port %d", port.Port))
 	}
-	for _, at := range s.Status.LoadBalancer.Ingress {
-		words = append(words, labelled("at", cmp.Or(at.Hostname, at.IP)))
+	addresses := service.Status.LoadBalancer.Ingress
+	for _, address := range addresses {
+		details = append(details, labelled("at", cmp.Or(address.Hostname, address.IP)))
 	}
-	p := Part{Kind: s.Kind, Name: s.Name, Summary: phrase(words...)}
-	if s.Spec.Type == corev1.ServiceTypeLoadBalancer && len(s.Status.LoadBalancer.Ingress) == 0 {
-		return p.unwell(stateWaiting, "")
+
+	part := Part{Kind: service.Kind, Name: service.Name, Summary: commaList(details...)}
+	if service.Spec.Type == corev1.ServiceTypeLoadBalancer && len(addresses) == 0 {
+		return part.unwell(stateWaiting, "")
 	}
-	return p.ready()
+	return part.ready()
 }
 
 // ingressPart is well with no address too, since not every controller gives one.
-func ingressPart(in *networkingv1.Ingress) Part {
-	var words []string
-	for _, rule := range in.Spec.Rules {
-		words = append(words, rule.Host)
+func ingressPart(ingress *networkingv1.Ingress) Part {
+	var details []string
+	for _, rule := range ingress.Spec.Rules {
+		details = append(details, rule.Host)
 	}
-	for _, at := range in.Status.LoadBalancer.Ingress {
-		words = append(words, labelled("at", cmp.Or(at.Hostname, at.IP)))
+	for _, address := range ingress.Status.LoadBalancer.Ingress {
+		details = append(details, labelled("at", cmp.Or(address.Hostname, address.IP)))
 	}
-	return Part{Kind: in.Kind, Name: in.Name, Summary: phrase(words...)}.ready()
+	return Part{Kind: ingress.Kind, Name: ingress.Name, Summary: commaList(details...)}.ready()
 }
 
 func listenerSetPart(set *listenerSet) Part {
-	words := []string{labelled("on Gateway", string(set.Spec.ParentRef.Name))}
-	for _, l := range set.Spec.Listeners {
-		words = append(words, fmt.Sprintf("%s:%d", cmp.Or(l.Hostname, "*"), l.Port))
+	details := []string{labelled("on Gateway", string(set.Spec.ParentRef.Name))}
+	for _, listener := range set.Spec.Listeners {
+		details = append(details, fmt.Sprintf("%s:%d", cmp.Or(listener.Hostname, "*"), listener.Port))
 	}
-	p := Part{Kind: ListenerSets.Kind, Name: set.Name, Summary: phrase(words...)}
-	for _, t := range []platform.ConditionType{"Accepted", "Programmed"} {
-		if c := set.Status.Conditions.get(t); c.Status != metav1.ConditionTrue {
-			return p.unwell(cmp.Or(c.Reason, stateWaiting), c.Message)
+
+	part := Part{Kind: ListenerSets.Kind, Name: set.Name, Summary: commaList(details...)}
+	for _, conditionType := range []platform.ConditionType{"Accepted", "Programmed"} {
+		condition := set.Status.Conditions.get(conditionType)
+		if condition.Status != metav1.ConditionTrue {
+			return part.unwell(cmp.Or(condition.Reason, stateWaiting), condition.Message)
 		}
 	}
-	return p.ready()
+	return part.ready()
 }
 
+// httpRoutePart is well once a parent has accepted the route, and none has refused it.
 func httpRoutePart(route *httpRoute) Part {
-	p := Part{Kind: httpRoutes.Kind, Name: route.Name, Summary: phrase(route.Spec.Hostnames...)}.unwell(stateWaiting, "")
+	part := Part{Kind: httpRoutes.Kind, Name: route.Name, Summary: commaList(route.Spec.Hostnames...)}
+	acceptedByAny := false
 	for _, parent := range route.Status.Parents {
-		switch c := parent.Conditions.get("Accepted"); c.Status {
+		accepted := parent.Conditions.get("Accepted")
+		switch accepted.Status {
 		case metav1.ConditionFalse:
-			return p.unwell(c.Reason, c.Message)
+			return part.unwell(accepted.Reason, accepted.Message)
 		case metav1.ConditionTrue:
-			p = p.ready()
+			acceptedByAny = true
 		}
 	}
-	return p
+	if !acceptedByAny {
+		return part.unwell(stateWaiting, "")
+	}
+	return part.ready()
 }
 
-// certificates returns those of cert-manager.
-func (r *reader) certificates(ctx context.Context, xr *composite) (parts []Part) {
-	for _, c := range composed(ctx, r, xr, Certificates) {
-		summary := phrase(phrase(c.Spec.DNSNames...), labelled("expires", c.Status.NotAfter))
-		p := Part{Kind: Certificates.Kind, Name: c.Name, Summary: summary}.ready()
-		if ready := c.Status.Conditions.get(typeReady); ready.Status != metav1.ConditionTrue {
-			p = p.unwell(cmp.Or(ready.Reason, stateWaiting), ready.Message)
-			p.LastEvent = r.lastEvent(ctx, c, nil)
+// certificates returns those that cert-manager issues.
+func (r *reader) certificates(ctx context.Context, xr *composite) []Part {
+	var parts []Part
+	for _, cert := range composed(ctx, r, xr, Certificates) {
+		summary := commaList(commaList(cert.Spec.DNSNames...), labelled("expires", cert.Status.NotAfter))
+		part := Part{Kind: Certificates.Kind, Name: cert.Name, Summary: summary}.ready()
+		if ready := cert.Status.Conditions.get(typeReady); ready.Status != metav1.ConditionTrue {
+			part = part.unwell(cmp.Or(ready.Reason, stateWaiting), ready.Message)
+			part.LastEvent = r.lastEvent(ctx, cert, nil)
 		}
-		parts = append(parts, p)
+		parts = append(parts, part)
 	}
 	return parts
 }

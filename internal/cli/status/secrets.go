@@ -1,7 +1,6 @@
 package status
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -12,8 +11,10 @@ import (
 	"github.com/coderplane/coderplane/internal/env"
 )
 
-// secretValues returns what a pod reads from those Secrets that the user may read too.
-func (r *reader) secretValues(ctx context.Context, pod *corev1.Pod) (values []string) {
+// secretValues returns the values to mask in what a pod has said: those that it reads from Secrets, as far as the user
+// may read them too.
+func (r *reader) secretValues(ctx context.Context, pod *corev1.Pod) []string {
+	var values []string
 	for _, use := range env.UsesOfPod(pod.Spec) {
 		if use.ConfigMap {
 			continue
@@ -27,14 +28,17 @@ func (r *reader) secretValues(ctx context.Context, pod *corev1.Pod) (values []st
 	return values
 }
 
-// secret is empty if it is missing or forbidden. Any other failure ends the report, which might otherwise show a value.
+// secret returns an empty Secret for one that is missing or forbidden. Any other failure ends the report, which might
+// otherwise show a value.
 func (r *reader) secret(ctx context.Context, name string) *corev1.Secret {
-	if r.secrets[name] == nil {
-		r.secrets[name] = &corev1.Secret{}
-		err := r.kube.Get(ctx, client.ObjectKey{Namespace: r.namespace, Name: name}, r.secrets[name])
-		if client.IgnoreNotFound(err) != nil && !kerrors.IsForbidden(err) {
-			r.err = cmp.Or(r.err, fmt.Errorf("cannot get Secret %q, whose values must be masked: %w", name, err))
-		}
+	if secret, read := r.secrets[name]; read {
+		return secret
 	}
-	return r.secrets[name]
+	secret := &corev1.Secret{}
+	err := r.kube.Get(ctx, client.ObjectKey{Namespace: r.namespace, Name: name}, secret)
+	if err != nil && !kerrors.IsNotFound(err) && !kerrors.IsForbidden(err) {
+		r.fail(fmt.Errorf("cannot get Secret %q, whose values must be masked: %w", name, err))
+	}
+	r.secrets[name] = secret
+	return secret
 }

@@ -13,72 +13,102 @@ import (
 	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
+// partCandidate names the part for a version of a template that has yet to go live.
 const partCandidate = "Candidate"
 
 // longRevision cuts a commit ID or a digest to the length that people compare.
 var longRevision = regexp.MustCompile(`([0-9a-f]{12})[0-9a-f]+$`)
 
-// templates returns each with its source, its candidate, its workspaces and its rollout, as far as it has them.
-func (r *reader) templates(ctx context.Context, xr *composite) (parts []Part) {
-	for _, t := range composed(ctx, r, xr, providerkind.Templates) {
-		p, spec, at := resource(provider.KindTemplate, t), t.Spec.ForProvider, t.Status.AtProvider
-		p.Summary = phrase(cmp.Or(spec.DisplayName, spec.Name), labelled("active version", at.ActiveVersion))
-		if at.Untested {
-			p.Summary = phrase(p.Summary, "untested")
-		}
-		if spec.RemoteSource() != "" {
-			p.Parts = append(p.Parts, informing(t, "Source", provider.ConditionSourceAvailable, describeSource(t)))
-		}
-		test := describeTest(at.TestWorkspace)
-		if at.PendingVersion != "" && !p.Well {
-			candidate := Part{Name: partCandidate, State: p.State, Summary: phrase("version "+at.PendingVersion, test)}
-			if p.State == provider.ReasonAwaitingApproval {
-				candidate.Summary = "set approvedVersion: " + at.PendingVersion
-			}
-			p.Parts, test = append(p.Parts, candidate), ""
-		}
-		if at.Workspaces != nil {
-			p.Parts = append(p.Parts, workspaces(at.Workspaces))
-		}
-		if spec.MovesWorkspaces() {
-			p.Parts = append(p.Parts, informing(t, "Rollout", provider.ConditionRolledOut, test))
-		}
-		parts = append(parts, p)
+func (r *reader) templates(ctx context.Context, xr *composite) []Part {
+	var parts []Part
+	for _, template := range composed(ctx, r, xr, providerkind.Templates) {
+		parts = append(parts, templatePart(template))
 	}
 	return parts
 }
 
-func workspaces(w *provider.WorkspaceCounts) Part {
-	counts := fmt.Sprintf("%d current, %d outdated, %d failed", w.Current, w.Outdated, w.Failed)
-	p := Part{Name: "Workspaces", Summary: counts}.ready()
-	if w.Failed > 0 {
-		return p.unwell("Failed", "")
+// templatePart returns a template with its source, its candidate, its workspaces and its rollout, as far as it has
+// them.
+func templatePart(template *provider.Template) Part {
+	spec := template.Spec.ForProvider
+	observed := template.Status.AtProvider
+
+	part := managedPart(provider.KindTemplate, template)
+	part.Summary = commaList(cmp.Or(spec.DisplayName, spec.Name), labelled("active version", observed.ActiveVersion))
+	if observed.Untested {
+		part.Summary = commaList(part.Summary, "untested")
 	}
-	if w.Outdated > 0 { // Without a rollout that is usual.
-		p.State = "Outdated"
+
+	if spec.RemoteSource() != "" {
+		source := conditionPart("Source", template.GetCondition(provider.ConditionSourceAvailable))
+		source.Summary = describeSource(template)
+		part.Parts = append(part.Parts, source)
 	}
-	return p
+	hasCandidate := observed.PendingVersion != "" && !part.Well
+	if hasCandidate {
+		part.Parts = append(part.Parts, candidatePart(template, part.State))
+	}
+	if observed.Workspaces != nil {
+		part.Parts = append(part.Parts, workspacesPart(observed.Workspaces))
+	}
+	if spec.MovesWorkspaces() {
+		rollout := conditionPart("Rollout", template.GetCondition(provider.ConditionRolledOut))
+		// There is one test workspace. Unless it tests a candidate, it rehearses the rollout.
+		if !hasCandidate {
+			rollout.Summary = describeTest(observed.TestWorkspace)
+		}
+		part.Parts = append(part.Parts, rollout)
+	}
+	return part
 }
 
-// informing returns the part for a condition that Ready doesn't wait for.
-func informing(t *provider.Template, name string, condition xpv2.ConditionType, summary string) Part {
-	p := Part{Name: name, Summary: summary}
-	if c := t.GetCondition(condition); c.Status != corev1.ConditionTrue {
-		return p.unwell(cmp.Or(string(c.Reason), stateWaiting), c.Message)
+// candidatePart returns the version that a template is unready for, in the state of the template.
+func candidatePart(template *provider.Template, state string) Part {
+	observed := template.Status.AtProvider
+	summary := commaList("version "+observed.PendingVersion, describeTest(observed.TestWorkspace))
+	if state == provider.ReasonAwaitingApproval {
+		summary = "set approvedVersion: " + observed.PendingVersion
 	}
-	return p.ready()
+	return Part{Name: partCandidate, Summary: summary}.unwell(state, "")
 }
 
-func describeSource(t *provider.Template) string {
-	spec := t.Spec.ForProvider
-	ref := cmp.Or(spec.Git, &provider.GitSource{}).Ref
-	revision := cmp.Or(t.Status.AtProvider.Source, &provider.SourceObservation{}).Revision
-	return phrase(spec.RemoteSource(), ref, labelled("at", longRevision.ReplaceAllString(revision, "$1")))
+func workspacesPart(counts *provider.WorkspaceCounts) Part {
+	summary := fmt.Sprintf("%d current, %d outdated, %d failed", counts.Current, counts.Outdated, counts.Failed)
+	part := Part{Name: "Workspaces", Summary: summary}
+	switch {
+	case counts.Failed > 0:
+		return part.unwell("Failed", "")
+	case counts.Outdated > 0:
+		// Without a rollout, it is usual for workspaces to be outdated.
+		return part.well("Outdated")
+	}
+	return part.ready()
 }
 
-func describeTest(w *provider.TestWorkspace) string {
-	if w == nil {
+// conditionPart returns a part that is in the state of one condition.
+func conditionPart(name string, condition xpv2.Condition) Part {
+	part := Part{Name: name}
+	if condition.Status != corev1.ConditionTrue {
+		return part.unwell(cmp.Or(string(condition.Reason), stateWaiting), condition.Message)
+	}
+	return part.ready()
+}
+
+func describeSource(template *provider.Template) string {
+	spec := template.Spec.ForProvider
+	details := []string{spec.RemoteSource()}
+	if spec.Git != nil {
+		details = append(details, spec.Git.Ref)
+	}
+	if source := template.Status.AtProvider.Source; source != nil {
+		details = append(details, labelled("at", longRevision.ReplaceAllString(source.Revision, "$1")))
+	}
+	return commaList(details...)
+}
+
+func describeTest(workspace *provider.TestWorkspace) string {
+	if workspace == nil {
 		return ""
 	}
-	return phrase(labelled("from", w.From), fmt.Sprintf("%s test workspace %s", w.Step, w.Name))
+	return commaList(labelled("from", workspace.From), fmt.Sprintf("%s test workspace %s", workspace.Step, workspace.Name))
 }

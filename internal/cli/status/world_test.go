@@ -78,7 +78,8 @@ func (w *world) add(docs ...string) {
 	for _, doc := range docs {
 		o := &manifest.Object{Object: table.Parse[manifest.Fields](w.t, doc)}
 		metadata := manifest.Child(o.Object, "metadata")
-		if metadata["uid"] = o.GetName(); metadata["namespace"] == nil {
+		metadata["uid"] = o.GetName()
+		if metadata["namespace"] == nil {
 			o.SetNamespace("team")
 		}
 		w.objects = append(w.objects, o)
@@ -93,7 +94,7 @@ func (w *world) object(kind, name string) *manifest.Object {
 	return w.objects[i]
 }
 
-// set changes an object's phase, unless that is empty, and some of its conditions.
+// set changes an object's phase, unless that is empty, and some of its conditions. A new phase has no cause yet.
 func (w *world) set(kind, name, phase string, conditions ...string) {
 	o := w.object(kind, name)
 	all := manifest.Conditions(o)
@@ -102,13 +103,25 @@ func (w *world) set(kind, name, phase string, conditions ...string) {
 		meta.SetStatusCondition(&all, c)
 	}
 	status := manifest.Child(o.Object, "status")
-	if status["conditions"] = all; phase != "" {
+	status["conditions"] = all
+	if phase != "" {
 		status["phase"] = phase
+		delete(status, "reason")
+		delete(status, "message")
 	}
 	doc, err := o.MarshalJSON()
-	if err = errors.Join(err, o.UnmarshalJSON(doc)); err != nil {
+	if err := errors.Join(err, o.UnmarshalJSON(doc)); err != nil {
 		w.t.Fatal(err)
 	}
+}
+
+// setCause sets a condition of the control plane "coder", and states it as the cause of a phase, as the function does.
+func (w *world) setCause(phase, condition string) {
+	w.set(plane, "coder", phase, "Ready=False/Creating: Unready resources: a", condition)
+	cause := parse(condition)[0]
+	status := manifest.Child(w.object(plane, "coder").Object, "status")
+	status["reason"] = cause.Reason
+	status["message"] = cause.Message
 }
 
 // parse reads conditions of the form "Type=Status/Reason: Message".
