@@ -26,11 +26,12 @@ var All = []XRD{
 func compact(xrds map[string]*xpextv1.CompositeResourceDefinition) ([]byte, error) {
 	out := bytes.NewBufferString(compactHeader)
 	for _, kind := range slices.Sorted(maps.Keys(xrds)) {
-		xrd, kinds := xrds[kind].DeepCopy(), []string{kind}
+		xrd := xrds[kind]
+		kinds := []string{kind}
 		if xrd.OffersClaim() {
 			kinds = append(kinds, xrd.Spec.ClaimNames.Kind)
 		}
-		content, err := undescribed(xrd)
+		content, err := withoutDescriptions(xrd)
 		if err != nil {
 			return nil, fmt.Errorf("cannot encode the XRD of %s: %w", kind, err)
 		}
@@ -39,17 +40,21 @@ func compact(xrds map[string]*xpextv1.CompositeResourceDefinition) ([]byte, erro
 	return append(out.Bytes(), "}\n"...), nil
 }
 
-func undescribed(xrd *xpextv1.CompositeResourceDefinition) ([]byte, error) {
-	raw, schema := &xrd.Spec.Versions[0].Schema.OpenAPIV3Schema.Raw, &extv1.JSONSchemaProps{}
-	err := json.Unmarshal(*raw, schema)
-	if err != nil {
+// withoutDescriptions returns an XRD as JSON, with none in its schema.
+func withoutDescriptions(xrd *xpextv1.CompositeResourceDefinition) ([]byte, error) {
+	schema := &extv1.JSONSchemaProps{}
+	if err := json.Unmarshal(xrd.Spec.Versions[0].Schema.OpenAPIV3Schema.Raw, schema); err != nil {
 		return nil, err
 	}
 	dropDescriptions(schema)
-	if *raw, err = json.Marshal(schema); err != nil {
+	encoded, err := json.Marshal(schema)
+	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(xrd)
+
+	smaller := xrd.DeepCopy()
+	smaller.Spec.Versions[0].Schema.OpenAPIV3Schema.Raw = encoded
+	return json.Marshal(smaller)
 }
 
 func dropDescriptions(s *extv1.JSONSchemaProps) {

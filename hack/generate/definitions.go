@@ -27,7 +27,8 @@ const (
 
 // definitions returns XRDs for the composite kinds, and CRDs for the others.
 func definitions(src *source) (files, error) {
-	objects, xrdByKind := map[string]any{}, map[string]*xpextv1.CompositeResourceDefinition{}
+	objects := map[string]any{}
+	xrdByKind := map[string]*xpextv1.CompositeResourceDefinition{}
 	for _, def := range src.crds() {
 		name := def.Spec.Group + "_" + def.Spec.Names.Plural + ".yaml"
 		switch def.Spec.Group {
@@ -65,55 +66,67 @@ func definitions(src *source) (files, error) {
 }
 
 // xrdsFor returns the namespaced XRD of a kind and, if it has a claim, the XRD that offers it.
-func xrdsFor(def extv1.CustomResourceDefinition) ([]*xpextv1.CompositeResourceDefinition, error) {
-	version := def.Spec.Versions[0]
-	root := version.Schema.OpenAPIV3Schema
-	// Crossplane supplies apiVersion, kind and metadata.
+func xrdsFor(crd extv1.CustomResourceDefinition) ([]*xpextv1.CompositeResourceDefinition, error) {
+	version, err := xrdVersion(crd.Spec.Versions[0])
+	if err != nil {
+		return nil, fmt.Errorf("cannot encode the schema of %s: %w", crd.Name, err)
+	}
+	kind := crd.Spec.Names.Kind
+	plural := crd.Spec.Names.Plural
+	categories := crd.Spec.Names.Categories
+
+	namespaced := newXRD("v2", xpextv1.CompositeResourceScopeNamespaced, names(kind, plural, categories), version)
+	if kind == kindWithoutClaim {
+		return []*xpextv1.CompositeResourceDefinition{namespaced}, nil
+	}
+	// The cluster XR is in no category: `kubectl get coder` is for people with rights in a namespace.
+	legacy := newXRD("v1", xpextv1.CompositeResourceScopeLegacyCluster, names("X"+kind, "x"+plural, nil), version)
+	legacy.Spec.ClaimNames = new(names(kind+"Claim", crd.Spec.Names.Singular+"claims", categories))
+	return []*xpextv1.CompositeResourceDefinition{namespaced, legacy}, nil
+}
+
+// xrdVersion converts a version of a CRD. Its schema keeps only the spec and the status, since Crossplane supplies
+// apiVersion, kind and metadata.
+func xrdVersion(version extv1.CustomResourceDefinitionVersion) (xpextv1.CompositeResourceDefinitionVersion, error) {
+	root := *version.Schema.OpenAPIV3Schema
 	root.Properties = map[string]extv1.JSONSchemaProps{
 		"spec":   root.Properties["spec"],
 		"status": root.Properties["status"],
 	}
 	schema, err := json.Marshal(root)
 	if err != nil {
-		return nil, fmt.Errorf("cannot encode the schema of %s: %w", def.Name, err)
+		return xpextv1.CompositeResourceDefinitionVersion{}, err
 	}
+	return xpextv1.CompositeResourceDefinitionVersion{
+		Name:                     version.Name,
+		Served:                   true,
+		Referenceable:            true,
+		Schema:                   &xpextv1.CompositeResourceValidation{OpenAPIV3Schema: runtime.RawExtension{Raw: schema}},
+		AdditionalPrinterColumns: version.AdditionalPrinterColumns,
+	}, nil
+}
 
-	validation := &xpextv1.CompositeResourceValidation{OpenAPIV3Schema: runtime.RawExtension{Raw: schema}}
-
-	xrd := func(
-		apiVersion string, scope xpextv1.CompositeResourceScope, names extv1.CustomResourceDefinitionNames,
-	) *xpextv1.CompositeResourceDefinition {
-		return &xpextv1.CompositeResourceDefinition{
-			TypeMeta: metav1.TypeMeta{
-				APIVersion: xpextv1.Group + "/" + apiVersion,
-				Kind:       xpextv1.CompositeResourceDefinitionKind,
-			},
-			ObjectMeta: metav1.ObjectMeta{Name: names.Plural + "." + def.Spec.Group},
-			Spec: xpextv1.CompositeResourceDefinitionSpec{
-				Group:                 def.Spec.Group,
-				Names:                 names,
-				Scope:                 &scope,
-				DefaultCompositionRef: &xpextv1.CompositionReference{Name: names.Singular + "-default"},
-				Versions: []xpextv1.CompositeResourceDefinitionVersion{{
-					Name:                     version.Name,
-					Served:                   true,
-					Referenceable:            true,
-					Schema:                   validation,
-					AdditionalPrinterColumns: version.AdditionalPrinterColumns,
-				}},
-			},
-		}
+// newXRD returns an XRD of one version. apiVersion is that of Crossplane's API, v1 or v2.
+func newXRD(
+	apiVersion string,
+	scope xpextv1.CompositeResourceScope,
+	names extv1.CustomResourceDefinitionNames,
+	version xpextv1.CompositeResourceDefinitionVersion,
+) *xpextv1.CompositeResourceDefinition {
+	return &xpextv1.CompositeResourceDefinition{
+		TypeMeta: metav1.TypeMeta{
+			APIVersion: xpextv1.Group + "/" + apiVersion,
+			Kind:       xpextv1.CompositeResourceDefinitionKind,
+		},
+		ObjectMeta: metav1.ObjectMeta{Name: names.Plural + "." + groupPlatform},
+		Spec: xpextv1.CompositeResourceDefinitionSpec{
+			Group:                 groupPlatform,
+			Names:                 names,
+			Scope:                 &scope,
+			DefaultCompositionRef: &xpextv1.CompositionReference{Name: names.Singular + "-default"},
+			Versions:              []xpextv1.CompositeResourceDefinitionVersion{version},
+		},
 	}
-
-	n := def.Spec.Names
-	namespaced := xrd("v2", xpextv1.CompositeResourceScopeNamespaced, names(n.Kind, n.Plural, n.Categories))
-	if n.Kind == kindWithoutClaim {
-		return []*xpextv1.CompositeResourceDefinition{namespaced}, nil
-	}
-	// The cluster XR is in no category: `kubectl get coder` is for people with rights in a namespace.
-	legacy := xrd("v1", xpextv1.CompositeResourceScopeLegacyCluster, names("X"+n.Kind, "x"+n.Plural, nil))
-	legacy.Spec.ClaimNames = new(names(n.Kind+"Claim", n.Singular+"claims", n.Categories))
-	return []*xpextv1.CompositeResourceDefinition{namespaced, legacy}, nil
 }
 
 func names(kind, plural string, categories []string) extv1.CustomResourceDefinitionNames {

@@ -59,6 +59,7 @@ func (f files) write(root string) error {
 	return nil
 }
 
+// replace writes a file, or removes it if content is nil.
 func replace(path string, content []byte) error {
 	if content == nil {
 		return os.Remove(path)

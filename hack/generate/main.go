@@ -1,6 +1,9 @@
 // Command generate derives accessors, deep copies, CRDs, XRDs and the API reference from the types in apis/.
 //
 // It imports none of those packages, so it runs while their deep copies are missing or stale.
+//
+// source.go parses the types. Each of managed.go, deepcopy.go, definitions.go and reference.go makes one sort of file
+// from them, in memory, and compact.go adds the XRDs in the form that the programs embed. files.go writes what changed.
 package main
 
 import (
@@ -17,7 +20,7 @@ func main() {
 }
 
 func run() error {
-	// This file comes first, since the lists in it need deep copies.
+	// The managed kinds come first, since their list types must be on disk to get deep copies.
 	src, err := load(".", "./apis/provider/...")
 	if err != nil {
 		return err
@@ -43,12 +46,13 @@ func generate(root string) (files, error) {
 		return nil, err
 	}
 	out := files{}
-	for _, fn := range []func(*source) (files, error){managedKinds, deepCopies, definitions, reference} {
-		f, err := fn(src)
+	generators := []func(*source) (files, error){managedKinds, deepCopies, definitions, reference}
+	for _, generator := range generators {
+		generated, err := generator(src)
 		if err != nil {
 			return nil, err
 		}
-		maps.Copy(out, f)
+		maps.Copy(out, generated)
 	}
 	if err := src.err(); err != nil {
 		return nil, err

@@ -24,6 +24,7 @@ type source struct {
 	parser *crd.Parser
 }
 
+// load parses the packages that match a pattern in the checkout at root.
 func load(root, pattern string) (*source, error) {
 	root, err := filepath.Abs(root)
 	if err != nil {
@@ -52,8 +53,10 @@ func (s *source) ours(pkg *loader.Package) bool {
 // crds returns a CRD for each kind.
 func (s *source) crds() []extv1.CustomResourceDefinition {
 	kinds := crd.FindKubeKinds(s.parser, crd.FindMetav1(s.Roots))
+	// The schemas must exist, to be abridged before the CRDs copy them.
 	for id := range s.parser.Types {
-		if s.ours(id.Package) && s.parser.GroupVersions[id.Package].Group != "" && s.isKind(id) {
+		inOurGroups := s.ours(id.Package) && s.parser.GroupVersions[id.Package].Group != ""
+		if inOurGroups && s.isKind(id) {
 			s.parser.NeedSchemaFor(id)
 		}
 	}
@@ -92,7 +95,8 @@ func (s *source) abridge() {
 func firstSentence(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
 	for i := 0; i+2 < len(text); i++ {
-		if text[i:i+2] == ". " && !strings.HasSuffix(text[:i], "e.g") && !strings.HasSuffix(text[:i], "i.e") {
+		abbreviated := strings.HasSuffix(text[:i], "e.g") || strings.HasSuffix(text[:i], "i.e")
+		if text[i:i+2] == ". " && !abbreviated {
 			return text[:i+1]
 		}
 	}

@@ -73,10 +73,12 @@ func derive() ([]*extv1.CustomResourceDefinition, error) {
 			if kind == "" {
 				continue
 			}
-			if definitions[kind], err = admission.Define(kind); err != nil {
+			definition, err := admission.Define(kind)
+			if err != nil {
 				return nil, err
 			}
-			crd := definitions[kind].CRD.DeepCopy()
+			definitions[kind] = definition
+			crd := definition.CRD.DeepCopy()
 			crd.OwnerReferences = nil // No XRD is there to own it.
 			crds = append(crds, crd)
 		}

@@ -1,4 +1,5 @@
 // Package v1alpha1 holds what a platform team writes: the function's Settings and the cluster's Policy.
+// sources.go applies the one rule of the Policy that the function and the provider both enforce.
 //
 // +kubebuilder:object:generate=true
 // +groupName=fn.coder.com

@@ -19,20 +19,42 @@ func (p *Policy) AllowsTemplateSource(source string) bool {
 		slices.ContainsFunc(p.TemplateSources, func(prefix string) bool { return within(source, prefix) })
 }
 
+// within reports whether a source is what a prefix names, or lies below it.
 func within(source, prefix string) bool {
-	rest, ok := strings.CutPrefix(source, prefix)
-	isURL := strings.Contains(prefix, "://")
-	switch {
-	case !ok, prefix == "", !plainSource.MatchString(rest), strings.Contains(rest, ".."):
+	rest, found := strings.CutPrefix(source, prefix)
+	if !found || prefix == "" || escapes(prefix, rest) {
 		return false
-	case !isURL && strings.ContainsAny(rest, "@:"): // The prefix would become the user of another host.
-		return false
-	case strings.HasPrefix(rest, "/"), strings.HasSuffix(prefix, "/"), !isURL && strings.HasSuffix(prefix, ":"):
-		return true
-	case !namesRepository.MatchString(prefix): // Whatever else follows a host makes it another.
-		return false
-	case strings.HasPrefix(source, "oci://") && rest != "":
-		return (rest[0] == ':' || rest[0] == '@') && !strings.Contains(rest, "/")
 	}
-	return rest == "" || rest == ".git"
+
+	// The form HOST:PATH has a colon where a URL has its first slash.
+	endsAtColon := !isURL(prefix) && strings.HasSuffix(prefix, ":")
+	if strings.HasSuffix(prefix, "/") || strings.HasPrefix(rest, "/") || endsAtColon {
+		return true
+	}
+	// If the prefix is only a host, anything else that follows makes it another host.
+	if !namesRepository.MatchString(prefix) {
+		return false
+	}
+
+	if rest == "" {
+		return true
+	}
+	if strings.HasPrefix(source, "oci://") {
+		isTagOrDigest := rest[0] == ':' || rest[0] == '@'
+		return isTagOrDigest && !strings.Contains(rest, "/")
+	}
+	return rest == ".git"
+}
+
+// escapes reports whether what follows a prefix could lead out of it.
+func escapes(prefix, rest string) bool {
+	if !plainSource.MatchString(rest) || strings.Contains(rest, "..") {
+		return true
+	}
+	// In the form USER@HOST:PATH, the prefix would become the user of another host.
+	return !isURL(prefix) && strings.ContainsAny(rest, "@:")
+}
+
+func isURL(source string) bool {
+	return strings.Contains(source, "://")
 }

@@ -3,6 +3,12 @@
 // The schemas default nothing and require little, because a Composition's Settings may supply any
 // field. The defaults that descriptions name are applied by the function.
 //
+// The markers on these types are the one source of each rule. The API server applies them to what a user writes, and
+// the function to that spec over a Composition's defaults.
+//
+// controlplane.go, proxy.go, provisioner.go and workspaceaccess.go each have a kind. The other files have the sections
+// that kinds are made of, and conditions.go the types and reasons of their conditions.
+//
 // +kubebuilder:object:generate=true
 // +groupName=coder.com
 // +versionName=v1alpha1

@@ -11,18 +11,28 @@ import (
 	"github.com/coderplane/coderplane/internal/k8s"
 )
 
-var environmentConfigs = k8s.NewKind[struct {
+// An environmentConfig is Crossplane's, with its data not yet decoded.
+type environmentConfig struct {
 	Data runtime.RawExtension `json:"data"`
-}]("apiextensions.crossplane.io/v1beta1", "EnvironmentConfig")
+}
 
-// Observe reads the rules.
-func Observe(o *observed.State) Policy {
-	p := Policy{namespace: o.Composite.Namespace}
-	if config := observed.GetIn(o, environmentConfigs, "", input.PolicyName); config != nil && config.Data.Raw != nil {
-		if err := check.Decode(config.Data.Raw, &p.rules); err != nil {
-			p.rules, p.admitted = input.Policy{}, o.Composite.Unchanged()
-			p.invalid = plan.Refuse(v1alpha1.ReasonInvalidPolicy, msgInvalid, input.PolicyName, err)
+var environmentConfigs = k8s.NewKind[environmentConfig]("apiextensions.crossplane.io/v1beta1", "EnvironmentConfig")
+
+// Observe reads the cluster's rules. They are empty if it has none.
+func Observe(state *observed.State) Policy {
+	namespace := state.Composite.Namespace
+	config := observed.GetIn(state, environmentConfigs, "", input.PolicyName)
+	if config == nil || config.Data.Raw == nil {
+		return Policy{namespace: namespace}
+	}
+
+	var rules input.Policy
+	if err := check.Decode(config.Data.Raw, &rules); err != nil {
+		return Policy{
+			namespace: namespace,
+			invalid:   plan.Refuse(v1alpha1.ReasonInvalidPolicy, msgInvalid, input.PolicyName, err),
+			admitted:  state.Composite.Unchanged(),
 		}
 	}
-	return p
+	return Policy{namespace: namespace, rules: rules}
 }
