@@ -57,7 +57,7 @@ func decide(spec provisionerSpec, facts provisionerFacts) (provisionerDecision, 
 	pod := decidePod(spec, image, coderURL, keyID)
 	proposal := workload.Propose(spec.workload, facts.workload, pod, rollout.KeepPods.For(key.Cause))
 	pods := workload.Decide(spec.workload, facts.workload, proposal, workload.Guard{})
-	key.Connect(facts.workload, pods, disconnected(facts))
+	key = key.WithConnection(facts.workload, pods, disconnected(facts))
 
 	return provisionerDecision{
 		workload: pods,

@@ -55,8 +55,8 @@ func requestKey(
 	}
 
 	request := provisionerKey(spec)
-	key := managed.Credential{Access: access, Request: true}
-	key.Receive(facts.key.StateOf(request), fmt.Sprintf("ProvisionerKey %q", request.Object.GetName()), facts.issuedKey)
+	name := fmt.Sprintf("ProvisionerKey %q", request.Object.GetName())
+	key := managed.Credential{Access: access, Request: true}.WithAnswer(facts.key.StateOf(request), name, facts.issuedKey)
 
 	stored := !facts.secretTaken && facts.storedKey == facts.issuedKey
 	if key.Cause == nil && !stored {

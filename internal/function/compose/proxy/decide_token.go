@@ -55,7 +55,7 @@ func register(
 		token.Request = true
 		state = facts.registration.resource.StateOf(registration(spec, facts.regenerate))
 	}
-	token.Receive(state, fmt.Sprintf("ProxyRegistration %q", spec.link.Name), facts.registration.token)
+	token = token.WithAnswer(state, fmt.Sprintf("ProxyRegistration %q", spec.link.Name), facts.registration.token)
 
 	stored := !facts.secret.taken && facts.secret.token == facts.registration.token
 	if token.Cause == nil && !stored {

@@ -1,6 +1,8 @@
 package managed
 
 import (
+	"slices"
+
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -15,14 +17,11 @@ import (
 	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
-// A Link ties a workload's managed resources to one Coder. A workload that is pointed at another control plane gets
-// another, so that the earlier resources can still delete what they made.
-type Link struct {
-	// Spec is that of the workload, with the Name of the ProviderConfig.
-	workload.Spec
-	// Suffix ends the keys of the ProviderConfig and of the resources. It is empty for the first Link.
-	Suffix string
-}
+// KeyConfig is the key of a composite's ProviderConfig. The suffix of its Link follows.
+const KeyConfig = plan.KeyPrefix + "provider-config"
+
+// awaitedPollInterval is how often the provider asks Coder about pods that have yet to connect.
+const awaitedPollInterval = "10s"
 
 // Access says how the provider reaches Coder.
 type Access struct {
@@ -31,49 +30,61 @@ type Access struct {
 	CABundle    *v1alpha1.SecretKeyRef
 }
 
-// Build returns those of a credential's objects whose turn has come, and those that stay.
-func (c Credential) Build(l Link, request, secret plan.Desired) []plan.Desired {
-	all := append(plan.Keep(c.Keep...), plan.KeepAs(plan.Desired{Until: coderpod.DeploymentKey}, c.KeepUntilReady...)...)
+// Build returns the objects of a credential that stay, and those whose turn has come: first the ProviderConfig and the
+// managed resource that is the request, and once Coder has answered, the Secret for the pods.
+func (c Credential) Build(link Link, request, secret plan.Desired) []plan.Desired {
+	untilReady := plan.Desired{Until: coderpod.DeploymentKey}
+	objects := slices.Concat(plan.Keep(c.Keep...), plan.KeepAs(untilReady, c.KeepUntilReady...))
 	if c.Credentials.Name != "" {
-		all = append(all, Config(l, c.Access))
+		objects = append(objects, Config(link, c.Access))
 	}
-	if c.Awaited {
-		request.Annotations = map[string]string{meta.AnnotationKeyPollInterval: "10s"}
+	if c.connection != nil && c.connection.awaited {
+		request.Annotations = map[string]string{meta.AnnotationKeyPollInterval: awaitedPollInterval}
 	}
 	if c.Request {
-		all = append(all, request)
+		objects = append(objects, request)
 	}
 	if c.Value != "" {
-		all = append(all, secret)
+		objects = append(objects, secret)
 	}
-	return all
+	return objects
 }
 
 // Config returns the ProviderConfig through which a workload's managed resources reach Coder.
-func Config(l Link, a Access) plan.Desired {
-	spec := provider.ProviderConfigSpec{URL: a.URL, TokenSecretRef: SecretKey(a.Credentials, provider.KeyToken)}
-	if a.CABundle != nil {
-		spec.CABundleSecretRef = new(SecretKey(*a.CABundle, provider.KeyCABundle))
+func Config(link Link, access Access) plan.Desired {
+	config := &provider.ProviderConfig{
+		TypeMeta:   providerkind.Configs.TypeMeta,
+		ObjectMeta: link.Meta(link.Name, nil, nil),
+		Spec: provider.ProviderConfigSpec{
+			URL:            access.URL,
+			TokenSecretRef: SecretKey(access.Credentials, provider.KeyToken),
+		},
 	}
-	config := &provider.ProviderConfig{TypeMeta: providerkind.Configs.TypeMeta, ObjectMeta: l.Meta(l.Name, nil, nil), Spec: spec}
-	return plan.Desired{Key: KeyConfig + l.Suffix, Object: config}
+	if access.CABundle != nil {
+		config.Spec.CABundleSecretRef = new(SecretKey(*access.CABundle, provider.KeyCABundle))
+	}
+	return plan.Desired{Key: KeyConfig + link.Suffix, Object: config}
 }
 
-// SecretKey returns a reference in the provider's terms, which have no default key.
-func SecretKey(ref v1alpha1.SecretKeyRef, key string) provider.SecretKeyReference {
-	return provider.SecretKeyReference{Name: string(ref.Name), Key: ref.KeyOr(key)}
+// SecretKey returns a reference in the provider's terms, in which the key must be given.
+func SecretKey(ref v1alpha1.SecretKeyRef, defaultKey string) provider.SecretKeyReference {
+	return provider.SecretKeyReference{Name: string(ref.Name), Key: ref.KeyOr(defaultKey)}
 }
 
-// Spec returns the common spec of a workload's managed resource. With no policies, it has all.
-func Spec(w workload.Spec, policies ...xpv2.ManagementAction) xpv2.ManagedResourceSpec {
+// Spec returns the fields that all of a workload's managed resources have. With no policies, the provider may do
+// everything to the resource.
+func Spec(owner workload.Spec, policies ...xpv2.ManagementAction) xpv2.ManagedResourceSpec {
 	return xpv2.ManagedResourceSpec{
-		ProviderConfigReference: &xpv2.ProviderConfigReference{Kind: provider.KindProviderConfig, Name: w.Name},
+		ProviderConfigReference: &xpv2.ProviderConfigReference{Kind: provider.KindProviderConfig, Name: owner.Name},
 		ManagementPolicies:      policies,
 	}
 }
 
 // Secret returns the one from which a workload's pods read what a managed resource has published.
-func Secret(w workload.Spec, use env.Use, value string, annotations map[string]string) *corev1.Secret {
-	data := map[string][]byte{use.Key: []byte(value)}
-	return &corev1.Secret{TypeMeta: k8s.Secrets.TypeMeta, ObjectMeta: w.Meta(use.Name, nil, annotations), Data: data}
+func Secret(owner workload.Spec, use env.Use, value string, annotations map[string]string) *corev1.Secret {
+	return &corev1.Secret{
+		TypeMeta:   k8s.Secrets.TypeMeta,
+		ObjectMeta: owner.Meta(use.Name, nil, annotations),
+		Data:       map[string][]byte{use.Key: []byte(value)},
+	}
 }

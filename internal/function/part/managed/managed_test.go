@@ -4,6 +4,9 @@ import (
 	"testing"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
+	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/internal/function/rollout"
 	"github.com/coderplane/coderplane/test/table"
 )
 
@@ -26,7 +29,7 @@ func TestJoin(t *testing.T) {
 	}
 }
 
-func TestReceive(t *testing.T) {
+func TestWithAnswer(t *testing.T) {
 	refused := State{Reason: "Refused", Message: "no"}
 	for reason, tc := range map[string]struct {
 		state           State
@@ -38,8 +41,36 @@ func TestReceive(t *testing.T) {
 		"a failure is passed on":         {refused, "", "Refused", "Refused"},
 		"but later stops no pod":         {refused, "token", "none", "Refused"},
 	} {
-		var c Credential
-		c.Receive(tc.state, "it", tc.value)
-		table.Check(t, reason, []string{tc.cause, tc.unsynced}, []string{table.Reason(c.Cause), table.Reason(c.Unsynced)})
+		c := Credential{}.WithAnswer(tc.state, "it", tc.value)
+		table.Check(t, reason, []string{tc.cause, tc.unsynced}, []string{table.Reason(c.Cause), table.Reason(c.unsynced)})
+	}
+}
+
+func TestWithConnection(t *testing.T) {
+	ready := State{Ready: true, Concluded: true}
+	lost := &plan.Cause{Reason: "Lost"}
+	for reason, tc := range map[string]struct {
+		state        State
+		serving      bool
+		pods         workload.Decision
+		disconnected *plan.Cause
+		// connected is the reason of that condition, and polls whether the provider is to ask more often.
+		connected v1alpha1.Reason
+		polls     bool
+	}{
+		"Coder finds the pods well":     {state: ready, serving: true, connected: v1alpha1.ReasonAvailable},
+		"or not":                        {state: ready, serving: true, disconnected: lost, connected: "Lost", polls: true},
+		"a rollout may change that":     {state: ready, connected: v1alpha1.ReasonAvailable, polls: true},
+		"the provider can't ask":        {disconnected: lost},
+		"the pods are stopped":          {state: ready, pods: workload.Decision{Rollout: rollout.Rollout{Stopped: true}}, disconnected: lost},
+		"their autoscaler wants no pod": {state: ready, pods: workload.Decision{ScaledDown: true}, disconnected: lost},
+	} {
+		issued := Credential{Request: true}.WithAnswer(tc.state, "it", "token")
+		credential := issued.WithConnection(&workload.Facts{Serving: tc.serving}, &tc.pods, tc.disconnected)
+
+		conditions := credential.Report(v1alpha1.TypeTokenReady, &tc.pods).Conditions
+		table.Check(t, reason, tc.connected, conditions.Get(v1alpha1.TypeConnected).Reason)
+		request := credential.Build(Link{}, plan.Desired{}, plan.Desired{})[0]
+		table.Check(t, reason, tc.polls, len(request.Annotations) > 0)
 	}
 }
