@@ -9,8 +9,27 @@ import (
 	"github.com/coderplane/coderplane/internal/names"
 )
 
-const critical, warning = "critical", "warning"
+const key = plan.KeyPrefix + "alerts"
 
+// The severities.
+const (
+	critical = "critical"
+	warning  = "warning"
+)
+
+// An alert fires once its query has had a result for some time.
+type alert struct {
+	name     string
+	severity string
+	query    string
+	// after is that time.
+	after string
+	// summary says what is wrong, and cure what to do about it.
+	summary string
+	cure    string
+}
+
+// A prometheusRule has the fields of the Prometheus operator's kind that are set here.
 type prometheusRule struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -40,34 +59,42 @@ type labels struct {
 }
 
 type annotations struct {
-	Summary string `json:"summary"`
-	Cure    string `json:"description"`
+	Summary     string `json:"summary"`
+	Description string `json:"description"`
 }
 
-// Build returns the PrometheusRule, unless it would have no rule. It takes the database's name and schedule from the
+// Build returns the PrometheusRule, unless it would have no alert. It takes the database's name and schedule from the
 // objects that were built for that.
-func Build(s Spec, database ...plan.Desired) []plan.Desired {
-	if !s.on() {
+func Build(spec Spec, database ...plan.Desired) []plan.Desired {
+	if !spec.enabled() {
 		return nil
 	}
-	rules := slices.Concat(podRules(s), databaseRules(s, database), certificateRules(s), licenseRules(s))
-	if len(rules) == 0 {
+	all := slices.Concat(podAlerts(spec), databaseAlerts(spec, database), certificateAlerts(spec), licenseAlerts(spec))
+	if len(all) == 0 {
 		return nil
 	}
-	r := &prometheusRule{
-		TypeMeta: metav1.TypeMeta{APIVersion: "monitoring.coreos.com/v1", Kind: "PrometheusRule"},
-		// The operator makes a file's name of this one and more, so it must be short.
-		ObjectMeta: s.Workload.Meta(names.Service(s.Workload.Name), s.Workload.Metrics.Alerts.Labels, nil),
+	rules := make([]rule, len(all))
+	for i, each := range all {
+		rules[i] = each.ruleFor(spec.Workload.Composite)
 	}
-	r.Spec.Groups = []group{{Name: s.Workload.Role.App, Rules: rules}}
-	return []plan.Desired{{Key: key, Object: r}}
+
+	// The operator puts this name in that of a file, so it must be short.
+	name := names.Service(spec.Workload.Name)
+	object := &prometheusRule{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "monitoring.coreos.com/v1", Kind: "PrometheusRule"},
+		ObjectMeta: spec.Workload.Meta(name, spec.Workload.Metrics.Alerts.Labels, nil),
+	}
+	object.Spec.Groups = []group{{Name: spec.Workload.Role.App, Rules: rules}}
+	return []plan.Desired{{Key: key, Object: object}}
 }
 
-// alert returns a rule that fires once its query has had a result for a time.
-func (s Spec) alert(name, severity, lasts, summary, cure, query string) rule {
-	xr := s.Workload.Composite
+// ruleFor returns the alert in Prometheus' terms, with labels that say which composite it is about.
+func (a alert) ruleFor(composite plan.Composite) rule {
 	return rule{
-		Alert: name, Expr: query, For: lasts,
-		Labels: labels{severity, xr.Namespace, xr.Name}, Annotations: annotations{summary, cure},
+		Alert:       a.name,
+		Expr:        a.query,
+		For:         a.after,
+		Labels:      labels{Severity: a.severity, Namespace: composite.Namespace, Name: composite.Name},
+		Annotations: annotations{Summary: a.summary, Description: a.cure},
 	}
 }

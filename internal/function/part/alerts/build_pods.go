@@ -8,37 +8,69 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 )
 
-func podRules(s Spec) []rule {
-	w := s.Workload
-	if w.MonitoredService() == "" || s.Idle || ptr.Deref(w.Replicas, 1) == 0 {
+// podAlerts watch a workload that is scraped, and is meant to have a pod.
+func podAlerts(spec Spec) []alert {
+	service := spec.Workload.MonitoredService()
+	wantsPods := !spec.Idle && ptr.Deref(spec.Workload.Replicas, 1) != 0
+	if service == "" || !wantsPods {
 		return nil
 	}
-	pods := fmt.Sprintf("namespace=%q, service=%q", w.Composite.Namespace, w.MonitoredService())
-	down := func(name, kind string) rule {
-		cure := fmt.Sprintf(cureDown, kind+w.Composite.Name, w.Composite.Namespace)
-		return s.alert(name, critical, "5m", msgDown, cure, fmt.Sprintf("absent(up{%s} == 1)", pods))
-	}
-	switch w.Role.App {
+	namespace, name := spec.Workload.Composite.Namespace, spec.Workload.Composite.Name
+	pods := fmt.Sprintf("namespace=%q, service=%q", namespace, service)
+
+	switch spec.Workload.Role.App {
 	case workload.Proxy.App:
-		return []rule{down("CoderProxyDown", "proxy/")}
+		return []alert{down("CoderProxyDown", pods, "proxy/"+name, namespace)}
 	case workload.Provisioner.App:
-		return []rule{down("CoderProvisionerDown", "provisioner/")}
+		return []alert{down("CoderProvisionerDown", pods, "provisioner/"+name, namespace)}
 	}
-	return []rule{
-		down("CoderDown", ""),
-		s.alert("CoderDatabaseUnreachable", critical, "5m", msgNoDatabase, cureNoDatabase,
-			fmt.Sprintf("max(coder_pubsub_connected{%s}) == 0", pods)),
-		s.alert("CoderBuildsFailing", warning, "5m", msgBuilds, cureBuilds, newlyFailed(pods)),
+	return []alert{down("CoderDown", pods, name, namespace), databaseUnreachable(pods), buildsFailing(pods)}
+}
+
+// down fires if none of the pods answers. composite is the name that the command's status takes.
+func down(name, pods, composite, namespace string) alert {
+	return alert{
+		name:     name,
+		severity: critical,
+		query:    fmt.Sprintf("absent(up{%s} == 1)", pods),
+		after:    "5m",
+		summary:  msgDown,
+		cure:     fmt.Sprintf(cureDown, composite, namespace),
 	}
 }
 
-// newlyFailed goes by what each server reads from the database, since its counter of builds misses those of external
-// provisioners. A failed workspace may lie there for months, so only a rise counts, and only since a scrape.
-func newlyFailed(pods string) string {
-	failed := func(offset string) string {
-		return fmt.Sprintf(`max by (template_name) (sum by (template_name, pod) `+
-			`(coderd_workspace_latest_build_status{%s, status="failed"}%s))`, pods, offset)
+func databaseUnreachable(pods string) alert {
+	return alert{
+		name:     "CoderDatabaseUnreachable",
+		severity: critical,
+		query:    fmt.Sprintf("max(coder_pubsub_connected{%s}) == 0", pods),
+		after:    "5m",
+		summary:  msgNoDatabase,
+		cure:     cureNoDatabase,
 	}
-	return fmt.Sprintf("(%[1]s - %[2]s or %[1]s) >= 2 and on () up{%[3]s} offset 1h == 1",
-		failed(""), failed(" offset 1h"), pods)
+}
+
+// buildsFailing counts only a rise in failed workspaces, since one may lie there for months.
+func buildsFailing(pods string) alert {
+	now := failedWorkspaces(pods, "")
+	anHourAgo := failedWorkspaces(pods, " offset 1h")
+	// A template that had none an hour ago has no series to subtract, so all of its failures are new.
+	rise := fmt.Sprintf("(%s - %s or %s)", now, anHourAgo, now)
+	// If nothing was scraped then, old failures would pass for new ones.
+	wasScraped := fmt.Sprintf("up{%s} offset 1h == 1", pods)
+	return alert{
+		name:     "CoderBuildsFailing",
+		severity: warning,
+		query:    fmt.Sprintf("%s >= 2 and on () %s", rise, wasScraped),
+		after:    "5m",
+		summary:  msgBuilds,
+		cure:     cureBuilds,
+	}
+}
+
+// failedWorkspaces counts, for each template, the workspaces whose last build failed. It goes by what each server reads
+// from the database, since a server's counter of builds misses those of external provisioners.
+func failedWorkspaces(pods, offset string) string {
+	series := fmt.Sprintf(`coderd_workspace_latest_build_status{%s, status="failed"}%s`, pods, offset)
+	return fmt.Sprintf("max by (template_name) (sum by (template_name, pod) (%s))", series)
 }

@@ -1,6 +1,6 @@
 package alerts
 
-// Of warnings.
+// These are the warnings of alerts that are left out.
 const (
 	msgNoMetrics         = "spec.metrics.alerts has no effect: set spec.metrics.enabled to true."
 	msgPodsUnscraped     = "No alert tells when the pods are down, since none is scraped: set spec.metrics.serviceMonitor."
@@ -8,7 +8,7 @@ const (
 		"set spec.database.metrics.enabled to true."
 )
 
-// Of alerts. Each pair is what is wrong, and its cure.
+// Each pair is what an alert says is wrong, and its cure.
 const (
 	msgDown  = "No pod answers Prometheus."
 	cureDown = "Run `coderplane status %s -n %s` for the cause and its cure. " +
