@@ -87,6 +87,22 @@ func Stuck(pod corev1.PodStatus) bool {
 	return pod.Phase == corev1.PodFailed || Judge(pod).Failure() != nil
 }
 
+// HasStarted reports whether the process of a container runs in a pod, or ever did.
+func HasStarted(pod corev1.PodStatus, name string) bool {
+	for _, container := range pod.ContainerStatuses {
+		if container.Name == name {
+			return container.State.Running != nil || hasRun(container.State) || hasRun(container.LastTerminationState)
+		}
+	}
+	return false
+}
+
+// hasRun tells a process that ended from a container that the runtime could not start.
+func hasRun(state corev1.ContainerState) bool {
+	neverRan := []string{"StartError", "ContainerCannotRun", "ContainerStatusUnknown"}
+	return state.Terminated != nil && !slices.Contains(neverRan, state.Terminated.Reason)
+}
+
 // First returns the first finding that is of one of the problems, or nil.
 func (all Findings) First(problems ...Problem) *Finding {
 	for i := range all {

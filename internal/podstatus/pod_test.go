@@ -92,6 +92,20 @@ func TestJudge(t *testing.T) {
 	}
 }
 
+func TestHasStarted(t *testing.T) {
+	for container, want := range map[string]bool{
+		"name: coder, state: {waiting: {}}":                                           false,
+		"name: coder, state: {running: {}}":                                           true,
+		"name: other, state: {running: {}}":                                           false,
+		"name: coder, state: {terminated: {reason: Error}}":                           true,
+		"name: coder, state: {terminated: {reason: StartError}}":                      false,
+		"name: coder, state: {waiting: {}}, lastState: {terminated: {reason: Error}}": true,
+	} {
+		pod := table.Parse[corev1.PodStatus](t, "containerStatuses: [{"+container+"}]")
+		table.Check(t, container, want, HasStarted(pod, "coder"))
+	}
+}
+
 func TestRefusal(t *testing.T) {
 	const overdue = "{type: Progressing, status: 'False'}"
 	refused := func(message string) string { return "{type: ReplicaFailure, status: 'True', message: " + message + "}" }

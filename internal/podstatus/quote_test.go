@@ -11,7 +11,7 @@ import (
 
 func TestQuote(t *testing.T) {
 	secrets := []string{"on", "hunter2\n", `a "b" c/d`, "postgres://u:p%40ss@db/x", "first line\nsecond line"}
-	for words, want := range map[string]string{
+	for message, want := range map[string]string{
 		"\x1b[4mbanner\x1b[0m\nEncountered an error\nerror: bad value.\nmore\n": "bad value",
 		"1 error occurred:\n\t* parse A: no\n\n":                                "* parse A: no",
 		"parsing flags ([server --a=b\nc]) for \"coder server\": unknown flag":  "unknown flag",
@@ -24,14 +24,14 @@ func TestQuote(t *testing.T) {
 		"a\x07b\rc":              "a b c",
 		strings.Repeat("é", 500): strings.Repeat("é", maxQuote),
 	} {
-		table.Check(t, words, want, Quote(words, secrets))
+		table.Check(t, message, want, Quote(message, secrets))
 	}
 	cut := corev1.ContainerStateTerminated{Message: "ter2 " + strings.Repeat("x", logTail)}
 	table.Check(t, "A log may be cut in the middle of a secret.", false, strings.Contains(ExitMessage(cut), "ter2"))
 }
 
 func TestTransient(t *testing.T) {
-	for words, want := range map[string]bool{
+	for message, want := range map[string]bool{
 		`Internal error occurred: failed calling webhook "a": no endpoints available`:    true,
 		`etcdserver: request timed out`:                                                  true,
 		`forbidden: error looking up service account team/coder`:                         true,
@@ -39,6 +39,6 @@ func TestTransient(t *testing.T) {
 		`forbidden: violates PodSecurity "restricted:latest"`:                            false,
 		`forbidden: ValidatingAdmissionPolicy 'a' with binding 'b' denied request: none`: false,
 	} {
-		table.Check(t, words, want, Transient(words))
+		table.Check(t, message, want, Transient(message))
 	}
 }

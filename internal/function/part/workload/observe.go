@@ -16,6 +16,7 @@ import (
 	"github.com/coderplane/coderplane/internal/function/rollout"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
+	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
 // Observe gathers the facts of a workload. more must name every Secret that the kind or another part has its pods
@@ -136,7 +137,7 @@ func startedImage(facts *Facts) string {
 		return facts.CurrentImage
 	}
 	for _, pod := range facts.Pods {
-		if pod.Current && coderHasStarted(pod.Status) {
+		if pod.Current && podstatus.HasStarted(pod.Status, coderpod.ContainerName) {
 			return annotation.Image.Read(&facts.Deployment.Spec.Template)
 		}
 	}

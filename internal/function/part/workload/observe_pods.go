@@ -46,19 +46,3 @@ func ObserveEarlierPods(cluster *observed.State, spec Spec, facts *Facts) bool {
 	isEarlier := func(pod Pod) bool { return pod.Alive && !pod.Current }
 	return slices.ContainsFunc(ObservePods(cluster, spec, facts), isEarlier)
 }
-
-// coderHasStarted reports whether Coder's process runs in a pod, or ever did.
-func coderHasStarted(pod corev1.PodStatus) bool {
-	for _, container := range pod.ContainerStatuses {
-		if container.Name == coderpod.ContainerName {
-			return container.State.Running != nil || hasRun(container.State) || hasRun(container.LastTerminationState)
-		}
-	}
-	return false
-}
-
-// hasRun tells a process that ended from a container that the runtime could not start.
-func hasRun(state corev1.ContainerState) bool {
-	neverRan := []string{"StartError", "ContainerCannotRun", "ContainerStatusUnknown"}
-	return state.Terminated != nil && !slices.Contains(neverRan, state.Terminated.Reason)
-}
