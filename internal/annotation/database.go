@@ -1,65 +1,74 @@
 package annotation
 
 import (
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"strings"
 
-	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
-// Edits is on a Cluster, and says how far an edit of its settings has come.
-const Edits JSON[DatabaseEdits] = "coder.com/edits"
+// These are on a Cluster, or on the ConfigMap that stands for an external database.
+const (
+	// ImageChanges counts how often another image has started on the database.
+	ImageChanges Count = "coder.com/image-changes"
+	// HighestVersion is the highest version of Coder that has started on it.
+	HighestVersion Text[string] = "coder.com/highest-version"
+	// SpentDowngrade is the version that the user's annotation allow-downgrade names, once it has started. That
+	// permission is then used up. It becomes "none" when the user changes their annotation.
+	SpentDowngrade Text[string] = "coder.com/spent-downgrade"
+	// Bootstrapped says that all initializers have completed on it.
+	Bootstrapped Flag = "coder.com/bootstrapped"
+	// Origin says how a Cluster got its data.
+	Origin Text[DataOrigin] = "coder.com/origin"
+	// DatabaseAlias is on the record of an external database to which an earlier release gave another ID than this one
+	// derives from the same URL. It has both, as "earlier=derived", so that the database keeps the earlier.
+	DatabaseAlias Text[string] = "coder.com/database-alias"
+	// ServerName is the folder that a Cluster archives to.
+	ServerName Text[string] = "coder.com/server-name"
+	// StoreEdits counts the edits of a Cluster's ObjectStores. CloudNativePG doesn't watch those, so it takes a change
+	// of the Cluster to have it restart the instances with what their sidecar now needs.
+	StoreEdits Count = "coder.com/store-edits"
+	// RestoredFrom names the Backup in an object store that a Cluster was made from.
+	RestoredFrom Text[string] = "coder.com/restored-from"
+)
 
-// DatabaseEdits is what a Cluster remembers of the edits that may restart it.
-type DatabaseEdits struct {
-	// Applied are the settings that it was given. Its spec doesn't tell, since CloudNativePG fills in defaults.
-	Applied DatabaseSettings `json:"applied"`
-	// Passed is the ID of the trial that lets the next settings through.
-	Passed string `json:"passed,omitempty"`
-	// NoRoom is what kept that trial from running, if it lets them through untried.
-	NoRoom string `json:"noRoom,omitempty"`
-	// Refusal is set if the API server didn't take a trial, or the settings that had passed it.
-	Refusal *TrialRefusal `json:"refusal,omitempty"`
-	// Restart is set from an edit of the Applied settings until the instances serve with them.
-	Restart *DatabaseRestart `json:"restart,omitempty"`
+// Verified is on a ScheduledBackup, and so starts over with each archive.
+const Verified JSON[Verification] = "coder.com/verified"
+
+// A Verification is what became of the last Backup that was restored to try it.
+type Verification struct {
+	// Tried is its UID, and Failure says what was wrong with it.
+	Tried   types.UID `json:"tried"`
+	Failure string    `json:"failure,omitempty"`
+	// Good names the last one that passed, and GoodTime is when that ended.
+	Good     string `json:"good,omitempty"`
+	GoodTime string `json:"goodTime,omitempty"`
 }
 
-// DatabaseSettings are those fields of spec.database that can keep PostgreSQL from starting, or from archiving.
-type DatabaseSettings struct {
-	InstanceSettings `json:",inline"`
+// A DataOrigin says how a Cluster got its data.
+type DataOrigin string
 
-	Backup *v1alpha1.Backup `json:"backup,omitempty"`
-}
+// The origins.
+const (
+	OriginNew      DataOrigin = "new"
+	OriginCopy     DataOrigin = "copy"
+	OriginPromoted DataOrigin = "promoted"
+	OriginAdopted  DataOrigin = "adopted"
+)
 
-// InstanceSettings say which PostgreSQL runs, where, and with which parameters.
-type InstanceSettings struct {
-	ImageName                 string                            `json:"imageName,omitempty"`
-	Parameters                map[string]string                 `json:"parameters,omitempty"`
-	Resources                 *corev1.ResourceRequirements      `json:"resources,omitempty"`
-	NodeSelector              map[string]string                 `json:"nodeSelector,omitempty"`
-	Tolerations               []corev1.Toleration               `json:"tolerations,omitempty"`
-	Affinity                  *corev1.Affinity                  `json:"affinity,omitempty"`
-	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
-	PriorityClassName         v1alpha1.ObjectName               `json:"priorityClassName,omitempty"`
-}
+// A DatabaseID tells one database from another, and holds no secret. It is empty while that is unknown.
+type DatabaseID string
 
-// A TrialRefusal holds for one trial, and until the composite's spec is edited again.
-type TrialRefusal struct {
-	Trial string `json:"trial"`
-	// SpecHash is the composite's. Its generation would not do, since that rises whenever an object is composed.
-	SpecHash string `json:"specHash"`
-	Words    string `json:"words"`
-}
+// NewCluster is the ID of a Cluster that doesn't exist yet, and starts that of one that does.
+const NewCluster DatabaseID = "cluster"
 
-// A DatabaseRestart is the time in which CloudNativePG brings new settings to the instances.
-type DatabaseRestart struct {
-	ID string `json:"id"`
-	// Before are the last settings that the instances served with. They always name their image.
-	Before DatabaseSettings `json:"before"`
-	// Pods are the instances that were made for earlier settings.
-	Pods []types.UID `json:"pods,omitempty"`
-	// Corrects is true if the edit came while the instances didn't serve, or had yet to with the edit before.
-	Corrects bool `json:"corrects,omitempty"`
-	// Waited is true once CloudNativePG has had the time to begin.
-	Waited bool `json:"waited,omitempty"`
+// Composed reports whether the database is a Cluster of ours.
+func (id DatabaseID) Composed() bool { return strings.HasPrefix(string(id), string(NewCluster)) }
+
+// Is reports whether pods that were made for the database id run on the database other. Those that were made for a
+// NewCluster run on whichever Cluster has been created since.
+func (id DatabaseID) Is(other DatabaseID) bool {
+	if id == NewCluster {
+		return other.Composed() && other != NewCluster
+	}
+	return id == other && id != ""
 }

@@ -62,7 +62,7 @@ type ScheduledBackup struct {
 	Spec ScheduledBackupSpec `json:"spec"`
 }
 
-// ScheduledBackupSpec says when.
+// ScheduledBackupSpec says when Backups are made, and of what.
 type ScheduledBackupSpec struct {
 	BackupSpec `json:",inline"`
 
@@ -79,7 +79,7 @@ type ObjectStore struct {
 	Spec ObjectStoreSpec `json:"spec"`
 }
 
-// ObjectStoreSpec says where, and for how long.
+// ObjectStoreSpec says where backups are kept, and for how long.
 type ObjectStoreSpec struct {
 	Configuration   StoreConfiguration `json:"configuration"`
 	RetentionPolicy string             `json:"retentionPolicy,omitempty"`

@@ -1,12 +1,7 @@
-// Package cnpg declares the few fields of CloudNativePG's kinds that coderplane sets or reads.
-// Tests check what is composed from them against the real CRDs.
 package cnpg
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/internal/k8s"
@@ -35,41 +30,6 @@ type Cluster struct {
 
 	Spec   ClusterSpec   `json:"spec"`
 	Status ClusterStatus `json:"status,omitzero"`
-}
-
-// Serves reports whether clients can connect and write. Ready alone doesn't tell: it is true in hibernation,
-// and false during a scale-up or a switchover.
-func (c *Cluster) Serves() bool {
-	if c == nil || c.DeletionTimestamp != nil || c.Status.ReadyInstances == 0 || c.LacksStandbys() {
-		return false
-	}
-	return c.Ready() || slices.Contains(c.Status.InstancesStatus.Healthy, c.Status.CurrentPrimary)
-}
-
-// LacksStandbys reports whether an instance is up, but too few for any commit to be acknowledged.
-func (c *Cluster) LacksStandbys() bool {
-	return c != nil && c.Status.ReadyInstances > 0 && c.Status.ReadyInstances <= c.Spec.PostgreSQL.Synchronous.Required()
-}
-
-// Unrecoverable reports whether CloudNativePG has given up, as it does once a restore has failed seven times.
-func (c *Cluster) Unrecoverable() bool {
-	return c != nil && c.Status.Phase == "Cluster is unrecoverable and needs manual intervention"
-}
-
-// CreatesPrimary reports whether CloudNativePG has got no further than to ask for the first volume and its Job.
-func (c *Cluster) CreatesPrimary() bool {
-	return c.Status.Phase == "" || c.Status.Phase == "Setting up primary"
-}
-
-// Ready reports whether CloudNativePG has nothing left to do.
-func (c *Cluster) Ready() bool { return meta.IsStatusConditionTrue(c.Status.Conditions, "Ready") }
-
-// Restarts reports whether CloudNativePG has taken the primary down on purpose, to change it.
-func (c *Cluster) Restarts() bool {
-	return c != nil && slices.Contains([]string{
-		"Primary instance is being restarted in-place", "Primary instance is being restarted without a switchover",
-		"Switchover in progress", "Upgrading cluster", "Upgrading Postgres major version", "Applying configuration",
-	}, c.Status.Phase)
 }
 
 // ClusterSpec is the desired state of a Cluster.
@@ -146,25 +106,6 @@ type ServiceAccountTemplate struct {
 	Metadata Metadata `json:"metadata"`
 }
 
-// ClusterStatus is the observed state of a Cluster.
-type ClusterStatus struct {
-	Conditions []metav1.Condition `json:"conditions"`
-	Phase      string             `json:"phase"`
-	// Image is the one that the instances run, whichever field names it.
-	Image string `json:"image"`
-	// Data says which PostgreSQL wrote the data.
-	Data struct {
-		MajorVersion int `json:"majorVersion"`
-	} `json:"pgDataImageInfo"`
-	// DanglingPVC are the volumes for which CloudNativePG has yet to make a pod.
-	DanglingPVC     []string `json:"danglingPVC"`
-	ReadyInstances  int32    `json:"readyInstances"`
-	CurrentPrimary  string   `json:"currentPrimary"`
-	InstancesStatus struct {
-		Healthy []string `json:"healthy"`
-	} `json:"instancesStatus"`
-}
-
 // Storage is the volume of each instance.
 type Storage struct {
 	Size         string `json:"size"`
@@ -223,10 +164,11 @@ type Plugin struct {
 
 // Barman returns the Barman Cloud plugin for a folder in an ObjectStore.
 func Barman(store, serverName string) *Plugin {
-	return &Plugin{Name: BarmanPlugin, Parameters: map[string]string{"barmanObjectName": store, "serverName": serverName}}
+	parameters := map[string]string{"barmanObjectName": store, "serverName": serverName}
+	return &Plugin{Name: BarmanPlugin, Parameters: parameters}
 }
 
-// Folder returns what was given to Barman.
+// Folder returns the ObjectStore and the folder that the plugin archives to. Both are empty for another plugin.
 func (p *Plugin) Folder() (store, serverName string) {
 	if p == nil || p.Name != BarmanPlugin {
 		return "", ""

@@ -29,8 +29,9 @@ func Fixed(parameter string) bool {
 // managedExtensions are those whose library CloudNativePG loads once one of their parameters is set.
 var managedExtensions = []string{"pgaudit", "pg_stat_statements", "auto_explain", "pg_failover_slots"}
 
-// PreloadedLibraries returns those that an instance with some parameters can't start without.
-func PreloadedLibraries(parameters map[string]string) (libraries []string) {
+// PreloadedLibraries returns the libraries that an instance with some parameters can't start without.
+func PreloadedLibraries(parameters map[string]string) []string {
+	var libraries []string
 	for _, extension := range managedExtensions {
 		for name := range parameters {
 			if strings.HasPrefix(name, extension+".") {

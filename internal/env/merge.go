@@ -12,7 +12,7 @@ type Var struct {
 	corev1.EnvVar
 
 	forced bool
-	// pattern variables come after the user's, to which they may refer. Others come before.
+	// pattern is true if its value may refer to the user's variables.
 	pattern bool
 }
 
@@ -20,7 +20,7 @@ type Var struct {
 func Default[T ~string](name string, text T) Var { return Var{EnvVar: Text(name, string(text))} }
 
 // DefaultSecret returns a variable that comes from a Secret.
-func DefaultSecret(name string, u Use) Var { return Var{EnvVar: Secret(name, u.Name, u.Key)} }
+func DefaultSecret(name string, use Use) Var { return Var{EnvVar: Secret(name, use.Name, use.Key)} }
 
 // DefaultPattern returns a variable whose $(NAME) references are expanded.
 func DefaultPattern(name, pattern string) Var {
@@ -28,52 +28,49 @@ func DefaultPattern(name, pattern string) Var {
 }
 
 // Force returns a variable that takes the place of whatever the user gave for it.
-func Force(e corev1.EnvVar) Var { return Var{EnvVar: e, forced: true} }
+func Force(variable corev1.EnvVar) Var { return Var{EnvVar: variable, forced: true} }
 
-// Merge returns the arguments and the variables of a container that has both the user's and ours. A variable that
-// the user replaces is still there, for theirs to refer to, until Unique takes it out.
+// Merge returns the arguments and the variables of a container that has both the user's and ours. A variable can refer
+// only to earlier ones, so ours come first, then the user's, and our patterns last. A name may appear twice, until
+// Unique has been called.
 func (u User) Merge(ours []Var) (args []string, vars []corev1.EnvVar) {
-	var last []corev1.EnvVar
-	// An optional reference that resolves to nothing would hide ours.
-	replaced := map[string]bool{}
 	args = u.container.Args
-	for _, v := range ours {
-		_, set := u.Lookup(v.Name)
-		switch {
-		case v.Value == "" && v.ValueFrom == nil:
+	var first, last []corev1.EnvVar
+	inForce := map[string]bool{}
+	for _, variable := range ours {
+		if variable.Value == "" && variable.ValueFrom == nil {
 			continue
-		case set && !v.forced:
-			_, listed := u.index[v.Name]
-			if _, sourced := u.fromSources(v.Name); listed && !sourced && !v.pattern {
-				vars = append(vars, v.EnvVar)
+		}
+		if _, userSetsIt := u.Lookup(variable.Name); userSetsIt && !variable.forced {
+			if u.mayExtend(variable) {
+				first = append(first, variable.EnvVar)
 			}
 			continue
-		case v.pattern:
-			last = append(last, v.EnvVar)
-		case v.forced:
-			args = WithoutFlag(args, v.Name)
-			fallthrough
-		default:
-			vars = append(vars, v.EnvVar)
 		}
-		replaced[v.Name] = true
+
+		inForce[variable.Name] = true
+		if variable.forced {
+			args = WithoutFlag(args, variable.Name)
+		}
+		if variable.pattern {
+			last = append(last, variable.EnvVar)
+		} else {
+			first = append(first, variable.EnvVar)
+		}
 	}
-	theirs := slices.DeleteFunc(slices.Clone(u.container.Env), func(e corev1.EnvVar) bool { return replaced[e.Name] })
-	return args, slices.Concat(vars, theirs, last)
+
+	// The user's variable of such a name is overruled, or is an optional reference to nothing, which would hide ours.
+	isReplaced := func(variable corev1.EnvVar) bool { return inForce[variable.Name] }
+	theirs := slices.DeleteFunc(slices.Clone(u.container.Env), isReplaced)
+	return args, slices.Concat(first, theirs, last)
 }
 
-// WithoutFlag returns the arguments without any that sets what a variable does.
-func WithoutFlag(args []string, variable string) (kept []string) {
-	f := flag(variable)
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == f && !isSwitch(variable):
-			i++
-		case arg != f && !strings.HasPrefix(arg, f+"="):
-			kept = append(kept, arg)
-		}
-	}
-	return kept
+// mayExtend reports whether the user's variable may build on ours of the same name, as X=$(X),more does. Ours must
+// then come before it. If envFrom has that name too, the reference means that one.
+func (u User) mayExtend(ours Var) bool {
+	_, inEnv := u.index[ours.Name]
+	_, inEnvFrom := u.fromEnvFrom(ours.Name)
+	return inEnv && !inEnvFrom && !ours.pattern
 }
 
 // Text returns a variable that reaches Coder as it is: the kubelet would otherwise expand $(NAME) in it.

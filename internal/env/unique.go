@@ -9,40 +9,55 @@ import (
 
 // Unique returns one variable of each name, as server-side apply needs. They come to what the kubelet would make of
 // them all: X=a and then X=$(X),b give X=a,b.
-func Unique(vars []corev1.EnvVar) (unique []corev1.EnvVar) {
+//
+// Of each name the last variable stays, and the text of an earlier one is written into whatever refers to it. An
+// earlier one that comes from a Secret has no text that may be written, so it stays under another name.
+func Unique(vars []corev1.EnvVar) []corev1.EnvVar {
 	last := lastOfEach(vars)
-	// hidden has the text for each reference to a variable that a later one replaces.
-	hidden, unused := map[string]string{}, map[string]bool{}
-	for i, e := range vars {
-		budget := maxExpanded
-		e.Value = reference.ReplaceAllStringFunc(e.Value, func(ref string) string {
-			text, ok := hidden[ref]
-			if budget -= len(text); !ok || budget < 0 {
-				return ref
-			}
-			delete(unused, text)
-			return text
-		})
-		switch ref := "$(" + e.Name + ")"; {
-		case last[e.Name] == i:
-			delete(hidden, ref)
-		case e.ValueFrom == nil:
-			hidden[ref] = e.Value
-			continue
-		default: // Only the kubelet may read it, so it stays under another name.
-			e.Name = fmt.Sprintf("REPLACED_%d_%s", i, e.Name)
-			hidden[ref] = "$(" + e.Name + ")"
-			unused[hidden[ref]] = true
+	// replacements has the text for each reference to a variable that doesn't stay.
+	replacements := map[string]string{}
+	// unused has a reference to each renamed variable that nothing has referred to so far.
+	unused := map[string]bool{}
+
+	var unique []corev1.EnvVar
+	for i, variable := range vars {
+		variable.Value = replaceReferences(variable.Value, replacements, unused)
+		reference := referenceTo(variable.Name)
+		switch {
+		case last[variable.Name] == i:
+			delete(replacements, reference)
+			unique = append(unique, variable)
+		case variable.ValueFrom == nil:
+			replacements[reference] = variable.Value
+		default:
+			variable.Name = fmt.Sprintf("REPLACED_%d_%s", i, variable.Name)
+			replacements[reference] = referenceTo(variable.Name)
+			unused[referenceTo(variable.Name)] = true
+			unique = append(unique, variable)
 		}
-		unique = append(unique, e)
 	}
-	return slices.DeleteFunc(unique, func(e corev1.EnvVar) bool { return unused["$("+e.Name+")"] })
+	return slices.DeleteFunc(unique, func(variable corev1.EnvVar) bool { return unused[referenceTo(variable.Name)] })
 }
 
+// replaceReferences returns a value with the replacements written in, and takes each that it writes out of unused.
+func replaceReferences(value string, replacements map[string]string, unused map[string]bool) string {
+	budget := maxExpanded
+	return references.ReplaceAllStringFunc(value, func(reference string) string {
+		text, found := replacements[reference]
+		budget -= len(text)
+		if !found || budget < 0 {
+			return reference
+		}
+		delete(unused, text)
+		return text
+	})
+}
+
+// lastOfEach returns the position of the last variable of each name.
 func lastOfEach(vars []corev1.EnvVar) map[string]int {
 	last := make(map[string]int, len(vars))
-	for i, e := range vars {
-		last[e.Name] = i
+	for i, variable := range vars {
+		last[variable.Name] = i
 	}
 	return last
 }

@@ -28,44 +28,46 @@ func SecretKey[N ~string](secret N, key string) Use {
 	return Use{Source: Source{Name: string(secret)}, Key: key}
 }
 
-// UseOf returns the Secret or ConfigMap that a variable comes from.
-func UseOf(e corev1.EnvVar) (Use, bool) {
-	switch from := ptr.Deref(e.ValueFrom, corev1.EnvVarSource{}); {
-	case from.SecretKeyRef != nil:
-		r := from.SecretKeyRef
-		return Use{Source{false, r.Name}, r.Key, ptr.Deref(r.Optional, false)}, true
-	case from.ConfigMapKeyRef != nil:
-		r := from.ConfigMapKeyRef
-		return Use{Source{true, r.Name}, r.Key, ptr.Deref(r.Optional, false)}, true
+// UseOf returns the Secret or ConfigMap that a variable comes from, if any.
+func UseOf(variable corev1.EnvVar) (Use, bool) {
+	from := ptr.Deref(variable.ValueFrom, corev1.EnvVarSource{})
+	if ref := from.SecretKeyRef; ref != nil {
+		return Use{Source: Source{Name: ref.Name}, Key: ref.Key, Optional: ptr.Deref(ref.Optional, false)}, true
+	}
+	if ref := from.ConfigMapKeyRef; ref != nil {
+		source := Source{ConfigMap: true, Name: ref.Name}
+		return Use{Source: source, Key: ref.Key, Optional: ptr.Deref(ref.Optional, false)}, true
 	}
 	return Use{}, false
 }
 
-func useOfSource(from corev1.EnvFromSource) Use {
-	if r := from.ConfigMapRef; r != nil {
-		return Use{Source{true, r.Name}, "", ptr.Deref(r.Optional, false)}
+func useOfEnvFrom(from corev1.EnvFromSource) Use {
+	if ref := from.ConfigMapRef; ref != nil {
+		return Use{Source: Source{ConfigMap: true, Name: ref.Name}, Optional: ptr.Deref(ref.Optional, false)}
 	}
-	r := ptr.Deref(from.SecretRef, corev1.SecretEnvSource{})
-	return Use{Source{false, r.Name}, "", ptr.Deref(r.Optional, false)}
+	ref := ptr.Deref(from.SecretRef, corev1.SecretEnvSource{})
+	return Use{Source: Source{Name: ref.Name}, Optional: ptr.Deref(ref.Optional, false)}
 }
 
 // UsesOf lists what a container's environment comes from.
-func UsesOf(c corev1.Container) (uses []Use) {
-	for _, e := range c.Env {
-		if use, ok := UseOf(e); ok {
+func UsesOf(container corev1.Container) []Use {
+	var uses []Use
+	for _, variable := range container.Env {
+		if use, ok := UseOf(variable); ok {
 			uses = append(uses, use)
 		}
 	}
-	for _, from := range c.EnvFrom {
-		uses = append(uses, useOfSource(from))
+	for _, from := range container.EnvFrom {
+		uses = append(uses, useOfEnvFrom(from))
 	}
 	return uses
 }
 
 // UsesOfVars lists what some of our variables come from.
-func UsesOfVars(vars []Var) (uses []Use) {
-	for _, v := range vars {
-		if use, ok := UseOf(v.EnvVar); ok {
+func UsesOfVars(vars []Var) []Use {
+	var uses []Use
+	for _, variable := range vars {
+		if use, ok := UseOf(variable.EnvVar); ok {
 			uses = append(uses, use)
 		}
 	}
@@ -77,6 +79,7 @@ func (u Use) Ref() *v1alpha1.SecretKeyRef {
 	return &v1alpha1.SecretKeyRef{Name: v1alpha1.ObjectName(u.Name), Key: u.Key}
 }
 
+// String names the use as a message does.
 func (u Use) String() string {
 	kind := "Secret"
 	if u.ConfigMap {

@@ -10,8 +10,11 @@ import (
 
 // SameCoder reports whether two images hold the same version of Coder, as far as their names tell.
 func SameCoder(a, b string) bool {
+	if a == b {
+		return true
+	}
 	version := CoderVersion(a)
-	return a == b || version != "" && version == CoderVersion(b)
+	return version != "" && version == CoderVersion(b)
 }
 
 // ImageTag returns the tag of an image reference, or "".
@@ -25,8 +28,8 @@ var releaseTag = regexp.MustCompile(`^v?(\d+\.\d+\.\d+(?:-rc\.\d+)?)$`)
 
 // CoderVersion returns the version of Coder that an image's tag names, or "" if the tag is no release.
 func CoderVersion(image string) string {
-	if m := releaseTag.FindStringSubmatch(ImageTag(image)); m != nil {
-		return semver.Canonical("v" + m[1])
+	if match := releaseTag.FindStringSubmatch(ImageTag(image)); match != nil {
+		return semver.Canonical("v" + match[1])
 	}
 	return ""
 }

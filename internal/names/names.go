@@ -2,6 +2,8 @@
 //
 // A name that is valid stays as it is. Any other is cleaned, cut, and given a hash of what it was,
 // so that distinct names stay distinct. Changing any of this renames what users run.
+//
+// names.go has those names, and image.go reads the version of Coder from the name of an image.
 package names
 
 import (
@@ -15,11 +17,13 @@ import (
 )
 
 const (
+	// maxCluster is CloudNativePG's limit.
 	maxCluster = 50
 	// maxRestoredCluster leaves room for the Job that CloudNativePG names <cluster>-1-snapshot-recovery.
 	maxRestoredCluster = 43
-	maxCoderName       = 32
-	maxProvisionerKey  = 64
+	// These two are Coder's limits.
+	maxCoderName      = 32
+	maxProvisionerKey = 64
 )
 
 var (
@@ -86,6 +90,7 @@ func Hash(parts ...string) string {
 	return hex.EncodeToString(sum[:5])
 }
 
+// inCoder returns s if Coder takes it as a name, and otherwise a hashed form of it.
 func inCoder(s string, limit int, reserved ...string) string {
 	if len(s) <= limit && coderName.MatchString(s) && !slices.Contains(reserved, s) {
 		return s
@@ -93,6 +98,7 @@ func inCoder(s string, limit int, reserved ...string) string {
 	return hashed(s, "", limit)
 }
 
+// label returns s with a suffix if that is a DNS label within the limit, and otherwise a hashed form of it.
 func label(s, suffix string, limit int) string {
 	if name := s + suffix; len(name) <= limit && len(validation.IsDNS1035Label(name)) == 0 {
 		return name
@@ -103,9 +109,11 @@ func label(s, suffix string, limit int) string {
 // hashed returns a DNS-1035 label with no double hyphen, which every kind accepts.
 func hashed(s, suffix string, limit int) string {
 	stem := strings.Trim(notAlphanumeric.ReplaceAllString(strings.ToLower(s), "-"), "-")
+	// A label must start with a letter.
 	if stem == "" || stem[0] < 'a' {
 		stem = "x" + stem
 	}
 	tail := "-" + Hash(s) + suffix
-	return strings.TrimRight(stem[:min(len(stem), limit-len(tail))], "-") + tail
+	stem = stem[:min(len(stem), limit-len(tail))]
+	return strings.TrimRight(stem, "-") + tail
 }

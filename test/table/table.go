@@ -1,4 +1,6 @@
-// Package table has what the table tests of rules and builders share.
+// Package table has what the table tests of rules and builders share. A row gives its input as a line of YAML, which
+// [Parse] reads, and what it wants as a short text. The other functions describe a result in such a text, and [Check]
+// compares the two.
 package table
 
 import (
@@ -14,16 +16,21 @@ import (
 	"github.com/coderplane/coderplane/internal/k8s"
 )
 
+// none describes an empty result, so that a row never wants one by leaving a field out.
+const none = "none"
+
 // XR is the composite of these tests.
 var XR = plan.Composite{Kind: "CoderControlPlane", Name: "coder", Namespace: "team", UID: "xr"}
 
 // Parse reads YAML, which may be indented with tabs. A misspelt field fails the test.
-func Parse[T any](t *testing.T, text string) (v T) {
+func Parse[T any](t *testing.T, text string) T {
 	t.Helper()
-	if err := yaml.UnmarshalStrict([]byte(strings.ReplaceAll(text, "\t", "")), &v); err != nil {
+	var parsed T
+	withoutTabs := strings.ReplaceAll(text, "\t", "")
+	if err := yaml.UnmarshalStrict([]byte(withoutTabs), &parsed); err != nil {
 		t.Fatalf("cannot parse %s: %v", text, err)
 	}
-	return v
+	return parsed
 }
 
 // Check fails the test with its reason unless got is what is wanted.
@@ -36,48 +43,51 @@ func Check[T any](t *testing.T, reason string, want, got T) {
 
 // Constraints describes each as its effect and the reason of its cause, such as "KeepPods/Waiting", or is "none".
 func Constraints(all []rollout.Constraint) string {
-	var words []string
-	for _, c := range all {
-		word := string(c.Effect)
-		if c.Cause != nil {
-			word += "/" + string(c.Cause.Reason)
+	var described []string
+	for _, constraint := range all {
+		text := string(constraint.Effect)
+		if constraint.Cause != nil {
+			text += "/" + string(constraint.Cause.Reason)
 		}
-		words = append(words, word)
+		described = append(described, text)
 	}
-	return cmp.Or(strings.Join(words, " "), "none")
+	return cmp.Or(strings.Join(described, " "), none)
 }
 
-// Reason returns that of a cause, or "none".
+// Reason returns the reason of a cause, or "none".
 func Reason(c *plan.Cause) string {
 	if c == nil {
-		return "none"
+		return none
 	}
 	return string(c.Reason)
 }
 
-// Field returns the one that an error names first, or "none".
+// Field returns the field that an error names first, or "none".
 func Field(err error) string {
 	if err == nil {
-		return "none"
+		return none
 	}
 	field, _, _ := strings.Cut(err.Error(), ": ")
 	return field
 }
 
-// Kinds lists those of the objects that are built, and the keys of what is kept, as "keep:key" or "until:key"
-// without their prefix. It is "none" if there is neither.
+// Kinds describes what a builder returns, or is "none". An object that is built shows as its kind. One that is kept
+// shows as "keep:" and its key without the prefix, or as "until:" and that key if it is kept only for a time.
 func Kinds(all []plan.Desired) string {
-	var words []string
-	for _, d := range all {
-		switch key := strings.TrimPrefix(d.Key, plan.KeyPrefix); {
-		case d.Withheld || d.Key == "":
-		case d.Object != nil:
-			words = append(words, k8s.TypeOf(d.Object).Kind)
-		case d.Until != "":
-			words = append(words, "until:"+key)
+	var described []string
+	for _, desired := range all {
+		if desired.Withheld || desired.Key == "" {
+			continue
+		}
+		key := strings.TrimPrefix(desired.Key, plan.KeyPrefix)
+		switch {
+		case desired.Object != nil:
+			described = append(described, k8s.TypeOf(desired.Object).Kind)
+		case desired.Until != "":
+			described = append(described, "until:"+key)
 		default:
-			words = append(words, "keep:"+key)
+			described = append(described, "keep:"+key)
 		}
 	}
-	return cmp.Or(strings.Join(words, " "), "none")
+	return cmp.Or(strings.Join(described, " "), none)
 }

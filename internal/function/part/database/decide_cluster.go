@@ -272,7 +272,7 @@ func decideEdits(
 		edits.Refusal = &annotation.TrialRefusal{
 			Trial:    facts.Trial.ID,
 			SpecHash: spec.Workload.Composite.SpecHash,
-			Words:    podstatus.Quote(facts.Trial.Refused, nil),
+			Message:  podstatus.Quote(facts.Trial.Refused, nil),
 		}
 	case trialRunning, trialFailed:
 		// Nothing is stored, so a trial that fails can still pass once its cause is gone.

@@ -81,7 +81,7 @@ func observeEdit(state *observed.State, spec Spec, facts *Facts) EditFacts {
 func observeRefusal(state *observed.State, edits *annotation.DatabaseEdits, trial string) string {
 	// A refused object isn't asked for again, so the refusal is remembered until the next edit of the composite.
 	if stored := edits.Refusal; stored != nil && stored.Trial == trial && stored.SpecHash == state.Composite.SpecHash {
-		return stored.Words
+		return stored.Message
 	}
 	if edits.Passed == trial {
 		return refusalOf(state, keyCluster, keyCluster)
