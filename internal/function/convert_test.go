@@ -52,7 +52,7 @@ func TestConversionMatchesJSON(t *testing.T) {
 			// JSON loses an empty map on the way too, so the comparison is with what it reads back.
 			readBack := reflect.New(reflect.TypeOf(original).Elem()).Interface()
 			data, err := json.Marshal(original)
-			if err = errors.Join(err, json.Unmarshal(data, readBack)); err != nil {
+			if err := errors.Join(err, json.Unmarshal(data, readBack)); err != nil {
 				t.Fatal(err)
 			}
 			if diff := cmp.Diff(withoutNulls(t, readBack), withoutNulls(t, decoded)); diff != "" {
@@ -64,7 +64,7 @@ func TestConversionMatchesJSON(t *testing.T) {
 
 func withoutNulls(t *testing.T, v any) (plain any) {
 	data, err := json.Marshal(v)
-	if err = errors.Join(err, json.Unmarshal(data, &plain)); err != nil {
+	if err := errors.Join(err, json.Unmarshal(data, &plain)); err != nil {
 		t.Fatal(err)
 	}
 	var prune func(v any)

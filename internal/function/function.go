@@ -64,7 +64,7 @@ func (f *Function) run(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse,
 	xr := cluster.Composite
 	f.log.Debug("Composing", "kind", xr.Kind, "namespace", xr.Namespace, "name", xr.Name, "tag", req.GetMeta().GetTag())
 
-	planned, err := compose.Compose(request)
+	planned, composeErr := compose.Compose(request)
 
 	rsp := newResponse(req)
 	rsp.Requirements = requirements(cluster.Required())
@@ -73,7 +73,7 @@ func (f *Function) run(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse,
 		writeUnchanged(req, rsp, cluster.Keys)
 		return rsp, nil
 	}
-	if err = errors.Join(cluster.Err(), err); err != nil {
+	if err := errors.Join(cluster.Err(), composeErr); err != nil {
 		return nil, err
 	}
 

@@ -131,7 +131,8 @@ type cluster struct {
 	rendered []*manifest.Object
 }
 
-// render repeats a render until the function asks for nothing that hasn't been fetched. The recorder is that of the last.
+// render repeats a render until the function asks for nothing that hasn't been fetched. It returns the recorder of
+// the last render.
 func (c *cluster) render(
 	ctx context.Context, renderer render.Renderer, input *render.Input,
 ) ([]render.Outcome, *recorder, error) {

@@ -42,7 +42,8 @@ func changes(stored, desiredBefore, wanted *manifest.Object) []Field {
 }
 
 // applied returns an object as the cluster will hold it: as it is stored, but for the fields that change. So it differs
-// from the stored one in nothing else, though that has defaults which the wanted one lacks. stored is nil for a new one.
+// from the stored one in nothing else, though that has defaults which the wanted one lacks. For a new object,
+// stored is nil.
 func applied(stored, wanted *manifest.Object, changed []Field) *manifest.Object {
 	if stored == nil {
 		return wanted

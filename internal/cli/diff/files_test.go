@@ -77,7 +77,8 @@ func run(t *testing.T, env cli.Env, contents ...string) (string, cli.ExitCode) {
 func said(out string, want []string) (got []string) {
 	head, _, _ := strings.Cut(out, "\n\n")
 	for i, line := range strings.Split(strings.TrimSpace(head), "\n")[1:] {
-		if line = strings.TrimSpace(line); i < len(want) && strings.HasPrefix(line, want[i]) {
+		line = strings.TrimSpace(line)
+		if i < len(want) && strings.HasPrefix(line, want[i]) {
 			line = want[i]
 		}
 		got = append(got, line)

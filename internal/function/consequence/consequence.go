@@ -1,7 +1,7 @@
 // Package consequence says what an edit of a composite does, for coderplane diff to print.
 //
 // One pass can't tell that, since an edit takes several: a trial, a backup, and only then the restart. So the command
-// plays the passes through, and asks afterwards. RunFunction never calls this package, and a cluster pays nothing for it.
+// plays the passes through, and asks afterwards. RunFunction never calls this package, so it costs a cluster nothing.
 //
 // It decides nothing anew. Whether old pods stop first, say, is read from the Deployment that the function desired when
 // it replaced them. What it adds is how Kubernetes, CloudNativePG and the provider respond to such objects.

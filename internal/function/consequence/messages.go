@@ -58,7 +58,8 @@ const (
 	msgApprovesAll     = "Lets any version of the template %q that awaits approval go live."
 	msgStopsTesting    = "Stops testing the template %q, so nothing checks its agents. To keep that, write test: {}."
 	msgStopsRehearsing = "Stops rehearsing updates of the template %q, so a new version may destroy people's volumes."
-	msgMoves           = "Moves the stopped workspaces of the template %q to its active version, and others once they stop."
+	msgMoves           = "Moves the stopped workspaces of the template %q to its active version, " +
+		"and others once they stop."
 )
 
 // Of access.
