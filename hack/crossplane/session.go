@@ -1,113 +1,93 @@
-// Package crossplane runs the real `crossplane render` against functions on this machine.
 package crossplane
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
-	"math"
-	"net"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
-	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/grpc"
-
-	"github.com/coderplane/coderplane/internal/cli/engine"
-	"github.com/coderplane/coderplane/internal/function"
 )
-
-// watchdog waits for its input to close, which happens however its parent ends, and then removes
-// the session's files and its process group. That group includes the core, which the CLI starts.
-const watchdog = `read -r line; rm -rf -- "$1"; kill -s KILL 0`
 
 // A Session is a set of running functions. Nothing of it outlives the process that started it.
 type Session struct {
+	// cli and core are the paths of Crossplane's binaries. The CLI starts the core, which has the reconciler.
 	cli, core string
-	dir       string
+	// dir holds the session's files.
+	dir string
+	// functions has the address of each function, by the name that a pipeline calls it.
 	functions map[string]string
 
-	watchdog *exec.Cmd
-	leash    io.Closer
-	running  sync.WaitGroup
-	server   *grpc.Server
+	watchdog *watchdog
+	// server serves our function from this process.
+	server *grpc.Server
+	// running counts the goroutines that serve a function or wait for one.
+	running sync.WaitGroup
 }
 
 // NewSession returns a session that uses the given binaries of Crossplane's CLI and core, and serves our function.
 func NewSession(cli, core string) (*Session, error) {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, fmt.Errorf("cannot find a free port: %w", err)
-	}
 	dir, err := os.MkdirTemp("", "coderplane-render-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a working directory: %w", err)
 	}
-	s := &Session{cli: cli, core: core, dir: dir, functions: map[string]string{engine.FunctionName: l.Addr().String()}}
-	s.watchdog = exec.Command("sh", "-c", watchdog, "watchdog", dir)
-	s.watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if s.leash, err = s.watchdog.StdinPipe(); err == nil {
-		err = s.watchdog.Start()
-	}
+	watchdog, err := startWatchdog(dir)
 	if err != nil {
 		_ = os.Remove(dir)
 		return nil, fmt.Errorf("cannot start a shell: %w", err)
 	}
-	s.server = grpc.NewServer(grpc.MaxRecvMsgSize(math.MaxInt32))
-	fnv1.RegisterFunctionRunnerServiceServer(s.server, function.New(logging.NewNopLogger()))
-	s.running.Go(func() { _ = s.server.Serve(l) }) // Close ends it.
+
+	s := &Session{cli: cli, core: core, dir: dir, functions: map[string]string{}, watchdog: watchdog}
+	if err := s.serveOurFunction(); err != nil {
+		watchdog.cleanUp()
+		return nil, err
+	}
 	return s, nil
 }
 
 // Close ends every process of the session, and removes its files.
 func (s *Session) Close() {
 	s.server.Stop()
-	_ = s.leash.Close()
-	_ = s.watchdog.Wait() // It ends by killing itself.
+	s.watchdog.cleanUp()
 	s.running.Wait()
 }
 
+// command returns one that runs in the watchdog's process group, and so ends with the session.
 func (s *Session) command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: s.watchdog.Process.Pid}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: s.watchdog.shell.Process.Pid}
+	// The core inherits the CLI's output, and would keep Wait from returning after the CLI has been killed.
 	cmd.WaitDelay = time.Second
 	return cmd
 }
 
-// Serve starts another function's binary on a free loopback port, and returns once it listens. Steps
-// whose functionRef has that name go to it.
-func (s *Session) Serve(ctx context.Context, name, binary string, args ...string) error {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
+// A watchdog is a shell that cleans up after a session, even if this process is killed. It waits for its input to
+// close, which happens however this process ends. Then it removes a folder, and kills its own process group.
+type watchdog struct {
+	shell *exec.Cmd
+	stdin io.Closer
+}
+
+func startWatchdog(dir string) (*watchdog, error) {
+	const script = `read -r line; rm -rf -- "$1"; kill -s KILL 0`
+	shell := exec.Command("sh", "-c", script, "watchdog", dir)
+	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	stdin, err := shell.StdinPipe()
 	if err != nil {
-		return fmt.Errorf("cannot find a free port: %w", err)
+		return nil, err
 	}
-	address := l.Addr().String()
-	_ = l.Close()
+	if err := shell.Start(); err != nil {
+		return nil, err
+	}
+	return &watchdog{shell: shell, stdin: stdin}, nil
+}
 
-	var log bytes.Buffer
-	cmd := s.command(ctx, binary, append([]string{"--insecure", "--address=" + address}, args...)...)
-	cmd.Stderr = &log
-	if err := cmd.Start(); err != nil {
-		return fmt.Errorf("cannot start function %s: %w", name, err)
-	}
-	exited := make(chan error, 1)
-	s.running.Go(func() { exited <- cmd.Wait() })
-
-	for {
-		if conn, err := net.Dial("tcp", address); err == nil {
-			s.functions[name] = address
-			return conn.Close()
-		}
-		select {
-		case err := <-exited:
-			return fmt.Errorf("cannot start function %s: %s: %w", name, strings.TrimSpace(log.String()), err)
-		case <-time.After(5 * time.Millisecond):
-		}
-	}
+// cleanUp has the watchdog do its work now, and waits until it is done.
+func (w *watchdog) cleanUp() {
+	_ = w.stdin.Close()
+	_ = w.shell.Wait() // It ends by killing itself, which counts as an error.
 }

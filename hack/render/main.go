@@ -22,8 +22,10 @@ type command struct {
 }
 
 func main() {
-	c, env := &command{}, &cli.Env{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
-	kong.Parse(c)
+	var c command
+	kong.Parse(&c)
+
+	env := &cli.Env{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	if err := c.run(env); err != nil {
 		env.Progress("error: %v", err)
 		os.Exit(1)
@@ -33,6 +35,7 @@ func main() {
 func (c *command) run(env *cli.Env) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+
 	session, err := crossplane.NewSession(c.CLI, c.Core)
 	if err != nil {
 		return err
