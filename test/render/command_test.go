@@ -1,7 +1,6 @@
 package render
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -70,19 +69,22 @@ func TestCommand(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			cmd := exec.CommandContext(t.Context(), tool, strings.Fields(tc.args.line)...)
-			cmd.Dir, cmd.Stdin = t.TempDir(), strings.NewReader(tc.args.stdin)
+			cmd := exec.CommandContext(t.Context(), coderplane, strings.Fields(tc.args.line)...)
+			cmd.Dir = t.TempDir()
+			cmd.Stdin = strings.NewReader(tc.args.stdin)
 			cmd.Env = append([]string{"HOME=" + cmd.Dir}, tc.args.env...) // No PATH, and no kubeconfig.
 			for name, content := range tc.args.files {
-				path := filepath.Join(cmd.Dir, name)
-				if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(content), 0o600) != nil {
-					t.Fatal("cannot write", path)
-				}
+				writeFile(t, filepath.Join(cmd.Dir, name), content)
 			}
+
 			got := capture(t, cmd)
-			if code := cmd.ProcessState.ExitCode(); code != tc.want.code || !strings.Contains(got.stdout, tc.want.stdout) ||
-				!strings.Contains(got.stderr, tc.want.stderr) || got.failed && got.stdout != "" {
+			code := cmd.ProcessState.ExitCode()
+			saysIt := strings.Contains(got.stdout, tc.want.stdout) && strings.Contains(got.stderr, tc.want.stderr)
+			if code != tc.want.code || !saysIt {
 				t.Errorf("%s\nwant %+v, got the code %d and %+v", tc.reason, tc.want, code, got)
+			}
+			if got.failed && got.stdout != "" {
+				t.Errorf("want no output from a failure, got:\n%s", got.stdout)
 			}
 		})
 	}
@@ -90,9 +92,10 @@ func TestCommand(t *testing.T) {
 
 func TestCommandLinksNoCodersdk(t *testing.T) {
 	t.Parallel()
-	cmd := exec.CommandContext(t.Context(), "go", "version", "-m", tool)
+	cmd := exec.CommandContext(t.Context(), "go", "version", "-m", coderplane)
 	cmd.Dir = fixture.Root()
-	if modules := capture(t, cmd).stdout; !strings.Contains(modules, "k8s.io/api") || strings.Contains(modules, "github.com/coder/") {
+	modules := capture(t, cmd).stdout
+	if !strings.Contains(modules, "k8s.io/api") || strings.Contains(modules, "github.com/coder/") {
 		t.Errorf("want Kubernetes' modules and none of Coder's, which are AGPL, got:\n%s", modules)
 	}
 }

@@ -16,7 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/coderplane/coderplane/hack/crossplane"
-	command "github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/render"
@@ -24,9 +24,9 @@ import (
 )
 
 var (
-	more      = flag.String("inputs", "", "a folder of further manifests to render both ways")
-	everyPass = flag.Bool("every-pass", false, "judge the passes between the first and the end state too")
-	seeds     = flag.Int("seeds", 8, "how many random specs to render both ways")
+	moreInputs = flag.String("inputs", "", "a folder of further manifests to render both ways")
+	everyPass  = flag.Bool("every-pass", false, "judge the passes between the first and the end state too")
+	seeds      = flag.Int("seeds", 8, "how many random specs to render both ways")
 )
 
 // A recorder is our engine, and keeps what it was asked.
@@ -37,23 +37,38 @@ func (r *recorder) Render(ctx context.Context, req engine.Request) (*engine.Resu
 	return engine.InProcess{}.Render(ctx, req)
 }
 
-// judge runs one pass both ways.
-func judge(t *testing.T, session *crossplane.Session, req engine.Request) string {
+// firstOrLast reports whether a pass is the first of its composite, or the last.
+func (r *recorder) firstOrLast(i int) bool {
+	if i == 0 || i == len(r.passes)-1 {
+		return true
+	}
+	xr := r.passes[i].XR
+	return !manifest.Same(r.passes[i-1].XR, xr) || !manifest.Same(r.passes[i+1].XR, xr)
+}
+
+// diffPass runs one pass through both engines, and returns how their results or their errors differ.
+func diffPass(t *testing.T, session *crossplane.Session, req engine.Request) string {
 	got, gotErr := engine.InProcess{}.Render(t.Context(), req)
 	want, wantErr := session.Render(t.Context(), req)
 	if want != nil && len(want.Composed) > 0 {
-		// The one normalisation: in a pass that changes no status, Crossplane's CLI lists resourceRefs in the order of its input.
-		xr := req.View(want.Composite)
-		xr.SetResourceReferences(slices.SortedFunc(slices.Values(xr.GetResourceReferences()), func(a, b corev1.ObjectReference) int {
-			return strings.Compare(a.APIVersion+a.Kind+a.Name, b.APIVersion+b.Kind+b.Name)
-		}))
+		sortReferences(req, want.Composite)
 	}
 	return cmp.Diff([]any{want, fmt.Sprint(wantErr)}, []any{got, fmt.Sprint(gotErr)})
 }
 
+// sortReferences is the one correction of Crossplane's result. In a pass that changes no status, its CLI lists the
+// resourceRefs in the order of its input.
+func sortReferences(req engine.Request, xr *manifest.Object) {
+	refs := req.View(xr).GetResourceReferences()
+	slices.SortFunc(refs, func(a, b corev1.ObjectReference) int {
+		return strings.Compare(a.APIVersion+a.Kind+a.Name, b.APIVersion+b.Kind+b.Name)
+	})
+	req.View(xr).SetResourceReferences(refs)
+}
+
 func newSession(t *testing.T) *crossplane.Session {
 	t.Helper()
-	session, err := crossplane.NewSession(cli, core)
+	session, err := crossplane.NewSession(crossplaneCLI, crossplaneCore)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,30 +76,37 @@ func newSession(t *testing.T) *crossplane.Session {
 	return session
 }
 
-// compare returns how many passes were compared.
-func compare(t *testing.T, session *crossplane.Session, v vars) (int, error) {
-	path := func(p string) string {
-		if p == "" || filepath.IsAbs(p) {
-			return p
-		}
-		return filepath.Join(fixture.Root(), p)
+// compareEngines converges an input with our engine, and fails the test if Crossplane differs in one of the passes. It
+// returns how many passes were compared, and the error with which the render ended.
+func compareEngines(t *testing.T, session *crossplane.Session, args invocation) (compared int, renderErr error) {
+	cmd := &render.Cmd{
+		Files:     []string{absolute(args.xr)},
+		Converged: true,
+		Observed:  absolute(args.observed),
+		Flags:     render.Flags{Composition: absolute(args.composition), Required: absolute(args.required)},
 	}
-	cmd := &render.Cmd{Files: []string{path(v.xr)}, Converged: true, Observed: path(v.observed)}
-	cmd.Composition, cmd.Required = path(v.composition), path(v.required)
-	r, compared := &recorder{}, 0
-	err := cmd.Run(t.Context(), &command.Env{Out: io.Discard, Err: io.Discard}, r)
-	for i, req := range r.passes {
-		// A pass of Crossplane's takes half a second, so by default only each composite's first and last are judged.
-		within := func(j int) bool { return j >= 0 && j < len(r.passes) && manifest.Same(r.passes[j].XR, req.XR) }
-		if !*everyPass && within(i-1) && within(i+1) {
+	ours := &recorder{}
+	renderErr = cmd.Run(t.Context(), &cli.Env{Out: io.Discard, Err: io.Discard}, ours)
+
+	for i, req := range ours.passes {
+		// A pass of Crossplane's takes half a second, so most are left out unless they are asked for.
+		if !*everyPass && !ours.firstOrLast(i) {
 			continue
 		}
 		compared++
-		if diff := judge(t, session, req); diff != "" {
+		if diff := diffPass(t, session, req); diff != "" {
 			t.Fatalf("pass %d: -Crossplane, +ours:\n%s", i+1, diff)
 		}
 	}
-	return compared, err
+	return compared, renderErr
+}
+
+// absolute resolves a path of an invocation, for a render in this process.
+func absolute(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(fixture.Root(), path)
 }
 
 // mistakes are specs that people have got wrong, and that pass the schema.
@@ -122,31 +144,31 @@ func randomManifest(seed int) string {
 func TestEqualsCrossplane(t *testing.T) {
 	t.Parallel()
 	session := newSession(t)
-	cases := map[string]vars{
+	cases := map[string]invocation{
 		"Paused": {xr: file(t, strings.Replace(controlPlane("{}"), "name: coder", `name: coder, annotations: {crossplane.io/paused: "true"}`, 1))},
 	}
 	for _, e := range examples(t) {
-		cases[e.Name] = vars{xr: e.XR, composition: e.Composition, required: e.Required, observed: e.Observed}
+		cases[e.Name] = invocation{xr: e.XR, composition: e.Composition, required: e.Required, observed: e.Observed}
 	}
 	for name, spec := range mistakes {
-		cases[name] = vars{xr: file(t, controlPlane(spec))}
+		cases[name] = invocation{xr: file(t, controlPlane(spec))}
 	}
 	for seed := range *seeds {
-		cases[fmt.Sprint("Seed", seed)] = vars{xr: file(t, randomManifest(seed))}
+		cases[fmt.Sprint("Seed", seed)] = invocation{xr: file(t, randomManifest(seed))}
 	}
-	if *more != "" {
-		entries, err := os.ReadDir(*more)
+	if *moreInputs != "" {
+		entries, err := os.ReadDir(*moreInputs)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, e := range entries {
-			cases["More/"+e.Name()] = vars{xr: filepath.Join(*more, e.Name())}
+			cases["More/"+e.Name()] = invocation{xr: filepath.Join(*moreInputs, e.Name())}
 		}
 	}
-	for name, v := range cases {
+	for name, args := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			passes, err := compare(t, session, v)
+			passes, err := compareEngines(t, session, args)
 			t.Logf("%d passes are equal, and end with the error %v", passes, err)
 			if passes == 0 && !strings.HasPrefix(name, "More/") {
 				t.Error("it is refused before any engine runs, so nothing was compared")
@@ -175,14 +197,15 @@ func TestClaimEqualsCrossplane(t *testing.T) {
 // TestFunctionBinary renders as docs/render.md describes it: with the program of the function's package.
 func TestFunctionBinary(t *testing.T) {
 	t.Parallel()
-	session, binary := newSession(t), filepath.Join(t.TempDir(), "function")
+	session := newSession(t)
+	binary := filepath.Join(t.TempDir(), "function")
 	if err := build(fixture.Root(), "./fn", binary); err != nil {
 		t.Fatal(err)
 	}
 	if err := session.Serve(t.Context(), engine.FunctionName, binary, "--metrics-address="); err != nil {
 		t.Fatal(err)
 	}
-	if passes, err := compare(t, session, vars{xr: quickstart}); err != nil || passes == 0 {
+	if passes, err := compareEngines(t, session, invocation{xr: quickstart}); err != nil || passes == 0 {
 		t.Errorf("want an end state, got %v after %d passes", err, passes)
 	}
 }

@@ -32,35 +32,41 @@ func transcript(o output) string {
 }
 
 func TestExamples(t *testing.T) {
-	for _, e := range examples(t) {
-		t.Run(e.Name, func(t *testing.T) {
+	for _, example := range examples(t) {
+		t.Run(example.Name, func(t *testing.T) {
 			t.Parallel()
-			v := vars{xr: e.XR, composition: e.Composition, required: e.Required, converged: true}
-
-			end := v.run(t)
-			objects := end.objects(t)
-			for _, o := range objects {
-				if admission.Ours(o) && !ready(o) {
-					t.Errorf("converged, %s is not Ready:\n%s", manifest.Name(o), end.stderr)
-				}
-			}
-			golden(t, e.Golden(true), transcript(end))
-			if e.Observed != "" {
-				golden(t, filepath.Join(fixture.Root(), e.Observed), observed(t, objects[1:]))
-			}
-
-			v.observed, v.converged = e.Observed, false
-			first := v.run(t)
-			xr := first.objects(t)[0]
-			if !admission.Ours(xr) {
-				t.Errorf("want the composite first, got %s", manifest.Name(xr))
-			}
-			if want := e.Observed != ""; ready(xr) != want {
-				t.Errorf("one pass: want Ready to be %t: it takes observed objects", want)
-			}
-			golden(t, e.Golden(false), transcript(first))
+			// This comes first, since with -update it writes the observed objects that the other reads.
+			checkEndState(t, example)
+			checkOnePass(t, example)
 		})
 	}
+}
+
+func checkEndState(t *testing.T, example fixture.Example) {
+	out := invocation{xr: example.XR, composition: example.Composition, required: example.Required, converged: true}.run(t)
+	objects := out.objects(t)
+	for _, object := range objects {
+		if admission.Ours(object) && !ready(object) {
+			t.Errorf("converged, %s is not Ready:\n%s", manifest.Name(object), out.stderr)
+		}
+	}
+
+	golden(t, example.Golden(true), transcript(out))
+	if example.Observed != "" {
+		golden(t, absolute(example.Observed), observed(t, objects[1:]))
+	}
+}
+
+func checkOnePass(t *testing.T, example fixture.Example) {
+	out := invocation{xr: example.XR, composition: example.Composition, required: example.Required, observed: example.Observed}.run(t)
+	xr := out.objects(t)[0]
+	if !admission.Ours(xr) {
+		t.Errorf("want the composite first, got %s", manifest.Name(xr))
+	}
+	if want := example.Observed != ""; ready(xr) != want {
+		t.Errorf("one pass: want Ready to be %t: it takes observed objects", want)
+	}
+	golden(t, example.Golden(false), transcript(out))
 }
 
 // observed returns composed objects as a cluster would once they are ready.
@@ -81,7 +87,8 @@ func observed(t *testing.T, printed []*manifest.Object) string {
 func TestNoGoldenOutlivesItsExample(t *testing.T) {
 	known := map[string]bool{}
 	for _, e := range examples(t) {
-		known[e.Golden(false)], known[e.Golden(true)] = true, true
+		known[e.Golden(false)] = true
+		known[e.Golden(true)] = true
 	}
 	err := filepath.WalkDir(filepath.Join(fixture.Root(), "test", "render", "testdata"), func(path string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() && !known[path] {
@@ -102,7 +109,7 @@ func TestProductionPage(t *testing.T) {
 	}
 	_, rest, _ := strings.Cut(string(page), "```yaml\n")
 	spec, _, _ := strings.Cut(rest, "```")
-	out := vars{xr: file(t, spec), converged: true}.run(t)
+	out := invocation{xr: file(t, spec), converged: true}.run(t)
 	if !ready(out.objects(t)[0]) || len(out.warnings()) != 1 {
 		t.Errorf("want it Ready, with a warning only of the missing Secret, got:\n%s", out.stderr)
 	}

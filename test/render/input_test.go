@@ -28,8 +28,8 @@ func controlPlane(spec string) string { return resource("CoderControlPlane", spe
 
 func TestSavedStatus(t *testing.T) {
 	t.Parallel()
-	got := vars{xr: file(t, controlPlane("{}")+"status: {phase: Ready, database: {id: cluster-0123456789}}\n")}.run(t)
-	if diff := cmp.Diff(vars{xr: quickstart}.run(t).stdout, got.stdout); diff != "" {
+	got := invocation{xr: file(t, controlPlane("{}")+"status: {phase: Ready, database: {id: cluster-0123456789}}\n")}.run(t)
+	if diff := cmp.Diff(invocation{xr: quickstart}.run(t).stdout, got.stdout); diff != "" {
 		t.Errorf("a manifest that was saved from a cluster renders as a new one: -want, +got:\n%s", diff)
 	}
 }
@@ -170,7 +170,7 @@ func TestRefusals(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			got := vars{xr: file(t, tc.args.xr), composition: file(t, tc.args.composition), observed: file(t, tc.args.observed), required: file(t, tc.args.required)}.run(t)
+			got := invocation{xr: file(t, tc.args.xr), composition: file(t, tc.args.composition), observed: file(t, tc.args.observed), required: file(t, tc.args.required)}.run(t)
 			if !got.failed || got.stdout != "" || !strings.Contains(got.stderr, tc.want) {
 				t.Errorf("%s\nwant a failure with %q and no output, got %+v", tc.reason, tc.want, got)
 			}
@@ -244,13 +244,14 @@ func TestInputs(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			out := vars{xr: file(t, tc.args.xr), composition: file(t, tc.args.composition), required: file(t, tc.args.required), converged: tc.args.converged}.run(t)
+			out := invocation{xr: file(t, tc.args.xr), composition: file(t, tc.args.composition), required: file(t, tc.args.required), converged: tc.args.converged}.run(t)
 			var got want
 			for _, o := range out.objects(t) {
 				spec, _ := o.Object["spec"].(map[string]any)
 				switch o.GetKind() {
 				case "Deployment":
-					got.Namespace, got.Paused = o.GetNamespace(), spec["paused"] == true
+					got.Namespace = o.GetNamespace()
+					got.Paused = spec["paused"] == true
 				case "Cluster":
 					got.Instances = spec["instances"].(int64)
 				}
@@ -267,7 +268,7 @@ func TestInputs(t *testing.T) {
 
 func TestConvergedSaysWhyItIsNotReady(t *testing.T) {
 	t.Parallel()
-	out := vars{xr: file(t, resource("WorkspaceProxy", "{controlPlaneRef: {name: elsewhere}}")), converged: true}.run(t)
+	out := invocation{xr: file(t, resource("WorkspaceProxy", "{controlPlaneRef: {name: elsewhere}}")), converged: true}.run(t)
 	says := func(w string) bool {
 		return strings.Contains(w, "without being Ready") && strings.Contains(w, "elsewhere")
 	}
@@ -281,16 +282,16 @@ func TestConvergedSaysWhyItIsNotReady(t *testing.T) {
 func TestObservedFromCluster(t *testing.T) {
 	t.Parallel()
 	for _, kind := range []string{"CoderControlPlane", "CoderControlPlaneClaim"} {
-		v := vars{xr: file(t, resource(kind, "{}")), converged: true}
-		objects := v.run(t).objects(t)
+		xr := file(t, resource(kind, "{}"))
+		objects := invocation{xr: xr, converged: true}.run(t).objects(t)
 		uid := string(metav1.GetControllerOf(objects[1]).UID)
 		live := strings.NewReplacer(uid, "11111111-2222-3333-4444-555555555555", "coder-xxxxx", "coder-7fk2p").Replace(observed(t, objects[1:]))
 
 		neighbour := "---\napiVersion: v1\nkind: Service\nmetadata: {name: other, annotations: {crossplane.io/composition-resource-name: coder-service}, " +
 			"ownerReferences: [{apiVersion: coder.com/v1alpha1, kind: " + objects[0].GetKind() + ", name: other, uid: other, controller: true}]}\n"
 
-		v.observed, v.converged = file(t, live+neighbour), false
-		if out := v.run(t); !ready(out.objects(t)[0]) {
+		out := invocation{xr: xr, observed: file(t, live+neighbour)}.run(t)
+		if !ready(out.objects(t)[0]) {
 			t.Errorf("%s: want Ready, got:\n%s", kind, out.stdout)
 		}
 	}
@@ -303,8 +304,10 @@ func TestTrackingStaysOnTheManifest(t *testing.T) {
   annotations: {argocd.argoproj.io/tracking-id: tracked, kubectl.kubernetes.io/last-applied-configuration: tracked}`
 	for _, kind := range []string{"CoderControlPlane", "CoderControlPlaneClaim"} {
 		marked := strings.Replace(resource(kind, "{bootstrap: {}, expose: {ingress: {host: example.com}}}"), "namespace: coder", marks, 1)
-		for i, o := range (vars{xr: file(t, marked), converged: true}).run(t).objects(t) {
-			if got, want := strings.Contains(fmt.Sprint(o.Object), "tracked"), i == 0; got != want {
+		objects := invocation{xr: file(t, marked), converged: true}.run(t).objects(t)
+		for i, o := range objects {
+			want := i == 0 // The composite is printed first.
+			if got := strings.Contains(fmt.Sprint(o.Object), "tracked"); got != want {
 				t.Errorf("%s: %s: want the marks there to be %t", kind, manifest.Name(o), want)
 			}
 		}

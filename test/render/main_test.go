@@ -1,4 +1,11 @@
 // Package render tests `coderplane render` from outside, and holds it to Crossplane's real CLI and core.
+//
+//   - main_test.go builds the command, and has the means to run it.
+//   - examples_test.go compares the output for each example with its golden file in testdata.
+//   - input_test.go, command_test.go and make_test.go try what users may pass to the command and to `make render`.
+//   - crossplane_test.go runs passes through both engines, which must agree. wrapper_test.go renders a Composition that
+//     only Crossplane's can run, and signal_test.go interrupts that engine.
+//   - bench_test.go measures the command.
 package render
 
 import (
@@ -22,8 +29,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files, and the examples' observed.yaml")
 
-// The binaries under test.
-var tool, cli, core string
+// These are the paths of the binaries that the tests run.
+var coderplane, crossplaneCLI, crossplaneCore string
 
 func TestMain(m *testing.M) {
 	if err := run(m); err != nil {
@@ -39,22 +46,26 @@ func run(m *testing.M) error {
 	}
 	defer os.RemoveAll(dir)
 
-	tool = filepath.Join(dir, "coderplane")
-	if cli, err = fixture.Tool("CROSSPLANE_CLI"); err != nil {
+	crossplaneCLI, err = fixture.Tool("CROSSPLANE_CLI")
+	if err != nil {
 		return err
 	}
-	if core, err = fixture.Tool("CROSSPLANE_CORE"); err != nil {
+	crossplaneCore, err = fixture.Tool("CROSSPLANE_CORE")
+	if err != nil {
 		return err
 	}
-	if err := build(fixture.Root(), "./cmd/coderplane", tool); err != nil {
+	coderplane = filepath.Join(dir, "coderplane")
+	if err := build(fixture.Root(), "./cmd/coderplane", coderplane); err != nil {
 		return err
 	}
+	// The test binary exits with this result by itself, once TestMain has returned.
 	m.Run()
 	return nil
 }
 
 func build(dir, pkg, binary string, flags ...string) error {
-	cmd := exec.Command("go", slices.Concat([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary}, flags, []string{pkg})...)
+	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary}
+	cmd := exec.Command("go", slices.Concat(args, flags, []string{pkg})...)
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("cannot build %s: %w\n%s", pkg, err, out)
@@ -62,17 +73,10 @@ func build(dir, pkg, binary string, flags ...string) error {
 	return nil
 }
 
-// vars are the arguments of a render.
-type vars struct {
+// An invocation is the arguments of one render. Its paths are absolute, or start at the root of the checkout.
+type invocation struct {
 	xr, composition, observed, required string
 	converged                           bool
-}
-
-func (v vars) command(t *testing.T) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), tool, "render", v.xr, "--composition="+v.composition, "--observed="+v.observed,
-		"--required="+v.required, fmt.Sprint("--converged=", v.converged))
-	cmd.Dir = fixture.Root()
-	return cmd
 }
 
 type output struct {
@@ -80,20 +84,28 @@ type output struct {
 	failed         bool
 }
 
-func (v vars) run(t *testing.T) output {
+func (i invocation) run(t *testing.T) output {
 	t.Helper()
-	return capture(t, v.command(t))
+	cmd := exec.CommandContext(t.Context(), coderplane, "render", i.xr,
+		"--composition="+i.composition,
+		"--observed="+i.observed,
+		"--required="+i.required,
+		fmt.Sprint("--converged=", i.converged))
+	cmd.Dir = fixture.Root()
+	return capture(t, cmd)
 }
 
+// capture runs a command. It is no error if that exits with a failure.
 func capture(t *testing.T, cmd *exec.Cmd) output {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	err := cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		t.Fatal(err)
 	}
-	return output{stdout.String(), stderr.String(), err != nil}
+	return output{stdout: stdout.String(), stderr: stderr.String(), failed: err != nil}
 }
 
 // objects returns what a render printed, which must have succeeded.
@@ -111,25 +123,33 @@ func (o output) warnings() []string {
 	return slices.DeleteFunc(strings.Split(o.stderr, "\n"), func(line string) bool { return !strings.HasPrefix(line, "warning: ") })
 }
 
-// file returns the path of a new file, or "" for no content.
+// file returns the path of a new file, or "" for no content. Its name would break a command that fails to quote it.
 func file(t *testing.T, content string) string {
 	t.Helper()
 	if content == "" {
 		return ""
 	}
 	path := filepath.Join(t.TempDir(), "a file's name.yaml")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	writeFile(t, path, content)
 	return path
 }
 
+// writeFile makes the file's folder too.
+func writeFile(t testing.TB, path, content string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// golden compares a text with a file, which -update rewrites first.
 func golden(t *testing.T, path, got string) {
 	t.Helper()
 	if *update {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(got), 0o644)); err != nil {
-			t.Fatal(err)
-		}
+		writeFile(t, path, got)
 	}
 	want, err := os.ReadFile(path)
 	if err != nil {

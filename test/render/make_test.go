@@ -19,7 +19,7 @@ func makeCommand(t testing.TB, args ...string) *exec.Cmd {
 func TestMake(t *testing.T) {
 	t.Parallel()
 	windows := file(t, "\ufeff---\r\n# Coder\r\n"+strings.ReplaceAll(controlPlane("{}"), "\n", "\r\n"))
-	want := vars{xr: quickstart}.run(t).stdout
+	want := invocation{xr: quickstart}.run(t).stdout
 	cases := map[string]struct {
 		reason string
 		args   []string

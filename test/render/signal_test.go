@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -27,8 +26,9 @@ func TestSignal(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
-			dir, temp := t.TempDir(), t.TempDir()
-			report, hang := filepath.Join(dir, "pid"), filepath.Join(dir, "core")
+			temp := t.TempDir()
+			report := filepath.Join(t.TempDir(), "pid")
+			hang := filepath.Join(t.TempDir(), "core")
 			if err := os.WriteFile(hang, []byte("#!/bin/sh\necho $$ >\"$REPORT\"\nexec sleep 600\n"), 0o700); err != nil {
 				t.Fatal(err)
 			}
@@ -38,15 +38,7 @@ func TestSignal(t *testing.T) {
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
 			}
-			var group int
-			eventually(t, "the core runs", func() bool {
-				content, _ := os.ReadFile(report)
-				pid, err := strconv.Atoi(strings.TrimSpace(string(content)))
-				if err == nil {
-					group, err = syscall.Getpgid(pid)
-				}
-				return err == nil
-			})
+			group := reportedGroup(t, report)
 			if n := alive(t, group); n != 3 {
 				t.Errorf("want the watchdog, the CLI and the core in one group, got %d processes", n)
 			}
@@ -65,6 +57,22 @@ func TestSignal(t *testing.T) {
 	}
 }
 
+// reportedGroup waits until a process has written its ID to a file, and returns its process group.
+func reportedGroup(t *testing.T, report string) int {
+	t.Helper()
+	var group int
+	eventually(t, "the core runs", func() bool {
+		content, _ := os.ReadFile(report) // A file that is missing or still empty doesn't parse.
+		pid, err := strconv.Atoi(strings.TrimSpace(string(content)))
+		if err != nil {
+			return false
+		}
+		group, err = syscall.Getpgid(pid)
+		return err == nil
+	})
+	return group
+}
+
 // alive counts the processes of a group. Zombies are left out: not every container's init reaps them.
 func alive(t *testing.T, group int) int {
 	t.Helper()
@@ -72,10 +80,15 @@ func alive(t *testing.T, group int) int {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return len(slices.DeleteFunc(strings.Split(string(out), "\n"), func(line string) bool {
-		f := strings.Fields(line)
-		return len(f) != 2 || f[0] != strconv.Itoa(group) || f[1][0] == 'Z'
-	}))
+	count := 0
+	for line := range strings.Lines(string(out)) {
+		pgid, state, _ := strings.Cut(strings.TrimSpace(line), " ")
+		zombie := strings.HasPrefix(strings.TrimSpace(state), "Z")
+		if pgid == strconv.Itoa(group) && !zombie {
+			count++
+		}
+	}
+	return count
 }
 
 func eventually(t *testing.T, what string, ok func() bool) {

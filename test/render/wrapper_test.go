@@ -1,16 +1,15 @@
 package render
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/coderplane/coderplane/hack/crossplane"
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/test/fixture"
@@ -31,24 +30,26 @@ func buildPatchAndTransform(t *testing.T) string {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
-	edit := func(from, name, before, after string) error {
+	if err := os.CopyFS(dir, os.DirFS(source)); err != nil {
+		t.Fatal(err)
+	}
+
+	copyReplacing := func(from, name, before, after string) {
 		content, err := os.ReadFile(filepath.Join(from, name))
-		if err != nil || !bytes.Contains(content, []byte(before)) {
-			return errors.Join(err, errors.New("cannot find "+before+" in "+name))
+		if err != nil {
+			t.Fatal(err)
 		}
-		return os.WriteFile(filepath.Join(dir, name), bytes.Replace(content, []byte(before), []byte(after), 1), 0o600)
+		if !strings.Contains(string(content), before) {
+			t.Fatalf("cannot find %s in %s", before, name)
+		}
+		writeFile(t, filepath.Join(dir, name), strings.Replace(string(content), before, after, 1))
 	}
+	copyReplacing(source, "main.go", "function.Insecure(", `function.WithMetricsServer(""), function.Insecure(`)
+	copyReplacing(fixture.Root(), "go.mod", "github.com/coderplane/coderplane", patchAndTransform)
+	copyReplacing(fixture.Root(), "go.sum", "", "")
+
 	binary := filepath.Join(dir, "function")
-	err = errors.Join(
-		os.CopyFS(dir, os.DirFS(source)),
-		edit(source, "main.go", "function.Insecure(", `function.WithMetricsServer(""), function.Insecure(`),
-		edit(fixture.Root(), "go.mod", "github.com/coderplane/coderplane", patchAndTransform),
-		edit(fixture.Root(), "go.sum", "", ""),
-	)
-	if err == nil {
-		err = build(dir, ".", binary, "-mod=mod")
-	}
-	if err != nil {
+	if err := build(dir, ".", binary, "-mod=mod"); err != nil {
 		t.Fatal(err)
 	}
 	return binary
@@ -58,11 +59,7 @@ func buildPatchAndTransform(t *testing.T) string {
 // team's XR again, with that control plane as it comes to rest.
 func TestWrapper(t *testing.T) {
 	t.Parallel()
-	session, err := crossplane.NewSession(cli, core)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer session.Close()
+	session := newSession(t)
 	if err := session.Serve(t.Context(), "function-patch-and-transform", buildPatchAndTransform(t)); err != nil {
 		t.Fatal(err)
 	}
@@ -87,7 +84,7 @@ func TestWrapper(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	objects := vars{xr: file(t, string(inner)), converged: true}.run(t).objects(t)
+	objects := invocation{xr: file(t, string(inner)), converged: true}.run(t).objects(t)
 
 	req.Observed = objects[:1]
 	last, err := session.Render(t.Context(), req)
