@@ -1,7 +1,6 @@
 package main
 
 import (
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -47,26 +46,34 @@ func unfalsifiable(t *testing.T, question, answer string) string {
 	if strings.TrimPrefix(answer, "~") == "" {
 		return "its answer is empty: expect absent"
 	}
-	if answer != absent && answer != "0" {
+	// A misspelt kind counts 0 too. Other numbers, such as that of the rollouts, have no name to misspell.
+	expectsNothing := answer == absent || (answer == "0" && strings.HasPrefix(question, "count "))
+	if !expectsNothing {
 		return ""
 	}
+
+	for _, witness := range settledWitnesses(t) {
+		got := witness.ask(question)
+		if got != absent && got != noObject && got != answer {
+			return ""
+		}
+	}
+	return "no witness has it: correct its spelling, or add a witness"
+}
+
+// settledWitnesses returns a cluster at rest for each witness. All tests share them, and only ask them questions.
+func settledWitnesses(t *testing.T) []*cluster {
 	settled.Do(func() {
-		for _, w := range witnesses {
-			c := newCluster(t, w.kind, "coder", w.spec)
-			for _, do := range append(w.do, settle) {
+		for _, witness := range witnesses {
+			c := newCluster(t, witness.kind, "coder", witness.spec)
+			for _, do := range witness.do {
 				do(c)
 			}
+			c.settle()
 			settled.witnesses = append(settled.witnesses, c)
 		}
 	})
-	answers := func(c *cluster) bool {
-		got := c.ask(question)
-		return got != absent && got != noObject && got != answer
-	}
-	if answer == "0" && !strings.HasPrefix(question, "count ") || slices.ContainsFunc(settled.witnesses, answers) {
-		return ""
-	}
-	return "no witness has it: correct its spelling, or add a witness"
+	return settled.witnesses
 }
 
 func TestUnfalsifiable(t *testing.T) {

@@ -9,7 +9,7 @@ const (
 )
 
 // ownerless is the status of a FirstUser whose Coder has not been set up.
-var ownerless = "{atProvider: {exists: false}, " + failing("NotFound")[1:]
+var ownerless = "{atProvider: {exists: false}, observedGeneration: $generation, " + unreadyCondition("NotFound") + "}"
 
 func TestPublishingWithoutBootstrap(t *testing.T) {
 	released := func(c *cluster) { c.load("testdata/released/published.yaml") }

@@ -37,6 +37,7 @@ func tlsSecret(name string, hosts ...string) string {
 	return tlsSecretOf(name, cert, key)
 }
 
+// address has the cloud give Coder's load balancer some addresses, or none for "".
 func address(ingress string) action {
 	return fault("Service/coder", "{loadBalancer: {ingress: ["+ingress+"]}}")
 }

@@ -19,6 +19,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/function"
 )
 
@@ -32,16 +33,17 @@ func captured(b testing.TB) *cluster {
 	// were captured are put back with what the function now remembers in them.
 	delete(c.objects, "Deployment/coder")
 	c.settle()
-	then := newCluster(b, controlPlane, "coder", "")
-	then.load(filepath.Join("testdata", "production.json"))
-	for _, name := range then.composed {
-		o := then.objects[name]
-		o.SetAnnotations(c.objects[name].GetAnnotations())
+	original := newCluster(b, controlPlane, "coder", "")
+	original.load(filepath.Join("testdata", "production.json"))
+	for _, name := range original.composed {
+		o, settled := original.objects[name], c.objects[name]
+		o.SetAnnotations(settled.GetAnnotations())
 		if o.GetKind() == "Deployment" {
-			o.Object["spec"].(map[string]any)["template"] = c.objects[name].Object["spec"].(map[string]any)["template"]
+			manifest.Child(o.Object, "spec")["template"] = manifest.Child(settled.Object, "spec", "template")
 		}
 		c.objects[name] = o
 	}
+
 	c.call(c.request())
 	if phase := text(child(c.rsp.GetDesired().GetComposite().GetResource(), "status"), "phase"); phase != "Ready" {
 		b.Fatalf("the phase is %q: %s %v", phase, fatal(c.rsp), c.rsp.GetConditions())
@@ -82,20 +84,26 @@ func (c *cluster) serve(fn fnv1.FunctionRunnerServiceServer) fnv1.FunctionRunner
 
 // compare times two calls in turns, so that the machine's noise hits both alike.
 func compare(b *testing.B, baseName, otherName string, base, other func()) {
-	var totals [2]time.Duration
-	for b.Loop() {
-		for i, call := range []func(){base, other} {
-			start := time.Now()
-			for range 20 {
-				call()
-			}
-			totals[i] += time.Since(start)
+	const callsPerTurn = 20
+	turn := func(call func()) time.Duration {
+		start := time.Now()
+		for range callsPerTurn {
+			call()
 		}
+		return time.Since(start)
 	}
+
+	var baseTotal, otherTotal time.Duration
+	for b.Loop() {
+		baseTotal += turn(base)
+		otherTotal += turn(other)
+	}
+
+	calls := float64(callsPerTurn * b.N)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(totals[0].Microseconds())/float64(20*b.N), baseName+"-µs")
-	b.ReportMetric(float64(totals[1].Microseconds())/float64(20*b.N), otherName+"-µs")
-	b.ReportMetric(float64(totals[1])/float64(totals[0]), "ratio")
+	b.ReportMetric(float64(baseTotal.Microseconds())/calls, baseName+"-µs")
+	b.ReportMetric(float64(otherTotal.Microseconds())/calls, otherName+"-µs")
+	b.ReportMetric(float64(otherTotal)/float64(baseTotal), "ratio")
 }
 
 func BenchmarkOverGRPC(b *testing.B) {
@@ -146,11 +154,13 @@ func BenchmarkMemory(b *testing.B) {
 	for b.Loop() {
 		var callers errgroup.Group
 		for range 16 {
-			callers.Go(func() (err error) {
-				for i := 0; i < 100 && err == nil; i++ {
-					_, err = client.RunFunction(b.Context(), c.req, grpc.WaitForReady(true))
+			callers.Go(func() error {
+				for range 100 {
+					if _, err := client.RunFunction(b.Context(), c.req, grpc.WaitForReady(true)); err != nil {
+						return err
+					}
 				}
-				return err
+				return nil
 			})
 		}
 		c.must(callers.Wait())

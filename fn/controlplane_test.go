@@ -18,6 +18,7 @@ var ownDatabase = put(secret("db", "uri", ownURL))
 
 const restarting = "phase: Primary instance is being restarted without a switchover"
 
+// instance stores the pod of the database's first instance, with a status.
 func instance(status string) action {
 	return put("{apiVersion: v1, kind: Pod, metadata: {name: coder-db-1, labels: {cnpg.io/cluster: coder-db}}, status: " + status + "}")
 }

@@ -44,7 +44,8 @@ func TestPipelineStep(t *testing.T) {
 	before := proto.CloneOf(req)
 
 	want := proto.CloneOf(c.rsp)
-	want.Meta.Tag, want.Context = "tag", req.Context
+	want.Meta.Tag = "tag"
+	want.Context = req.Context
 	want.Desired.Resources["theirs"] = earlier
 	want.Desired.Composite.ConnectionDetails = req.Desired.Composite.ConnectionDetails
 	child(want.Desired.Composite.Resource, "status").Fields["theirs"] = child(req.Desired.Composite.Resource, "status").Fields["theirs"]
@@ -100,12 +101,14 @@ func TestRequirementsStayInBounds(t *testing.T) {
 	c.pass()
 	maps.Copy(required, c.rsp.GetRequirements().GetResources())
 	allowed := map[string]bool{"Namespace/": true, "EnvironmentConfig/": true, "Service/default": true}
+	alwaysInstalled := []string{"v1", "apps", "rbac.authorization.k8s.io", "apiextensions.crossplane.io"}
 	for _, s := range required {
 		if s.GetNamespace() != namespace && !allowed[s.GetKind()+"/"+s.GetNamespace()] {
 			t.Errorf("it reads outside its namespace: %v", s)
 		}
 		// A requirement for a kind that the cluster lacks fails the pipeline.
-		if group, _, _ := strings.Cut(s.GetApiVersion(), "/"); !slices.Contains([]string{"v1", "apps", "rbac.authorization.k8s.io", "apiextensions.crossplane.io"}, group) {
+		group, _, _ := strings.Cut(s.GetApiVersion(), "/")
+		if !slices.Contains(alwaysInstalled, group) {
 			t.Errorf("it needs a CRD that the spec doesn't use: %v", s)
 		}
 	}
@@ -138,7 +141,8 @@ func TestMalformedRequests(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			req := &fnv1.RunFunctionRequest{}
-			if c := (&cluster{t: t}); tc.xr != "" {
+			if tc.xr != "" {
+				c := &cluster{t: t}
 				req.Observed = &fnv1.State{Composite: &fnv1.Resource{Resource: c.toStruct(c.parse(tc.xr))}}
 			}
 			if got := fatal(run(t, req)); !strings.Contains(got, tc.want) {

@@ -24,6 +24,7 @@ func syncClaim(c *cluster) {
 	claimed(c)
 }
 
+// claimed makes the composite that of a claim named "coder".
 var claimed = set("xr", "spec.claimRef", map[string]any{"name": "coder", "namespace": namespace})
 
 func TestKstatus(t *testing.T) {
@@ -34,9 +35,14 @@ func TestKstatus(t *testing.T) {
 		"CoderProvisioner": "{controlPlaneRef: {name: main}}",
 		access:             "{controlPlaneRef: {name: main, namespace: platform}}",
 	} {
-		edited, held, release := "{podLabels: {a: b}, "+spec[1:], fault("Deployment", stalled), heal("Deployment")
+		// with returns the spec with one more field.
+		with := func(field string) string { return "{" + field + ", " + spec[1:] }
+		// hold keeps the edit from taking effect, until release.
+		edited := with("podLabels: {a: b}")
+		hold, release := fault("Deployment", stalled), heal("Deployment")
 		if kind == access {
-			edited, held = "{enableDeployments: false, "+spec[1:], refuse("Role/coder-access-workspace-perms")
+			edited = with("enableDeployments: false")
+			hold = refuse("Role/coder-access-workspace-perms")
 			release = func(c *cluster) { clear(c.refused) }
 		}
 		stories := func(apply func(spec string) []action) map[string]story {
@@ -44,9 +50,9 @@ func TestKstatus(t *testing.T) {
 				reason: "It should be Current for the spec that is in force, and for no other.",
 				steps: []step{
 					after(append(apply(spec), server(controlPlane, "coder:v2.30.0"))...).expect(facts{"kstatus": "Current"}),
-					after(append(apply(edited), held)...).expect(facts{"kstatus": "InProgress"}),
+					after(append(apply(edited), hold)...).expect(facts{"kstatus": "InProgress"}),
 					after(release).expect(facts{"kstatus": "Current"}),
-					after(apply("{adoptExisting: maybe, " + spec[1:])...).expect(facts{"kstatus": "InProgress", "Fatal": "~adoptExisting"}),
+					after(apply(with("adoptExisting: maybe"))...).expect(facts{"kstatus": "InProgress", "Fatal": "~adoptExisting"}),
 					after(apply(edited)...).expect(facts{"kstatus": "Current"}),
 				},
 			}}
@@ -95,11 +101,8 @@ func TestForbidden(t *testing.T) {
 			want := facts{"Ready": "false", "status.phase": "Degraded", "kstatus": "InProgress", "deleted": "nothing"}
 			for i := range 4 {
 				c.pass()
-				got := facts{}
-				for question := range want {
-					got[question] = c.ask(question)
-				}
-				if diff := cmp.Diff(want, got); diff != "" || !strings.Contains(c.ask("status.applyError"), "it is forbidden") {
+				diff := cmp.Diff(want, c.answers(want))
+				if diff != "" || !strings.Contains(c.ask("status.applyError"), "it is forbidden") {
 					t.Fatalf("pass %d: the error is %q: -want, +got:\n%s", i, c.ask("status.applyError"), diff)
 				}
 			}

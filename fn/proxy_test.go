@@ -11,6 +11,7 @@ const (
 	registration   = "ProxyRegistration/wsproxy-coder"
 )
 
+// server stores a running control plane named "main", for a controlPlaneRef to find.
 func server(kind, image string) action {
 	return put("{apiVersion: coder.com/v1alpha1, kind: " + kind + ", metadata: {name: main}, status: {url: 'http://main.team.svc', accessURL: 'https://public.example.com', image: '" +
 		image + "', operatorTokenSecretRef: {name: main-operator, key: token}}}")

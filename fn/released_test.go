@@ -118,6 +118,7 @@ func (c *cluster) load(path string) {
 	}
 }
 
+// oddPassword stores the URL of an external database, with a password that isn't escaped.
 func oddPassword(password, host string) action {
 	return put(secret("db", "uri", "postgres://coder:"+password+"@"+host+".example.com/coder"))
 }

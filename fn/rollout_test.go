@@ -252,7 +252,7 @@ func TestPreflight(t *testing.T) {
 			},
 		},
 		"DeploymentInvalid": {
-			reason: "So should one that calls it invalid, though Crossplane keeps the words to its events.",
+			reason: "So should one that calls it invalid, though Crossplane keeps the message to its events.",
 			steps:  []step{after([]action{settle}, refuse(preflight), upgrade("")).expect(facts{"WorkloadReady": "False/PreflightFailed", "rollouts": "1"})},
 		},
 		"SameErrorAgain": {
