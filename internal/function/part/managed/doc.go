@@ -4,7 +4,7 @@
 //
 // A proxy or a provisioner uses the package in this order:
 //
-//  1. [ObserveControlPlane] finds the control plane that its spec names, and [ControlPlane.Join] says if that is usable.
+//  1. [ObserveControlPlane] finds the control plane that its spec names, and [ControlPlane.Join] says if it is usable.
 //  2. [Observe] reads the resource that asks Coder for its token or its key, and [Facts.StateOf] says how that fares.
 //  3. The kind decides on a [Credential], whose Cause keeps the pods waiting until Coder has issued it.
 //  4. [Credential.Build] and [Credential.Report] turn that into objects and conditions.
