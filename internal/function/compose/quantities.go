@@ -38,17 +38,23 @@ func hugeQuantities(path []byte, value any) []string {
 		}
 	case []any:
 		for i, item := range value {
-			itemPath := append(path, '[')
-			itemPath = strconv.AppendInt(itemPath, int64(i), 10)
-			itemPath = append(itemPath, ']')
-			found = append(found, hugeQuantities(itemPath, item)...)
+			found = append(found, hugeQuantities(appendIndex(path, i), item)...)
 		}
 	case map[string]any:
 		for key, field := range value {
-			fieldPath := append(path, '.')
-			fieldPath = append(fieldPath, key...)
-			found = append(found, hugeQuantities(fieldPath, field)...)
+			found = append(found, hugeQuantities(appendKey(path, key), field)...)
 		}
 	}
 	return found
+}
+
+func appendIndex(path []byte, index int) []byte {
+	path = append(path, '[')
+	path = strconv.AppendInt(path, int64(index), 10)
+	return append(path, ']')
+}
+
+func appendKey(path []byte, key string) []byte {
+	path = append(path, '.')
+	return append(path, key...)
 }

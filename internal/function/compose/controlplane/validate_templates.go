@@ -93,7 +93,8 @@ func validateGitURL(checker *check.Checker, field, text string) {
 	parsed, err := url.Parse(text)
 	reachable := err == nil && (parsed.Scheme == "https" || parsed.Scheme == "ssh") && parsed.Hostname() != ""
 	if !reachable {
-		checker.Refuse(field, "must be reached by HTTPS or SSH: use https://HOST/PATH, ssh://USER@HOST/PATH or USER@HOST:PATH")
+		checker.Refuse(field,
+			"must be reached by HTTPS or SSH: use https://HOST/PATH, ssh://USER@HOST/PATH or USER@HOST:PATH")
 		return
 	}
 	_, hasPassword := parsed.User.Password()

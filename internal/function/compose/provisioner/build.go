@@ -31,7 +31,8 @@ func build(spec provisionerSpec, decision provisionerDecision) []plan.Desired {
 
 // keySecretFor returns the Secret that holds the key for the pods, and records which key that is.
 func keySecretFor(spec provisionerSpec, decision provisionerDecision) plan.Desired {
-	secret := managed.Secret(spec.workload, spec.secret, decision.key.Value, annotation.ProvisionerKey.With(decision.keyID))
+	keyID := annotation.ProvisionerKey.With(decision.keyID)
+	secret := managed.Secret(spec.workload, spec.secret, decision.key.Value, keyID)
 	return plan.Desired{Key: spec.secretResourceKey(), Object: secret}
 }
 

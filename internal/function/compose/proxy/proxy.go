@@ -78,7 +78,8 @@ func newSpec(in input, link managed.Link) proxySpec {
 	written.Certs = withAuthority(written.Certs, bootstrap.CABundleSecretRef)
 	pods := workload.Proxy.Spec(in.Composite, &written.Workload)
 
-	generated := cmp.Or(bootstrap.GeneratedTokenSecretName, v1alpha1.ObjectName(names.Object(in.Composite.Name+"-proxy-token")))
+	defaultName := v1alpha1.ObjectName(names.Object(in.Composite.Name + "-proxy-token"))
+	generated := cmp.Or(bootstrap.GeneratedTokenSecretName, defaultName)
 	token := ptr.Deref(written.ProxySessionTokenSecretRef, v1alpha1.SecretKeyRef{Name: generated})
 
 	return proxySpec{

@@ -43,7 +43,8 @@ func validateSize(checker *check.Checker, field string, storage *v1alpha1.Storag
 	if storage == nil || storage.Size == "" {
 		return
 	}
-	checker.That(sizeInRange.MatchString(storage.Size), field, "%.64q is not a size with a unit, such as 20Gi", storage.Size)
+	checker.That(sizeInRange.MatchString(storage.Size), field,
+		"%.64q is not a size with a unit, such as 20Gi", storage.Size)
 }
 
 // parameterName matches a parameter of PostgreSQL. That of an extension has the extension's name in front.

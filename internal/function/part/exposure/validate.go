@@ -17,7 +17,8 @@ func Validate(checker *check.Checker, address *v1alpha1.Address) {
 	}
 	// The two probes share a schema, and Kubernetes limits only this one.
 	if probe := address.LivenessProbe; probe != nil {
-		checker.That(probe.SuccessThreshold <= 1, "spec.livenessProbe.successThreshold", "Kubernetes allows only 1: remove it")
+		checker.That(probe.SuccessThreshold <= 1, "spec.livenessProbe.successThreshold",
+			"Kubernetes allows only 1: remove it")
 	}
 }
 

@@ -42,7 +42,7 @@ const (
 	dnsName  = dnsLabel + `(\.` + dnsLabel + `)*`
 )
 
-// patternCures put the patterns of the XRDs into words, for which a schema has no place. A test fails if one is missing.
+// patternCures explain the patterns of the XRDs, since a schema has no place for that. A test fails if one is missing.
 var patternCures = map[string]string{
 	`^` + dnsName + `$`:        "is not a name: use lower-case letters, digits, hyphens and dots",
 	`^` + dnsLabel + `$`:       "is not a namespace: use lower-case letters, digits and hyphens",
