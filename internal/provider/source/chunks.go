@@ -20,7 +20,8 @@ func readChunks(r io.Reader) (*chunks, error) {
 	for {
 		buffer.Reset()
 		n, err := io.CopyN(&buffer, r, chunkSize)
-		c.pieces, c.size = append(c.pieces, bytes.Clone(buffer.Bytes())), c.size+n
+		c.pieces = append(c.pieces, bytes.Clone(buffer.Bytes()))
+		c.size += n
 		if errors.Is(err, io.EOF) {
 			return c, nil
 		}

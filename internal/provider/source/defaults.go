@@ -21,7 +21,8 @@ func Defaults(files Files) map[string]string {
 			if json.Unmarshal(defaultJSON(name, files[name].Data, variable.expr), &value) != nil {
 				continue
 			}
-			if defaults[variable.label] = ""; value != nil {
+			defaults[variable.label] = ""
+			if value != nil {
 				defaults[variable.label] = asText(value)
 			}
 		}
@@ -29,7 +30,7 @@ func Defaults(files Files) map[string]string {
 	return defaults
 }
 
-// defaultJSON returns nothing if the value is unknown.
+// defaultJSON returns a variable's default as JSON: null if it has none, and nil if it can't be computed.
 func defaultJSON(name string, data []byte, expr hcl.Expression) []byte {
 	switch {
 	case expr == nil:

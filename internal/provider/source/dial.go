@@ -29,6 +29,7 @@ func refuseLinkLocal(_, address string, _ syscall.RawConn) error {
 		return err
 	}
 	ip := target.Addr().WithZone("").Unmap()
+	// A NAT64 address leads to the IPv4 address in its last four bytes.
 	if nat64.Contains(ip) {
 		ip = netip.AddrFrom4([4]byte(ip.AsSlice()[12:]))
 	}
@@ -48,13 +49,14 @@ type transport struct {
 func newTransport(dial dialFunc, secret map[string][]byte, vet func(*http.Request) error) (*transport, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if ca := secret["ca.crt"]; len(ca) > 0 {
-		var err error
-		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
-			config.RootCAs = x509.NewCertPool()
+		roots, err := x509.SystemCertPool()
+		if err != nil {
+			roots = x509.NewCertPool()
 		}
-		if !config.RootCAs.AppendCertsFromPEM(ca) {
+		if !roots.AppendCertsFromPEM(ca) {
 			return nil, errBadCA
 		}
+		config.RootCAs = roots
 	}
 	return &transport{vet: vet, Transport: &http.Transport{
 		DialContext:            dial,
@@ -65,9 +67,12 @@ func newTransport(dial dialFunc, secret map[string][]byte, vet func(*http.Reques
 	}}, nil
 }
 
+const maxSmallReply = 256 << 10
+
 type largeReplyKey struct{}
 
-// allowLargeReply marks the requests for content. All other replies are read whole by a library.
+// allowLargeReply marks a request for content, whose reply may have MaxDownload bytes. Any other reply must be small,
+// since a library reads it whole.
 func allowLargeReply(ctx context.Context) context.Context {
 	return context.WithValue(ctx, largeReplyKey{}, true)
 }
@@ -80,9 +85,9 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	body := &limitedReader{resp.Body, 256 << 10, errUnreadable}
+	body := &limitedReader{Reader: resp.Body, left: maxSmallReply, err: errUnreadable}
 	if resp.StatusCode == http.StatusOK && req.Context().Value(largeReplyKey{}) != nil {
-		body = &limitedReader{resp.Body, MaxDownload, errDownloadTooLarge}
+		body = limitDownload(resp.Body)
 	}
 	resp.Body = struct {
 		io.Reader

@@ -11,7 +11,7 @@ import (
 	registry "github.com/google/go-containerregistry/pkg/v1/remote/transport"
 )
 
-// An unavailable error says in fixed words why a source can't be read now.
+// An unavailable error is a fixed text that says why a source can't be read now.
 type unavailable string
 
 func (u unavailable) Error() string { return string(u) }
@@ -24,7 +24,7 @@ func explain(err error) error {
 	if ours, ok := errors.AsType[*InvalidError](err); ok {
 		return ours
 	}
-	// First, since a local registry is tried over HTTP as well, which fails for another reason.
+	// This comes first, since a local registry is tried over HTTP as well, which fails for another reason.
 	if errors.As(err, new(*tls.CertificateVerificationError)) {
 		return errCertificate
 	}
@@ -32,10 +32,11 @@ func explain(err error) error {
 	operation, isOperation := errors.AsType[*net.OpError](err)
 	reply, isReply := errors.AsType[*registry.Error](err)
 	ours, isOurs := errors.AsType[unavailable](err)
+	contextEnded := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
 	switch {
 	case errors.As(err, new(*net.DNSError)):
 		return errNoHost
-	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled), isNetwork && network.Timeout():
+	case contextEnded, isNetwork && network.Timeout():
 		return errTimeout
 	case isOperation && operation.Op == "dial":
 		return errNoConnection

@@ -16,18 +16,18 @@ type Fetcher struct {
 	// Now is the clock by which intervals pass. Default: time.Now.
 	Now func() time.Time
 
-	dial dialFunc
+	dial dialFunc // Tests replace it.
 
 	once       sync.Once
-	revisions  memo[string]
-	registries memo[http.RoundTripper]
-	trees      memo[*tree]
-	snapshots  memo[outcome]
+	registries memo[http.RoundTripper] // A signed-in transport for each repository of images.
+	revisions  memo[string]            // The revision that each branch or tag had.
+	trees      memo[*tree]             // The download of each revision.
+	snapshots  memo[outcome]           // The template in each folder of a revision.
 	downloads  *semaphore.Weighted
-	packing    sync.Mutex // Parsing takes many times a file's size.
+	packing    sync.Mutex // Templates are packed one at a time, since parsing takes many times a file's size.
 }
 
-// An outcome is what a folder of a revision gives. Even a refusal stays the same for good.
+// An outcome is the result of packing a folder. A revision never changes, so a refusal is cached just as a snapshot is.
 type outcome struct {
 	snapshot *Snapshot
 	refusal  error
@@ -37,7 +37,9 @@ type outcome struct {
 type origin interface {
 	// pinned returns the revision if the request itself names one.
 	pinned() string
+	// lookUp asks the server which revision the request's branch or tag has now.
 	lookUp(ctx context.Context) (revision string, err error)
+	// download gets the files of a revision.
 	download(ctx context.Context, revision string) (*tree, error)
 }
 
@@ -79,43 +81,51 @@ func (f *Fetcher) init() {
 	f.downloads = semaphore.NewWeighted(MaxDownloads)
 }
 
-// fetch reads from an origin. The key stands for it and its credentials, so that nothing is shared beyond them.
+// fetch takes the three steps for a request. The key stands for the origin and its credentials. It is part of each key
+// in the caches, so that no tenant gets what another's credentials have read.
 func (f *Fetcher) fetch(ctx context.Context, key string, req Request, from origin) (*Snapshot, error) {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	folder, ok := cleanPath(req.Path)
-	if !ok {
+	folder, inside := cleanPath(req.Path)
+	if !inside {
 		return nil, errPathLeaves
 	}
 	interval := cmp.Or(req.Interval, defaultInterval)
 
-	revision := from.pinned()
-	if revision == "" {
-		var err error
-		revision, err = f.revisions.get(ctx, keyOf(key, req.Ref), freshness{interval: interval},
-			func(ctx context.Context) (string, int, error) {
-				revision, err := from.lookUp(ctx)
-				return revision, len(revision), err
-			})
-		if err != nil {
-			return nil, explain(err)
-		}
-	}
-
-	fresh := freshness{interval: interval, forever: true}
-	out, err := f.snapshots.get(ctx, keyOf(key, revision, folder), fresh, func(ctx context.Context) (outcome, int, error) {
-		t, err := f.trees.get(ctx, keyOf(key, revision), fresh, f.download(from, revision))
-		if err != nil {
-			return outcome{}, 0, err
-		}
-		return f.pack(ctx, t, revision, folder)
-	})
+	revision, err := f.revision(ctx, keyOf(key, req.Ref), interval, from)
 	if err != nil {
 		return nil, explain(err)
 	}
-	return out.snapshot, out.refusal
+
+	// What a revision holds never changes, so only a failure to read it is tried again.
+	fresh := freshness{interval: interval, forever: true}
+	downloadAndPack := func(ctx context.Context) (outcome, int, error) {
+		downloaded, err := f.trees.get(ctx, keyOf(key, revision), fresh, f.download(from, revision))
+		if err != nil {
+			return outcome{}, 0, err
+		}
+		return f.pack(ctx, downloaded, revision, folder)
+	}
+	packed, err := f.snapshots.get(ctx, keyOf(key, revision, folder), fresh, downloadAndPack)
+	if err != nil {
+		return nil, explain(err)
+	}
+	return packed.snapshot, packed.refusal
 }
 
+// revision returns the revision that a request means, and asks the server at most once in an interval.
+func (f *Fetcher) revision(ctx context.Context, key string, interval time.Duration, from origin) (string, error) {
+	if pinned := from.pinned(); pinned != "" {
+		return pinned, nil
+	}
+	lookUp := func(ctx context.Context) (string, int, error) {
+		revision, err := from.lookUp(ctx)
+		return revision, len(revision), err
+	}
+	return f.revisions.get(ctx, key, freshness{interval: interval}, lookUp)
+}
+
+// download returns the loader of a revision's tree, which waits for its turn among MaxDownloads.
 func (f *Fetcher) download(from origin, revision string) loader[*tree] {
 	return func(ctx context.Context) (*tree, int, error) {
 		if err := f.downloads.Acquire(ctx, 1); err != nil {
@@ -130,14 +140,17 @@ func (f *Fetcher) download(from origin, revision string) loader[*tree] {
 	}
 }
 
+// pack returns the template in a folder, with its size in memory. It returns an error only if the time has run out, so
+// that this isn't cached as the folder's fault.
 func (f *Fetcher) pack(ctx context.Context, t *tree, revision, folder string) (outcome, int, error) {
 	f.packing.Lock()
 	defer f.packing.Unlock()
 	files, variables, err := pack(ctx, t, folder)
 	if err != nil {
-		err = explain(err)
-		return outcome{refusal: err}, len(err.Error()), ctx.Err()
+		refusal := explain(err)
+		return outcome{refusal: refusal}, len(refusal.Error()), ctx.Err()
 	}
+
 	size := 0
 	for name, file := range files {
 		size += len(name) + cap(file.Data) + entryCost
@@ -145,14 +158,23 @@ func (f *Fetcher) pack(ctx context.Context, t *tree, revision, folder string) (o
 	for name, value := range variables {
 		size += len(name) + len(value) + entryCost
 	}
-	return outcome{snapshot: &Snapshot{
-		Revision: revision, Subject: t.subject, Files: files, Variables: variables, Digest: digest(files, variables),
-	}}, size, nil
+	snapshot := &Snapshot{
+		Revision:  revision,
+		Subject:   t.subject,
+		Files:     files,
+		Variables: variables,
+		Digest:    digest(files, variables),
+	}
+	return outcome{snapshot: snapshot}, size, nil
 }
 
-// firstLine makes a message fit for a status.
+// firstLine makes a message fit for a status: one short line of valid UTF-8.
 func firstLine(message string) string {
+	const maxLength = 200
 	line, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
-	line = strings.ReplaceAll(line[:min(len(line), 200)], "\x00", "")
-	return strings.Clone(strings.TrimSpace(strings.ToValidUTF8(line, "")))
+	line = line[:min(len(line), maxLength)]
+	line = strings.ReplaceAll(line, "\x00", "")
+	line = strings.TrimSpace(strings.ToValidUTF8(line, ""))
+	// Without a copy, the line would keep the whole message in memory.
+	return strings.Clone(line)
 }

@@ -18,8 +18,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 )
 
-// A repository speaks Git's protocol with go-git's codecs. Its clients won't do: they keep every ref and every
-// unpacked object in memory, and the one for SSH reads ~/.ssh/config and can't be given a dialer.
+// A repository is the origin for Git. It speaks the protocol itself, with go-git's codecs. The clients of go-git won't
+// do: they keep every ref and every unpacked object in memory, and the one for SSH reads ~/.ssh/config and can't be
+// given a dialer.
 type repository struct {
 	url    *url.URL
 	ref    string
@@ -29,29 +30,42 @@ type repository struct {
 
 // A session is one run of git-upload-pack.
 type session struct {
-	refs  io.Reader
-	ask   func(request []byte) (io.Reader, error)
+	refs  io.Reader                               // The list of refs, with which the server begins.
+	ask   func(request []byte) (io.Reader, error) // Sends a request for a pack, and returns the reply.
 	close func()
 }
 
 var scpLike = regexp.MustCompile(`^([\w.+-]+)@([\w.-]+|\[[\da-fA-F:.]+\]):(.+)$`)
 
 func newRepository(req Request, dial dialFunc) (*repository, error) {
-	u, err := url.Parse(req.Location)
-	if m := scpLike.FindStringSubmatch(req.Location); m != nil {
-		u, err = &url.URL{Scheme: "ssh", User: url.User(m[1]), Host: m[2], Path: m[3]}, nil
-	}
-	if err != nil || u.Scheme != "https" && u.Scheme != "ssh" || u.Hostname() == "" {
+	u, err := parseGitURL(req.Location)
+	if err != nil {
 		return nil, errBadURL
 	}
-	if _, ok := u.User.Password(); ok {
+	knownScheme := u.Scheme == "https" || u.Scheme == "ssh"
+	if !knownScheme || u.Hostname() == "" {
+		return nil, errBadURL
+	}
+	if _, hasPassword := u.User.Password(); hasPassword {
 		return nil, errPasswordInURL
 	}
+	// A policy judges the URL by its text, which must therefore name the repository that is read.
 	climbs := slices.Contains(strings.Split(u.Path, "/"), "..")
-	if climbs || strings.HasPrefix(u.Path, "-") || strings.ContainsAny(req.Location, "?#") {
+	hasQuery := strings.ContainsAny(req.Location, "?#")
+	// Over SSH the path becomes an argument of git-upload-pack.
+	looksLikeFlag := strings.HasPrefix(u.Path, "-")
+	if climbs || hasQuery || looksLikeFlag {
 		return nil, errBadURL
 	}
 	return &repository{url: u, ref: req.Ref, secret: req.Secret, dial: dial}, nil
+}
+
+// parseGitURL also takes Git's short form for SSH, USER@HOST:PATH.
+func parseGitURL(location string) (*url.URL, error) {
+	if match := scpLike.FindStringSubmatch(location); match != nil {
+		return &url.URL{Scheme: "ssh", User: url.User(match[1]), Host: match[2], Path: match[3]}, nil
+	}
+	return url.Parse(location)
 }
 
 func (r *repository) open(ctx context.Context) (*session, error) {
@@ -75,7 +89,8 @@ func (r *repository) lookUp(ctx context.Context) (string, error) {
 	}
 	defer s.close()
 
-	// As for git clone, a branch wins over a tag. ^{} is the commit of an annotated tag.
+	// The first of these names that the server lists wins, so a branch wins over a tag, as for git clone. The suffix
+	// ^{} names the commit of an annotated tag.
 	ref := cmp.Or(r.ref, "HEAD")
 	names := []string{ref + "^{}", ref, "refs/heads/" + ref, "refs/tags/" + ref + "^{}", "refs/tags/" + ref}
 	ids := make([]string, len(names))
@@ -84,10 +99,14 @@ func (r *repository) lookUp(ctx context.Context) (string, error) {
 			ids[i] = strings.Clone(id)
 		}
 	})
-	if id := cmp.Or(ids...); id != "" || err != nil {
-		return id, err
+	if err != nil {
+		return "", err
 	}
-	return "", noRef(r.ref)
+	id := cmp.Or(ids...)
+	if id == "" {
+		return "", noRef(r.ref)
+	}
+	return id, nil
 }
 
 // readRefs visits each ref that a server lists, and returns what the server can do.
@@ -95,10 +114,13 @@ func readRefs(r io.Reader, visit func(name, id string)) (*capability.List, error
 	offered := capability.NewList()
 	lines := pktline.NewScanner(r)
 	for lines.Scan() {
+		// An empty packet ends the list.
 		if len(lines.Bytes()) == 0 {
 			return offered, nil
 		}
-		line, capabilities, found := strings.Cut(strings.TrimSuffix(string(lines.Bytes()), "\n"), "\x00")
+		// Each line is "ID NAME". The first also has the server's capabilities, after a NUL.
+		text := strings.TrimSuffix(string(lines.Bytes()), "\n")
+		line, capabilities, found := strings.Cut(text, "\x00")
 		if found && offered.IsEmpty() {
 			if err := offered.Decode([]byte(capabilities)); err != nil {
 				return nil, err
@@ -176,15 +198,20 @@ func mayBeRefusal(ctx context.Context, err error) bool {
 
 // requestsFor returns the requests that may yield a commit, with the one for the smallest pack first.
 func requestsFor(refs io.Reader, commit string) ([]*packp.UploadPackRequest, error) {
-	var tips []plumbing.Hash
-	var listed, previous string
+	var (
+		tips     []plumbing.Hash // The branches and tags.
+		listed   string          // The ID under which the server lists the commit, if it does.
+		previous string          // The ID on the line before.
+	)
 	offered, err := readRefs(refs, func(name, id string) {
-		switch peeled := strings.HasSuffix(name, "^{}"); {
-		case id == commit && peeled: // A server gives only what it lists: the tag, on the line before.
+		isTagsCommit := strings.HasSuffix(name, "^{}")
+		switch {
+		case id == commit && isTagsCommit:
+			// A server gives only what it lists as a ref. That is the annotated tag, on the line before.
 			listed = cmp.Or(listed, previous)
 		case id == commit:
 			listed = id
-		case !peeled && len(tips) < MaxEntries && branchOrTag.MatchString(name):
+		case !isTagsCommit && len(tips) < MaxEntries && branchOrTag.MatchString(name):
 			tips = append(tips, plumbing.NewHash(id))
 		}
 		previous = id
@@ -193,16 +220,17 @@ func requestsFor(refs io.Reader, commit string) ([]*packp.UploadPackRequest, err
 		return nil, err
 	}
 
-	alone := newRequests(offered, []plumbing.Hash{plumbing.NewHash(cmp.Or(listed, commit))}, true)
+	want := plumbing.NewHash(cmp.Or(listed, commit))
+	commitAlone := newRequests(offered, []plumbing.Hash{want}, true)
 	if listed != "" || offered.Supports(capability.AllowReachableSHA1InWant) {
-		return alone, nil
+		return commitAlone, nil
 	}
 	// Only the whole history is sure to have an older commit. A server that takes unlisted tips may give it alone too.
-	history := newRequests(offered, tips, false)
+	wholeHistory := newRequests(offered, tips, false)
 	if offered.Supports(capability.AllowTipSHA1InWant) {
-		return append(alone, history...), nil
+		return append(commitAlone, wholeHistory...), nil
 	}
-	return history, nil
+	return wholeHistory, nil
 }
 
 // newRequests asks for some commits: without large files if the server offers that, and then with them.
@@ -234,7 +262,10 @@ var branchOrTag = regexp.MustCompile(`^refs/(heads|tags)/`)
 // receive sends a request and returns the pack that answers it.
 func receive(s *session, req *packp.UploadPackRequest) (*chunks, error) {
 	var body bytes.Buffer
-	if err := errors.Join(req.UploadRequest.Encode(&body), pktline.NewEncoder(&body).EncodeString("done\n")); err != nil {
+	if err := req.UploadRequest.Encode(&body); err != nil {
+		return nil, err
+	}
+	if err := pktline.NewEncoder(&body).EncodeString("done\n"); err != nil {
 		return nil, err
 	}
 	reply, err := s.ask(body.Bytes())

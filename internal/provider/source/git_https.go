@@ -11,34 +11,43 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 )
 
+// openHTTPS starts a session in Git's smart HTTP protocol: a GET lists the refs, and a POST asks for a pack.
 func (r *repository) openHTTPS(ctx context.Context) (*session, error) {
 	t, err := newTransport(r.dial, r.secret, sameRepository)
 	if err != nil {
 		return nil, err
 	}
+	// Ending the context closes the body of each reply.
 	ctx, cancel := context.WithCancel(allowLargeReply(ctx))
-	end := func() { cancel(); t.CloseIdleConnections() }
-
-	base := "https://" + r.url.Host + strings.TrimRight(r.url.EscapedPath(), "/")
-	//nolint:bodyclose // end does.
-	resp, err := r.send(ctx, t, http.MethodGet, base+"/info/refs?service=git-upload-pack", nil)
-	if err == nil && !skipBanner(resp.Body) {
-		err = errNotGit
+	end := func() {
+		cancel()
+		t.CloseIdleConnections()
 	}
+
+	host := "https://" + r.url.Host
+	refsURL := host + strings.TrimRight(r.url.EscapedPath(), "/") + "/info/refs?service=git-upload-pack"
+	refs, err := r.send(ctx, t, http.MethodGet, refsURL, nil) //nolint:bodyclose // end does.
 	if err != nil {
 		end()
 		return nil, err
 	}
-	base = "https://" + r.url.Host + strings.TrimSuffix(resp.Request.URL.EscapedPath(), "/info/refs")
-	return &session{refs: resp.Body, close: end, ask: func(request []byte) (io.Reader, error) {
-		_, _ = io.Copy(io.Discard, resp.Body) // So that the connection is used again.
+	if !skipBanner(refs.Body) {
+		end()
+		return nil, errNotGit
+	}
 
-		reply, err := r.send(ctx, t, http.MethodPost, base+"/git-upload-pack", request) //nolint:bodyclose // end does.
+	// A redirect may have changed the repository's path.
+	packURL := host + strings.TrimSuffix(refs.Request.URL.EscapedPath(), "/info/refs") + "/git-upload-pack"
+	ask := func(request []byte) (io.Reader, error) {
+		// The connection is used again only once the first reply has been read to its end.
+		_, _ = io.Copy(io.Discard, refs.Body)
+		reply, err := r.send(ctx, t, http.MethodPost, packURL, request) //nolint:bodyclose // end does.
 		if err != nil {
 			return nil, err
 		}
 		return reply.Body, nil
-	}}, nil
+	}
+	return &session{refs: refs.Body, ask: ask, close: end}, nil
 }
 
 func (r *repository) send(ctx context.Context, t *transport, method, url string, body []byte) (*http.Response, error) {
@@ -55,11 +64,14 @@ func (r *repository) send(ctx context.Context, t *transport, method, url string,
 		req.SetBasicAuth(cmp.Or(r.user(), "git"), password)
 	}
 	resp, err := (&http.Client{Transport: t}).Do(req)
-	if err == nil && resp.StatusCode != http.StatusOK {
+	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode != http.StatusOK {
 		_ = resp.Body.Close()
 		return nil, statusError(resp.StatusCode)
 	}
-	return resp, err
+	return resp, nil
 }
 
 func (r *repository) user() string {
@@ -74,14 +86,18 @@ func secretText(secret map[string][]byte, key string) string {
 // skipBanner reads what comes before the refs, and reports whether a Git server sent it.
 func skipBanner(r io.Reader) bool {
 	lines := pktline.NewScanner(r)
-	return lines.Scan() && bytes.HasPrefix(lines.Bytes(), []byte("# service=git-upload-pack")) && lines.Scan()
+	if !lines.Scan() || !bytes.HasPrefix(lines.Bytes(), []byte("# service=git-upload-pack")) {
+		return false
+	}
+	// An empty packet follows the banner.
+	return lines.Scan()
 }
 
 // sameRepository lets a redirect add or remove .git, as GitLab's does. Any other could leave what a policy allows.
 func sameRepository(req *http.Request) error {
 	name := func(req *http.Request) string {
-		u := req.URL
-		return u.Scheme + "://" + u.Host + strings.TrimSuffix(strings.TrimSuffix(u.EscapedPath(), "/info/refs"), ".git")
+		repository := strings.TrimSuffix(req.URL.EscapedPath(), "/info/refs")
+		return req.URL.Scheme + "://" + req.URL.Host + strings.TrimSuffix(repository, ".git")
 	}
 	if name(req) != name(firstRequest(req)) {
 		return errRedirect

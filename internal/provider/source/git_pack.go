@@ -6,10 +6,15 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 )
+
+// A server sends a packfile: a row of compressed objects. Some are whole, and others are deltas, which say how to make
+// an object from a base that may itself be a delta. Objects refer to each other by hash, and the packfile has no index
+// of those. So indexPack unpacks each object once to learn its hash, and keeps only its offset.
 
 const (
 	maxObject     = 8 << 20 // A larger object is never held in memory.
@@ -19,7 +24,7 @@ const (
 // errAbsent is for an object that the server or the index left out for its size, or that is based on such a one.
 var errAbsent = errors.New("cannot find the object")
 
-// A gitPack stays compressed, and unpacks only the objects that are read.
+// A gitPack is a packfile with its index. It stays compressed, and unpacks only the objects that are read.
 type gitPack struct {
 	data    *chunks
 	offsets map[plumbing.Hash]int64
@@ -37,18 +42,19 @@ func indexPack(ctx context.Context, data *chunks) (*gitPack, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A delta's base may be a delta that comes later.
+	// A delta's base may be a delta that comes later, so this goes round until a round finds nothing new.
 	for {
 		var waiting []int64
 		for _, offset := range deltas {
-			switch o, err := r.at(ctx, offset); {
-			case errors.Is(err, errAbsent):
+			object, err := r.objectAt(ctx, offset)
+			if errors.Is(err, errAbsent) {
 				waiting = append(waiting, offset)
-			case err != nil:
-				return nil, err
-			default:
-				p.offsets[plumbing.ComputeHash(o.kind, o.data)] = offset
+				continue
 			}
+			if err != nil {
+				return nil, err
+			}
+			p.offsets[plumbing.ComputeHash(object.kind, object.data)] = offset
 		}
 		if len(waiting) == len(deltas) {
 			return p, nil
@@ -57,7 +63,7 @@ func indexPack(ctx context.Context, data *chunks) (*gitPack, error) {
 	}
 }
 
-// A packReader serves one goroutine.
+// A packReader unpacks objects of a gitPack, for one goroutine.
 type packReader struct {
 	*gitPack
 	scanner *packfile.Scanner
@@ -82,17 +88,19 @@ func (r *packReader) scan(ctx context.Context) (deltas []int64, err error) {
 	}
 	left := uint64(MaxUnpacked)
 	for range count {
-		h, err := r.scanner.NextObjectHeader()
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		header, err := r.scanner.NextObjectHeader()
+		if err := errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		size := uint64(h.Length)
+		size := uint64(header.Length)
+		// An object that is too large is left out of the index, and counts toward the limit all the same.
 		if size <= min(left, maxObject) {
-			if size, err = r.index(h); err != nil {
+			size, err = r.index(header)
+			if err != nil {
 				return nil, err
 			}
-			if h.Type.IsDelta() {
-				deltas = append(deltas, h.Offset)
+			if header.Type.IsDelta() {
+				deltas = append(deltas, header.Offset)
 			}
 		}
 		if size > left {
@@ -104,7 +112,7 @@ func (r *packReader) scan(ctx context.Context) (deltas []int64, err error) {
 	return deltas, err
 }
 
-// index reads the object after a header, and returns its unpacked size.
+// index reads the object after a header, and returns its unpacked size. It indexes the object unless it is a delta.
 func (r *packReader) index(h *packfile.ObjectHeader) (uint64, error) {
 	if h.Type.IsDelta() {
 		delta, err := r.inflate(h)
@@ -116,6 +124,7 @@ func (r *packReader) index(h *packfile.ObjectHeader) (uint64, error) {
 	return uint64(h.Length), err
 }
 
+// inflate returns the decompressed bytes after a header, which for a delta are the delta itself.
 func (r *packReader) inflate(h *packfile.ObjectHeader) ([]byte, error) {
 	if uint64(h.Length) > maxObject {
 		return nil, errAbsent
@@ -126,7 +135,7 @@ func (r *packReader) inflate(h *packfile.ObjectHeader) ([]byte, error) {
 	return buffer.Bytes(), err
 }
 
-// patchedSize reads the second of the two sizes that a delta starts with.
+// patchedSize returns the size of the object that a delta makes. A delta starts with its base's size, and then that.
 func patchedSize(delta []byte) uint64 {
 	r := bytes.NewReader(delta)
 	_, _ = binary.ReadUvarint(r)
@@ -134,58 +143,80 @@ func patchedSize(delta []byte) uint64 {
 	return size
 }
 
-// at returns the object at an offset. It holds one step of a chain of deltas at a time.
-func (r *packReader) at(ctx context.Context, offset int64) (gitObject, error) {
-	chain, o, err := r.chain(offset)
-	for i := len(chain) - 1; i >= 0 && err == nil; i-- {
-		o, err = r.apply(o, chain[i])
-		err = errors.Join(err, ctx.Err())
+// objectAt returns the object at an offset. It holds one step of a chain of deltas at a time.
+func (r *packReader) objectAt(ctx context.Context, offset int64) (gitObject, error) {
+	chain, object, err := r.chain(offset)
+	if err != nil {
+		return gitObject{}, errors.Join(err, ctx.Err())
 	}
-	return o, errors.Join(err, ctx.Err())
+	for _, step := range slices.Backward(chain) {
+		object, err = r.unpack(object, step)
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return gitObject{}, err
+		}
+	}
+	return object, ctx.Err()
 }
 
-// chain lists the offsets that lead to a whole object, or up to one that was read lately, which it returns.
+// chain follows an object's bases, and returns the offsets that must be unpacked to get it, last first. It ends at a
+// whole object, or before one that is among the recent, which it then returns as base.
 func (r *packReader) chain(offset int64) (chain []int64, base gitObject, err error) {
 	for len(chain) <= maxDeltaChain {
-		if o, ok := r.recent[offset]; ok {
-			return chain, o, nil
+		if recent, ok := r.recent[offset]; ok {
+			return chain, recent, nil
 		}
 		chain = append(chain, offset)
-		h, err := r.scanner.SeekObjectHeader(offset)
-		if err != nil || !h.Type.IsDelta() {
-			return chain, base, err
+		header, err := r.scanner.SeekObjectHeader(offset)
+		if err != nil {
+			return nil, gitObject{}, err
 		}
-		if offset = h.OffsetReference; h.Type == plumbing.REFDeltaObject {
-			if offset = r.offsets[h.Reference]; offset == 0 {
-				return nil, base, errAbsent
+
+		switch header.Type {
+		case plumbing.OFSDeltaObject:
+			offset = header.OffsetReference
+		case plumbing.REFDeltaObject:
+			offset = r.offsets[header.Reference]
+			if offset == 0 {
+				return nil, gitObject{}, errAbsent
 			}
+		default:
+			return chain, gitObject{}, nil
 		}
 	}
-	return nil, base, errUnreadable
+	return nil, gitObject{}, errUnreadable
 }
 
-func (r *packReader) apply(base gitObject, offset int64) (gitObject, error) {
-	h, err := r.scanner.SeekObjectHeader(offset)
+// unpack returns the object at an offset. If that is a delta, it applies it to base.
+func (r *packReader) unpack(base gitObject, offset int64) (gitObject, error) {
+	header, err := r.scanner.SeekObjectHeader(offset)
 	if err != nil {
-		return base, err
+		return gitObject{}, err
 	}
-	o := gitObject{kind: h.Type}
-	if o.data, err = r.inflate(h); err != nil {
-		return o, err
+	data, err := r.inflate(header)
+	if err != nil {
+		return gitObject{}, err
 	}
-	if h.Type.IsDelta() {
-		if patchedSize(o.data) > maxObject {
-			return o, errAbsent
+	object := gitObject{kind: header.Type, data: data}
+	if header.Type.IsDelta() {
+		if patchedSize(data) > maxObject {
+			return gitObject{}, errAbsent
 		}
-		o.kind = base.kind
-		if o.data, err = packfile.PatchDelta(base.data, o.data); err != nil {
-			return o, err
+		patched, err := packfile.PatchDelta(base.data, data)
+		if err != nil {
+			return gitObject{}, err
 		}
+		object = gitObject{kind: base.kind, data: patched}
 	}
-	if r.recentSize += cap(o.data) + entryCost; r.recentSize > maxObject {
+	r.remember(offset, object)
+	return object, nil
+}
+
+// remember adds an object to the recent ones. If they would take too much memory, it forgets all the others.
+func (r *packReader) remember(offset int64, object gitObject) {
+	r.recentSize += cap(object.data) + entryCost
+	if r.recentSize > maxObject {
 		clear(r.recent)
-		r.recentSize = cap(o.data)
+		r.recentSize = cap(object.data)
 	}
-	r.recent[offset] = o
-	return o, nil
+	r.recent[offset] = object
 }

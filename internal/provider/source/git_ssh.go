@@ -11,6 +11,7 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
+// openSSH starts a session by running git-upload-pack on the server.
 func (r *repository) openSSH(ctx context.Context) (*session, error) {
 	address := net.JoinHostPort(r.url.Hostname(), cmp.Or(r.url.Port(), "22"))
 	config, err := r.sshConfig(address)
@@ -23,7 +24,10 @@ func (r *repository) openSSH(ctx context.Context) (*session, error) {
 	}
 	// The SSH library takes no context.
 	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
-	end := func() { stop(); _ = conn.Close() }
+	end := func() {
+		stop()
+		_ = conn.Close()
+	}
 
 	in, out, err := startUploadPack(conn, address, config, r.url.Path)
 	if err != nil {
@@ -31,13 +35,14 @@ func (r *repository) openSSH(ctx context.Context) (*session, error) {
 		return nil, err
 	}
 	return &session{
-		refs: &limitedReader{out, MaxDownload, errDownloadTooLarge},
+		refs: limitDownload(out),
 		ask: func(request []byte) (io.Reader, error) {
 			_, err := in.Write(request)
-			return &limitedReader{out, MaxDownload, errDownloadTooLarge}, err
+			return limitDownload(out), err
 		},
 		close: func() {
-			_, _ = io.WriteString(in, "0000") // Or the server logs that we hung up.
+			// Without this empty packet, the server logs that we hung up.
+			_, _ = io.WriteString(in, "0000")
 			end()
 		},
 	}, nil
@@ -66,26 +71,39 @@ func (r *repository) sshConfig(address string) (*ssh.ClientConfig, error) {
 	}, nil
 }
 
+// startUploadPack signs in, starts the command, and returns its input and output.
 func startUploadPack(conn net.Conn, address string, cfg *ssh.ClientConfig, path string) (io.Writer, io.Reader, error) {
-	c, channels, requests, err := ssh.NewClientConn(conn, address, cfg)
-	switch {
-	case err == nil:
-	case strings.Contains(err.Error(), "unable to authenticate"):
-		return nil, nil, errDenied
-	case strings.Contains(err.Error(), "no common algorithm for host key"):
-		return nil, nil, errHostKey
-	default:
-		return nil, nil, err
+	sshConn, channels, requests, err := ssh.NewClientConn(conn, address, cfg)
+	if err != nil {
+		return nil, nil, explainHandshake(err)
 	}
-	s, err := ssh.NewClient(c, channels, requests).NewSession()
+	command, err := ssh.NewClient(sshConn, channels, requests).NewSession()
 	if err != nil {
 		return nil, nil, err
 	}
-	in, inErr := s.StdinPipe()
-	out, outErr := s.StdoutPipe()
+	in, err := command.StdinPipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	out, err := command.StdoutPipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	// As for Git, ssh://host/~user/repo is in that user's home.
 	if strings.HasPrefix(path, "/~") {
 		path = path[1:]
 	}
-	command := "git-upload-pack '" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	return in, out, errors.Join(inErr, outErr, s.Start(command))
+	quoted := "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return in, out, command.Start("git-upload-pack " + quoted)
+}
+
+// explainHandshake recognizes two failures for which the SSH library has only a text.
+func explainHandshake(err error) error {
+	switch {
+	case strings.Contains(err.Error(), "unable to authenticate"):
+		return errDenied
+	case strings.Contains(err.Error(), "no common algorithm for host key"):
+		return errHostKey
+	}
+	return err
 }

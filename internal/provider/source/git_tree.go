@@ -14,6 +14,7 @@ var gitKinds = map[filemode.FileMode]kind{
 	filemode.Regular: regular, filemode.Deprecated: regular, filemode.Executable: executable,
 }
 
+// tree returns the files of a commit, with the pack as their store.
 func (p *gitPack) tree(ctx context.Context, id string) (*tree, error) {
 	var commit object.Commit
 	err := p.decode(ctx, plumbing.NewHash(id), commit.Decode)
@@ -24,8 +25,10 @@ func (p *gitPack) tree(ctx context.Context, id string) (*tree, error) {
 		return nil, err
 	}
 	return &tree{
-		store: p, root: &node{kind: folder, id: commit.TreeHash}, subject: firstLine(commit.Message),
-		size: int(p.data.size) + len(p.offsets)*entryCost/2,
+		store:   p,
+		root:    &node{kind: folder, id: commit.TreeHash},
+		subject: firstLine(commit.Message),
+		size:    int(p.data.size) + len(p.offsets)*entryCost/2,
 	}, nil
 }
 
@@ -34,9 +37,10 @@ func (p *gitPack) object(ctx context.Context, id plumbing.Hash) (gitObject, erro
 	if !ok {
 		return gitObject{}, errAbsent
 	}
-	return p.reader().at(ctx, offset)
+	return p.reader().objectAt(ctx, offset)
 }
 
+// decode hands an object to one of go-git's decoders.
 func (p *gitPack) decode(ctx context.Context, id plumbing.Hash, into func(plumbing.EncodedObject) error) error {
 	o, err := p.object(ctx, id)
 	if err != nil {

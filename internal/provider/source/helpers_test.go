@@ -24,14 +24,14 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// wantError checks an error's kind and words. No words mean no error.
-func wantError(t *testing.T, err error, isInvalid bool, words string) {
+// wantError checks an error's kind, and that its text has a phrase. An empty phrase means no error.
+func wantError(t *testing.T, err error, isInvalid bool, phrase string) {
 	t.Helper()
-	if words == "" && err == nil {
+	if phrase == "" && err == nil {
 		return
 	}
-	if words == "" || err == nil || !strings.Contains(err.Error(), words) || errors.As(err, new(*InvalidError)) != isInvalid {
-		t.Fatalf("got the error %#v, want one with %q (invalid: %t)", err, words, isInvalid)
+	if phrase == "" || err == nil || !strings.Contains(err.Error(), phrase) || errors.As(err, new(*InvalidError)) != isInvalid {
+		t.Fatalf("got the error %#v, want one with %q (invalid: %t)", err, phrase, isInvalid)
 	}
 	for _, leak := range []string{"reply body", "127.0.0.1", "sourcetest-password", "hunter2", "{s", "{l"} {
 		if strings.Contains(err.Error(), leak) {

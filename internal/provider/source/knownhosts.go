@@ -22,8 +22,11 @@ func knownKeys(file []byte, address string) hostKeys {
 	host := strings.ToLower(knownhosts.Normalize(address))
 	var keys, revoked hostKeys
 	for line := range bytes.Lines(file) {
-		switch marker, patterns, key, _, _, err := ssh.ParseKnownHosts(line); {
-		case err != nil: // OpenSSH passes over such a line too.
+		marker, patterns, key, _, _, err := ssh.ParseKnownHosts(line)
+		if err != nil {
+			continue // OpenSSH passes over such a line too.
+		}
+		switch {
 		case marker == "revoked":
 			revoked = append(revoked, key)
 		case marker == "" && namesHost(patterns, host):
@@ -33,20 +36,23 @@ func knownKeys(file []byte, address string) hostKeys {
 	return slices.DeleteFunc(keys, revoked.has)
 }
 
+// namesHost reports whether one of a line's patterns matches a host, and none that starts with ! does.
 func namesHost(patterns []string, host string) bool {
 	found := false
 	for _, pattern := range patterns {
 		pattern, negated := strings.CutPrefix(pattern, "!")
-		if matchesHost(pattern, host) {
-			if negated {
-				return false
-			}
-			found = true
+		if !matchesHost(pattern, host) {
+			continue
 		}
+		if negated {
+			return false
+		}
+		found = true
 	}
 	return found
 }
 
+// matchesHost takes a pattern with wildcards, or a hashed name in the form |1|SALT|HASH.
 func matchesHost(pattern, host string) bool {
 	if hashed, ok := strings.CutPrefix(pattern, "|1|"); ok {
 		salt, sum, _ := strings.Cut(hashed, "|")
@@ -56,7 +62,8 @@ func matchesHost(pattern, host string) bool {
 		return sum == base64.StdEncoding.EncodeToString(mac.Sum(nil))
 	}
 	// Brackets stand for themselves, as in [host]:2222.
-	ok, _ := path.Match(strings.NewReplacer("[", `\[`, "]", `\]`).Replace(strings.ToLower(pattern)), host)
+	escaped := strings.NewReplacer("[", `\[`, "]", `\]`).Replace(strings.ToLower(pattern))
+	ok, _ := path.Match(escaped, host)
 	return ok
 }
 

@@ -29,7 +29,8 @@ const (
 
 const (
 	defaultInterval = time.Minute
-	lookupCache     = 4 << 20
+	// lookupCache is the capacity in bytes of the cache of revisions, and of the cache of registries.
+	lookupCache = 4 << 20
 	// A download is kept only for the other templates of the same revision, which ask soon.
 	treeCache    = MaxDownload + 8<<20
 	treeLifetime = 2 * time.Minute
@@ -49,8 +50,13 @@ func (l *limitedReader) Read(p []byte) (int, error) {
 		return 0, l.err
 	}
 	n, err := l.Reader.Read(p)
-	if l.left -= int64(n); l.left < 0 {
+	l.left -= int64(n)
+	if l.left < 0 {
 		return 0, l.err
 	}
 	return n, err
+}
+
+func limitDownload(r io.Reader) *limitedReader {
+	return &limitedReader{Reader: r, left: MaxDownload, err: errDownloadTooLarge}
 }

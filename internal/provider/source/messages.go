@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// fields put the names of one kind of source into the messages that both kinds share.
+// Most messages are the same for Git and for images, but for the fields of the spec that they name. So they have
+// placeholders, which the fields of one kind of source fill in as an error leaves the package.
 type fields struct{ *strings.Replacer }
 
 var (
@@ -78,17 +79,22 @@ var (
 	errSHA256     = invalid("cannot read git.url, a repository with SHA-256 IDs: use one with SHA-1 IDs, or oci")
 	errNotArchive = invalid("cannot unpack oci.image: push an image, or an artifact whose layers are tar archives, " +
 		"as flux push artifact does")
-	errDownloadTooLarge = invalid("cannot download {location}, which is larger than %d MiB: "+smaller, MaxDownload>>20)
-	errUnpacksTooLarge  = invalid("cannot unpack {location}, which holds more than %d MiB: "+smaller, MaxUnpacked>>20)
-	errImageTooLarge    = invalid("cannot unpack oci.image, whose files take more than %d MiB: "+smaller, MaxDownload>>20)
-	errTooManyEntries   = invalid("cannot unpack {location}, which has more than %d entries: "+smaller, MaxEntries)
-	errTooManyFiles     = invalid("cannot pack more than %d files or folders: "+less, MaxFiles)
-	errPathTooLong      = invalid("cannot pack a path of more than %d bytes: shorten it in the source", MaxPathLength)
+	errDownloadTooLarge = invalid("cannot download {location}, which is larger than %d MiB: "+cureLargeSource,
+		MaxDownload>>20)
+	errUnpacksTooLarge = invalid("cannot unpack {location}, which holds more than %d MiB: "+cureLargeSource,
+		MaxUnpacked>>20)
+	errImageTooLarge = invalid("cannot unpack oci.image, whose files take more than %d MiB: "+cureLargeSource,
+		MaxDownload>>20)
+	errTooManyEntries = invalid("cannot unpack {location}, which has more than %d entries: "+cureLargeSource,
+		MaxEntries)
+	errTooManyFiles = invalid("cannot pack more than %d files or folders: "+cureLargeTemplate, MaxFiles)
+	errPathTooLong  = invalid("cannot pack a path of more than %d bytes: shorten it in the source", MaxPathLength)
 )
 
 const (
-	smaller = "put the template in a smaller repository or artifact"
-	less    = "set {source}.path to the template's own folder, or remove what it and its modules don't need"
+	cureLargeSource   = "put the template in a smaller repository or artifact"
+	cureLargeTemplate = "set {source}.path to the template's own folder, " +
+		"or remove what it and its modules don't need"
 )
 
 func noRef(ref string) error {
@@ -132,7 +138,8 @@ func notAFile(name string) error {
 }
 
 func tooMuchContent(name string) error {
-	return invalid("cannot pack more than %d MiB, which %q exceeds with the files before it: "+less, MaxContent>>20, name)
+	return invalid("cannot pack more than %d MiB, which %q exceeds with the files before it: "+cureLargeTemplate,
+		MaxContent>>20, name)
 }
 
 func tooComplex(name string) error {
@@ -148,7 +155,7 @@ func badVariable(name, key string) error {
 		"strings, or move it to terraform.tfvars.json", key, name)
 }
 
-// pathProblem words an error of resolve, and returns "" for any other.
+// pathProblem describes an error of resolve, and returns "" for any other.
 func pathProblem(err error) string {
 	switch {
 	case errors.Is(err, errLeaves):

@@ -25,6 +25,7 @@ func (p *packer) addModules(ctx context.Context) error {
 	for p.lists[p.top.node][p.modules] != nil {
 		p.modules += "_"
 	}
+	// The queue has the name of each module's folder, and grows as their files are read.
 	queue := []string{"."}
 	for i := 0; i < len(queue); i++ {
 		for _, name := range terraformFiles(p.files, queue[i]) {
@@ -44,16 +45,18 @@ func (p *packer) addModules(ctx context.Context) error {
 
 // relocate packs the modules that one file calls, points the file at them, and returns their folders.
 func (p *packer) relocate(ctx context.Context, name string) (map[string]bool, error) {
-	file, dir := p.files[name], path.Dir(name)
+	file := p.files[name]
+	dir := path.Dir(name)
 	origin := path.Join(p.folders[dir].path, path.Base(name))
+	// A file with a syntax error calls no module here. The import reports it.
 	body, err := parse(name, file.Data)
 	if errors.Is(err, errTooComplex) {
 		return nil, tooComplex(origin)
 	}
 
 	called := map[string]bool{}
-	var rewritten []byte
-	copied := 0
+	var rewritten []byte // The new file, as far as the last source that had to change.
+	copied := 0          // How many bytes of the old file that stands for.
 	for _, call := range attributes(body, "module", "source") {
 		source, ok := localSource(call.expr)
 		if !ok {
@@ -67,7 +70,8 @@ func (p *packer) relocate(ctx context.Context, name string) (map[string]bool, er
 		if target != path.Join(dir, source) {
 			at := call.expr.Range()
 			rewritten = append(rewritten, file.Data[copied:at.Start.Byte]...)
-			rewritten, copied = append(rewritten, sourceText(name, dir, target)...), at.End.Byte
+			rewritten = append(rewritten, sourceText(name, dir, target)...)
+			copied = at.End.Byte
 		}
 		if p.size+len(rewritten)-copied > MaxContent {
 			return nil, tooMuchContent(origin)
@@ -83,13 +87,11 @@ func (p *packer) relocate(ctx context.Context, name string) (map[string]bool, er
 // addModule returns where a module is in the archive, after packing it if need be.
 func (p *packer) addModule(ctx context.Context, caller, source string) (string, error) {
 	// Terraform too joins the source to the caller's real path.
-	at, err := p.resolve(ctx, path.Join(p.folders[caller].path, source))
+	at, err := p.resolveFolder(ctx, path.Join(p.folders[caller].path, source))
 	if err != nil {
 		return "", err
 	}
-	if at.kind != folder {
-		return "", errMissing
-	}
+	// The module may be packed already, where the source points or elsewhere in the template's own folder.
 	for _, name := range []string{path.Join(caller, source), relative(p.top.path, at.path)} {
 		if p.folders[name].node == at.node {
 			return name, nil
@@ -99,6 +101,7 @@ func (p *packer) addModule(ctx context.Context, caller, source string) (string, 
 	return name, p.addFolder(ctx, name, at)
 }
 
+// localSource returns a module's source, and whether that is a path and not a remote address.
 func localSource(expr hcl.Expression) (string, bool) {
 	value, ok := constant(expr)
 	if !ok || value.Type() != cty.String {

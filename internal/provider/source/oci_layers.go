@@ -16,15 +16,24 @@ import (
 )
 
 const (
-	whiteout       = ".wh."
+	// A layer removes a file of the layers below it with an entry of that name after this prefix.
+	whiteout = ".wh."
+	// An entry of this name removes all that the layers below have in its folder.
 	opaqueWhiteout = ".wh..wh..opq"
-	maxZstdWindow  = 16 << 20
+
+	gzipMagic     = "\x1f\x8b"
+	zstdMagic     = "\x28\xb5\x2f\xfd"
+	maxZstdWindow = 16 << 20
 )
 
-// layers flatten an image. The library's way drops links that leave it in silence, and bounds nothing.
+// layers flatten an image into one tree, and are its store. The library's own flattening bounds nothing, and silently
+// drops links that lead out of the image.
 type layers struct {
-	root                 *node
-	size, entries        int
+	root    *node
+	size    int // What the tree takes in memory.
+	entries int // How many entries the archives have had so far.
+
+	// Each layer is read through these, so that their limits hold for all layers together.
 	downloaded, unpacked limitedReader
 }
 
@@ -47,6 +56,7 @@ func (*layers) read(_ context.Context, n *node) ([]byte, error) {
 	return n.data, nil
 }
 
+// add downloads a layer, and lays it over those that were added before.
 func (l *layers) add(ctx context.Context, layer v1.Layer) error {
 	blob, err := layer.Compressed()
 	if err != nil {
@@ -57,30 +67,33 @@ func (l *layers) add(ctx context.Context, layer v1.Layer) error {
 	// The tree outlives the readers, and must not keep their buffers.
 	defer func() { l.downloaded.Reader, l.unpacked.Reader = nil, nil }()
 
-	upper, err := l.unpack(ctx, bufio.NewReader(&l.downloaded))
-	if errors.As(err, new(*InvalidError)) {
-		return err
+	upper, unpackErr := l.unpack(ctx, bufio.NewReader(&l.downloaded))
+	if errors.As(unpackErr, new(*InvalidError)) {
+		return unpackErr
 	}
-	// The digest is checked at the end. If it holds, an error was in the content and not on the way.
+	// The library checks the digest at the end of the blob. If that holds, a failure to unpack is the content's fault,
+	// and not the network's.
 	if _, err := io.Copy(io.Discard, &l.downloaded); err != nil {
 		return err
 	}
-	if err != nil {
+	if unpackErr != nil {
 		return errNotArchive
 	}
 	merge(l.root, upper)
 	return nil
 }
 
+// unpack reads one layer, a tar archive that may be compressed, into a tree of its own.
 func (l *layers) unpack(ctx context.Context, blob *bufio.Reader) (*node, error) {
-	switch magic, _ := blob.Peek(4); {
-	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+	magic, _ := blob.Peek(len(zstdMagic))
+	switch {
+	case bytes.HasPrefix(magic, []byte(gzipMagic)):
 		r, err := gzip.NewReader(blob)
 		if err != nil {
 			return nil, err
 		}
 		l.unpacked.Reader = r
-	case string(magic) == "\x28\xb5\x2f\xfd":
+	case string(magic) == zstdMagic:
 		r, err := zstd.NewReader(blob, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxZstdWindow))
 		if err != nil {
 			return nil, err
@@ -91,53 +104,54 @@ func (l *layers) unpack(ctx context.Context, blob *bufio.Reader) (*node, error) 
 		l.unpacked.Reader = blob
 	}
 
-	upper, archive := newFolder(), tar.NewReader(&l.unpacked)
+	upper := newFolder()
+	archive := tar.NewReader(&l.unpacked)
 	for ctx.Err() == nil {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return upper, nil
 		}
-		if err == nil {
-			err = l.addEntry(upper, header, archive)
-		}
 		if err != nil {
+			return nil, err
+		}
+		if err := l.addEntry(upper, header, archive); err != nil {
 			return nil, err
 		}
 	}
 	return nil, ctx.Err()
 }
 
+// addEntry adds one entry of an archive to its layer's tree.
 func (l *layers) addEntry(upper *node, header *tar.Header, content io.Reader) error {
-	name, inside := cleanPath(header.Name)
-	switch l.entries++; {
-	case l.entries > MaxEntries:
+	l.entries++
+	if l.entries > MaxEntries {
 		return errTooManyEntries
+	}
+	name, inside := cleanPath(header.Name)
+	isFolder := header.Typeflag == tar.TypeDir
+	switch {
 	case !inside:
 		return entryLeaves(header.Name)
-	case name == "." || len(name) > MaxPathLength && header.Typeflag == tar.TypeDir:
+	case name == ".":
 		return nil
+	case len(name) > MaxPathLength && isFolder:
+		return nil // It matters only if it has a file, which is refused in its turn.
 	case len(name) > MaxPathLength:
 		return errPathTooLong
-	case header.Typeflag == tar.TypeXGlobalHeader: // From git archive.
-		return nil
+	case header.Typeflag == tar.TypeXGlobalHeader:
+		return nil // The command git archive writes one, which is no file.
 	}
-	n, err := l.newNode(upper, header, content)
-	if err != nil {
-		return err
-	}
-	dir := upper
-	for parts := strings.Split(name, "/"); len(parts) > 0; parts = parts[1:] {
-		next := dir.children[parts[0]]
-		isFile := len(parts) == 1 && n != nil
-		if isFile || next == nil || next.kind != folder {
-			if next = n; !isFile {
-				next = newFolder()
-				l.size += 2 * entryCost
-			}
-			dir.children[strings.Clone(parts[0])] = next
-			l.size += len(parts[0]) + entryCost
+
+	parts := strings.Split(name, "/")
+	if isFolder {
+		l.makeFolders(upper, parts)
+	} else {
+		file, err := l.newFile(upper, header, content)
+		if err != nil {
+			return err
 		}
-		dir = next
+		last := len(parts) - 1
+		l.put(l.makeFolders(upper, parts[:last]), parts[last], file)
 	}
 	if l.size > MaxDownload {
 		return errImageTooLarge
@@ -145,42 +159,60 @@ func (l *layers) addEntry(upper *node, header *tar.Header, content io.Reader) er
 	return nil
 }
 
-// newNode returns nil for a folder.
-func (l *layers) newNode(upper *node, header *tar.Header, content io.Reader) (*node, error) {
-	n := &node{kind: regular}
+// makeFolders returns the folder at a path. It makes those that are missing, in place of any file that is in the way.
+func (l *layers) makeFolders(dir *node, parts []string) *node {
+	for _, part := range parts {
+		if child := dir.children[part]; child == nil || child.kind != folder {
+			l.put(dir, part, newFolder())
+			l.size += 2 * entryCost
+		}
+		dir = dir.children[part]
+	}
+	return dir
+}
+
+func (l *layers) put(dir *node, name string, child *node) {
+	// Without a copy, the name would keep the entry's whole path in memory.
+	dir.children[strings.Clone(name)] = child
+	l.size += len(name) + entryCost
+}
+
+// newFile returns the node for an entry that is no folder.
+func (l *layers) newFile(upper *node, header *tar.Header, content io.Reader) (*node, error) {
+	file := &node{kind: special}
 	switch header.Typeflag {
-	case tar.TypeDir:
-		return nil, nil
 	case tar.TypeSymlink:
-		n.kind, n.data = link, append([]byte{}, header.Linkname...)
+		file = &node{kind: link, data: append([]byte{}, header.Linkname...)}
 	case tar.TypeLink:
 		for _, root := range []*node{upper, l.root} {
 			if target := find(root, header.Linkname); target != nil && target.kind != folder {
 				return target, nil
 			}
 		}
-		// As a symbolic link that leads out, it is refused only if it is packed.
-		n.kind, n.data = link, []byte("/")
+		// A hard link to nothing becomes a symbolic link that leads out, and so is refused only if it is packed.
+		file = &node{kind: link, data: []byte("/")}
 	case tar.TypeReg, tar.TypeGNUSparse:
+		file.kind = regular
 		if header.Mode&0o100 != 0 {
-			n.kind = executable
+			file.kind = executable
 		}
+		// A larger file could be part of no template, so its content isn't kept.
 		if header.Size <= MaxContent {
-			n.data = make([]byte, header.Size)
-			if _, err := io.ReadFull(content, n.data); err != nil {
+			file.data = make([]byte, header.Size)
+			if _, err := io.ReadFull(content, file.data); err != nil {
 				return nil, err
 			}
 		}
-	default:
-		n.kind = special
 	}
-	l.size += len(n.data)
-	return n, nil
+	l.size += len(file.data)
+	return file, nil
 }
 
+// find returns the node at a path, or nil. It follows no links.
 func find(n *node, name string) *node {
 	for part := range strings.SplitSeq(path.Clean(strings.TrimLeft(name, "/")), "/") {
-		if n = n.children[part]; n == nil {
+		n = n.children[part]
+		if n == nil {
 			return nil
 		}
 	}

@@ -34,7 +34,8 @@ func newRegistry() testRegistry {
 
 // RoundTrip lets a test push without a connection.
 func (r testRegistry) RoundTrip(req *http.Request) (*http.Response, error) {
-	if req = req.Clone(req.Context()); req.Body == nil {
+	req = req.Clone(req.Context())
+	if req.Body == nil {
 		req.Body = http.NoBody
 	}
 	w := httptest.NewRecorder()

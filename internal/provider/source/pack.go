@@ -12,35 +12,41 @@ import (
 	"strings"
 )
 
-// A packer collects a template's files from a tree.
+// A packer collects a template's files from a tree. It deals in two kinds of path: a place has one in the source, and a
+// name is one in the template that Coder gets.
 type packer struct {
 	walker
-	top     place
-	files   Files
-	folders map[string]place // By their path in files.
-	open    map[*node]bool   // The folders being added, to find loops.
-	size    int
-	modules string // The folder for the modules from outside top.
+	top     place            // The template's folder.
+	files   Files            // What has been packed.
+	folders map[string]place // Where each packed folder came from, by its name.
+	open    map[*node]bool   // The folders that are being added, to find loops of links.
+	size    int              // The bytes that have been read.
+	modules string           // The name of the folder for modules from outside top, once those are being added.
 }
 
 // pack returns the files and the variables of the template in a folder.
 func pack(ctx context.Context, t *tree, dir string) (Files, map[string]string, error) {
 	p := &packer{
-		walker: walker{tree: t, lists: map[*node]map[string]*node{}},
-		files:  Files{}, folders: map[string]place{}, open: map[*node]bool{},
+		walker:  walker{tree: t, lists: map[*node]map[string]*node{}},
+		files:   Files{},
+		folders: map[string]place{},
+		open:    map[*node]bool{},
 	}
-	var err error
-	if p.top, err = p.resolve(ctx, dir); errors.Is(err, errMissing) || err == nil && p.top.kind != folder {
+	top, err := p.resolveFolder(ctx, dir)
+	if errors.Is(err, errMissing) {
 		return nil, nil, noPath(dir)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, nil, badLink(dir, err)
 	}
+	p.top = top
+
 	children, err := p.list(ctx, p.top.node)
 	if err != nil {
 		return nil, nil, err
 	}
 	names := slices.Sorted(maps.Keys(children))
-	// Before the limits, since a wrong path is the likelier mistake.
+	// This comes before the limits, since a wrong path is the likelier mistake.
 	if !slices.ContainsFunc(names, isTerraform) {
 		return nil, nil, noTerraform(dir)
 	}
@@ -57,18 +63,28 @@ func pack(ctx context.Context, t *tree, dir string) (Files, map[string]string, e
 	return p.files, variables, nil
 }
 
-// leftOut is the rule of coder templates push, for a path in the archive whose folder is not left out.
+// leftOut reports whether coder templates push leaves a file or folder out, given that it packs the folder above.
 func leftOut(name string, isFolder bool) bool {
 	base := path.Base(name)
-	return strings.HasPrefix(base, ".") && base != ".terraform.lock.hcl" || strings.Contains(base, ".tfstate") ||
-		!isFolder && (slices.Contains(mainVariableFiles, name) || isAutoVariables(name))
+	hidden := strings.HasPrefix(base, ".") && base != ".terraform.lock.hcl"
+	isState := strings.Contains(base, ".tfstate")
+	// Variables are sent beside the files.
+	isVariables := !isFolder && (slices.Contains(mainVariableFiles, name) || isAutoVariables(name))
+	return hidden || isState || isVariables
 }
 
+// isPlainName reports whether a name in a folder is one step down. A crafted Git tree can have any name.
+func isPlainName(name string) bool {
+	return name != "" && name != "." && name != ".." && !strings.ContainsAny(name, "/\x00")
+}
+
+// addFolder packs a folder of the source under a name, with all that is in it.
 func (p *packer) addFolder(ctx context.Context, name string, dir place) error {
 	if _, done := p.folders[name]; done {
 		return nil
 	}
-	if p.folders[name] = dir; len(p.folders) > MaxFiles {
+	p.folders[name] = dir
+	if len(p.folders) > MaxFiles {
 		return errTooManyFiles
 	}
 	p.open[dir.node] = true
@@ -79,11 +95,13 @@ func (p *packer) addFolder(ctx context.Context, name string, dir place) error {
 		return err
 	}
 	for _, base := range slices.Sorted(maps.Keys(children)) {
-		if base == "" || base == "." || base == ".." || strings.ContainsAny(base, "/\x00") {
+		if !isPlainName(base) {
 			return entryLeaves(dir.path + "/" + base)
 		}
-		// A module may be a folder above the template, which is packed already.
-		if children[base] == p.top.node && p.modules != "" || leftOut(path.Join(name, base), children[base].kind == folder) {
+		child := children[base]
+		// A module may be a folder above the template. The template itself is packed already.
+		isTemplate := p.modules != "" && child == p.top.node
+		if isTemplate || leftOut(path.Join(name, base), child.kind == folder) {
 			continue
 		}
 		if err := p.add(ctx, path.Join(name, base), path.Join(dir.path, base)); err != nil {
@@ -93,6 +111,7 @@ func (p *packer) addFolder(ctx context.Context, name string, dir place) error {
 	return nil
 }
 
+// add packs what a path in the source leads to under a name. A link is replaced by its target.
 func (p *packer) add(ctx context.Context, name, from string) error {
 	at, err := p.resolve(ctx, from)
 	switch {
@@ -122,15 +141,18 @@ func (p *packer) read(ctx context.Context, at place) ([]byte, error) {
 		return nil, notAFile(at.path)
 	}
 	data, err := p.tree.read(ctx, at.node)
-	if p.size += len(data); errors.Is(err, errAbsent) || p.size > MaxContent {
+	p.size += len(data)
+	if errors.Is(err, errAbsent) || p.size > MaxContent {
 		return nil, tooMuchContent(at.path)
 	}
-	if len(data) < 1024 && bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/v1\n")) {
+	isLFSPointer := len(data) < 1024 && bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/v1\n"))
+	if isLFSPointer {
 		return nil, isLFS(at.path)
 	}
 	return data, err
 }
 
+// digest returns a hash that changes with any file, mode or variable.
 func digest(files Files, variables map[string]string) string {
 	sum := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(files)) {

@@ -1,4 +1,3 @@
-// Package source reads a template's files from a Git repository or a registry. It is the only package that dials them.
 package source
 
 import (

@@ -36,12 +36,14 @@ func isTerraform(name string) bool {
 func terraformFiles(files Files, dir string) []string {
 	var primary, overrides []string
 	for name := range files {
-		stem := strings.TrimSuffix(strings.TrimSuffix(path.Base(name), ".json"), ".tf")
-		switch {
-		case path.Dir(name) != dir || !isTerraform(name) || strings.HasPrefix(path.Base(name), "."):
-		case stem == "override" || strings.HasSuffix(stem, "_override"):
+		base := path.Base(name)
+		if path.Dir(name) != dir || !isTerraform(name) || strings.HasPrefix(base, ".") {
+			continue
+		}
+		stem := strings.TrimSuffix(strings.TrimSuffix(base, ".json"), ".tf")
+		if stem == "override" || strings.HasSuffix(stem, "_override") {
 			overrides = append(overrides, name)
-		default:
+		} else {
 			primary = append(primary, name)
 		}
 	}
@@ -59,7 +61,7 @@ func parse(name string, data []byte) (hcl.Body, error) {
 		return hcl.EmptyBody(), errTooComplex
 	case !isJSON(name):
 		file, diagnostics = hclsyntax.ParseConfig(data, name, hcl.InitialPos)
-	case json.Valid(data): // Which bounds the nesting.
+	case json.Valid(data): // It refuses deep nesting, which HCL's own parser of JSON would follow.
 		file, diagnostics = hcljson.Parse(data, name)
 	}
 	if file == nil || diagnostics.HasErrors() {
@@ -70,7 +72,8 @@ func parse(name string, data []byte) (hcl.Body, error) {
 
 // countTokens counts words and signs, without the memory that the lexer takes.
 func countTokens(data []byte) int {
-	count, inWord := 0, false
+	count := 0
+	inWord := false
 	for _, c := range data {
 		letter := c < unicode.MaxASCII && (unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)))
 		if c != ' ' && (!letter || !inWord) {
@@ -81,9 +84,11 @@ func countTokens(data []byte) int {
 	return count
 }
 
+// tooDeep reports whether parsing a file could recurse too far, through brackets or through chains of operators.
 func tooDeep(data []byte) bool {
 	tokens, _ := hclsyntax.LexConfig(data, "", hcl.InitialPos)
-	nesting, operators := 0, 0
+	nesting := 0
+	operators := 0
 	for _, token := range tokens {
 		switch token.Type {
 		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
@@ -129,33 +134,39 @@ func attributes(body hcl.Body, blockType, name string) []attribute {
 
 // constant evaluates an expression that needs no context, unless it is null or could be costly.
 func constant(expr hcl.Expression) (cty.Value, bool) {
-	if native, ok := expr.(hclsyntax.Expression); expr == nil || ok && costly(native) {
+	if expr == nil {
+		return cty.NilVal, false
+	}
+	if native, ok := expr.(hclsyntax.Expression); ok && costly(native) {
 		return cty.NilVal, false
 	}
 	value, diagnostics := expr.Value(nil)
 	return value, !diagnostics.HasErrors() && value.IsWhollyKnown() && !value.IsNull()
 }
 
-// costly finds what makes gigabytes of a few bytes: loops, and numbers such as 1e999999999, which text can become.
+// costly finds the expressions that can make gigabytes of a few bytes: loops, and numbers such as 1e999999999.
 func costly(expr hclsyntax.Expression) bool {
-	var found, arithmetic, text bool
+	const maxExponent = 1024
+	var hasLoop, hasHugeNumber, hasArithmetic, hasText bool
 	_ = hclsyntax.VisitAll(expr, func(n hclsyntax.Node) hcl.Diagnostics {
 		switch n := n.(type) {
 		case *hclsyntax.ForExpr:
-			found = true
+			hasLoop = true
 		case *hclsyntax.BinaryOpExpr:
-			arithmetic = true
+			hasArithmetic = true
 		case *hclsyntax.UnaryOpExpr:
-			_, literal := n.Val.(*hclsyntax.LiteralValueExpr)
-			arithmetic = arithmetic || !literal
+			// A sign before a literal is just a negative number.
+			_, isLiteral := n.Val.(*hclsyntax.LiteralValueExpr)
+			hasArithmetic = hasArithmetic || !isLiteral
 		case *hclsyntax.LiteralValueExpr:
-			text = text || n.Val.Type() == cty.String
+			hasText = hasText || n.Val.Type() == cty.String
 			if n.Val.Type() == cty.Number {
 				exponent := n.Val.AsBigFloat().MantExp(nil)
-				found = found || max(exponent, -exponent) > 1024
+				hasHugeNumber = hasHugeNumber || max(exponent, -exponent) > maxExponent
 			}
 		}
 		return nil
 	})
-	return found || arithmetic && text
+	// Arithmetic turns text into a number, which may be a huge one.
+	return hasLoop || hasHugeNumber || (hasArithmetic && hasText)
 }

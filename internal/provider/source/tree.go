@@ -17,7 +17,9 @@ type tree struct {
 	size    int // In memory.
 }
 
+// A store holds the content of a tree's nodes. It is a Git pack, or the layers of an image.
 type store interface {
+	// list returns a folder's children by their names.
 	list(context.Context, *node) (map[string]*node, error)
 	// read returns a file's content or a link's target, or errAbsent if it was too large to keep.
 	read(context.Context, *node) ([]byte, error)
@@ -34,6 +36,7 @@ const (
 	submodule
 )
 
+// A node is a file, a folder or a link. Only its store can read it.
 type node struct {
 	kind     kind
 	id       plumbing.Hash    // In Git.
@@ -48,8 +51,8 @@ type place struct {
 }
 
 const (
-	maxLinks  = 40 // In one path, as on Linux.
-	maxListed = 16 << 20
+	maxLinks  = 40       // In one path, as on Linux.
+	maxListed = 16 << 20 // Bytes in the lists of folders that one walker keeps.
 )
 
 var (
@@ -67,8 +70,8 @@ func cleanPath(name string) (clean string, inside bool) {
 // A walker finds paths in a tree, for one goroutine.
 type walker struct {
 	tree   *tree
-	lists  map[*node]map[string]*node
-	listed int
+	lists  map[*node]map[string]*node // Each folder is listed once, so that a node can be known by its pointer.
+	listed int                        // What lists takes in memory.
 }
 
 func (w *walker) list(ctx context.Context, dir *node) (map[string]*node, error) {
@@ -91,19 +94,22 @@ func (w *walker) list(ctx context.Context, dir *node) (map[string]*node, error) 
 
 // resolve follows a path from the top as a kernel would, so .. after a link is the parent of its target.
 func (w *walker) resolve(ctx context.Context, name string) (place, error) {
-	trail := []place{{w.tree.root, "."}}
-	for links := 0; name != ""; {
+	trail := []place{{node: w.tree.root, path: "."}} // From the top down to where the path has led so far.
+	links := 0
+	for rest := name; rest != ""; {
 		var part string
-		part, name, _ = strings.Cut(name, "/")
+		part, rest, _ = strings.Cut(rest, "/")
 		if part == "" || part == "." {
 			continue
 		}
 		if part == ".." {
-			if trail = trail[:len(trail)-1]; len(trail) == 0 {
+			if len(trail) == 1 {
 				return place{}, errLeaves
 			}
+			trail = trail[:len(trail)-1]
 			continue
 		}
+
 		next, err := w.child(ctx, trail[len(trail)-1], part)
 		if err != nil {
 			return place{}, err
@@ -112,16 +118,29 @@ func (w *walker) resolve(ctx context.Context, name string) (place, error) {
 			trail = append(trail, next)
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return place{}, errLoop
 		}
 		target, err := w.target(ctx, next)
 		if err != nil {
 			return place{}, err
 		}
-		name = target + "/" + name
+		rest = target + "/" + rest
 	}
 	return trail[len(trail)-1], nil
+}
+
+// resolveFolder is resolve for a path that must lead to a folder.
+func (w *walker) resolveFolder(ctx context.Context, name string) (place, error) {
+	at, err := w.resolve(ctx, name)
+	if err != nil {
+		return place{}, err
+	}
+	if at.kind != folder {
+		return place{}, errMissing
+	}
+	return at, nil
 }
 
 func (w *walker) child(ctx context.Context, dir place, name string) (place, error) {
@@ -129,10 +148,11 @@ func (w *walker) child(ctx context.Context, dir place, name string) (place, erro
 		return place{}, errMissing
 	}
 	children, err := w.list(ctx, dir.node)
-	next := place{children[name], path.Join(dir.path, name)}
+	if err != nil {
+		return place{}, err
+	}
+	next := place{node: children[name], path: path.Join(dir.path, name)}
 	switch {
-	case err != nil:
-		return next, err
 	case next.node == nil:
 		return next, errMissing
 	case len(next.path) > MaxPathLength:
@@ -143,6 +163,7 @@ func (w *walker) child(ctx context.Context, dir place, name string) (place, erro
 	return next, nil
 }
 
+// target returns the path that a link holds, which must be relative.
 func (w *walker) target(ctx context.Context, at place) (string, error) {
 	target, err := w.tree.read(ctx, at.node)
 	switch {

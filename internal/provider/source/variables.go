@@ -21,8 +21,15 @@ func isAutoVariables(name string) bool {
 
 // variables reads the tfvars files among the sorted names of the top folder, as coder templates push does.
 func (p *packer) variables(ctx context.Context, names []string) (map[string]string, error) {
-	main := slices.DeleteFunc(slices.Clone(names), func(n string) bool { return !slices.Contains(mainVariableFiles, n) })
-	auto := slices.DeleteFunc(slices.Clone(names), func(n string) bool { return !isAutoVariables(n) })
+	var main, auto []string
+	for _, name := range names {
+		if slices.Contains(mainVariableFiles, name) {
+			main = append(main, name)
+		} else if isAutoVariables(name) {
+			auto = append(auto, name)
+		}
+	}
+	// A later file overrides an earlier one.
 	values := map[string]string{}
 	for _, name := range append(main, auto...) {
 		name = path.Join(p.top.path, name)
@@ -61,15 +68,16 @@ func readVariables(name string, data []byte, into map[string]string) error {
 		return badVariables(name)
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		var ok bool
-		if into[key], ok = variableText(values[key].Expr); !ok {
+		text, ok := variableText(values[key].Expr)
+		if !ok {
 			return badVariable(name, key)
 		}
+		into[key] = text
 	}
 	return nil
 }
 
-// variableText takes only the types that the command takes, and writes them as it does.
+// variableText returns a value as coder templates push sends it. It refuses the types that this command refuses.
 func variableText(expr hcl.Expression) (string, bool) {
 	value, ok := constant(expr)
 	switch {

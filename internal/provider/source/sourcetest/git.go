@@ -97,7 +97,8 @@ func (g *Git) Secret() map[string][]byte {
 func (g *Git) Commit(message string, files map[string]string) string {
 	g.t.Helper()
 	for name, content := range files {
-		name, mode := filepath.Join(g.Dir, name), os.FileMode(0o644)
+		name := filepath.Join(g.Dir, name)
+		mode := os.FileMode(0o644)
 		if strings.HasPrefix(content, "#!") {
 			mode = 0o755
 		}
@@ -114,7 +115,8 @@ func (g *Git) Commit(message string, files map[string]string) string {
 func (g *Git) Run(args ...string) string {
 	g.t.Helper()
 	cmd := exec.Command("git", args...)
-	cmd.Dir, cmd.Env = g.Dir, append([]string{"PATH=" + os.Getenv("PATH")}, environment...)
+	cmd.Dir = g.Dir
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH")}, environment...)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		g.t.Fatalf("cannot run git %v: %v\n%s", args, err, out)
