@@ -9,8 +9,8 @@ import (
 
 var _ = register(func(s *Server) {
 	guards := []handler{s.enterprise, s.signedIn, owner, s.entitledTo(codersdk.FeatureTemplateRBAC)}
-	s.route("GET /templates/{template}/acl", with(s.templateByID, s.getACL), guards...)
-	s.route("PATCH /templates/{template}/acl", with(s.templateByID, s.patchACL), guards...)
+	s.route("GET /templates/{template}/acl", withObject(s.templateByID, s.getACL), guards...)
+	s.route("PATCH /templates/{template}/acl", withObject(s.templateByID, s.patchACL), guards...)
 })
 
 // getACL leaves out suspended users, as Coder does.
@@ -43,6 +43,6 @@ func (s *Server) patchACL(c *call, t *template) reply {
 				t.acl[uuid.MustParse(id)] = role
 			}
 		}
-		return say(http.StatusOK, "Successfully updated template ACL list.")
+		return message(http.StatusOK, "Successfully updated template ACL list.")
 	})(c)
 }

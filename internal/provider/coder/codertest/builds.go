@@ -6,12 +6,13 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
 )
 
-// A workspace built from files that hold one of these words fails as a real one can.
+// A workspace built from files that hold one of these keywords fails as a real one can.
 const (
 	FailsBuild        = "codertest_fails_build"   // Every start and stop fails, after its plan.
 	FailsStart        = "codertest_fails_start"   // Only a start does.
@@ -45,17 +46,17 @@ type build struct {
 }
 
 var _ = register(func(s *Server) {
-	s.route("POST /workspaces/{workspace}/builds", with(s.workspaceByID, s.postBuild), s.signedIn, owner)
-	s.route("GET /workspaces/{workspace}/builds", with(s.workspaceByID, listBuilds), s.signedIn, owner)
-	s.route("GET /workspacebuilds/{id}/logs", with(s.buildByID, func(_ *call, b *build) reply { return ok(b.log) }),
-		s.signedIn, owner)
-	s.route("GET /workspacebuilds/{id}/parameters",
-		with(s.buildByID, func(_ *call, b *build) reply { return ok(b.values) }),
-		s.signedIn, owner)
-	s.route("PATCH /workspacebuilds/{id}/cancel", with(s.buildByID, s.cancel), s.signedIn, owner)
-	s.route("GET /workspaceagents/{id}/logs", with(s.buildByID, func(_ *call, b *build) reply { return ok(b.agentLog) }),
-		s.signedIn, owner)
+	s.route("POST /workspaces/{workspace}/builds", withObject(s.workspaceByID, s.postBuild), s.signedIn, owner)
+	s.route("GET /workspaces/{workspace}/builds", withObject(s.workspaceByID, listBuilds), s.signedIn, owner)
+	s.route("GET /workspacebuilds/{id}/logs", withObject(s.buildByID, getBuildLog), s.signedIn, owner)
+	s.route("GET /workspacebuilds/{id}/parameters", withObject(s.buildByID, getBuildParameters), s.signedIn, owner)
+	s.route("PATCH /workspacebuilds/{id}/cancel", withObject(s.buildByID, s.cancel), s.signedIn, owner)
+	s.route("GET /workspaceagents/{id}/logs", withObject(s.buildByID, getAgentLog), s.signedIn, owner)
 })
+
+func getBuildLog(_ *call, b *build) reply        { return ok(b.log) }
+func getBuildParameters(_ *call, b *build) reply { return ok(b.values) }
+func getAgentLog(_ *call, b *build) reply        { return ok(b.agentLog) }
 
 // buildByID also finds the build of an agent, which has the same ID.
 func (s *Server) buildByID(c *call) *build {
@@ -80,17 +81,18 @@ func listBuilds(_ *call, w *workspace) reply {
 func (s *Server) postBuild(c *call, w *workspace) reply {
 	return withBody(func(c *call, req codersdk.CreateWorkspaceBuildRequest) reply {
 		if w.latest().Job.Status.Active() {
-			return say(http.StatusConflict, "A workspace build is already active.")
+			return message(http.StatusConflict, "A workspace build is already active.")
 		}
 		w.Orphaned = w.Orphaned || req.Orphan
 		v := cmp.Or(s.versionByID(req.TemplateVersionID.String()), w.latest().version)
-		if refusal := s.addBuild(c, w, v, req.Transition, req.RichParameterValues); refusal.status != 0 {
+		if refusal := s.addBuild(c, w, v, req.Transition, req.RichParameterValues); refusal.answers() {
 			return refusal
 		}
 		return created(s.viewWorkspace(w).LatestBuild)
 	})(c)
 }
 
+// addBuild queues a build, or returns Coder's refusal.
 func (s *Server) addBuild(
 	c *call, w *workspace, v *version, to codersdk.WorkspaceTransition, values []codersdk.WorkspaceBuildParameter,
 ) reply {
@@ -98,9 +100,9 @@ func (s *Server) addBuild(
 	w.hasParameter = w.hasParameter || slices.ContainsFunc(values, given)
 	switch {
 	case v.Archived:
-		return say(http.StatusInternalServerError, "Archived template versions cannot be used to make a workspace.")
-	case to == codersdk.WorkspaceTransitionDelete:
-	case w.Refuses, s.says(v, RequiresParameter) && !w.hasParameter:
+		return message(http.StatusInternalServerError, "Archived template versions cannot be used to make a workspace.")
+	case to == codersdk.WorkspaceTransitionDelete: // A deletion needs no parameter.
+	case w.Refuses, s.hasKeyword(v, RequiresParameter) && !w.hasParameter:
 		return badRequest("Unable to validate parameters", "Required parameter not provided")
 	}
 	values, valid := s.resolve(w, v, values)
@@ -108,10 +110,16 @@ func (s *Server) addBuild(
 		return badRequest("Unable to validate parameters", "Immutable parameter changed")
 	}
 	b := &build{version: v, values: values, log: []codersdk.ProvisionerJobLog{}, agentLog: []codersdk.WorkspaceAgentLog{}}
-	b.ID, b.CreatedAt, b.Transition, b.InitiatorID = uuid.New(), s.settings.Now(), to, c.caller.ID
-	b.WorkspaceID, b.TemplateVersionID, b.TemplateVersionName = w.ID, v.ID, v.Name
+	b.ID = uuid.New()
+	b.CreatedAt = s.settings.Now()
+	b.Transition = to
+	b.InitiatorID = c.caller.ID
+	b.WorkspaceID = w.ID
+	b.TemplateVersionID = v.ID
+	b.TemplateVersionName = v.Name
 	b.Job = codersdk.ProvisionerJob{ID: uuid.New(), Status: codersdk.ProvisionerJobPending, Tags: v.Job.Tags}
-	b.BuildNumber, b.Reason = int32(len(w.builds)+1), codersdk.BuildReasonInitiator
+	b.BuildNumber = int32(len(w.builds) + 1)
+	b.Reason = codersdk.BuildReasonInitiator
 	w.builds = append(w.builds, b)
 	return reply{}
 }
@@ -125,11 +133,14 @@ func (s *Server) resolve(
 		last = w.latest().values
 	}
 	values = []codersdk.WorkspaceBuildParameter{}
-	for _, m := range parameters.FindAllStringSubmatch(string(s.files[v.Job.FileID]), -1) {
-		named := func(p codersdk.WorkspaceBuildParameter) bool { return p.Name == m[2] }
-		all := slices.Concat(given, last, []codersdk.WorkspaceBuildParameter{{Name: m[2], Value: "default"}})
-		value := all[slices.IndexFunc(all, named)]
-		if m[1] == "immutable" && slices.ContainsFunc(last, named) && !slices.Contains(last, value) {
+	for _, match := range parameters.FindAllStringSubmatch(string(s.files[v.Job.FileID]), -1) {
+		immutable := match[1] == "immutable"
+		name := match[2]
+		named := func(p codersdk.WorkspaceBuildParameter) bool { return p.Name == name }
+		byPrecedence := slices.Concat(given, last, []codersdk.WorkspaceBuildParameter{{Name: name, Value: "default"}})
+		value := byPrecedence[slices.IndexFunc(byPrecedence, named)]
+		changed := slices.ContainsFunc(last, named) && !slices.Contains(last, value)
+		if immutable && changed {
 			return nil, false
 		}
 		values = append(values, value)
@@ -148,43 +159,66 @@ func (s *Server) Autostop(id uuid.UUID) {
 
 func (s *Server) cancel(_ *call, b *build) reply {
 	if b.Job.CompletedAt != nil || b.Job.CanceledAt != nil {
-		return say(http.StatusBadRequest, "Job has already completed!")
+		return message(http.StatusBadRequest, "Job has already completed!")
 	}
-	b.Job.Status, b.Job.CanceledAt = codersdk.ProvisionerJobCanceling, new(s.settings.Now())
-	return say(http.StatusOK, "Job has been marked as canceled...")
+	b.Job.Status = codersdk.ProvisionerJobCanceling
+	b.Job.CanceledAt = new(s.settings.Now())
+	return message(http.StatusOK, "Job has been marked as canceled...")
 }
 
-// provision moves a workspace's last build, or then its agent, one state on.
+// provision moves a workspace's last build one state on. Once that has ended, it moves its agent on.
 func (s *Server) provision(w *workspace) {
-	b, now := w.latest(), s.settings.Now()
-	starts := b.Transition == codersdk.WorkspaceTransitionStart
-	switch status := b.Job.Status; {
-	case status == codersdk.ProvisionerJobPending && !s.settings.NoProvisioners:
-		b.Job.Status, b.Job.StartedAt = codersdk.ProvisionerJobRunning, &now
+	b := w.latest()
+	now := s.settings.Now()
+	switch b.Job.Status {
+	case codersdk.ProvisionerJobPending:
+		if s.settings.NoProvisioners {
+			return
+		}
+		b.Job.Status = codersdk.ProvisionerJobRunning
+		b.Job.StartedAt = &now
 		s.apply(w)
-	case status == codersdk.ProvisionerJobCanceling:
-		b.Job.Status, b.Job.CompletedAt = codersdk.ProvisionerJobCanceled, &now
-	case status != codersdk.ProvisionerJobRunning:
-		s.runAgent(b)
-	case starts && s.says(b.version, HangsStart):
-	case s.fails(w):
-		b.Job.Status, b.Job.CompletedAt, b.Job.Error = codersdk.ProvisionerJobFailed, &now, "terraform apply: exit status 1"
-		b.say(codersdk.LogLevelError, "Error: quota exceeded")
+	case codersdk.ProvisionerJobCanceling:
+		b.Job.Status = codersdk.ProvisionerJobCanceled
+		b.Job.CompletedAt = &now
+	case codersdk.ProvisionerJobRunning:
+		s.finishBuild(w, now)
 	default:
-		b.Job.Status, b.Job.CompletedAt = codersdk.ProvisionerJobSucceeded, &now
-		if w.deleted = b.Transition == codersdk.WorkspaceTransitionDelete; w.deleted {
-			w.Volumes = nil
-		}
-		if starts && s.says(b.version, UsesOwnersToken) {
-			w.owner.Status = codersdk.UserStatusActive
-		}
-		if starts && !s.says(b.version, NoAgent) {
-			b.agent = &codersdk.WorkspaceAgent{
-				ID: b.ID, Name: "main", Status: codersdk.WorkspaceAgentConnecting,
-				LifecycleState: codersdk.WorkspaceAgentLifecycleCreated,
-				Health:         codersdk.WorkspaceAgentHealth{Healthy: true}, // As in Coder, whatever comes of it.
-				Apps:           []codersdk.WorkspaceApp{{Slug: "editor", Health: codersdk.WorkspaceAppHealthInitializing}},
-			}
+		s.runAgent(b)
+	}
+}
+
+// finishBuild ends a workspace's running build as its template's keywords say.
+func (s *Server) finishBuild(w *workspace, now time.Time) {
+	b := w.latest()
+	starts := b.Transition == codersdk.WorkspaceTransitionStart
+	if starts && s.hasKeyword(b.version, HangsStart) {
+		return
+	}
+	b.Job.CompletedAt = &now
+	if s.fails(w) {
+		b.Job.Status = codersdk.ProvisionerJobFailed
+		b.Job.Error = "terraform apply: exit status 1"
+		b.addLog(codersdk.LogLevelError, "Error: quota exceeded")
+		return
+	}
+
+	b.Job.Status = codersdk.ProvisionerJobSucceeded
+	w.deleted = b.Transition == codersdk.WorkspaceTransitionDelete
+	if w.deleted {
+		w.Volumes = nil
+	}
+	if starts && s.hasKeyword(b.version, UsesOwnersToken) {
+		w.owner.Status = codersdk.UserStatusActive
+	}
+	if starts && !s.hasKeyword(b.version, NoAgent) {
+		b.agent = &codersdk.WorkspaceAgent{
+			ID:             b.ID,
+			Name:           "main",
+			Status:         codersdk.WorkspaceAgentConnecting,
+			LifecycleState: codersdk.WorkspaceAgentLifecycleCreated,
+			Health:         codersdk.WorkspaceAgentHealth{Healthy: true}, // As in Coder, whatever comes of it.
+			Apps:           []codersdk.WorkspaceApp{{Slug: "editor", Health: codersdk.WorkspaceAppHealthInitializing}},
 		}
 	}
 }
@@ -192,10 +226,10 @@ func (s *Server) provision(w *workspace) {
 func (s *Server) fails(w *workspace) bool {
 	b := w.latest()
 	if b.Transition == codersdk.WorkspaceTransitionDelete {
-		return w.Fails || s.says(b.version, FailsDelete)
+		return w.Fails || s.hasKeyword(b.version, FailsDelete)
 	}
 	starts := b.Transition == codersdk.WorkspaceTransitionStart
-	return w.Fails || s.says(b.version, FailsBuild) || (starts && s.says(b.version, FailsStart))
+	return w.Fails || s.hasKeyword(b.version, FailsBuild) || (starts && s.hasKeyword(b.version, FailsStart))
 }
 
 // apply gives a workspace the volumes of its version, and logs a plan as Terraform does.
@@ -205,38 +239,46 @@ func (s *Server) apply(w *workspace) {
 		return
 	}
 	want := volumes.FindAllString(string(s.files[b.version.Job.FileID]), -1)
-	b.say(codersdk.LogLevelInfo, "coder_agent.main: Plan to replace")
+	b.addLog(codersdk.LogLevelInfo, "coder_agent.main: Plan to replace")
 	for _, address := range w.Volumes {
 		if !slices.Contains(want, address) {
-			b.say(codersdk.LogLevelInfo, address+": Plan to delete")
+			b.addLog(codersdk.LogLevelInfo, address+": Plan to delete")
 			w.Lost = append(w.Lost, address)
 		}
 	}
-	b.say(codersdk.LogLevelInfo, fmt.Sprintf("Plan: 1 to add, 0 to change, %d to destroy.", len(b.log)))
+	b.addLog(codersdk.LogLevelInfo, fmt.Sprintf("Plan: 1 to add, 0 to change, %d to destroy.", len(b.log)))
 	w.Volumes = want
 }
 
-func (b *build) say(level codersdk.LogLevel, text string) {
+func (b *build) addLog(level codersdk.LogLevel, text string) {
 	b.log = append(b.log, codersdk.ProvisionerJobLog{Source: codersdk.LogSourceProvisioner, Level: level, Output: text})
 }
 
+// runAgent moves a build's agent one state on: it connects, runs its script, and then its app gets a verdict.
 func (s *Server) runAgent(b *build) {
-	switch a := b.agent; {
-	case a == nil, s.says(b.version, NeverConnects), a.LifecycleState == codersdk.WorkspaceAgentLifecycleStartError:
-	case a.Status == codersdk.WorkspaceAgentConnecting:
-		a.Status, a.LifecycleState = codersdk.WorkspaceAgentConnected, codersdk.WorkspaceAgentLifecycleStarting
-	case s.says(b.version, FailsScript):
-		a.LifecycleState = codersdk.WorkspaceAgentLifecycleStartError
+	agent := b.agent
+	if agent == nil || s.hasKeyword(b.version, NeverConnects) {
+		return
+	}
+	if agent.LifecycleState == codersdk.WorkspaceAgentLifecycleStartError {
+		return
+	}
+	switch {
+	case agent.Status == codersdk.WorkspaceAgentConnecting:
+		agent.Status = codersdk.WorkspaceAgentConnected
+		agent.LifecycleState = codersdk.WorkspaceAgentLifecycleStarting
+	case s.hasKeyword(b.version, FailsScript):
+		agent.LifecycleState = codersdk.WorkspaceAgentLifecycleStartError
 		line := codersdk.WorkspaceAgentLog{Level: codersdk.LogLevelError, Output: "sh: editor: not found"}
 		for _, variable := range b.version.variables {
 			line.Output += " with " + variable.Value
 		}
 		b.agentLog = append(b.agentLog, line)
-	case a.LifecycleState == codersdk.WorkspaceAgentLifecycleStarting:
-		a.LifecycleState = codersdk.WorkspaceAgentLifecycleReady
-	case s.says(b.version, UnhealthyApp):
-		a.Apps[0].Health = codersdk.WorkspaceAppHealthUnhealthy
+	case agent.LifecycleState == codersdk.WorkspaceAgentLifecycleStarting:
+		agent.LifecycleState = codersdk.WorkspaceAgentLifecycleReady
+	case s.hasKeyword(b.version, UnhealthyApp):
+		agent.Apps[0].Health = codersdk.WorkspaceAppHealthUnhealthy
 	default:
-		a.Apps[0].Health = codersdk.WorkspaceAppHealthHealthy
+		agent.Apps[0].Health = codersdk.WorkspaceAppHealthHealthy
 	}
 }

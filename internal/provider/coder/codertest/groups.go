@@ -7,6 +7,7 @@ import (
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
+	"k8s.io/utils/ptr"
 )
 
 const everyone = "Everyone"
@@ -30,17 +31,20 @@ var _ = register(func(s *Server) {
 	inOrg := append(slices.Clone(guards), s.inOrganization)
 	get := func(_ *call, g *group) reply { return ok(s.showGroup(g)) }
 	s.route("POST /organizations/{org}/groups", withBody(s.createGroup), inOrg...)
-	s.route("GET /organizations/{org}/groups/{name}", with(s.groupByName, get), inOrg...)
+	s.route("GET /organizations/{org}/groups/{name}", withObject(s.groupByName, get), inOrg...)
 	s.route("GET /groups", s.listGroups, guards...)
-	s.route("GET /groups/{group}", with(s.groupInPath, get), guards...)
-	s.route("PATCH /groups/{group}", with(s.groupInPath, s.patchGroup), guards...)
-	s.route("DELETE /groups/{group}", with(s.groupInPath, s.deleteGroup), guards...)
+	s.route("GET /groups/{group}", withObject(s.groupInPath, get), guards...)
+	s.route("PATCH /groups/{group}", withObject(s.groupInPath, s.patchGroup), guards...)
+	s.route("DELETE /groups/{group}", withObject(s.groupInPath, s.deleteGroup), guards...)
 })
 
 func (s *Server) addGroup(org codersdk.Organization, name string) *group {
 	g := &group{members: map[*user]bool{}}
-	g.ID, g.Name, g.Source = uuid.New(), name, codersdk.GroupSourceUser
-	g.OrganizationID, g.OrganizationName = org.ID, org.Name
+	g.ID = uuid.New()
+	g.Name = name
+	g.Source = codersdk.GroupSourceUser
+	g.OrganizationID = org.ID
+	g.OrganizationName = org.Name
 	s.groups().rows = append(s.groups().rows, g)
 	return g
 }
@@ -77,40 +81,48 @@ func (s *Server) createGroup(c *call, req codersdk.CreateGroupRequest) reply {
 	case codersdk.GroupNameValid(req.Name) != nil || req.Name == everyone:
 		return invalid("name")
 	case s.groupNamed(c.org.ID, req.Name) != nil:
-		return say(http.StatusConflict, "A group with that name already exists.")
+		return message(http.StatusConflict, "A group with that name already exists.")
 	}
 	g := s.addGroup(c.org, req.Name)
-	g.DisplayName, g.AvatarURL, g.QuotaAllowance = req.DisplayName, req.AvatarURL, req.QuotaAllowance
+	g.DisplayName = req.DisplayName
+	g.AvatarURL = req.AvatarURL
+	g.QuotaAllowance = req.QuotaAllowance
 	return created(s.showGroup(g))
 }
 
 func (s *Server) refuseGroupPatch(g *group, req codersdk.PatchGroupRequest) reply {
-	renames, users := req.Name != "" && req.Name != g.Name, slices.Concat(req.AddUsers, req.RemoveUsers)
-	stranger := func(id string) bool { u := s.userNamed(id); return u == nil || !u.in(g.OrganizationID) }
+	renames := req.Name != "" && req.Name != g.Name
+	users := slices.Concat(req.AddUsers, req.RemoveUsers)
+	stranger := func(id string) bool {
+		u := s.userNamed(id)
+		return u == nil || !u.in(g.OrganizationID)
+	}
 	switch {
 	case req.Name != "" && codersdk.GroupNameValid(req.Name) != nil, renames && req.Name == everyone:
 		return invalid("name")
-	case g.IsEveryone() && (renames || *cmp.Or(req.DisplayName, new("")) != ""):
-		return say(http.StatusBadRequest, `Cannot rename the "Everyone" group!`)
+	case g.IsEveryone() && (renames || ptr.Deref(req.DisplayName, "") != ""):
+		return message(http.StatusBadRequest, `Cannot rename the "Everyone" group!`)
 	case g.IsEveryone() && len(users) > 0:
-		return say(http.StatusForbidden, `Cannot add or remove users from the "Everyone" group!`)
+		return message(http.StatusForbidden, `Cannot add or remove users from the "Everyone" group!`)
 	case slices.ContainsFunc(users, stranger):
-		return say(http.StatusBadRequest, "User must be a member of organization")
+		return message(http.StatusBadRequest, "User must be a member of organization")
 	case renames && s.groupNamed(g.OrganizationID, req.Name) != nil:
-		return say(http.StatusConflict, "A group with that name already exists.")
+		return message(http.StatusConflict, "A group with that name already exists.")
 	case slices.ContainsFunc(req.AddUsers, func(id string) bool { return g.members[s.userNamed(id)] }):
-		return say(http.StatusBadRequest, "Cannot add the same user to a group twice!")
+		return message(http.StatusBadRequest, "Cannot add the same user to a group twice!")
 	}
 	return reply{}
 }
 
 func (s *Server) patchGroup(c *call, g *group) reply {
 	return withBody(func(_ *call, req codersdk.PatchGroupRequest) reply {
-		if refusal := s.refuseGroupPatch(g, req); refusal.status != 0 {
+		if refusal := s.refuseGroupPatch(g, req); refusal.answers() {
 			return refusal
 		}
-		g.Name, g.QuotaAllowance = cmp.Or(req.Name, g.Name), *cmp.Or(req.QuotaAllowance, &g.QuotaAllowance)
-		g.DisplayName, g.AvatarURL = *cmp.Or(req.DisplayName, &g.DisplayName), *cmp.Or(req.AvatarURL, &g.AvatarURL)
+		g.Name = cmp.Or(req.Name, g.Name)
+		g.QuotaAllowance = ptr.Deref(req.QuotaAllowance, g.QuotaAllowance)
+		g.DisplayName = ptr.Deref(req.DisplayName, g.DisplayName)
+		g.AvatarURL = ptr.Deref(req.AvatarURL, g.AvatarURL)
 		for _, id := range req.AddUsers {
 			g.members[s.userNamed(id)] = true
 		}
@@ -123,8 +135,8 @@ func (s *Server) patchGroup(c *call, g *group) reply {
 
 func (s *Server) deleteGroup(_ *call, g *group) reply {
 	if g.IsEveryone() {
-		return say(http.StatusBadRequest, `"Everyone" is a reserved group and cannot be deleted!`)
+		return message(http.StatusBadRequest, `"Everyone" is a reserved group and cannot be deleted!`)
 	}
 	s.groups().rows = slices.DeleteFunc(s.groups().rows, func(other *group) bool { return other == g })
-	return say(http.StatusOK, "Successfully deleted group!")
+	return message(http.StatusOK, "Successfully deleted group!")
 }

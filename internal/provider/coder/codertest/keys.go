@@ -44,7 +44,7 @@ var _ = register(func(s *Server) {
 	s.route("GET /organizations/{org}/provisionerkeys", s.listKeys, guards...)
 	s.route("GET /organizations/{org}/provisionerkeys/daemons", s.listDaemons, guards...)
 	s.route("POST /organizations/{org}/provisionerkeys", withBody(s.createKey), guards...)
-	s.route("DELETE /organizations/{org}/provisionerkeys/{key}", with(s.keyInPath, s.deleteKey), guards...)
+	s.route("DELETE /organizations/{org}/provisionerkeys/{key}", withObject(s.keyInPath, s.deleteKey), guards...)
 	s.route("GET /provisionerkeys/{key}", s.fetchKey, s.enterprise)
 })
 
@@ -73,10 +73,14 @@ func (s *Server) createKey(c *call, req codersdk.CreateProvisionerKeyRequest) re
 	case name == "" || len(name) > 64 || slices.Contains(codersdk.ReservedProvisionerKeyNames(), name):
 		return invalid("name")
 	case s.keyNamed(c.org.ID, name) != nil:
-		return say(http.StatusConflict, "Provisioner key with that name already exists in organization")
+		return message(http.StatusConflict, "Provisioner key with that name already exists in organization")
 	}
 	k := &provisionerKey{secret: random(keyLength)}
-	k.ID, k.OrganizationID, k.Name, k.Tags, k.CreatedAt = uuid.New(), c.org.ID, name, req.Tags, s.settings.Now()
+	k.ID = uuid.New()
+	k.OrganizationID = c.org.ID
+	k.Name = name
+	k.Tags = req.Tags
+	k.CreatedAt = s.settings.Now()
 	s.keys().rows = append(s.keys().rows, k)
 	return created(codersdk.CreateProvisionerKeyResponse{Key: k.secret})
 }
@@ -90,11 +94,11 @@ func (s *Server) deleteKey(_ *call, k *provisionerKey) reply {
 func (s *Server) fetchKey(c *call) reply {
 	secret := c.Header.Get(codersdk.ProvisionerDaemonKey)
 	if secret != "" && len(secret) != keyLength {
-		return say(http.StatusBadRequest, "provisioner daemon key invalid")
+		return message(http.StatusBadRequest, "provisioner daemon key invalid")
 	}
 	k := find(s.keys().rows, func(k *provisionerKey) bool { return k.secret == secret })
 	if k == nil {
-		return say(http.StatusUnauthorized, "provisioner daemon key invalid")
+		return message(http.StatusUnauthorized, "provisioner daemon key invalid")
 	}
 	return ok(k.ProvisionerKey)
 }

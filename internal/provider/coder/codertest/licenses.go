@@ -65,6 +65,7 @@ var _ = register(func(s *Server) {
 	s.route("DELETE /licenses/{id}", s.deleteLicense, s.enterprise, s.signedIn, owner)
 })
 
+// enterprise is the guard of the routes that the open-source build lacks.
 func (s *Server) enterprise(c *call) reply {
 	if s.settings.OpenSource {
 		return noRoute(c)
@@ -77,10 +78,11 @@ func (s *Server) licensed() bool {
 	return find(s.licenses, func(l *license) bool { return !now.Before(l.start) && now.Before(l.stop) }) != nil
 }
 
+// entitledTo returns the guard of a licensed feature. Any licence in force covers them all.
 func (s *Server) entitledTo(feature codersdk.FeatureName) handler {
 	return func(*call) reply {
 		if !s.licensed() {
-			return say(http.StatusForbidden, feature.Humanize()+" is a Premium feature. Contact sales!")
+			return message(http.StatusForbidden, feature.Humanize()+" is a Premium feature. Contact sales!")
 		}
 		return reply{}
 	}
@@ -103,18 +105,19 @@ func (s *Server) listLicenses(*call) reply {
 }
 
 func (s *Server) addLicense(_ *call, req codersdk.AddLicenseRequest) reply {
-	claims, key := jwt.MapClaims{}, func(*jwt.Token) (any, error) { return signingKey.Public(), nil }
+	claims := jwt.MapClaims{}
+	key := func(*jwt.Token) (any, error) { return signingKey.Public(), nil }
 	_, err := jwt.ParseWithClaims(req.License, claims, key, jwt.WithoutClaimsValidation())
 	start, _ := claims.GetNotBefore()
 	stop, _ := claims.GetExpirationTime()
 	if err != nil || start == nil || stop == nil || stop.Before(s.settings.Now()) {
-		return say(http.StatusBadRequest, "Invalid license")
+		return message(http.StatusBadRequest, "Invalid license")
 	}
 	if claims["deployment_ids"] != nil {
-		return say(http.StatusBadRequest, "License cannot be used on this deployment!")
+		return message(http.StatusBadRequest, "License cannot be used on this deployment!")
 	}
 	if find(s.licenses, func(l *license) bool { return l.jwt == req.License }) != nil {
-		return say(http.StatusInternalServerError, "Unable to add license to database")
+		return message(http.StatusInternalServerError, "Unable to add license to database")
 	}
 	jti, _ := claims["jti"].(string)
 	id, _ := uuid.Parse(jti)
@@ -128,7 +131,7 @@ func (s *Server) addLicense(_ *call, req codersdk.AddLicenseRequest) reply {
 func (s *Server) deleteLicense(c *call) reply {
 	i := slices.IndexFunc(s.licenses, func(l *license) bool { return strconv.Itoa(int(l.ID)) == c.PathValue("id") })
 	if i < 0 {
-		return say(http.StatusNotFound, "Unknown license ID")
+		return message(http.StatusNotFound, "Unknown license ID")
 	}
 	s.licenses = slices.Delete(s.licenses, i, i+1)
 	return ok(nil)

@@ -19,7 +19,8 @@ func (s *Server) SeedUser(name string, login codersdk.LoginType) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	u := s.addUser(name, name+"@example.com", "")
-	if u.LoginType = login; name == "prebuilds" {
+	u.LoginType = login
+	if name == "prebuilds" {
 		u.ID = uuid.MustParse(codersdk.PrebuildsSystemUserID)
 	}
 }
@@ -33,7 +34,7 @@ func (s *Server) membership(org uuid.UUID, u *user) *codersdk.OrganizationMember
 	all := tableOf[codersdk.OrganizationMember](s)
 	m := find(all.rows, func(m *codersdk.OrganizationMember) bool { return m.OrganizationID == org && m.UserID == u.ID })
 	if m == nil {
-		m = &codersdk.OrganizationMember{OrganizationID: org, UserID: u.ID, Roles: slim(nil)}
+		m = &codersdk.OrganizationMember{OrganizationID: org, UserID: u.ID, Roles: slimRoles(nil)}
 		all.rows = append(all.rows, m)
 	}
 	return m
@@ -44,8 +45,8 @@ var _ = register(func(s *Server) {
 	s.route("GET /organizations/{org}/members", s.listMembers, guards...)
 	s.route("GET /organizations/{org}/members/roles", listOrganizationRoles, guards...)
 	s.route("POST /organizations/{org}/members/{user}", s.forUser(s.addMember), guards...)
-	s.route("DELETE /organizations/{org}/members/{user}", with(s.memberInPath, s.removeMember), guards...)
-	s.route("PUT /organizations/{org}/members/{user}/roles", with(s.memberInPath, s.putMemberRoles), guards...)
+	s.route("DELETE /organizations/{org}/members/{user}", withObject(s.memberInPath, s.removeMember), guards...)
+	s.route("PUT /organizations/{org}/members/{user}/roles", withObject(s.memberInPath, s.putMemberRoles), guards...)
 })
 
 func (s *Server) memberInPath(c *call) *user {
@@ -75,9 +76,9 @@ func listOrganizationRoles(c *call) reply {
 func (s *Server) addMember(c *call, u *user) reply {
 	switch {
 	case u.LoginType == codersdk.LoginTypeOIDC && s.licensed() && s.syncOf(uuid.Nil).organizations.Field != "":
-		return say(http.StatusBadRequest, "Organization sync is enabled for OIDC users.")
+		return message(http.StatusBadRequest, "Organization sync is enabled for OIDC users.")
 	case u.in(c.org.ID):
-		return say(http.StatusBadRequest, "User is already an organization member")
+		return message(http.StatusBadRequest, "User is already an organization member")
 	}
 	u.OrganizationIDs = append(u.OrganizationIDs, c.org.ID)
 	return ok(s.membership(c.org.ID, u))
@@ -85,10 +86,10 @@ func (s *Server) addMember(c *call, u *user) reply {
 
 func (s *Server) removeMember(c *call, u *user) reply {
 	if u == c.caller {
-		return say(http.StatusBadRequest, "cannot remove self from an organization")
+		return message(http.StatusBadRequest, "cannot remove self from an organization")
 	}
 	u.OrganizationIDs = slices.DeleteFunc(u.OrganizationIDs, func(id uuid.UUID) bool { return id == c.org.ID })
-	s.membership(c.org.ID, u).Roles = slim(nil)
+	s.membership(c.org.ID, u).Roles = slimRoles(nil)
 	for _, g := range s.groups().rows {
 		if g.OrganizationID == c.org.ID {
 			delete(g.members, u)
@@ -101,17 +102,17 @@ func (s *Server) putMemberRoles(c *call, u *user) reply {
 	return withBody(func(_ *call, req codersdk.UpdateRoles) reply {
 		switch {
 		case u.LoginType == codersdk.LoginTypeOIDC && s.licensed() && s.syncOf(c.org.ID).roles.Field != "":
-			return say(http.StatusBadRequest, "Cannot modify roles for OIDC users when role sync is enabled.")
+			return message(http.StatusBadRequest, "Cannot modify roles for OIDC users when role sync is enabled.")
 		case u == c.caller:
-			return say(http.StatusBadRequest, "You cannot change your own organization roles.")
+			return message(http.StatusBadRequest, "You cannot change your own organization roles.")
 		}
 		for _, role := range req.Roles {
 			if !slices.Contains(organizationRoles, role) {
-				return say(http.StatusBadRequest, `"`+role+`" is not a supported role`)
+				return message(http.StatusBadRequest, `"`+role+`" is not a supported role`)
 			}
 		}
 		m := s.membership(c.org.ID, u)
-		m.Roles = slim(req.Roles)
+		m.Roles = slimRoles(req.Roles)
 		return ok(m)
 	})(c)
 }

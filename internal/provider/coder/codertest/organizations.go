@@ -9,6 +9,7 @@ import (
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
+	"k8s.io/utils/ptr"
 )
 
 var _ = register(func(s *Server) {
@@ -22,7 +23,10 @@ var _ = register(func(s *Server) {
 
 func (s *Server) addOrganization(req codersdk.CreateOrganizationRequest) codersdk.Organization {
 	org := codersdk.Organization{Description: req.Description, IsDefault: len(s.orgs) == 0}
-	org.ID, org.Name, org.DisplayName, org.Icon = uuid.New(), req.Name, cmp.Or(req.DisplayName, req.Name), req.Icon
+	org.ID = uuid.New()
+	org.Name = req.Name
+	org.DisplayName = cmp.Or(req.DisplayName, req.Name)
+	org.Icon = req.Icon
 	s.orgs = append(s.orgs, org)
 	s.addGroup(org, everyone).ID = org.ID
 	return org
@@ -34,13 +38,13 @@ func (s *Server) refuseOrganizationName(name string, self uuid.UUID) reply {
 	case codersdk.NameValid(name) != nil || name == codersdk.DefaultOrganization:
 		return invalid("name")
 	case slices.ContainsFunc(s.orgs, taken):
-		return say(http.StatusConflict, "Organization already exists with that name.")
+		return message(http.StatusConflict, "Organization already exists with that name.")
 	}
 	return reply{}
 }
 
 func (s *Server) createOrganization(c *call, req codersdk.CreateOrganizationRequest) reply {
-	if refusal := s.refuseOrganizationName(req.Name, uuid.Nil); refusal.status != 0 {
+	if refusal := s.refuseOrganizationName(req.Name, uuid.Nil); refusal.answers() {
 		return refusal
 	}
 	org := s.addOrganization(req)
@@ -50,18 +54,20 @@ func (s *Server) createOrganization(c *call, req codersdk.CreateOrganizationRequ
 
 func (s *Server) patchOrganization(c *call, req codersdk.UpdateOrganizationRequest) reply {
 	org := &s.orgs[slices.IndexFunc(s.orgs, func(o codersdk.Organization) bool { return o.ID == c.org.ID })]
-	if refusal := s.refuseOrganizationName(cmp.Or(req.Name, org.Name), org.ID); refusal.status != 0 {
+	if refusal := s.refuseOrganizationName(cmp.Or(req.Name, org.Name), org.ID); refusal.answers() {
 		return refusal
 	}
-	org.Name, org.DisplayName = cmp.Or(req.Name, org.Name), cmp.Or(req.DisplayName, org.DisplayName)
-	org.Description, org.Icon = *cmp.Or(req.Description, &org.Description), *cmp.Or(req.Icon, &org.Icon)
+	org.Name = cmp.Or(req.Name, org.Name)
+	org.DisplayName = cmp.Or(req.DisplayName, org.DisplayName)
+	org.Description = ptr.Deref(req.Description, org.Description)
+	org.Icon = ptr.Deref(req.Icon, org.Icon)
 	return ok(*org)
 }
 
 // deleteOrganization allows one member and one group, as the trigger in Coder's database does.
 func (s *Server) deleteOrganization(c *call) reply {
 	if c.org.IsDefault {
-		return say(http.StatusBadRequest, "Default organization cannot be deleted.")
+		return message(http.StatusBadRequest, "Default organization cannot be deleted.")
 	}
 	id := c.org.ID
 	var content []string
@@ -84,7 +90,7 @@ func (s *Server) deleteOrganization(c *call) reply {
 		}}
 	}
 	s.orgs = slices.DeleteFunc(s.orgs, func(o codersdk.Organization) bool { return o.ID == id })
-	return say(http.StatusOK, "Organization has been deleted.")
+	return message(http.StatusOK, "Organization has been deleted.")
 }
 
 func count[T any](all []*T, match func(*T) bool) int {

@@ -1,7 +1,6 @@
 package codertest
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 	"sync"
@@ -48,14 +47,6 @@ func (s *Server) ForPods(client *http.Client) *Pods {
 }
 
 func (p *Pods) ServeHTTP(w http.ResponseWriter, r *http.Request) { p.mux.ServeHTTP(w, r) }
-
-func sendToPod(w http.ResponseWriter, res reply) {
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	w.WriteHeader(res.status)
-	if res.body != nil {
-		_ = json.NewEncoder(w).Encode(res.body)
-	}
-}
 
 // acceptSession turns a request into what both commands speak: many streams within one WebSocket.
 // If it fails, the caller has been answered.

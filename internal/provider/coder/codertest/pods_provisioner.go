@@ -50,12 +50,12 @@ func (s *Server) isProvisionerKey(secret string) bool {
 func (p *Pods) serveProvisioner(w http.ResponseWriter, r *http.Request) {
 	key := r.Header.Get(codersdk.ProvisionerDaemonKey)
 	if !p.isProvisionerKey(key) {
-		sendToPod(w, say(http.StatusUnauthorized, "provisioner daemon key invalid"))
+		message(http.StatusUnauthorized, "provisioner daemon key invalid").send(w)
 		return
 	}
 	calls := drpcmux.New()
 	if err := proto.DRPCRegisterProvisionerDaemon(calls, &provisionerSession{imports: p.imports}); err != nil {
-		sendToPod(w, say(http.StatusInternalServerError, err.Error()))
+		message(http.StatusInternalServerError, err.Error()).send(w)
 		return
 	}
 	session, err := acceptSession(w, r)
@@ -122,7 +122,8 @@ func (s *provisionerSession) finish(resources []string, err error) (*proto.Empty
 	if job == nil {
 		return nil, errors.New("this provisioner has no job")
 	}
-	job.resources, job.err = resources, err
+	job.resources = resources
+	job.err = err
 	close(job.done)
 	return &proto.Empty{}, nil
 }

@@ -72,18 +72,18 @@ func (p *Pods) asProxy(next func(w http.ResponseWriter, r *http.Request, name st
 				return
 			}
 		}
-		sendToPod(w, say(http.StatusUnauthorized, "Invalid external proxy token"))
+		message(http.StatusUnauthorized, "Invalid external proxy token").send(w)
 	}
 }
 
 func (p *Pods) registerReplica(w http.ResponseWriter, r *http.Request, name string) {
 	replica := ProxyReplica{Proxy: name}
 	if err := json.NewDecoder(r.Body).Decode(&replica); err != nil {
-		sendToPod(w, badRequest("Request body must be valid JSON.", err.Error()))
+		badRequest("Request body must be valid JSON.", err.Error()).send(w)
 		return
 	}
 	if problem := replica.problem(); problem != "" {
-		sendToPod(w, badRequest("The registration is invalid.", problem))
+		badRequest("The registration is invalid.", problem).send(w)
 		return
 	}
 
@@ -102,7 +102,7 @@ func (p *Pods) registerReplica(w http.ResponseWriter, r *http.Request, name stri
 	}
 	p.replicas[replica.ID] = replica
 	p.mu.Unlock()
-	sendToPod(w, created(answer))
+	created(answer).send(w)
 
 	// Coder, too, checks after each registration, which a pod repeats every five seconds.
 	go p.checkHealth(context.WithoutCancel(r.Context()), replica)
@@ -127,13 +127,13 @@ func (r ProxyReplica) problem() string {
 func (p *Pods) deregisterReplica(w http.ResponseWriter, r *http.Request, _ string) {
 	var replica ProxyReplica
 	if err := json.NewDecoder(r.Body).Decode(&replica); err != nil {
-		sendToPod(w, badRequest("Request body must be valid JSON.", err.Error()))
+		badRequest("Request body must be valid JSON.", err.Error()).send(w)
 		return
 	}
 	p.mu.Lock()
 	delete(p.replicas, replica.ID)
 	p.mu.Unlock()
-	sendToPod(w, noContent())
+	noContent().send(w)
 }
 
 func (p *Pods) checkHealth(ctx context.Context, replica ProxyReplica) {
@@ -181,9 +181,9 @@ func (p *Pods) serveCryptoKeys(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	p.asProxy(func(w http.ResponseWriter, _ *http.Request, _ string) {
-		sendToPod(w, ok(struct {
+		ok(struct {
 			Keys []codersdk.CryptoKey `json:"crypto_keys"`
-		}{}))
+		}{}).send(w)
 	})(w, r)
 }
 

@@ -44,7 +44,8 @@ func (s *Server) SeedProxyHealth(name string, health codersdk.ProxyHealthStatus)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if p := s.proxyNamed(name); p != nil {
-		p.Status.Status, p.Healthy = health, health == codersdk.ProxyHealthy
+		p.Status.Status = health
+		p.Healthy = health == codersdk.ProxyHealthy
 	}
 }
 
@@ -54,9 +55,9 @@ var _ = register(func(s *Server) {
 	s.route("GET /workspaceproxies", s.listProxies, s.enterprise, entitled, s.signedIn)
 	s.route("POST /workspaceproxies", withBody(s.createProxy), asOwner...)
 	s.route("GET /workspaceproxies/me/crypto-keys", s.cryptoKeys, s.enterprise, entitled)
-	s.route("GET /workspaceproxies/{proxy}", with(s.proxyInPath, getProxy), s.enterprise, entitled, s.signedIn)
-	s.route("PATCH /workspaceproxies/{proxy}", with(s.proxyInPath, s.patchProxy), asOwner...)
-	s.route("DELETE /workspaceproxies/{proxy}", with(s.proxyInPath, deleteProxy), asOwner...)
+	s.route("GET /workspaceproxies/{proxy}", withObject(s.proxyInPath, getProxy), s.enterprise, entitled, s.signedIn)
+	s.route("PATCH /workspaceproxies/{proxy}", withObject(s.proxyInPath, s.patchProxy), asOwner...)
+	s.route("DELETE /workspaceproxies/{proxy}", withObject(s.proxyInPath, deleteProxy), asOwner...)
 })
 
 func (s *Server) proxyNamed(name string) *proxy {
@@ -73,7 +74,10 @@ func getProxy(_ *call, p *proxy) reply { return ok(p.WorkspaceProxy) }
 
 func (s *Server) listProxies(*call) reply {
 	primary := &proxy{}
-	primary.ID, primary.Name, primary.Healthy, primary.Status.Status = s.orgs[0].ID, "primary", true, codersdk.ProxyHealthy
+	primary.ID = s.orgs[0].ID
+	primary.Name = "primary"
+	primary.Healthy = true
+	primary.Status.Status = codersdk.ProxyHealthy
 	all := append([]*proxy{primary}, s.proxies().rows...)
 	regions := collect(all, func(p *proxy) (codersdk.WorkspaceProxy, bool) { return p.WorkspaceProxy, !p.Deleted })
 	return ok(codersdk.RegionsResponse[codersdk.WorkspaceProxy]{Regions: regions})
@@ -84,7 +88,7 @@ func (s *Server) createProxy(_ *call, req codersdk.CreateWorkspaceProxyRequest) 
 	case req.Name == "" || strings.EqualFold(req.Name, "primary"):
 		return invalid("name")
 	case s.proxyNamed(req.Name) != nil:
-		return say(http.StatusConflict, "Workspace proxy with that name already exists.")
+		return message(http.StatusConflict, "Workspace proxy with that name already exists.")
 	}
 	p := &proxy{WorkspaceProxy: codersdk.WorkspaceProxy{
 		Region:      codersdk.Region{ID: uuid.New(), Name: req.Name, DisplayName: req.DisplayName, IconURL: req.Icon},
@@ -102,9 +106,11 @@ func (s *Server) patchProxy(c *call, p *proxy) reply {
 			return invalid("name, display_name or icon")
 		}
 		if other := s.proxyNamed(req.Name); other != nil && other != p {
-			return say(http.StatusInternalServerError, "An internal server error occurred.")
+			return message(http.StatusInternalServerError, "An internal server error occurred.")
 		}
-		p.Name, p.DisplayName, p.IconURL = req.Name, req.DisplayName, req.Icon
+		p.Name = req.Name
+		p.DisplayName = req.DisplayName
+		p.IconURL = req.Icon
 		res := codersdk.UpdateWorkspaceProxyResponse{Proxy: p.WorkspaceProxy}
 		if req.RegenerateToken {
 			res.ProxyToken = p.newToken()
@@ -115,13 +121,13 @@ func (s *Server) patchProxy(c *call, p *proxy) reply {
 
 func deleteProxy(_ *call, p *proxy) reply {
 	p.Deleted = true
-	return say(http.StatusOK, "Proxy has been deleted!")
+	return message(http.StatusOK, "Proxy has been deleted!")
 }
 
 func (s *Server) cryptoKeys(c *call) reply {
 	token := c.Header.Get(coder.ProxyTokenHeader)
 	if find(s.proxies().rows, func(p *proxy) bool { return !p.Deleted && p.token == token }) == nil {
-		return say(http.StatusUnauthorized, "Invalid external proxy token")
+		return message(http.StatusUnauthorized, "Invalid external proxy token")
 	}
-	return say(http.StatusBadRequest, "Missing feature query parameter.")
+	return message(http.StatusBadRequest, "Missing feature query parameter.")
 }

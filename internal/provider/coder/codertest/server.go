@@ -1,10 +1,16 @@
-// Package codertest is a fake of the parts of Coder's API that the provider uses, with the
-// licensed routes that Coder's open-source build lacks. Tests check its traffic against Coder's swagger.json.
+// Package codertest is a fake of the parts of Coder's API that the provider uses, with the licensed routes that Coder's
+// open-source build lacks. Tests check its traffic against Coder's swagger.json.
+//
+// server.go has the Server and its settings, and routing.go the helpers with which routes are written. Every other file
+// has one part of the API: its objects, its routes, which it adds with register, and the Seed methods by which a test
+// sets up what the API can't. The files pods*.go let real proxies and provisioners connect.
+//
+// The fake runs no Terraform and no background work. A keyword in a template's files, such as FailsImport, chooses what
+// goes wrong, and a job moves one state on each time that someone looks at it.
 package codertest
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"net/http"
 	"reflect"
 	"slices"
@@ -73,7 +79,8 @@ func tableOf[T any](s *Server) *table[T] {
 
 var routeSets []func(*Server)
 
-// register adds a file's routes to every Server. Its result only lets a declaration call it.
+// register adds a file's routes to every Server. It returns a value only so that a file can call it in a declaration,
+// as var _ = register(...).
 func register(routes func(*Server)) bool {
 	routeSets = append(routeSets, routes)
 	return true
@@ -127,83 +134,7 @@ func (s *Server) buildInfo(*call) reply {
 	return ok(codersdk.BuildInfoResponse{Version: s.settings.Version, DeploymentID: s.deploymentID})
 }
 
-// A call is a request, and what the guards have found out about it.
-type call struct {
-	*http.Request
-	caller *user
-	org    codersdk.Organization
-}
-
-// A reply's zero value lets a call through to the next guard.
-type reply struct {
-	status int
-	body   any
-}
-
-type handler func(*call) reply
-
-func (s *Server) route(pattern string, h handler, guards ...handler) {
-	s.mux.HandleFunc(strings.Replace(pattern, "/", "/api/v2/", 1), func(w http.ResponseWriter, r *http.Request) {
-		c := &call{Request: r}
-		for _, step := range append(slices.Clone(guards), h) {
-			res := step(c)
-			if res.status == 0 {
-				continue
-			}
-			w.Header().Set("Content-Type", "application/json; charset=utf-8")
-			w.WriteHeader(res.status)
-			if res.body != nil {
-				_ = json.NewEncoder(w).Encode(res.body)
-			}
-			return
-		}
-	})
-}
-
-// withBody decodes a request's JSON for h.
-func withBody[T any](h func(*call, T) reply) handler {
-	return func(c *call) reply {
-		var req T
-		if err := json.NewDecoder(c.Body).Decode(&req); err != nil {
-			return say(http.StatusBadRequest, "Request body must be valid JSON.")
-		}
-		return h(c, req)
-	}
-}
-
-// with hands h the object that a call names, or answers 404.
-func with[T any](lookup func(*call) *T, h func(*call, *T) reply) handler {
-	return func(c *call) reply {
-		if object := lookup(c); object != nil {
-			return h(c, object)
-		}
-		return notFound()
-	}
-}
-
-func ok(body any) reply      { return reply{http.StatusOK, body} }
-func created(body any) reply { return reply{http.StatusCreated, body} }
-func noContent() reply       { return reply{status: http.StatusNoContent} }
-
-func say(status int, message string) reply {
-	return reply{status, codersdk.Response{Message: message}}
-}
-
-func invalid(field string) reply {
-	fields := []codersdk.ValidationError{{Field: field, Detail: "not valid"}}
-	return reply{http.StatusBadRequest, codersdk.Response{Message: "Validation failed.", Validations: fields}}
-}
-
-func badRequest(message, detail string) reply {
-	return reply{http.StatusBadRequest, codersdk.Response{Message: message, Detail: detail}}
-}
-
-func notFound() reply {
-	return say(http.StatusNotFound, "Resource not found or you do not have access to this resource")
-}
-
-func noRoute(*call) reply { return say(http.StatusNotFound, "Route not found.") }
-
+// inOrganization is the guard that finds the organization in a call's path.
 func (s *Server) inOrganization(c *call) reply {
 	name := c.PathValue("org")
 	for _, org := range s.orgs {
@@ -223,7 +154,7 @@ func find[T any](all []*T, match func(*T) bool) *T {
 	return nil
 }
 
-// collect returns the views of the items that have one. It is never nil, as Coder's lists aren't.
+// collect returns the view of each item for which view reports true. It is never nil, as Coder's lists aren't.
 func collect[T, V any](all []*T, view func(*T) (V, bool)) []V {
 	out := []V{}
 	for _, item := range all {

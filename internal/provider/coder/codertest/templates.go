@@ -1,13 +1,13 @@
 package codertest
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
+	"k8s.io/utils/ptr"
 )
 
 type template struct {
@@ -29,24 +29,29 @@ var _ = register(func(s *Server) {
 	inOrg := []handler{s.signedIn, s.inOrganization, owner}
 	s.route("GET /organizations/{org}/templates", s.listTemplates, inOrg...)
 	s.route("POST /organizations/{org}/templates", withBody(s.createTemplate), inOrg...)
-	s.route("GET /organizations/{org}/templates/{name}", with(s.templateByName, getTemplate), inOrg...)
-	s.route("GET /templates/{template}", with(s.templateByID, getTemplate), s.signedIn, owner)
-	s.route("PATCH /templates/{template}", with(s.templateByID, s.patchTemplate), s.signedIn, owner)
-	s.route("DELETE /templates/{template}", with(s.templateByID, s.deleteTemplate), s.signedIn, owner)
-	s.route("GET /templates/{template}/versions", with(s.templateByID, s.listVersions), s.signedIn, owner)
-	s.route("PATCH /templates/{template}/versions", with(s.templateByID, s.promote), s.signedIn, owner)
+	s.route("GET /organizations/{org}/templates/{name}", withObject(s.templateByName, getTemplate), inOrg...)
+	s.route("GET /templates/{template}", withObject(s.templateByID, getTemplate), s.signedIn, owner)
+	s.route("PATCH /templates/{template}", withObject(s.templateByID, s.patchTemplate), s.signedIn, owner)
+	s.route("DELETE /templates/{template}", withObject(s.templateByID, s.deleteTemplate), s.signedIn, owner)
+	s.route("GET /templates/{template}/versions", withObject(s.templateByID, s.listVersions), s.signedIn, owner)
+	s.route("PATCH /templates/{template}/versions", withObject(s.templateByID, s.promote), s.signedIn, owner)
 
 	s.route("POST /files", s.upload, s.signedIn, owner)
 	s.route("POST /organizations/{org}/templateversions", withBody(s.createVersion), inOrg...)
 	s.route("GET /organizations/{org}/provisionerjobs", s.listJobs, inOrg...)
-	s.route("GET /templateversions/{version}", with(s.versionInPath, s.getVersion), s.signedIn, owner)
-	s.route("PATCH /templateversions/{version}", with(s.versionInPath, s.patchVersion), s.signedIn, owner)
-	s.route("POST /templateversions/{version}/archive", with(s.versionInPath, s.archive(true)), s.signedIn, owner)
-	s.route("POST /templateversions/{version}/unarchive", with(s.versionInPath, s.archive(false)), s.signedIn, owner)
-	s.route("GET /templateversions/{version}/rich-parameters", with(s.versionInPath, s.getParameters), s.signedIn, owner)
-	s.route("GET /templateversions/{version}/presets", with(s.versionInPath, s.getPresets), s.signedIn, owner)
-	s.route("GET /templateversions/{version}/external-auth", with(s.versionInPath, s.getExternalAuth), s.signedIn, owner)
-	s.route("GET /templateversions/{version}/logs", with(s.versionInPath, getLog), s.signedIn, owner)
+
+	onVersion := func(pattern string, h func(*call, *version) reply) {
+		s.route(pattern, withObject(s.versionInPath, h), s.signedIn, owner)
+	}
+	onVersion("GET /templateversions/{version}", s.getVersion)
+	onVersion("PATCH /templateversions/{version}", s.patchVersion)
+	onVersion("POST /templateversions/{version}/archive", s.archive(true))
+	onVersion("POST /templateversions/{version}/unarchive", s.archive(false))
+	onVersion("GET /templateversions/{version}/rich-parameters", s.getParameters)
+	onVersion("GET /templateversions/{version}/presets", s.getPresets)
+	onVersion("GET /templateversions/{version}/external-auth", s.getExternalAuth)
+	onVersion("GET /templateversions/{version}/logs", getLog)
+	onVersion("GET /templateversions/{version}/variables", getVariables)
 })
 
 func (s *Server) templateNamed(org uuid.UUID, name string) *template {
@@ -76,18 +81,18 @@ func (s *Server) createTemplate(c *call, req codersdk.CreateTemplateRequest) rep
 	case codersdk.NameValid(req.Name) != nil:
 		return invalid("name")
 	case s.templateNamed(c.org.ID, req.Name) != nil:
-		return say(http.StatusConflict, "Template with that name already exists.")
+		return message(http.StatusConflict, "Template with that name already exists.")
 	case v == nil:
-		return say(http.StatusNotFound, "Template version does not exist.")
+		return message(http.StatusNotFound, "Template version does not exist.")
 	case v.TemplateID != nil:
-		return say(http.StatusBadRequest, "Template version is already part of a template")
+		return message(http.StatusBadRequest, "Template version is already part of a template")
 	}
 	t := &template{Template: codersdk.Template{
 		ID: uuid.New(), OrganizationID: c.org.ID, ActiveVersionID: v.ID, Provisioner: codersdk.ProvisionerTypeTerraform,
 		Name: req.Name, DisplayName: req.DisplayName, Description: req.Description, Icon: req.Icon,
 		MaxPortShareLevel: codersdk.WorkspaceAgentPortShareLevelPublic, CORSBehavior: codersdk.CORSBehaviorSimple,
-		DefaultTTLMillis:             *cmp.Or(req.DefaultTTLMillis, new(int64)),
-		AllowUserCancelWorkspaceJobs: *cmp.Or(req.AllowUserCancelWorkspaceJobs, new(bool)),
+		DefaultTTLMillis:             ptr.Deref(req.DefaultTTLMillis, 0),
+		AllowUserCancelWorkspaceJobs: ptr.Deref(req.AllowUserCancelWorkspaceJobs, false),
 		AllowUserAutostart:           true, AllowUserAutostop: true,
 		AutostopRequirement: codersdk.TemplateAutostopRequirement{Weeks: 1},
 	}, acl: map[uuid.UUID]codersdk.TemplateRole{}}
@@ -102,48 +107,50 @@ func (s *Server) createTemplate(c *call, req codersdk.CreateTemplateRequest) rep
 func (s *Server) patchTemplate(c *call, t *template) reply {
 	return withBody(func(_ *call, req codersdk.UpdateTemplateMeta) reply {
 		if s.settings.Version == Oldest { // It takes what is left out for zero.
-			t.DefaultTTLMillis, t.ActivityBumpMillis, t.AllowUserCancelWorkspaceJobs = 0, 0, false
+			t.DefaultTTLMillis = 0
+			t.ActivityBumpMillis = 0
+			t.AllowUserCancelWorkspaceJobs = false
 		}
-		t.Name = *cmp.Or(req.Name, &t.Name)
-		t.DisplayName = *cmp.Or(req.DisplayName, &t.DisplayName)
-		t.Description = *cmp.Or(req.Description, &t.Description)
-		t.Icon = *cmp.Or(req.Icon, &t.Icon)
-		t.CORSBehavior = *cmp.Or(req.CORSBehavior, &t.CORSBehavior)
-		t.ActivityBumpMillis = *cmp.Or(req.ActivityBumpMillis, &t.ActivityBumpMillis)
-		t.UseClassicParameterFlow = *cmp.Or(req.UseClassicParameterFlow, &t.UseClassicParameterFlow)
+		t.Name = ptr.Deref(req.Name, t.Name)
+		t.DisplayName = ptr.Deref(req.DisplayName, t.DisplayName)
+		t.Description = ptr.Deref(req.Description, t.Description)
+		t.Icon = ptr.Deref(req.Icon, t.Icon)
+		t.CORSBehavior = ptr.Deref(req.CORSBehavior, t.CORSBehavior)
+		t.ActivityBumpMillis = ptr.Deref(req.ActivityBumpMillis, t.ActivityBumpMillis)
+		t.UseClassicParameterFlow = ptr.Deref(req.UseClassicParameterFlow, t.UseClassicParameterFlow)
 		if s.licensed() && !s.settings.ReplicaLags { // Else Coder accepts these, and ignores them.
 			patchLicensed(t, req)
 		}
-		t.DefaultTTLMillis = *cmp.Or(req.DefaultTTLMillis, &t.DefaultTTLMillis)
-		t.AllowUserCancelWorkspaceJobs = *cmp.Or(req.AllowUserCancelWorkspaceJobs, &t.AllowUserCancelWorkspaceJobs)
+		t.DefaultTTLMillis = ptr.Deref(req.DefaultTTLMillis, t.DefaultTTLMillis)
+		t.AllowUserCancelWorkspaceJobs = ptr.Deref(req.AllowUserCancelWorkspaceJobs, t.AllowUserCancelWorkspaceJobs)
 		return ok(t.Template)
 	})(c)
 }
 
 func patchLicensed(t *template, req codersdk.UpdateTemplateMeta) {
-	t.DeprecationMessage = *cmp.Or(req.DeprecationMessage, &t.DeprecationMessage)
+	t.DeprecationMessage = ptr.Deref(req.DeprecationMessage, t.DeprecationMessage)
 	t.Deprecated = t.DeprecationMessage != ""
-	t.AllowUserAutostart = *cmp.Or(req.AllowUserAutostart, &t.AllowUserAutostart)
-	t.AllowUserAutostop = *cmp.Or(req.AllowUserAutostop, &t.AllowUserAutostop)
-	t.AutostartRequirement = *cmp.Or(req.AutostartRequirement, &t.AutostartRequirement)
-	t.AutostopRequirement = *cmp.Or(req.AutostopRequirement, &t.AutostopRequirement)
+	t.AllowUserAutostart = ptr.Deref(req.AllowUserAutostart, t.AllowUserAutostart)
+	t.AllowUserAutostop = ptr.Deref(req.AllowUserAutostop, t.AllowUserAutostop)
+	t.AutostartRequirement = ptr.Deref(req.AutostartRequirement, t.AutostartRequirement)
+	t.AutostopRequirement = ptr.Deref(req.AutostopRequirement, t.AutostopRequirement)
 	for _, days := range []*[]string{&t.AutostartRequirement.DaysOfWeek, &t.AutostopRequirement.DaysOfWeek} {
 		bitmap, _ := codersdk.WeekdaysToBitmap(*days)
 		*days = codersdk.BitmapToWeekdays(bitmap)
 	}
-	t.FailureTTLMillis = *cmp.Or(req.FailureTTLMillis, &t.FailureTTLMillis)
-	t.TimeTilDormantMillis = *cmp.Or(req.TimeTilDormantMillis, &t.TimeTilDormantMillis)
-	t.TimeTilDormantAutoDeleteMillis = *cmp.Or(req.TimeTilDormantAutoDeleteMillis, &t.TimeTilDormantAutoDeleteMillis)
-	t.RequireActiveVersion = *cmp.Or(req.RequireActiveVersion, &t.RequireActiveVersion)
-	t.MaxPortShareLevel = *cmp.Or(req.MaxPortShareLevel, &t.MaxPortShareLevel)
+	t.FailureTTLMillis = ptr.Deref(req.FailureTTLMillis, t.FailureTTLMillis)
+	t.TimeTilDormantMillis = ptr.Deref(req.TimeTilDormantMillis, t.TimeTilDormantMillis)
+	t.TimeTilDormantAutoDeleteMillis = ptr.Deref(req.TimeTilDormantAutoDeleteMillis, t.TimeTilDormantAutoDeleteMillis)
+	t.RequireActiveVersion = ptr.Deref(req.RequireActiveVersion, t.RequireActiveVersion)
+	t.MaxPortShareLevel = ptr.Deref(req.MaxPortShareLevel, t.MaxPortShareLevel)
 }
 
 func (s *Server) deleteTemplate(_ *call, t *template) reply {
 	if t.workspaces || find(s.workspaces(), func(w *workspace) bool { return w.template == t }) != nil {
-		return say(http.StatusBadRequest, "All workspaces must be deleted before a template can be removed.")
+		return message(http.StatusBadRequest, "All workspaces must be deleted before a template can be removed.")
 	}
 	s.templates = slices.DeleteFunc(s.templates, func(other *template) bool { return other == t })
-	return say(http.StatusOK, "Template has been deleted!")
+	return message(http.StatusOK, "Template has been deleted!")
 }
 
 func (s *Server) promote(c *call, t *template) reply {
@@ -151,13 +158,13 @@ func (s *Server) promote(c *call, t *template) reply {
 		v := s.versionByID(req.ID.String())
 		switch {
 		case v == nil || !v.of(t.ID):
-			return say(http.StatusBadRequest, "The version doesn't belong to the template.")
+			return message(http.StatusBadRequest, "The version doesn't belong to the template.")
 		case v.Archived:
-			return say(http.StatusBadRequest, "The provided template version is archived.")
+			return message(http.StatusBadRequest, "The provided template version is archived.")
 		case v.Job.Status != codersdk.ProvisionerJobSucceeded:
-			return say(http.StatusForbidden, "Only versions that have been built successfully can be promoted.")
+			return message(http.StatusForbidden, "Only versions that have been built successfully can be promoted.")
 		}
 		t.ActiveVersionID = v.ID
-		return say(http.StatusOK, "Updated the active template version!")
+		return message(http.StatusOK, "Updated the active template version!")
 	})(c)
 }

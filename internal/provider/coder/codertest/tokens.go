@@ -31,19 +31,22 @@ var _ = register(func(s *Server) {
 	s.route("DELETE /users/{user}/keys/{key}", s.deleteToken, s.signedIn)
 })
 
+// signedIn is the guard that finds the caller by their token.
 func (s *Server) signedIn(c *call) reply {
 	if s.settings.DatabaseDown {
 		status := http.StatusInternalServerError
 		if s.settings.Version == Oldest {
 			status = http.StatusUnauthorized
 		}
-		return say(status, "An internal error occurred. Please try again or contact the system administrator.")
+		return message(status, "An internal error occurred. Please try again or contact the system administrator.")
 	}
 	key := find(s.apiKeys, func(k *apiKey) bool { return k.token == c.Header.Get(codersdk.SessionTokenHeader) })
 	if key == nil || key.ExpiresAt.Before(s.settings.Now()) || key.user.Status == codersdk.UserStatusSuspended {
-		return say(http.StatusUnauthorized, "You are signed out or your session has expired.")
+		return message(http.StatusUnauthorized, "You are signed out or your session has expired.")
 	}
-	c.caller, key.LastUsed = key.user, s.settings.Now()
+	c.caller = key.user
+	key.LastUsed = s.settings.Now()
+	// The oldest Coder extends a token's life as it is used.
 	end := key.LastUsed.Add(time.Duration(key.LifetimeSeconds) * time.Second)
 	if s.settings.Version == Oldest && end.Sub(key.ExpiresAt) >= time.Hour {
 		key.ExpiresAt = end
@@ -72,11 +75,11 @@ func (s *Server) login(_ *call, req codersdk.LoginWithPasswordRequest) reply {
 	u := s.userWithEmail(req.Email)
 	switch {
 	case u == nil || u.password == "" || u.password != req.Password:
-		return say(http.StatusUnauthorized, "Incorrect email or password.")
+		return message(http.StatusUnauthorized, "Incorrect email or password.")
 	case s.settings.DisablePasswordAuth:
-		return say(http.StatusForbidden, "Password authentication is disabled.")
+		return message(http.StatusForbidden, "Password authentication is disabled.")
 	case u.Status == codersdk.UserStatusSuspended:
-		return say(http.StatusUnauthorized, "Your account is suspended.")
+		return message(http.StatusUnauthorized, "Your account is suspended.")
 	}
 	u.Status = codersdk.UserStatusActive
 	session := s.addKey(u, codersdk.LoginTypePassword, "", day)
@@ -85,7 +88,7 @@ func (s *Server) login(_ *call, req codersdk.LoginWithPasswordRequest) reply {
 
 func (s *Server) logout(c *call) reply {
 	s.dropKeys(func(k *apiKey) bool { return k.token == c.Header.Get(codersdk.SessionTokenHeader) })
-	return say(http.StatusOK, "Logged out!")
+	return message(http.StatusOK, "Logged out!")
 }
 
 func (s *Server) listTokens(c *call, u *user) reply {
@@ -111,7 +114,7 @@ func (s *Server) createToken(c *call, u *user) reply {
 		case req.Lifetime < 0 || req.Lifetime > s.maxTokenLifetime(u):
 			return invalid("lifetime")
 		case find(s.apiKeys, func(k *apiKey) bool { return k.user == u && k.TokenName == name }) != nil:
-			return say(http.StatusConflict, "A token with that name already exists.")
+			return message(http.StatusConflict, "A token with that name already exists.")
 		}
 		key := s.addKey(u, codersdk.LoginTypeToken, name, cmp.Or(req.Lifetime, 7*day))
 		if len(req.Scopes) > 0 {

@@ -90,9 +90,10 @@ var _ = register(func(s *Server) {
 	s.route("PUT /users/{user}/status/activate", s.forUser(putStatus(codersdk.UserStatusActive)), s.signedIn, owner)
 })
 
+// owner is the guard that lets only owners through. The fake knows no finer rights.
 func owner(c *call) reply {
 	if !c.caller.isOwner() {
-		return say(http.StatusForbidden, "Forbidden.")
+		return message(http.StatusForbidden, "Forbidden.")
 	}
 	return reply{}
 }
@@ -117,6 +118,7 @@ func (s *Server) migrateLogins() {
 	}
 }
 
+// forUser hands h the user in a call's path, if the caller may see them.
 func (s *Server) forUser(h func(*call, *user) reply) handler {
 	return func(c *call) reply {
 		s.migrateLogins()
@@ -138,14 +140,19 @@ func (s *Server) forUser(h func(*call, *user) reply) handler {
 
 func (s *Server) addUser(username, email, password string, roles ...string) *user {
 	u := &user{password: password}
-	u.ID, u.Username, u.Email, u.CreatedAt = uuid.New(), username, email, s.settings.Now()
-	u.Status, u.LoginType = codersdk.UserStatusActive, codersdk.LoginTypePassword
-	u.OrganizationIDs, u.Roles = []uuid.UUID{s.orgs[0].ID}, slim(roles)
+	u.ID = uuid.New()
+	u.Username = username
+	u.Email = email
+	u.CreatedAt = s.settings.Now()
+	u.Status = codersdk.UserStatusActive
+	u.LoginType = codersdk.LoginTypePassword
+	u.OrganizationIDs = []uuid.UUID{s.orgs[0].ID}
+	u.Roles = slimRoles(roles)
 	s.users = append(s.users, u)
 	return u
 }
 
-func slim(roles []string) []codersdk.SlimRole {
+func slimRoles(roles []string) []codersdk.SlimRole {
 	out := []codersdk.SlimRole{}
 	for _, name := range roles {
 		out = append(out, codersdk.SlimRole{Name: name})
@@ -158,9 +165,9 @@ func weak(password string) bool { return len(password) < 12 || len(password) > 6
 
 func (s *Server) hasFirstUser(*call) reply {
 	if len(s.users) == 0 {
-		return say(http.StatusNotFound, "The initial user has not been created!")
+		return message(http.StatusNotFound, "The initial user has not been created!")
 	}
-	return say(http.StatusOK, "The initial user has already been created!")
+	return message(http.StatusOK, "The initial user has already been created!")
 }
 
 func (s *Server) createFirstUser(_ *call, req codersdk.CreateFirstUserRequest) reply {
@@ -168,7 +175,7 @@ func (s *Server) createFirstUser(_ *call, req codersdk.CreateFirstUserRequest) r
 	case codersdk.NameValid(req.Username) != nil:
 		return invalid("username")
 	case len(s.users) > 0:
-		return say(http.StatusConflict, "The initial user has already been created.")
+		return message(http.StatusConflict, "The initial user has already been created.")
 	case weak(req.Password):
 		return invalid("password")
 	}
@@ -196,42 +203,45 @@ func (s *Server) createUser(_ *call, req codersdk.CreateUserRequestWithOrgs) rep
 	case codersdk.NameValid(req.Username) != nil:
 		return invalid("username")
 	case login == codersdk.LoginTypeNone && s.since(noLoginEnds):
-		return say(http.StatusBadRequest, "Login type 'none' requires a service account.")
+		return message(http.StatusBadRequest, "Login type 'none' requires a service account.")
 	case !usesPassword && req.Password != "":
 		return invalid("password")
 	case usesPassword && s.settings.DisablePasswordAuth:
-		return say(http.StatusForbidden, "Password based authentication is disabled!")
+		return message(http.StatusForbidden, "Password based authentication is disabled!")
 	case len(req.OrganizationIDs) == 0:
 		return invalid("organization_ids")
 	case s.userNamed(req.Username) != nil || s.userWithEmail(req.Email) != nil:
-		return say(http.StatusConflict, "User already exists.")
+		return message(http.StatusConflict, "User already exists.")
 	case usesPassword && weak(req.Password):
 		return invalid("password")
 	}
 	u := s.addUser(req.Username, req.Email, req.Password)
-	u.Name, u.LoginType, u.Status = req.Name, login, *cmp.Or(req.UserStatus, new(codersdk.UserStatusDormant))
+	u.Name = req.Name
+	u.LoginType = login
+	u.Status = *cmp.Or(req.UserStatus, new(codersdk.UserStatusDormant))
 	return created(u.User)
 }
 
 func (s *Server) deleteUser(c *call, u *user) reply {
 	switch {
 	case u == c.caller:
-		return say(http.StatusForbidden, "You cannot delete yourself!")
+		return message(http.StatusForbidden, "You cannot delete yourself!")
 	case u.workspaces, find(s.workspaces(), func(w *workspace) bool { return w.owner == u }) != nil:
-		return say(http.StatusExpectationFailed, "You cannot delete a user that has workspaces.")
+		return message(http.StatusExpectationFailed, "You cannot delete a user that has workspaces.")
 	}
 	s.users = slices.DeleteFunc(s.users, func(other *user) bool { return other == u })
 	s.deletedUsers = append(s.deletedUsers, u)
 	s.dropKeys(func(k *apiKey) bool { return k.user == u })
-	return say(http.StatusOK, "User has been deleted!")
+	return message(http.StatusOK, "User has been deleted!")
 }
 
 func (s *Server) putProfile(c *call, u *user) reply {
 	return withBody(func(_ *call, req codersdk.UpdateUserProfileRequest) reply {
 		if other := s.userNamed(req.Username); other != nil && other != u {
-			return say(http.StatusConflict, "A user with this username already exists.")
+			return message(http.StatusConflict, "A user with this username already exists.")
 		}
-		u.Username, u.Name = req.Username, req.Name
+		u.Username = req.Username
+		u.Name = req.Name
 		if s.settings.Version != Oldest && u.LoginType == codersdk.LoginTypePassword {
 			u.AvatarURL = req.AvatarURL
 		}
@@ -253,12 +263,12 @@ func (s *Server) putPassword(c *call, u *user) reply {
 func putRoles(c *call, u *user) reply {
 	return withBody(func(_ *call, req codersdk.UpdateRoles) reply {
 		if u == c.caller {
-			return say(http.StatusBadRequest, "You cannot change your own roles.")
+			return message(http.StatusBadRequest, "You cannot change your own roles.")
 		}
 		if slices.ContainsFunc(req.Roles, func(r string) bool { return !slices.Contains(siteRoles, r) }) {
 			return invalid("roles")
 		}
-		u.Roles = slim(req.Roles)
+		u.Roles = slimRoles(req.Roles)
 		return ok(u.User)
 	})(c)
 }
@@ -266,7 +276,7 @@ func putRoles(c *call, u *user) reply {
 func putStatus(status codersdk.UserStatus) func(*call, *user) reply {
 	return func(_ *call, u *user) reply {
 		if status == codersdk.UserStatusSuspended && u.isOwner() {
-			return say(http.StatusBadRequest, `You cannot suspend a user with the "owner" role.`)
+			return message(http.StatusBadRequest, `You cannot suspend a user with the "owner" role.`)
 		}
 		u.Status = status
 		return ok(u.User)

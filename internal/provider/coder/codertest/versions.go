@@ -9,9 +9,10 @@ import (
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
+	"k8s.io/utils/ptr"
 )
 
-// The fake runs no Terraform. Files that hold one of these words fail as real ones can.
+// The fake runs no Terraform. Files that hold one of these keywords fail as real ones can.
 const (
 	// FailsImport makes the import job fail, with a log that repeats the variables' values.
 	FailsImport = "codertest_fails_import"
@@ -56,7 +57,7 @@ func getLog(_ *call, v *version) reply { return ok(v.log) }
 func (s *Server) upload(c *call) reply {
 	body, err := io.ReadAll(c.Body)
 	if err != nil || c.Header.Get("Content-Type") != codersdk.ContentTypeTar {
-		return say(http.StatusBadRequest, "Unsupported content type header.")
+		return message(http.StatusBadRequest, "Unsupported content type header.")
 	}
 	id := uuid.NewSHA1(uuid.Nil, body)
 	if _, known := s.files[id]; known {
@@ -72,14 +73,18 @@ func (s *Server) createVersion(c *call, req codersdk.CreateTemplateVersionReques
 	case codersdk.TemplateVersionNameValid(req.Name) != nil:
 		return invalid("name")
 	case !known:
-		return say(http.StatusNotFound, "File not found.")
+		return message(http.StatusNotFound, "File not found.")
 	case bytes.Contains(file, []byte(FailsParse)):
 		return badRequest("Unable to parse workspace tags", "main.tf:1: Unclosed configuration block")
 	case find(s.versions, func(v *version) bool { return v.of(req.TemplateID) && v.Name == req.Name }) != nil:
-		return say(http.StatusConflict, "A template version with that name already exists for this template.")
+		return message(http.StatusConflict, "A template version with that name already exists for this template.")
 	}
 	v := &version{variables: req.UserVariableValues, log: []codersdk.ProvisionerJobLog{}}
-	v.ID, v.OrganizationID, v.Name, v.Message, v.CreatedAt = uuid.New(), c.org.ID, req.Name, req.Message, s.settings.Now()
+	v.ID = uuid.New()
+	v.OrganizationID = c.org.ID
+	v.Name = req.Name
+	v.Message = req.Message
+	v.CreatedAt = s.settings.Now()
 	v.CreatedBy = c.caller.MinimalUser
 	v.Job = codersdk.ProvisionerJob{
 		ID: uuid.New(), Status: codersdk.ProvisionerJobPending, Type: codersdk.ProvisionerJobTypeTemplateVersionImport,
@@ -109,9 +114,10 @@ func (s *Server) work(v *version) {
 	switch {
 	case v.Job.Status == codersdk.ProvisionerJobPending && !s.settings.NoProvisioners:
 		v.Job.Status = codersdk.ProvisionerJobRunning
-	case v.Job.Status != codersdk.ProvisionerJobRunning:
-	case s.says(v, FailsImport):
-		v.Job.Status, v.Job.Error = codersdk.ProvisionerJobFailed, "terraform plan: exit status 1"
+	case v.Job.Status != codersdk.ProvisionerJobRunning: // It waits for a provisioner, or has ended.
+	case s.hasKeyword(v, FailsImport):
+		v.Job.Status = codersdk.ProvisionerJobFailed
+		v.Job.Error = "terraform plan: exit status 1"
 		line := codersdk.ProvisionerJobLog{Source: codersdk.LogSourceProvisioner, Level: codersdk.LogLevelError}
 		line.Output = "Error: Invalid resource type"
 		for _, variable := range v.variables {
@@ -130,7 +136,8 @@ func (s *Server) getVersion(_ *call, v *version) reply {
 
 func (s *Server) patchVersion(c *call, v *version) reply {
 	return withBody(func(_ *call, req codersdk.PatchTemplateVersionRequest) reply {
-		v.Name, v.Message = cmp.Or(req.Name, v.Name), *cmp.Or(req.Message, &v.Message)
+		v.Name = cmp.Or(req.Name, v.Name)
+		v.Message = ptr.Deref(req.Message, v.Message)
 		return ok(s.view(v))
 	})(c)
 }
@@ -138,36 +145,36 @@ func (s *Server) patchVersion(c *call, v *version) reply {
 func (s *Server) archive(archived bool) func(*call, *version) reply {
 	return func(_ *call, v *version) reply {
 		active := find(s.templates, func(t *template) bool { return t.ActiveVersionID == v.ID }) != nil
-		switch used := find(s.workspaces(), func(w *workspace) bool { return w.latest().version == v }) != nil; {
+		used := find(s.workspaces(), func(w *workspace) bool { return w.latest().version == v }) != nil
+		switch {
 		case v.Archived == archived:
-			return say(http.StatusBadRequest, "Template version is in that state already")
+			return message(http.StatusBadRequest, "Template version is in that state already")
 		case archived && (active || used):
-			return say(http.StatusInternalServerError, "Internal error fetching template version.")
+			return message(http.StatusInternalServerError, "Internal error fetching template version.")
 		}
 		v.Archived = archived
 		return ok("Done.")
 	}
 }
 
-func (s *Server) says(v *version, word string) bool {
-	return bytes.Contains(s.files[v.Job.FileID], []byte(word))
+// hasKeyword reports whether a version's files hold one of the keywords that steer the fake.
+func (s *Server) hasKeyword(v *version, keyword string) bool {
+	return bytes.Contains(s.files[v.Job.FileID], []byte(keyword))
 }
 
-var _ = register(func(s *Server) {
-	s.route("GET /templateversions/{version}/variables", with(s.versionInPath, func(_ *call, v *version) reply {
-		all := []codersdk.TemplateVersionVariable{}
-		for _, given := range v.variables {
-			all = append(all, codersdk.TemplateVersionVariable{Name: given.Name, Value: "*redacted*", Sensitive: true})
-		}
-		return ok(all)
-	}), s.signedIn, owner)
-})
+func getVariables(_ *call, v *version) reply {
+	all := []codersdk.TemplateVersionVariable{}
+	for _, given := range v.variables {
+		all = append(all, codersdk.TemplateVersionVariable{Name: given.Name, Value: "*redacted*", Sensitive: true})
+	}
+	return ok(all)
+}
 
 func (s *Server) getParameters(_ *call, v *version) reply {
 	all := []codersdk.TemplateVersionParameter{}
-	if s.says(v, RequiresParameter) {
+	if s.hasKeyword(v, RequiresParameter) {
 		all = append(all, codersdk.TemplateVersionParameter{Name: RequiresParameter, Required: true})
-		if s.says(v, OffersOption) {
+		if s.hasKeyword(v, OffersOption) {
 			all[0].Options = []codersdk.TemplateVersionParameterOption{{Value: "option"}, {Value: "another"}}
 		}
 	}
@@ -176,7 +183,7 @@ func (s *Server) getParameters(_ *call, v *version) reply {
 
 func (s *Server) getPresets(_ *call, v *version) reply {
 	all := []codersdk.Preset{}
-	if s.says(v, OffersPreset) {
+	if s.hasKeyword(v, OffersPreset) {
 		values := []codersdk.PresetParameter{{Name: RequiresParameter, Value: "preset"}}
 		all = append(all, codersdk.Preset{ID: v.ID, Name: "usual", Parameters: values})
 	}
@@ -185,7 +192,7 @@ func (s *Server) getPresets(_ *call, v *version) reply {
 
 func (s *Server) getExternalAuth(c *call, v *version) reply {
 	all := []codersdk.TemplateVersionExternalAuth{}
-	if s.says(v, RequiresExternalAuth) {
+	if s.hasKeyword(v, RequiresExternalAuth) {
 		provider := codersdk.TemplateVersionExternalAuth{ID: RequiresExternalAuth, Authenticated: c.caller.externalAuth}
 		all = append(all, provider)
 	}

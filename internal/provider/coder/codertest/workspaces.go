@@ -11,6 +11,7 @@ import (
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
+	"k8s.io/utils/ptr"
 )
 
 // A Workspace is what a test can see and change of one, beyond Coder's API.
@@ -56,16 +57,22 @@ func (s *Server) EachWorkspace(prefix string, do func(*Workspace)) {
 
 var _ = register(func(s *Server) {
 	s.route("GET /workspaces", s.listWorkspaces, s.signedIn, owner)
-	s.route("GET /workspaces/{workspace}", with(s.workspaceByID, s.getWorkspace), s.signedIn, owner)
-	s.route("PUT /workspaces/{workspace}/autostart", with(s.workspaceByID, putAutostart), s.signedIn, owner)
-	s.route("PUT /workspaces/{workspace}/ttl", with(s.workspaceByID, putTTL), s.signedIn, owner)
-	s.route("GET /organizations/{org}/templates/{name}/versions/{version}", with(s.versionByName, s.getVersion),
+	s.route("GET /workspaces/{workspace}", withObject(s.workspaceByID, s.getWorkspace), s.signedIn, owner)
+	s.route("PUT /workspaces/{workspace}/autostart", withObject(s.workspaceByID, putAutostart), s.signedIn, owner)
+	s.route("PUT /workspaces/{workspace}/ttl", withObject(s.workspaceByID, putTTL), s.signedIn, owner)
+	s.route("GET /organizations/{org}/templates/{name}/versions/{version}", withObject(s.versionByName, s.getVersion),
 		s.signedIn, s.inOrganization, owner)
 	s.route("POST /users/{user}/workspaces", s.forUser(s.createWorkspace), s.signedIn, owner)
-	s.route("GET /users/{user}/workspace/{name}", s.forUser(func(c *call, u *user) reply {
-		return with(func(c *call) *workspace { return s.workspaceNamed(u, c.PathValue("name")) }, s.getWorkspace)(c)
-	}), s.signedIn, owner)
+	s.route("GET /users/{user}/workspace/{name}", s.forUser(s.getWorkspaceByName), s.signedIn, owner)
 })
+
+func (s *Server) getWorkspaceByName(c *call, u *user) reply {
+	w := s.workspaceNamed(u, c.PathValue("name"))
+	if w == nil {
+		return notFound()
+	}
+	return s.getWorkspace(c, w)
+}
 
 func (s *Server) workspaceByID(c *call) *workspace {
 	return find(tableOf[workspace](s).rows, func(w *workspace) bool { return w.ID.String() == c.PathValue("workspace") })
@@ -108,13 +115,14 @@ func (w *workspace) setAutostart(schedule *string) reply {
 }
 
 func (w *workspace) setTTL(millis *int64, fallback int64) reply {
-	switch d := time.Duration(cmp.Or(*cmp.Or(millis, new(int64)), fallback)) * time.Millisecond; {
-	case d == 0:
+	ttl := time.Duration(cmp.Or(ptr.Deref(millis, 0), fallback)) * time.Millisecond
+	switch {
+	case ttl == 0:
 		w.ttl = nil
-	case d < time.Minute || d > 30*24*time.Hour:
+	case ttl < time.Minute || ttl > 30*24*time.Hour:
 		return invalid("ttl_ms")
 	default:
-		w.ttl = new(d.Truncate(time.Minute).Milliseconds())
+		w.ttl = new(ttl.Truncate(time.Minute).Milliseconds())
 	}
 	return reply{}
 }
@@ -129,19 +137,19 @@ func (s *Server) createWorkspace(c *call, u *user) reply {
 		case t == nil, v != nil && req.TemplateID != uuid.Nil:
 			return invalid("template_id")
 		case t.Deprecated:
-			return say(http.StatusBadRequest, "Template has been deprecated, and cannot be used to create a new workspace.")
+			return message(http.StatusBadRequest, "Template has been deprecated, and cannot be used to create a new workspace.")
 		case s.workspaceNamed(u, req.Name) != nil:
-			return say(http.StatusConflict, "Workspace already exists.")
+			return message(http.StatusConflict, "Workspace already exists.")
 		}
 		w := &workspace{Workspace: Workspace{ID: uuid.New()}, name: req.Name, owner: u, template: t}
-		if refusal := w.setAutostart(req.AutostartSchedule); refusal.status != 0 {
+		if refusal := w.setAutostart(req.AutostartSchedule); refusal.answers() {
 			return refusal
 		}
-		if refusal := w.setTTL(req.TTLMillis, t.DefaultTTLMillis); refusal.status != 0 {
+		if refusal := w.setTTL(req.TTLMillis, t.DefaultTTLMillis); refusal.answers() {
 			return refusal
 		}
 		v = cmp.Or(v, s.versionByID(t.ActiveVersionID.String()))
-		if s.says(v, RequiresExternalAuth) && !u.externalAuth && s.since("v2.34.18") {
+		if s.hasKeyword(v, RequiresExternalAuth) && !u.externalAuth && s.since("v2.34.18") {
 			return reply{http.StatusForbidden, codersdk.Response{
 				Message:     "External authentication is required to create a workspace with this template.",
 				Validations: []codersdk.ValidationError{{Field: "external_auth", Detail: RequiresExternalAuth}},
@@ -151,7 +159,8 @@ func (s *Server) createWorkspace(c *call, u *user) reply {
 			t.prebuilt = false
 			s.prebuild(w, v)
 		}
-		if refusal := s.addBuild(c, w, v, codersdk.WorkspaceTransitionStart, req.RichParameterValues); refusal.status != 0 {
+		refusal := s.addBuild(c, w, v, codersdk.WorkspaceTransitionStart, req.RichParameterValues)
+		if refusal.answers() {
 			return refusal
 		}
 		tableOf[workspace](s).rows = append(tableOf[workspace](s).rows, w)
@@ -181,7 +190,7 @@ func (s *Server) getWorkspace(_ *call, w *workspace) reply {
 		return ok(s.viewWorkspace(w))
 	}
 	if w.deleted {
-		return say(http.StatusGone, "Workspace was deleted.")
+		return message(http.StatusGone, "Workspace was deleted.")
 	}
 	defer s.provision(w)
 	return ok(s.viewWorkspace(w))
@@ -208,7 +217,8 @@ func (s *Server) viewWorkspace(w *workspace) codersdk.Workspace {
 	return out
 }
 
-// listWorkspaces knows the terms that the provider searches by. A count of all moves their builds on.
+// listWorkspaces knows the terms that the provider searches by. It moves each build on, unless the search is by
+// outdated, so that the provider's several lists in one reconcile see one state.
 func (s *Server) listWorkspaces(c *call) reply {
 	query := c.URL.Query()
 	terms := strings.Fields(strings.ReplaceAll(query.Get("q"), `"`, ""))
@@ -226,5 +236,8 @@ func (s *Server) listWorkspaces(c *call) reply {
 	offset, _ := strconv.Atoi(query.Get("offset"))
 	limit, _ := strconv.Atoi(query.Get("limit"))
 	page := found[min(offset, len(found)):]
-	return ok(codersdk.WorkspacesResponse{Count: len(found), Workspaces: page[:min(cmp.Or(limit, len(page)), len(page))]})
+	if limit > 0 && limit < len(page) {
+		page = page[:limit]
+	}
+	return ok(codersdk.WorkspacesResponse{Count: len(found), Workspaces: page})
 }
