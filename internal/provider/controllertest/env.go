@@ -1,29 +1,21 @@
-// Package controllertest drives the real managed reconciler against an in-memory Kubernetes and a
-// Coder, fake or real. Every test that uses it also checks that no secret leaks, and that the
-// traffic agrees with Coder's swagger.json.
 package controllertest
 
 import (
-	"encoding/json"
 	"net/http"
-	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/go-logr/logr/funcr"
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/mod/semver"
 	corev1 "k8s.io/api/core/v1"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/provider/coder"
@@ -69,10 +61,10 @@ type Env struct {
 	Events []string // The reasons of the events that they recorded.
 
 	kinds   []reconciler.Kind
-	running map[string]*reconciler.Reconciler // by kind
-	network func(http.RoundTripper) http.RoundTripper
-	skew    time.Duration
-	changes int // successful calls that aren't reads
+	running map[string]*reconciler.Reconciler         // By kind.
+	network func(http.RoundTripper) http.RoundTripper // Leads to the fake, or lets a call out to a real Coder.
+	skew    time.Duration                             // How far Advance has moved the clock.
+	changes int                                       // Counts successful calls to Coder that aren't reads.
 	faults  injector
 	leaks   leakCheck
 }
@@ -166,8 +158,8 @@ func (e *Env) ResetCoder() {
 // versions are those that every story is told in.
 var versions = []string{codertest.Oldest, codertest.NewestRead, codertest.Newest}
 
-// in has the fake behave as that version.
-func (e *Env) in(version string) *Env {
+// withVersion has the fake behave as that version.
+func (e *Env) withVersion(version string) *Env {
 	e.Version = version
 	e.Fake.Configure(func(s *codertest.Settings) { s.Version = version })
 	return e
@@ -198,20 +190,6 @@ func (e *Env) Equal(what string, want, got any, opts ...cmp.Option) {
 	e.Helper()
 	if diff := cmp.Diff(want, got, opts...); diff != "" {
 		e.Errorf("%s: -want, +got:\n%s", what, diff)
-	}
-}
-
-// Meta names an object in the namespace.
-func Meta(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: Namespace, Name: name} }
-
-// Spec uses the ProviderConfig, under these management policies or all.
-func Spec(policies ...xpv2.ManagementAction) xpv2.ManagedResourceSpec {
-	if len(policies) == 0 {
-		policies = xpv2.ManagementPolicies{xpv2.ManagementActionAll}
-	}
-	return xpv2.ManagedResourceSpec{
-		ProviderConfigReference: &xpv2.ProviderConfigReference{Kind: v1alpha1.KindProviderConfig, Name: Config},
-		ManagementPolicies:      policies,
 	}
 }
 
@@ -282,126 +260,19 @@ func (e *Env) DeleteSecret(name string) {
 	e.Delete(&corev1.Secret{ObjectMeta: Meta(name)})
 }
 
-// Reconcile reconciles a resource once.
-func (e *Env) Reconcile(mg reconciler.Managed) (reconcile.Result, error) {
+// Get returns a value from a call that must succeed: Get(e.Admin.User(ctx, name))(e).
+func Get[T any](value T, err error) func(*Env) T {
+	return func(e *Env) T {
+		e.Helper()
+		e.Must(err)
+		return value
+	}
+}
+
+// SignIn signs in with the email and password in a Secret, and returns the session's token.
+func (e *Env) SignIn(secret string) string {
 	e.Helper()
-	gvk, err := e.Kube.GroupVersionKindFor(mg)
-	e.Must(err)
-	r, ok := e.running[gvk.Kind]
-	if !ok {
-		e.Fatalf("the Env has no reconciler for %s", gvk.Kind)
-	}
-	result, err := r.Reconcile(e.Context(), reconcile.Request{NamespacedName: client.ObjectKeyFromObject(mg)})
-	if err != nil {
-		e.leaks.shown(err.Error())
-	}
-	if e.faults.crashed {
-		e.faults.crashed = false
-		e.restart()
-	}
-	return result, err
-}
-
-// Settle reconciles until nothing changes, and returns the reason of Ready, or Gone. It
-// fails if a message differs each time. mg is left as it is stored.
-func (e *Env) Settle(mg reconciler.Managed) string {
-	e.Helper()
-	for limit := 400; limit > 0; limit-- {
-		before, changes, fired := e.snapshot(mg), e.changes, e.faults.fired
-		result, err := e.Reconcile(mg)
-		exists := e.Reload(mg)
-		if !exists && fired == e.faults.fired {
-			return Gone
-		}
-		if !exists {
-			continue // The fault may have held up a revocation that the resource left.
-		}
-		ready := mg.GetCondition(xpv2.TypeReady)
-		// Tests that share a real server share its 12 uploads a minute.
-		if underWay(mg) || e.Fake == nil && ready.Reason == v1alpha1.ReasonRateLimited {
-			if err != nil { // controller-runtime then ignores the result, and retries soon.
-				result.RequeueAfter = time.Second
-			}
-			e.wait(result.RequeueAfter)
-			continue
-		}
-		limit -= 15 // Anything else takes a few reconciles.
-		if err == nil && before == e.snapshot(mg) && changes == e.changes && fired == e.faults.fired {
-			e.Equal("the generation that Ready observed", mg.GetGeneration(), ready.ObservedGeneration)
-			return string(ready.Reason)
-		}
-	}
-	e.Fatalf("%s doesn't settle: %s", mg.GetName(), e.snapshot(mg))
-	return ""
-}
-
-// underWay reports whether a resource waits for a job in Coder.
-func underWay(mg reconciler.Managed) bool {
-	reasons := []xpv2.ConditionReason{
-		mg.GetCondition(xpv2.TypeReady).Reason, mg.GetCondition(v1alpha1.ConditionRolledOut).Reason,
-	}
-	t, _ := mg.(*v1alpha1.Template)
-	switch {
-	case slices.Contains(reasons, v1alpha1.ReasonImporting), reasons[1] == v1alpha1.ReasonUpdating:
-		return true
-	case t == nil || t.Status.AtProvider.TestWorkspace == nil:
-		return false
-	}
-	return !slices.ContainsFunc(reasons, func(r xpv2.ConditionReason) bool {
-		return r == v1alpha1.ReasonDeleteFailed || r == v1alpha1.ReasonNoProvisioner || r == v1alpha1.ReasonNameTaken
-	})
-}
-
-// wait lets the time pass that the work queue would.
-func (e *Env) wait(d time.Duration) {
-	if e.Fake == nil {
-		time.Sleep(d)
-	} else {
-		e.Advance(d)
-	}
-}
-
-// The outcomes of Settle that aren't reasons in the provider's API.
-const (
-	Available = string(xpv2.ReasonAvailable)
-	Gone      = "Gone"
-)
-
-func (e *Env) snapshot(mg reconciler.Managed) string {
-	e.Reload(mg)
-	raw, err := json.Marshal(mg.ManagedStatus())
-	e.Must(err)
-	return string(raw)
-}
-
-// Expect settles a resource, and ends the test unless it has that reason, and those words in its message.
-func (e *Env) Expect(mg reconciler.Managed, reason string, words ...string) {
-	e.Helper()
-	if got := e.Settle(mg); got != reason {
-		e.Fatalf("%s is %s, want %s: %s", mg.GetName(), got, reason, e.snapshot(mg))
-	}
-	for _, word := range words {
-		if message := mg.GetCondition(xpv2.TypeReady).Message; !strings.Contains(message, word) {
-			e.Errorf("the message %q lacks %q", message, word)
-		}
-	}
-}
-
-// ExpectRest checks that a resource is ready, and that a poll then only reads.
-func (e *Env) ExpectRest(mg reconciler.Managed) {
-	e.Helper()
-	e.Expect(mg, Available)
-	writes, changes := e.Writes, e.changes
-	e.Advance(Poll)
-	_, err := e.Reconcile(mg)
-	e.Must(err)
-	e.Equal("Synced at rest", xpv2.ReasonReconcileSuccess, mg.GetCondition(xpv2.TypeSynced).Reason)
-	e.Equal("writes to Kubernetes at rest", 0, e.Writes-writes)
-	e.Equal("changes in Coder at rest", 0, e.changes-changes)
-}
-
-// Ready applies a resource, and ends the test unless it becomes ready.
-func (e *Env) Ready(mg reconciler.Managed) {
-	e.Helper()
-	e.Expect(e.Apply(mg), Available)
+	s := e.Secret(secret)
+	req := codersdk.LoginWithPasswordRequest{Email: s.Value(v1alpha1.KeyEmail), Password: s.Value(v1alpha1.KeyPassword)}
+	return Get(e.Admin.As("").LoginWithPassword(e.Context(), req))(e).SessionToken
 }

@@ -23,7 +23,7 @@ import (
 
 // A step is a call to Coder or a write to Kubernetes.
 type step struct {
-	kube bool
+	kube bool // It is a write to Kubernetes.
 	name string
 }
 
@@ -36,15 +36,16 @@ var ids = regexp.MustCompile(`[0-9a-f-]{8,}`)
 // A fault replaces a step's outcome.
 type fault struct {
 	name       string
-	after      bool // the step takes effect first
-	status     int  // 0 for no reply
-	retryAfter int
-	err        error
-	crash      bool // nothing more leaves the process until it starts again
+	after      bool  // The step takes effect first.
+	status     int   // That of the reply, unless err is set.
+	retryAfter int   // Seconds, for the header Retry-After.
+	err        error // Comes in place of any reply.
+	crash      bool  // Nothing more leaves the process until it starts again.
 }
 
 var errCrashed = errors.New("the process has ended")
 
+// faultsFor returns all that can go wrong at a step.
 func faultsFor(s step) []fault {
 	all := []fault{{name: "LostReply", after: true, err: io.ErrUnexpectedEOF}}
 	for _, f := range []fault{
@@ -53,8 +54,11 @@ func faultsFor(s step) []fault {
 		{name: "Timeout", err: context.DeadlineExceeded},
 		{name: "Restart", err: errCrashed, crash: true},
 	} {
-		before, after := f, f
-		before.name, after.name, after.after = f.name+"Before", f.name+"After", true
+		before := f
+		before.name += "Before"
+		after := f
+		after.name += "After"
+		after.after = true
 		all = append(all, before, after)
 	}
 	if s.kube {
@@ -85,13 +89,14 @@ func (f *fault) kubeError() error {
 
 // An injector numbers the steps, and has a fault for one of them.
 type injector struct {
-	steps   []step
-	at      int
-	fault   *fault
-	fired   bool
-	crashed bool
+	steps   []step // Those that have been taken.
+	at      int    // The index of the step that fails.
+	fault   *fault // Nil for a run without a fault.
+	fired   bool   // The step has come.
+	crashed bool   // The fault was a crash, and the provider has not started again.
 }
 
+// next notes a step, and returns its fault, or nil if it succeeds.
 func (i *injector) next(s step) *fault {
 	if i.crashed {
 		return &fault{err: errCrashed}
@@ -100,7 +105,8 @@ func (i *injector) next(s step) *fault {
 	if i.fault == nil || len(i.steps)-1 != i.at {
 		return nil
 	}
-	i.fired, i.crashed = true, i.fault.crash
+	i.fired = true
+	i.crashed = i.fault.crash
 	return i.fault
 }
 
@@ -118,7 +124,7 @@ func Matrix(t *testing.T, newEnv func(testing.TB) *Env, scenarios map[string]Sce
 		t.Run(name, func(t *testing.T) {
 			var steps []step
 			for _, version := range versions {
-				steps = s.run(newEnv(t).in(version), injector{})
+				steps = s.run(newEnv(t).withVersion(version), injector{})
 			}
 			if t.Failed() || len(steps) == 0 {
 				t.Fatalf("the scenario took %d steps, and must pass with no fault first", len(steps))
@@ -127,11 +133,11 @@ func Matrix(t *testing.T, newEnv func(testing.TB) *Env, scenarios map[string]Sce
 			for at, step := range steps {
 				faults := faultsFor(step)
 				// A read changes nothing, so the many repeats of one while a job runs get one fault each.
-				if route := ids.ReplaceAllString(step.name, ""); seen[route] && step.reads() {
-					faults = faults[at%len(faults):][:1]
-				} else {
-					seen[route] = true
+				route := ids.ReplaceAllString(step.name, "")
+				if seen[route] && step.reads() {
+					faults = []fault{faults[at%len(faults)]}
 				}
+				seen[route] = true
 				for _, f := range faults {
 					t.Run(fmt.Sprintf("%02d/%s", at, f.name), func(t *testing.T) {
 						t.Log("the fault is at:", step.name)
@@ -143,7 +149,9 @@ func Matrix(t *testing.T, newEnv func(testing.TB) *Env, scenarios map[string]Sce
 	}
 }
 
+// run plays the scenario once, and returns the steps that the reconcilers took after Arrange.
 func (s Scenario) run(e *Env, faults injector) []step {
+	// No step of Arrange fails. The fault is set all the same, since a run that has one skips the check of swagger.json.
 	e.faults = injector{fault: faults.fault, at: -1}
 	mg := s.Arrange(e)
 	e.faults = faults

@@ -1,12 +1,13 @@
 package controllertest
 
 import (
-	"testing"
-
 	"github.com/coder/coder/v2/codersdk"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
 // The Secrets that the resources below write or read.
@@ -97,37 +98,22 @@ func connected() xpv2.ManagedResourceSpec {
 	return spec
 }
 
-// Get returns a value from a call that must succeed: Get(e.Admin.User(ctx, name))(e).
-func Get[T any](value T, err error) func(*Env) T {
-	return func(e *Env) T {
-		e.Helper()
-		e.Must(err)
-		return value
+// Meta names an object in the namespace.
+func Meta(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: Namespace, Name: name} }
+
+// Spec uses the ProviderConfig, under these management policies or all.
+func Spec(policies ...xpv2.ManagementAction) xpv2.ManagedResourceSpec {
+	if len(policies) == 0 {
+		policies = xpv2.ManagementPolicies{xpv2.ManagementActionAll}
+	}
+	return xpv2.ManagedResourceSpec{
+		ProviderConfigReference: &xpv2.ProviderConfigReference{Kind: v1alpha1.KindProviderConfig, Name: Config},
+		ManagementPolicies:      policies,
 	}
 }
 
-// SignIn signs in with the email and password in a Secret, and returns the session's token.
-func (e *Env) SignIn(secret string) string {
-	e.Helper()
-	s := e.Secret(secret)
-	req := codersdk.LoginWithPasswordRequest{Email: s.Value(v1alpha1.KeyEmail), Password: s.Value(v1alpha1.KeyPassword)}
-	return Get(e.Admin.As("").LoginWithPassword(e.Context(), req))(e).SessionToken
-}
-
-// A Story is a test that takes a resource through several states.
-type Story struct {
-	Reason string
-	Run    func(e *Env)
-}
-
-// Run runs each story against each version of Coder, in an Env of its own.
-func Run(t *testing.T, newEnv func(testing.TB) *Env, stories map[string]Story) {
-	for name, s := range stories {
-		for _, version := range versions {
-			t.Run(name+"/"+version, func(t *testing.T) {
-				t.Log(s.Reason)
-				s.Run(newEnv(t).in(version))
-			})
-		}
-	}
+// Imported gives a resource an external name.
+func Imported[T reconciler.Managed](mg T, id string) T {
+	meta.SetExternalName(mg, id)
+	return mg
 }

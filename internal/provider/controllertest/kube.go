@@ -39,8 +39,8 @@ func newKube(kinds []reconciler.Kind) client.WithWatch {
 	return b.WithInterceptorFuncs(interceptor.Funcs{Create: create}).Build()
 }
 
-// watched is the reconcilers' client.
-func (e *Env) watched() client.Client {
+// reconcilersClient returns a client of Kubernetes that passes each write through Env.write.
+func (e *Env) reconcilersClient() client.Client {
 	type option = client.SubResourceUpdateOption
 	return interceptor.NewClient(e.Kube, interceptor.Funcs{
 		Create: func(ctx context.Context, c client.WithWatch, obj object, opts ...client.CreateOption) error {
@@ -66,6 +66,7 @@ func (e *Env) watched() client.Client {
 	})
 }
 
+// write counts a write, looks at it for leaks, and makes it unless a fault comes first.
 func (e *Env) write(verb string, obj object, do func(object) error) error {
 	e.Writes++
 	e.leaks.stored(obj)
@@ -87,7 +88,7 @@ type fakeManager struct {
 }
 
 func (m fakeManager) GetClient() client.Client {
-	return reconciler.RuntimeAdapter{Client: cached{m.env.watched()}}
+	return reconciler.RuntimeAdapter{Client: cached{m.env.reconcilersClient()}}
 }
 
 // cached fails each Get, since a reconcile must never act on what a cache holds.

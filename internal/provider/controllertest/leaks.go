@@ -24,8 +24,10 @@ type leakCheck struct {
 	public  strings.Builder
 }
 
+// shown notes text that people can see, such as a log line.
 func (l *leakCheck) shown(text string) { l.public.WriteString(text + "\n") }
 
+// carried notes the secrets in the bodies of a call to Coder.
 func (l *leakCheck) carried(bodies ...[]byte) {
 	for _, body := range bodies {
 		for _, match := range secretFields.FindAllSubmatch(body, -1) {
@@ -34,6 +36,7 @@ func (l *leakCheck) carried(bodies ...[]byte) {
 	}
 }
 
+// stored notes an object in Kubernetes. All of it can be seen, except the data of a Secret, which is secret.
 func (l *leakCheck) stored(obj client.Object) {
 	var visible any = obj
 	if s, ok := obj.(*corev1.Secret); ok {
@@ -48,6 +51,7 @@ func (l *leakCheck) stored(obj client.Object) {
 	l.shown(string(raw))
 }
 
+// check fails the test if any secret appears in what can be seen.
 func (l *leakCheck) check(t testing.TB) {
 	slices.Sort(l.secrets)
 	for _, secret := range slices.Compact(l.secrets) {

@@ -23,7 +23,7 @@ func (e *Env) serve(r *http.Request) (*http.Response, error) {
 	return w.Result(), nil
 }
 
-// call is the reconcilers' way to Coder.
+// call is the reconcilers' way to Coder. It records each call, injects faults, and checks the traffic.
 func (e *Env) call(next http.RoundTripper, r *http.Request) (*http.Response, error) {
 	if e.Down {
 		return nil, syscall.ECONNREFUSED
@@ -47,14 +47,16 @@ func (e *Env) call(next http.RoundTripper, r *http.Request) (*http.Response, err
 	}
 	received := drain(&res.Body)
 	e.leaks.carried(sent, received)
-	if r.Method != http.MethodGet && res.StatusCode < http.StatusMultipleChoices && !strings.Contains(name, "/users/log") {
+	succeeded := res.StatusCode < http.StatusMultipleChoices
+	signsInOrOut := path == "/users/login" || path == "/users/logout"
+	if succeeded && r.Method != http.MethodGet && !signsInOrOut {
 		e.changes++
 	}
 	if f != nil {
 		return f.coderReply()
 	}
 	if e.faults.fault == nil {
-		e.checkSwagger(exchange{r.Method, path, sent, res.StatusCode, received})
+		e.checkSwagger(exchange{method: r.Method, path: path, sent: sent, status: res.StatusCode, received: received})
 	}
 	return res, nil
 }

@@ -1,15 +1,11 @@
 package controllertest
 
 import (
-	"net/http"
 	"strings"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/google/uuid"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/provider/coder/codertest"
-	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
 // Organization returns one that sets only its name.
@@ -62,36 +58,4 @@ func staffTo(to []string) v1alpha1.SyncParameters {
 func (e *Env) OrganizationID(name string) uuid.UUID {
 	e.Helper()
 	return Get(e.Admin.OrganizationID(e.Context(), name))(e)
-}
-
-// Imported gives a resource an external name.
-func Imported[T reconciler.Managed](mg T, id string) T {
-	meta.SetExternalName(mg, id)
-	return mg
-}
-
-// ExpectQuiet is as Expect, and checks that a poll then doesn't even try to write.
-func (e *Env) ExpectQuiet(mg reconciler.Managed, reason string, words ...string) {
-	e.Helper()
-	e.Expect(mg, reason, words...)
-	writes, calls := e.Writes, len(e.Calls)
-	Get(e.Reconcile(mg))(e)
-	e.Equal("writes to Kubernetes", 0, e.Writes-writes)
-	for _, call := range e.Calls[calls:] {
-		if !strings.HasPrefix(call, http.MethodGet) {
-			e.Errorf("%s is %s, and calls %s", mg.GetName(), reason, call)
-		}
-	}
-}
-
-// ExpectNeedsLicense takes the fake's licence away, and then its licensed routes. A new resource must only say so, and
-// go at once.
-func (e *Env) ExpectNeedsLicense(mg reconciler.Managed, feature string) {
-	e.Helper()
-	e.Must(e.Admin.DeleteLicense(e.Context(), 1))
-	e.ExpectQuiet(e.Apply(mg), v1alpha1.ReasonNotEntitled, feature)
-	e.Fake.Configure(func(s *codertest.Settings) { s.OpenSource = true })
-	e.ExpectQuiet(mg, v1alpha1.ReasonNotEntitled, feature)
-	e.Delete(mg)
-	e.Expect(mg, Gone)
 }

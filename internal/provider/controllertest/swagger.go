@@ -13,10 +13,10 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/kube-openapi/pkg/validation/spec"
+
 	"github.com/coderplane/coderplane/internal/provider/coder/codertest"
 	"github.com/coderplane/coderplane/test/fixture"
-
-	"k8s.io/kube-openapi/pkg/validation/spec"
 )
 
 // swaggers are Coder's own descriptions of its API, by version.
@@ -38,6 +38,12 @@ func readSwagger(version string) (*spec.Swagger, error) {
 	if err := json.Unmarshal(raw, doc); err != nil {
 		return nil, err
 	}
+	correctDefinitions(doc, version)
+	return doc, nil
+}
+
+// correctDefinitions makes a swagger.json describe what Coder's handlers really send and take.
+func correctDefinitions(doc *spec.Swagger, version string) {
 	doc.Definitions[plainText] = *spec.StringProperty()
 	doc.Definitions[proxyWithToken] = *new(spec.Schema).Typed("object", "").
 		SetProperty("proxy", *definition("codersdk.WorkspaceProxy")).
@@ -62,7 +68,6 @@ func readSwagger(version string) (*spec.Swagger, error) {
 		profile := doc.Definitions["codersdk.UpdateUserProfileRequest"]
 		profile.SetProperty("avatar_url", *spec.StringProperty())
 	}
-	return doc, nil
 }
 
 // Replies that swagger.json doesn't define.
@@ -130,7 +135,8 @@ func (x exchange) conforms(doc *spec.Swagger, withReply bool) error {
 		}
 	}
 	documented, ok := op.Responses.StatusCodeResponses[x.status]
-	switch fix := errata[x.method+" "+route]; {
+	fix := errata[x.method+" "+route]
+	switch {
 	case !withReply:
 		return nil
 	case x.status >= http.StatusBadRequest:
@@ -159,12 +165,14 @@ func operation(doc *spec.Swagger, method, path string) (route string, op *spec.O
 			"GET": item.Get, "POST": item.Post, "PUT": item.Put, "PATCH": item.Patch, "DELETE": item.Delete,
 		}[method]
 		if found != nil && (op == nil || strings.Count(candidate, "{") < strings.Count(route, "{")) {
-			route, op = candidate, found
+			route = candidate
+			op = found
 		}
 	}
 	return route, op
 }
 
+// fitsJSON checks a body against a schema. Errors name the place in the body, starting with at.
 func fitsJSON(doc *spec.Swagger, s *spec.Schema, raw []byte, at string) error {
 	var v any
 	if err := json.Unmarshal(raw, &v); err != nil {
@@ -175,48 +183,48 @@ func fitsJSON(doc *spec.Swagger, s *spec.Schema, raw []byte, at string) error {
 
 // fits is stricter than a JSON Schema validator in refusing unknown fields, and laxer in taking
 // null and "", which Go writes for what is unset.
-func fits(doc *spec.Swagger, s *spec.Schema, v any, at string) error {
-	if v == nil || v == "" {
+func fits(doc *spec.Swagger, schema *spec.Schema, value any, at string) error {
+	if value == nil || value == "" {
 		return nil
 	}
-	if name, ok := strings.CutPrefix(s.Ref.String(), "#/definitions/"); ok {
-		return fits(doc, new(doc.Definitions[name]), v, at)
+	if name, ok := strings.CutPrefix(schema.Ref.String(), "#/definitions/"); ok {
+		return fits(doc, new(doc.Definitions[name]), value, at)
 	}
-	if len(s.AllOf) > 0 {
-		return fits(doc, &s.AllOf[0], v, at)
+	if len(schema.AllOf) > 0 {
+		return fits(doc, &schema.AllOf[0], value, at)
 	}
-	if len(s.Type) == 0 {
+	if len(schema.Type) == 0 {
 		return nil
 	}
-	if got := typeOf(v); got != strings.Replace(s.Type[0], "integer", "number", 1) {
-		return fmt.Errorf("%s has type %s, want %s", at, got, s.Type[0])
+	if got := typeOf(value); got != strings.Replace(schema.Type[0], "integer", "number", 1) {
+		return fmt.Errorf("%s has type %s, want %s", at, got, schema.Type[0])
 	}
-	switch v := v.(type) {
+	switch value := value.(type) {
 	case map[string]any:
-		return fitsObject(doc, s, v, at)
+		return fitsObject(doc, schema, value, at)
 	case []any:
 		var errs []error
-		for i, item := range v {
-			errs = append(errs, fits(doc, s.Items.Schema, item, at+"."+strconv.Itoa(i)))
+		for i, item := range value {
+			errs = append(errs, fits(doc, schema.Items.Schema, item, at+"."+strconv.Itoa(i)))
 		}
 		return errors.Join(errs...)
 	}
-	if len(s.Enum) > 0 && !slices.Contains(s.Enum, v) && !slices.Equal(s.Enum, someVariableTypes) {
-		return fmt.Errorf("%s is %v, want one of %v", at, v, s.Enum)
+	if len(schema.Enum) > 0 && !slices.Contains(schema.Enum, value) && !slices.Equal(schema.Enum, someVariableTypes) {
+		return fmt.Errorf("%s is %v, want one of %v", at, value, schema.Enum)
 	}
 	return nil
 }
 
-func fitsObject(doc *spec.Swagger, s *spec.Schema, fields map[string]any, at string) error {
+func fitsObject(doc *spec.Swagger, schema *spec.Schema, fields map[string]any, at string) error {
 	var errs []error
-	for _, name := range s.Required {
+	for _, name := range schema.Required {
 		if _, ok := fields[name]; !ok {
 			errs = append(errs, fmt.Errorf("%s lacks %s", at, name))
 		}
 	}
 	for name, value := range fields {
-		property, known := s.Properties[name]
-		switch extra := s.AdditionalProperties; {
+		property, known := schema.Properties[name]
+		switch extra := schema.AdditionalProperties; {
 		case known:
 			errs = append(errs, fits(doc, &property, value, at+"."+name))
 		case extra == nil:
