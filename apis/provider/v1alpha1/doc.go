@@ -1,5 +1,10 @@
 // Package v1alpha1 holds the managed kinds of coder.m.crossplane.io.
 //
+// Each kind has a file of its name, with its parameters (spec.forProvider) and its observation (status.atProvider).
+// idpsync.go has the three kinds of sync, and Template continues in template_*.go. What kinds share is in common.go
+// (annotations and keys of Secrets), references.go, member.go and reasons.go. The comments on types and fields become
+// the CRDs' descriptions and the reference. Lists, accessors and deep copies are generated.
+//
 // The function imports this package, so it depends on neither codersdk nor controller-runtime.
 //
 // +kubebuilder:object:generate=true

@@ -166,7 +166,7 @@ func StatusID(obj client.Object) string {
 
 // referentChanged ignores all that no reference reads. A template's status changes often, and hundreds may name it.
 func referentChanged(e event.UpdateEvent) bool {
-	old, now := e.ObjectOld, e.ObjectNew
-	return StatusID(old) != StatusID(now) || !maps.Equal(old.GetLabels(), now.GetLabels()) ||
-		!reflect.DeepEqual(old.GetOwnerReferences(), now.GetOwnerReferences())
+	return StatusID(e.ObjectOld) != StatusID(e.ObjectNew) ||
+		!maps.Equal(e.ObjectOld.GetLabels(), e.ObjectNew.GetLabels()) ||
+		!reflect.DeepEqual(e.ObjectOld.GetOwnerReferences(), e.ObjectNew.GetOwnerReferences())
 }

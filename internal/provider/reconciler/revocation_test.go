@@ -93,7 +93,7 @@ func createAccount(e *ct.Env, name string) codersdk.User {
 }
 
 // expectWaiting checks that the one revocation is kept, says why, is tried again, and costs no write meanwhile.
-func expectWaiting(e *ct.Env, mg reconciler.Managed, words string) {
+func expectWaiting(e *ct.Env, mg reconciler.Managed, phrase string) {
 	e.Helper()
 	e.Expect(mg, ct.Gone)
 	writes := e.Writes
@@ -104,8 +104,8 @@ func expectWaiting(e *ct.Env, mg reconciler.Managed, words string) {
 	if len(all) != 1 {
 		e.Fatalf("there are %d revocations, want 1", len(all))
 	}
-	if why := all[0].Annotations[v1alpha1.AnnotationWaiting]; !strings.Contains(why, words) {
-		e.Errorf("the revocation waits for %q, which lacks %q", why, words)
+	if why := all[0].Annotations[v1alpha1.AnnotationWaiting]; !strings.Contains(why, phrase) {
+		e.Errorf("the revocation waits for %q, which lacks %q", why, phrase)
 	}
 }
 

@@ -31,8 +31,8 @@ type Scope struct {
 	problem      *Problem        // The last one reported.
 	changedCoder bool            // The next reconcile has something new to see.
 	tokenSecret  string          // The name of the Secret with the token, for messages.
-	redacted     []string
-	departedAt   time.Time // When the resource went, if this is the copy that it left as a revocation.
+	redacted     []string        // The secrets that Hide was given.
+	departedAt   time.Time       // When the resource went, if this is the copy that it left as a revocation.
 }
 
 // The managed reconciler hands nothing but the context to both its client and its connector.
