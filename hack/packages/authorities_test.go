@@ -12,7 +12,9 @@ import (
 )
 
 func TestAuthorities(t *testing.T) {
-	pinned, own, file := x509.NewCertPool(), x509.NewCertPool(), filepath.Join(t.TempDir(), "own.pem")
+	pinned := x509.NewCertPool()
+	own := x509.NewCertPool()
+	file := filepath.Join(t.TempDir(), "own.pem")
 	var last []byte
 	for root := range bundle.Roots() {
 		if root.Constraint == nil {

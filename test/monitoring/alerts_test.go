@@ -114,7 +114,8 @@ func tell(t *testing.T, stories map[string]story, ours plane, others ...plane) {
 }
 
 func TestControlPlane(t *testing.T) {
-	second, fresh := strings.NewReplacer(`pod="a"`, `pod="b"`).Replace, strings.Replace(failed, "old", "new", 1)
+	second := strings.NewReplacer(`pod="a"`, `pod="b"`).Replace
+	fresh := strings.Replace(failed, "old", "new", 1)
 	stories := map[string]story{
 		"all is well":                 {},
 		"the pod doesn't answer":      {changes: metrics{up: "1x20 0x9"}, want: "CoderDown"},
@@ -148,7 +149,8 @@ func TestControlPlane(t *testing.T) {
 		"the licence has ended": {changes: metrics{license: hours(-1)}, want: "CoderLicenseExpiring"},
 	}
 	// Each name begins or ends as another does, or is too long and odd for a Service and a Cluster.
-	plain, odd := newPlane(t, "team", "coder", objectStore), newPlane(t, "team", "1.coder"+strings.Repeat("-x", 28), objectStore)
+	plain := newPlane(t, "team", "coder", objectStore)
+	odd := newPlane(t, "team", "1.coder"+strings.Repeat("-x", 28), objectStore)
 	t.Run("Plain", func(t *testing.T) {
 		tell(t, stories, plain, newPlane(t, "other", "coder", objectStore), newPlane(t, "team", "my-coder", objectStore))
 	})

@@ -69,7 +69,8 @@ func doc(kind, spec string) string {
 // converged admits manifests, and brings them to rest in an empty namespace.
 func converged(t *testing.T, manifests string) render.Outcome {
 	t.Helper()
-	flags, env := &render.Flags{}, &cli.Env{Namespace: "team", In: strings.NewReader(composition + manifests), Err: t.Output()}
+	flags := &render.Flags{}
+	env := &cli.Env{Namespace: "team", In: strings.NewReader(composition + manifests), Err: t.Output()}
 	in, err := flags.Read(env, cli.Stdin)
 	must(t, err)
 	catalog, err := flags.Catalog(env, in.Others)
@@ -261,7 +262,8 @@ func TestManifest(t *testing.T) {
 			}
 			out, progress, err := w.run(tc.cmd)
 			must(t, err)
-			got, path := "-- stderr\n"+progress+"-- stdout\n"+out, filepath.Join("testdata", name+".txt")
+			got := "-- stderr\n"+progress+"-- stdout\n"+out
+			path := filepath.Join("testdata", name+".txt")
 			if *update {
 				must(t, os.WriteFile(path, []byte(got), 0o644))
 			}

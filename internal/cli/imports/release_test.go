@@ -22,7 +22,8 @@ func TestRelease(t *testing.T) {
 	must(t, err)
 	versions, err := chart.Versions()
 	must(t, err)
-	dir, kubeconfig := t.TempDir(), start(t)
+	dir := t.TempDir()
+	kubeconfig := start(t)
 	helm := func(t *testing.T, args ...string) error {
 		cmd := exec.CommandContext(t.Context(), binary, append(args, "--kubeconfig", kubeconfig)...)
 		cmd.Dir = dir

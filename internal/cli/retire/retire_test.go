@@ -82,7 +82,9 @@ type state struct {
 }
 
 func (c cluster) state() (state, *corev1.Service) {
-	s, secrets, configMaps := &corev1.Service{}, &corev1.SecretList{}, &corev1.ConfigMapList{}
+	s := &corev1.Service{}
+	secrets := &corev1.SecretList{}
+	configMaps := &corev1.ConfigMapList{}
 	must(c.t, c.Get(c.t.Context(), client.ObjectKey{Namespace: c.namespace, Name: "coder"}, s))
 	must(c.t, c.List(c.t.Context(), secrets, client.InNamespace(c.namespace)))
 	must(c.t, c.List(c.t.Context(), configMaps, client.InNamespace(c.namespace)))
@@ -258,7 +260,9 @@ func start(t *testing.T) (kube client.Client, kubeconfig string) {
 	crd.OwnerReferences = nil
 
 	env := &envtest.Environment{UseExistingCluster: new(false), CRDs: []*extv1.CustomResourceDefinition{crd}}
-	env.ControlPlaneStartTimeout, env.ControlPlaneStopTimeout, env.CRDInstallOptions.MaxTime = fixture.Patience, fixture.Patience, fixture.Patience
+	env.ControlPlaneStartTimeout = fixture.Patience
+	env.ControlPlaneStopTimeout = fixture.Patience
+	env.CRDInstallOptions.MaxTime = fixture.Patience
 	t.Cleanup(func() { _ = env.Stop() })
 	cfg, err := env.Start()
 	must(t, err)

@@ -37,7 +37,8 @@ func TestFiles(t *testing.T) {
 	must(t, (&Cmd{Dir: dir}).Run(&cli.Env{Out: io.Discard}))
 	files, err := fixture.Manifests()
 	must(t, err)
-	compiler, checked := jsonschema.NewCompiler(), 0
+	compiler := jsonschema.NewCompiler()
+	checked := 0
 	for file, objects := range files {
 		for _, o := range objects {
 			kind := o.GroupVersionKind()

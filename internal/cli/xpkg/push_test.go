@@ -69,7 +69,8 @@ func TestPush(t *testing.T) {
 }
 
 func TestLoadRefuses(t *testing.T) {
-	older, torn := team, folder(t, team, "amd64")
+	older := team
+	torn := folder(t, team, "amd64")
 	older.Version = "v1.0.0"
 	if err := os.Truncate(File(torn, Function, "amd64"), 100); err != nil {
 		t.Fatal(err)
