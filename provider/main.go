@@ -84,10 +84,14 @@ func (c *command) Run() error {
 	return mgr.Start(ctrl.SetupSignalHandler())
 }
 
-// Each flag has a variable of its name, such as CALL_TIMEOUT.
-var cli = []kong.Option{kong.Description("The Crossplane provider for Coder."), kong.DefaultEnvars("")}
+var parserOptions = []kong.Option{
+	kong.Name("provider"),
+	kong.Description("The Crossplane provider for Coder."),
+	// Each flag can also be set by an environment variable of its name, such as CALL_TIMEOUT.
+	kong.DefaultEnvars(""),
+}
 
 func main() {
-	ctx := kong.Parse(&command{}, append(cli, kong.Name("provider"))...)
+	ctx := kong.Parse(&command{}, parserOptions...)
 	ctx.FatalIfErrorf(ctx.Run())
 }

@@ -21,7 +21,7 @@ func TestEnvironment(t *testing.T) {
 		LeaderElection: true, MetricsAddress: ":6", HealthAddress: ":7", PodNamespace: "eight",
 	}
 	var got command
-	if _, err := kong.Must(&got, cli...).Parse(nil); err != nil {
+	if _, err := kong.Must(&got, parserOptions...).Parse(nil); err != nil {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -116,17 +116,13 @@ func (c *cluster) connect(url string) *v1alpha1.ProviderConfig {
 
 func (c *cluster) eventually(what string, done func() bool) {
 	c.Helper()
-	if wait.PollUntilContextTimeout(
-		c.Context(),
-		50*time.Millisecond,
-		3*time.Minute,
-		true,
-		func(context.Context) (bool, error) { return done(), nil },
-	) != nil {
+	poll := func(context.Context) (bool, error) { return done(), nil }
+	if err := wait.PollUntilContextTimeout(c.Context(), 50*time.Millisecond, 3*time.Minute, true, poll); err != nil {
 		c.Fatalf("gave up waiting for %s", what)
 	}
 }
 
+// exists also reads the object again.
 func (c *cluster) exists(obj client.Object) bool {
 	c.Helper()
 	err := c.Get(c.Context(), client.ObjectKeyFromObject(obj), obj)
@@ -134,12 +130,16 @@ func (c *cluster) exists(obj client.Object) bool {
 	return !kerrors.IsNotFound(err)
 }
 
+// await waits until Ready has that reason on each resource, for its current generation.
 func (c *cluster) await(reason string, all ...reconciler.Managed) {
 	c.Helper()
 	for _, mg := range all {
 		c.eventually(mg.GetName()+" to be "+reason, func() bool {
-			return c.exists(mg) && string(mg.GetCondition(xpv2.TypeReady).Reason) == reason &&
-				mg.GetCondition(xpv2.TypeReady).ObservedGeneration == mg.GetGeneration()
+			if !c.exists(mg) {
+				return false
+			}
+			ready := mg.GetCondition(xpv2.TypeReady)
+			return string(ready.Reason) == reason && ready.ObservedGeneration == mg.GetGeneration()
 		})
 	}
 }

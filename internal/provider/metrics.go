@@ -26,20 +26,23 @@ func counter(cache client.Client, kind string, gauges *statemetrics.MRStateMetri
 		if err != nil {
 			return // The cache hasn't started, or is stopping.
 		}
-		having := func(t xpv2.ConditionType) (n float64) {
-			for _, mg := range all {
-				if mg.GetCondition(t).Status == corev1.ConditionTrue {
-					n++
-				}
-			}
-			return n
-		}
 		gauges.Exists.WithLabelValues(gvk).Set(float64(len(all)))
-		gauges.Ready.WithLabelValues(gvk).Set(having(xpv2.TypeReady))
-		gauges.Synced.WithLabelValues(gvk).Set(having(xpv2.TypeSynced))
+		gauges.Ready.WithLabelValues(gvk).Set(countTrue(all, xpv2.TypeReady))
+		gauges.Synced.WithLabelValues(gvk).Set(countTrue(all, xpv2.TypeSynced))
 	}
 	return func(ctx context.Context) error {
 		wait.UntilWithContext(ctx, count, countInterval)
 		return nil
 	}
+}
+
+// countTrue returns for how many of the resources a condition is true.
+func countTrue(resources []reconciler.Managed, condition xpv2.ConditionType) float64 {
+	var n float64
+	for _, mg := range resources {
+		if mg.GetCondition(condition).Status == corev1.ConditionTrue {
+			n++
+		}
+	}
+	return n
 }

@@ -1,5 +1,7 @@
 // Package provider assembles the provider's controllers into one manager.
 //
+// provider.go builds the manager and starts each controller, and metrics.go counts resources for Crossplane's gauges.
+//
 // Each managed kind has a package below this one, and is listed in Kinds. They stand on these packages:
 //
 //   - reconciler runs a kind, and has all that the kinds share. Read it first.
@@ -143,7 +145,7 @@ func dropUnreadFields(obj any) (any, error) {
 		}
 	case *metav1.PartialObjectMetadata:
 		o.ManagedFields = nil
-		// The writer is how a revocation is traced to its kind and name.
+		// This one annotation stays, since it says which resource to reconcile when a revocation's ConfigMap changes.
 		maps.DeleteFunc(o.Annotations, func(key, _ string) bool { return key != v1alpha1.AnnotationWrittenBy })
 	}
 	return obj, nil

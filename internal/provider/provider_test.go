@@ -29,7 +29,6 @@ func TestProvider(t *testing.T) {
 	server := httptest.NewServer(fake)
 	t.Cleanup(server.Close)
 	c := startCluster(t, &coder.Dialer{}, 2*time.Second)
-	ctx := t.Context()
 
 	t.Log("Safe-start: a kind works while others have no CRD.")
 	c.activate("providerconfigs", "users")
@@ -44,102 +43,141 @@ func TestProvider(t *testing.T) {
 	tokenSchema(c)
 
 	t.Log("Everything converges from one apply, once there is a licence.")
-	operator, license, template := ct.OperatorAccess(), ct.License(), ct.Template("starter")
-	proxy, key := ct.ProxyRegistration("edge"), ct.ProvisionerKey("pool")
+	r := applyAll(c, config, admin)
+
+	t.Log("Watches reach resources at rest.")
+	editTemplateFiles(c, r)
+	deleteProxyToken(c, fake)
+	breakAndMendCABundle(c, r)
+
+	t.Log("The provider records events and exports metrics.")
+	expectEventsAndMetrics(c, r)
+
+	t.Log("A deletion reaches Coder; a ProviderConfig goes although it has users; and then so do they.")
+	deleteAll(c, r, fake)
+}
+
+// resources are those that TestProvider takes through their lives.
+type resources struct {
+	config   *v1alpha1.ProviderConfig
+	admin    *v1alpha1.User
+	license  *v1alpha1.License
+	proxy    *v1alpha1.ProxyRegistration
+	template *v1alpha1.Template
+	files    *corev1.ConfigMap    // The template's.
+	all      []reconciler.Managed // Every one that uses config.
+}
+
+func applyAll(c *cluster, config *v1alpha1.ProviderConfig, admin *v1alpha1.User) resources {
+	operator := ct.OperatorAccess()
+	license := ct.License()
+	proxy := ct.ProxyRegistration("edge")
+	key := ct.ProvisionerKey("pool")
 	key.Spec.WriteConnectionSecretToReference.Name = "key"
+	template := ct.Template("starter")
 	files := &corev1.ConfigMap{ObjectMeta: ct.Meta("files"), Data: template.Spec.ForProvider.Files}
-	template.Spec.ForProvider.Files, template.Spec.ForProvider.ConfigMapRef = nil, &v1alpha1.Reference{Name: files.Name}
+	template.Spec.ForProvider.Files = nil
+	template.Spec.ForProvider.ConfigMapRef = &v1alpha1.Reference{Name: files.Name}
 	all := []reconciler.Managed{operator, admin, license, proxy, key, template}
+
 	c.create(operator, license, proxy, key, template, files)
 	c.await(v1alpha1.ReasonNotEntitled, proxy, key)
 	c.await(ct.Available, operator)
-	c.create(
-		&corev1.Secret{
-			ObjectMeta: ct.Meta(ct.LicenseSecret),
-			StringData: map[string]string{v1alpha1.KeyLicense: codertest.NewLicense(time.Now(), time.Now().Add(time.Hour))},
-		},
-	)
-	c.await(ct.Available, all...)
-	c.eventually(
-		"the licence to reach the operator",
-		func() bool { return c.exists(operator) && len(operator.Status.AtProvider.Features) > 0 },
-	)
-	c.eventually("the count of users", func() bool { return c.exists(config) && config.Status.Users == int64(len(all)) })
 
-	t.Log("Watches reach resources at rest.")
-	active := template.Status.AtProvider.ActiveVersionID
-	files.Data["README.md"] = "Edited"
-	c.must(c.Update(ctx, files))
-	c.eventually(
-		"a new version",
-		func() bool { return c.exists(template) && template.Status.AtProvider.ActiveVersionID != active },
-	)
-	token := &corev1.Secret{ObjectMeta: ct.Meta(ct.ConnectionSecret)}
-	c.must(c.Delete(ctx, token))
-	c.eventually("a new token", func() bool {
-		return c.exists(token) && len(token.Data[v1alpha1.KeyToken]) > 0 &&
-			string(token.Data[v1alpha1.KeyToken]) == fake.ProxyToken("edge")
-	})
-	ca := &corev1.Secret{
-		ObjectMeta: ct.Meta("ca"),
-		StringData: map[string]string{v1alpha1.KeyCABundle: "not a certificate"},
-	}
-	c.must(
-		c.Patch(ctx, config, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"caBundleSecretRef":{"name":"ca"}}}`))),
-	)
-	c.await(v1alpha1.ReasonCredentialsMissing, all...)
-	c.create(ca)
-	c.await(v1alpha1.ReasonInvalid, all...)
-	c.must(c.Patch(ctx, config, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"caBundleSecretRef":null}}`))))
+	jwt := codertest.NewLicense(time.Now(), time.Now().Add(time.Hour))
+	c.create(&corev1.Secret{ObjectMeta: ct.Meta(ct.LicenseSecret), StringData: map[string]string{v1alpha1.KeyLicense: jwt}})
 	c.await(ct.Available, all...)
+	c.eventually("the licence to reach the operator", func() bool {
+		return c.exists(operator) && len(operator.Status.AtProvider.Features) > 0
+	})
+	c.eventually("the count of users", func() bool { return c.exists(config) && config.Status.Users == int64(len(all)) })
+	return resources{config: config, admin: admin, license: license, proxy: proxy, template: template, files: files, all: all}
+}
+
+func editTemplateFiles(c *cluster, r resources) {
+	active := r.template.Status.AtProvider.ActiveVersionID
+	r.files.Data["README.md"] = "Edited"
+	c.must(c.Update(c.Context(), r.files))
+	c.eventually("a new version", func() bool {
+		return c.exists(r.template) && r.template.Status.AtProvider.ActiveVersionID != active
+	})
+}
+
+func deleteProxyToken(c *cluster, fake *codertest.Server) {
+	secret := &corev1.Secret{ObjectMeta: ct.Meta(ct.ConnectionSecret)}
+	c.must(c.Delete(c.Context(), secret))
+	c.eventually("a new token", func() bool {
+		if !c.exists(secret) {
+			return false
+		}
+		token := string(secret.Data[v1alpha1.KeyToken])
+		return token != "" && token == fake.ProxyToken("edge")
+	})
+}
+
+func breakAndMendCABundle(c *cluster, r resources) {
+	setReference := func(value string) {
+		patch := `{"spec":{"caBundleSecretRef":` + value + `}}`
+		c.must(c.Patch(c.Context(), r.config, client.RawPatch(types.MergePatchType, []byte(patch))))
+	}
+	setReference(`{"name":"ca"}`)
+	c.await(v1alpha1.ReasonCredentialsMissing, r.all...)
+	c.create(&corev1.Secret{ObjectMeta: ct.Meta("ca"), StringData: map[string]string{v1alpha1.KeyCABundle: "not a certificate"}})
+	c.await(v1alpha1.ReasonInvalid, r.all...)
+	setReference("null")
+	c.await(ct.Available, r.all...)
+}
+
+func expectEventsAndMetrics(c *cluster, r resources) {
 	c.eventually("an event", func() bool {
 		events := &corev1.EventList{}
-		c.must(c.List(ctx, events))
+		c.must(c.List(c.Context(), events))
 		return slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return e.Reason == "CreatedExternalResource" })
 	})
-	c.eventually("the metrics", func() bool {
-		families, err := c.metrics.Gather()
-		c.must(err)
-		var ready float64
-		for _, f := range families {
-			for _, m := range f.GetMetric() {
-				if f.GetName() == "crossplane_managed_resource_ready" {
-					ready += m.GetGauge().GetValue()
-				}
-			}
+	c.eventually("the count of ready resources", func() bool {
+		var ready int64
+		for _, n := range gauge(c, "crossplane_managed_resource_ready") {
+			ready += n
 		}
-		return ready == float64(len(all))
+		return ready == int64(len(r.all))
 	})
 	c.eventually("the licence's expiry", func() bool {
-		want := map[string]int64{"license_name=" + license.Name + " license_namespace=" + ct.Namespace: license.Status.AtProvider.ExpiresAt.Unix()}
-		return maps.Equal(want, expiries(c))
+		labels := "license_name=" + r.license.Name + " license_namespace=" + ct.Namespace
+		want := map[string]int64{labels: r.license.Status.AtProvider.ExpiresAt.Unix()}
+		return maps.Equal(want, gauge(c, licenseExpiry))
 	})
+}
 
-	t.Log("A deletion reaches Coder; a ProviderConfig goes although it has users; and then so do they.")
+func deleteAll(c *cluster, r resources, fake *codertest.Server) {
+	ctx := c.Context()
 	if got := fake.ProxyNames(); !slices.Equal(got, []string{"edge"}) {
-		t.Fatalf("Coder has the proxies %q, want edge", got)
+		c.Fatalf("Coder has the proxies %q, want edge", got)
 	}
-	c.must(c.Delete(ctx, proxy))
-	c.eventually("the proxy to go", func() bool { return !c.exists(proxy) && len(fake.ProxyNames()) == 0 })
-	c.must(c.Delete(ctx, config))
-	c.eventually("the ProviderConfig to go", func() bool { return !c.exists(config) })
-	c.await(v1alpha1.ReasonConfigMissing, admin)
-	for _, mg := range all {
+	c.must(c.Delete(ctx, r.proxy))
+	c.eventually("the proxy to go", func() bool { return !c.exists(r.proxy) && len(fake.ProxyNames()) == 0 })
+
+	c.must(c.Delete(ctx, r.config))
+	c.eventually("the ProviderConfig to go", func() bool { return !c.exists(r.config) })
+	c.await(v1alpha1.ReasonConfigMissing, r.admin)
+
+	for _, mg := range r.all {
 		c.must(client.IgnoreNotFound(c.Delete(ctx, mg)))
 	}
 	c.eventually("all to go", func() bool {
-		return !slices.ContainsFunc(all, func(mg reconciler.Managed) bool { return c.exists(mg) })
+		return !slices.ContainsFunc(r.all, func(mg reconciler.Managed) bool { return c.exists(mg) })
 	})
-	c.eventually("the licence's expiry to go", func() bool { return len(expiries(c)) == 0 })
+	c.eventually("the licence's expiry to go", func() bool { return len(gauge(c, licenseExpiry)) == 0 })
 }
 
-// expiries returns what the provider exports of licences, by labels.
-func expiries(c *cluster) map[string]int64 {
+const licenseExpiry = "coderplane_license_expiry_timestamp_seconds"
+
+// gauge returns the values that the provider exports under a name, by labels.
+func gauge(c *cluster, name string) map[string]int64 {
 	families, err := c.metrics.Gather()
 	c.must(err)
 	all := map[string]int64{}
 	for _, f := range families {
-		if f.GetName() != "coderplane_license_expiry_timestamp_seconds" {
+		if f.GetName() != name {
 			continue
 		}
 		for _, m := range f.GetMetric() {
@@ -174,9 +212,9 @@ func examples(c *cluster) {
 	}
 }
 
-// refusals checks that the API server turns bad input down, with these words.
+// refusals checks that the API server turns bad input down, with these phrases.
 func refusals(c *cluster) {
-	for words, obj := range map[string]client.Object{
+	for phrase, obj := range map[string]client.Object{
 		"forProvider.username": with(ct.User("u"), func(u *v1alpha1.User) {
 			u.Spec.ForProvider.Username = "../first"
 		}),
@@ -201,8 +239,8 @@ func refusals(c *cluster) {
 			Spec:       v1alpha1.ProviderConfigSpec{URL: "https://user:password@coder.example.com"},
 		},
 	} {
-		if err := c.Create(c.Context(), obj, client.DryRunAll); err == nil || !strings.Contains(err.Error(), words) {
-			c.Errorf("got %v, want a refusal with %q", err, words)
+		if err := c.Create(c.Context(), obj, client.DryRunAll); err == nil || !strings.Contains(err.Error(), phrase) {
+			c.Errorf("got %v, want a refusal with %q", err, phrase)
 		}
 	}
 }

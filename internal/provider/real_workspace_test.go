@@ -38,11 +38,11 @@ func realWorkspace(e *ct.Env) {
 		}
 		return "still building"
 	}
-	expect := func(reason, state string, builds int32, words ...string) {
+	expect := func(reason, state string, builds int32, phrases ...string) {
 		e.Helper()
 		e.Apply(cr)
 		settle()
-		e.Expect(cr, reason, words...)
+		e.Expect(cr, reason, phrases...)
 		e.Equal("the status and the builds", []any{state, builds}, []any{status.Status, status.BuildNumber})
 	}
 

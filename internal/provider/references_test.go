@@ -59,7 +59,7 @@ func TestReferences(t *testing.T) {
 
 // observerSchemas checks that each input of a change may be left out under [Observe], and only then.
 func observerSchemas(c *cluster) {
-	for words, mg := range map[string]reconciler.Managed{
+	for phrase, mg := range map[string]reconciler.Managed{
 		"email is required":     with(ct.User("u"), func(u *v1alpha1.User) { u.Spec.ForProvider.Email = "" }),
 		"secretRef is required": &v1alpha1.License{ObjectMeta: ct.Meta("l")},
 		"exactly one of files":  with(ct.Template("t"), func(t *v1alpha1.Template) { t.Spec.ForProvider.Files = nil }),
@@ -68,8 +68,8 @@ func observerSchemas(c *cluster) {
 	} {
 		mg.SetWriteConnectionSecretToReference(nil)
 		mg.SetManagementPolicies(xpv2.ManagementPolicies{xpv2.ManagementActionObserve, xpv2.ManagementActionUpdate})
-		if err := c.Create(c.Context(), mg, client.DryRunAll); err == nil || !strings.Contains(err.Error(), words) {
-			c.Errorf("got %v, want a refusal with %q", err, words)
+		if err := c.Create(c.Context(), mg, client.DryRunAll); err == nil || !strings.Contains(err.Error(), phrase) {
+			c.Errorf("got %v, want a refusal with %q", err, phrase)
 		}
 		mg.SetManagementPolicies(xpv2.ManagementPolicies{xpv2.ManagementActionObserve})
 		c.must(c.Create(c.Context(), mg, client.DryRunAll))

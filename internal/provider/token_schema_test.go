@@ -10,7 +10,7 @@ import (
 	ct "github.com/coderplane/coderplane/internal/provider/controllertest"
 )
 
-// tokenSchema checks that the API server refuses a bad Token with these words, and takes one that only observes.
+// tokenSchema checks that the API server refuses a bad Token with these phrases, and takes one that only observes.
 func tokenSchema(c *cluster) {
 	type spec = *v1alpha1.TokenSpec
 	create := func(change func(spec)) error {
@@ -18,7 +18,7 @@ func tokenSchema(c *cluster) {
 		change(&cr.Spec)
 		return c.Create(c.Context(), cr, client.DryRunAll)
 	}
-	for words, change := range map[string]func(spec){
+	for phrase, change := range map[string]func(spec){
 		"exactly one of user":      func(s spec) { s.ForProvider.User = "" },
 		"userRef and userSelector": func(s spec) { s.ForProvider.UserRef = &v1alpha1.Reference{Name: "ci"} },
 		"at least 10m":             func(s spec) { s.ForProvider.Lifetime = "9m" },
@@ -27,8 +27,8 @@ func tokenSchema(c *cluster) {
 		"forProvider.scopes":       func(s spec) { s.ForProvider.Scopes = []string{"all"} },
 		"only once":                func(s spec) { s.WriteConnectionSecretToReference = nil },
 	} {
-		if err := create(change); err == nil || !strings.Contains(err.Error(), words) {
-			c.Errorf("got %v, want a refusal with %q", err, words)
+		if err := create(change); err == nil || !strings.Contains(err.Error(), phrase) {
+			c.Errorf("got %v, want a refusal with %q", err, phrase)
 		}
 	}
 	c.must(create(func(s spec) { s.ManagedResourceSpec = ct.Spec(xpv2.ManagementActionObserve) }))

@@ -88,9 +88,9 @@ coder:
     - {name: CODER_ACCESS_URL, value: "https://code.%[4]s"}
     - {name: CODER_PG_CONNECTION_URL, value: "postgres://db"}
 `
-	rendered := func(words ...any) string {
+	rendered := func(args ...any) string {
 		var imported, out strings.Builder
-		in := fmt.Sprintf(values, words...)
+		in := fmt.Sprintf(values, args...)
 		must(t, (&Cmd{File: cli.Stdin}).Run(t.Context(), &cli.Env{In: strings.NewReader(in), Out: &imported, Err: t.Output()}))
 		c := &render.Cmd{Files: []string{cli.Stdin}, Flags: render.Flags{Substitute: map[string]string{"N": "2", "DOMAIN": "example.com"}}}
 		must(t, c.Run(t.Context(), &cli.Env{In: strings.NewReader(imported.String()), Out: &out, Err: t.Output()}, engine.InProcess{}))

@@ -47,8 +47,9 @@ func TestFiles(t *testing.T) {
 			}
 			s, err := compiler.Compile(filepath.Join(dir, kind.Group, strings.ToLower(kind.Kind)+"_"+kind.Version+".json"))
 			must(t, err)
-			if checked++; validate(t, s, o.Object) != nil {
-				t.Errorf("%s: %v", file, validate(t, s, o.Object))
+			checked++
+			if err := validate(t, s, o.Object); err != nil {
+				t.Errorf("%s: %v", file, err)
 			}
 		}
 	}

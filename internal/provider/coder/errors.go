@@ -27,7 +27,7 @@ type RateLimitError struct {
 
 func (e *RateLimitError) Error() string { return "Coder limits the rate of calls" }
 
-// explain describes a failed request in fixed words. The error's own text may have a port that differs each time.
+// explain describes a failed request with a fixed text. The error's own may have a port that differs each time.
 func explain(err error) string {
 	switch {
 	case errors.As(err, new(*net.DNSError)):

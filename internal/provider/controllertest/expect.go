@@ -82,6 +82,13 @@ func (e *Env) Settle(mg reconciler.Managed) string {
 	return ""
 }
 
+// progress is what Settle compares before and after a reconcile.
+type progress struct {
+	status         string
+	changesInCoder int
+	faultFired     bool
+}
+
 func (e *Env) progress(mg reconciler.Managed) progress {
 	return progress{status: e.snapshot(mg), changesInCoder: e.changes, faultFired: e.faults.fired}
 }
@@ -150,13 +157,6 @@ func (e *Env) ExpectRest(mg reconciler.Managed) {
 func (e *Env) Ready(mg reconciler.Managed) {
 	e.Helper()
 	e.Expect(e.Apply(mg), Available)
-}
-
-// progress is what Settle compares before and after a reconcile.
-type progress struct {
-	status         string
-	changesInCoder int
-	faultFired     bool
 }
 
 // ExpectQuiet is as Expect, and checks that a poll then doesn't even try to write.

@@ -29,8 +29,8 @@ func connect(s *reconciler.Scope, _ *v1alpha1.FirstUser) managed.TypedExternalCl
 
 type external struct{ *reconciler.Scope }
 
-// Observe always reports the resource as existing and up to date, because it stands for a question. So Create and
-// Update are never called.
+// Observe always reports the resource as existing and up to date, since a FirstUser only asks a question and has
+// no object in Coder. So Create and Update are never called.
 func (e *external) Observe(ctx context.Context, cr *v1alpha1.FirstUser) (managed.ExternalObservation, error) {
 	exists, err := e.Coder.HasFirstUser(ctx)
 	if err != nil {

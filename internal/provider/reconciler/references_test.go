@@ -38,21 +38,21 @@ func TestResolve(t *testing.T) {
 	}
 	const missing = v1alpha1.ReasonInputMissing
 	cases := map[string]struct {
-		plain             string
-		refs              refs
-		id, reason, words string
+		plain              string
+		refs               refs
+		id, reason, phrase string
 	}{
 		"None":           {reason: ct.Available},
 		"Plain":          {plain: "ada", id: "ada", reason: ct.Available},
 		"Name":           {refs: named("bob"), id: "id-bob", reason: ct.Available},
 		"Labels":         {refs: team("blue", false), id: "id-cy", reason: ct.Available},
 		"Controller":     {refs: team("red", true), id: "id-ada", reason: ct.Available},
-		"NoSuchName":     {refs: named("eve"), reason: missing, words: `User "eve" doesn't exist`},
-		"OtherNamespace": {refs: named("far"), reason: missing, words: "correct userRef"},
-		"NoMatch":        {refs: team("blue", true), reason: missing, words: "userSelector matches 0"},
-		"TwoMatches":     {refs: team("red", false), reason: missing, words: "userSelector matches 2"},
-		"NotInCoder":     {refs: named("new"), reason: missing, words: `User "new" is not in Coder yet`},
-		"TwoWays":        {plain: "ada", refs: named("bob"), reason: v1alpha1.ReasonInvalid, words: "user, userRef and userSelector"},
+		"NoSuchName":     {refs: named("eve"), reason: missing, phrase: `User "eve" doesn't exist`},
+		"OtherNamespace": {refs: named("far"), reason: missing, phrase: "correct userRef"},
+		"NoMatch":        {refs: team("blue", true), reason: missing, phrase: "userSelector matches 0"},
+		"TwoMatches":     {refs: team("red", false), reason: missing, phrase: "userSelector matches 2"},
+		"NotInCoder":     {refs: named("new"), reason: missing, phrase: `User "new" is not in Coder yet`},
+		"TwoWays":        {plain: "ada", refs: named("bob"), reason: v1alpha1.ReasonInvalid, phrase: "user, userRef and userSelector"},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -66,7 +66,7 @@ func TestResolve(t *testing.T) {
 			target(e, "elsewhere", "far", "id-far", "blue", "ours")
 			cr := ct.License()
 			controlledBy(cr, "ours")
-			e.Expect(e.Apply(cr), tc.reason, tc.words)
+			e.Expect(e.Apply(cr), tc.reason, tc.phrase)
 			e.Equal("the ID", tc.id, cr.Status.AtProvider.ID)
 			if tc.reason == ct.Available {
 				e.ExpectRest(cr)

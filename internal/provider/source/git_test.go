@@ -64,9 +64,9 @@ func testRefs(t *testing.T, g *sourcetest.Git, location string, secret map[strin
 				t.Errorf("ref %q: %s", ref, diff)
 			}
 		}
-		for ref, words := range (text{"nope": "set git.ref", ids["old"][:8]: "whole commit ID", strings.Repeat("1", 40): "cannot find the commit"}) {
+		for ref, phrase := range (text{"nope": "set git.ref", ids["old"][:8]: "whole commit ID", strings.Repeat("1", 40): "cannot find the commit"}) {
 			_, err := new(Fetcher).Git(t.Context(), Request{Location: location, Ref: ref, Secret: secret})
-			wantError(t, err, true, words)
+			wantError(t, err, true, phrase)
 		}
 	}
 }

@@ -142,12 +142,12 @@ func TestOCIFailures(t *testing.T) {
 		}
 	})
 	f := &Fetcher{dial: fakeDial(t)}
-	for location, words := range (text{
+	for location, phrase := range (text{
 		host + "/tt:nope": "push it", host + "/tt:raw": "tar archives", host + "/tt:other": "tar archives", host + "/moved:1": "redirect",
 		"ubuntu": "write it as", "https://a.test/tt": "write it as", "a.test/a/../t": "write it as", "u:hunter2@a.test/tt": "write it as",
 	}) {
 		_, err := f.OCI(t.Context(), Request{Location: location, Secret: secret})
-		wantError(t, err, true, words)
+		wantError(t, err, true, phrase)
 	}
 	_, err := f.OCI(t.Context(), Request{Location: host + "/changed:1", Secret: secret})
 	wantError(t, err, false, "cannot understand")

@@ -95,9 +95,10 @@ func (s *Server) listTokens(c *call, u *user) reply {
 	all := c.URL.Query().Get("include_all") == "true" && c.caller.isOwner()
 	expired := c.URL.Query().Get("include_expired") == "true" || s.settings.Version == Oldest
 	return ok(collect(s.apiKeys, func(k *apiKey) (codersdk.APIKeyWithOwner, bool) {
-		listed := (all || k.user == u) && (expired || k.ExpiresAt.After(s.settings.Now()))
-		return codersdk.APIKeyWithOwner{APIKey: k.APIKey, Username: k.user.Username},
-			listed && k.LoginType == codersdk.LoginTypeToken
+		isToken := k.LoginType == codersdk.LoginTypeToken
+		userFits := all || k.user == u
+		ageFits := expired || k.ExpiresAt.After(s.settings.Now())
+		return codersdk.APIKeyWithOwner{APIKey: k.APIKey, Username: k.user.Username}, isToken && userFits && ageFits
 	}))
 }
 
