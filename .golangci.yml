@@ -44,6 +44,7 @@ linters:
           deny:
             - {pkg: github.com/coderplane/coderplane/internal/cli, desc: the function uses nothing of the command}
             - {pkg: github.com/coderplane/coderplane/internal/provider/, desc: the function never dials Coder}
+            - {pkg: github.com/coderplane/coderplane/internal/provider$, desc: the function never dials Coder}
         provider:
           files: ["**/provider/*.go", "**/internal/provider/**", "!**/controllertest/**", "!$test"]
           deny:
@@ -54,12 +55,14 @@ linters:
           deny:
             - {pkg: github.com/coderplane/coderplane/internal/function/, desc: the command uses only the function's front door}
             - {pkg: github.com/coderplane/coderplane/internal/provider/, desc: the command never dials Coder}
+            - {pkg: github.com/coderplane/coderplane/internal/provider$, desc: the command never dials Coder}
         shared:
           files: ["**/apis/**", "**/internal/**", "!**/internal/{cli,function,provider}/**", "!$test"]
           deny:
             - {pkg: github.com/coderplane/coderplane/internal/cli, desc: what programs share uses none of them}
             - {pkg: github.com/coderplane/coderplane/internal/function, desc: what programs share uses none of them}
             - {pkg: github.com/coderplane/coderplane/internal/provider/, desc: what programs share uses none of them}
+            - {pkg: github.com/coderplane/coderplane/internal/provider$, desc: what programs share uses none of them}
         codersdk:
           files: ["**/fn/*.go", "**/apis/**", "**/cmd/**", "**/internal/**", "!**/internal/provider/**"]
           deny:
