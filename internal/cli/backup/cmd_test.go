@@ -262,7 +262,7 @@ func TestManifest(t *testing.T) {
 			}
 			out, progress, err := w.run(tc.cmd)
 			must(t, err)
-			got := "-- stderr\n"+progress+"-- stdout\n"+out
+			got := "-- stderr\n" + progress + "-- stdout\n" + out
 			path := filepath.Join("testdata", name+".txt")
 			if *update {
 				must(t, os.WriteFile(path, []byte(got), 0o644))

@@ -57,7 +57,7 @@ func (c *cluster) await(ctx context.Context, check func(context.Context) error) 
 			last = err
 			c.env.Progress("Waiting: %v", err)
 		}
-		return false, nil
+		return false, nil //nolint:nilerr // A check that fails is a reason to go on waiting.
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("gave up after --timeout=%s: %w", c.timeout, last)
