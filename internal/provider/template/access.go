@@ -18,26 +18,26 @@ import (
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
-// restriction returns a TemplateACL that names this template and doesn't let everyone use it, or nil. That resource can
-// act only once the template exists, so the template must not be open before.
-func (e *external) restriction(ctx context.Context) (*v1alpha1.TemplateACL, error) {
-	all, err := listActive(ctx, e.Kube, v1alpha1.KindTemplateACL)
+// findRestriction returns a TemplateACL that names this template and doesn't let everyone use it, or nil. That resource
+// can act only once the template exists, so the template must not be open before.
+func findRestriction(ctx context.Context, s *reconciler.Scope, f facts) (*v1alpha1.TemplateACL, error) {
+	all, err := listActive(ctx, s.Kube, v1alpha1.KindTemplateACL)
 	if err != nil {
 		return nil, err
 	}
 	for _, mg := range all {
 		acl := mg.(*v1alpha1.TemplateACL)
-		if !restricts(acl, e.org) {
+		if !restricts(acl, f.org) {
 			continue
 		}
-		named, err := e.isNamedBy(ctx, acl)
+		named, err := namesTemplate(ctx, s, f, acl)
 		if err != nil {
 			return nil, err
 		}
 		if !named {
 			continue
 		}
-		served, err := e.hasSay(ctx, acl)
+		served, err := mayRestrict(ctx, s, acl)
 		if err != nil {
 			return nil, err
 		}
@@ -48,12 +48,12 @@ func (e *external) restriction(ctx context.Context) (*v1alpha1.TemplateACL, erro
 	return nil, nil
 }
 
-// hasSay keeps a tenant from closing a template, or from holding up its creation, in a Coder that it can't use.
-func (e *external) hasSay(ctx context.Context, acl *v1alpha1.TemplateACL) (bool, error) {
-	if acl.Namespace == e.cr.Namespace {
+// mayRestrict keeps a tenant from closing a template, or from holding up its creation, in a Coder that it can't use.
+func mayRestrict(ctx context.Context, s *reconciler.Scope, acl *v1alpha1.TemplateACL) (bool, error) {
+	if acl.Namespace == s.Resource.GetNamespace() {
 		return true, nil
 	}
-	return e.ConfigServes(ctx, acl)
+	return s.ConfigServes(ctx, acl)
 }
 
 // restricts reports whether a TemplateACL writes a list that leaves out Everyone, whose ID is that of the organization.
@@ -67,26 +67,27 @@ func restricts(acl *v1alpha1.TemplateACL, org uuid.UUID) bool {
 	return !slices.ContainsFunc(ptr.Deref(spec.Groups, nil), isEveryone)
 }
 
-// isNamedBy can't resolve the list's references as its own controller does, since there may be no template yet.
-func (e *external) isNamedBy(ctx context.Context, acl *v1alpha1.TemplateACL) (bool, error) {
+// namesTemplate reports whether a TemplateACL is about this template. It can't resolve the references as that kind's
+// own controller does, since there may be no template yet.
+func namesTemplate(ctx context.Context, s *reconciler.Scope, f facts, acl *v1alpha1.TemplateACL) (bool, error) {
 	spec := acl.Spec.ForProvider
-	if refersTo(acl, spec.TemplateRef, spec.TemplateSelector, e.Resource) {
+	if refersTo(acl, spec.TemplateRef, spec.TemplateSelector, s.Resource) {
 		return true, nil
 	}
-	if e.template != nil && strings.EqualFold(spec.Template, e.template.ID.String()) {
+	if f.template != nil && strings.EqualFold(spec.Template, f.template.ID.String()) {
 		return true, nil
 	}
-	if !strings.EqualFold(spec.Template, e.spec.Name) || !shareConfig(acl, e.Resource) {
+	if !strings.EqualFold(spec.Template, f.spec.Name) || !shareConfig(acl, s.Resource) {
 		return false, nil
 	}
 	if spec.OrganizationRef == nil && spec.OrganizationSelector == nil {
-		org, err := e.Coder.OrganizationID(ctx, spec.Organization)
-		return org == e.org, reconciler.Wrap(coder.IgnoreNotFound(err), "find the organization of an access list")
+		org, err := s.Coder.OrganizationID(ctx, spec.Organization)
+		return org == f.org, reconciler.Wrap(coder.IgnoreNotFound(err), "find the organization of an access list")
 	}
-	organizations, err := listActive(ctx, e.Kube, v1alpha1.KindOrganization)
+	organizations, err := listActive(ctx, s.Kube, v1alpha1.KindOrganization)
 	isOurs := func(org reconciler.Managed) bool {
 		named := refersTo(acl, spec.OrganizationRef, spec.OrganizationSelector, org)
-		return named && reconciler.StatusID(org) == e.org.String()
+		return named && reconciler.StatusID(org) == f.org.String()
 	}
 	return slices.ContainsFunc(organizations, isOurs), err
 }
@@ -114,18 +115,18 @@ func shareConfig(a, b reconciler.Managed) bool {
 }
 
 // canEditAccess reports whether Coder has the licence to give anyone access to a template that was made closed.
-func (e *external) canEditAccess(ctx context.Context) (bool, error) {
-	features, _, err := e.Coder.Features(ctx)
+func canEditAccess(ctx context.Context, s *reconciler.Scope) (bool, error) {
+	features, _, err := s.Coder.Features(ctx)
 	return slices.Contains(features, string(codersdk.FeatureTemplateRBAC)), err
 }
 
-// show opens a template that was hidden for its first test, unless a TemplateACL says who may use it.
-func (e *external) show(ctx context.Context) error {
-	acl, err := e.restriction(ctx)
+// showToUsers opens a template that was hidden for its first test, unless a TemplateACL says who may use it.
+func showToUsers(ctx context.Context, s *reconciler.Scope, f facts) error {
+	acl, err := findRestriction(ctx, s, f)
 	if err != nil || acl != nil {
 		return err
 	}
-	everyone := map[string]codersdk.TemplateRole{e.org.String(): codersdk.TemplateRoleUse}
-	err = e.Coder.UpdateTemplateACL(ctx, e.template.ID, codersdk.UpdateTemplateACL{GroupPerms: everyone})
+	everyone := map[string]codersdk.TemplateRole{f.org.String(): codersdk.TemplateRoleUse}
+	err = s.Coder.UpdateTemplateACL(ctx, f.template.ID, codersdk.UpdateTemplateACL{GroupPerms: everyone})
 	return reconciler.Wrap(err, "show the template to users")
 }

@@ -20,52 +20,76 @@ import (
 type content struct {
 	source.Snapshot
 	archive []byte
-	given   []codersdk.VariableValue // by the spec
-	prefix  string                   // Is in the name of each version with this content, before the attempt's number.
+	given   []codersdk.VariableValue // The variables that the spec gives.
+	// prefix is a hash of the content. The name of each version with this content has it, before the attempt's number.
+	prefix string
 	// unavailable is set while the source is down. The content is then the last that was read, known by its prefix alone.
 	unavailable *reconciler.Problem
 }
 
-func (e *external) load(ctx context.Context) (c content, err error) {
+// secretsAreHidden reports whether the secret variables were read. If not, they can't be taken out of Terraform's log.
+func (c content) secretsAreHidden() bool { return c.prefix != "" }
+
+// loadContent reads the spec's files and variables. It returns the state of the source even with an error.
+func loadContent(ctx context.Context, s *reconciler.Scope, f facts) (c content, state *sourceState, err error) {
 	// The files are hashed rather than the archive, whose bytes a later Go may write differently.
-	var files any
+	var hashed any
 	most := inlineLimits
-	if e.spec.RemoteSource() == "" {
-		e.status.Source = nil
-		e.RemoveCondition(v1alpha1.ConditionSourceAvailable)
-		files, c.Files, err = e.inlineFiles(ctx)
+	if f.spec.RemoteSource() == "" {
+		state = &sourceState{}
+		hashed, c.Files, err = inlineFiles(ctx, s, f.spec)
 	} else {
-		c, err = e.fetch(ctx)
-		files, most = c.Digest, remoteLimits
-	}
-	if err == nil && c.unavailable == nil {
-		c.archive, err = pack(c.Files, most)
+		c, state, err = fetch(ctx, s, f)
+		hashed = c.Digest
+		most = remoteLimits
 	}
 	if err != nil {
-		return c, err
+		return content{}, state, err
 	}
-
-	for _, v := range e.spec.Variables {
-		if v.SecretRef != nil {
-			if v.Value, err = e.Input(ctx, *v.SecretRef, v1alpha1.KeyValue); err != nil {
-				return c, err
-			}
+	if c.unavailable == nil {
+		c.archive, err = pack(c.Files, most)
+		if err != nil {
+			return content{}, state, err
 		}
-		c.given = append(c.given, codersdk.VariableValue{Name: v.Name, Value: v.Value})
 	}
-	slices.SortFunc(c.given, func(a, b codersdk.VariableValue) int { return strings.Compare(a.Name, b.Name) })
+	c.given, err = givenVariables(ctx, s, f.spec)
+	if err != nil {
+		return content{}, state, err
+	}
 
-	tags := map[string]string{}
-	maps.Copy(tags, e.spec.ProvisionerTags)
-	c.prefix = identify(e.mark(), files, c.given, tags) + "-"
-	return c, nil
+	tags := map[string]string{} // No tags must hash alike, whether they are nil or empty.
+	maps.Copy(tags, f.spec.ProvisionerTags)
+	c.prefix = identify(f.mark, hashed, c.given, tags) + "-"
+	return c, state, nil
 }
 
-func (e *external) inlineFiles(ctx context.Context) (map[string][]byte, source.Files, error) {
-	text, data, files := e.spec.Files, map[string][]byte{}, source.Files{}
-	if ref := e.spec.ConfigMapRef; ref != nil {
+// givenVariables returns the spec's variables by name, with the values of those that are in Secrets.
+func givenVariables(
+	ctx context.Context, s *reconciler.Scope, spec v1alpha1.TemplateParameters,
+) (given []codersdk.VariableValue, err error) {
+	for _, v := range spec.Variables {
+		value := v.Value
+		if v.SecretRef != nil {
+			value, err = s.Input(ctx, *v.SecretRef, v1alpha1.KeyValue)
+			if err != nil {
+				return nil, err
+			}
+		}
+		given = append(given, codersdk.VariableValue{Name: v.Name, Value: value})
+	}
+	slices.SortFunc(given, func(a, b codersdk.VariableValue) int { return strings.Compare(a.Name, b.Name) })
+	return given, nil
+}
+
+// inlineFiles returns the files of the spec or of its ConfigMap, once to be hashed and once to be packed.
+func inlineFiles(
+	ctx context.Context, s *reconciler.Scope, spec v1alpha1.TemplateParameters,
+) (map[string][]byte, source.Files, error) {
+	text := spec.Files
+	data := map[string][]byte{}
+	if ref := spec.ConfigMapRef; ref != nil {
 		cm := &corev1.ConfigMap{}
-		err := e.Kube.Get(ctx, client.ObjectKey{Namespace: e.Resource.GetNamespace(), Name: ref.Name}, cm)
+		err := s.Kube.Get(ctx, client.ObjectKey{Namespace: s.Resource.GetNamespace(), Name: ref.Name}, cm)
 		if kerrors.IsNotFound(err) {
 			return nil, nil, reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoConfigMap, ref.Name)
 		}
@@ -78,19 +102,21 @@ func (e *external) inlineFiles(ctx context.Context) (map[string][]byte, source.F
 	for name, body := range text {
 		data[name] = []byte(body)
 	}
+	files := source.Files{}
 	for name, body := range data {
 		files[name] = source.File{Data: body, Mode: 0o644}
 	}
 	return data, files, nil
 }
 
-// variables returns the values for a new version. Coder gives one that is left out its value in the active version,
-// so where that isn't the default, the default is sent. It isn't always, since Coder takes any value for a string when
-// it works out a version's tags.
-func (e *external) variables(ctx context.Context) (all []codersdk.VariableValue, err error) {
-	c, values := e.content, map[string]string{}
-	if e.template != nil {
-		inherited, err := e.Coder.TemplateVersionVariables(ctx, e.active.ID)
+// versionVariables returns the values for a new version. Coder gives one that is left out its value in the active
+// version, so where that isn't the default, the default is sent. It isn't always, since Coder takes any value for a
+// string when it works out a version's tags.
+func versionVariables(ctx context.Context, s *reconciler.Scope, f facts) (all []codersdk.VariableValue, err error) {
+	c := f.content
+	values := map[string]string{}
+	if f.template != nil {
+		inherited, err := s.Coder.TemplateVersionVariables(ctx, f.active.ID)
 		if err != nil {
 			return nil, reconciler.Wrap(err, "list the active version's variables")
 		}

@@ -20,24 +20,26 @@ type parameterFacts struct {
 }
 
 // observeParameters gathers the facts for a build that takes the test workspace from one version, or none, to another.
-func (e *external) observeParameters(ctx context.Context, from, to version) (f parameterFacts, err error) {
-	f.given = e.test().Parameters
+func observeParameters(
+	ctx context.Context, s *reconciler.Scope, shared facts, from, to version,
+) (f parameterFacts, err error) {
+	f.given = shared.test().Parameters
 	if from.id == to.id {
 		return f, nil
 	}
-	f.required, err = e.requiredParameters(ctx, from, to)
+	f.required, err = requiredParameters(ctx, s, from, to)
 	if err != nil || len(f.required) == 0 {
 		return f, err
 	}
-	f.presets, err = e.Coder.TemplateVersionPresets(ctx, to.id)
+	f.presets, err = s.Coder.TemplateVersionPresets(ctx, to.id)
 	return f, reconciler.Wrap(err, "list the version's presets")
 }
 
 // requiredParameters lists those of a version that have no default, and that the version before it lacks.
-func (e *external) requiredParameters(
-	ctx context.Context, from, to version,
+func requiredParameters(
+	ctx context.Context, s *reconciler.Scope, from, to version,
 ) ([]codersdk.TemplateVersionParameter, error) {
-	all, err := e.Coder.TemplateVersionRichParameters(ctx, to.id)
+	all, err := s.Coder.TemplateVersionRichParameters(ctx, to.id)
 	if err != nil {
 		return nil, reconciler.Wrap(err, "list the version's parameters")
 	}
@@ -45,7 +47,7 @@ func (e *external) requiredParameters(
 	if len(required) == 0 || from.id == uuid.Nil {
 		return required, nil
 	}
-	earlier, err := e.Coder.TemplateVersionRichParameters(ctx, from.id)
+	earlier, err := s.Coder.TemplateVersionRichParameters(ctx, from.id)
 	if err != nil {
 		return nil, reconciler.Wrap(err, "list the version's parameters")
 	}

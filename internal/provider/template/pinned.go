@@ -37,7 +37,7 @@ func unpinned(ctx context.Context, kube client.Client, all workspaces) workspace
 	}
 }
 
-// pinned returns their IDs. It looks in every namespace, since several may use one Coder.
+// pinned returns the IDs of those workspaces. It looks in every namespace, since several may use one Coder.
 func pinned(ctx context.Context, kube client.Client) (map[string]bool, error) {
 	all, err := listActive(ctx, kube, v1alpha1.KindWorkspace)
 	ids := map[string]bool{}
@@ -63,26 +63,28 @@ func listActive(ctx context.Context, kube client.Client, kind string) ([]reconci
 
 // pinRehearsals returns those that pinned Workspaces wait for, in an order that stays the same. A Workspace asks in its
 // own status, and reads the result in the Template's.
-func (e *external) pinRehearsals(ctx context.Context) (wanted []*rehearsal, err error) {
-	if e.spec.SkipRehearsal {
+func pinRehearsals(
+	ctx context.Context, kube client.Client, cr *v1alpha1.Template, templateID uuid.UUID,
+) (wanted []*rehearsal, err error) {
+	if cr.Spec.ForProvider.SkipRehearsal {
 		return nil, nil
 	}
-	all, err := listActive(ctx, e.Kube, v1alpha1.KindWorkspace)
+	all, err := listActive(ctx, kube, v1alpha1.KindWorkspace)
 	if err != nil {
 		return nil, err
 	}
 	for _, mg := range all {
 		update := mg.(*v1alpha1.Workspace).Status.AtProvider.PendingUpdate
 		mayMove := reconciler.Allows(mg, xpv2.ManagementActionUpdate)
-		if update == nil || update.TemplateID != e.template.ID.String() || !mayMove {
+		if update == nil || update.TemplateID != templateID.String() || !mayMove {
 			continue
 		}
-		manager, err := Manager(ctx, e.Kube, mg, update.TemplateID)
+		manager, err := Manager(ctx, kube, mg, update.TemplateID)
 		if err != nil {
 			return nil, err
 		}
-		if manager != nil && client.ObjectKeyFromObject(manager) == client.ObjectKeyFromObject(e.cr) {
-			wanted = append(wanted, rehearsalOf(e.cr, *update))
+		if manager != nil && client.ObjectKeyFromObject(manager) == client.ObjectKeyFromObject(cr) {
+			wanted = append(wanted, rehearsalOf(factsOf(cr), *update))
 		}
 	}
 	slices.SortFunc(wanted, func(a, b *rehearsal) int { return strings.Compare(a.key, b.key) })
@@ -90,24 +92,25 @@ func (e *external) pinRehearsals(ctx context.Context) (wanted []*rehearsal, err 
 }
 
 // nextPinRehearsal returns one that has no result yet, or nil. One that is under way goes on.
-func (e *external) nextPinRehearsal() (next *rehearsal) {
-	for _, r := range e.pins {
-		if e.result(r) == nil && (next == nil || e.begun(r)) {
+func nextPinRehearsal(f facts) (next *rehearsal) {
+	for _, r := range f.pins {
+		if resultOf(f, r) == nil && (next == nil || begun(f, r)) {
 			next = r
 		}
 	}
 	return next
 }
 
-func rehearsalOf(cr *v1alpha1.Template, update v1alpha1.PendingUpdate) *rehearsal {
+func rehearsalOf(f facts, update v1alpha1.PendingUpdate) *rehearsal {
 	from, _ := uuid.Parse(update.FromID) // The provider wrote both.
 	to, _ := uuid.Parse(update.ToID)
-	return newRehearsal(cr, version{from, update.From}, version{to, update.To})
+	return newRehearsal(f, version{id: from, name: update.From}, version{id: to, name: update.To})
 }
 
 // Result returns what a Template's rehearsal of an update has shown under its present spec, or nil.
 func Result(cr *v1alpha1.Template, update v1alpha1.PendingUpdate) *v1alpha1.Rehearsal {
-	return resultIn(cr.Status.AtProvider.Rehearsals, rehearsalOf(cr, update))
+	f := factsOf(cr)
+	return resultOf(f, rehearsalOf(f, update))
 }
 
 // Manager returns the Template that rehearses a Workspace's updates within the template of an ID, or nil. It belongs to

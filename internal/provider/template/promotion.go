@@ -1,234 +1,255 @@
 package template
 
 import (
-	"context"
 	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
-	"github.com/google/uuid"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/provider/coder"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
-// A workspace needs a template, so a first version is active before its test. One of these lines ends its message
-// until then: there it outlives the resource, and people see it.
-const (
-	lineUntested = "\nUntested"
-	lineHidden   = "\nUntested, and hidden from users"
-)
+// Promotion takes the spec's content to the active version: it is uploaded, imported, rehearsed, approved if the spec
+// asks for that, and activated. Creation is the same for a first version, from which the template is then made.
 
-func untested(v codersdk.TemplateVersion) bool { return tested(v.Message) != v.Message }
-
-func tested(message string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(message, lineUntested), lineHidden)
+// promotionFacts are what decidePromotion goes by.
+type promotionFacts struct {
+	facts
+	importLog     []codersdk.ProvisionerJobLog // Read only if the import has failed.
+	hasWorkspaces bool                         // Some person has a workspace. Read only if rehearsalDependsOnUse.
 }
 
-// planCreation takes a first version as far as the template that is made from it.
-func (e *external) planCreation(ctx context.Context) (err error) {
-	s := e.status
-	*s = v1alpha1.TemplateObservation{
-		Source: s.Source, PendingVersionID: s.PendingVersionID, RefusedContent: s.RefusedContent,
+// creationFacts are what decideCreation goes by.
+type creationFacts struct {
+	facts
+	importLog   []codersdk.ProvisionerJobLog // Read only if the import has failed.
+	restriction *v1alpha1.TemplateACL        // One that keeps Everyone from using the template.
+	canClose    bool                         // Coder has the licence for access lists. Read only if it matters.
+}
+
+// A promotion is the decision about the candidate. It is empty once the candidate is active.
+type promotion struct {
+	step      step
+	waiting   *reconciler.Problem // Why no step can be taken.
+	rehearsal *rehearsal          // The one whose result it waits for.
+}
+
+func (p promotion) awaitsImport() bool {
+	return p.waiting != nil && p.waiting.Reason == v1alpha1.ReasonImporting
+}
+
+// decidePromotion returns the next step towards making the candidate active, or the reason to wait.
+func decidePromotion(f promotionFacts) promotion {
+	if promoted(f.facts) {
+		return promotion{}
 	}
-	e.RemoveCondition(v1alpha1.ConditionRolledOut)
-	if e.Deleting() {
-		return nil
+	if !imported(f.facts) {
+		return decideImport(f.facts, f.importLog)
 	}
-	if e.version, err = e.firstVersion(ctx); err != nil {
-		return err
+	if f.candidate.Archived {
+		return promotion{step: unarchiveVersion{id: f.candidate.ID}}
 	}
-	imported, err := e.planImport(ctx)
-	if !imported || (e.spec.Test == nil && !e.approved()) {
-		return err
-	}
-	acl, err := e.restriction(ctx)
-	if err != nil {
-		return err
-	}
-	// Without a licence Coder would make a closed template too, but could never let anyone in.
-	closed := acl != nil || e.spec.Test != nil
-	if closed {
-		if closed, err = e.canEditAccess(ctx); err != nil {
-			return err
+
+	if required := requiredRehearsal(f); required != nil {
+		result := resultOf(f.facts, required)
+		if result == nil {
+			return promotion{waiting: beingTested(f.facts), rehearsal: required}
+		}
+		if refusal := refusalBy(f.facts, *result); refusal != nil {
+			return promotion{waiting: refusal}
 		}
 	}
-	if acl != nil && !closed {
-		e.Waiting = reconciler.Problemf(v1alpha1.ReasonNotEntitled, msgCannotRestrict, e.spec.Name, acl.Namespace, acl.Name)
+	// A test isn't over until its workspace has been deleted.
+	if f.testWorkspace != nil {
+		return promotion{waiting: beingTested(f.facts)}
+	}
+	if needsApproval(f.facts) {
+		return promotion{waiting: awaitingApproval(f.facts)}
+	}
+	return promotion{step: activateVersion{id: f.candidate.ID}}
+}
+
+// decideCreation returns the next step towards making the template, or the reason to wait.
+func decideCreation(f creationFacts) promotion {
+	if !imported(f.facts) {
+		return decideImport(f.facts, f.importLog)
+	}
+	if creationNeedsApproval(f.facts) {
+		return promotion{waiting: awaitingApproval(f.facts)}
+	}
+	if acl := f.restriction; acl != nil && !f.canClose {
+		problem := reconciler.Problemf(v1alpha1.ReasonNotEntitled, msgCannotRestrict, f.spec.Name, acl.Namespace, acl.Name)
+		return promotion{waiting: problem}
+	}
+
+	// Without a licence Coder would make a closed template too, but could never let anyone in.
+	create := createTemplate{from: *f.candidate, closed: f.wantsClosed() && f.canClose}
+	switch {
+	case f.spec.Test != nil && create.closed:
+		create.untestedLine = lineHidden
+	case f.spec.Test != nil:
+		create.untestedLine = lineUntested
+	}
+	return promotion{step: create}
+}
+
+// wantsClosed reports whether the new template should be kept from users.
+func (f creationFacts) wantsClosed() bool { return f.restriction != nil || f.spec.Test != nil }
+
+// decideImport is for a candidate that doesn't exist yet, or whose import hasn't succeeded.
+func decideImport(f facts, log []codersdk.ProvisionerJobLog) promotion {
+	if needsUpload(f) {
+		return decideUpload(f)
+	}
+	job := f.candidate.Job
+	if coder.Failed(job) {
+		return promotion{waiting: importFailed(f, coder.Diagnostics(log, job))}
+	}
+	if job.Status == codersdk.ProvisionerJobPending && noneAvailable(f.candidate.MatchedProvisioners) {
+		tags := codersdk.ProvisionerKeyTags(job.Tags)
+		return promotion{waiting: reconciler.Problemf(v1alpha1.ReasonNoProvisioner, msgNoProvisioner, f.spec.Name, tags)}
+	}
+	return promotion{waiting: reconciler.Problemf(v1alpha1.ReasonImporting, msgImporting, f.spec.Name)}
+}
+
+func decideUpload(f facts) promotion {
+	// Coder keeps no version of content that it can't parse, so the status remembers the refusal.
+	refusedBefore := f.stored.RefusedContent == uploadKey(f) && f.lastReady.Reason == v1alpha1.ReasonImportFailed
+	if refusedBefore {
+		return promotion{waiting: &reconciler.Problem{Reason: v1alpha1.ReasonImportFailed, Message: f.lastReady.Message}}
+	}
+	if f.content.unavailable != nil {
+		return promotion{waiting: f.content.unavailable}
+	}
+	attempt := 1
+	if f.candidate != nil {
+		attempt += f.content.attempt(f.candidate.Name)
+	}
+	return promotion{step: uploadVersion{name: f.content.versionName(attempt)}}
+}
+
+// uploadKey changes when an upload that Coder has refused is worth another try.
+func uploadKey(f facts) string { return f.content.prefix + f.retryImport }
+
+// promoted reports whether nothing is left to do for the candidate.
+func promoted(f facts) bool { return f.candidateIsActive() && !f.untested() }
+
+func imported(f facts) bool {
+	return f.candidate != nil && f.candidate.Job.Status == codersdk.ProvisionerJobSucceeded
+}
+
+func needsUpload(f facts) bool { return f.candidate == nil || needsAnotherImport(f, *f.candidate) }
+
+// needsAnotherImport reports whether the content of a failed version should be imported again: on request, or because
+// the import ended for a reason other than the content.
+func needsAnotherImport(f facts, v codersdk.TemplateVersion) bool {
+	retryRequested := !strings.HasSuffix(v.Message, retryLine(f))
+	return coder.Failed(v.Job) && (retryRequested || interrupted(v.Job))
+}
+
+// requiredRehearsal returns the one that the candidate must go through, or nil if it needs none.
+func requiredRehearsal(f promotionFacts) *rehearsal {
+	if f.spec.SkipRehearsal {
 		return nil
 	}
-	e.plan(func(ctx context.Context) error { return e.create(ctx, closed) })
+	if !f.candidateIsActive() && (f.hasWorkspaces || rehearsesUpdateAnyway(f.facts)) {
+		return updateToCandidate(f.facts)
+	}
+	// With no one to update, only a test has something left to show.
+	if f.spec.Test != nil {
+		return newRehearsal(f.facts, version{}, versionOf(*f.candidate))
+	}
 	return nil
 }
 
-// create makes the template. If it is closed, Everyone has no access to it.
-func (e *external) create(ctx context.Context, closed bool) error {
-	req := codersdk.CreateTemplateRequest{
-		Name: e.spec.Name, DisplayName: e.spec.DisplayName, Description: e.spec.Description, Icon: e.spec.Icon,
-		VersionID: e.version.ID, DisableEveryoneGroupAccess: closed,
+// rehearsesUpdateAnyway reports whether the update is rehearsed even if no one has a workspace.
+func rehearsesUpdateAnyway(f facts) bool {
+	// A test updates, except from a first version that hasn't passed, which could stand in the way of its own repair.
+	if f.spec.Test != nil && !f.untested() {
+		return true
 	}
-	if e.spec.DefaultTTL != "" {
-		req.DefaultTTLMillis = new(duration(v1alpha1.Duration(e.spec.DefaultTTL), 0).Milliseconds())
-	}
-	var line string
-	switch {
-	case e.spec.Test != nil && closed:
-		line = lineHidden
-	case e.spec.Test != nil:
-		line = lineUntested
-	}
-	if err := e.endMessage(ctx, *e.version, line); err != nil {
-		return err
-	}
-	_, err := e.Coder.CreateTemplate(ctx, e.org, req)
-	return reconciler.Wrap(err, "create the template")
+	// An update that has begun is finished, which spares each of its many reconciles a list of workspaces.
+	return begun(f, updateToCandidate(f))
 }
 
-func (e *external) endMessage(ctx context.Context, v codersdk.TemplateVersion, line string) (err error) {
-	if message := tested(v.Message) + line; message != v.Message {
-		_, err = e.Coder.UpdateTemplateVersion(ctx, v.ID, codersdk.PatchTemplateVersionRequest{Message: &message})
+// rehearsalDependsOnUse reports whether requiredRehearsal has to know if anyone has a workspace.
+func rehearsalDependsOnUse(f facts) bool {
+	if !imported(f) || f.candidate.Archived || f.candidateIsActive() || f.spec.SkipRehearsal {
+		return false
 	}
-	return reconciler.Wrap(err, "edit the version's message")
+	return !rehearsesUpdateAnyway(f)
 }
 
-// planPromotion takes the current content one step towards being active. It returns the rehearsal that this waits for.
-func (e *external) planPromotion(ctx context.Context) (*rehearsal, error) {
-	if e.version != nil && e.version.ID == e.active.ID && !e.status.Untested {
-		e.status.PendingVersionID, e.status.PendingVersion, e.status.RefusedContent = "", "", ""
-		return nil, nil
-	}
-	if imported, err := e.planImport(ctx); !imported {
-		return nil, err
-	}
-	if e.version.Archived {
-		e.planUnarchiving(e.version.ID)
-		return nil, nil
-	}
-	r, err := e.promotionRehearsal(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if r != nil {
-		result := e.result(r)
-		if result == nil {
-			e.Waiting = e.testing()
-			return r, nil
-		}
-		e.Waiting = obstacle(*result, e.spec, e.fate())
-		if e.Waiting != nil {
-			return nil, nil //nolint:nilerr // An obstacle is a reason to wait, and no failure of this call.
-		}
-	}
-	if e.workspace != nil {
-		e.Waiting = e.testing()
-	} else if e.approved() {
-		e.plan(e.activate)
-	}
-	return nil, nil
+func updateToCandidate(f facts) *rehearsal {
+	return newRehearsal(f, versionOf(f.active), versionOf(*f.candidate))
 }
 
-func (e *external) planUnarchiving(id uuid.UUID) {
-	e.plan(func(ctx context.Context) error {
-		return reconciler.Wrap(e.Coder.SetArchiveTemplateVersion(ctx, id, false), "unarchive the version")
-	})
-}
-
-// promotionRehearsal returns the one that the candidate must go through, or nil if it needs none.
-func (e *external) promotionRehearsal(ctx context.Context) (*rehearsal, error) {
-	if e.spec.SkipRehearsal {
-		return nil, nil
-	}
-	candidate := version{e.version.ID, e.version.Name}
-	update := e.rehearsal(e.activeVersion(), candidate)
-	// With no one to update, only a test has something left to show.
-	var alone *rehearsal
-	if e.spec.Test != nil {
-		alone = e.rehearsal(version{}, candidate)
-	}
-
-	if candidate.id == e.active.ID {
-		return alone, nil
-	}
-	// A test always updates, except from a first version that hasn't passed, which could stand in the way of its own
-	// repair. And an update that has begun is finished, which spares each of its many reconciles a list of workspaces.
-	if (e.spec.Test != nil && !e.status.Untested) || e.begun(update) {
-		return update, nil
-	}
-	used, err := e.hasWorkspaces(ctx)
-	if err != nil || !used {
-		return alone, err
-	}
-	return update, nil
-}
-
-// hasWorkspaces reports whether any person has a workspace of the template.
-func (e *external) hasWorkspaces(ctx context.Context) (bool, error) {
-	for w, err := range e.Coder.EachWorkspace(ctx, e.matching("", 0)) {
-		if err != nil {
-			return false, err
-		}
-		if w.OwnerName != e.tester() && !w.IsPrebuild {
-			return true, nil
-		}
-	}
-	return false, nil
-}
-
-// obstacle returns why a rehearsal's result keeps its version from becoming active, or nil. An approval stands in for a
-// rehearsal that couldn't be done, and never overrules one that has found a fault.
-func obstacle(result v1alpha1.Rehearsal, spec v1alpha1.TemplateParameters, fate string) *reconciler.Problem {
+// refusalBy returns why a rehearsal's result keeps its version from becoming active, or nil. An approval stands in for
+// a rehearsal that couldn't be done, and never overrules one that has found a fault.
+func refusalBy(f facts, result v1alpha1.Rehearsal) *reconciler.Problem {
 	switch {
 	case result.Reason == v1alpha1.ReasonPassed:
 		return nil
 	case result.Reason != v1alpha1.ReasonNotRehearsed:
-		return reconciler.Problemf(result.Reason, msgRefused, result.To, spec.Name, fate, result.Message)
-	case strings.TrimSpace(spec.ApprovedVersion) == result.To:
+		return reconciler.Problemf(result.Reason, msgRefused, result.To, f.spec.Name, meanwhile(f), result.Message)
+	case approves(f.spec, result.To):
 		return nil
+	default:
+		return reconciler.Problemf(v1alpha1.ReasonAwaitingApproval, msgNotRehearsed,
+			result.To, f.spec.Name, meanwhile(f), result.To, result.Message)
 	}
-	return reconciler.Problemf(v1alpha1.ReasonAwaitingApproval, msgNotRehearsed,
-		result.To, spec.Name, fate, result.To, result.Message)
 }
 
-func (e *external) testing() *reconciler.Problem {
-	return reconciler.Problemf(v1alpha1.ReasonTesting, msgTesting, e.version.Name, e.spec.Name, e.fate())
+func approves(spec v1alpha1.TemplateParameters, versionName string) bool {
+	return strings.TrimSpace(spec.ApprovedVersion) == versionName
 }
 
-// fate says what people get meanwhile.
-func (e *external) fate() string {
+func needsApproval(f facts) bool {
+	return f.spec.Promotion == v1alpha1.PromotionManual && !approves(f.spec, f.candidate.Name)
+}
+
+// creationNeedsApproval is false with a test, which needs the template. The approval then comes after that test.
+func creationNeedsApproval(f facts) bool { return f.spec.Test == nil && needsApproval(f) }
+
+func awaitingApproval(f facts) *reconciler.Problem {
+	return reconciler.Problemf(v1alpha1.ReasonAwaitingApproval, msgAwaitingApproval, f.spec.Name, f.candidate.Name)
+}
+
+func importFailed(f facts, why string) *reconciler.Problem {
+	return reconciler.Problemf(v1alpha1.ReasonImportFailed, msgImportFailed, f.spec.Name, why)
+}
+
+func beingTested(f facts) *reconciler.Problem {
+	return reconciler.Problemf(v1alpha1.ReasonTesting, msgTesting, f.candidate.Name, f.spec.Name, meanwhile(f))
+}
+
+// meanwhile says what people get until the candidate is active.
+func meanwhile(f facts) string {
 	switch {
-	case !e.status.Untested:
-		return msgActiveStays
-	case strings.HasSuffix(e.active.Message, lineHidden):
+	case f.hidden():
 		return msgHidden
+	case f.untested():
+		return msgUntested
+	default:
+		return msgActiveStays
 	}
-	return msgUntested
 }
 
-// approved reports whether e.version may become active. If not, it says so.
-func (e *external) approved() bool {
-	if e.spec.Promotion != v1alpha1.PromotionManual || strings.TrimSpace(e.spec.ApprovedVersion) == e.version.Name {
-		return true
-	}
-	e.Waiting = reconciler.Problemf(v1alpha1.ReasonAwaitingApproval, msgAwaitingApproval, e.spec.Name, e.version.Name)
-	return false
+// pending is what the status says of a candidate that hasn't been promoted.
+type pending struct {
+	id, name       string
+	refusedContent string // The uploadKey of content that Coder couldn't parse.
 }
 
-// activate leaves the message to the end, since that is what remembers a hidden template.
-func (e *external) activate(ctx context.Context) error {
-	if strings.HasSuffix(e.active.Message, lineHidden) {
-		if err := e.show(ctx); err != nil {
-			return err
-		}
+func pendingOf(f facts) pending {
+	switch {
+	case promoted(f):
+		return pending{}
+	case needsUpload(f):
+		// The last candidate's ID stays until there is a new one, but its name is no longer one to approve.
+		return pending{id: f.stored.PendingVersionID, refusedContent: f.stored.RefusedContent}
+	default:
+		return pending{id: f.candidate.ID.String(), name: f.candidate.Name, refusedContent: f.stored.RefusedContent}
 	}
-	if e.version.ID != e.active.ID {
-		if err := e.Coder.Promote(ctx, e.template.ID, e.version.ID); err != nil {
-			return reconciler.Wrap(err, "activate the version")
-		}
-	}
-	return e.endMessage(ctx, e.active, "")
-}
-
-// A version is one of a template's, or none.
-type version struct {
-	id   uuid.UUID
-	name string
 }

@@ -2,15 +2,11 @@ package template
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
-	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/provider/coder"
@@ -19,277 +15,287 @@ import (
 
 const (
 	defaultTimeout = 10 * time.Minute
-	// once is the wait for a reconcile that needs only the status to have been stored.
-	once = time.Millisecond
+	// onceStored is the wait for a reconcile that needs only the status to have been stored.
+	onceStored = time.Millisecond
+	// A build is looked at less often as it grows older.
+	fastestPoll = 250 * time.Millisecond
+	slowestPoll = 5 * time.Second
 )
 
-// A rehearsal tests a version with four builds of one workspace: a start and a stop on the version that it comes
-// from, and then a stop and a start on the new one. The second stop is what a rollout does, and shows what the new
-// version drops from a stopped workspace. With no version to come from, there is only the last start.
+// A rehearsal tries the update from an old version to a new one, with four builds of the test workspace:
 //
-// The workspace's last build tells how far it is, so a crash loses nothing.
+//  1. Start on the old version.
+//  2. Stop on the old version. What is left is what a person's workspace keeps, such as its home volume.
+//  3. Stop on the new version. This is what a rollout does, and whatever it destroys, people would lose.
+//  4. Start on the new version. With spec.test, its agents and apps must then become ready.
+//
+// With no old version there is only the last build. The workspace's last build tells how far a rehearsal is, so a
+// crash loses nothing.
 type rehearsal struct {
 	from, to version
-	key      string
+	// key identifies the rehearsal in the status. An edit of spec.test or of the retry annotation makes a new one.
+	key string
 }
 
-func newRehearsal(cr *v1alpha1.Template, from, to version) *rehearsal {
-	return &rehearsal{from, to, identify(from.id, to.id, cr.Spec.ForProvider.Test, retryTest(cr))}
+func newRehearsal(f facts, from, to version) *rehearsal {
+	return &rehearsal{from: from, to: to, key: identify(from.id, to.id, f.spec.Test, f.retryTest)}
 }
 
-func (e *external) rehearsal(from, to version) *rehearsal { return newRehearsal(e.cr, from, to) }
+// updates reports whether there is an old version.
+func (r rehearsal) updates() bool { return r.from.id != uuid.Nil }
 
-// first is the version that the workspace first starts on.
-func (r *rehearsal) first() version { return cmp.Or(r.from, r.to) }
-
-func retryTest(cr reconciler.Managed) string {
-	return cr.GetAnnotations()[v1alpha1.AnnotationRetryTest]
-}
-
-// test returns the spec's, or the defaults for a rehearsal that the spec doesn't ask for.
-func (e *external) test() v1alpha1.TemplateTest {
-	return ptr.Deref(e.spec.Test, v1alpha1.TemplateTest{})
-}
-
-func (e *external) result(r *rehearsal) *v1alpha1.Rehearsal { return resultIn(e.status.Rehearsals, r) }
-
-func resultIn(results []v1alpha1.Rehearsal, r *rehearsal) *v1alpha1.Rehearsal {
-	i := slices.IndexFunc(results, func(result v1alpha1.Rehearsal) bool { return result.Key == r.key })
-	if i < 0 {
-		return nil
-	}
-	return &results[i]
-}
+// first is the version of the first build.
+func (r rehearsal) first() version { return cmp.Or(r.from, r.to) }
 
 // begun reports whether the test workspace that the status names is for a rehearsal.
-func (e *external) begun(r *rehearsal) bool {
-	return r != nil && e.status.TestWorkspace != nil && e.status.TestWorkspace.Key == r.key
+func begun(f facts, r *rehearsal) bool {
+	return r != nil && f.stored.TestWorkspace != nil && f.stored.TestWorkspace.Key == r.key
 }
 
-// conclude stores a result. The workspace goes in a later reconcile, once that can't be lost.
-func (e *external) conclude(r *rehearsal, result v1alpha1.Rehearsal) {
-	result.Key, result.From, result.To, result.Message = r.key, r.from.name, r.to.name, e.Redact(result.Message)
-	earlier := func(x v1alpha1.Rehearsal) bool { return x.From == result.From && x.To == result.To }
-	e.status.Rehearsals = append(slices.DeleteFunc(e.status.Rehearsals, earlier), result)
-	e.requeueIn(once)
-}
+// A stage says how far a rehearsal is.
+type stage int
 
-func (e *external) refuse(r *rehearsal, reason, format string, args ...any) {
-	e.conclude(r, v1alpha1.Rehearsal{Reason: reason, Message: fmt.Sprintf(format, args...)})
-}
+// The stages, in the order in which they are passed. stageBuilding comes between any two that follow a build.
+const (
+	stageIdle         stage = iota // No rehearsal is wanted, and there is no test workspace.
+	stageRecording                 // The status doesn't name the test workspace yet.
+	stageCreating                  // The status names it, and it doesn't exist.
+	stageBuilding                  // A build is queued or runs.
+	stageOnBlank                   // It was made on the blank version. See blankversion.go.
+	stageStartedOnOld              // Build 1 has ended.
+	stageStoppedOnOld              // Build 2 has ended.
+	stageStoppedOnNew              // Build 3 has ended.
+	stageStartedOnNew              // Build 4 has ended.
+	stageDeleting                  // The workspace is of no more use, as when its rehearsal has a result.
 
-// fail stores a failure of the new version that shows no loss of data. It counts against the version only if the spec
-// asks for a test, and the workspace had all that a person's would have. Otherwise a person decides.
-func (e *external) fail(r *rehearsal, format string, args ...any) {
-	switch {
-	case e.status.TestWorkspace.LacksExternalAuth:
-		e.refuse(r, v1alpha1.ReasonNotRehearsed, msgNoExternalAuth+format, args...)
-	case e.spec.Test == nil:
-		e.refuse(r, v1alpha1.ReasonNotRehearsed, format, args...)
-	default:
-		e.refuse(r, v1alpha1.ReasonTestFailed, format, args...)
-	}
-}
+	// These two end a rehearsal early.
+	stageDeprecated      // Coder makes no workspace of a deprecated template.
+	stageProvisionerLost // The provisioner died during a build.
+)
 
-// forgetDeprecation drops the results that said only that the template is deprecated, once it no longer is.
-func (e *external) forgetDeprecation() {
-	e.status.Rehearsals = slices.DeleteFunc(e.status.Rehearsals, func(result v1alpha1.Rehearsal) bool {
-		return result.Message == msgDeprecated && !e.template.Deprecated
-	})
-}
-
-// needless reports whether nothing could wait for a result any longer.
-func (e *external) needless(result v1alpha1.Rehearsal) bool {
-	current := result.To == e.active.Name || result.To == e.status.PendingVersion
-	forPin := slices.ContainsFunc(e.pins, func(r *rehearsal) bool { return r.key == result.Key })
-	return e.spec.SkipRehearsal || (!current && !forPin)
-}
-
-// planTest takes the wanted rehearsal one step on, or removes the workspace of any other.
-func (e *external) planTest(ctx context.Context, wanted *rehearsal) error {
-	e.status.Rehearsals = slices.DeleteFunc(e.status.Rehearsals, e.needless)
-	begun := e.begun(wanted)
-	switch {
-	case e.workspace != nil && (!begun || e.workspace.LatestBuild.Transition == codersdk.WorkspaceTransitionDelete):
-		return e.planDeletion(ctx)
-	case e.workspace != nil:
-		return e.planBuild(ctx, wanted)
-	case wanted == nil:
-		if e.status.TestWorkspace != nil {
-			e.plan(e.freeSeat)
+// stageOf says which stage the wanted rehearsal is in. wanted is nil if there is none.
+func stageOf(f facts, wanted *rehearsal) stage {
+	if f.testWorkspace == nil {
+		switch {
+		case wanted == nil:
+			return stageIdle
+		case f.template.Deprecated:
+			return stageDeprecated
+		case !begun(f, wanted):
+			return stageRecording
+		default:
+			return stageCreating
 		}
-		e.status.TestWorkspace = nil
-	case e.template.Deprecated:
-		e.status.TestWorkspace = nil
-		e.refuse(wanted, v1alpha1.ReasonNotRehearsed, msgDeprecated)
-	case begun:
-		return e.planFirstBuild(ctx, wanted)
-	default:
-		// The status names the workspace before it exists, so that a deletion knows to look for it.
-		stored := &v1alpha1.TestWorkspace{Name: e.testWorkspacePath(), Key: wanted.key, Step: v1alpha1.TestStepStarting}
-		if wanted.from.id != uuid.Nil {
-			stored.From, stored.FromID, stored.Step = wanted.from.name, wanted.from.id.String(), v1alpha1.TestStepBuilding
-		}
-		e.status.TestWorkspace = stored
-		e.requeueIn(once)
-	}
-	return nil
-}
-
-// planFirstBuild plans the creation of the test workspace.
-func (e *external) planFirstBuild(ctx context.Context, r *rehearsal) error {
-	oldNeedsToken, err := e.requiresExternalAuth(ctx, r.from)
-	if err != nil {
-		return err
-	}
-	newNeedsToken, err := e.requiresExternalAuth(ctx, r.to)
-	if err != nil {
-		return err
-	}
-	// The status must have this before the workspace exists, since its failures are judged by it.
-	if lacks := oldNeedsToken || newNeedsToken; lacks != e.status.TestWorkspace.LacksExternalAuth {
-		e.status.TestWorkspace.LacksExternalAuth = lacks
-		e.requeueIn(once)
-		return nil
 	}
 
-	on := r.first()
-	if oldNeedsToken || (on == r.to && newNeedsToken) {
-		blank, err := e.planBlankVersion(ctx, r)
-		if blank == nil {
-			return err
-		}
-		on = *blank
-	}
-	e.plan(func(ctx context.Context) error { return e.createTestWorkspace(ctx, r, on) })
-	return nil
-}
-
-func (e *external) createTestWorkspace(ctx context.Context, r *rehearsal, on version) error {
-	values, complete, err := e.values(ctx, r, version{}, on)
-	if !complete {
-		return err
-	}
-	defer e.lockTester()()
-	err = e.ensureTester(ctx)
-	if err == nil {
-		_, err = e.Coder.CreateUserWorkspace(ctx, e.tester(), codersdk.CreateWorkspaceRequest{
-			Name: e.testWorkspaceName(), TemplateVersionID: on.id, RichParameterValues: values,
-		})
-	}
-	// Coder hides what a token may not touch behind 404. A template admin's token may publish, but not do this.
-	if coder.Is(err, coder.Forbidden, coder.NotFound) {
-		e.refuse(r, v1alpha1.ReasonNotRehearsed, msgMayNotTest, coder.ErrorMessage(err))
-		return nil
-	}
-	return e.judgeRequest(r, on, err)
-}
-
-// buildTestWorkspace asks for the next build.
-func (e *external) buildTestWorkspace(
-	ctx context.Context, r *rehearsal, on version, transition codersdk.WorkspaceTransition,
-) error {
-	last := e.workspace.LatestBuild
-	values, complete, err := e.values(ctx, r, version{last.TemplateVersionID, last.TemplateVersionName}, on)
-	if !complete {
-		return err
-	}
-	_, err = e.Coder.CreateWorkspaceBuild(ctx, e.workspace.ID, codersdk.CreateWorkspaceBuildRequest{
-		TemplateVersionID: on.id, Transition: transition, RichParameterValues: values,
-	})
-	return e.judgeRequest(r, on, err)
-}
-
-// values returns the parameters for a build, and reports whether it has all that it needs. If not, the rehearsal ends.
-func (e *external) values(
-	ctx context.Context, r *rehearsal, from, to version,
-) (values []codersdk.WorkspaceBuildParameter, complete bool, err error) {
-	facts, err := e.observeParameters(ctx, from, to)
-	if err != nil {
-		return nil, false, err
-	}
-	values, missing := chooseParameters(facts)
-	if len(missing) == 0 {
-		return values, true, nil
-	}
-	reason := v1alpha1.ReasonNotRehearsed
-	if e.spec.Test != nil && to == r.to {
-		reason = v1alpha1.ReasonParameterRequired
-	}
-	e.refuse(r, reason, msgParameterRequired, missing, to.name, missing[0])
-	return nil, false, nil
-}
-
-// judgeRequest takes Coder's refusal of a build for the test's result.
-func (e *external) judgeRequest(r *rehearsal, on version, err error) error {
+	b := f.testWorkspace.LatestBuild
+	started := b.Transition == codersdk.WorkspaceTransitionStart
 	switch {
-	case !coder.Is(err, coder.Invalid, coder.Forbidden):
-		return reconciler.Wrap(err, "build the test workspace")
-	case on == r.to:
-		e.fail(r, msgBuildRefused, on.name, coder.ErrorMessage(err))
-	default:
-		e.refuse(r, v1alpha1.ReasonNotRehearsed, msgBuildRefused, on.name, coder.ErrorMessage(err))
-	}
-	return nil
-}
-
-// planBuild judges the last build, and plans the next.
-func (e *external) planBuild(ctx context.Context, r *rehearsal) error {
-	b, stored := e.workspace.LatestBuild, e.status.TestWorkspace
-	updated, started := b.TemplateVersionID == r.to.id, b.Transition == codersdk.WorkspaceTransitionStart
-	next := func(on version, transition codersdk.WorkspaceTransition) {
-		e.plan(func(ctx context.Context) error { return e.buildTestWorkspace(ctx, r, on, transition) })
-	}
-	onBlank := !updated && b.TemplateVersionID != r.from.id
-	switch {
-	case updated && started && b.Job.Status == codersdk.ProvisionerJobSucceeded:
-		stored.Step = v1alpha1.TestStepChecking
-	case updated && started:
-		stored.Step = v1alpha1.TestStepStarting
-	case updated:
-		stored.Step = v1alpha1.TestStepUpdating
-	case started:
-		stored.Step = v1alpha1.TestStepBuilding
-	default:
-		stored.Step = v1alpha1.TestStepStopping
-	}
-
-	switch {
+	case !begun(f, wanted), b.Transition == codersdk.WorkspaceTransitionDelete:
+		return stageDeleting
 	case b.Job.Status.Active():
-		e.awaitBuild(b)
-	case strings.HasPrefix(b.Job.Error, reaped+" hung"):
-		e.fail(r, msgProvisionerLost, e.workspace.ID)
-	case interrupted(b.Job.Error), b.Reason != codersdk.BuildReasonInitiator: // Such as an autostop.
-		return e.planDeletion(ctx) // And then it begins again.
-	case onBlank:
-		next(r.first(), codersdk.WorkspaceTransitionStart)
-	case !updated && started:
-		// It needn't work: the new version may be its repair. The stop makes what a workspace keeps.
-		next(r.from, codersdk.WorkspaceTransitionStop)
-	case !updated && coder.Failed(b.Job):
-		log, err := e.Coder.BuildLog(ctx, b.ID)
-		if err != nil {
-			return reconciler.Wrap(err, "read the build's log")
-		}
-		e.refuse(r, v1alpha1.ReasonNotRehearsed, msgNoRehearsal, r.from.name, coder.Diagnostics(log, b.Job))
-	case !updated:
-		next(r.to, codersdk.WorkspaceTransitionStop)
+		return stageBuilding
+	case hung(b.Job):
+		return stageProvisionerLost
+	case interrupted(b.Job), b.Reason != codersdk.BuildReasonInitiator:
+		// Something other than the template, such as an autostop, has spoilt this try. A new workspace follows.
+		return stageDeleting
+	case b.TemplateVersionID == wanted.to.id && started:
+		return stageStartedOnNew
+	case b.TemplateVersionID == wanted.to.id:
+		return stageStoppedOnNew
+	case b.TemplateVersionID != wanted.from.id:
+		return stageOnBlank
 	case started:
-		return e.judgeStart(ctx, r)
+		return stageStartedOnOld
 	default:
-		if passed, err := e.judgeBuild(ctx, r); !passed {
-			return err
-		}
-		next(r.to, codersdk.WorkspaceTransitionStart)
+		return stageStoppedOnOld
 	}
-	return nil
 }
 
-func (e *external) timeout() time.Duration {
-	return duration(e.test().Timeout, defaultTimeout)
+// rehearsalFacts are what decideRehearsal goes by. observeRehearsal reads each only in the stages that need it.
+type rehearsalFacts struct {
+	facts
+	wanted *rehearsal // Nil if no rehearsal is wanted.
+
+	oldNeedsAuth bool                      // The old version requires external authentication.
+	newNeedsAuth bool                      // The new version does.
+	blank        *codersdk.TemplateVersion // The blank version, if it is needed and exists.
+	parameters   parameterFacts            // For the next build.
+
+	buildLog      []codersdk.ProvisionerJobLog // Of the last build, once that is to be judged.
+	agentLog      []string                     // The last lines of the agent that isn't ready, without secrets.
+	newParameters []string                     // Those that the new version adds, and that have no default.
 }
+
+// build returns the test workspace's last build.
+func (f rehearsalFacts) build() codersdk.WorkspaceBuild { return f.testWorkspace.LatestBuild }
+
+// progress is the decision about the test workspace. It has at most one of step, verdict and waiting.
+type progress struct {
+	step         step
+	verdict      *verdict                // Ends the rehearsal.
+	waiting      *reconciler.Problem     // Trouble that a person should know of. An ordinary wait has none.
+	record       *v1alpha1.TestWorkspace // What the status is to say of the test workspace.
+	requeueAfter time.Duration
+}
+
+// decideRehearsal returns the next step of the wanted rehearsal, or its verdict, or how long to wait.
+func decideRehearsal(f rehearsalFacts) progress {
+	current := stageOf(f.facts, f.wanted)
+	switch current {
+	case stageIdle:
+		if f.stored.TestWorkspace != nil {
+			return progress{step: freeTesterSeat{}} // The test workspace has just gone.
+		}
+		return progress{}
+	case stageDeprecated:
+		return progress{verdict: notRehearsed(msgDeprecated)}
+	case stageRecording:
+		// The status names the workspace before it exists, so that a deletion of the resource knows to look for it.
+		return progress{record: newRecord(f), requeueAfter: onceStored}
+	case stageCreating:
+		decision := decideFirstBuild(f)
+		decision.record = f.stored.TestWorkspace.DeepCopy()
+		decision.record.LacksExternalAuth = f.lacksAuth()
+		return decision
+	case stageDeleting:
+		return decideDeletion(f.facts, pendingOf(f.facts).id, f.buildLog)
+	default:
+		decision := decideAfterBuild(f, current)
+		decision.record = f.stored.TestWorkspace.DeepCopy()
+		decision.record.Step = shownStep(f)
+		return decision
+	}
+}
+
+// decideFirstBuild has the test workspace created.
+func decideFirstBuild(f rehearsalFacts) progress {
+	// The status must have this before the workspace exists, since its failures are judged by it.
+	if !f.authIsRecorded() {
+		return progress{requeueAfter: onceStored}
+	}
+	on, ready := f.creationVersion()
+	if !ready {
+		return decideBlankVersion(f)
+	}
+	values, missing := chooseParameters(f.parameters)
+	if len(missing) > 0 {
+		return progress{verdict: parametersMissing(f, on, missing)}
+	}
+	return progress{step: createTestWorkspace{of: *f.wanted, on: on, parameters: values}}
+}
+
+// decideAfterBuild judges the last build, and asks for the next one if nothing speaks against that.
+func decideAfterBuild(f rehearsalFacts, current stage) progress {
+	switch current {
+	case stageBuilding:
+		return awaitBuild(f.facts)
+	case stageProvisionerLost:
+		return progress{verdict: failed(f.facts, fmt.Sprintf(msgProvisionerLost, f.testWorkspace.ID))}
+	case stageOnBlank, stageStartedOnOld:
+		// Neither is judged. The old version needn't work, since the new one may be its repair.
+	case stageStoppedOnOld:
+		if job := f.build().Job; coder.Failed(job) {
+			why := fmt.Sprintf(msgNoRehearsal, f.wanted.from.name, coder.Diagnostics(f.buildLog, job))
+			return progress{verdict: notRehearsed(why)}
+		}
+	case stageStoppedOnNew:
+		if broken := firstBroken(buildRules, f); broken != nil {
+			return progress{verdict: broken}
+		}
+	case stageStartedOnNew:
+		if awaitsAgents(f.facts) {
+			return awaitBuild(f.facts)
+		}
+		return progress{verdict: finalVerdict(f)}
+	}
+
+	on, transition := nextBuild(*f.wanted, current)
+	values, missing := chooseParameters(f.parameters)
+	if len(missing) > 0 {
+		return progress{verdict: parametersMissing(f, on, missing)}
+	}
+	return progress{step: buildTestWorkspace{of: *f.wanted, on: on, transition: transition, parameters: values}}
+}
+
+// nextBuild returns the build that follows a stage.
+func nextBuild(r rehearsal, after stage) (version, codersdk.WorkspaceTransition) {
+	switch after {
+	case stageOnBlank:
+		return r.first(), codersdk.WorkspaceTransitionStart
+	case stageStartedOnOld:
+		return r.from, codersdk.WorkspaceTransitionStop
+	case stageStoppedOnOld:
+		return r.to, codersdk.WorkspaceTransitionStop
+	default: // stageStoppedOnNew
+		return r.to, codersdk.WorkspaceTransitionStart
+	}
+}
+
+// awaitBuild cancels a build only once it is overdue, since Terraform may then lose track of what it has made.
+func awaitBuild(f facts) progress {
+	b := f.testWorkspace.LatestBuild
+	age := f.now.Sub(b.CreatedAt)
+	decision := progress{requeueAfter: min(max(age/20, fastestPoll), slowestPoll)}
+
+	mayCancel := b.Job.Status == codersdk.ProvisionerJobRunning && b.Transition != codersdk.WorkspaceTransitionDelete
+	if mayCancel && overdue(f, b) {
+		decision.step = cancelBuild{id: b.ID}
+	}
+	if b.Job.Status == codersdk.ProvisionerJobPending && noneAvailable(b.MatchedProvisioners) {
+		decision.waiting = noBuilder(f.testWorkspace.FullName(), b.Job)
+	}
+	return decision
+}
+
+func noBuilder(workspace string, job codersdk.ProvisionerJob) *reconciler.Problem {
+	tags := codersdk.ProvisionerKeyTags(job.Tags)
+	return reconciler.Problemf(v1alpha1.ReasonNoProvisioner, msgNoBuilder, workspace, tags)
+}
+
+// awaitsAgents reports whether the last start has an agent that may yet become ready. Only spec.test cares.
+func awaitsAgents(f facts) bool {
+	b := f.testWorkspace.LatestBuild
+	if f.spec.Test == nil || coder.Failed(b.Job) || overdue(f, b) {
+		return false
+	}
+	agent := unreadyAgent(b)
+	return agent != nil && !coder.ScriptFailed(*agent)
+}
+
+func timeout(f facts) time.Duration { return duration(f.test().Timeout, defaultTimeout) }
 
 // overdue counts from a build's own start, so that neither a queue nor an outage of the provider fails a test.
-func (e *external) overdue(b codersdk.WorkspaceBuild) bool {
-	return b.Job.StartedAt != nil && e.Now.Sub(*b.Job.StartedAt) > e.timeout()
+func overdue(f facts, b codersdk.WorkspaceBuild) bool {
+	return b.Job.StartedAt != nil && f.now.Sub(*b.Job.StartedAt) > timeout(f)
+}
+
+func newRecord(f rehearsalFacts) *v1alpha1.TestWorkspace {
+	record := &v1alpha1.TestWorkspace{Name: testWorkspacePath(f.facts), Key: f.wanted.key, Step: v1alpha1.TestStepStarting}
+	if f.wanted.updates() {
+		record.From = f.wanted.from.name
+		record.FromID = f.wanted.from.id.String()
+		record.Step = v1alpha1.TestStepBuilding
+	}
+	return record
+}
+
+// shownStep names the last build for people who read the status. No decision goes by it.
+func shownStep(f rehearsalFacts) v1alpha1.TestStep {
+	b := f.build()
+	onNew := b.TemplateVersionID == f.wanted.to.id
+	starts := b.Transition == codersdk.WorkspaceTransitionStart
+	switch {
+	case onNew && starts && b.Job.Status == codersdk.ProvisionerJobSucceeded:
+		return v1alpha1.TestStepChecking
+	case onNew && starts:
+		return v1alpha1.TestStepStarting
+	case onNew:
+		return v1alpha1.TestStepUpdating
+	case starts:
+		return v1alpha1.TestStepBuilding
+	default:
+		return v1alpha1.TestStepStopping
+	}
 }

@@ -90,17 +90,26 @@ func days(have []string, want []v1alpha1.Weekday) []string {
 	return names
 }
 
-// planSettings plans to write those that differ, but for any that Coder would ignore, which it reports.
-func (e *external) planSettings(ctx context.Context) (ignored *reconciler.Problem, err error) {
-	want := *e.template
-	differing := slices.DeleteFunc(settings(&e.spec, &want), func(s setting) bool { return !s.differs })
-	var features, written, unlicensed []string
-	if slices.ContainsFunc(differing, func(s setting) bool { return s.feature != "" }) {
-		if features, _, err = e.Coder.Features(ctx); err != nil {
-			return nil, err
-		}
+func differingSettings(spec *v1alpha1.TemplateParameters, t *codersdk.Template) []setting {
+	return slices.DeleteFunc(settings(spec, t), func(s setting) bool { return !s.differs })
+}
+
+// observeFeatures returns the features of Coder's licence, if a setting that differs needs one.
+func observeFeatures(ctx context.Context, s *reconciler.Scope, f facts) ([]string, error) {
+	needsLicence := func(differing setting) bool { return differing.feature != "" }
+	if !slices.ContainsFunc(differingSettings(&f.spec, f.template), needsLicence) {
+		return nil, nil
 	}
-	for _, s := range differing {
+	features, _, err := s.Coder.Features(ctx)
+	return features, err
+}
+
+// decideSettings returns the step that writes those that differ, if any. It leaves out those that Coder would ignore,
+// and names them in a problem.
+func decideSettings(f facts, features []string) (write step, ignored *reconciler.Problem) {
+	want := *f.template
+	var written, unlicensed []string
+	for _, s := range differingSettings(&f.spec, &want) {
 		if s.feature != "" && !slices.Contains(features, string(s.feature)) {
 			unlicensed = append(unlicensed, s.field)
 			continue
@@ -109,17 +118,23 @@ func (e *external) planSettings(ctx context.Context) (ignored *reconciler.Proble
 		written = append(written, s.field)
 	}
 	if len(written) > 0 {
-		e.plan(func(ctx context.Context) error { return e.writeSettings(ctx, &want, written) })
+		write = writeSettings{want: want, fields: written}
 	}
 	if len(unlicensed) > 0 {
 		ignored = reconciler.Problemf(v1alpha1.ReasonNotEntitled, msgNotEntitled, strings.Join(unlicensed, ", "))
 	}
-	return ignored, nil
+	return write, ignored
 }
 
-// writeSettings repeats those that haven't changed, which Coder 2.30 would otherwise reset.
-func (e *external) writeSettings(ctx context.Context, t *codersdk.Template, fields []string) error {
-	got, err := e.Coder.UpdateTemplateMeta(ctx, t.ID, codersdk.UpdateTemplateMeta{
+// writeSettings changes some settings. It repeats all others, which Coder 2.30 would otherwise reset.
+type writeSettings struct {
+	want   codersdk.Template
+	fields []string // Those that change.
+}
+
+func (w writeSettings) take(ctx context.Context, p performer) error {
+	t := w.want
+	got, err := p.Coder.UpdateTemplateMeta(ctx, t.ID, codersdk.UpdateTemplateMeta{
 		Name:                           &t.Name,
 		DisplayName:                    &t.DisplayName,
 		Description:                    &t.Description,
@@ -143,8 +158,8 @@ func (e *external) writeSettings(ctx context.Context, t *codersdk.Template, fiel
 	if err != nil {
 		return reconciler.Wrap(err, "update the template")
 	}
-	for _, s := range settings(&e.spec, &got) {
-		if s.differs && slices.Contains(fields, s.field) {
+	for _, s := range differingSettings(&p.facts.spec, &got) {
+		if slices.Contains(w.fields, s.field) {
 			return reconciler.Problemf(v1alpha1.ReasonNotEntitled, msgNotEntitled, s.field)
 		}
 	}

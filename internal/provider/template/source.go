@@ -18,70 +18,80 @@ import (
 
 const defaultInterval = time.Minute
 
-// fetch reads git or oci. While that is down, it stands on what the status remembers of the same location.
-func (e *external) fetch(ctx context.Context) (c content, err error) {
-	if err := e.admit(ctx); err != nil {
-		return c, err
-	}
-	var (
-		req      source.Request
-		secret   *v1alpha1.Reference
-		interval v1alpha1.Duration
-	)
-	read := e.Sources().Git
-	if g, o := e.spec.Git, e.spec.OCI; g != nil {
-		req, secret, interval = source.Request{Location: g.URL, Ref: g.Ref, Path: g.Path}, g.CredentialsSecretRef, g.Interval
-	} else {
-		req, secret, interval = source.Request{Location: o.Image, Path: o.Path}, o.PullSecretRef, o.Interval
-		read = e.Sources().OCI
-	}
-	if req.Secret, err = e.credentials(ctx, secret); err != nil {
-		return c, err
-	}
-	e.requeueIn(duration(interval, defaultInterval))
-	// A poll comes up to a tenth early, and must not find the last answer still fresh.
-	req.Interval = duration(interval, defaultInterval) / 10 * 9
-
-	snapshot, err := read(ctx, req)
-	location := identify(req.Location, req.Ref, req.Path)
-	if err == nil {
-		e.status.Source = &v1alpha1.SourceObservation{
-			Revision: snapshot.Revision, Digest: snapshot.Digest, Location: location,
-		}
-		e.SetCondition(v1alpha1.ConditionSourceAvailable, nil)
-		return content{Snapshot: *snapshot}, nil
-	}
-
-	problem := reconciler.Problemf(v1alpha1.ReasonSourceUnavailable, msgSourceDown, err)
-	if errors.As(err, new(*source.InvalidError)) {
-		problem = reconciler.Problemf(v1alpha1.ReasonInvalid, "%s", err)
-	}
-	e.SetCondition(v1alpha1.ConditionSourceAvailable, problem)
-	last := e.status.Source
-	if problem.Reason == v1alpha1.ReasonInvalid || last == nil || last.Location != location {
-		return c, problem
-	}
-	return content{Snapshot: source.Snapshot{Digest: last.Digest}, unavailable: problem}, nil
+// A sourceState is what the status is to say of the source. For files in the spec or a ConfigMap it is empty.
+type sourceState struct {
+	remote   bool
+	lastRead *v1alpha1.SourceObservation
+	problem  *reconciler.Problem // Why it can't be read now.
+	interval time.Duration       // How often it is read.
 }
 
-func (e *external) credentials(ctx context.Context, ref *v1alpha1.Reference) (map[string][]byte, error) {
+// fetch reads git or oci. While that is down, it stands on what the status remembers of the same location. The state is
+// nil if the source wasn't asked.
+func fetch(ctx context.Context, s *reconciler.Scope, f facts) (content, *sourceState, error) {
+	if err := admit(ctx, s, f.spec); err != nil {
+		return content{}, nil, err
+	}
+	req, secretRef, interval := requestOf(f.spec)
+	secret, err := credentials(ctx, s, secretRef)
+	if err != nil {
+		return content{}, nil, err
+	}
+	req.Secret = secret
+	// A poll comes up to a tenth early, and must not find the last answer still fresh.
+	req.Interval = interval / 10 * 9
+
+	read := s.Sources().OCI
+	if f.spec.Git != nil {
+		read = s.Sources().Git
+	}
+	snapshot, err := read(ctx, req)
+	location := identify(req.Location, req.Ref, req.Path)
+	state := &sourceState{remote: true, lastRead: f.stored.Source, interval: interval}
+	if err == nil {
+		state.lastRead = &v1alpha1.SourceObservation{Revision: snapshot.Revision, Digest: snapshot.Digest, Location: location}
+		return content{Snapshot: *snapshot}, state, nil
+	}
+
+	if errors.As(err, new(*source.InvalidError)) {
+		state.problem = reconciler.Problemf(v1alpha1.ReasonInvalid, "%s", err)
+		return content{}, state, state.problem
+	}
+	state.problem = reconciler.Problemf(v1alpha1.ReasonSourceUnavailable, msgSourceDown, err)
+	if state.lastRead == nil || state.lastRead.Location != location {
+		return content{}, state, state.problem
+	}
+	return content{Snapshot: source.Snapshot{Digest: state.lastRead.Digest}, unavailable: state.problem}, state, nil
+}
+
+// requestOf returns what to read, the Secret with its credentials, and how often to read it.
+func requestOf(spec v1alpha1.TemplateParameters) (source.Request, *v1alpha1.Reference, time.Duration) {
+	if git := spec.Git; git != nil {
+		req := source.Request{Location: git.URL, Ref: git.Ref, Path: git.Path}
+		return req, git.CredentialsSecretRef, duration(git.Interval, defaultInterval)
+	}
+	req := source.Request{Location: spec.OCI.Image, Path: spec.OCI.Path}
+	return req, spec.OCI.PullSecretRef, duration(spec.OCI.Interval, defaultInterval)
+}
+
+func credentials(ctx context.Context, s *reconciler.Scope, ref *v1alpha1.Reference) (map[string][]byte, error) {
 	if ref == nil {
 		return nil, nil
 	}
-	secret, err := e.Secret(ctx, ref.Name)
+	secret, err := s.Secret(ctx, ref.Name)
 	if err == nil && !secret.Exists() {
 		err = reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoCredentials, ref.Name)
 	}
-	e.Hide(secret.Value(v1alpha1.KeyPassword))
+	s.Hide(secret.Value(v1alpha1.KeyPassword))
 	return secret.Data, err
 }
 
 // admit holds the source to the cluster's policy, which a Template that no composite made would otherwise escape.
-func (e *external) admit(ctx context.Context) error {
+func admit(ctx context.Context, s *reconciler.Scope, spec v1alpha1.TemplateParameters) error {
 	config := &unstructured.Unstructured{}
 	config.SetAPIVersion("apiextensions.crossplane.io/v1beta1")
 	config.SetKind("EnvironmentConfig")
-	switch err := e.Kube.Get(ctx, client.ObjectKey{Name: input.PolicyName}, config); {
+	switch err := s.Kube.Get(ctx, client.ObjectKey{Name: input.PolicyName}, config); {
 	case kerrors.IsNotFound(err):
 		return nil
 	case kerrors.IsForbidden(err):
@@ -97,7 +107,7 @@ func (e *external) admit(ctx context.Context) error {
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(data, &read, true); err != nil {
 		return reconciler.Problemf(v1alpha1.ReasonPolicyViolation, msgPolicyInvalid, input.PolicyName, err)
 	}
-	if !read.Data.AllowsTemplateSource(e.spec.RemoteSource()) {
+	if !read.Data.AllowsTemplateSource(spec.RemoteSource()) {
 		allowed := read.Data.TemplateSources
 		return reconciler.Problemf(v1alpha1.ReasonPolicyViolation, msgForbiddenSource, input.PolicyName, allowed)
 	}

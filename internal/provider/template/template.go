@@ -1,21 +1,15 @@
-// Package template manages Coder's templates. Each reconcile takes one step, and none waits for an import or a build.
 package template
 
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"time"
+	"slices"
 
-	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	"github.com/google/uuid"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/provider/coder"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
@@ -27,178 +21,237 @@ func connect(s *reconciler.Scope, cr *v1alpha1.Template) managed.TypedExternalCl
 }
 
 func newExternal(s *reconciler.Scope, cr *v1alpha1.Template) *external {
-	return &external{Scope: s, cr: cr, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider}
+	return &external{scope: s, report: reporter{scope: s, status: &cr.Status.AtProvider}}
 }
 
-// A step is a change in Coder. Observe plans the steps, and Create or Update takes them.
-type step func(context.Context) error
-
+// An external is the client of one reconcile.
 type external struct {
-	*reconciler.Scope
-	cr     *v1alpha1.Template
-	spec   v1alpha1.TemplateParameters
-	status *v1alpha1.TemplateObservation
+	scope  *reconciler.Scope
+	report reporter
 
-	org       uuid.UUID
-	content   content
-	template  *codersdk.Template
-	active    codersdk.TemplateVersion
-	version   *codersdk.TemplateVersion // the latest with the current content
-	workspace *codersdk.Workspace       // the test workspace
-	pins      []*rehearsal              // those that pinned workspaces wait for
-	steps     []step
+	// Observe sets these once, for Create, Update and Delete.
+	facts facts
+	steps []step
 }
 
-func (e *external) plan(s step) { e.steps = append(e.steps, s) }
-
-// Observe lets no problem with the spec keep a test workspace running.
-func (e *external) Observe(ctx context.Context, _ *v1alpha1.Template) (o managed.ExternalObservation, err error) {
-	if e.OnlyObserves() {
-		return e.look(ctx)
-	}
-	if stored := e.status.TestWorkspace; stored != nil {
-		if err := e.observeTestWorkspace(ctx, stored.Name); err != nil {
-			return o, err
-		}
-	}
-	o, err = e.observe(ctx)
-	problem, _ := errors.AsType[*reconciler.Problem](err)
-	if problem == nil {
-		return o, err
-	}
-	if e.workspace == nil {
-		e.status.TestWorkspace = nil
-		return o, err
-	}
-	o = managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}
-	if e.Deleting() {
-		return o, nil
-	}
-	e.Waiting, e.steps = problem, nil
-	err = e.planDeletion(ctx)
-	e.MaintenanceDue = len(e.steps) > 0
-	return o, err
+// A plan is what a reconcile is to change in Coder.
+type plan struct {
+	// missing is true if the template is yet to be made. Create then takes the steps, and otherwise Update does.
+	missing bool
+	// changes bring the template in line with the spec. The resource isn't ready while there are any.
+	changes []step
+	// maintenance concerns workspaces and old versions, and leaves a ready resource ready.
+	maintenance []step
 }
 
-func (e *external) observe(ctx context.Context) (o managed.ExternalObservation, err error) {
-	if err := e.prepare(ctx); err != nil || e.org == uuid.Nil {
-		return o, err
+// Observe gathers the facts, reports them, and plans the steps.
+func (e *external) Observe(ctx context.Context, cr *v1alpha1.Template) (managed.ExternalObservation, error) {
+	if e.scope.OnlyObserves() {
+		return observeOnly(ctx, e.scope, cr)
 	}
-	if e.template, err = e.findManaged(ctx); err != nil {
-		return o, err
+	f, err := observe(ctx, e.scope, cr)
+	e.report.facts(f)
+
+	var p plan
+	if err == nil {
+		p, err = e.plan(ctx, f)
 	}
-	if w := e.workspace; w != nil && (e.template == nil || w.TemplateID != e.template.ID) {
-		return o, reconciler.Problemf(v1alpha1.ReasonTesting, msgDeleting, w.FullName())
+	if problem, ok := errors.AsType[*reconciler.Problem](err); ok {
+		p, err = e.planAfterProblem(ctx, f, problem)
 	}
-	if e.template == nil {
-		err = e.planCreation(ctx)
-		// While an import runs there is nothing to create.
-		return managed.ExternalObservation{ResourceExists: e.Waiting != nil, ResourceUpToDate: true}, err
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
 
-	o.ResourceExists = true
-	if err := e.observeVersions(ctx); err != nil {
-		return o, err
+	e.facts = f
+	e.steps = slices.Concat(p.changes, p.maintenance)
+	e.scope.MaintenanceDue = len(p.maintenance) > 0
+	if p.missing {
+		// It counts as up to date, or Update would take the steps where the policies forbid Create.
+		return managed.ExternalObservation{ResourceUpToDate: true}, nil
 	}
-	if e.pins, err = e.pinRehearsals(ctx); err != nil {
-		return o, err
-	}
-	if e.mayHaveLostTestWorkspace() {
-		err = e.observeTestWorkspace(ctx, e.testWorkspacePath())
-	}
-	if err != nil || e.Deleting() {
-		return o, err
-	}
-	e.forgetDeprecation()
-	ignored, err := e.planSettings(ctx)
-	if err != nil {
-		return o, err
-	}
-	wanted, err := e.planPromotion(ctx)
-	if err != nil {
-		return o, err
-	}
-	if e.Waiting == nil {
-		e.Waiting = ignored
-	}
-	o.ResourceUpToDate = len(e.steps) == 0
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: len(p.changes) == 0}, nil
+}
 
-	// What follows concerns workspaces, and leaves a ready template ready.
-	wanted = cmp.Or(wanted, e.nextPinRehearsal())
+func (e *external) plan(ctx context.Context, f facts) (plan, error) {
+	switch {
+	case f.org == uuid.Nil:
+		// The resource is being deleted, and its organization has gone already.
+		return plan{missing: true}, nil
+	case f.template == nil:
+		return e.planCreation(ctx, f)
+	case f.deleting:
+		return plan{}, nil
+	default:
+		return e.planUpdate(ctx, f)
+	}
+}
+
+// planCreation takes a first version as far as the template that is made from it.
+func (e *external) planCreation(ctx context.Context, f facts) (plan, error) {
+	e.report.noTemplate()
+	if f.deleting {
+		return plan{missing: true}, nil
+	}
+	observed, err := observeCreation(ctx, e.scope, f)
+	if err != nil {
+		return plan{}, err
+	}
+	creation := decideCreation(observed)
+	e.report.pending(pendingOf(observed.facts))
+	e.report.waiting(creation.waiting)
+
+	// While it waits, as for an import, there is nothing for Create to do.
+	return plan{missing: creation.waiting == nil, changes: stepsOf(creation.step)}, nil
+}
+
+// planUpdate asks each part in turn about a template that exists.
+func (e *external) planUpdate(ctx context.Context, f facts) (plan, error) {
+	features, err := observeFeatures(ctx, e.scope, f)
+	if err != nil {
+		return plan{}, err
+	}
+	settingsStep, ignoredSettings := decideSettings(f, features)
+
+	e.report.pending(pendingOf(f))
+	observed, err := observePromotion(ctx, e.scope, f)
+	if err != nil {
+		return plan{}, err
+	}
+	promotion := decidePromotion(observed)
+	e.report.waiting(cmp.Or(promotion.waiting, ignoredSettings))
+
+	// There is one test workspace. The promotion has the first claim to it, then a pinned Workspace, then the rollout.
+	wanted := cmp.Or(promotion.rehearsal, nextPinRehearsal(f))
+	var workspaceSteps []step
 	if wanted == nil {
-		if wanted, err = e.planWorkspaces(ctx); err != nil {
-			return o, err
+		templateChanges := settingsStep != nil || promotion.step != nil || promotion.awaitsImport()
+		workspaceSteps, wanted, err = e.planWorkspaces(ctx, f, templateChanges)
+		if err != nil {
+			return plan{}, err
 		}
 	}
-	err = e.planTest(ctx, wanted)
-	e.MaintenanceDue = len(e.steps) > 0
-	return o, err
+
+	rehearsalStep, err := e.planRehearsal(ctx, f, wanted)
+	return plan{
+		changes:     stepsOf(settingsStep, promotion.step),
+		maintenance: append(workspaceSteps, stepsOf(rehearsalStep)...),
+	}, err
 }
 
-func (e *external) prepare(ctx context.Context) (err error) {
-	if !e.Deleting() {
-		if err := validate(&e.spec); err != nil {
-			return err
-		}
-		if e.content, err = e.load(ctx); err != nil {
-			return err
-		}
+// planWorkspaces counts and moves people's workspaces, and archives the versions that they have left. It also returns
+// the rehearsal that the rollout waits for, if any.
+func (e *external) planWorkspaces(ctx context.Context, f facts, templateChanges bool) ([]step, *rehearsal, error) {
+	observed, err := observeRollout(ctx, e.scope, f, templateChanges)
+	if err != nil {
+		return nil, nil, err
 	}
-	e.org, err = e.Organization(ctx, e.spec.Organization, e.spec.OrganizationReferences)
-	return err
+	rollout := decideRollout(observed)
+	e.report.rollout(rollout)
+
+	if observed.paused() || rollout.stage == rolloutRehearsing || rollout.stage == rolloutUpdating {
+		return rollout.steps, rollout.rehearsal, nil
+	}
+	unused, err := observeUnusedVersions(ctx, e.scope, f)
+	if err != nil {
+		return nil, nil, err
+	}
+	return decideArchiving(f, unused), nil, nil
 }
 
-// find looks by name, and then for the template that we knew under another name. A deletion prefers
-// that one, since a rename may have failed on someone else's.
-func (e *external) find(ctx context.Context) (*codersdk.Template, error) {
-	named, err := coder.Found(e.Coder.TemplateByName(ctx, e.org, e.spec.Name))
-	id, unknown := uuid.Parse(e.status.ID)
-	if err != nil || unknown != nil || (named != nil && (named.ID == id || !e.Deleting())) {
-		return named, reconciler.Wrap(err, "get the template")
+// planRehearsal takes the wanted rehearsal one step on, or removes the workspace of any other.
+func (e *external) planRehearsal(ctx context.Context, f facts, wanted *rehearsal) (step, error) {
+	e.report.results(resultsToKeep(f))
+	observed, err := observeRehearsal(ctx, e.scope, f, wanted)
+	if err != nil {
+		return nil, err
 	}
-	known, err := coder.Found(e.Coder.Template(ctx, id))
-	if known == nil || known.OrganizationID != e.org {
-		return named, reconciler.Wrap(err, "get the template")
-	}
-	return known, nil
+	progress := decideRehearsal(observed)
+	e.report.rehearsal(observed, progress)
+	return progress.step, nil
 }
 
+// planAfterProblem lets no problem with the spec keep a test workspace running. With none, it returns the problem.
+func (e *external) planAfterProblem(ctx context.Context, f facts, problem *reconciler.Problem) (plan, error) {
+	if f.testWorkspace == nil {
+		e.report.noTestWorkspace()
+		return plan{}, problem
+	}
+	if f.deleting {
+		return plan{}, nil // Delete removes the test workspace.
+	}
+	e.report.waiting(problem)
+	deletion, err := e.planTestWorkspaceDeletion(ctx, f)
+	return plan{maintenance: stepsOf(deletion.step)}, err
+}
+
+// planTestWorkspaceDeletion needs no facts but the test workspace, so it works whatever else has gone wrong.
+func (e *external) planTestWorkspaceDeletion(ctx context.Context, f facts) (progress, error) {
+	log, err := observeFailedDeletion(ctx, e.scope, f)
+	if err != nil {
+		return progress{}, err
+	}
+	deletion := decideDeletion(f, f.stored.PendingVersionID, log)
+	e.report.rehearsal(rehearsalFacts{facts: f}, deletion)
+	return deletion, nil
+}
+
+// Create takes the steps that Observe has planned.
 func (e *external) Create(ctx context.Context, _ *v1alpha1.Template) (managed.ExternalCreation, error) {
-	return managed.ExternalCreation{}, e.takeSteps(ctx)
+	return managed.ExternalCreation{}, newPerformer(e.report, e.facts).take(ctx, e.steps)
 }
 
+// Update takes the steps that Observe has planned.
 func (e *external) Update(ctx context.Context, _ *v1alpha1.Template) (managed.ExternalUpdate, error) {
-	return managed.ExternalUpdate{}, e.takeSteps(ctx)
+	return managed.ExternalUpdate{}, newPerformer(e.report, e.facts).take(ctx, e.steps)
 }
 
-// takeSteps goes on after a failure, so that a refused setting holds up no test.
-func (e *external) takeSteps(ctx context.Context) (err error) {
-	for _, take := range e.steps {
-		err = cmp.Or(err, take(ctx))
+// Delete removes the test workspace first, since Coder deletes no template that has a workspace.
+func (e *external) Delete(ctx context.Context, _ *v1alpha1.Template) (managed.ExternalDelete, error) {
+	if err := e.removeTestWorkspace(ctx, e.facts); err != nil {
+		return managed.ExternalDelete{}, err
 	}
-	if err == nil && len(e.steps) > 0 && e.status.TestWorkspace != nil {
-		e.requeueIn(fastestPoll)
-	}
-	return err
+	err := e.scope.Coder.DeleteTemplate(ctx, e.facts.template.ID)
+	return managed.ExternalDelete{}, reconciler.Wrap(err, "delete the template")
 }
 
-func (e *external) Delete(ctx context.Context, _ *v1alpha1.Template) (d managed.ExternalDelete, err error) {
-	if err := e.removeTestWorkspace(ctx); err != nil {
-		return d, err
+// removeTestWorkspace takes the deletion of the test workspace one step on, and fails until that is gone.
+func (e *external) removeTestWorkspace(ctx context.Context, f facts) error {
+	if f.testWorkspace == nil {
+		return nil
 	}
-	return d, reconciler.Wrap(e.Coder.DeleteTemplate(ctx, e.template.ID), "delete the template")
+	deletion, err := e.planTestWorkspaceDeletion(ctx, f)
+	if err != nil {
+		return err
+	}
+	if err := newPerformer(e.report, f).take(ctx, stepsOf(deletion.step)); err != nil {
+		return err
+	}
+	if deletion.waiting != nil {
+		return deletion.waiting
+	}
+	return reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleting, f.testWorkspace.FullName())
 }
 
-// requeueIn asks for the next reconcile after that time at the latest.
-func (e *external) requeueIn(wait time.Duration) {
-	if at := e.Now.Add(wait); e.RequeueAt.IsZero() || at.Before(e.RequeueAt) {
-		e.RequeueAt = at
+// cleanUp removes the test workspace of a resource that goes and leaves its template in Coder.
+func cleanUp(ctx context.Context, s *reconciler.Scope) error {
+	cr := s.Resource.(*v1alpha1.Template)
+	stored := cr.Status.AtProvider.TestWorkspace
+	if stored == nil {
+		return nil
 	}
+	if err := s.Connect(ctx); err != nil {
+		return err
+	}
+	workspace, err := getTestWorkspace(ctx, s, stored.Name)
+	if err != nil {
+		return err
+	}
+	f := factsOf(cr)
+	f.now = s.Now
+	f.testWorkspace = workspace
+	return newExternal(s, cr).removeTestWorkspace(ctx, f)
 }
 
-// identify returns a short hash of values.
-func identify(values ...any) string {
-	h := sha256.New()
-	_ = json.NewEncoder(h).Encode(values) // They are plain data.
-	return fmt.Sprintf("%x", h.Sum(nil)[:8])
-}
+// Disconnect has nothing to close, since connections outlive a reconcile.
+func (e *external) Disconnect(context.Context) error { return nil }

@@ -21,14 +21,19 @@ const testerLogin = codersdk.LoginTypeGithub
 // testers keeps one template from deleting the tester just as another gives it a workspace.
 var testers = keymutex.NewHashed(64)
 
-// tester is the user who owns the test workspaces of an organization. A build hands Terraform its owner's token.
-func (e *external) tester() string { return fmt.Sprintf("coderplane-test-%.8s", e.org) }
+// A tester is the user who owns the test workspaces of an organization. No person's account will do, since a build
+// hands Terraform its owner's token.
+type tester struct{ org uuid.UUID }
 
-func (e *external) testerEmail() string { return e.tester() + "@coderplane.invalid" }
+func testerOf(org uuid.UUID) tester { return tester{org: org} }
 
-func (e *external) lockTester() (unlock func()) {
-	testers.LockKey(e.tester())
-	return func() { _ = testers.UnlockKey(e.tester()) } // It never fails.
+func (t tester) name() string { return fmt.Sprintf("coderplane-test-%.8s", t.org) }
+
+func (t tester) email() string { return t.name() + "@coderplane.invalid" }
+
+func (t tester) lock() (unlock func()) {
+	testers.LockKey(t.name())
+	return func() { _ = testers.UnlockKey(t.name()) } // It never fails.
 }
 
 // A testerState says what can be done with the account that has the tester's name.
@@ -59,45 +64,47 @@ func judgeTester(user *codersdk.User, email string) testerState {
 	return testerTaken
 }
 
-// ensureTester makes an account that has no role, and that no one can sign in to.
-func (e *external) ensureTester(ctx context.Context) error {
-	user, err := coder.Found(e.Coder.User(ctx, e.tester()))
+// ensure makes an account that has no role, and that no one can sign in to.
+func (t tester) ensure(ctx context.Context, api *coder.Client) error {
+	user, err := coder.Found(api.User(ctx, t.name()))
 	if err != nil {
 		return reconciler.Wrap(err, "get the user for tests")
 	}
-	switch judgeTester(user, e.testerEmail()) {
+	switch judgeTester(user, t.email()) {
 	case testerUsable:
 		return nil
 	case testerTaken:
-		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgTesterTaken, e.tester())
+		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgTesterTaken, t.name())
 	case testerHasPassword:
-		err := e.Coder.DeleteUser(ctx, user.ID)
+		err := api.DeleteUser(ctx, user.ID)
 		if coder.Is(err, coder.InUse) {
-			return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgTesterInUse, e.tester())
+			return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgTesterInUse, t.name())
 		}
 		if err != nil {
 			return reconciler.Wrap(err, "replace the user for tests")
 		}
 	}
-	_, err = e.Coder.CreateUserWithOrgs(ctx, codersdk.CreateUserRequestWithOrgs{
-		Username: e.tester(), Email: e.testerEmail(), Name: "Template tests", UserLoginType: testerLogin,
-		OrganizationIDs: []uuid.UUID{e.org},
+	_, err = api.CreateUserWithOrgs(ctx, codersdk.CreateUserRequestWithOrgs{
+		Username: t.name(), Email: t.email(), Name: "Template tests", UserLoginType: testerLogin,
+		OrganizationIDs: []uuid.UUID{t.org},
 	})
 	return reconciler.Wrap(err, "make the user for tests")
 }
 
 // freeSeat deletes the tester if it takes a licence seat. A new account is dormant and takes none, until a template
 // uses its owner's token. Coder has no call that makes it dormant again.
-func (e *external) freeSeat(ctx context.Context) error {
-	defer e.lockTester()()
-	user, err := coder.Found(e.Coder.User(ctx, e.tester()))
+func (t tester) freeSeat(ctx context.Context, api *coder.Client) error {
+	unlock := t.lock()
+	defer unlock()
+
+	user, err := coder.Found(api.User(ctx, t.name()))
 	if err != nil {
 		return reconciler.Wrap(err, "get the user for tests")
 	}
-	if judgeTester(user, e.testerEmail()) != testerUsable || user.Status != codersdk.UserStatusActive {
+	if judgeTester(user, t.email()) != testerUsable || user.Status != codersdk.UserStatusActive {
 		return nil
 	}
-	err = e.Coder.DeleteUser(ctx, user.ID)
+	err = api.DeleteUser(ctx, user.ID)
 	if coder.Is(err, coder.InUse) { // Another template's test is under way, and frees the seat at its end.
 		return nil
 	}

@@ -1,159 +1,188 @@
 package template
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
-	"github.com/google/uuid"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/provider/coder"
-	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
-// tailLines is how much of an agent's log a failure quotes.
-const tailLines = 10
-
-// judgeBuild reports whether an ended build of the new version did no harm, and refuses the version if not.
-func (e *external) judgeBuild(ctx context.Context, r *rehearsal) (passed bool, err error) {
-	b := e.workspace.LatestBuild
-	log, err := e.Coder.BuildLog(ctx, b.ID)
-	if err != nil {
-		return false, reconciler.Wrap(err, "read the build's log")
-	}
-	// With no version to come from there is no update, though the claim of a prebuilt workspace may replace things.
-	updates := r.from.id != uuid.Nil
-	switch lost := destroyed(log, e.test().AllowReplace); {
-	case updates && len(lost) > 0:
-		list, _ := json.Marshal(lost) // Strings always encode.
-		e.refuse(r, v1alpha1.ReasonDestroysData, msgDestroysData, r.from.name, strings.Join(lost, ", "), list)
-	case b.Job.CanceledAt != nil:
-		e.fail(r, msgBuildTimeout, b.Transition, e.timeout(), coder.Diagnostics(log, b.Job))
-	case coder.Failed(b.Job):
-		e.fail(r, msgBuildFailed, b.Transition, coder.Diagnostics(log, b.Job))
-	case updates && !showsPlan(log):
-		e.fail(r, msgLogIncomplete)
-	default:
-		return true, nil
-	}
-	return false, nil
+// A verdict ends a rehearsal, and is stored as its result. Its reason says what becomes of the new version:
+//
+//	Passed        It may become active.
+//	NotRehearsed  Nothing is known against it, and a person may approve it by name.
+//	any other     It is refused, and no approval overrules that.
+type verdict struct {
+	reason             string
+	message            string
+	requiredParameters []string // People must give these a value when they update.
 }
+
+// A rule looks at a build of the new version that has ended. It returns nil if it finds no fault.
+//
+// To add one, write its function, list it below, and give it a case in TestDecideRehearsal. Its message goes in
+// messages.go. If it needs more from Coder than the build and its log, add that to rehearsalFacts and read it in
+// observeLastStart.
+type rule func(rehearsalFacts) *verdict
 
 var (
-	// The plan is read from the log, since Coder has timings only for a build that succeeded.
-	plannedLoss = regexp.MustCompile(`^(\S.*): Plan to (?:delete|replace)$`)
-	planSummary = regexp.MustCompile(`^Plan: .*?(\d+) to destroy`)
+	// buildRules judge both builds of the new version, the stop and the start. The first that is broken wins.
+	buildRules = []rule{keepsData, endsInTime, buildSucceeds, logShowsPlan}
+	// testRules judge the started workspace, and only if the spec asks for a test. They run once all agents are ready,
+	// or a startup script has failed, or the time is up.
+	testRules = []rule{hasAgent, agentsAreReady}
 )
 
-// showsPlan reports whether a log names as many losses as Terraform counted. Coder drops lines that it fails to store.
-func showsPlan(log []codersdk.ProvisionerJobLog) bool {
-	named, counted := 0, -1
-	for _, line := range log {
-		if m := planSummary.FindStringSubmatch(line.Output); m != nil {
-			counted, _ = strconv.Atoi(m[1])
-		} else if plannedLoss.MatchString(line.Output) {
-			named++
+func firstBroken(rules []rule, f rehearsalFacts) *verdict {
+	for _, judge := range rules {
+		if broken := judge(f); broken != nil {
+			return broken
 		}
 	}
-	return counted >= 0 && named >= counted
+	return nil
 }
 
-// destroyed lists what a build of a stopped workspace planned to delete or replace, and that may hold data. All that
-// such a workspace has is what survives a stop.
-func destroyed(log []codersdk.ProvisionerJobLog, allowed []string) (addresses []string) {
-	for _, line := range log {
-		m := plannedLoss.FindStringSubmatch(line.Output)
-		if m == nil || !mayHoldData(m[1]) {
-			continue
-		}
-		covers := func(address string) bool {
-			rest, ok := strings.CutPrefix(m[1], strings.TrimSpace(address))
-			return ok && (rest == "" || rest[0] == '[' || rest[0] == '.')
-		}
-		if !slices.ContainsFunc(allowed, covers) {
-			addresses = append(addresses, m[1])
+// finalVerdict judges the last build of a rehearsal.
+func finalVerdict(f rehearsalFacts) *verdict {
+	if broken := firstBroken(buildRules, f); broken != nil {
+		return broken
+	}
+	if f.spec.Test != nil {
+		if broken := firstBroken(testRules, f); broken != nil {
+			return broken
 		}
 	}
-	slices.Sort(addresses)
-	return slices.Compact(addresses)
+	return &verdict{reason: v1alpha1.ReasonPassed, requiredParameters: f.newParameters}
 }
 
-// judgeStart ends a rehearsal. Only a test that the spec asks for cares whether the workspace works.
-func (e *external) judgeStart(ctx context.Context, r *rehearsal) error {
-	if e.spec.Test != nil {
-		return e.judgeAgents(ctx, r)
+// keepsData refuses an update that destroys something which a stopped workspace keeps.
+func keepsData(f rehearsalFacts) *verdict {
+	// With no old version there is no update, though the claim of a prebuilt workspace may replace things.
+	if !f.wanted.updates() {
+		return nil
 	}
-	if passed, err := e.judgeBuild(ctx, r); !passed {
-		return err
+	lost := destroyed(f.buildLog, f.test().AllowReplace)
+	if len(lost) == 0 {
+		return nil
 	}
-	return e.pass(ctx, r)
+	list, _ := json.Marshal(lost) // Strings always encode.
+	message := fmt.Sprintf(msgDestroysData, f.wanted.from.name, strings.Join(lost, ", "), list)
+	return &verdict{reason: v1alpha1.ReasonDestroysData, message: message}
 }
 
-// judgeAgents waits for the agents and apps of the last build.
-func (e *external) judgeAgents(ctx context.Context, r *rehearsal) error {
-	b := e.workspace.LatestBuild
+// endsInTime refuses a build that was cancelled, which awaitBuild does to one that is overdue.
+func endsInTime(f rehearsalFacts) *verdict {
+	b := f.build()
+	if b.Job.CanceledAt == nil {
+		return nil
+	}
+	why := coder.Diagnostics(f.buildLog, b.Job)
+	return failed(f.facts, fmt.Sprintf(msgBuildTimeout, b.Transition, timeout(f.facts), why))
+}
+
+func buildSucceeds(f rehearsalFacts) *verdict {
+	b := f.build()
+	if !coder.Failed(b.Job) {
+		return nil
+	}
+	return failed(f.facts, fmt.Sprintf(msgBuildFailed, b.Transition, coder.Diagnostics(f.buildLog, b.Job)))
+}
+
+// logShowsPlan refuses an update whose log has gaps, since keepsData may then have missed a loss.
+func logShowsPlan(f rehearsalFacts) *verdict {
+	if !f.wanted.updates() || showsPlan(f.buildLog) {
+		return nil
+	}
+	return failed(f.facts, msgLogIncomplete)
+}
+
+// hasAgent refuses a workspace that no one could connect to. No missing token explains that, so it always counts.
+func hasAgent(f rehearsalFacts) *verdict {
+	if len(agentsOf(f.build())) > 0 {
+		return nil
+	}
+	return &verdict{reason: v1alpha1.ReasonTestFailed, message: msgNoAgent}
+}
+
+// agentsAreReady refuses a workspace whose agents haven't connected, run their scripts and got their apps healthy.
+func agentsAreReady(f rehearsalFacts) *verdict {
+	agent := unreadyAgent(f.build())
+	if agent == nil {
+		return nil
+	}
+	message := fmt.Sprintf(msgAgentTimeout, timeout(f.facts), coder.WhyAgentNotReady(*agent))
+	if coder.ScriptFailed(*agent) {
+		message = fmt.Sprintf(msgScriptFailed, agent.Name)
+	}
+	if len(f.agentLog) > 0 {
+		message += msgLogEnds
+	}
+	for _, line := range f.agentLog {
+		// Each is cut, so that the last, which matters most, is within the limit of a message.
+		message += fmt.Sprintf(" %.140q", line)
+	}
+	return failed(f.facts, message)
+}
+
+// failed is the verdict on a failure of the new version that shows no loss of data. It counts against the version only
+// if the spec asks for a test, and the workspace had all that a person's would have. Otherwise a person decides.
+func failed(f facts, message string) *verdict {
+	switch {
+	case f.stored.TestWorkspace.LacksExternalAuth:
+		return notRehearsed(msgNoExternalAuth + message)
+	case f.spec.Test == nil:
+		return notRehearsed(message)
+	default:
+		return &verdict{reason: v1alpha1.ReasonTestFailed, message: message}
+	}
+}
+
+// notRehearsed is the verdict on a rehearsal that couldn't be done, through no known fault of the new version.
+func notRehearsed(message string) *verdict {
+	return &verdict{reason: v1alpha1.ReasonNotRehearsed, message: message}
+}
+
+// parametersMissing is the verdict on a build that can't be asked for, since some parameters have no value.
+func parametersMissing(f rehearsalFacts, on version, missing []string) *verdict {
+	message := fmt.Sprintf(msgParameterRequired, missing, on.name, missing[0])
+	if f.spec.Test != nil && on == f.wanted.to {
+		return &verdict{reason: v1alpha1.ReasonParameterRequired, message: message}
+	}
+	return notRehearsed(message)
+}
+
+// buildRefused is the verdict on a build that Coder wouldn't begin.
+func buildRefused(f facts, r rehearsal, on version, why string) *verdict {
+	message := fmt.Sprintf(msgBuildRefused, on.name, why)
+	if on == r.to {
+		return failed(f, message)
+	}
+	return notRehearsed(message)
+}
+
+func agentsOf(b codersdk.WorkspaceBuild) []codersdk.WorkspaceAgent {
 	var agents []codersdk.WorkspaceAgent
 	for _, resource := range b.Resources {
 		agents = append(agents, resource.Agents...)
 	}
-	// Coder's own verdict, health.healthy, is true of an agent that has yet to connect.
-	culprit := slices.IndexFunc(agents, coder.ScriptFailed)
-	if culprit < 0 {
-		culprit = slices.IndexFunc(agents, func(a codersdk.WorkspaceAgent) bool { return coder.WhyAgentNotReady(a) != "" })
-	}
-	if culprit >= 0 && !coder.Failed(b.Job) && !coder.ScriptFailed(agents[culprit]) && !e.overdue(b) {
-		e.awaitBuild(b)
-		return nil
-	}
-
-	if passed, err := e.judgeBuild(ctx, r); !passed {
-		return err
-	}
-	if len(agents) == 0 {
-		e.refuse(r, v1alpha1.ReasonTestFailed, msgNoAgent)
-		return nil
-	}
-	if culprit >= 0 {
-		return e.refuseAgent(ctx, r, agents[culprit])
-	}
-	return e.pass(ctx, r)
+	return agents
 }
 
-func (e *external) pass(ctx context.Context, r *rehearsal) error {
-	result := v1alpha1.Rehearsal{Reason: v1alpha1.ReasonPassed}
-	if r.from.id != uuid.Nil {
-		required, err := e.requiredParameters(ctx, r.from, r.to)
-		if err != nil {
-			return err
+// unreadyAgent returns an agent whose script has failed, or else any that isn't ready, or else nil.
+func unreadyAgent(b codersdk.WorkspaceBuild) *codersdk.WorkspaceAgent {
+	agents := agentsOf(b)
+	if i := slices.IndexFunc(agents, coder.ScriptFailed); i >= 0 {
+		return &agents[i]
+	}
+	for _, agent := range agents {
+		if coder.WhyAgentNotReady(agent) != "" {
+			return &agent
 		}
-		result.RequiredParameters = parameterNames(required)
 	}
-	e.conclude(r, result)
-	return nil
-}
-
-func (e *external) refuseAgent(ctx context.Context, r *rehearsal, a codersdk.WorkspaceAgent) error {
-	log, err := e.Coder.AgentLog(ctx, a.ID)
-	if err != nil {
-		return reconciler.Wrap(err, "read the agent's log")
-	}
-	message := fmt.Sprintf(msgAgentTimeout, e.timeout(), coder.WhyAgentNotReady(a))
-	if coder.ScriptFailed(a) {
-		message = fmt.Sprintf(msgScriptFailed, a.Name)
-	}
-	if len(log) > 0 {
-		message += msgLogEnds
-	}
-	for _, line := range log[max(0, len(log)-tailLines):] {
-		// Each is cut, so that the last, which matters most, is within the limit of a message.
-		message += fmt.Sprintf(" %.140q", e.Redact(line.Output))
-	}
-	e.fail(r, "%s", message)
 	return nil
 }
