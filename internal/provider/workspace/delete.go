@@ -12,49 +12,63 @@ import (
 )
 
 // observeDeletion reports whether there is a workspace to delete.
-func (e *external) observeDeletion(ctx context.Context) (exists bool, err error) {
-	retains := e.spec.DeletionPolicy != v1alpha1.WorkspaceDelete
-	if retains && e.Resource.GetAnnotations()[v1alpha1.AnnotationCreating] == "" {
-		return false, e.LeaveMarker(ctx)
+func (e *external) observeDeletion(ctx context.Context, cr *v1alpha1.Workspace) (exists bool, err error) {
+	s := e.scope
+	spec := cr.Spec.ForProvider
+	retains := spec.DeletionPolicy != v1alpha1.WorkspaceDelete
+	mayHaveCreated := cr.Annotations[v1alpha1.AnnotationCreating] != ""
+	if retains && !mayHaveCreated {
+		return false, s.LeaveMarker(ctx)
 	}
-	if _, err := e.findKnown(ctx); err != nil || e.workspace == nil {
+
+	m := recall(cr)
+	w, _, err := findKnown(ctx, s, spec, m)
+	if err != nil || w == nil {
 		return false, err
 	}
-	id := e.workspace.ID.String()
-	if e.made() {
-		e.memory = memory{ID: id}
-		if err := e.record(ctx); err != nil {
+	id := w.ID.String()
+	if justCreated(s, *w) {
+		m = memory{ID: id}
+		if err := record(ctx, s, m); err != nil {
 			return false, err
 		}
 	}
 	if retains {
-		return false, e.LeaveMarker(ctx)
+		return false, s.LeaveMarker(ctx)
 	}
-	e.show()
+
+	show(&cr.Status.AtProvider, *w)
+	e.toDelete = facts{now: s.Now, spec: spec, memory: m, workspace: *w}
 	// An external name that was never found to fit the spec may be a slip, and costs no one their data.
-	return e.Owns(reconciler.Identity{ID: id}) && e.memory.ID == id, nil
+	return s.Owns(reconciler.Identity{ID: id}) && m.ID == id, nil
 }
 
 // Delete has Terraform destroy the workspace. It never orphans one, which would leave its volumes with no one to know
 // of them. It fails with InUse until the workspace is gone, since only that reason outlasts the time for a deletion.
-func (e *external) Delete(ctx context.Context, _ *v1alpha1.Workspace) (d managed.ExternalDelete, err error) {
-	b := e.workspace.LatestBuild
-	switch {
-	case b.Job.Status.Active(), coder.JustDeleted(b):
-		return d, reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleting, underWay(b).Message)
-	case e.pauses(destroy):
-		why, err := e.failure(ctx)
-		if err != nil {
-			return d, err
-		}
-		return d, reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleteFailed, why)
+func (e *external) Delete(ctx context.Context, _ *v1alpha1.Workspace) (managed.ExternalDelete, error) {
+	return managed.ExternalDelete{}, deleteWorkspace(ctx, e.scope, e.toDelete)
+}
+
+func deleteWorkspace(ctx context.Context, s *reconciler.Scope, f facts) error {
+	b := f.lastBuild()
+	if b.Job.Status.Active() || coder.JustDeleted(b) {
+		return reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleting, underWay(b).Message)
 	}
+	if until, paused := pausedUntil(f, destroy); paused {
+		s.RequeueAt = until
+		why, err := readFailure(ctx, s, f.workspace)
+		if err != nil {
+			return err
+		}
+		return reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleteFailed, why)
+	}
+
 	req := codersdk.CreateWorkspaceBuildRequest{Transition: destroy}
 	if b.Transition == destroy { // A version that never built may not delete either.
-		req.TemplateVersionID = e.followedVersion()
+		req.TemplateVersionID = followedVersion(f)
 	}
-	if err := e.build(ctx, req); err != nil {
-		return d, err
+	if err := newRequestBuild(f, req).take(ctx, s); err != nil {
+		return err
 	}
-	return d, reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleting, "a build has been asked for")
+	return reconciler.Problemf(v1alpha1.ReasonInUse, msgDeleting, "a build has been asked for")
 }

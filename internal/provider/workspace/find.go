@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/google/uuid"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -13,182 +12,105 @@ import (
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
+// A target is the owner and the template that the spec names, as Coder has them.
+type target struct {
+	owner    uuid.UUID
+	template codersdk.Template
+}
+
 // path names a workspace that has no ID yet.
 func path(owner uuid.UUID, name string) string { return owner.String() + "/" + name }
 
-// find looks for the workspace that we know, and then for the one that the spec names.
-func (e *external) find(ctx context.Context) (err error) {
-	deleted, err := e.findKnown(ctx)
-	if err != nil || e.workspace != nil {
-		return err
-	}
-	if deleted && !e.enforces(v1alpha1.FieldRunning) {
-		*e.status = v1alpha1.WorkspaceObservation{Status: string(codersdk.WorkspaceStatusDeleted)}
-		e.Waiting = reconciler.Problemf(v1alpha1.ReasonDeleted, msgDeleted)
-		return nil
-	}
-	*e.status = v1alpha1.WorkspaceObservation{}
-	if err := e.resolve(ctx); err != nil {
-		return err
-	}
-	return e.findNamed(ctx, e.owner.String(), e.spec.Name)
-}
-
-// findKnown needs no input, which a deletion may lack. It reports whether someone deleted the workspace that this
-// resource had.
-func (e *external) findKnown(ctx context.Context) (deleted bool, err error) {
-	if owner, name, ok := strings.Cut(e.Resource.GetAnnotations()[v1alpha1.AnnotationCreating], "/"); ok {
-		if err := e.findNamed(ctx, owner, name); err != nil || e.workspace != nil {
-			return false, err
+// findKnown returns the workspace that this resource was creating or has recorded, or nil. It needs no input, which a
+// deletion may lack. deleted is true if someone has deleted the workspace that this resource had.
+func findKnown(
+	ctx context.Context, s *reconciler.Scope, spec v1alpha1.WorkspaceParameters, m memory,
+) (w *codersdk.Workspace, deleted bool, err error) {
+	if owner, name, ok := strings.Cut(s.Resource.GetAnnotations()[v1alpha1.AnnotationCreating], "/"); ok {
+		w, err = getByName(ctx, s, owner, name)
+		if err != nil || w != nil {
+			return w, false, err
 		}
 	}
-	known := meta.GetExternalName(e.Resource)
+
+	known := s.ExternalName()
 	recorded := known != ""
-	if !recorded && e.OnlyObserves() && e.memory.Identity == e.identity() {
-		known = e.memory.ID
+	// A resource that only observes records no external name, and knows its workspace from the memory.
+	if !recorded && s.OnlyObserves() && m.Identity == identity(spec) {
+		known = m.ID
 	}
 	id, err := uuid.Parse(known)
 	if err != nil {
-		if recorded && !e.Deleting() {
-			return false, reconciler.Problemf(v1alpha1.ReasonInvalid, msgNotAnID, known)
+		if recorded && !s.Deleting() {
+			return nil, false, reconciler.Problemf(v1alpha1.ReasonInvalid, msgNotAnID, known)
 		}
-		return false, nil
+		return nil, false, nil
 	}
-	w, err := e.Coder.Workspace(ctx, id)
-	deleted = recorded && coder.WasDeleted(err) && e.memory.ID == id.String()
-	e.workspace, err = coder.Found(w, err)
-	return deleted, reconciler.Wrap(err, "get the workspace")
+
+	got, err := s.Coder.Workspace(ctx, id)
+	deleted = recorded && coder.WasDeleted(err) && m.ID == id.String()
+	w, err = coder.Found(got, err)
+	return w, deleted, reconciler.Wrap(err, "get the workspace")
 }
 
-func (e *external) findNamed(ctx context.Context, owner, name string) (err error) {
-	e.workspace, err = coder.Found(e.Coder.WorkspaceByOwnerAndName(ctx, owner, name, codersdk.WorkspaceOptions{}))
-	return reconciler.Wrap(err, "get the workspace")
+// findNamed returns the workspace that the spec names, or nil, and in either case its owner and template.
+func findNamed(
+	ctx context.Context, s *reconciler.Scope, spec v1alpha1.WorkspaceParameters,
+) (*codersdk.Workspace, *target, error) {
+	named, err := resolve(ctx, s, spec)
+	if err != nil {
+		return nil, nil, err
+	}
+	w, err := getByName(ctx, s, named.owner.String(), spec.Name)
+	return w, named, err
 }
 
-// made reports whether the workspace comes of a creation that hasn't been recorded yet.
-func (e *external) made() bool { return e.WasCreating(path(e.workspace.OwnerID, e.workspace.Name)) }
-
-// identity stands for the fields that say which workspace is meant.
-func (e *external) identity() string {
-	s := e.spec
-	return hash(s.Name, s.User, s.UserReferences, s.Template, s.TemplateReferences,
-		s.Organization, s.OrganizationReferences)
-}
-
-// claim records the workspace as ours, or refuses it. It is held against the spec's names only when either is new, so
-// that a poll looks up no user or template, and a rename in Coder does no harm.
-func (e *external) claim(ctx context.Context) error {
-	w, id := e.workspace, e.workspace.ID.String()
-	ours := e.made() || e.Owns(reconciler.Identity{ID: id})
-	if !ours && !e.spec.AdoptExisting && !e.OnlyObserves() {
-		return reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, w.FullName())
-	}
-	if e.made() && e.memory.ID != id {
-		first, err := e.firstBuild(ctx)
-		if err != nil {
-			return err
-		}
-		e.memory = memory{ID: id, Asked: request{First: first, Last: first, Since: first, Unbuilt: true}}
-		e.memory.Asked.Key = e.key(start)
-	}
-	if e.memory.ID != id || e.memory.Identity != e.identity() {
-		// One that we made is recorded even if the spec has come to name another.
-		if err := e.verify(ctx); err != nil || (e.Waiting != nil && !e.made()) {
-			return err
-		}
-	}
-	if !ours && e.OnlyObserves() {
-		return nil
-	}
-	return e.record(ctx)
-}
-
-// firstBuild returns the number of the build that our creation made. If that claimed a prebuilt workspace, the builds
-// of Coder's user for prebuilds came before it.
-func (e *external) firstBuild(ctx context.Context) (int32, error) {
-	first := e.workspace.LatestBuild.BuildNumber
-	if first == 1 {
-		return first, nil
-	}
-	builds, err := e.Coder.WorkspaceBuilds(ctx, codersdk.WorkspaceBuildsRequest{WorkspaceID: e.workspace.ID})
-	for _, b := range builds {
-		if b.InitiatorID.String() != codersdk.PrebuildsSystemUserID {
-			first = min(first, b.BuildNumber)
-		}
-	}
-	return first, reconciler.Wrap(err, "list the workspace's builds")
-}
-
-// record stores the ID and the memory in one write, so that a crash can't part them.
-func (e *external) record(ctx context.Context) error {
-	return e.Annotate(ctx, map[string]string{
-		meta.AnnotationKeyExternalName: e.memory.ID,
-		v1alpha1.AnnotationCreating:    "",
-		v1alpha1.AnnotationApplied:     e.memory.String(),
-	})
-}
-
-// verify remembers that the workspace has the spec's name, owner and template, or says that it hasn't.
-func (e *external) verify(ctx context.Context) error {
-	if err := e.resolve(ctx); err != nil {
-		return err
-	}
-	w := e.workspace
-	if w.OwnerID != e.owner || w.TemplateID != e.template.ID || !strings.EqualFold(w.Name, e.spec.Name) {
-		e.Waiting = reconciler.Problemf(v1alpha1.ReasonInvalid, msgAnother, w.FullName(), w.TemplateName)
-		return nil
-	}
-	if e.memory.ID != w.ID.String() {
-		e.memory = memory{ID: w.ID.String()}
-	}
-	e.memory.Identity = e.identity()
-	return nil
+func getByName(ctx context.Context, s *reconciler.Scope, owner, name string) (*codersdk.Workspace, error) {
+	w, err := coder.Found(s.Coder.WorkspaceByOwnerAndName(ctx, owner, name, codersdk.WorkspaceOptions{}))
+	return w, reconciler.Wrap(err, "get the workspace")
 }
 
 // resolve looks up the owner and the template.
-func (e *external) resolve(ctx context.Context) error {
-	if e.template.ID != uuid.Nil {
-		return nil
-	}
-	name, err := e.User(ctx, e.spec.User, e.spec.UserReferences)
+func resolve(ctx context.Context, s *reconciler.Scope, spec v1alpha1.WorkspaceParameters) (*target, error) {
+	userName, err := s.User(ctx, spec.User, spec.UserReferences)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	owner, err := e.Coder.User(ctx, name)
+	owner, err := s.Coder.User(ctx, userName)
 	if coder.Is(err, coder.NotFound) {
-		return reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoUser, name)
+		return nil, reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoUser, userName)
 	}
 	if err != nil {
-		return reconciler.Wrap(err, "get the owner")
+		return nil, reconciler.Wrap(err, "get the owner")
 	}
-	e.owner = owner.ID
-	return e.resolveTemplate(ctx)
-}
 
-func (e *external) resolveTemplate(ctx context.Context) error {
-	name, err := e.Template(ctx, e.spec.Template, e.spec.TemplateReferences)
+	templateName, err := s.Template(ctx, spec.Template, spec.TemplateReferences)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	e.template, err = e.FindTemplate(ctx, name, e.spec.Organization, e.spec.OrganizationReferences)
-	return err
+	t, err := s.FindTemplate(ctx, templateName, spec.Organization, spec.OrganizationReferences)
+	if err != nil {
+		return nil, err
+	}
+	return &target{owner: owner.ID, template: t}, nil
 }
 
-// pin returns the version that the spec names.
-func (e *external) pin(ctx context.Context, t codersdk.Template) (v *codersdk.TemplateVersion, err error) {
-	name := e.spec.TemplateVersion
-	if id, ok := coder.AsID(name); ok {
-		v, err = coder.Found(e.Coder.TemplateVersion(ctx, id))
+// findVersion returns a version of a template, or a Problem if there is none that can be built.
+func findVersion(
+	ctx context.Context, s *reconciler.Scope, t codersdk.Template, nameOrID string,
+) (v *codersdk.TemplateVersion, err error) {
+	if id, ok := coder.AsID(nameOrID); ok {
+		v, err = coder.Found(s.Coder.TemplateVersion(ctx, id))
 	} else {
-		v, err = coder.Found(e.Coder.TemplateVersionByOrganizationAndName(ctx, t.OrganizationID, t.Name, name))
+		v, err = coder.Found(s.Coder.TemplateVersionByOrganizationAndName(ctx, t.OrganizationID, t.Name, nameOrID))
 	}
 	switch {
 	case err != nil:
 		return nil, reconciler.Wrap(err, "get the pinned version")
 	case v == nil || v.TemplateID == nil || *v.TemplateID != t.ID:
-		return nil, reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoVersion, t.Name, name)
+		return nil, reconciler.Problemf(v1alpha1.ReasonInputMissing, msgNoVersion, t.Name, nameOrID)
 	case v.Archived: // Coder would answer with a 500.
-		return nil, reconciler.Problemf(v1alpha1.ReasonInvalid, msgArchived, name, t.Name)
+		return nil, reconciler.Problemf(v1alpha1.ReasonInvalid, msgArchived, nameOrID, t.Name)
 	}
 	return v, nil
 }

@@ -1,12 +1,8 @@
 package workspace
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"strings"
 
-	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -16,42 +12,26 @@ import (
 
 // moveFacts are what decides whether a workspace may move to the version that it is pinned to.
 type moveFacts struct {
+	unusable *reconciler.Problem // Why the spec names no version that can be built. Nothing else is set then.
+	to       uuid.UUID
 	update   v1alpha1.PendingUpdate
 	approved bool               // The spec's approvedVersion names the version.
 	unbuilt  bool               // No build has ever succeeded, so no one has kept anything in the workspace.
 	manager  *v1alpha1.Template // Nil if no resource manages the template.
 }
 
-// planMove returns the version that the spec pins, and why the workspace may not move there yet, if it may not. The
-// status asks the Template for the rehearsal, until the move has been made.
-func (e *external) planMove(ctx context.Context) (to uuid.UUID, held *reconciler.Problem, err error) {
-	w := e.workspace
-	v, err := e.pin(ctx, codersdk.Template{ID: w.TemplateID, Name: w.TemplateName, OrganizationID: w.OrganizationID})
-	if problem, ok := errors.AsType[*reconciler.Problem](err); ok {
-		e.status.PendingUpdate = nil
-		return uuid.Nil, problem, nil
+// updateToRehearse returns what the status asks the Template to rehearse. It asks until the move has been made.
+func updateToRehearse(f updateFacts) *v1alpha1.PendingUpdate {
+	switch {
+	case !versionValue(f.facts).due():
+		return nil
+	case f.move == nil: // A build is under way, and the move is looked at after it.
+		return f.pendingUpdate
+	case f.move.unusable == nil && needsRehearsal(*f.move):
+		return &f.move.update
+	default:
+		return nil
 	}
-	if err != nil {
-		return uuid.Nil, nil, err
-	}
-	facts := moveFacts{
-		update: v1alpha1.PendingUpdate{
-			TemplateID: w.TemplateID.String(),
-			From:       w.LatestBuild.TemplateVersionName, FromID: w.LatestBuild.TemplateVersionID.String(),
-			To: v.Name, ToID: v.ID.String(),
-		},
-		approved: strings.TrimSpace(e.spec.ApprovedVersion) == v.Name,
-		unbuilt:  e.memory.Asked.Unbuilt && e.asked(w.LatestBuild) && !succeeded(w.LatestBuild),
-	}
-	facts.manager, err = template.Manager(ctx, e.Kube, e.Resource, facts.update.TemplateID)
-	if err != nil {
-		return uuid.Nil, nil, err
-	}
-	e.status.PendingUpdate = nil
-	if needsRehearsal(facts) {
-		e.status.PendingUpdate = &facts.update
-	}
-	return v.ID, holdMove(facts), nil
 }
 
 func needsRehearsal(f moveFacts) bool {
@@ -61,6 +41,9 @@ func needsRehearsal(f moveFacts) bool {
 
 // holdMove returns why a workspace stays on its version, or nil. A move is an update, which may destroy its volumes.
 func holdMove(f moveFacts) *reconciler.Problem {
+	if f.unusable != nil {
+		return f.unusable
+	}
 	if !needsRehearsal(f) {
 		return nil
 	}

@@ -1,44 +1,46 @@
 package workspace
 
 import (
-	"context"
-
 	"github.com/coder/coder/v2/codersdk"
+	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/provider/coder"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
-// judge says why the workspace isn't ready, if it isn't. Retried tells whether a failed build will be.
-func (e *external) judge(ctx context.Context, retried bool) error {
-	b, running := e.workspace.LatestBuild, e.spec.Running
+// whyNotReady judges the workspace by its last build, and returns nil if it is ready. failure is the error of a build
+// that failed, and retried tells whether that build will be tried again.
+func whyNotReady(f facts, failure string, retried bool) *reconciler.Problem {
+	b := f.lastBuild()
+	started := b.Transition == start
 	switch {
 	case b.Job.Status.Active():
-		e.Waiting = underWay(b)
+		return underWay(b)
+	case coder.Failed(b.Job) && retried:
+		return reconciler.Problemf(v1alpha1.ReasonBuildFailed, msgBuildFailed, b.Transition, failure)
 	case coder.Failed(b.Job):
-		why, err := e.failure(ctx)
-		if e.Waiting = reconciler.Problemf(v1alpha1.ReasonBuildFailed, msgLeftFailed, b.Transition, why); retried {
-			e.Waiting = reconciler.Problemf(v1alpha1.ReasonBuildFailed, msgBuildFailed, b.Transition, why)
-		}
-		return err
-	case b.Transition != start && running != nil && *running:
-		e.Waiting = reconciler.Problemf(v1alpha1.ReasonStopped, msgStopped, cause(b))
-	case b.Transition == start && running != nil && !*running:
-		e.Waiting = reconciler.Problemf(v1alpha1.ReasonStarted, msgStarted, cause(b))
-	case b.Transition == start:
-		e.Waiting = judgeAgents(coder.Agents(b))
+		return reconciler.Problemf(v1alpha1.ReasonBuildFailed, msgLeftFailed, b.Transition, failure)
+	case !started && ptr.Deref(f.spec.Running, false):
+		return reconciler.Problemf(v1alpha1.ReasonStopped, msgStopped, cause(b))
+	case started && !ptr.Deref(f.spec.Running, true):
+		return reconciler.Problemf(v1alpha1.ReasonStarted, msgStarted, cause(b))
+	case started:
+		return judgeAgents(coder.Agents(b))
+	default:
+		return nil
 	}
-	return nil
 }
 
 func underWay(b codersdk.WorkspaceBuild) *reconciler.Problem {
-	if m := b.MatchedProvisioners; b.Job.Status == codersdk.ProvisionerJobPending && m != nil && m.Available == 0 {
+	noneAvailable := b.MatchedProvisioners != nil && b.MatchedProvisioners.Available == 0
+	if b.Job.Status == codersdk.ProvisionerJobPending && noneAvailable {
 		return reconciler.Problemf(v1alpha1.ReasonNoProvisioner, msgNoProvisioner, codersdk.ProvisionerKeyTags(b.Job.Tags))
 	}
 	return reconciler.Problemf(v1alpha1.ReasonBuilding, msgBuilding, b.Transition, b.Job.Status)
 }
 
+// cause says who or what made a build.
 func cause(b codersdk.WorkspaceBuild) string {
 	switch b.Reason {
 	case codersdk.BuildReasonAutostart, codersdk.BuildReasonAutostop, codersdk.BuildReasonDormancy:

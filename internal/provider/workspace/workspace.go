@@ -1,5 +1,3 @@
-// Package workspace manages people's workspaces. Each reconcile asks for one build at most, and none waits for it. At
-// rest it calls only paths of its own workspace, since Coder limits the calls to each path.
 package workspace
 
 import (
@@ -9,11 +7,9 @@ import (
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
-	"github.com/google/uuid"
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/provider/coder"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
@@ -22,90 +18,136 @@ var Kind = reconciler.Kind{
 	Name: v1alpha1.KindWorkspace, Connector: reconciler.WithConnector(connect), LeavesMarker: true,
 }
 
-func connect(s *reconciler.Scope, cr *v1alpha1.Workspace) managed.TypedExternalClient[*v1alpha1.Workspace] {
-	return &external{Scope: s, spec: cr.Spec.ForProvider, status: &cr.Status.AtProvider, memory: recall(cr)}
+func connect(s *reconciler.Scope, _ *v1alpha1.Workspace) managed.TypedExternalClient[*v1alpha1.Workspace] {
+	return &external{scope: s}
 }
 
+// An external is the client of one reconcile.
 type external struct {
-	*reconciler.Scope
-	spec   v1alpha1.WorkspaceParameters
-	status *v1alpha1.WorkspaceObservation
-	memory memory
+	scope *reconciler.Scope
 
-	owner     uuid.UUID         // Known only after resolve,
-	template  codersdk.Template // as is this.
-	workspace *codersdk.Workspace
-	steps     []func(context.Context) error // Observe plans them, and Update takes them.
+	// Observe sets one of these, for the method that is called after it.
+	toCreate *target
+	toUpdate []step
+	toDelete facts
 }
 
-func (e *external) Observe(ctx context.Context, _ *v1alpha1.Workspace) (o managed.ExternalObservation, err error) {
-	if e.Deleting() {
-		o.ResourceExists, err = e.observeDeletion(ctx)
-		return o, err
+// Observe finds the workspace, and plans what it needs.
+func (e *external) Observe(ctx context.Context, cr *v1alpha1.Workspace) (managed.ExternalObservation, error) {
+	s := e.scope
+	if s.Deleting() {
+		exists, err := e.observeDeletion(ctx, cr)
+		return managed.ExternalObservation{ResourceExists: exists}, err
 	}
-	if err = e.find(ctx); err == nil && e.workspace != nil {
-		err = e.claim(ctx)
-	}
-	if err != nil || e.workspace == nil || e.Waiting != nil {
-		return managed.ExternalObservation{ResourceExists: e.Waiting != nil, ResourceUpToDate: true}, err
-	}
-	e.show()
+	spec := cr.Spec.ForProvider
+	remembered := recall(cr)
 
-	edits := e.edits()
-	if err := e.planSchedule(edits); err != nil {
-		return o, err
+	w, deleted, err := findKnown(ctx, s, spec, remembered)
+	if err != nil {
+		return managed.ExternalObservation{}, err
 	}
-	if err := e.planBuild(ctx, edits); err != nil {
-		return o, err
+	if deleted && !enforces(spec, v1alpha1.FieldRunning) {
+		cr.Status.AtProvider = v1alpha1.WorkspaceObservation{Status: string(codersdk.WorkspaceStatusDeleted)}
+		return e.leaveAlone(reconciler.Problemf(v1alpha1.ReasonDeleted, msgDeleted)), nil
 	}
-	e.memory.Applied = edits.applied
-	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: len(e.steps) == 0}, e.remember(ctx)
+	var named *target
+	if w == nil {
+		cr.Status.AtProvider = v1alpha1.WorkspaceObservation{}
+		w, named, err = findNamed(ctx, s, spec)
+		if err != nil {
+			return managed.ExternalObservation{}, err
+		}
+	}
+	if w == nil {
+		e.toCreate = named
+		// It counts as up to date, or Update would be called where the policies forbid Create.
+		return managed.ExternalObservation{ResourceUpToDate: true}, nil
+	}
+
+	f := facts{now: s.Now, spec: spec, memory: remembered, workspace: *w}
+	claimed, mismatch, err := claim(ctx, s, f, named)
+	if err != nil {
+		return managed.ExternalObservation{}, err
+	}
+	if mismatch != nil {
+		return e.leaveAlone(mismatch), nil
+	}
+	f.memory = claimed
+	return e.plan(ctx, f, &cr.Status.AtProvider)
+}
+
+// leaveAlone has nothing created or updated, and says why.
+func (e *external) leaveAlone(why *reconciler.Problem) managed.ExternalObservation {
+	e.scope.Waiting = why
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}
+}
+
+// plan decides about a workspace that is this resource's, and reports the decision.
+func (e *external) plan(
+	ctx context.Context, f facts, status *v1alpha1.WorkspaceObservation,
+) (managed.ExternalObservation, error) {
+	s := e.scope
+	show(status, f.workspace)
+	observed, err := observeUpdate(ctx, s, f, status.PendingUpdate)
+	if err != nil {
+		return managed.ExternalObservation{}, err
+	}
+	d := decide(observed)
+	status.PendingUpdate = d.pendingUpdate
+	s.Waiting = d.waiting
+	if !d.retryAt.IsZero() {
+		s.RequeueAt = d.retryAt
+	}
+
+	// With no build to ask for and nothing in its way, Ready is up to the last build.
+	if d.build == nil && d.waiting == nil {
+		failure, err := readFailure(ctx, s, f.workspace)
+		if err != nil {
+			return managed.ExternalObservation{}, err
+		}
+		s.Waiting = whyNotReady(f, failure, d.buildWanted)
+	}
+
+	e.toUpdate = d.steps()
+	upToDate := len(e.toUpdate) == 0
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: upToDate}, remember(ctx, s, d.memory)
 }
 
 // show leaves out what moves while someone works, such as the deadline, so that nothing is written then.
-func (e *external) show() {
-	w, b := e.workspace, e.workspace.LatestBuild
-	*e.status = v1alpha1.WorkspaceObservation{
-		ID: w.ID.String(), Name: w.Name, User: w.OwnerName, Template: w.TemplateName,
-		TemplateVersion: b.TemplateVersionName, Outdated: w.Outdated,
-		Status: string(b.Status), BuildNumber: b.BuildNumber, BuildReason: string(b.Reason),
+func show(status *v1alpha1.WorkspaceObservation, w codersdk.Workspace) {
+	b := w.LatestBuild
+	*status = v1alpha1.WorkspaceObservation{
+		ID:                w.ID.String(),
+		Name:              w.Name,
+		User:              w.OwnerName,
+		Template:          w.TemplateName,
+		TemplateVersion:   b.TemplateVersionName,
+		Outdated:          w.Outdated,
+		Status:            string(b.Status),
+		BuildNumber:       b.BuildNumber,
+		BuildReason:       string(b.Reason),
 		AutostartSchedule: ptr.Deref(w.AutostartSchedule, ""),
-		PendingUpdate:     e.status.PendingUpdate, // It stays through a failed reconcile, or its rehearsal would end.
+		PendingUpdate:     status.PendingUpdate, // It stays through a failed reconcile, or its rehearsal would end.
 	}
 	if w.TTLMillis != nil {
-		e.status.TTL = (time.Duration(*w.TTLMillis) * time.Millisecond).String()
+		status.TTL = (time.Duration(*w.TTLMillis) * time.Millisecond).String()
 	}
 }
 
-func (e *external) Create(ctx context.Context, _ *v1alpha1.Workspace) (c managed.ExternalCreation, err error) {
-	req := codersdk.CreateWorkspaceRequest{
-		Name: e.spec.Name, TemplateID: e.template.ID, AutostartSchedule: e.spec.AutostartSchedule,
-		RichParameterValues: values(e.spec.Parameters),
-	}
-	if req.TTLMillis, err = e.ttl(); err != nil {
-		return c, err
-	}
-	if e.spec.TemplateVersion != "" {
-		v, err := e.pin(ctx, e.template)
-		if err != nil {
-			return c, err
-		}
-		req.TemplateID, req.TemplateVersionID = uuid.Nil, v.ID // Coder takes only one of the two.
-	}
-	err = e.CreateNamed(ctx, path(e.owner, e.spec.Name), func() error {
-		_, err := e.Coder.CreateUserWorkspace(ctx, e.owner.String(), req)
-		return reconciler.Wrap(err, "create the workspace")
-	})
-	if providers := coder.MissingExternalAuth(err); len(providers) > 0 {
-		return c, reconciler.Problemf(v1alpha1.ReasonExternalAuthRequired, msgExternalAuth, providers)
-	}
-	return c, err
+// Create makes the workspace, which Coder starts at once.
+func (e *external) Create(ctx context.Context, cr *v1alpha1.Workspace) (managed.ExternalCreation, error) {
+	return managed.ExternalCreation{}, create(ctx, e.scope, cr.Spec.ForProvider, *e.toCreate)
 }
 
 // Update takes every step, so that a schedule which Coder refuses doesn't keep the workspace from being stopped.
-func (e *external) Update(ctx context.Context, _ *v1alpha1.Workspace) (u managed.ExternalUpdate, err error) {
-	for _, take := range e.steps {
-		err = cmp.Or(err, take(ctx))
+func (e *external) Update(ctx context.Context, _ *v1alpha1.Workspace) (managed.ExternalUpdate, error) {
+	var first error
+	for _, s := range e.toUpdate {
+		err := s.take(ctx, e.scope)
+		first = cmp.Or(first, err)
 	}
-	return u, err
+	return managed.ExternalUpdate{}, first
 }
+
+// Disconnect has nothing to close, since connections outlive a reconcile.
+func (e *external) Disconnect(context.Context) error { return nil }
