@@ -84,7 +84,8 @@ func TestPack(t *testing.T) {
 			var got want
 			archive, err := pack(files, inlineLimits)
 			if err != nil {
-				if got.err = err.Error(); tc.want.err != "" && strings.Contains(got.err, tc.want.err) {
+				got.err = err.Error()
+				if tc.want.err != "" && strings.Contains(got.err, tc.want.err) {
 					got.err = tc.want.err
 				}
 			}
