@@ -87,7 +87,7 @@ func observeLastStart(ctx context.Context, s *reconciler.Scope, f rehearsalFacts
 	// What follows is for testRules and for a version that passes.
 	if agent := unreadyAgent(f.build()); agent != nil && f.spec.Test != nil {
 		f.agentLog, err = readAgentLog(ctx, s, agent.ID)
-		return f, err
+		return f, err // The version can no longer pass.
 	}
 	if f.wanted.updates() {
 		required, err := requiredParameters(ctx, s, f.wanted.from, f.wanted.to)

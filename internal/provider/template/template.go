@@ -66,11 +66,7 @@ func (e *external) Observe(ctx context.Context, cr *v1alpha1.Template) (managed.
 	e.facts = f
 	e.steps = slices.Concat(p.changes, p.maintenance)
 	e.scope.MaintenanceDue = len(p.maintenance) > 0
-	if p.missing {
-		// It counts as up to date, or Update would take the steps where the policies forbid Create.
-		return managed.ExternalObservation{ResourceUpToDate: true}, nil
-	}
-	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: len(p.changes) == 0}, nil
+	return managed.ExternalObservation{ResourceExists: !p.missing, ResourceUpToDate: len(p.changes) == 0}, nil
 }
 
 func (e *external) plan(ctx context.Context, f facts) (plan, error) {

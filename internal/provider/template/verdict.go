@@ -26,8 +26,8 @@ type verdict struct {
 // A rule looks at a build of the new version that has ended. It returns nil if it finds no fault.
 //
 // To add one, write its function, list it below, and give it a case in TestDecideRehearsal. Its message goes in
-// messages.go. If it needs more from Coder than the build and its log, add that to rehearsalFacts and read it in
-// observeLastStart.
+// messages.go. A rule has the spec, the build with its resources and agents, and the build's log. If one of testRules
+// needs more from Coder, add that to rehearsalFacts and read it in observeLastStart.
 type rule func(rehearsalFacts) *verdict
 
 var (

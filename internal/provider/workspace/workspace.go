@@ -60,8 +60,7 @@ func (e *external) Observe(ctx context.Context, cr *v1alpha1.Workspace) (managed
 	}
 	if w == nil {
 		e.toCreate = named
-		// It counts as up to date, or Update would be called where the policies forbid Create.
-		return managed.ExternalObservation{ResourceUpToDate: true}, nil
+		return managed.ExternalObservation{ResourceExists: false}, nil
 	}
 
 	f := facts{now: s.Now, spec: spec, memory: remembered, workspace: *w}
