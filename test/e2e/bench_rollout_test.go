@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/coder/coder/v2/codersdk"
+	"github.com/google/uuid"
 
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/test/parity/chart"
@@ -41,8 +42,9 @@ func BenchmarkRollouts(b *testing.B) {
 type rolloutMeter struct {
 	installer
 
-	tool  string
-	coder *coder
+	tool      string
+	coder     *coder
+	workspace codersdk.Workspace
 }
 
 func benchNamespace(b *testing.B) (ns *namespace, remove func()) {
@@ -57,12 +59,22 @@ func newRolloutMeter(ns *namespace, tool string, i installer) rolloutMeter {
 	ns.apply(managedInBench, "Template", inBench+starter).waitReady()
 	c := ns.coder("coder")
 	c.SetSessionToken(ns.secret("coder-operator", "token"))
-	c.waitAgent(c.waitBuild(c.createWorkspace("ssh", "pod").LatestBuild.ID, codersdk.WorkspaceStatusRunning).ID)
-	return rolloutMeter{installer: i, tool: tool, coder: c}
+	workspace := c.createWorkspace("ssh", "pod")
+	c.waitBuild(workspace.LatestBuild.ID, codersdk.WorkspaceStatusRunning)
+	return rolloutMeter{installer: i, tool: tool, coder: c, workspace: workspace}
+}
+
+// renewAgent restarts the workspace. An agent waits longer before each reconnection of its life, up to ten seconds,
+// so with the same agent each row would be slower than the one before.
+func (m rolloutMeter) renewAgent() {
+	m.coder.build(m.workspace, codersdk.WorkspaceTransitionStop, codersdk.WorkspaceStatusStopped)
+	m.coder.build(m.workspace, codersdk.WorkspaceTransitionStart, codersdk.WorkspaceStatusRunning)
+	m.coder.waitAgent(sure(m.coder.Workspace(ctx, m.workspace.ID)).LatestBuild.ID)
 }
 
 // measure prints what an edit costs the API, an open SSH session and a new one.
 func (m rolloutMeter) measure(what string, do func()) {
+	m.renewAgent()
 	var failed int
 	stall, connect := m.coder.sshDuring("ssh", func() {
 		failed = m.coder.failedDuring(func() {
@@ -114,8 +126,9 @@ func measureRollouts(b *testing.B, tool string, install func(*namespace) install
 	}
 	m.settle(mistake{spec: "podLabels: {edit: d}", values: "podLabels: {edit: d}"})
 
-	build := c.startSlowBuild("first")
+	var build uuid.UUID
 	m.measure("A good edit during a build", func() {
+		build = c.startSlowBuild("first")
 		m.apply(mistake{})
 		// A build whose provisioner is killed stays running for many minutes, so its end can't be awaited.
 		time.Sleep(120 * time.Second)
