@@ -69,8 +69,12 @@ func startsPods(old, desired *object) bool {
 // Delete removes an object that the engine has found to be no longer desired.
 func (c *cluster) Delete(o *object) {
 	delete(c.objects, id(o))
-	if kind := kindOf(o); kind == preflight || kind == trial {
+	if kind := kindOf(o); kind == preflight || kind == verifier || kind == trial {
 		delete(c.objects, "Pod/"+o.GetName())
+		return
+	}
+	// A rehearsal's Secret comes and goes with it.
+	if strings.Contains(o.GetName(), "-preflight-") {
 		return
 	}
 	c.checkSurvival(o, nil)

@@ -19,8 +19,9 @@ type controllerFaults struct {
 	// faults are statuses, by id or by kindOf, that take the place of a controller. In them, $generation stands for that
 	// of the object.
 	faults map[string]string
-	// preflightPod is the status of a preflight's pod, unless that passes.
-	preflightPod string
+	// preflightPod is the status of the pod that rehearses an edit, and verifierPod of the one that serves from a backup,
+	// unless they pass.
+	preflightPod, verifierPod string
 	// trialPod is the status of the pod that tries an edit of the database, unless that is ready.
 	trialPod string
 	// building is true while Coder has builds that haven't ended.
@@ -62,8 +63,11 @@ func (c *cluster) setStatus(o *object, status string) {
 func (c *cluster) runController(o *object) {
 	switch kind := kindOf(o); {
 	case kind == preflight:
-		// A preflight never gets ready. It passes when Coder gets as far as its database URL, which is made not to parse.
-		c.putPod(o, o.GetName(), cmp.Or(c.preflightPod, exits(`parse "postgres://[preflight": missing ']' in host`)))
+		// A rehearsal never gets ready, so only its pod tells how it fares.
+		c.putPod(o, o.GetName(), cmp.Or(c.preflightPod, checkExits(0, "1500")))
+		c.setStatus(o, podsStarting)
+	case kind == verifier:
+		c.putPod(o, o.GetName(), cmp.Or(c.verifierPod, checkExits(0, "0")))
 		c.setStatus(o, podsStarting)
 	case kind == trial && c.trialPod != "":
 		c.putPod(o, o.GetName(), c.trialPod)
@@ -134,7 +138,7 @@ func (c *cluster) takeFirstBackup(schedule *object) {
 		field(schedule, "spec.cluster.name"), field(schedule, "spec.method")))
 }
 
-// putPod makes a pod of a Deployment's template. If its status names containers, each other one has failed to start.
+// putPod makes a pod of a Deployment's template.
 func (c *cluster) putPod(deployment *object, name, status string) {
 	pod := c.put("{apiVersion: v1, kind: Pod, metadata: {name: " + name + "}, status: " + status + "}")
 	metadata, _, err := unstructured.NestedMap(deployment.Object, "spec", "template", "metadata")
@@ -142,21 +146,16 @@ func (c *cluster) putPod(deployment *object, name, status string) {
 	pod.Object["metadata"] = metadata
 	pod.SetName(name)
 	pod.SetNamespace(namespace)
-
-	statuses, found := manifest.Child(pod.Object, "status")["containerStatuses"].([]any)
-	if !found {
-		return
-	}
-	containers, _ := manifest.Child(deployment.Object, "spec", "template", "spec")["containers"].([]any)
-	for len(statuses) < len(containers) {
-		statuses = append(statuses, c.parse("{name: other, state: {terminated: {reason: StartError}}}").Object)
-	}
-	manifest.Child(pod.Object, "status")["containerStatuses"] = statuses
 }
 
 // exits is the status of a pod whose Coder has ended with a message, after two restarts.
 func exits(message string) string {
 	return fmt.Sprintf("{containerStatuses: [{name: coder, restartCount: 2, lastState: {terminated: {exitCode: 1, message: %q}}}]}", message)
+}
+
+// checkExits is the status of a rehearsal's pod whose check has ended.
+func checkExits(code int, message string) string {
+	return fmt.Sprintf("{containerStatuses: [{name: rehearsal-check, state: {terminated: {exitCode: %d, message: %q}}}]}", code, message)
 }
 
 // These are statuses for faults, and readyCondition is a part of one.

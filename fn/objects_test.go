@@ -23,14 +23,16 @@ func id(o *object) string { return o.GetKind() + "/" + o.GetName() }
 
 // The function composes some objects only to try something. Tests refer to each of these as if it had a kind of its own.
 const (
-	// preflight is the Deployment that tries a new pod.
+	// preflight is the Deployment that rehearses a new pod.
 	preflight = "Preflight"
-	// scratch is the Cluster that tries a backup.
-	scratch = "Scratch"
+	// scratch is the Cluster that a backup is restored into, and verifier the Deployment that serves from it.
+	scratch  = "Scratch"
+	verifier = "Verifier"
 	// trial and trialCluster are the Deployment and the Cluster that try an edit of the database.
 	trial        = "Trial"
 	trialCluster = "TrialCluster"
-	// timer is a Job with no pod, which only waits for its deadline.
+	// timer is a Job with no pod, which only waits for its deadline. That of a verification is left a Job, since its
+	// deadline is not to pass at once.
 	timer = "Timer"
 )
 
@@ -43,11 +45,13 @@ func kindOf(o *object) string {
 		return trial
 	case kind == "Deployment" && nameHas("-preflight-"):
 		return preflight
+	case kind == "Deployment" && nameHas("-verify-"):
+		return verifier
 	case kind == "Cluster" && nameHas("-trial-"):
 		return trialCluster
 	case kind == "Cluster" && nameHas("-verify-"):
 		return scratch
-	case kind == "Job" && field(o, "spec.parallelism") == "0":
+	case kind == "Job" && field(o, "spec.parallelism") == "0" && !nameHas("-verify-"):
 		return timer
 	}
 	return kind

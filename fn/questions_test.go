@@ -59,6 +59,8 @@ func (c *cluster) ask(question string) string {
 		return lookup(c.only(subject), detail)
 	case "job":
 		return lookup(c.only("Job"), detail)
+	case "verifier":
+		return lookup(c.only(verifier), "spec.template."+detail)
 	case "preflight":
 		return lookup(c.only(preflight), "spec.template."+detail)
 	}

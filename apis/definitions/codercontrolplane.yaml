@@ -4749,6 +4749,14 @@ spec:
               rollout:
                 description: Rollout says how the pods are replaced after an edit.
                 properties:
+                  approval:
+                    description: |-
+                      Approval Manual has an upgrade wait after its rehearsal, until the annotation
+                      coder.com/confirm-upgrade names the version. Default: Automatic.
+                    enum:
+                    - Automatic
+                    - Manual
+                    type: string
                   buildWaitSeconds:
                     description: |-
                       BuildWaitSeconds is the longest that an old pod which must stop first goes on serving because its
@@ -4759,9 +4767,86 @@ spec:
                     type: integer
                   preflight:
                     description: |-
-                      Preflight tries a pod for another version or database, with no database, before the old one
-                      stops. Default: true.
+                      Preflight set to false stops the old pods for another version or database without a rehearsal.
+                      Default: true.
                     type: boolean
+                  rehearsal:
+                    description: Rehearsal says how the new pod is tried on a copy
+                      of its data, while the old one serves.
+                    properties:
+                      copyData:
+                        description: |-
+                          CopyData set to false starts the new version on an empty database instead. That finds a wrong image or
+                          setting, but no migration that fails on your data. Default: true.
+                        type: boolean
+                      imageName:
+                        description: |-
+                          ImageName of the PostgreSQL that holds the copy. Its major version must be at least that of the database.
+                          Default: the image of a composed database, and for your own CloudNativePG's image of PostgreSQL 18.
+                        maxLength: 512
+                        pattern: ^\S+$
+                        type: string
+                      resources:
+                        description: |-
+                          Resources of that PostgreSQL, and of the container that fills it. Default: requests of 100m and 256Mi, with
+                          limits of 1 and 1Gi where Coder has limits.
+                        properties:
+                          claims:
+                            description: Claims lists the names of resources, defined
+                              in spec.resourceClaims, that are used by this container.
+                            items:
+                              description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                              properties:
+                                name:
+                                  description: Name must match the name of one entry
+                                    in pod.spec.resourceClaims of the Pod where this
+                                    field is used.
+                                  type: string
+                                request:
+                                  description: Request is the name chosen for a request
+                                    in the referenced claim.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            description: Limits describes the maximum amount of compute
+                              resources allowed.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            description: Requests describes the minimum amount of
+                              compute resources required.
+                            type: object
+                        type: object
+                      size:
+                        description: 'Size of the copy''s volume. Default: that of
+                          a composed database, and 10Gi for your own.'
+                        maxLength: 12
+                        pattern: ^[1-9][0-9]{0,5}(Mi|Gi|Ti|M|G|T)$
+                        type: string
+                      storageClassName:
+                        description: 'StorageClassName of that volume. Default: that
+                          of a composed database, or else the cluster''s default class.'
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                    type: object
                   rollback:
                     description: |-
                       Rollback has no effect.
@@ -7119,6 +7204,27 @@ spec:
                 items:
                   type: string
                 type: array
+              lastRehearsal:
+                description: LastRehearsal is the last one that passed before an upgrade,
+                  or before a move to another database.
+                properties:
+                  copiedData:
+                    description: CopiedData is false if it was tried on an empty database.
+                    type: boolean
+                  image:
+                    description: Image of the Coder that was tried.
+                    type: string
+                  migrationMilliseconds:
+                    description: |-
+                      MigrationMilliseconds is how long its migration took on the copy. Expect Coder to be down for that long, and
+                      for a restart.
+                    format: int64
+                    type: integer
+                required:
+                - copiedData
+                - image
+                - migrationMilliseconds
+                type: object
               message:
                 description: Message goes with the reason, and says what is awaited
                   or what to do.

@@ -22,14 +22,14 @@ const (
 // An Attempt is one try at a new pod template. Any edit begins another.
 type Attempt struct {
 	ID string `json:"id"`
-	// Tried is true once the preflight lets the edit go on.
-	Tried bool `json:"tried,omitempty"`
-	// Inconclusive is set if it does so without a verdict, and says what kept it from one.
-	Inconclusive string `json:"inconclusive,omitempty"`
-	// Failed is the preflight's last error.
+	// Tried is true once its rehearsal has passed. MigrationMilliseconds is how long the migration took there.
+	Tried                 bool  `json:"tried,omitempty"`
+	MigrationMilliseconds int64 `json:"migrationMilliseconds,omitempty"`
+	// Failed is the rehearsal's last error, and Fault what that is to be blamed on.
 	Failed string `json:"failed,omitempty"`
-	// Refused is true if the API server didn't even take the preflight's Deployment.
-	Refused bool `json:"refused,omitempty"`
+	Fault  string `json:"fault,omitempty"`
+	// Abandoned is true once the rehearsal has failed for good, and its objects are to go.
+	Abandoned bool `json:"abandoned,omitempty"`
 }
 
 // These are on a pod template, where a change rolls the pods.

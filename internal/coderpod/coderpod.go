@@ -1,6 +1,6 @@
 // Package coderpod says how to recognize the Deployments and pods that run Coder. The function composes them, and the
-// command finds them again. coderpod.go has the names of those that serve, and preflight.go the marks of the trial
-// that goes before some rollouts. Users' clusters hold all these names, so none may change.
+// command finds them again. coderpod.go has the names of those that serve, and rehearsal.go reads the pod that
+// tries Coder on a copy of its data. Users' clusters hold all these names, so none may change.
 package coderpod
 
 import corev1 "k8s.io/api/core/v1"

@@ -56,7 +56,7 @@ func TestAddOnVerify(t *testing.T) {
 		noScratch()
 		must(t, same("folders", xr.field("status.database.serverName")+"\n", s3.ns.exec(s3.pod, "ls", "/data/example-backups/coder")))
 		must(t, expect(!s3.has(xr, ".history"), "the archive has the scratch Cluster's timeline"))
-		must(t, same("ReplicaSets", 1, len(ns.all(kindReplicaSet))))
+		eventually(t, "only the server's ReplicaSet is left", func() error { return same("ReplicaSets", 1, len(ns.all(kindReplicaSet))) })
 	})
 
 	step(t, "The database has its identity, its labels and its NetworkPolicy", func() {
@@ -67,11 +67,11 @@ func TestAddOnVerify(t *testing.T) {
 
 	step(t, "The alerts name metrics that exist", func() { checkAlertMetrics(xr) })
 
-	step(t, "A backup without users fails, though it restores", func() {
-		sql(xr, "ALTER TABLE users RENAME is_system TO was_system")
+	step(t, "A backup that Coder can't start on fails, though it restores", func() {
+		sql(xr, "UPDATE schema_migrations SET dirty = true")
 		takeBackup(backup.Cmd{})
-		sql(xr, "ALTER TABLE users RENAME was_system TO is_system")
-		checkMessage(t, xr.waitCondition("BackupVerified=False/VerificationFailed"), "lacks Coder's schema")
+		sql(xr, "UPDATE schema_migrations SET dirty = false")
+		checkMessage(t, xr.waitCondition("BackupVerified=False/VerificationFailed"), "could not serve from it", "Dirty database")
 		must(t, same("the verified backup", good, xr.field("status.database.lastVerifiedBackup")))
 		noScratch()
 		for _, u := range states() {

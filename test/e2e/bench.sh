@@ -19,6 +19,7 @@ measure() {
 measure ApplyToReady "$BENCH_ROUNDS"
 measure Edits 1
 measure Rollouts 1
+measure Upgrades 1
 measure PushToActive "$BENCH_ROUNDS"
 measure Failover "$BENCH_ROUNDS"
 measure Fleet 1
@@ -30,4 +31,4 @@ if [[ DatabaseEdits =~ $BENCH ]]; then
   ../node/node.sh run "$PWD/../node/addons.sh" >&2
 fi
 measure DatabaseEdits 1
-[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits, Rollouts, DatabaseEdits, PushToActive, Failover, Fleet and Crowd." >&2; exit 1; }
+[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits, Rollouts, Upgrades, DatabaseEdits, PushToActive, Failover, Fleet and Crowd." >&2; exit 1; }

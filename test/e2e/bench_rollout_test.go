@@ -32,7 +32,9 @@ func BenchmarkRollouts(b *testing.B) {
 	for b.Loop() {
 		var both sync.WaitGroup
 		both.Go(func() { measureRollouts(b, "coderplane", composing) })
-		both.Go(func() { measureRollouts(b, "Helm", func(ns *namespace) installer { return upgradingChart(ns, dir) }) })
+		both.Go(func() {
+			measureRollouts(b, "Helm", func(ns *namespace, first mistake) installer { return upgradingChart(ns, dir, first) })
+		})
 		both.Wait()
 	}
 	b.ReportMetric(0, "ns/op")
@@ -109,11 +111,11 @@ const agentReconnects = 15 * time.Second
 // mistakeLasts is long enough for Coder to give up on its database once.
 const mistakeLasts = 40 * time.Second
 
-func measureRollouts(b *testing.B, tool string, install func(*namespace) installer) {
+func measureRollouts(b *testing.B, tool string, install func(*namespace, mistake) installer) {
 	ns, remove := benchNamespace(b)
 	defer remove()
 	ns.prepareRollouts()
-	m := newRolloutMeter(ns, tool, install(ns))
+	m := newRolloutMeter(ns, tool, install(ns, mistake{}))
 	c := m.coder
 
 	m.measure("No edit", func() {})
@@ -156,8 +158,9 @@ func measureRollouts(b *testing.B, tool string, install func(*namespace) install
 	}
 }
 
-func composing(ns *namespace) installer {
-	xr := ns.rollOut("")
+// composing installs Coder with a first edit.
+func composing(ns *namespace, first mistake) installer {
+	xr := ns.rollOut(first.spec)
 	xr.waitReady()
 	return installer{apply: func(m mistake) { ns.rollOut(m.spec) }, wait: xr.waitReady}
 }
@@ -169,7 +172,7 @@ const (
 )
 
 // upgradingChart has the provider give the chart's Coder an owner and the template.
-func upgradingChart(ns *namespace, dir string) installer {
+func upgradingChart(ns *namespace, dir string, first mistake) installer {
 	repository, tag, _ := strings.Cut(workload.DefaultImage, ":")
 	i := installer{
 		apply: func(m mistake) {
@@ -183,7 +186,7 @@ func upgradingChart(ns *namespace, dir string) installer {
 			must(ns.t, runCommand(exec.Command("kubectl", "rollout", "status", "--namespace", ns.name, "deployment/coder")))
 		},
 	}
-	i.apply(mistake{})
+	i.apply(first)
 	i.wait()
 	ns.apply(managedInBench, "ProviderConfig", fmt.Sprintf("url: 'http://coder.%s.svc', tokenSecretRef: {name: coder-operator}", ns.name))
 	ns.apply(managedInBench, "OperatorAccess", inBench+"forProvider: {secretName: coder-operator}").waitReady()

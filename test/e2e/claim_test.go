@@ -58,7 +58,7 @@ spec: {}`
 		claim.patch(`{metadata: {annotations: {coder.com/confirm-upgrade: %q}}, spec: {image: %[1]q}}`, missingImage)
 		claim.waitCondition("WorkloadReady=False/PreflightFailed")
 		claim.waitCondition("Ready=False")
-		waitStatus(claim, "CoderControlPlaneClaim/team Degraded", "Deployment/team Ready", "Preflight serves nobody", "Last error:")
+		waitStatus(claim, "CoderControlPlaneClaim/team Degraded", "Deployment/team Ready", "Rehearsal serves nobody", "Last error:")
 		claim.patch(`spec: {image: null}`)
 		claim.waitCondition("WorkloadReady=True")
 		claim.waitReady()

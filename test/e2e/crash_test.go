@@ -42,7 +42,7 @@ func TestCrash(t *testing.T) {
 		checkBuilds(xr, "first", "Hello, blue")
 	})
 
-	step(t, "They are killed while a successor fails, and during a preflight", func() {
+	step(t, "They are killed while a successor fails, and during a rehearsal that fails", func() {
 		pod := ns.pod("coder")
 		xr.patch(`spec: {initContainers: [%s]}`, failingInit)
 		xr.waitCondition("WorkloadReady=False/CrashLooping")
@@ -54,7 +54,26 @@ func TestCrash(t *testing.T) {
 		xr.patch(`spec: {initContainers: null, image: null}`)
 		xr.waitReady()
 		must(t, same("Coder's pod", pod.UID, ns.pod("coder").UID))
-		waitNoPreflight(ns)
+		waitNoRehearsal(ns)
+	})
+
+	step(t, "They are killed at each step of an upgrade, and so is its copy", func() {
+		const version = "v2.35.2"
+		xr.patch(`spec: {image: %q, rollout: {approval: Manual}}`, coderRepository+version)
+		for _, container := range []string{"rehearsal-postgres", "rehearsal-copy", "coder"} {
+			ns.object(kindPod, waitRehearsalRuns(ns, container).Name).delete(client.GracePeriodSeconds(0))
+			killOperators(t)
+		}
+		xr.waitCondition("Upgrading=True/AwaitingApproval")
+		killOperators(t)
+
+		xr.patch(`metadata: {annotations: {coder.com/confirm-upgrade: %s}}`, version)
+		ns.object(kindDeployment, "coder").waitField("spec.template.spec.containers[0].image", coderRepository+version)
+		killOperators(t)
+		xr.waitField("status.image", coderRepository+version)
+		xr.waitReady()
+		waitNoRehearsal(ns)
+		checkBuilds(xr, "second", "Hello, blue")
 	})
 }
 

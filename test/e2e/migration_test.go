@@ -16,13 +16,9 @@ import (
 // The two are different programs, so the database is really migrated, and a running agent meets a newer server.
 func TestMigration(t *testing.T) {
 	t.Parallel()
-	const (
-		repository = "ghcr.io/coder/coder:"
-		from, to   = "v2.30.0", "v2.35.2"
-		schema     = "SELECT version FROM schema_migrations WHERE NOT dirty"
-	)
+	const from, to = oldestVersion, newestVersion
 	ns := newNamespace(t)
-	xr := ns.applyStarter("examples/templates/xr.yaml", "\n  bootstrap:", "\n  image: "+repository+from+"\n  bootstrap:")
+	xr := ns.applyStarter("examples/templates/xr.yaml", "\n  bootstrap:", "\n  image: "+coderRepository+from+"\n  bootstrap:")
 	xr.waitReady()
 
 	// The developer keeps one API token throughout, and the administrator one session.
@@ -56,8 +52,8 @@ func TestMigration(t *testing.T) {
 		developer.build(stopped, codersdk.WorkspaceTransitionStop, codersdk.WorkspaceStatusStopped)
 	})
 
-	// lasting is all that the upgrade must leave as it is.
-	lasting := func() map[string]string {
+	// unchanged is all that the upgrade must leave as it is.
+	unchanged := func() map[string]string {
 		t.Helper()
 		pod := ns.pod("workspace-" + running.ID.String())
 		facts := map[string]string{
@@ -74,11 +70,11 @@ func TestMigration(t *testing.T) {
 		}
 		return facts
 	}
-	before, oldSchema := lasting(), sure(strconv.Atoi(sql(xr, schema)))
+	before, oldSchema := unchanged(), sure(strconv.Atoi(sql(xr, schemaVersion)))
 
 	step(t, "With no backup, the old version serves until someone confirms the upgrade", func() {
 		pod := ns.pod("coder").UID
-		xr.patch(`spec: {image: %q}`, repository+to)
+		xr.patch(`spec: {image: %q}`, coderRepository+to)
 		checkMessage(t, xr.waitCondition("Upgrading=True/UpgradeUnconfirmed"), "coder.com/confirm-upgrade", to)
 		must(t, same("Coder's pod", pod, ns.pod("coder").UID))
 		checkVersion(from)
@@ -86,17 +82,17 @@ func TestMigration(t *testing.T) {
 
 	step(t, "The upgrade migrates the database", func() {
 		xr.patch(`metadata: {annotations: {coder.com/confirm-upgrade: %s}}`, to)
-		xr.waitField("status.image", repository+to)
+		xr.waitField("status.image", coderRepository+to)
 		xr.waitReady()
 		must(t, same("restarts", 0, restarts(ns.pod("coder"))))
 		admin.waitAnswers()
 		checkVersion(to)
-		newSchema := sure(strconv.Atoi(sql(xr, schema)))
+		newSchema := sure(strconv.Atoi(sql(xr, schemaVersion)))
 		must(t, expect(newSchema > oldSchema, "the schema went from migration %d to %d", oldSchema, newSchema))
 	})
 
 	step(t, "Users, passwords, sessions, tokens and workspaces are as they were", func() {
-		must(t, same("what lasts", before, lasting()))
+		must(t, same("what should be unchanged", before, unchanged()))
 		ns.coder("coder").signIn(developerAccount)
 	})
 

@@ -5,7 +5,6 @@ package e2e
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -158,7 +157,7 @@ func TestRollout(t *testing.T) {
 		ns.apply(settings, "512")
 		xr.waitReady()
 		must(t, same("Coder's pod", pod, ns.pod("coder").UID))
-		waitNoPreflight(ns)
+		waitNoRehearsal(ns)
 	})
 
 	costsNoRequest("A good edit", func() {
@@ -209,18 +208,6 @@ func failedAtStatusURL(xr *object, do func()) int {
 		_ = res.Body.Close()
 	}, do)
 	return int(failed.Load())
-}
-
-func waitNoPreflight(ns *namespace) {
-	ns.t.Helper()
-	eventually(ns.t, "no preflight is left", func() error {
-		for _, u := range ns.all(kindDeployment, kindReplicaSet, kindPod) {
-			if strings.Contains(u.GetName(), "-preflight-") {
-				return fmt.Errorf("there is %s %s", u.GetKind(), u.GetName())
-			}
-		}
-		return nil
-	})
 }
 
 const failingInit = "{name: init, image: " + workload.DefaultImage + ", command: [sh, -c, 'exit 3']}"

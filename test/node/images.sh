@@ -12,6 +12,8 @@ image base --set-platform "linux/$(go env GOARCH)" -e "PATH=$path"
 
 image pause:1 -u 65535 --entrypoint sleep,infinity
 image "postgresql:$POSTGRES_VERSION" -u 26 -e "PATH=$path:/usr/lib/postgresql/$POSTGRES_VERSION/bin"
+# This stands for the image in which a database of the user's own is rehearsed.
+crane copy "$REGISTRY/postgresql:$POSTGRES_VERSION" "$REGISTRY/cloudnative-pg/postgresql:18.7-system-trixie"
 image "crossplane:$CROSSPLANE_VERSION" -u 65532 --append "$CROSSPLANE_LAYER" --entrypoint crossplane
 image "cloudnative-pg/cloudnative-pg:${CNPG_VERSION#v}" -u 65532 --append "$CNPG_LAYER" --entrypoint /manager
 image codercom/enterprise-base:ubuntu -u 1000 -w /home/coder # Stands in for the starter template's.

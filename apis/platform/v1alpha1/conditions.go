@@ -87,6 +87,7 @@ const (
 	ReasonWaitingForOwner    Reason = "WaitingForOwner"
 	ReasonWaitingForAddress  Reason = "WaitingForAddress"
 	ReasonPreflight          Reason = "Preflight"
+	ReasonAwaitingApproval   Reason = "AwaitingApproval"
 	ReasonWaitingForBuilds   Reason = "WaitingForBuilds"
 	ReasonBackingUp          Reason = "BackingUp"
 	ReasonVerifying          Reason = "Verifying"

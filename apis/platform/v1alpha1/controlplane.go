@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	providerv1 "github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -99,9 +100,17 @@ type Rollout struct {
 	// +kubebuilder:validation:Enum=RollingUpdate;Recreate
 	Strategy string `json:"strategy,omitempty"`
 
-	// Preflight tries a pod for another version or database, with no database, before the old one
-	// stops. Default: true.
+	// Preflight set to false stops the old pods for another version or database without a rehearsal.
+	// Default: true.
 	Preflight *bool `json:"preflight,omitempty"`
+
+	// Rehearsal says how the new pod is tried on a copy of its data, while the old one serves.
+	Rehearsal *Rehearsal `json:"rehearsal,omitempty"`
+
+	// Approval Manual has an upgrade wait after its rehearsal, until the annotation
+	// coder.com/confirm-upgrade names the version. Default: Automatic.
+	// +kubebuilder:validation:Enum=Automatic;Manual
+	Approval string `json:"approval,omitempty"`
 
 	// Rollback has no effect.
 	//
@@ -113,6 +122,48 @@ type Rollout struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=86400
 	BuildWaitSeconds *int32 `json:"buildWaitSeconds,omitempty"`
+}
+
+// ApprovalManual has a person pick the hour of an upgrade.
+const ApprovalManual = "Manual"
+
+// A Rehearsal starts Coder on a copy of its database, in a pod that has a PostgreSQL of its own. A backup is
+// verified in the same way, and with the same settings.
+type Rehearsal struct {
+	// CopyData set to false starts the new version on an empty database instead. That finds a wrong image or
+	// setting, but no migration that fails on your data. Default: true.
+	CopyData *bool `json:"copyData,omitempty"`
+
+	// ImageName of the PostgreSQL that holds the copy. Its major version must be at least that of the database.
+	// Default: the image of a composed database, and for your own CloudNativePG's image of PostgreSQL 18.
+	// +kubebuilder:validation:MaxLength=512
+	// +kubebuilder:validation:Pattern=`^\S+$`
+	ImageName string `json:"imageName,omitempty"`
+
+	// Size of the copy's volume. Default: that of a composed database, and 10Gi for your own.
+	// +kubebuilder:validation:MaxLength=12
+	// +kubebuilder:validation:Pattern=`^[1-9][0-9]{0,5}(Mi|Gi|Ti|M|G|T)$`
+	Size string `json:"size,omitempty"`
+
+	// StorageClassName of that volume. Default: that of a composed database, or else the cluster's default class.
+	StorageClassName ObjectName `json:"storageClassName,omitempty"`
+
+	// Resources of that PostgreSQL, and of the container that fills it. Default: requests of 100m and 256Mi, with
+	// limits of 1 and 1Gi where Coder has limits.
+	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
+}
+
+// A RehearsalStatus describes a rehearsal that has passed.
+type RehearsalStatus struct {
+	// Image of the Coder that was tried.
+	Image string `json:"image"`
+
+	// CopiedData is false if it was tried on an empty database.
+	CopiedData bool `json:"copiedData"`
+
+	// MigrationMilliseconds is how long its migration took on the copy. Expect Coder to be down for that long, and
+	// for a restart.
+	MigrationMilliseconds int64 `json:"migrationMilliseconds"`
 }
 
 // CoderControlPlaneStatus says what runs.
@@ -132,4 +183,7 @@ type CoderControlPlaneStatus struct {
 
 	// Database reports on the database and its backups.
 	Database *DatabaseStatus `json:"database,omitempty"`
+
+	// LastRehearsal is the last one that passed before an upgrade, or before a move to another database.
+	LastRehearsal *RehearsalStatus `json:"lastRehearsal,omitempty"`
 }

@@ -86,6 +86,9 @@ func loadBalancerAt(address corev1.LoadBalancerIngress) *corev1.ServiceStatus {
 // deployment has every pod up to date and ready. The function pauses only a Deployment that has never started, so a
 // paused one has no pods.
 func (c *cluster) deployment(deployment *manifest.Object) (any, error) {
+	if err := c.passRehearsal(deployment); err != nil {
+		return nil, err
+	}
 	replicas, found, err := unstructured.NestedInt64(deployment.Object, "spec", "replicas")
 	if err != nil {
 		return nil, err

@@ -61,6 +61,7 @@ func Run(ctx context.Context, eng engine.Engine, req engine.Request, written ...
 		supplied = manifest.Absent(supplied, cluster.reissued)
 		state := &End{Result: result, Composed: cluster.objects, Written: manifest.Absent(cluster.secrets, supplied)}
 		next := nextRequest(req, state, supplied)
+		next.Required = append(next.Required, cluster.pods...)
 
 		// Only once all else is at rest is it certain that no controller will write what is missing.
 		if !useStandIns && waitsForSource(result.Composite) {

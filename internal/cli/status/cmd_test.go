@@ -182,6 +182,8 @@ func TestRun(t *testing.T) {
 				d := w.object("Deployment", "coder").DeepCopy()
 				d.SetName("coder-preflight-1")
 				d.SetAnnotations(map[string]string{xcrd.AnnotationKeyCompositionResourceName: "coder-preflight-1"})
+				containers := manifest.Child(d.Object, "spec", "template", "spec")
+				containers["containers"] = append(containers["containers"].([]any), map[string]any{"name": "rehearsal-check"})
 				w.objects = append(w.objects, d)
 				w.add(pod("coder-preflight-1-a", "coder.com/deployment: coder-preflight-1",
 					`containerStatuses: [{name: coder, state: {waiting: {reason: ErrImagePull, message: not found}}}]`))

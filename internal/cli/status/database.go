@@ -67,7 +67,7 @@ func postgresPart(postgres *cnpg.Cluster) Part {
 
 // instances returns a Cluster's pods, those of its Jobs included, and its volume claims.
 func (r *reader) instances(ctx context.Context, clusterName string) []Part {
-	parts := r.pods(ctx, cnpg.LabelCluster, clusterName, false)
+	parts := r.pods(ctx, cnpg.LabelCluster, clusterName)
 	for _, claim := range selected(ctx, r, volumeClaims, cnpg.LabelCluster, clusterName) {
 		parts = append(parts, r.volumeClaim(ctx, claim))
 	}

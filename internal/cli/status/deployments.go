@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -15,14 +14,11 @@ import (
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
-// deployments returns the Deployment that serves and any preflight, each with its pods.
+// deployments returns the Deployment that serves and that of any rehearsal, each with its pods.
 func (r *reader) deployments(ctx context.Context, xr *composite) []Part {
 	var parts []Part
 	for _, deployment := range composed(ctx, r, xr, k8s.Deployments) {
-		key := deployment.Annotations[xcrd.AnnotationKeyCompositionResourceName]
-		isPreflight := coderpod.IsPreflight(key)
-
-		part := deploymentPart(deployment, isPreflight)
+		part := deploymentPart(deployment)
 		// A pod that the API server refuses, over a quota for example, shows nowhere but here.
 		for _, condition := range deployment.Status.Conditions {
 			if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
@@ -30,18 +26,18 @@ func (r *reader) deployments(ctx context.Context, xr *composite) []Part {
 				part.LastError = podstatus.Quote(condition.Message, nil)
 			}
 		}
-		part.Parts = r.pods(ctx, coderpod.LabelDeployment, names.LabelValue(deployment.Name), isPreflight)
+		part.Parts = r.pods(ctx, coderpod.LabelDeployment, names.LabelValue(deployment.Name))
 		parts = append(parts, part)
 	}
 	return parts
 }
 
-func deploymentPart(deployment *appsv1.Deployment, isPreflight bool) Part {
+func deploymentPart(deployment *appsv1.Deployment) Part {
 	part := Part{Kind: deployment.Kind, Name: deployment.Name}
 	image := coderpod.Container(&deployment.Spec.Template).Image
-	if isPreflight {
+	if coderpod.IsRehearsal(deployment.Spec.Template.Spec) {
 		part.Summary = commaList("serves nobody", labelled("tries", image))
-		return part.unwell("Preflight", "")
+		return part.unwell("Rehearsal", "")
 	}
 
 	status := deployment.Status

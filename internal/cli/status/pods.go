@@ -17,36 +17,31 @@ import (
 var pods = k8s.NewKind[corev1.Pod]("v1", "Pod")
 
 // pods returns those whose label has a value, but for any that has done its job.
-func (r *reader) pods(ctx context.Context, label, value string, isPreflight bool) []Part {
+func (r *reader) pods(ctx context.Context, label, value string) []Part {
 	var parts []Part
 	for _, pod := range selected(ctx, r, pods, label, value) {
 		if pod.Status.Phase != corev1.PodSucceeded {
-			parts = append(parts, r.pod(ctx, pod, isPreflight))
+			parts = append(parts, r.pod(ctx, pod))
 		}
 	}
 	return parts
 }
 
 // pod returns the part for one pod. If that is unwell it has the pod's last error, or else its last event.
-//
-// The pod of a preflight only tries whether a new spec can start, and then exits on purpose. So neither its readiness
-// nor its restarts say anything.
-func (r *reader) pod(ctx context.Context, pod *corev1.Pod, isPreflight bool) Part {
-	part := Part{Kind: pod.Kind, Name: pod.Name, Summary: labelled("on", pod.Spec.NodeName)}
-	if !isPreflight {
-		part.Summary = commaList(describeRestarts(pod), part.Summary)
-	}
+func (r *reader) pod(ctx context.Context, pod *corev1.Pod) Part {
+	part := Part{Kind: pod.Kind, Name: pod.Name, Summary: commaList(describeRestarts(pod), labelled("on", pod.Spec.NodeName))}
 	if pod.DeletionTimestamp != nil {
 		return part.unwell(stateTerminating, "")
 	}
-	if !isPreflight && podIsReady(pod) {
+	if podIsReady(pod) {
 		return part.ready()
 	}
-
-	state, unmasked := r.diagnose(ctx, pod, isPreflight)
-	if isPreflight && coderpod.PreflightPassed(unmasked) {
+	// The pod of a rehearsal is never ready, so that no Service sends to it.
+	if _, passed := coderpod.RehearsalPassed(pod.Status); passed {
 		return part.well("Passed")
 	}
+
+	state, unmasked := r.diagnose(ctx, pod)
 	secrets := r.secretValues(ctx, pod)
 	part.LastError = podstatus.Quote(unmasked, secrets)
 	if part.LastError == "" {
@@ -57,11 +52,8 @@ func (r *reader) pod(ctx context.Context, pod *corev1.Pod, isPreflight bool) Par
 
 // diagnose returns the state of a pod that isn't ready, and what it or the cluster said of that. The message may hold
 // secrets.
-func (r *reader) diagnose(ctx context.Context, pod *corev1.Pod, isPreflight bool) (state, message string) {
+func (r *reader) diagnose(ctx context.Context, pod *corev1.Pod) (state, message string) {
 	findings := podstatus.Judge(pod.Status)
-	if isPreflight {
-		findings, _ = coderpod.JudgePreflight(pod.Status, pod.Spec.Containers[0].Name)
-	}
 	unstarted := findings.First(podstatus.Unschedulable, podstatus.Evicted, podstatus.ImageNotPulled, podstatus.NotCreated)
 	if unstarted != nil {
 		return unstarted.Reason, unstarted.Message
@@ -74,11 +66,13 @@ func (r *reader) diagnose(ctx context.Context, pod *corev1.Pod, isPreflight bool
 
 	// Nothing has failed, so the state is that of the first container that needs time.
 	for _, container := range containerStatuses(pod) {
-		failsOnPurpose := isPreflight && container.Name != pod.Spec.Containers[0].Name
-		if unfinished(container) && !failsOnPurpose {
+		if unfinished(container) {
 			waiting := ptr.Deref(container.State.Waiting, corev1.ContainerStateWaiting{})
 			return cmp.Or(waiting.Reason, stateNotReady), ""
 		}
+	}
+	if coderpod.IsRehearsal(pod.Spec) && pod.Status.Phase == corev1.PodRunning {
+		return "Migrating", ""
 	}
 	return string(corev1.PodPending), ""
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,7 +29,6 @@ func TestPod(t *testing.T) {
 	}
 	type args struct {
 		status, log string
-		preflight   bool
 		objects     []string
 		secretErr   error
 	}
@@ -103,11 +101,10 @@ func TestPod(t *testing.T) {
 			},
 			want: want{State: "ContainerCreating", LastEvent: "FailedMount: no [secret]"},
 		},
-		"PreflightPassed": {
-			reason: "A preflight exits on purpose, and its other containers fail on purpose.",
-			args: args{preflight: true, status: strings.Replace(crashed(`error: parse "postgres://[preflight"`), "[{", `[
-				{name: a, state: {terminated: {exitCode: 128}}}, {name: b, state: {waiting: {reason: CreateContainerError}}}, {`, 1)},
-			want: want{State: "Passed"},
+		"RehearsalPassed": {
+			reason: "The pod of a rehearsal is never ready, and its check tells.",
+			args:   args{status: "containerStatuses: [{name: rehearsal-check, state: {terminated: {exitCode: 0}}}]"},
+			want:   want{State: "Passed"},
 		},
 	}
 	for name, tc := range cases {
@@ -116,7 +113,7 @@ func TestPod(t *testing.T) {
 			w.add(tc.args.objects...)
 			pod := table.Parse[corev1.Pod](t, fmt.Sprintf("{metadata: {name: p, uid: p}, spec: %s, status: {%s}}", spec, tc.args.status))
 			r := w.cluster().newReader()
-			p := r.pod(t.Context(), &pod, tc.args.preflight)
+			p := r.pod(t.Context(), &pod)
 			table.Check(t, tc.reason, tc.want, want{p.State, p.LastError, p.LastEvent, r.err != nil})
 		})
 	}

@@ -97,7 +97,7 @@ func decideDatabase(spec Spec, facts *Facts, initializers []initializer) (*datab
 	return database.Decide(spec.database, facts.database, facts.policy, setup)
 }
 
-// decideFrozen keeps every object, except for a preflight and what the database lets go.
+// decideFrozen keeps every object, except for a rehearsal and what the database lets go.
 func decideFrozen(spec Spec, facts *Facts, data *database.Decision, constraints []rollout.Constraint) *Decision {
 	// Unless the database is what freezes, its decision is one to apply the spec, which must wait with the rest.
 	if rollout.Frozen(data.Constraints) == nil {

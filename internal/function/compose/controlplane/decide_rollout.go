@@ -38,25 +38,29 @@ func decideRollout(
 	// The Deployment gets the proposed template, unless a rule or the successor part keeps the pods.
 	deployment := workload.Decide(spec.workload, facts.workload, proposal, preparation.Guard(facts.successor))
 
-	waitsForMore := preparation.Untried || proposal.Allowed.KeepPods
 	return rolloutDecision{
 		workload:    deployment,
 		successor:   preparation,
 		held:        heldForOldPods(facts, exposed, proposal, deployment.Rollout),
-		backupWaits: facts.database.Upgrading() && waitsForMore,
+		backupWaits: facts.database.Upgrading() && preparation.BeforeBackup(),
 	}
 }
 
 // describeEdit tells the successor part what only the other parts know.
 func describeEdit(spec Spec, facts *Facts, proposal workload.Proposal) successor.Edit {
 	edit := successor.Edit{
-		Proposal:    proposal,
-		ChangesData: facts.database.Upgrading() || !facts.database.InUse(),
-		Backup:      database.AwaitedBackup(spec.database, facts.database),
+		Proposal:     proposal,
+		Migrates:     facts.database.Migrates(),
+		Moves:        !facts.database.InUse(),
+		Database:     database.Original(spec.database, facts.database),
+		Policy:       facts.policy,
+		Confirmation: database.AwaitedConfirmation(spec.database, facts.database),
+		Backup:       database.AwaitedBackup(spec.database, facts.database),
 	}
 	// Only the provider can see running builds, and only while the operator's access works.
 	if spec.Bootstrap.On() && facts.initializers[keyOperator].State.Ready {
 		edit.Operator = &facts.operator.status
+		edit.Token = new(spec.operatorToken())
 	}
 	return edit
 }

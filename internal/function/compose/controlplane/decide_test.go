@@ -130,7 +130,8 @@ func TestUpgrading(t *testing.T) {
 		f := serving(nil)
 		f.lastUpgrading.Reason, f.last.Image, f.workload.LastImage = tc.last, tc.shown, tc.started
 		f.database.Record.Image, f.database.Image, f.database.ConfirmedUpgrade = tc.started, tc.wanted, tc.wanted
-		got := upgradingCondition(specOf(t, ""), f, nil, tc.ready).Get(v1alpha1.TypeUpgrading).Reason
+		nothingKept := &Decision{rolloutDecision: rolloutDecision{workload: &workload.Decision{}}}
+		got := upgradingCondition(specOf(t, ""), f, nothingKept, tc.ready).Get(v1alpha1.TypeUpgrading).Reason
 		table.Check(t, reason, tc.want, cmp.Or(got, "none"))
 	}
 }

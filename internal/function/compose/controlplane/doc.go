@@ -30,9 +30,9 @@
 // An edit of spec.image to another version takes many passes, since the new version migrates the database for good.
 // The database's rule recreateForUpgrade asks for Recreate throughout, and the old pod serves until the last of these:
 //
-//  1. If no backup is set up, the rule waitForUpgradeConfirmation keeps the pods until a person agrees.
-//  2. The successor part tries the new pod in a second Deployment, the preflight.
-//  3. Once that has passed and no rule keeps the pods, the Backup is composed, and awaited.
+//  1. The successor part rehearses the new pod on a copy of the data, in a second Deployment.
+//  2. If no backup is set up, or the approval is manual, it waits until a person agrees.
+//  3. The Backup is composed, and awaited.
 //  4. The successor part has the provider watch Coder until its running builds have ended.
 //  5. The Deployment gets the new template. The old pod stops, and the new one migrates and serves.
 //

@@ -67,12 +67,13 @@ func observe(state *observed.State, spec Spec, last status) (Spec, *Facts) {
 	rights := rbac.Observe(state, spec.rbac(data.Copy()))
 	earlierAccount := server.HasEarlierAccount() || len(rights.Subjects) > 1
 	initializers, operator := observeInitializers(state, data.ID)
+	changesData := data.Upgrading() || (server.EverUnpaused() && !data.InUse())
 
 	return spec, &Facts{
 		workload:           server,
 		database:           data,
 		exposure:           exposure.Observe(state, spec.exposure(data.Copy()), server, last.AddressStatus),
-		successor:          successor.Observe(state, spec.successor(), server),
+		successor:          successor.Observe(state, spec.successor(), server, changesData),
 		rbac:               rights,
 		policy:             policy.Observe(state),
 		last:               last,

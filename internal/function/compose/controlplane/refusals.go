@@ -16,6 +16,7 @@ func refuse(spec Spec, facts *Facts, data *database.Decision, exposed *exposure.
 	return cmp.Or(
 		data.Breach,
 		facts.policy.Workload(&spec.Workload, facts.database.Image),
+		spec.successor().Rehearsals().Breach(facts.policy),
 		facts.policy.Address(&spec.Address, exposed.Address.Hosts),
 		facts.policy.RBAC(spec.RBAC, facts.rbac.Granted),
 		facts.policy.Templates(spec.Templates),

@@ -29,12 +29,11 @@ func report(spec Spec, facts *Facts, decision *Decision, objects plan.Objects) *
 	bootstrap := reportBootstrap(spec, facts, decision.initializers)
 	own := plan.Report{
 		Conditions: slices.Concat(
-			upgradingCondition(spec, facts, whyPodsAreKept(decision), rolledOut),
+			upgradingCondition(spec, facts, decision, rolledOut),
 			licensedCondition(spec, facts, hasAccess),
 		),
 		Warnings: slices.Concat(
 			advice(spec, facts, decision, hasAccess),
-			decision.successor.Warnings(),
 			templateWarnings(spec, facts),
 			alerts.Warnings(alertsSpec(spec, decision)),
 		),
@@ -52,6 +51,7 @@ func report(spec Spec, facts *Facts, decision *Decision, objects plan.Objects) *
 		Database:       databaseStatus,
 		Initializers:   pending(decision.initializers),
 		AdminUsers:     adminStatuses(spec, facts),
+		LastRehearsal:  cmp.Or(decision.successor.Rehearsed, facts.last.LastRehearsal),
 	}
 	if hasAccess {
 		next.OperatorTokenSecretRef = new(spec.operatorToken())

@@ -2,9 +2,10 @@ package controlplane
 
 import (
 	"cmp"
+	"fmt"
+	"time"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/function/part/database"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/function/rollout"
 )
@@ -44,23 +45,32 @@ func newVersionJustStarted(facts *Facts) bool {
 	return started != "" && started != facts.last.Image
 }
 
-// upgradingCondition returns Upgrading, which is true from the edit of the version until the new one is ready. podsKept
-// is why the old pods stay, if they do.
-func upgradingCondition(spec Spec, facts *Facts, podsKept *plan.Cause, rolledOut bool) plan.Conditions {
+// upgradingCondition returns Upgrading, which is true from the edit of the version until the new one is ready.
+func upgradingCondition(spec Spec, facts *Facts, decision *Decision, rolledOut bool) plan.Conditions {
 	step := upgradeStepOf(facts, rolledOut)
 	if step == upgradeNone || spec.suspended() {
 		return nil
 	}
-	if step == upgradeMigrating {
-		return plan.Conditions{migrating(facts.database.Image).TrueCondition(v1alpha1.TypeUpgrading)}
+	cause := migrating(facts.database.Image)
+	if step == upgradePreparing {
+		stopping := plan.Because(v1alpha1.ReasonStoppingOldVersion, msgStoppingOld, facts.database.Image)
+		cause = cmp.Or(whyPodsAreKept(decision), stopping)
 	}
-	cause := cmp.Or(
-		database.UnconfirmedUpgrade(spec.database, facts.database),
-		podsKept,
-		database.AwaitedBackup(spec.database, facts.database),
-		plan.Because(v1alpha1.ReasonStoppingOldVersion, msgStoppingOld, facts.database.Image),
-	)
-	return plan.Conditions{cause.TrueCondition(v1alpha1.TypeUpgrading)}
+	upgrading := cause.TrueCondition(v1alpha1.TypeUpgrading)
+	upgrading.Message += expectedDowntime(decision.successor.Rehearsed)
+	return plan.Conditions{upgrading}
+}
+
+// expectedDowntime returns the sentence that says what a rehearsal has shown, or "" if none has passed.
+func expectedDowntime(rehearsed *v1alpha1.RehearsalStatus) string {
+	switch {
+	case rehearsed == nil:
+		return ""
+	case !rehearsed.CopiedData:
+		return msgRehearsedEmpty
+	}
+	migration := time.Duration(rehearsed.MigrationMilliseconds) * time.Millisecond
+	return fmt.Sprintf(msgRehearsed, migration)
 }
 
 // whyPodsAreKept returns why the Deployment doesn't get the new pod template, if it doesn't.

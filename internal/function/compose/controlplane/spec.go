@@ -39,6 +39,7 @@ type Spec struct {
 
 func newSpec(in request) Spec {
 	server := workload.Server.Spec(in.Composite, &in.Spec.Workload)
+	rollout := ptr.Deref(in.Spec.Rollout, v1alpha1.Rollout{})
 	return Spec{
 		CoderControlPlaneSpec: &in.Spec,
 		in:                    in,
@@ -49,6 +50,8 @@ func newSpec(in request) Spec {
 			Suspended:         ptr.Deref(in.Spec.Suspended, false),
 			Isolated:          in.Spec.NetworkPolicy != nil && ptr.Deref(in.Spec.NetworkPolicy.Enabled, false),
 			FleetConfirmation: in.Settings.ConfirmUpgrade,
+			ManualApproval:    rollout.Approval == v1alpha1.ApprovalManual,
+			Rehearsals:        successor.Spec{Rollout: rollout, Workload: server}.Rehearsals(),
 			UserSet:           in.UserSet,
 		},
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/database"
 	"github.com/coderplane/coderplane/internal/function/part/exposure"
 	"github.com/coderplane/coderplane/internal/function/part/rbac"
+	"github.com/coderplane/coderplane/internal/function/part/rehearsal"
 	"github.com/coderplane/coderplane/internal/function/part/validation"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 )
@@ -20,6 +21,7 @@ func validate(in *request) error {
 		exposure.Validate(checker, &spec.Address)
 		database.Validate(checker, spec.Database)
 		rbac.Validate(checker, spec.RBAC)
+		rehearsal.Validate(checker, spec.Rollout)
 		validateSignOn(checker, spec)
 		validateTemplates(checker, spec.Templates)
 		validateBootstrap(checker, spec)

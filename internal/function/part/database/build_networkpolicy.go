@@ -20,13 +20,17 @@ const (
 
 var networkPolicies = k8s.NewKind[networkingv1.NetworkPolicy]("networking.k8s.io/v1", "NetworkPolicy")
 
-// Isolate returns the NetworkPolicy of the database, if it is to have one. coder selects the server's pods.
-func Isolate(spec Spec, decision *Decision, coder *metav1.LabelSelector) []plan.Desired {
+// Isolate returns the NetworkPolicy of the database, if it is to have one. coder selects the server's pods, and
+// others select any further clients.
+func Isolate(
+	spec Spec, decision *Decision, coder *metav1.LabelSelector, others ...*metav1.LabelSelector,
+) []plan.Desired {
 	if !spec.Isolated || decision.Cluster == nil || decision.Cluster.Taken {
 		return nil
 	}
 	// A clone's name isn't known here, so every pod that clones is let in. It still needs the Cluster's own certificate.
-	isolation := networkPolicy(spec, spec.name(), coder, labelled(cnpg.LabelJobRole, "pgbasebackup"))
+	clients := append([]*metav1.LabelSelector{coder, labelled(cnpg.LabelJobRole, "pgbasebackup")}, others...)
+	isolation := networkPolicy(spec, spec.name(), clients...)
 	if spec.scraped() {
 		isolation.Spec.Ingress = append(isolation.Spec.Ingress, allow(portMetrics))
 	}

@@ -94,16 +94,21 @@ func TestRestartStep(t *testing.T) {
 }
 
 func TestJudgeVerification(t *testing.T) {
+	checkEnded := func(code string) string {
+		check := "{name: rehearsal-check, state: {terminated: {exitCode: " + code + "}}}"
+		return "{candidate: {}, timer: {}, rehearsal: {pods: [{alive: true, status: {containerStatuses: [" + check + "]}}]}}"
+	}
 	for reason, tc := range map[string]struct {
 		facts string
 		want  verificationStep
 	}{
-		"no backup is due":                   {"{}", verificationIdle},
-		"one is being restored":              {"{candidate: {}, check: {}}", verificationRunning},
-		"its Job has completed":              {"{candidate: {}, check: {status: {conditions: [{type: Complete, status: 'True'}]}}}", verificationPassed},
-		"or its container has, with a proxy": {"{candidate: {}, check: {}, checkExits: [0]}", verificationPassed},
-		"it lacks Coder's data":              {"{candidate: {}, check: {}, checkExits: [42]}", verificationFailed},
-		"the cluster refuses the copy":       {"{candidate: {}, scratchRefused: denied}", verificationFailed},
+		"no backup is due":             {"{}", verificationIdle},
+		"one is being restored":        {"{candidate: {}, timer: {}}", verificationRunning},
+		"its time is up":               {"{candidate: {}, timer: {status: {conditions: [{type: Failed, status: 'True'}]}}}", verificationFailed},
+		"Coder has served from it":     {checkEnded("0"), verificationPassed},
+		"but found no user":            {checkEnded("42"), verificationFailed},
+		"another failure may pass":     {checkEnded("1"), verificationRunning},
+		"the cluster refuses the copy": {"{candidate: {}, scratchRefused: denied}", verificationFailed},
 	} {
 		spec, facts := atRest(t, backups)
 		facts.VerificationFacts = table.Parse[VerificationFacts](t, tc.facts)

@@ -25,8 +25,7 @@ func clusterID(cluster *cnpg.Cluster) annotation.DatabaseID {
 // password or Secret is no move.
 func externalID(text string) annotation.DatabaseID {
 	address, err := parseAsCoder(strings.TrimSpace(text))
-	isURL := err == nil && (address.Scheme == "postgres" || address.Scheme == "postgresql")
-	if !isURL {
+	if err != nil || !isPostgresURL(address) {
 		// It is a list of keywords, or else Coder won't start.
 		return patternID(text)
 	}
@@ -37,6 +36,10 @@ func externalID(text string) annotation.DatabaseID {
 		}
 	}
 	return idOf(place)
+}
+
+func isPostgresURL(address *url.URL) bool {
+	return address.Scheme == "postgres" || address.Scheme == "postgresql"
 }
 
 // parseAsCoder escapes the password of a URL that is invalid without that, as Coder does for its driver.

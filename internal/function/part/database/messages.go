@@ -37,7 +37,10 @@ const (
 		"Undo that, or confirm the move with the annotation %s=%s."
 	msgVersionUnknown = "It is unknown which Coder last ran on this data, and a later one would migrate it for good. " +
 		"Set spec.image to that version. If the database is empty, choose a version, such as %s."
-	msgUnconfirmed = "The upgrade to Coder %s can't be undone, and there is no backup: set spec.database.backup, " +
+	msgAwaitingApproval = "The upgrade to Coder %s waits for your approval: at an hour that suits, " +
+		"set the annotation %s=%[1]s."
+	msgNoBackupTaken = " It can't be undone, and coderplane takes no backup of this database, so take one first."
+	msgUnconfirmed   = "The upgrade to Coder %s can't be undone, and there is no backup: set spec.database.backup, " +
 		"or confirm it with the annotation %s=%[1]s. To call it off, set spec.image to %[3]s."
 	msgUnconfirmedExternal = "The upgrade to Coder %s can't be undone, and the database is your own: back it up, " +
 		"and then confirm it with the annotation %s=%[1]s. To call it off, set spec.image to %[3]s."
@@ -80,15 +83,15 @@ const (
 
 // These are messages of the condition BackupVerified.
 const (
-	msgVerifying          = "Restoring Backup %q into Cluster %q to check it."
+	msgVerifying          = "Restoring Backup %q into Cluster %q, to start Coder on it."
 	msgVerificationFailed = "Backup %q %s Then try another, which coderplane backup takes."
 
 	msgNotRestored = "could not be restored: to see why, restore it into a control plane of another name."
-	msgOverdue     = "was not restored within %d seconds. It may be damaged, or the namespace may lack room for a copy " +
+	msgOverdue     = "was not served within %d seconds. It may be damaged, or the namespace may lack room for two copies " +
 		"of the database. If it is only large, raise spec.database.backup.verifyTimeoutSeconds."
-	msgNoData = "was restored, but lacks Coder's schema or has no user. " +
+	msgNoData = "was restored, but has no user. " +
 		"If nobody had visited /setup when it was taken, do that."
-	msgNotChecked     = "could not be checked, since the pod of Job %q kept failing: see the namespace's events."
+	msgNotServed      = "was restored, but Coder could not serve from it: %s."
 	msgScratchRefused = "could not be tried, since the cluster refuses a scratch object: allow it. It says: %.500s."
 	msgScratchInvalid = "it is invalid, and the composite's events say why"
 	msgScratchTaken   = "could not be tried, since the name %q is someone else's."

@@ -88,7 +88,7 @@ func Observe(state *observed.State, spec Spec, coder *workload.Facts, last *v1al
 		facts.BackupFacts = observeBackups(state, spec, facts)
 	}
 	if facts.Schedule != nil && spec.verifies() {
-		facts.VerificationFacts = observeVerification(state, spec, facts.BackupFacts)
+		facts.VerificationFacts = observeVerification(state, spec, coder, facts.BackupFacts)
 	}
 	spec = holdWithMajorVersion(spec, facts)
 	if needsPods(spec, facts) {

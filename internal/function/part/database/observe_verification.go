@@ -11,7 +11,10 @@ import (
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
 	"github.com/coderplane/coderplane/internal/function/observed"
+	"github.com/coderplane/coderplane/internal/function/part/rehearsal"
+	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
 )
 
@@ -21,18 +24,22 @@ type VerificationFacts struct {
 	Verified annotation.Verification
 	// Candidate is the Backup to try next, or that is being tried.
 	Candidate *cnpg.Backup
-	// Scratch is the Cluster that the Candidate is restored into, and Check the Job that queries that Cluster.
-	Scratch *cnpg.Cluster
-	Check   *batchv1.Job
-	// CheckExits are the exit codes of the check's own container, in the pods of a Job that has yet to end.
-	CheckExits []int32
+	// Scratch is the Cluster that the Candidate is restored into, and Rehearsal starts Coder on a copy of that.
+	Scratch   *cnpg.Cluster
+	Rehearsal rehearsal.Facts
+	// Timer is the Job that ends when these two have had their time.
+	Timer *batchv1.Job
+	// AssignsUsers is true if the cluster gives each pod its user ID.
+	AssignsUsers bool
 	// ScratchRefused is the API server's answer if it didn't take one of these objects.
 	ScratchRefused string
 	// ScratchTaken is true if their name is someone else's.
 	ScratchTaken bool
 }
 
-func observeVerification(state *observed.State, spec Spec, backups BackupFacts) VerificationFacts {
+func observeVerification(
+	state *observed.State, spec Spec, coder *workload.Facts, backups BackupFacts,
+) VerificationFacts {
 	var found VerificationFacts
 	if stored := annotation.Verified.Read(backups.Schedule); stored != nil {
 		found.Verified = *stored
@@ -47,13 +54,13 @@ func observeVerification(state *observed.State, spec Spec, backups BackupFacts) 
 	cluster, existingCluster := observed.Ours(state, cnpg.Clusters, name)
 	job, existingJob := observed.Ours(state, jobs, name)
 	found.Scratch = cluster
-	found.Check = job
-	found.ScratchTaken = existingCluster.Taken() || existingJob.Taken()
+	found.Timer = job
+	found.Rehearsal = rehearsal.Observe(state, coder, keyScratchCoder)[id]
+	found.AssignsUsers = rehearsal.ObserveAssignsUsers(state)
+	existingDeployment := state.Existing(k8s.Deployments.TypeMeta, name)
+	found.ScratchTaken = existingCluster.Taken() || existingJob.Taken() || existingDeployment.Taken()
 	if spec.Isolated && !found.ScratchTaken {
 		found.ScratchTaken = state.Existing(networkPolicies.TypeMeta, name).Taken()
-	}
-	if job != nil && !hasEnded(job) {
-		found.CheckExits = observeCheckExits(state, job)
 	}
 	if key, answer := state.Refusal(KeyScratch); strings.HasSuffix(key, id) && isRejection(answer) {
 		found.ScratchRefused = cmp.Or(answer, msgScratchInvalid)
@@ -65,20 +72,6 @@ func observeVerification(state *observed.State, spec Spec, backups BackupFacts) 
 // object invalid. Any other error is tried again, since a backup that fails its verification is never tried twice.
 func isRejection(answer string) bool {
 	return answer == "" || strings.Contains(answer, "forbidden") || strings.Contains(answer, "denied")
-}
-
-// observeCheckExits looks into the pods, because a Job never ends while a container that a webhook has added still
-// runs, as the proxies of Istio and Linkerd do.
-func observeCheckExits(state *observed.State, job *batchv1.Job) []int32 {
-	var codes []int32
-	for _, pod := range observed.List(state, cnpg.Pods, batchv1.ControllerUidLabel, string(job.UID)) {
-		for _, container := range pod.Status.ContainerStatuses {
-			if container.Name == checkContainer && container.State.Terminated != nil {
-				codes = append(codes, container.State.Terminated.ExitCode)
-			}
-		}
-	}
-	return codes
 }
 
 // candidate returns the newest completed backup after the one that was last tried, or nil. It stays with a backup that

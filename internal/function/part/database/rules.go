@@ -20,7 +20,6 @@ var rules = []func(Spec, *Facts) []rollout.Constraint{
 	waitForRestore,
 	waitForDatabase,
 	waitForEdit,
-	waitForUpgradeConfirmation,
 	stayDownWithoutDatabase,
 	recreateForUpgrade,
 	recreateForMove,

@@ -53,18 +53,36 @@ func templateHasVersion(facts *Facts) bool {
 	return facts.InUse() && names.SameCoder(facts.Workload.CurrentImage, facts.Image)
 }
 
-// waitForUpgradeConfirmation holds an upgrade with no backup until a person agrees, since a migration can't be undone.
-func waitForUpgradeConfirmation(spec Spec, facts *Facts) []rollout.Constraint {
-	return rollout.KeepPods.For(UnconfirmedUpgrade(spec, facts))
-}
+// Migrates reports whether the wanted pod would be the first of its version on a database that another has used, and
+// can still be held back. Once the template has the version, the old pods are gone or going, and to hold the next
+// template would only keep a correction from the new ones.
+func (f *Facts) Migrates() bool { return f.Upgrading() && !templateHasVersion(f) }
 
-// UnconfirmedUpgrade returns why an upgrade of Coder waits for a confirmation, if it does.
-func UnconfirmedUpgrade(spec Spec, facts *Facts) *plan.Cause {
-	if !facts.Upgrading() || backsUp(spec, facts) || confirmedUpgrade(spec, facts) {
+// AwaitedConfirmation returns why an upgrade of Coder waits for a person's word, if it does. The same annotation
+// answers both causes.
+func AwaitedConfirmation(spec Spec, facts *Facts) *plan.Cause {
+	if !facts.Migrates() {
 		return nil
 	}
-	// The old pods are gone or going, so to hold the template now would only keep a correction from the new ones.
-	if templateHasVersion(facts) {
+	return cmp.Or(awaitedApproval(spec, facts), unconfirmedUpgrade(spec, facts))
+}
+
+// awaitedApproval lets a person pick the hour. So the platform team's confirmation for the fleet doesn't count.
+func awaitedApproval(spec Spec, facts *Facts) *plan.Cause {
+	if !spec.ManualApproval || namesImage(facts.ConfirmedUpgrade, facts.Image) {
+		return nil
+	}
+	target := cmp.Or(names.CoderVersion(facts.Image), facts.Image)
+	cause := plan.Because(v1alpha1.ReasonAwaitingApproval, msgAwaitingApproval, target, v1alpha1.AnnotationConfirmUpgrade)
+	if !backsUp(spec, facts) {
+		cause.Message += msgNoBackupTaken
+	}
+	return cause
+}
+
+// unconfirmedUpgrade holds an upgrade with no backup until a person agrees, since a migration can't be undone.
+func unconfirmedUpgrade(spec Spec, facts *Facts) *plan.Cause {
+	if backsUp(spec, facts) || confirmedUpgrade(spec, facts) {
 		return nil
 	}
 	// The annotation that allows a downgrade names the version too.

@@ -10,6 +10,8 @@ import (
 
 func origins(o annotation.DataOrigin) change { return func(_ *Spec, f *Facts) { f.Origin = o } }
 
+func manual(s *Spec, _ *Facts) { s.ManualApproval = true }
+
 func userConfirms(value string) change { return func(_ *Spec, f *Facts) { f.ConfirmedUpgrade = value } }
 
 func fleetConfirms(value string) change {
@@ -65,23 +67,25 @@ func TestWaitForUpgradeConfirmation(t *testing.T) {
 		changes changes
 		want    string
 	}{
-		"the same version needs none":          {"", changes{image("2.30.0@sha256:0")}, "none"},
-		"nor does a first start":               {"", changes{fresh, upgrade}, "none"},
-		"nor an upgrade with a backup":         {backups, changes{upgrade}, "none"},
-		"one without waits":                    {"", changes{upgrade}, waits},
-		"so does a patch":                      {"", changes{image("v2.30.1")}, waits},
-		"no backup reaches an external one":    {backups, changes{upgrade, external, inUse}, waits},
-		"the user may name the version":        {"", changes{upgrade, userConfirms("v2.31.0")}, "none"},
-		"without its v":                        {"", changes{upgrade, userConfirms("2.31.0")}, "none"},
-		"but not a part of it":                 {"", changes{upgrade, userConfirms("v2.31")}, waits},
-		"nor all versions":                     {"", changes{upgrade, userConfirms("any")}, waits},
-		"the platform team may name it":        {"", changes{upgrade, fleetConfirms("v2.31.0")}, "none"},
-		"or all":                               {"", changes{upgrade, fleetConfirms("any")}, "none"},
-		"a tag that is no version waits":       {"", changes{image("latest")}, waits},
-		"until its image is named":             {"", changes{image("latest"), userConfirms("coder:latest")}, "none"},
-		"an allowed downgrade has been named":  {"", changes{image("v2.29.0"), allowed}, "none"},
-		"an upgrade that is under way goes on": {"", changes{upgrade, applied}, "none"},
+		"the same version needs none":                       {"", changes{image("2.30.0@sha256:0")}, "none"},
+		"nor does a first start":                            {"", changes{fresh, upgrade}, "none"},
+		"nor an upgrade with a backup":                      {backups, changes{upgrade}, "none"},
+		"one without waits":                                 {"", changes{upgrade}, waits},
+		"so does a patch":                                   {"", changes{image("v2.30.1")}, waits},
+		"no backup reaches an external one":                 {backups, changes{upgrade, external, inUse}, waits},
+		"the user may name the version":                     {"", changes{upgrade, userConfirms("v2.31.0")}, "none"},
+		"without its v":                                     {"", changes{upgrade, userConfirms("2.31.0")}, "none"},
+		"but not a part of it":                              {"", changes{upgrade, userConfirms("v2.31")}, waits},
+		"nor all versions":                                  {"", changes{upgrade, userConfirms("any")}, waits},
+		"the platform team may name it":                     {"", changes{upgrade, fleetConfirms("v2.31.0")}, "none"},
+		"or all":                                            {"", changes{upgrade, fleetConfirms("any")}, "none"},
+		"a tag that is no version waits":                    {"", changes{image("latest")}, waits},
+		"until its image is named":                          {"", changes{image("latest"), userConfirms("coder:latest")}, "none"},
+		"an allowed downgrade has been named":               {"", changes{image("v2.29.0"), allowed}, "none"},
+		"a manual approval is asked for even with a backup": {"backup: {volumeSnapshot: {}}", changes{upgrade, manual}, "KeepPods/AwaitingApproval"},
+		"and only the user gives it":                        {"", changes{upgrade, manual, func(s *Spec, _ *Facts) { s.FleetConfirmation = "any" }}, "KeepPods/AwaitingApproval"},
+		"an upgrade that is under way goes on":              {"", changes{upgrade, applied}, "none"},
 	} {
-		table.Check(t, reason, tc.want, table.Constraints(waitForUpgradeConfirmation(atRest(t, tc.spec, tc.changes...))))
+		table.Check(t, reason, tc.want, table.Constraints(rollout.KeepPods.For(AwaitedConfirmation(atRest(t, tc.spec, tc.changes...)))))
 	}
 }

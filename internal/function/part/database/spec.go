@@ -9,6 +9,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/env"
+	"github.com/coderplane/coderplane/internal/function/part/rehearsal"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
@@ -31,6 +32,7 @@ const (
 	keyScratchCluster = KeyScratch + "cluster-"
 	keyScratchJob     = KeyScratch + "job-"
 	keyScratchPolicy  = KeyScratch + "network-policy-"
+	keyScratchCoder   = KeyScratch + "coder-"
 
 	// KeyEdit starts the keys of the scratch objects that try an edit, or see its restart through.
 	KeyEdit = KeyScratch + "edit-"
@@ -69,6 +71,10 @@ type Spec struct {
 	Isolated bool
 	// FleetConfirmation is the upgrade that the platform team has confirmed for all users of its Composition.
 	FleetConfirmation string
+	// ManualApproval has every upgrade of Coder wait for the user's confirmation.
+	ManualApproval bool
+	// Rehearsals has the settings with which Coder is started on a restored backup.
+	Rehearsals rehearsal.Spec
 	// UserSet reports whether the user wrote a field of the composite's spec, rather than a Composition's defaults.
 	UserSet func(path ...string) bool
 

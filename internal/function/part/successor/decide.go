@@ -1,7 +1,7 @@
 package successor
 
 import (
-	"fmt"
+	"cmp"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -9,6 +9,8 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/function/part/policy"
+	"github.com/coderplane/coderplane/internal/function/part/rehearsal"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
@@ -19,13 +21,15 @@ type Step string
 
 // The steps, in their order.
 const (
-	// StepUnguarded means that no serving pod is about to be stopped: nothing changes, or the edit is a rolling update,
-	// or Coder is down already.
+	// StepUnguarded means that there is nothing to lose: no migration is near, and no serving pod is about to be
+	// stopped. Nothing changes, or the edit is a rolling update, or Coder is down already.
 	StepUnguarded Step = "Unguarded"
-	// StepHeld means that a rule keeps the old pods anyway, so the steps below have yet to begin.
+	// StepHeld means that a rule keeps the new pod from starting anyway, so the steps below have yet to begin.
 	StepHeld Step = "Held"
-	// StepPreflight means that the new pod is being tried, or has failed its trial.
-	StepPreflight Step = "Preflight"
+	// StepRehearsal means that the new pod is being tried on a copy of its data, or has failed there.
+	StepRehearsal Step = "Rehearsal"
+	// StepConfirmation means that an upgrade waits for a person's word.
+	StepConfirmation Step = "Confirmation"
 	// StepBackup means that an upgrade waits for its backup.
 	StepBackup Step = "Backup"
 	// StepBuilds means that the old pods serve on until their workspace builds have ended. Once told to stop, Coder
@@ -38,13 +42,24 @@ const (
 // An Edit is what the control plane knows of a rollout.
 type Edit struct {
 	Proposal workload.Proposal
-	// ChangesData is true for another version or another database. Only then is the new pod tried first.
-	ChangesData bool
+	// Migrates is true if the new pod would be the first of its version on a database that another version has used.
+	Migrates bool
+	// Moves is true if the new pod has another database than the old one.
+	Moves bool
+	// Database is the new pod's, which a rehearsal copies.
+	Database rehearsal.Original
+	// Policy limits that rehearsal.
+	Policy policy.Policy
+
+	// Confirmation is set while an upgrade waits for a person's word, and says how to give it.
+	Confirmation *plan.Cause
 	// Backup is set while an upgrade waits for its backup, and says how that fares.
 	Backup *plan.Cause
-	// Operator is the status of the OperatorAccess, through which the provider watches builds. It is nil unless that
-	// access works.
+
+	// Operator is the status of the OperatorAccess, through which the provider watches builds, and Token is where its
+	// token is. Both are nil unless that access works.
 	Operator *provider.OperatorAccessObservation
+	Token    *v1alpha1.SecretKeyRef
 }
 
 // A Decision says what keeps the old pods.
@@ -52,10 +67,10 @@ type Decision struct {
 	Step Step
 	// Cause is why the old pods don't stop yet. It is nil if this package has no reason to keep them.
 	Cause *plan.Cause
-	// Untried is true while a preflight is due, and has yet to let the edit go on.
-	Untried bool
-	// Preflight is the template to try, or nil if no preflight is to exist.
-	Preflight *corev1.PodTemplateSpec
+	// Rehearsal is the one that is to exist, or nil.
+	Rehearsal *rehearsal.Rehearsal
+	// Rehearsed is set from the moment that the rehearsal of this edit has passed, until the new pods serve.
+	Rehearsed *v1alpha1.RehearsalStatus
 	// AwaitIdle are annotations for the OperatorAccess, which ask the provider to say when no build runs.
 	AwaitIdle map[string]string
 
@@ -63,27 +78,37 @@ type Decision struct {
 	attempt annotation.Attempt
 }
 
+// BeforeBackup reports whether the edit has yet to come to its backup, which is taken late so that it is fresh.
+func (d Decision) BeforeBackup() bool {
+	return d.Step == StepHeld || d.Step == StepRehearsal || d.Step == StepConfirmation
+}
+
 // Decide finds the step that an edit is in, and says what that step needs.
 func Decide(spec Spec, facts *Facts, edit Edit) Decision {
 	attempt := currentAttempt(spec, facts, edit.Proposal)
 
-	// The preflight is judged first, so that an edit whose pod has just passed goes on to its next step at once.
-	var preflight preflightDecision
-	if currentStep(spec, facts, edit, attempt) == StepPreflight {
-		preflight = decidePreflight(spec, facts, edit.Proposal.Template, attempt)
-		attempt = preflight.attempt
+	// The rehearsal is judged first, so that an edit whose pod has just passed goes on to its next step at once.
+	var tried rehearsalDecision
+	if currentStep(spec, facts, edit, attempt) == StepRehearsal {
+		tried = decideRehearsal(spec, facts, edit, attempt)
+		attempt = tried.attempt
 	}
 
-	decision := Decision{Step: currentStep(spec, facts, edit, attempt), Preflight: preflight.template, attempt: attempt}
+	decision := Decision{
+		Step:      currentStep(spec, facts, edit, attempt),
+		Rehearsal: tried.rehearsal,
+		Rehearsed: rehearsalStatus(spec, edit, attempt),
+		attempt:   attempt,
+	}
 	switch decision.Step {
 	case StepUnguarded:
 	case StepHeld:
-		decision.Untried = preflightDue(spec, edit, attempt)
-		// The rule may let go at any moment, and an upgrade must not slip through then.
-		decision.Cause = edit.Backup
-	case StepPreflight:
-		decision.Untried = true
-		decision.Cause = preflight.cause
+		// A Deployment that has no replica would take the new template, and later start it with none of the steps below.
+		decision.Cause = cmp.Or(awaitedRehearsal(spec, edit, attempt), edit.Confirmation, edit.Backup)
+	case StepRehearsal:
+		decision.Cause = tried.cause
+	case StepConfirmation:
+		decision.Cause = edit.Confirmation
 	case StepBackup:
 		decision.Cause = edit.Backup
 	case StepBuilds:
@@ -100,24 +125,29 @@ func Decide(spec Spec, facts *Facts, edit Edit) Decision {
 
 // currentStep returns the first step that an edit has yet to get through.
 func currentStep(spec Spec, facts *Facts, edit Edit, attempt annotation.Attempt) Step {
-	if !stopsOldPods(facts, edit.Proposal, attempt) {
-		// A migration can't be undone, so an upgrade waits for its backup even if Coder is down.
-		if edit.Backup != nil {
-			return StepBackup
-		}
-		return StepUnguarded
-	}
+	// A migration can't be undone, so it is guarded even if Coder is down.
+	guarded := edit.Migrates || edit.Backup != nil || stopsOldPods(facts, edit.Proposal, attempt)
 	switch {
-	case edit.Proposal.Allowed.KeepPods || facts.ServiceAccountTaken:
+	case !guarded:
+		return StepUnguarded
+	case held(facts, edit.Proposal):
 		return StepHeld
-	case preflightDue(spec, edit, attempt):
-		return StepPreflight
+	case rehearsalDue(spec, edit, attempt):
+		return StepRehearsal
+	case edit.Confirmation != nil:
+		return StepConfirmation
 	case edit.Backup != nil:
 		return StepBackup
 	case watchesBuilds(spec, facts, edit) && !buildsEnded(edit.Operator, attempt):
 		return StepBuilds
 	}
 	return StepReplace
+}
+
+// held reports whether the new pod could not start now, even if this package let it.
+func held(facts *Facts, proposal workload.Proposal) bool {
+	byRule := proposal.Allowed.KeepPods || proposal.Allowed.Paused || proposal.Allowed.Stopped
+	return byRule || proposal.Step == workload.StepAdopt || facts.ServiceAccountTaken
 }
 
 // stopsOldPods reports whether applying the proposal would stop pods that are worth guarding.
@@ -133,14 +163,10 @@ func stopsOldPods(facts *Facts, proposal workload.Proposal, attempt annotation.A
 		hasOldPods := deployment.Status.Replicas > deployment.Status.UpdatedReplicas
 		return rolling && hasOldPods && facts.oldPodServes()
 	}
-	// An edit of a Coder that is down may be its repair, and goes through at once. But one whose trial has begun, or has
-	// failed, stays guarded even if Coder goes down meanwhile.
-	_, begun := facts.Preflights[attempt.ID]
+	// An edit of a Coder that is down may be its repair, and goes through at once. But one whose rehearsal has begun, or
+	// has failed, stays guarded even if Coder goes down meanwhile.
+	_, begun := facts.Rehearsals[attempt.ID]
 	return facts.oldPodServes() || begun || attempt.Failed != ""
-}
-
-func preflightDue(spec Spec, edit Edit, attempt annotation.Attempt) bool {
-	return edit.ChangesData && spec.preflightEnabled() && !attempt.Tried
 }
 
 // watchesBuilds reports whether there may be builds to wait for, and the provider can see them.
@@ -176,12 +202,12 @@ func currentAttempt(spec Spec, facts *Facts, proposal workload.Proposal) annotat
 	return *facts.Attempt
 }
 
-// attemptID changes with each edit, and with each retry. It follows the Secrets even if the pods don't, since an
+// attemptID changes with each edit of the pods or of how they are rehearsed, and with each retry. Another edit, such as
+// an approval, must not have a large database copied again. The ID follows the Secrets even if the pods don't, since an
 // earlier error can be masked only with earlier values.
 func attemptID(spec Spec, facts *Facts, template corev1.PodTemplateSpec) string {
-	composite := spec.Workload.Composite
 	templateHash := template.Annotations[string(annotation.TemplateHash)]
-	inputs := []string{string(composite.UID), composite.SpecHash, templateHash, facts.Retry}
+	inputs := []string{string(spec.Workload.Composite.UID), templateHash, plan.Hash(spec.Rehearsal), facts.Retry}
 	inputs = append(inputs, facts.Workload.SecretValues(template.Spec)...)
 	return names.Hash(inputs...)
 }
@@ -194,12 +220,4 @@ func (d Decision) Guard(facts *Facts) workload.Guard {
 		guard.Annotations = annotation.Rollout.With(&d.attempt)
 	}
 	return guard
-}
-
-// Warnings say if the old pod stops, or has stopped, for a successor that couldn't be tried.
-func (d Decision) Warnings() []string {
-	if d.attempt.Inconclusive == "" {
-		return nil
-	}
-	return []string{fmt.Sprintf(msgInconclusive, d.attempt.Inconclusive)}
 }

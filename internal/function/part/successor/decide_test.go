@@ -9,6 +9,7 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/function/part/rehearsal"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/function/rollout"
@@ -37,18 +38,19 @@ func upgrade(t *testing.T) *situation {
 				Template: table.Parse[corev1.PodTemplateSpec](t, "spec: {containers: [{name: coder}]}"),
 				Allowed:  rollout.Rollout{Recreate: true},
 			},
-			ChangesData: true,
-			Backup:      &plan.Cause{Reason: "BackingUp"},
-			Operator:    &provider.OperatorAccessObservation{},
+			Migrates: true,
+			Backup:   &plan.Cause{Reason: "BackingUp"},
+			Operator: &provider.OperatorAccessObservation{},
 		},
 	}
 }
 
 func (s *situation) id() string { return attemptID(s.spec, s.facts, s.edit.Proposal.Template) }
 
-func (s *situation) preflightExits(message string) {
-	pod := workload.Pod{Status: table.Parse[corev1.PodStatus](s.t, "containerStatuses: ["+ended(message)+"]")}
-	s.facts.Preflights = map[string]Preflight{s.id(): {Pods: []workload.Pod{pod}}}
+func (s *situation) rehearsalEnds(container string, code int) {
+	status := fmt.Sprintf("containerStatuses: [{name: %s, state: {terminated: {exitCode: %d}}}]", container, code)
+	pod := workload.Pod{Alive: true, Status: table.Parse[corev1.PodStatus](s.t, status)}
+	s.facts.Rehearsals = map[string]rehearsal.Facts{s.id(): {Begun: true, Pods: []workload.Pod{pod}}}
 }
 
 func (s *situation) providerAnswers(request string) {
@@ -62,9 +64,12 @@ func TestDecide(t *testing.T) {
 		rolling     = func(s *situation) { s.edit.Proposal.Allowed.Recreate = false }
 		held        = func(s *situation) { s.edit.Proposal.Allowed.KeepPods = true }
 		down        = func(s *situation) { s.facts.Workload.Deployment.Status.ReadyReplicas = 0 }
-		sameData    = func(s *situation) { s.edit.ChangesData = false }
-		passes      = func(s *situation) { s.preflightExits(`parse "postgres://[preflight"`) }
-		fails       = func(s *situation) { s.preflightExits("unknown flag") }
+		sameData    = func(s *situation) { s.edit.Migrates = false }
+		moves       = func(s *situation) { s.edit.Moves = true }
+		stopped     = func(s *situation) { s.edit.Proposal.Allowed.Stopped = true }
+		unconfirmed = func(s *situation) { s.edit.Confirmation = &plan.Cause{Reason: "UpgradeUnconfirmed"} }
+		passes      = func(s *situation) { s.rehearsalEnds("rehearsal-check", 0) }
+		fails       = func(s *situation) { s.rehearsalEnds("coder", 1) }
 		tried       = func(s *situation) { s.facts.Attempt = &annotation.Attempt{ID: s.id(), Tried: true} }
 		retried     = func(s *situation) { s.facts.Retry = "again" }
 		backedUp    = func(s *situation) { s.edit.Backup = nil }
@@ -73,37 +78,49 @@ func TestDecide(t *testing.T) {
 		idleEarlier = func(s *situation) { s.providerAnswers("earlier") }
 	)
 	type want struct {
-		Step                          Step
-		Reason                        string
-		Untried, Preflight, AwaitIdle bool
+		Step                               Step
+		Reason                             string
+		BeforeBackup, Rehearsal, AwaitIdle bool
 	}
 	for reason, tc := range map[string]struct {
 		changes changes
 		want    want
 	}{
 		"A rolling update needs no guard.": {
-			changes{rolling, backedUp}, want{Step: StepUnguarded, Reason: "none"},
+			changes{rolling, sameData, backedUp}, want{Step: StepUnguarded, Reason: "none"},
 		},
 		"Nothing is tried while a rule keeps the pods.": {
-			changes{held}, want{Step: StepHeld, Reason: "BackingUp", Untried: true},
+			changes{held}, want{Step: StepHeld, Reason: "BackingUp", BeforeBackup: true},
 		},
 		"The new pod is tried before the backup is taken.": {
-			nil, want{Step: StepPreflight, Reason: "Preflight", Untried: true, Preflight: true},
+			nil, want{Step: StepRehearsal, Reason: "Preflight", BeforeBackup: true, Rehearsal: true},
 		},
 		"A failure holds even if Coder goes down.": {
-			changes{fails, down}, want{Step: StepPreflight, Reason: "PreflightFailed", Untried: true, Preflight: true},
+			changes{fails, down}, want{Step: StepRehearsal, Reason: "PreflightFailed", BeforeBackup: true, Rehearsal: true},
 		},
-		"A pass goes on at once, and its preflight stays until that is stored.": {
-			changes{passes}, want{Step: StepBackup, Reason: "BackingUp", Preflight: true},
+		"A pass goes on at once, and its rehearsal stays until that is stored.": {
+			changes{passes}, want{Step: StepBackup, Reason: "BackingUp", Rehearsal: true},
 		},
-		"Then the preflight goes.": {
+		"Then the rehearsal goes.": {
 			changes{passes, tried}, want{Step: StepBackup, Reason: "BackingUp"},
 		},
 		"A retry starts over.": {
-			changes{tried, retried}, want{Step: StepPreflight, Reason: "Preflight", Untried: true, Preflight: true},
+			changes{tried, retried}, want{Step: StepRehearsal, Reason: "Preflight", BeforeBackup: true, Rehearsal: true},
 		},
-		"A Coder that is down gets no preflight, but its backup.": {
-			changes{down}, want{Step: StepBackup, Reason: "BackingUp"},
+		"A migration is rehearsed even if Coder is down.": {
+			changes{down}, want{Step: StepRehearsal, Reason: "Preflight", BeforeBackup: true, Rehearsal: true},
+		},
+		"A move of a Coder that is down may be its repair.": {
+			changes{down, sameData, moves, backedUp}, want{Step: StepUnguarded, Reason: "none"},
+		},
+		"A stopped server doesn't get the new version unrehearsed.": {
+			changes{stopped, backedUp}, want{Step: StepHeld, Reason: "Waiting", BeforeBackup: true},
+		},
+		"A person is asked after the rehearsal.": {
+			changes{unconfirmed}, want{Step: StepRehearsal, Reason: "Preflight", BeforeBackup: true, Rehearsal: true},
+		},
+		"And before the backup.": {
+			changes{unconfirmed, tried}, want{Step: StepConfirmation, Reason: "UpgradeUnconfirmed", BeforeBackup: true},
 		},
 		"Builds come after the backup.": {
 			changes{tried, backedUp}, want{Step: StepBuilds, Reason: "WaitingForBuilds", AwaitIdle: true},
@@ -126,6 +143,6 @@ func TestDecide(t *testing.T) {
 			change(s)
 		}
 		d := Decide(s.spec, s.facts, s.edit)
-		table.Check(t, reason, tc.want, want{d.Step, table.Reason(d.Cause), d.Untried, d.Preflight != nil, d.AwaitIdle != nil})
+		table.Check(t, reason, tc.want, want{d.Step, table.Reason(d.Cause), d.BeforeBackup(), d.Rehearsal != nil, d.AwaitIdle != nil})
 	}
 }

@@ -6,14 +6,14 @@
 // rollout.Recreate, as does a user with spec.rollout.strategy. Coder is then down until the new pod serves, so this
 // package keeps the old pods while the edit goes through these steps:
 //
-//  1. [StepPreflight]: for another version or database, a Deployment of its own tries the new pod, outside the Service
-//     and with no way to the database.
-//  2. [StepBackup]: an upgrade waits for its backup, which the package database takes.
-//  3. [StepBuilds]: the provider waits for running workspace builds to end.
-//  4. [StepReplace]: the Deployment gets the new template, and Kubernetes stops the old pods and starts the new.
+//  1. [StepRehearsal]: for another version or database, the package rehearsal starts the new pod on a copy of its data.
+//  2. [StepConfirmation]: an upgrade waits for a person, if they have asked for that or no backup is taken.
+//  3. [StepBackup]: an upgrade waits for its backup, which the package database takes.
+//  4. [StepBuilds]: the provider waits for running workspace builds to end.
+//  5. [StepReplace]: the Deployment gets the new template, and Kubernetes stops the old pods and starts the new.
 //
 // currentStep, in decide.go, says from the facts which step an edit is in. Each pass starts from the top, and no step
-// is stored. All that is remembered is the preflight's outcome, as an annotation.Attempt on the Deployment. It has the
+// is stored. All that is remembered is the rehearsal's outcome, as an annotation.Attempt on the Deployment. It has the
 // ID of the edit, so any other edit starts over, and undoing the edit ends the wait.
 //
 // # Add a step
@@ -26,6 +26,6 @@
 // # Files
 //
 //   - spec.go has the user's settings, and observe.go the facts.
-//   - decide.go has the steps. decide_preflight.go is the first of them, and decide_verdict.go reads its pod.
-//   - build.go turns the server's pod template into the preflight's Deployment.
+//   - decide.go has the steps, and decide_rehearsal.go is the first of them.
+//   - build.go returns the rehearsal's objects.
 package successor

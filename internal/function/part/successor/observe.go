@@ -1,20 +1,14 @@
 package successor
 
 import (
-	"cmp"
-	"strings"
-
-	appsv1 "k8s.io/api/apps/v1"
-
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
-	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/observed"
+	"github.com/coderplane/coderplane/internal/function/part/rehearsal"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/function/rollout"
 	"github.com/coderplane/coderplane/internal/k8s"
-	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
 // Facts are what is known of a rollout that stops the old pods first.
@@ -27,34 +21,30 @@ type Facts struct {
 	Attempt *annotation.Attempt
 	// ServiceAccountTaken is true if the new pod would run as a ServiceAccount that is someone else's.
 	ServiceAccountTaken bool
-	// Preflights are found by the ID of their attempt.
-	Preflights map[string]Preflight
+	// Rehearsals are found by the ID of their attempt.
+	Rehearsals map[string]rehearsal.Facts
+	// AssignsUsers is true if the cluster gives each pod its user ID. It is looked up only if a rehearsal may be due.
+	AssignsUsers bool
 }
 
-// A Preflight is the Deployment that tries a pod template.
-type Preflight struct {
-	Status appsv1.DeploymentStatus
-	Pods   []workload.Pod
-	// Refused is the API server's answer, if it didn't take the Deployment.
-	Refused string
-}
-
-// Keys returns those of all preflights.
-func (f *Facts) Keys() plan.Keys { return f.Workload.Keys.With(coderpod.PreflightKeyPrefix) }
+// Keys returns those of the objects of all rehearsals.
+func (f *Facts) Keys() plan.Keys { return f.Workload.Keys.With(keyRehearsal) }
 
 // oldPodServes reports whether the server has a ready pod, and so something to lose.
 func (f *Facts) oldPodServes() bool {
 	return f.Workload.State == rollout.ScaledUp && f.Workload.Deployment.Status.ReadyReplicas > 0
 }
 
-// Observe gathers the facts of a rollout.
-func Observe(cluster *observed.State, spec Spec, server *workload.Facts) *Facts {
+// Observe gathers the facts of a rollout. changesData is true if the wanted pod has another version or database than
+// the one that last ran.
+func Observe(cluster *observed.State, spec Spec, server *workload.Facts, changesData bool) *Facts {
 	return &Facts{
 		Workload:            server,
 		Retry:               cluster.Annotations[v1alpha1.AnnotationRetryRollout],
 		Attempt:             annotation.Rollout.Read(&server.Deployment),
 		ServiceAccountTaken: serviceAccountTaken(cluster, spec.Workload),
-		Preflights:          observePreflights(cluster, server),
+		Rehearsals:          rehearsal.Observe(cluster, server, keyRehearsal),
+		AssignsUsers:        changesData && rehearsal.ObserveAssignsUsers(cluster),
 	}
 }
 
@@ -64,31 +54,3 @@ func serviceAccountTaken(cluster *observed.State, spec workload.Spec) bool {
 	}
 	return cluster.Existing(k8s.ServiceAccounts.TypeMeta, spec.ServiceAccountName()).Taken()
 }
-
-func observePreflights(cluster *observed.State, server *workload.Facts) map[string]Preflight {
-	preflights := map[string]Preflight{}
-	for _, key := range server.Keys.With(coderpod.PreflightKeyPrefix) {
-		deployment, _ := observed.ByKey(cluster, k8s.Deployments, key)
-		if deployment == nil || deployment.DeletionTimestamp != nil {
-			continue
-		}
-		preflights[attemptOf(key)] = Preflight{
-			Status: deployment.Status,
-			Pods:   workload.ObservePods(cluster, workload.Spec{Name: deployment.Name}, server),
-		}
-	}
-
-	// A Deployment that the API server refused shows only in Crossplane's report of its last pass. After a transient
-	// error, such as that of a webhook which is down, Crossplane simply tries again.
-	key, answer := cluster.Refusal(coderpod.PreflightKeyPrefix)
-	if key == "" || podstatus.Transient(answer) {
-		return preflights
-	}
-	if _, exists := preflights[attemptOf(key)]; !exists {
-		preflights[attemptOf(key)] = Preflight{Refused: cmp.Or(answer, msgInvalid)}
-	}
-	return preflights
-}
-
-// attemptOf returns the ID of the attempt in a preflight's key.
-func attemptOf(key string) string { return strings.TrimPrefix(key, coderpod.PreflightKeyPrefix) }
