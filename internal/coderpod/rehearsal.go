@@ -11,6 +11,10 @@ import (
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
+// RehearsalKeyPrefix starts the keys of the objects that rehearse an edit, among a composite's resources. The ID of the
+// attempt ends them.
+const RehearsalKeyPrefix = "coder-preflight-"
+
 // RehearsalCheck is the container that asks Coder in a rehearsal whether it serves. If so it exits with 0, and its
 // message is the milliseconds that the migration took.
 const RehearsalCheck = "rehearsal-check"

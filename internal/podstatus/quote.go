@@ -16,6 +16,11 @@ var (
 	// noise matches a colour, Coder's echo of its arguments, or the name that a refused pod gets anew at each try.
 	noise  = regexp.MustCompile(`\x1b\[[0-9;]*m|(?s:^.*\]\) for "coder server": )|^pods? "[^"]*" is `)
 	digits = regexp.MustCompile(`\d+`)
+	// migrationError matches PostgreSQL's words at the end of a failed migration. Coder prints all of its SQL before
+	// them, so the line that starts with "error:" may not even be in the tail of the log.
+	migrationError = regexp.MustCompile(`\(details: pq: (.*)\)`)
+	// errorCount matches the line that opens a list of errors.
+	errorCount = regexp.MustCompile(`\d+ errors? occurred:\s+\* `)
 )
 
 // Quote returns the one line of a message that says most, without the secrets and the credentials of any URL.
@@ -32,6 +37,12 @@ func Quote(message string, secrets []string) string {
 
 // errorLine returns the first line of a log that is marked as an error, or else the last line.
 func errorLine(log string) string {
+	if found := migrationError.FindStringSubmatch(log); found != nil {
+		return "a migration fails: " + found[1]
+	}
+	// The first error of a list takes the place of their count.
+	log = errorCount.ReplaceAllString(log, "")
+
 	var last string
 	for line := range strings.Lines(strings.TrimSpace(log)) {
 		if strings.HasPrefix(line, "error: ") || strings.HasPrefix(line, "panic: ") {

@@ -185,7 +185,7 @@ func TestConsequences(t *testing.T) {
 		"Upgrade": {
 			reason: "A claim's annotation reaches its composite, and it says whether there is a way back.",
 			args:   [2]string{claim(old), strings.Replace(claim(next), "team}", "team, annotations: {coder.com/confirm-upgrade: v2.34.1}}", 1)},
-			want:   want{1, []string{"Upgrades Coder from v2.33.1 to v2.34.1. No backup", msgRecreates + " Two versions can't share a database."}},
+			want:   want{1, []string{"Upgrades Coder from v2.33.1 to v2.34.1. That is rehearsed while the old version serves. No backup", msgRecreates + " Two versions can't share a database."}},
 		},
 		"OutOfSupport": {
 			reason: "It warns of a release that Coder no longer maintains.",
@@ -215,7 +215,7 @@ func TestConsequences(t *testing.T) {
 		"UpgradeWithBackup": {
 			reason: "The backup is one more object.",
 			args:   [2]string{controlPlane(old + backup), controlPlane(next + backup)},
-			want:   want{1, []string{"Upgrades Coder from v2.33.1 to v2.34.1. The database is backed up", "Restarts Coder.", "Creates Backup"}},
+			want:   want{1, []string{"Upgrades Coder from v2.33.1 to v2.34.1. That is rehearsed while the old version serves. The database is backed up", "Restarts Coder.", "Creates Backup"}},
 		},
 		"Downgrade": {
 			reason: "The function refuses it only against what has run.",

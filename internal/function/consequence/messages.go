@@ -14,6 +14,7 @@ const (
 const (
 	msgUpgrades   = "Upgrades %s from %s to %s."
 	msgDowngrades = "Downgrades %s from %s to %s."
+	msgRehearses  = " That is rehearsed while the old version serves."
 	msgBacksUp    = " The database is backed up first."
 	msgNoBackup   = " No backup is taken, and a migration of the database can't be undone."
 

@@ -115,6 +115,10 @@ func servingDeployment(all []*edit.Object) *edit.Object {
 	return nil
 }
 
+func isOfRehearsal(obj *edit.Object) bool {
+	return strings.HasPrefix(obj.GetAnnotations()[annotationKey], coderpod.RehearsalKeyPrefix)
+}
+
 func observeDeployment(obj *edit.Object) deployment {
 	typed := decode[appsv1.Deployment](obj)
 	template := &typed.Spec.Template

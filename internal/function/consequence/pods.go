@@ -22,6 +22,8 @@ type rollout struct {
 	who string
 	// isServer is true for a control plane, the only kind with a database to migrate.
 	isServer bool
+	// rehearses is true if the function tries the new pod on the way, before the old ones stop.
+	rehearses bool
 	// backsUp is true if the function has the database backed up on the way.
 	backsUp bool
 	// stopsFirst is true if the function has the old pods stop before a new one starts.
@@ -61,9 +63,10 @@ func rolloutOf(e edit.Edit) (rollout, bool) {
 	}
 
 	r := rollout{
-		before:  observeDeployment(before),
-		after:   observeDeployment(after),
-		backsUp: hasKind(without(e.After.Objects, e.Before.Objects), cnpg.Backups.Kind),
+		before:    observeDeployment(before),
+		after:     observeDeployment(after),
+		rehearses: slices.ContainsFunc(slices.Concat(e.Passes...), isOfRehearsal),
+		backsUp:   hasKind(without(e.After.Objects, e.Before.Objects), cnpg.Backups.Kind),
 	}
 	r.stopsFirst = r.after.recreates() || stoppedOnTheWay(r.before, e.Passes)
 
@@ -130,6 +133,9 @@ func (r rollout) newVersion() []edit.Consequence {
 	consequence := edit.Upgrades.Saying(msgUpgrades, r.who, fromName, toName)
 	if bothKnown := from != "" && to != ""; bothKnown && semver.Compare(to, from) < 0 {
 		consequence = edit.Downgrades.Saying(msgDowngrades, r.who, fromName, toName)
+	}
+	if r.rehearses {
+		consequence.Message += msgRehearses
 	}
 	switch {
 	case r.isServer && r.backsUp:

@@ -67,7 +67,7 @@ func decideRehearsal(spec Spec, facts *Facts, edit Edit, earlier annotation.Atte
 func describeRehearsal(spec Spec, facts *Facts, edit Edit, id string) rehearsal.Rehearsal {
 	wanted := rehearsal.Rehearsal{
 		ID:           id,
-		KeyPrefix:    keyRehearsal,
+		KeyPrefix:    coderpod.RehearsalKeyPrefix,
 		Name:         spec.rehearsalName(id),
 		Template:     edit.Proposal.Template,
 		Server:       edit.Proposal.Selector,

@@ -3,6 +3,7 @@ package successor
 import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/observed"
 	"github.com/coderplane/coderplane/internal/function/part/rehearsal"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
@@ -28,7 +29,7 @@ type Facts struct {
 }
 
 // Keys returns those of the objects of all rehearsals.
-func (f *Facts) Keys() plan.Keys { return f.Workload.Keys.With(keyRehearsal) }
+func (f *Facts) Keys() plan.Keys { return f.Workload.Keys.With(coderpod.RehearsalKeyPrefix) }
 
 // oldPodServes reports whether the server has a ready pod, and so something to lose.
 func (f *Facts) oldPodServes() bool {
@@ -43,7 +44,7 @@ func Observe(cluster *observed.State, spec Spec, server *workload.Facts, changes
 		Retry:               cluster.Annotations[v1alpha1.AnnotationRetryRollout],
 		Attempt:             annotation.Rollout.Read(&server.Deployment),
 		ServiceAccountTaken: serviceAccountTaken(cluster, spec.Workload),
-		Rehearsals:          rehearsal.Observe(cluster, server, keyRehearsal),
+		Rehearsals:          rehearsal.Observe(cluster, server, coderpod.RehearsalKeyPrefix),
 		AssignsUsers:        changesData && rehearsal.ObserveAssignsUsers(cluster),
 	}
 }

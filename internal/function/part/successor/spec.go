@@ -8,17 +8,11 @@ import (
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/function/part/rehearsal"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
-	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/names"
 )
 
-const (
-	// keyRehearsal starts the keys of a rehearsal's objects. The ID of its attempt ends them.
-	keyRehearsal = plan.KeyPrefix + "preflight-"
-
-	// defaultBuildWaitSeconds is how long the old pods wait for builds, unless the spec says otherwise.
-	defaultBuildWaitSeconds = 15 * 60
-)
+// defaultBuildWaitSeconds is how long the old pods wait for builds, unless the spec says otherwise.
+const defaultBuildWaitSeconds = 15 * 60
 
 // A Spec says how a server is replaced.
 type Spec struct {

@@ -58,5 +58,6 @@ var patternCures = map[string]string{
 	`^([0-9]+(\.[0-9]+)?(h|m|s))+$`:  "is not a time such as 8h or 1h30m",
 
 	`^[1-9][0-9]*(\.[0-9]+)?(Mi|Gi|Ti|M|G|T)$`: "is not a size with a unit, such as 20Gi",
+	`^[1-9][0-9]{0,5}(Mi|Gi|Ti|M|G|T)$`:        "is not a whole size with a unit, such as 20Gi",
 	`^[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?$`: "is not a region such as eu-west-1",
 }
