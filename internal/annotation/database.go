@@ -19,8 +19,8 @@ const (
 	Bootstrapped Flag = "coder.com/bootstrapped"
 	// Origin says how a Cluster got its data.
 	Origin Text[DataOrigin] = "coder.com/origin"
-	// DatabaseAlias is on the record of an external database to which an earlier release gave another ID than this one
-	// derives from the same URL. It has both, as "earlier=derived", so that the database keeps the earlier.
+	// DatabaseAlias keeps the ID of an external database stable. The ID is a hash of parts of the URL, and an earlier
+	// release hashed other parts. A new ID would look like a move, so this stores both as "earlier=new".
 	DatabaseAlias Text[string] = "coder.com/database-alias"
 	// ServerName is the folder that a Cluster archives to.
 	ServerName Text[string] = "coder.com/server-name"

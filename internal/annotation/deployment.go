@@ -9,13 +9,13 @@ const (
 	Adopted Flag = "coder.com/adopted"
 	// Revision is that of the release of coderplane which last applied it.
 	Revision Count = "coder.com/revision"
-	// StandsFor notes that the pod template is what an earlier release of coderplane made of the same spec, and so
+	// Equivalence notes that the pod template is what an earlier release of coderplane made of the same spec, and so
 	// needn't be replaced.
-	StandsFor Text[string] = "coder.com/stands-for"
+	Equivalence Text[string] = "coder.com/stands-for"
 	// RolledOut is the TemplateHash, once only pods of that template are left. While it matches, a status that lags
 	// behind a write is not taken for a rollout.
 	RolledOut Text[string] = "coder.com/rolled-out"
-	// Rollout has the outcome of an edit's preflight, until the new pods are ready.
+	// Rollout has the outcome of an edit's rehearsal, until the new pods are ready.
 	Rollout JSON[Attempt] = "coder.com/rollout"
 )
 

@@ -14,8 +14,8 @@ func TestQuote(t *testing.T) {
 	for message, want := range map[string]string{
 		"\x1b[4mbanner\x1b[0m\nEncountered an error\nerror: bad value.\nmore\n": "bad value",
 		"1 error occurred:\n\t* parse A: no\n\n":                                "parse A: no",
-		"error: start: 2 errors occurred:\n\t* first\n\t* second\n":              "start: first",
-		"CHECK (a <> '');\n (details: pq: row (1) is bad)\n\t* commit: no\n":     "a migration fails: row (1) is bad",
+		"error: start: 2 errors occurred:\n\t* first\n\t* second\n":             "start: first",
+		"CHECK (a <> '');\n (details: pq: row (1) is bad)\n\t* commit: no\n":    "a migration fails: row (1) is bad",
 		"parsing flags ([server --a=b\nc]) for \"coder server\": unknown flag":  "unknown flag",
 		`pods "coder-x7k2p" is forbidden: exceeded quota`:                       "forbidden: exceeded quota",
 		"hunter2 is on":                                    "[secret] is on",

@@ -34,8 +34,8 @@ func TestHelm(t *testing.T) {
 		ns.object(networkingv1.SchemeGroupVersion.WithKind("Ingress"), "coder"),
 	}
 
-	// lasting is all that must be the same after the move.
-	lasting := func() map[string]string {
+	// snapshot is all that must be the same after the move.
+	snapshot := func() map[string]string {
 		c := ns.coder("coder")
 		info, err := c.BuildInfo(ctx)
 		must(t, err)
@@ -60,7 +60,7 @@ func TestHelm(t *testing.T) {
 		helmRun(t, helm, "install", release, filepath.Join(dir, "coder-2.30.0.tgz"), "-n", ns.name, "-f", "examples/helm-import/values.yaml", "--set", "coder.image.tag=")
 		service.patchStatus(`status: {loadBalancer: {ingress: [{ip: 192.0.2.10}]}}`)
 		ns.coder("coder").setUp(firstUser)
-		before = lasting()
+		before = snapshot()
 		must(t, same("the image", image, before["image"]))
 	})
 
@@ -85,7 +85,7 @@ func TestHelm(t *testing.T) {
 	step(t, "The imported XR adopts the release's objects", func() {
 		xr = ns.apply(imported)
 		xr.waitReady()
-		must(t, same("what lasts", before, lasting()))
+		must(t, same("the snapshot", before, snapshot()))
 		must(t, same("Clusters", 1, len(ns.all(kindCluster))))
 	})
 
@@ -103,7 +103,7 @@ func TestHelm(t *testing.T) {
 		}
 		helmWaitRolledOut(deployment)
 		xr.waitReady()
-		must(t, same("what lasts", before, lasting()))
+		must(t, same("the snapshot", before, snapshot()))
 	})
 
 	step(t, "What both had set can now be removed through the spec", func() {

@@ -49,7 +49,7 @@ func upgradeFrom(t *testing.T, commit, from, to string) {
 	run(t, `kubectl apply -f test/e2e/install/testdata/running.yaml`)
 	await(composites, "condition=Ready")
 	await(podless, "condition=ObjectsApplied")
-	before := lasting(t)
+	before := snapshot(t)
 
 	t.Log("--- An upgrade moves all three packages")
 	changedAt := run(t, readySince)
@@ -80,7 +80,7 @@ func upgradeFrom(t *testing.T, commit, from, to string) {
 	await(composites, "condition=Ready")
 
 	t.Log("--- No pod has restarted, and nothing was made again")
-	if diff := cmp.Diff(before, lasting(t)); diff != "" {
+	if diff := cmp.Diff(before, snapshot(t)); diff != "" {
 		t.Fatalf("-before, +after:\n%s", diff)
 	}
 
@@ -89,8 +89,8 @@ func upgradeFrom(t *testing.T, commit, from, to string) {
 	uninstall(t)
 }
 
-// lasting returns a line for each thing that an upgrade must leave as it is. A path that leads nowhere is an error.
-func lasting(t *testing.T) []string {
+// snapshot returns a line for each thing that an upgrade must leave as it is. A path that leads nowhere is an error.
+func snapshot(t *testing.T) []string {
 	t.Helper()
 	list := func(what, fields string) string {
 		return fmt.Sprintf(`%s get %s --allow-missing-template-keys=false \

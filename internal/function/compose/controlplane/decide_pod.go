@@ -40,7 +40,7 @@ func podAdditions(
 		accessVariables(spec, facts, passwordsNeeded),
 	)
 	// These decide who gets in, so a release of coderplane that corrects one doesn't wait for the next edit.
-	pod.Urgent = slices.Concat(exposed.Pod.Urgent, []string{envAllowSignups, envRoleMapping, env.DisablePasswordAuth})
+	pod.RestartFor = slices.Concat(exposed.Pod.RestartFor, []string{envAllowSignups, envRoleMapping, env.DisablePasswordAuth})
 	return pod
 }
 

@@ -83,7 +83,7 @@ func decidePod(spec provisionerSpec, image, coderURL, keyID string) workload.Add
 		Env:   variables,
 		// This rolls the pods for a new set of tags even with restartOnSecretChange off.
 		Annotations: annotation.ProvisionerKey.With(keyID),
-		Urgent:      []string{envCoderURL},
+		RestartFor:  []string{envCoderURL},
 	}
 }
 

@@ -98,7 +98,7 @@ func decidePod(
 	pod := exposed.Pod
 	pod.Image = facts.controlPlane.Image(spec.workload, facts.workload, serverImage, facts.lastImage)
 	pod.NoAPIAccess = true
-	pod.Urgent = append(slices.Clip(pod.Urgent), envPrimaryURL)
+	pod.RestartFor = append(slices.Clip(pod.RestartFor), envPrimaryURL)
 	pod.Env = slices.Concat(
 		[]env.Var{env.Default(envPrimaryURL, primary), env.Default(env.DerpOnly, derpOnly)},
 		pod.Env,

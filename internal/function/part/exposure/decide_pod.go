@@ -22,7 +22,7 @@ const startupChecks = 7 * 24 * 60 * 60
 // Secrets of certificates they serve HTTPS too.
 func podAdditions(spec Spec, facts *Facts, address Address, secrets []string) workload.Additions {
 	user := facts.Workload.Env
-	pod := workload.Additions{Urgent: []string{env.AccessURL}}
+	pod := workload.Additions{RestartFor: []string{env.AccessURL}}
 
 	// An empty variable must not win, since Coder would open a public tunnel.
 	if _, given := user.Given(env.AccessURL); !given {

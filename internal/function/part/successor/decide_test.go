@@ -34,7 +34,7 @@ func upgrade(t *testing.T) *situation {
 		facts: &Facts{Workload: server},
 		edit: Edit{
 			Proposal: workload.Proposal{
-				Step:     workload.StepReplace,
+				Step:     workload.StepNewTemplate,
 				Template: table.Parse[corev1.PodTemplateSpec](t, "spec: {containers: [{name: coder}]}"),
 				Allowed:  rollout.Rollout{Recreate: true},
 			},

@@ -23,9 +23,9 @@ type Additions struct {
 	DatabaseSecret env.Use
 	// NoAPIAccess withholds the ServiceAccount's token from the pods.
 	NoAPIAccess bool
-	// Urgent names the variables that restart the pods even if only an upgrade of coderplane has changed them: those
+	// RestartFor names the variables that restart the pods even if only an upgrade of coderplane has changed them: those
 	// that decide who gets in, and addresses, which come from outside the spec. See migrate.go.
-	Urgent []string
+	RestartFor []string
 }
 
 // A Mount puts a Secret, or one key of it, in the Coder container.

@@ -41,7 +41,7 @@ func desiredDeployment(spec Spec, decision *Decision, built appsv1.DeploymentSpe
 			annotation.Adopted.With(decision.Adopted),
 			annotation.RolledOut.With(decision.RolledOut),
 			annotation.Revision.With(revision),
-			annotation.StandsFor.With(decision.StandsFor),
+			annotation.Equivalence.With(decision.Equivalence),
 			decision.Guard.Annotations,
 		),
 		OnlyRelease: decision.OnlyCoderplaneChanged,

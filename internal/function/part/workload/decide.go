@@ -50,10 +50,10 @@ type Decision struct {
 	Keep plan.Keys
 
 	// The Deployment remembers these four. The facts of the same names explain them.
-	LastImage string
-	Adopted   bool
-	RolledOut string
-	StandsFor string
+	LastImage   string
+	Adopted     bool
+	RolledOut   string
+	Equivalence string
 
 	// Guard is the kind's, whose annotations the Deployment remembers too.
 	Guard Guard
@@ -108,7 +108,7 @@ func Decide(spec Spec, facts *Facts, proposal Proposal, guard Guard) *Decision {
 		LastImage:             facts.LastImage,
 		Adopted:               facts.Adopted,
 		RolledOut:             rolledOutHash(spec, facts, proposal, resolved),
-		StandsFor:             noteToStore(facts, proposal, resolved),
+		Equivalence:           equivalenceToStore(facts, proposal, resolved),
 		Guard:                 guard,
 		OnlyCoderplaneChanged: proposal.onlyCoderplaneChanged,
 		Corrections:           proposal.earlier.corrections,

@@ -25,8 +25,8 @@ const (
 	// StepKeepEarlierRelease keeps the template that an earlier release of coderplane made of the same spec. See
 	// migrate.go.
 	StepKeepEarlierRelease Step = "KeepEarlierRelease"
-	// StepReplace puts the wanted template in the place of the current one, unless something keeps the pods.
-	StepReplace Step = "Replace"
+	// StepNewTemplate puts the wanted template in the place of the current one, unless something keeps the pods.
+	StepNewTemplate Step = "NewTemplate"
 )
 
 // A Proposal is the pod template for this pass, and what the rules allow, before any Guard has seen it.
@@ -46,7 +46,7 @@ type Proposal struct {
 }
 
 // Changes reports whether the Template is to take the place of another in this pass, unless something keeps the pods.
-func (p Proposal) Changes() bool { return p.Step == StepReplace }
+func (p Proposal) Changes() bool { return p.Step == StepNewTemplate }
 
 // Propose adds the workload's own constraints to those of its kind, and finds the pod template.
 func Propose(spec Spec, facts *Facts, additions Additions, kindConstraints []rollout.Constraint) Proposal {
@@ -54,7 +54,7 @@ func Propose(spec Spec, facts *Facts, additions Additions, kindConstraints []rol
 	wanted := wantedBy(spec, facts, additions, selector)
 	constraints := slices.Concat(kindConstraints, ownConstraints(spec, facts, wanted))
 	allowed := rollout.Resolve(facts.State, constraints)
-	onlyCoderplane := onlyCoderplaneChanged(spec, facts, allowed, wanted.PodTemplateSpec, additions.Urgent)
+	onlyCoderplane := onlyCoderplaneChanged(spec, facts, allowed, wanted.PodTemplateSpec, additions.RestartFor)
 
 	proposal := Proposal{
 		Step:                  currentStep(facts, allowed, wanted.PodTemplateSpec, onlyCoderplane),
@@ -72,7 +72,7 @@ func Propose(spec Spec, facts *Facts, additions Additions, kindConstraints []rol
 	case StepKeepEarlierRelease:
 		proposal.Template = current
 		proposal.earlier = compareWithEarlier(current, wanted.PodTemplateSpec)
-	case StepCurrent, StepReplace:
+	case StepCurrent, StepNewTemplate:
 		proposal.Template = wanted.PodTemplateSpec
 	}
 	return proposal
@@ -87,10 +87,10 @@ func currentStep(facts *Facts, allowed rollout.Rollout, wanted corev1.PodTemplat
 		return StepAwaitFirstStart
 	case facts.isCurrent(wanted):
 		return StepCurrent
-	case onlyCoderplane || currentStandsFor(facts, wanted):
+	case onlyCoderplane || isEquivalent(facts, wanted):
 		return StepKeepEarlierRelease
 	}
-	return StepReplace
+	return StepNewTemplate
 }
 
 // adopting reports whether the Deployment needs an apply that only makes it ours, before any that replaces its pods.

@@ -84,25 +84,25 @@ func TestProposeStep(t *testing.T) {
 	for reason, tc := range map[string]struct {
 		facts       Facts
 		constraints []rollout.Constraint
-		urgent      []string
+		restartFor  []string
 		want        Step
 	}{
-		"A first start is not delayed without cause.": {want: StepReplace},
-		"With one it is.":                   {constraints: rollout.Pause.If(true, "Why", ""), want: StepAwaitFirstStart},
-		"An adoption changes no pod.":       {facts: running(other, Facts{Adopted: true}), want: StepAdopt},
-		"At rest nothing changes.":          {facts: running(wanted, Facts{Revision: revision}), want: StepCurrent},
-		"An edit replaces the template.":    {facts: running(other, Facts{Revision: revision}), want: StepReplace},
-		"An upgrade of coderplane doesn't.": {facts: running(other, Facts{}), want: StepKeepEarlierRelease},
-		"Unless an edit may be pending.":    {facts: running(other, Facts{EditPending: true}), want: StepReplace},
-		"Or a correction is urgent.":        {facts: running(other, Facts{}), urgent: []string{"A"}, want: StepReplace},
+		"A first start is not delayed without cause.": {want: StepNewTemplate},
+		"With one it is.":                        {constraints: rollout.Pause.If(true, "Why", ""), want: StepAwaitFirstStart},
+		"An adoption changes no pod.":            {facts: running(other, Facts{Adopted: true}), want: StepAdopt},
+		"At rest nothing changes.":               {facts: running(wanted, Facts{Revision: revision}), want: StepCurrent},
+		"An edit replaces the template.":         {facts: running(other, Facts{Revision: revision}), want: StepNewTemplate},
+		"An upgrade of coderplane doesn't.":      {facts: running(other, Facts{}), want: StepKeepEarlierRelease},
+		"Unless an edit may be pending.":         {facts: running(other, Facts{EditPending: true}), want: StepNewTemplate},
+		"Or a correction is one to restart for.": {facts: running(other, Facts{}), restartFor: []string{"A"}, want: StepNewTemplate},
 		"Later passes go by the note.": {
-			facts: running(other, Facts{Revision: revision, StandsFor: noteFor(other, wanted)}), want: StepKeepEarlierRelease,
+			facts: running(other, Facts{Revision: revision, Equivalence: equivalenceOf(other, wanted)}), want: StepKeepEarlierRelease,
 		},
 		"An edit voids the note.": {
-			facts: running(other, Facts{Revision: revision, StandsFor: noteFor(other, other)}), want: StepReplace,
+			facts: running(other, Facts{Revision: revision, Equivalence: equivalenceOf(other, other)}), want: StepNewTemplate,
 		},
 	} {
-		additions.Urgent = tc.urgent
+		additions.RestartFor = tc.restartFor
 		table.Check(t, reason, tc.want, Propose(spec, &tc.facts, additions, tc.constraints).Step)
 	}
 }

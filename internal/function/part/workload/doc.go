@@ -15,7 +15,7 @@
 // # An edit, pass by pass
 //
 // A user changes a variable. The wanted template then has another hash than the one in the cluster, so the step is
-// [StepReplace]. If a rule says KeepPods, Build writes the old template again, and WorkloadReady gives the rule's
+// [StepNewTemplate]. If a rule says KeepPods, Build writes the old template again, and WorkloadReady gives the rule's
 // cause. Otherwise it writes the new one, and Kubernetes starts a new pod beside the old.
 //
 // From the next pass on the step is [StepCurrent], and there is nothing to decide. WorkloadReady says RollingOut, or

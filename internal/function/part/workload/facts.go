@@ -64,8 +64,8 @@ type Facts struct {
 	RolledOut string
 	// Revision is that of the release of coderplane which last applied the Deployment. See migrate.go.
 	Revision int
-	// StandsFor is the note that a release left on a template of an earlier one. See migrate.go.
-	StandsFor string
+	// Equivalence says which template that of an earlier release counts as. See migrate.go.
+	Equivalence string
 
 	// EditPending is true unless the last pass found the pods running the spec.
 	EditPending bool

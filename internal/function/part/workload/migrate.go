@@ -6,8 +6,8 @@ package workload
 // Ready away. The first pass after an upgrade finds another revision on the Deployment. If nothing else has changed,
 // which is what onlyCoderplaneChanged says, two things follow:
 //
-//   - The pods keep their template, in StepKeepEarlierRelease. The Deployment stores a note that the current template
-//     stands for the one that this release wants. The note holds until either changes, so whatever the release corrects
+//   - The pods keep their template, in StepKeepEarlierRelease. The Deployment stores that the current template is
+//     equivalent to the one that this release wants. That holds until either changes, so whatever the release corrects
 //     arrives with the next edit.
 //   - All objects count as applied in that one pass, though their hashes differ, since they do what the spec says. The
 //     next pass finds the new hashes on them.
@@ -48,7 +48,7 @@ func (f *Facts) DefaultImage() string {
 // onlyCoderplaneChanged reports whether this is the first pass since an earlier release rolled the pods out, and
 // nothing but coderplane has changed. If in doubt it says no, since a needless restart is better than a lost edit.
 func onlyCoderplaneChanged(
-	spec Spec, facts *Facts, allowed rollout.Rollout, wanted corev1.PodTemplateSpec, urgent []string,
+	spec Spec, facts *Facts, allowed rollout.Rollout, wanted corev1.PodTemplateSpec, restartFor []string,
 ) bool {
 	appliedByEarlierRelease := facts.Revision != revision && facts.EverUnpaused() && !facts.Foreign
 	if !appliedByEarlierRelease {
@@ -60,7 +60,7 @@ func onlyCoderplaneChanged(
 		return false
 	}
 	current := facts.Deployment.Spec.Template
-	return sameInputs(current, wanted) && sameVariables(current, wanted, urgent)
+	return sameInputs(current, wanted) && sameVariables(current, wanted, restartFor)
 }
 
 // sameInputs reports whether two templates agree on what they take from outside the spec.
@@ -90,8 +90,8 @@ func sameVariables(a, b corev1.PodTemplateSpec, names []string) bool {
 
 // An earlierTemplate says how a template of an earlier release relates to the wanted one.
 type earlierTemplate struct {
-	// note is for the Deployment to store.
-	note string
+	// equivalence is for the Deployment to store.
+	equivalence string
 	// corrections name the variables that the wanted template sets otherwise.
 	corrections []string
 }
@@ -104,26 +104,26 @@ func compareWithEarlier(current, wanted corev1.PodTemplateSpec) earlierTemplate 
 		}
 	}
 	slices.Sort(corrections)
-	return earlierTemplate{note: noteFor(current, wanted), corrections: slices.Compact(corrections)}
+	return earlierTemplate{equivalence: equivalenceOf(current, wanted), corrections: slices.Compact(corrections)}
 }
 
-// noteFor ties the current template to the wanted one. It is a hash of both, so a change of either voids it.
-func noteFor(current, wanted corev1.PodTemplateSpec) string {
+// equivalenceOf ties the current template to the wanted one. It is a hash of both, so a change of either voids it.
+func equivalenceOf(current, wanted corev1.PodTemplateSpec) string {
 	return plan.Hash([]corev1.PodTemplateSpec{current, wanted})
 }
 
-// currentStandsFor reports whether the Deployment has a note that its template stands for the wanted one.
-func currentStandsFor(facts *Facts, wanted corev1.PodTemplateSpec) bool {
-	return facts.StandsFor != "" && facts.StandsFor == noteFor(facts.Deployment.Spec.Template, wanted)
+// isEquivalent reports whether the Deployment has stored that its template is equivalent to the wanted one.
+func isEquivalent(facts *Facts, wanted corev1.PodTemplateSpec) bool {
+	return facts.Equivalence != "" && facts.Equivalence == equivalenceOf(facts.Deployment.Spec.Template, wanted)
 }
 
-// noteToStore returns the note that the Deployment is to have after this pass, or "".
-func noteToStore(facts *Facts, proposal Proposal, resolved rollout.Rollout) string {
-	// An edit that is held and then undone must find the note again.
+// equivalenceToStore returns the equivalence that the Deployment is to have after this pass, or "".
+func equivalenceToStore(facts *Facts, proposal Proposal, resolved rollout.Rollout) string {
+	// An edit that is held and then undone must find it again.
 	if resolved.KeepPods {
-		return facts.StandsFor
+		return facts.Equivalence
 	}
-	return proposal.earlier.note
+	return proposal.earlier.equivalence
 }
 
 // variableOf returns a variable of a template's Coder container. It is zero if there is none of that name.

@@ -71,7 +71,7 @@ func observeDeployment(cluster *observed.State, spec Spec) *Facts {
 		StoredImage:        annotation.LastImage.Read(deployment),
 		RolledOut:          annotation.RolledOut.Read(deployment),
 		Revision:           annotation.Revision.Read(deployment),
-		StandsFor:          annotation.StandsFor.Read(deployment),
+		Equivalence:        annotation.Equivalence.Read(deployment),
 	}
 
 	neverApplied := !facts.composed() && annotation.SpecHash.Read(deployment) == ""
