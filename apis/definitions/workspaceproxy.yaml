@@ -1372,6 +1372,11 @@ spec:
                   type: object
                 maxItems: 64
                 type: array
+              hostUsers:
+                description: |-
+                  HostUsers set to false runs the pods in a user namespace of their own, which the nodes must support.
+                  Default: true.
+                type: boolean
               image:
                 description: |-
                   Image of Coder. Without it, the image that last ran stays, and a new install gets a pinned
@@ -3201,6 +3206,59 @@ spec:
                     - Cluster
                     - Local
                     type: string
+                  extraPorts:
+                    description: ExtraPorts are added to the Service, and are as public
+                      as it is. For metrics, prefer metrics.enabled.
+                    items:
+                      description: A ServicePort is a further port of the Service.
+                      properties:
+                        appProtocol:
+                          description: AppProtocol tells a load balancer or a mesh
+                            what the port speaks, such as https.
+                          maxLength: 317
+                          type: string
+                        name:
+                          description: Name of the port. The name http is taken, and
+                            so is https with tls.
+                          maxLength: 63
+                          type: string
+                        nodePort:
+                          description: 'NodePort is the node port of a NodePort or
+                            LoadBalancer. Default: any free one.'
+                          format: int32
+                          maximum: 65535
+                          minimum: 1
+                          type: integer
+                        port:
+                          description: Port is the number on the Service.
+                          format: int32
+                          maximum: 65535
+                          minimum: 1
+                          type: integer
+                        protocol:
+                          description: 'Protocol of the port. Default: TCP.'
+                          enum:
+                          - TCP
+                          - UDP
+                          - SCTP
+                          type: string
+                        targetPort:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            TargetPort is a port of the pods, by its number or its name. Coder's are http, https with tls, and
+                            prometheus-http with metrics. Default: the number in port.
+                          x-kubernetes-int-or-string: true
+                      required:
+                      - name
+                      - port
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                   httpNodePort:
                     description: 'HTTPNodePort is the node port for HTTP of a NodePort
                       or LoadBalancer. Default: any free one.'

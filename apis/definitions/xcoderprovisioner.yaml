@@ -1070,6 +1070,11 @@ spec:
                   type: object
                 maxItems: 64
                 type: array
+              hostUsers:
+                description: |-
+                  HostUsers set to false runs the pods in a user namespace of their own, which the nodes must support.
+                  Default: true.
+                type: boolean
               image:
                 description: |-
                   Image of Coder. Without it, the image that last ran stays, and a new install gets a pinned

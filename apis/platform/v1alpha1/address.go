@@ -1,6 +1,9 @@
 package v1alpha1
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
 
 // A Host is a DNS name.
 // +kubebuilder:validation:MaxLength=253
@@ -88,6 +91,37 @@ type Service struct {
 
 	// HTTPSNodePort is the node port for HTTPS of a NodePort or LoadBalancer. Default: any free one.
 	HTTPSNodePort *Port `json:"httpsNodePort,omitempty"`
+
+	// ExtraPorts are added to the Service, and are as public as it is. For metrics, prefer metrics.enabled.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=map
+	// +listMapKey=name
+	ExtraPorts []ServicePort `json:"extraPorts,omitempty"`
+}
+
+// A ServicePort is a further port of the Service.
+type ServicePort struct {
+	// Name of the port. The name http is taken, and so is https with tls.
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// Port is the number on the Service.
+	Port Port `json:"port"`
+
+	// TargetPort is a port of the pods, by its number or its name. Coder's are http, https with tls, and
+	// prometheus-http with metrics. Default: the number in port.
+	TargetPort *intstr.IntOrString `json:"targetPort,omitempty"`
+
+	// Protocol of the port. Default: TCP.
+	// +kubebuilder:validation:Enum=TCP;UDP;SCTP
+	Protocol corev1.Protocol `json:"protocol,omitempty"`
+
+	// AppProtocol tells a load balancer or a mesh what the port speaks, such as https.
+	// +kubebuilder:validation:MaxLength=317
+	AppProtocol string `json:"appProtocol,omitempty"`
+
+	// NodePort is the node port of a NodePort or LoadBalancer. Default: any free one.
+	NodePort *Port `json:"nodePort,omitempty"`
 }
 
 // Expose picks a kind of route.

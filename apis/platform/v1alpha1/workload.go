@@ -100,6 +100,10 @@ type Workload struct {
 	// RuntimeClassName picks the container runtime of the pods.
 	RuntimeClassName ObjectName `json:"runtimeClassName,omitempty"`
 
+	// HostUsers set to false runs the pods in a user namespace of their own, which the nodes must support.
+	// Default: true.
+	HostUsers *bool `json:"hostUsers,omitempty"`
+
 	// Labels are added to the Deployment.
 	// +kubebuilder:validation:MaxProperties=128
 	Labels map[string]string `json:"labels,omitempty"`

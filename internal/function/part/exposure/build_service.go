@@ -31,6 +31,7 @@ func buildService(spec Spec, decision *Decision, pods *metav1.LabelSelector) pla
 		Annotations: k8s.Merge(
 			annotation.LoadBalancerAddress.With(decision.Address.LoadBalancer),
 			annotation.OpenFor.With(decision.OpenFor),
+			recordExtraPorts(extraPorts(spec, serviceType)),
 		),
 	}
 }
@@ -81,13 +82,18 @@ func buildBootstrapService(spec Spec, pods *metav1.LabelSelector) plan.Desired {
 	service := &corev1.Service{
 		TypeMeta:   k8s.Services.TypeMeta,
 		ObjectMeta: spec.Workload.Meta(spec.bootstrapName(), nil, nil),
-		Spec:       corev1.ServiceSpec{Selector: pods.MatchLabels, Ports: servicePorts(spec, corev1.ServiceTypeClusterIP)},
+		Spec:       corev1.ServiceSpec{Selector: pods.MatchLabels, Ports: coderPorts(spec, corev1.ServiceTypeClusterIP)},
 	}
 	return plan.Desired{Key: keyBootstrapService, Object: service}
 }
 
 // servicePorts returns the ports that the spec asks for, as a Service of some type may have them.
 func servicePorts(spec Spec, serviceType corev1.ServiceType) []corev1.ServicePort {
+	return append(coderPorts(spec, serviceType), extraPorts(spec, serviceType)...)
+}
+
+// coderPorts returns the port for HTTP, and that for HTTPS if the pods serve it.
+func coderPorts(spec Spec, serviceType corev1.ServiceType) []corev1.ServicePort {
 	portOf := func(name string, number int32, nodePort *v1alpha1.Port) corev1.ServicePort {
 		port := corev1.ServicePort{
 			Name:       name,

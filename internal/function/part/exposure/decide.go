@@ -65,7 +65,19 @@ func Decide(spec Spec, facts *Facts, gate *Gate) (*Decision, error) {
 	}
 	decision.Certificates = append(decision.Certificates, ingressCertificates(spec, facts, address)...)
 	decision.Pod = podAdditions(spec, facts, address, podSecrets)
+	if err := refuseAdoptedType(spec, facts); err != nil {
+		return &decision, err
+	}
 	return &decision, refuseAdoptedPorts(spec, facts)
+}
+
+// refuseAdoptedType keeps our default type from closing a Service that is reached from outside. A load balancer that
+// is given up doesn't get its address back.
+func refuseAdoptedType(spec Spec, facts *Facts) error {
+	if spec.service().Type == "" && reach(facts.AdoptedType) != reachCluster {
+		return plan.Invalid("spec.service.type", msgAdoptedType, spec.name(), facts.AdoptedType)
+	}
+	return nil
 }
 
 // decideService returns the part of the decision that doesn't depend on the address.

@@ -32,6 +32,7 @@ const (
 	msgRouteOpen    = "%s %q still routes traffic"
 	msgServiceOpen  = "Service %q is still a %s"
 	msgRangesOpen   = "Service %q still admits its earlier source ranges"
+	msgPortOpen     = "Service %q still serves on port %d"
 	msgTwoURLs      = "%s in %s replaces spec.accessURL: remove one of them."
 	msgNotAURL      = "must be a URL with a scheme and no line break, such as https://coder.example.com"
 	msgExpandingURL = "a reference before the @ could expand to another host: remove it"
@@ -40,4 +41,11 @@ const (
 	msgNoHost       = "a route needs a DNS name: set this, or spec.accessURL"
 	msgNoPublicURL  = "is false and there is no public URL, so Coder would open a public tunnel: set spec.accessURL"
 	msgAdoptedPort  = "Service %q serves on port %d: use that until it has been adopted"
+	msgAdoptedType  = "Service %q is a %s, and would lose its public address: " +
+		"set that type to keep the address, or ClusterIP to give it up"
+	msgPortName      = "must be lower-case letters, digits and -, such as metrics"
+	msgPortNameTaken = "the Service uses the name %q already: choose another"
+	msgPortTaken     = "the Service has port %d already: choose another"
+	msgTargetPort    = "must be a number from 1 to 65535 without quotes, or the name of a port of the pods, such as http"
+	msgAppProtocol   = "must be a name such as https or kubernetes.io/ws"
 )

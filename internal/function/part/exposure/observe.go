@@ -52,7 +52,8 @@ type ServiceFacts struct {
 	LeadsNowhere bool
 	// OpenFor is the database on which the workload has been reachable from outside.
 	OpenFor annotation.DatabaseID
-	// AdoptedPorts are its ports, if it is about to be adopted.
+	// AdoptedType and AdoptedPorts are its type and its ports, if it is about to be adopted.
+	AdoptedType  corev1.ServiceType
 	AdoptedPorts []corev1.ServicePort
 	// Offered are the load balancer's host names, and then its IP addresses. LastAddress is the one in use.
 	Offered     []string
@@ -110,6 +111,7 @@ func ObserveEntrances(state *observed.State) Entrances {
 	if service, _ := observed.ByKey(state, k8s.Services, keyService); service != nil {
 		entrances.Service = &ComposedService{
 			Spec:                service.Spec,
+			ExtraPorts:          readExtraPorts(service),
 			LoadBalancerAddress: annotation.LoadBalancerAddress.Read(service),
 			OpenFor:             annotation.OpenFor.Read(service),
 		}
@@ -176,6 +178,7 @@ func readService(service *corev1.Service, existing plan.Existing, adopts bool) S
 	}
 	// A Service that we have applied has our hash.
 	if adopts && annotation.SpecHash.Read(service) == "" {
+		facts.AdoptedType = service.Spec.Type
 		facts.AdoptedPorts = service.Spec.Ports
 	}
 	return facts

@@ -11,6 +11,7 @@ import (
 func Validate(checker *check.Checker, address *v1alpha1.Address) {
 	if address.Service != nil {
 		validateService(checker, address.Service)
+		validateExtraPorts(checker, address)
 	}
 	if address.Expose != nil {
 		validateExpose(checker, address.Expose)

@@ -20,7 +20,9 @@ type Entrances struct {
 
 // A ComposedService is the Service in the cluster, with what it remembers.
 type ComposedService struct {
-	Spec                corev1.ServiceSpec
+	Spec corev1.ServiceSpec
+	// ExtraPorts are those of its ports that came from the field of that name.
+	ExtraPorts          []corev1.ServicePort
 	LoadBalancerAddress string
 	OpenFor             annotation.DatabaseID
 }
@@ -57,8 +59,20 @@ func Withdraw(spec Spec, entrances Entrances) Withdrawal {
 	} else if dropsSourceRange(spec, service) {
 		withdrawal.Service = service
 		withdrawal.Open = append(withdrawal.Open, fmt.Sprintf(msgRangesOpen, spec.name()))
+	} else if dropped := droppedPublicPorts(spec, service); len(dropped) > 0 {
+		withdrawal.Service = service
+		withdrawal.Open = append(withdrawal.Open, fmt.Sprintf(msgPortOpen, spec.name(), dropped[0].Port))
 	}
 	return withdrawal
+}
+
+// droppedPublicPorts returns the further ports that the spec no longer has, on a Service that is reached from outside.
+// It returns none while the spec changes the type, since the new type must wait with the rest of the edit.
+func droppedPublicPorts(spec Spec, service *ComposedService) []corev1.ServicePort {
+	if reach(service.Spec.Type) == reachCluster || spec.serviceType() != service.Spec.Type {
+		return nil
+	}
+	return withoutPorts(service.ExtraPorts, servicePorts(spec, spec.serviceType()))
 }
 
 // These say who can connect to a Service, from the fewest to the most.
@@ -106,16 +120,18 @@ func (w Withdrawal) Apply(spec Spec, held []plan.Desired) []plan.Desired {
 
 // narrowedService has the type and the source ranges of the spec, but still leads to the pods and ports that serve.
 func narrowedService(spec Spec, current *ComposedService) plan.Desired {
-	ports := slices.Clone(current.Spec.Ports)
+	dropped := droppedPublicPorts(spec, current)
+	ports := withoutPorts(current.Spec.Ports, dropped)
 	if spec.serviceType() == corev1.ServiceTypeClusterIP {
 		for i := range ports {
 			ports[i].NodePort = 0
 		}
 	}
 	address := annotation.LoadBalancerAddress.With(current.LoadBalancerAddress)
+	extra := recordExtraPorts(withoutPorts(current.ExtraPorts, dropped))
 	return plan.Desired{
 		Key:         keyService,
 		Object:      serviceOf(spec, spec.serviceType(), current.Spec.Selector, ports),
-		Annotations: k8s.Merge(address, annotation.OpenFor.With(current.OpenFor)),
+		Annotations: k8s.Merge(address, extra, annotation.OpenFor.With(current.OpenFor)),
 	}
 }

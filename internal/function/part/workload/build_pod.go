@@ -68,6 +68,7 @@ func podSpec(spec Spec, additions Additions, coder corev1.Container, selector *m
 		PriorityClassName:             string(spec.PriorityClassName),
 		HostAliases:                   spec.HostAliases,
 		DNSConfig:                     spec.DNSConfig,
+		HostUsers:                     spec.HostUsers,
 		InitContainers:                initContainers(spec, coder.SecurityContext),
 		Containers:                    []corev1.Container{coder},
 		Volumes:                       append(volumes, spec.Volumes...),

@@ -22,6 +22,7 @@ priorityClassName: high
 hostAliases: [{ip: 192.0.2.1, hostnames: [git.example.com, git]}]
 dnsConfig: {options: [{name: ndots, value: "2"}]}
 runtimeClassName: gvisor
+hostUsers: false
 labels: {a: deployment}
 annotations: {b: deployment}
 podLabels: {a: pod}
@@ -140,7 +141,7 @@ spec:
       annotations:
         b: pod
         coder.com/image: coder:v2.25.0
-        coder.com/template-hash: 1db06d043382e93cdec4
+        coder.com/template-hash: 3b533f5bb6f762ac1317
       labels:
         a: pod
         app.kubernetes.io/instance: coder
@@ -211,6 +212,7 @@ spec:
         - git.example.com
         - git
         ip: 192.0.2.1
+      hostUsers: false
       imagePullSecrets:
       - name: pull
       initContainers:
