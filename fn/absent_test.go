@@ -31,6 +31,7 @@ var witnesses = []struct {
 	{controlPlane, "", []action{settle, edit(verbose), settle}},
 	{controlPlane, "database: {recovery: {backupRef: {name: b}}}", []action{backup("b", "2026-01-01", "completed")}},
 	{controlPlane, "", []action{anyUpgrade, settle, edit("image: 'coder:v9.0.0'"), settle, edit("suspended: true")}},
+	{controlPlane, beforeUpgrade, []action{upgraded, goBack}},
 	{"WorkspaceProxy", proxyBootstrap, []action{put(secret("owner", "token", canary))}},
 	{"CoderProvisioner", "controlPlaneRef: {name: main}", []action{server(controlPlane, "coder:v2.30.0")}},
 	{"CoderWorkspaceAccess", "controlPlaneRef: {name: main, namespace: platform}", nil},

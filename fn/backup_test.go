@@ -15,8 +15,8 @@ func backup(name, created, phase string) action {
 		"T00:00:00Z', labels: {cnpg.io/cluster: coder-db}}, status: {phase: " + phase + ", stoppedAt: '" + created + "T00:01:00Z'}}")
 }
 
-// goBack deletes the Cluster, and asks for what the status says of the last upgrade's backup.
-func goBack(c *cluster) {
+// replaceLost loses the Cluster, and asks for a recovery of what the status says of the last upgrade's backup.
+func replaceLost(c *cluster) {
 	remove("Cluster/coder-db")(c)
 	for path, from := range map[string]string{"database.recovery.backupRef.name": "name", "image": "image", "database.imageName": "imageName"} {
 		set("xr", "spec."+path, field(c.xr, "status.database.upgradeBackup."+from))(c)
@@ -72,11 +72,11 @@ func TestBackupAndRecovery(t *testing.T) {
 				after(set("xr", "spec.database.backup.objectStore.sidecarResources.limits.cpu", "2")).expect(facts{sidecar: `{"limits":{"cpu":"2"}}`}),
 			},
 		},
-		"GoingBack": {
+		"ReplacingALostDatabase": {
 			reason: "The Backup before an upgrade should be restored by name, to its end and no further, with its Cluster gone.",
 			spec:   "{image: 'coder:v2.30.0', " + backups + "}",
 			steps: []step{
-				after(settle, set("xr", "spec.image", "coder:v2.31.0"), settle, goBack, settle, confirm).expect(facts{
+				after(settle, set("xr", "spec.image", "coder:v2.31.0"), settle, replaceLost, settle, confirm).expect(facts{
 					"Ready": "true", "pod " + image: "coder:v2.30.0", "Cluster/coder-db spec.bootstrap.recovery.recoveryTarget": `{"backupID":"id","targetImmediate":true}`,
 					"Cluster/coder-db spec.externalClusters[0].plugin.parameters.serverName": "~coder-db-",
 					"ObjectStore/coder-db-source spec.configuration.destinationPath":         "s3://b/p",
@@ -85,10 +85,10 @@ func TestBackupAndRecovery(t *testing.T) {
 				after(set("xr", "spec.database.recovery.backupRef.name", "other")).expect(facts{"Fatal": "~RecoveryOutdated"}),
 			},
 		},
-		"GoingBackToPostgres": {
+		"ReplacingAfterPostgresUpgrade": {
 			reason: "The backup before a major upgrade should be restored by name, though the plugin has deleted its Backup.",
 			spec:   "database: {imageName: 'pg:16', backup: {objectStore: {destinationPath: 's3://b/p'}}}",
-			steps: []step{after(settle, set("xr", "spec.database.imageName", "pg:17"), settle, pruneBackups, goBack, settle, confirm).expect(facts{
+			steps: []step{after(settle, set("xr", "spec.database.imageName", "pg:17"), settle, pruneBackups, replaceLost, settle, confirm).expect(facts{
 				"Ready": "true", "Cluster/coder-db spec.imageName": "pg:16", "Cluster/coder-db spec.bootstrap.recovery.recoveryTarget.backupID": "id",
 			})},
 		},

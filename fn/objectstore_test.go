@@ -99,10 +99,10 @@ func TestObjectStores(t *testing.T) {
 				"ObjectStore/coder-db-source spec.instanceSidecarConfiguration.env": required,
 			})},
 		},
-		"GoingBack": {
+		"ReplacingALostDatabase": {
 			reason: "A restore by the name of a Backup should take the settings of that Backup's store.",
 			spec:   "{image: 'coder:v2.30.0', " + backsUp(private) + "}",
-			steps: []step{after(certificate, settle, set("xr", "spec.image", "coder:v2.31.0"), settle, goBack, settle, confirm).expect(facts{
+			steps: []step{after(certificate, settle, set("xr", "spec.image", "coder:v2.31.0"), settle, replaceLost, settle, confirm).expect(facts{
 				"ObjectStore/coder-db-source spec.configuration.endpointCA":         mounted,
 				"ObjectStore/coder-db-source spec.instanceSidecarConfiguration.env": required,
 			})},

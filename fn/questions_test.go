@@ -55,6 +55,8 @@ func (c *cluster) ask(question string) string {
 		return lookup(c.only("ScheduledBackup"), detail)
 	case "scratch":
 		return lookup(c.only(scratch), detail)
+	case "present":
+		return lookup(c.objects["Cluster/"+field(c.xr, "status.database.clusterName")], detail)
 	case trial, trialCluster:
 		return lookup(c.only(subject), detail)
 	case "job":

@@ -43,6 +43,7 @@ var validated = []struct {
 		"{bootstrap: {}, templates: [{name: a, files: {a: a}, organizationRef: {name: a}}]}",
 		"database: {backup: {volumeSnapshot: {}}, recovery: {objectStore: {destinationPath: 's3://a', serverName: a}}}",
 		"database: {recovery: {backupRef: {name: a}}}",
+		"database: {revertTo: {backupRef: {name: a}, fromCluster: coder-db}}",
 		"database: {instances: 32, synchronous: {number: 0}}",
 		`expose: {gateway: {host: a, listenerSet: {parentRef: {name: a},
 			listeners: [{name: a, port: 443, protocol: HTTPS, tls: {certificateRefs: [{name: a}]}}]}}}`,

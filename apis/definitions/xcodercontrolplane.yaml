@@ -2132,6 +2132,34 @@ spec:
                           resources required.
                         type: object
                     type: object
+                  revertTo:
+                    description: |-
+                      RevertTo goes back to a backup of this database. The backup is restored into another Cluster while Coder serves,
+                      and Coder is then switched to that. The present Cluster stays until you delete it. To remove this field after the
+                      switch changes nothing.
+                    properties:
+                      backupRef:
+                        description: BackupRef names a CloudNativePG Backup of this
+                          control plane, such as status.database.upgradeBackup.
+                        properties:
+                          name:
+                            description: Name of the object.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      fromCluster:
+                        description: |-
+                          FromCluster is the Cluster to leave, status.database.clusterName. It ties the edit to one occasion, so that an
+                          earlier manifest never takes Coder back again. Default: the control plane's first Cluster.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                    required:
+                    - backupRef
+                    type: object
                   serviceAccount:
                     description: ServiceAccount that the instances run as. It has
                       the name of the Cluster.
@@ -2329,13 +2357,13 @@ spec:
                   rule: '!has(self.external) || !(has(self.instances) || has(self.storage)
                     || has(self.walStorage) || has(self.imageName) || has(self.resources)
                     || has(self.synchronous) || has(self.metrics) || has(self.backup)
-                    || has(self.recovery) || has(self.affinity) || has(self.priorityClassName)
-                    || has(self.serviceAccount) || has(self.parameters) && size(self.parameters)
-                    > 0 || has(self.nodeSelector) && size(self.nodeSelector) > 0 ||
-                    has(self.tolerations) && size(self.tolerations) > 0 || has(self.topologySpreadConstraints)
-                    && size(self.topologySpreadConstraints) > 0 || has(self.imagePullSecrets)
-                    && size(self.imagePullSecrets) > 0 || has(self.podLabels) && size(self.podLabels)
-                    > 0)'
+                    || has(self.recovery) || has(self.revertTo) || has(self.affinity)
+                    || has(self.priorityClassName) || has(self.serviceAccount) ||
+                    has(self.parameters) && size(self.parameters) > 0 || has(self.nodeSelector)
+                    && size(self.nodeSelector) > 0 || has(self.tolerations) && size(self.tolerations)
+                    > 0 || has(self.topologySpreadConstraints) && size(self.topologySpreadConstraints)
+                    > 0 || has(self.imagePullSecrets) && size(self.imagePullSecrets)
+                    > 0 || has(self.podLabels) && size(self.podLabels) > 0)'
               dnsConfig:
                 description: DNSConfig is added to the pods' resolver configuration.
                 properties:
@@ -7213,6 +7241,12 @@ spec:
                     description: ID tells the database that Coder runs on from any
                       other. It holds no secret.
                     type: string
+                  keptClusters:
+                    description: KeptClusters are those that going back has left behind.
+                      Coder doesn't use them, and they stay until you delete them.
+                    items:
+                      type: string
+                    type: array
                   lastBackup:
                     description: LastBackup is the name of the latest Backup that
                       succeeded.
@@ -7247,11 +7281,14 @@ spec:
                         description: ImageName of the PostgreSQL that wrote it.
                         type: string
                       name:
-                        description: Name of the Backup, for recovery.backupRef.
+                        description: Name of the Backup, for revertTo.backupRef.
                         type: string
                       serverName:
                         description: ServerName is its folder, if it is in an object
                           store.
+                        type: string
+                      time:
+                        description: Time is when it ended, in RFC 3339.
                         type: string
                     required:
                     - name

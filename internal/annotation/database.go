@@ -31,6 +31,30 @@ const (
 	RestoredFrom Text[string] = "coder.com/restored-from"
 )
 
+// These are on a Cluster that has taken, or is to take, the place of another.
+const (
+	// Reverted says which backup it was made from, by going back.
+	Reverted JSON[Revert] = "coder.com/reverted"
+	// Succession numbers a control plane's Clusters in the order in which Coder was switched to them. The highest is the
+	// one in use. The first Cluster has no number, and nor has one that Coder was never switched to.
+	Succession Count = "coder.com/succession"
+)
+
+// HasOwner is on a Backup that was taken when Coder had an owner. A Backup that we take also has the LastImage.
+const HasOwner Flag = "coder.com/has-owner"
+
+// A Revert is one occasion of going back.
+type Revert struct {
+	// Backup names the one that is gone back to, and Time is when that ended, in RFC 3339.
+	Backup string `json:"backup"`
+	Time   string `json:"time,omitempty"`
+	// HasOwner is true if Coder is known to have had an owner by then.
+	HasOwner bool `json:"hasOwner,omitempty"`
+	// From names the Cluster that is left, and FromID is the ID that Coder knew it by.
+	From   string     `json:"from"`
+	FromID DatabaseID `json:"fromID,omitempty"`
+}
+
 // Verified is on a ScheduledBackup, and so starts over with each archive.
 const Verified JSON[Verification] = "coder.com/verified"
 

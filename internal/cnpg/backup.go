@@ -26,6 +26,8 @@ type Backup struct {
 		Phase     string `json:"phase"`
 		BackupID  string `json:"backupId"`
 		StoppedAt string `json:"stoppedAt"`
+		// MajorVersion is that of the PostgreSQL that wrote it, or 0 if CloudNativePG hasn't noted that.
+		MajorVersion int `json:"majorVersion,omitempty"`
 	} `json:"status,omitzero"`
 }
 

@@ -26,6 +26,8 @@ var restartPhases = []string{
 type ClusterStatus struct {
 	Conditions []metav1.Condition `json:"conditions"`
 	Phase      string             `json:"phase"`
+	// PhaseReason says more about the Phase, such as which Job has failed.
+	PhaseReason string `json:"phaseReason,omitempty"`
 	// Image is the one that the instances run, whichever field names it.
 	Image string `json:"image"`
 	// Data says which PostgreSQL wrote the data.

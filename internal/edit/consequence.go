@@ -16,6 +16,7 @@ const (
 	NotReady          Type = "NotReady"
 	Upgrades          Type = "Upgrades"
 	Downgrades        Type = "Downgrades"
+	Reverts           Type = "Reverts"
 	Restarts          Type = "Restarts"
 	Stops             Type = "Stops"
 	Starts            Type = "Starts"
@@ -45,6 +46,8 @@ func (t Type) Saying(format string, a ...any) Consequence {
 type Consequences struct {
 	// Removal says what goes with a composite that is deleted, and what stays.
 	Removal []Consequence
+	// Revert says which backup the edit goes back to, and what is lost.
+	Revert []Consequence
 	// Readiness says why the edit leaves the composite not Ready.
 	Readiness []Consequence
 	// Pods are those of Coder, of a proxy or of a provisioner.
@@ -60,5 +63,7 @@ type Consequences struct {
 
 // All lists the consequences, the gravest first.
 func (c Consequences) All() []Consequence {
-	return slices.Concat(c.Removal, c.Readiness, c.Pods, c.Database, c.Templates, c.Access, c.Objects, c.Advice)
+	return slices.Concat(
+		c.Removal, c.Revert, c.Readiness, c.Pods, c.Database, c.Templates, c.Access, c.Objects, c.Advice,
+	)
 }

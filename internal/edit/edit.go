@@ -4,7 +4,11 @@
 // command prints. edit.go has the question, and consequence.go the answer.
 package edit
 
-import "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
 
 // An Object is a Kubernetes object of any kind.
 type Object = unstructured.Unstructured
@@ -19,6 +23,8 @@ type Edit struct {
 	Passes [][]*Object
 	// MadeUpCluster is true if Before was rendered from a file, and not read from a cluster.
 	MadeUpCluster bool
+	// Now is the time of asking, from which a backup's age is told. The function has no clock of its own.
+	Now time.Time
 }
 
 // A State is a composite at rest.

@@ -48,6 +48,30 @@ func RestoredCluster(name string) string {
 	return hashed(name, "-db", maxRestoredCluster)
 }
 
+// RevertedCluster returns the name of the Cluster that a control plane gets by going back from a Cluster to a Backup.
+func RevertedCluster(name, from, backup string) string {
+	// The first Cluster counts the same under both of its names, and under none.
+	if !IsRevertedCluster(name, from) {
+		from = ""
+	}
+	return revertedPrefix(name) + Hash(name, from, backup)
+}
+
+// IsRevertedCluster reports whether a Cluster has a name that RevertedCluster gives a control plane.
+func IsRevertedCluster(name, cluster string) bool {
+	hash, found := strings.CutPrefix(cluster, revertedPrefix(name))
+	return found && len(hash) == len(Hash()) && !strings.Contains(hash, "-")
+}
+
+// IsClusterOf reports whether a Cluster has any of the names that a control plane's database may have.
+func IsClusterOf(name, cluster string) bool {
+	return cluster == Cluster(name) || cluster == RestoredCluster(name) || IsRevertedCluster(name, cluster)
+}
+
+func revertedPrefix(name string) string {
+	return label(name, "-db-back", maxRestoredCluster-len("-"+Hash())) + "-"
+}
+
 // OperatorSecret returns the name of the Secret with a control plane's operator credentials.
 func OperatorSecret(name string) string { return Object(name + "-operator") }
 

@@ -57,6 +57,7 @@ var rules = map[string]rule{
 
 	"HTTPSWithoutTLS": {controlPlane, listener("HTTPS"), listener("HTTP"), "set tls if the protocol is HTTPS"},
 
+	"ExternalRevert": {controlPlane, `{database: {revertTo: {backupRef: {name: b}}, ` + external + `}}`, `{database: {revertTo: {backupRef: {name: b}}}}`, "with external, remove all other fields"},
 	"ExternalAndOwn": {controlPlane, `{database: {instances: 1, ` + external + `}}`, `{database: {deletionPolicy: Retain, ` + external + `}}`, "with external, remove all other fields"},
 	"ExternalAndPods": {
 		controlPlane, `{database: {nodeSelector: {a: b}, ` + external + `}}`,

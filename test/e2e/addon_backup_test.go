@@ -99,29 +99,6 @@ func TestAddOnBackup(t *testing.T) {
 		log := waitArchived(restored, s3)
 		must(t, expect(!s3.has(xr, log), "the source's archive has the copy's log %s", log))
 	})
-
-	step(t, "Going back to the backup before the upgrade undoes a later change of the schema", func() {
-		const changed = "SELECT to_regclass('migrated') IS NOT NULL"
-		sql(xr, "CREATE TABLE migrated ()")
-		must(t, same("the table exists", "t", sql(xr, changed)))
-		waitArchived(xr, s3)
-
-		ns.object(kindCluster, "coder-db").delete(foreground)
-		ns.object(kindCluster, "coder-db").waitGone()
-		xr.patch(`spec: {image: %q, database: {recovery: {backupRef: {name: %s}, promote: true}}}`, older, before.name)
-		var code string
-		eventually(t, "it asks for a confirmation", func() error {
-			c, err := xr.hasCondition("DatabaseReady=False/DatabaseVanished")
-			_, code, _ = strings.Cut(c.Message, "confirm-database=")
-			return errors.Join(err, expect(code != "", "it says: %s", c.Message))
-		})
-		xr.patch(`metadata: {annotations: {coder.com/confirm-database: %q}}`, strings.TrimSuffix(code, "."))
-		xr.waitField("status.image", older)
-		xr.waitReady()
-		must(t, same("the table exists", "f", sql(xr, changed)))
-		must(t, same("users", []string{"admin", "coderplane-operator"}, operator(xr).usernames()))
-		ns.coder("coder").signIn(firstAdmin(xr))
-	})
 }
 
 // quota refuses a container that requests no CPU, since its LimitRange fills in only the memory.
@@ -189,9 +166,15 @@ func distantSchedule() string {
 // sql runs statements as the superuser of a control plane's database, and returns what they select.
 func sql(xr *object, statements string) string {
 	xr.ns.t.Helper()
+	return sqlIn(xr.ns, xr.name+"-db", statements)
+}
+
+// sqlIn is sql for any Cluster, such as one that going back has made.
+func sqlIn(ns *namespace, cluster, statements string) string {
+	ns.t.Helper()
 	primary := &corev1.Pod{}
-	must(xr.ns.t, xr.ns.object(kindPod, xr.name+"-db-1").read(primary))
-	return strings.TrimSpace(xr.ns.exec(primary, "psql", "--dbname", "coder", "--quiet", "--tuples-only", "--no-align", "--command", statements))
+	must(ns.t, ns.object(kindPod, cluster+"-1").read(primary))
+	return strings.TrimSpace(ns.exec(primary, "psql", "--dbname", "coder", "--quiet", "--tuples-only", "--no-align", "--command", statements))
 }
 
 // closeLog ends the current file of the write-ahead log, as PostgreSQL does every five minutes, and returns its name.

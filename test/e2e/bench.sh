@@ -26,9 +26,10 @@ measure Fleet 1
 measure Crowd 1
 
 # The add-ons come last, so that they take nothing from the other measurements.
-if [[ DatabaseEdits =~ $BENCH ]]; then
+if [[ DatabaseEdits =~ $BENCH || GoingBack =~ $BENCH ]]; then
   make -sC ../.. e2e-addons
   ../node/node.sh run "$PWD/../node/addons.sh" >&2
 fi
 measure DatabaseEdits 1
-[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits, Rollouts, Upgrades, DatabaseEdits, PushToActive, Failover, Fleet and Crowd." >&2; exit 1; }
+measure GoingBack 1
+[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits, Rollouts, Upgrades, GoingBack, DatabaseEdits, PushToActive, Failover, Fleet and Crowd." >&2; exit 1; }

@@ -90,6 +90,8 @@ const (
 	ReasonAwaitingApproval   Reason = "AwaitingApproval"
 	ReasonWaitingForBuilds   Reason = "WaitingForBuilds"
 	ReasonBackingUp          Reason = "BackingUp"
+	ReasonRestoring          Reason = "Restoring"
+	ReasonSwitching          Reason = "Switching"
 	ReasonVerifying          Reason = "Verifying"
 	ReasonStoppingOldVersion Reason = "StoppingOldVersion"
 	ReasonMigrating          Reason = "Migrating"
@@ -124,6 +126,7 @@ const (
 	ReasonLicenseError        Reason = "LicenseError"
 	ReasonNotEntitled         Reason = "NotEntitled"
 	ReasonBackupFailed        Reason = "BackupFailed"
+	ReasonRestoreFailed       Reason = "RestoreFailed"
 	ReasonVerificationFailed  Reason = "VerificationFailed"
 	ReasonAdvice              Reason = "Advice"
 )

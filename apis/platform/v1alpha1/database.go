@@ -13,7 +13,7 @@ const (
 )
 
 // Database configures Coder's PostgreSQL: a CloudNativePG Cluster, or one of your own.
-// +kubebuilder:validation:XValidation:rule="!has(self.external) || !(has(self.instances) || has(self.storage) || has(self.walStorage) || has(self.imageName) || has(self.resources) || has(self.synchronous) || has(self.metrics) || has(self.backup) || has(self.recovery) || has(self.affinity) || has(self.priorityClassName) || has(self.serviceAccount) || has(self.parameters) && size(self.parameters) > 0 || has(self.nodeSelector) && size(self.nodeSelector) > 0 || has(self.tolerations) && size(self.tolerations) > 0 || has(self.topologySpreadConstraints) && size(self.topologySpreadConstraints) > 0 || has(self.imagePullSecrets) && size(self.imagePullSecrets) > 0 || has(self.podLabels) && size(self.podLabels) > 0)",message="two database sources: with external, remove all other fields but deletionPolicy"
+// +kubebuilder:validation:XValidation:rule="!has(self.external) || !(has(self.instances) || has(self.storage) || has(self.walStorage) || has(self.imageName) || has(self.resources) || has(self.synchronous) || has(self.metrics) || has(self.backup) || has(self.recovery) || has(self.revertTo) || has(self.affinity) || has(self.priorityClassName) || has(self.serviceAccount) || has(self.parameters) && size(self.parameters) > 0 || has(self.nodeSelector) && size(self.nodeSelector) > 0 || has(self.tolerations) && size(self.tolerations) > 0 || has(self.topologySpreadConstraints) && size(self.topologySpreadConstraints) > 0 || has(self.imagePullSecrets) && size(self.imagePullSecrets) > 0 || has(self.podLabels) && size(self.podLabels) > 0)",message="two database sources: with external, remove all other fields but deletionPolicy"
 type Database struct {
 	// Instances of PostgreSQL: one primary, and standbys. Default: 1, or what an adopted Cluster has.
 	// +kubebuilder:validation:Minimum=1
@@ -57,6 +57,11 @@ type Database struct {
 
 	// Recovery fills a new database from a backup or from another control plane.
 	Recovery *Recovery `json:"recovery,omitempty"`
+
+	// RevertTo goes back to a backup of this database. The backup is restored into another Cluster while Coder serves,
+	// and Coder is then switched to that. The present Cluster stays until you delete it. To remove this field after the
+	// switch changes nothing.
+	RevertTo *Revert `json:"revertTo,omitempty"`
 
 	// External uses a database that you run, so that none is composed.
 	External *ExternalDatabase `json:"external,omitempty"`
@@ -270,6 +275,16 @@ type Recovery struct {
 	Promote *bool `json:"promote,omitempty"`
 }
 
+// Revert says which backup to go back to, and from where.
+type Revert struct {
+	// BackupRef names a CloudNativePG Backup of this control plane, such as status.database.upgradeBackup.
+	BackupRef Reference `json:"backupRef"`
+
+	// FromCluster is the Cluster to leave, status.database.clusterName. It ties the edit to one occasion, so that an
+	// earlier manifest never takes Coder back again. Default: the control plane's first Cluster.
+	FromCluster ObjectName `json:"fromCluster,omitempty"`
+}
+
 // An ObjectStoreSource is one database's archive in an object store.
 type ObjectStoreSource struct {
 	ObjectStore `json:",inline"`
@@ -292,6 +307,9 @@ type DatabaseStatus struct {
 
 	// ClusterName is that of the composed Cluster. Its pods and volume claims have it as the label cnpg.io/cluster.
 	ClusterName string `json:"clusterName,omitempty"`
+
+	// KeptClusters are those that going back has left behind. Coder doesn't use them, and they stay until you delete them.
+	KeptClusters []string `json:"keptClusters,omitempty"`
 
 	// ServerName is the folder of this database's backups in the object store. A restore needs it.
 	ServerName string `json:"serverName,omitempty"`
@@ -317,8 +335,11 @@ type DatabaseStatus struct {
 
 // BackupStatus has what it takes to restore a backup, even once its Backup is gone.
 type BackupStatus struct {
-	// Name of the Backup, for recovery.backupRef.
+	// Name of the Backup, for revertTo.backupRef.
 	Name string `json:"name"`
+
+	// Time is when it ended, in RFC 3339.
+	Time string `json:"time,omitempty"`
 
 	// ServerName is its folder, if it is in an object store.
 	ServerName string `json:"serverName,omitempty"`

@@ -315,6 +315,13 @@ requirements:
       kind: Deployment
       matchName: coder
       namespace: team
+    postgresql.cnpg.io/v1/Cluster/team/app.kubernetes.io/instance=coder:
+      apiVersion: postgresql.cnpg.io/v1
+      kind: Cluster
+      matchLabels:
+        labels:
+          app.kubernetes.io/instance: coder
+      namespace: team
     postgresql.cnpg.io/v1/Cluster/team/coder-db:
       apiVersion: postgresql.cnpg.io/v1
       kind: Cluster

@@ -13,6 +13,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cnpg"
+	"github.com/coderplane/coderplane/internal/names"
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
@@ -69,8 +70,8 @@ func (s *source) poll(
 		return nil, fmt.Sprintf("warning: %v", err), nil
 	}
 
-	if backup.Spec.Cluster.Name != s.cluster.Name {
-		return nil, "", fmt.Errorf(msgOtherCluster, name, backup.Spec.Cluster.Name, s.cluster.Name)
+	if !names.IsClusterOf(s.GetName(), backup.Spec.Cluster.Name) {
+		return nil, "", fmt.Errorf(msgOtherCluster, name, backup.Spec.Cluster.Name, s.database.ClusterName)
 	}
 	phase := cmp.Or(backup.Status.Phase, "waiting for CloudNativePG")
 	if backup.Failed() {

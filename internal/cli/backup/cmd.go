@@ -16,6 +16,7 @@ import (
 type Cmd struct {
 	Name    string        `arg:"" help:"NAME or KIND/NAME of a control plane or its claim." optional:""`
 	From    string        `help:"Backup that exists, to print the manifest for. No new one is taken." placeholder:"BACKUP"`
+	GoBack  bool          `help:"Print the edit that takes this control plane back to --from, or to before its last upgrade."`
 	Promote bool          `help:"Have the manifest restore a full Coder, in place of a copy."`
 	Timeout time.Duration `default:"1h" help:"How long to wait, or 0 for ever. Default: ${default}." placeholder:"TIME"`
 }
@@ -26,6 +27,9 @@ func (*Cmd) Help() string {
 spec, with the versions and sizes that run, and with database.recovery. From an object store that works even once the
 namespace has gone. Comments at its top name the Secrets that you must keep too, and hold none of their values.
 With no name it takes the one control plane in the namespace.
+
+With --go-back it takes no backup, and changes nothing. It prints your manifest with the edit that takes the running
+control plane back to a backup, and lists that edit's fields at the top.
 
 It needs the rights to list the control plane's Cluster, ScheduledBackup and ObjectStore, and to create and get Backups.
 On an error it prints no manifest, and exits with 2.
@@ -38,13 +42,19 @@ Examples:
   coderplane backup coder -n coder --promote > restore.yaml
 
   # Last night's, which coderplane status names.
-  coderplane backup -n coder --from BACKUP > restore.yaml`
+  coderplane backup -n coder --from BACKUP > restore.yaml
+
+  # To undo the last upgrade.
+  coderplane backup -n coder --go-back > back.yaml && coderplane diff back.yaml`
 }
 
 // Validate refuses a flag that makes no sense.
 func (c *Cmd) Validate() error {
 	if c.Timeout < 0 {
 		return errors.New(msgNegativeTimeout)
+	}
+	if c.GoBack && c.Promote {
+		return errors.New(msgGoBackPromotes)
 	}
 	return nil
 }
@@ -62,6 +72,9 @@ func (c *Cmd) run(ctx context.Context, env *cli.Env, kube client.Client, namespa
 	controlPlane, err := status.FindControlPlane(ctx, kube, namespace, c.Name)
 	if err != nil {
 		return err
+	}
+	if c.GoBack {
+		return c.goBack(ctx, env, kube, controlPlane)
 	}
 	src, err := readSource(ctx, controlPlane)
 	if err != nil {

@@ -25,7 +25,11 @@ func (r *restore) comments() string {
 	for _, warning := range r.warnings {
 		paragraphs = append(paragraphs, "Warning: "+warning)
 	}
+	return asComments(paragraphs)
+}
 
+// asComments returns paragraphs as comments of YAML.
+func asComments(paragraphs []string) string {
 	text := cli.Plain(strings.Join(paragraphs, "\n\n"))
 	var out strings.Builder
 	for line := range strings.SplitSeq(text, "\n") {

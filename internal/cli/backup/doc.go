@@ -8,4 +8,6 @@
 //     and where the backup lies (recovery.go).
 //   - needs.go lists the Secrets and ConfigMaps that the manifest names, since no backup holds them.
 //   - comments.go puts that list, and all else that a reader must know, above the manifest.
+//
+// With --go-back it takes none of these steps but the wait: goback.go prints an edit of the control plane itself.
 package backup

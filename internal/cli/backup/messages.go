@@ -3,6 +3,12 @@ package backup
 // Errors, after which no manifest is printed.
 const (
 	msgNegativeTimeout = "--timeout is negative: give a time such as 5m, or 0 to wait for ever"
+	msgGoBackPromotes  = "--promote is for a restore into a new control plane: leave it out with --go-back"
+
+	// The two messages after this one give its reason.
+	msgCannotGoBack   = "cannot take %s back: %w"
+	msgExternalGoBack = "its database is your own: restore that with its own tools, and point the spec at the result"
+	msgNoUpgrade      = "no backup was taken before an upgrade: name a Backup with --from"
 
 	// The messages after this one give its reason.
 	msgCannotBackUp = "cannot back up %s: %w"
@@ -32,6 +38,8 @@ const (
 		"Check that the store in recovery, image and imageName are those of that time."
 	msgBeforeUpgrade = "This Backup is from before the last upgrade, when Coder ran %s or an earlier version.\n" +
 		"To undo that upgrade, set image and imageName to those of that time."
+	msgVersionUnknown = "This Backup doesn't say which Coder wrote it. If Coder was upgraded since, " +
+		"set spec.image to the version\nof that time, or the data will be migrated again."
 	msgNeedsUnknown = "It may need more Secrets than are named: %v."
 )
 
@@ -39,7 +47,10 @@ const (
 const (
 	msgTitle = "Restores the database as it was at the end of Backup %s, at %s.\n" +
 		"A restore never overwrites data: apply this where the original is gone, or under another name."
-	msgPinned = "To restore all that has been archived since, remove spec.database.recovery.objectStore.backupID.\n" +
+	msgGoBackTitle = "Goes back to Backup %s, which ended at %s.\n" +
+		"Coder loses all that has happened since. That stays in Cluster %s until you delete it."
+	msgGoBackEdit = "Preview this with coderplane diff and apply it, or set these fields in your own manifest:"
+	msgPinned     = "To restore all that has been archived since, remove spec.database.recovery.objectStore.backupID.\n" +
 		"You must remove it once this backup has expired under spec.database.backup.retention."
 	msgNeeds    = "Create these in its namespace first. No backup holds them, so keep them outside the cluster:"
 	msgOperator = ", with an owner's credentials: the data of Secret %s, as it is now"

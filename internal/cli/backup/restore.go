@@ -53,6 +53,8 @@ func (s *source) restoreManifest(backup *cnpg.Backup, recovery *platform.Recover
 	o := asApplied(s.Object)
 	// A suspended control plane would hibernate before it is restored.
 	unstructured.RemoveNestedField(o.Object, "spec", "suspended")
+	// A new control plane has no Cluster to go back from.
+	unstructured.RemoveNestedField(o.Object, "spec", "database", "revertTo")
 
 	coderImage, postgresImage := s.images(backup)
 	pinned := map[string]string{

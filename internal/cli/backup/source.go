@@ -26,14 +26,16 @@ type source struct {
 	store *cnpg.ObjectStore
 }
 
+// newSource returns a source that has only what the control plane's status says.
+func newSource(controlPlane *status.ControlPlane) *source {
+	database := ptr.Deref(controlPlane.Status.Database, platform.DatabaseStatus{})
+	return &source{ControlPlane: controlPlane, database: database}
+}
+
 // readSource fails unless the control plane has a Cluster of its own, with backups set up.
 func readSource(ctx context.Context, controlPlane *status.ControlPlane) (*source, error) {
-	database := ptr.Deref(controlPlane.Status.Database, platform.DatabaseStatus{})
-	// Only the status shows a database that a variable names, and only the spec one that isn't in use yet.
-	id := annotation.DatabaseID(database.ID)
-	runsOnExternal := id != "" && !id.Composed()
-	asksForExternal := manifest.Child(controlPlane.Object.Object, "spec", "database", "external") != nil
-	if runsOnExternal || asksForExternal {
+	src := newSource(controlPlane)
+	if src.isExternal() {
 		return nil, errors.New(msgExternal)
 	}
 
@@ -41,32 +43,42 @@ func readSource(ctx context.Context, controlPlane *status.ControlPlane) (*source
 	if err != nil {
 		return nil, err
 	}
-	if len(clusters) == 0 {
+	// Going back leaves others beside the one that Coder runs on.
+	inUse := slices.IndexFunc(clusters, func(cluster *cnpg.Cluster) bool { return cluster.Name == src.database.ClusterName })
+	if inUse < 0 {
 		return nil, errors.New(msgNoCluster)
 	}
-	schedule, err := readSchedule(ctx, controlPlane)
+	src.cluster = clusters[inUse]
+
+	src.schedule, err = readSchedule(ctx, controlPlane, src.cluster.Name)
 	if err != nil {
 		return nil, err
 	}
-	store, err := readStore(ctx, controlPlane, schedule)
+	src.store, err = readStore(ctx, controlPlane, src.schedule)
 	if err != nil {
 		return nil, err
 	}
-	return &source{
-		ControlPlane: controlPlane,
-		database:     database,
-		cluster:      clusters[0],
-		schedule:     schedule,
-		store:        store,
-	}, nil
+	return src, nil
 }
 
-// readSchedule returns the newest ScheduledBackup, since that of an earlier destination may linger for a moment.
-func readSchedule(ctx context.Context, controlPlane *status.ControlPlane) (*cnpg.ScheduledBackup, error) {
+// isExternal reports whether the control plane's database is the user's own.
+func (s *source) isExternal() bool {
+	// Only the status shows a database that a variable names, and only the spec one that isn't in use yet.
+	id := annotation.DatabaseID(s.database.ID)
+	runsOnExternal := id != "" && !id.Composed()
+	asksForExternal := manifest.Child(s.Object.Object, "spec", "database", "external") != nil
+	return runsOnExternal || asksForExternal
+}
+
+// readSchedule returns a Cluster's newest ScheduledBackup, since that of an earlier destination may linger for a moment.
+func readSchedule(ctx context.Context, controlPlane *status.ControlPlane, cluster string) (*cnpg.ScheduledBackup, error) {
 	schedules, err := status.Composed(ctx, controlPlane, cnpg.ScheduledBackups)
 	if err != nil {
 		return nil, err
 	}
+	schedules = slices.DeleteFunc(schedules, func(schedule *cnpg.ScheduledBackup) bool {
+		return schedule.Spec.Cluster.Name != cluster
+	})
 	if len(schedules) == 0 {
 		return nil, errors.New(msgNoSchedule)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cnpg"
+	"github.com/coderplane/coderplane/internal/k8s"
 )
 
 // take begins a backup, and returns its name.
@@ -59,7 +60,9 @@ func (s *source) newBackup() *cnpg.Backup {
 	backup.GenerateName = s.cluster.Name + "-manual-"
 	// The function finds the Backups of a Cluster by this label.
 	backup.Labels = map[string]string{cnpg.LabelCluster: s.cluster.Name}
+	// The operator is an owner, so going back to this Backup needn't close Coder's routes until it has asked for one.
+	hasOwner := s.operatorSecret() != ""
 	// After an upgrade, --from must still know which Coder wrote this data.
-	backup.Annotations = annotation.LastImage.With(s.Status.Image)
+	backup.Annotations = k8s.Merge(annotation.LastImage.With(s.Status.Image), annotation.HasOwner.With(hasOwner))
 	return backup
 }

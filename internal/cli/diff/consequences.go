@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 
@@ -54,6 +55,7 @@ func (p pair) question() edit.Edit {
 		Unowned:       p.unowned,
 		Passes:        p.passes,
 		MadeUpCluster: p.madeUpCluster,
+		Now:           time.Now(),
 	}
 }
 

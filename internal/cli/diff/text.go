@@ -14,7 +14,7 @@ import (
 
 // colours leaves out the types that are yellow.
 var colours = map[edit.Type]cli.Colour{
-	edit.Refused: cli.Red, edit.NotReady: cli.Red, edit.Deletes: cli.Red, edit.Stops: cli.Red,
+	edit.Refused: cli.Red, edit.NotReady: cli.Red, edit.Deletes: cli.Red, edit.Stops: cli.Red, edit.Reverts: cli.Red,
 	edit.Creates: cli.Green, edit.Starts: cli.Green, edit.Keeps: cli.Green,
 }
 

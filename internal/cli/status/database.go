@@ -31,6 +31,10 @@ func (r *reader) database(ctx context.Context, xr *composite) (parts, backups []
 	}
 	for _, postgres := range clusters {
 		parts = append(parts, r.postgres(ctx, postgres))
+		// Going back leaves others beside the one that Coder runs on, whose backups would only mislead.
+		if len(clusters) > 1 && postgres.Name != status.ClusterName {
+			continue
+		}
 		backups = append(backups, r.schedules(ctx, xr)...)
 		backups = append(backups, r.latestBackups(ctx, postgres.Name)...)
 	}

@@ -119,7 +119,7 @@ func TestExternalExcludesAComposedDatabase(t *testing.T) {
 	byType := map[string]string{"integer": "1", "string": "a", "object": "{}", "array": "[{}]"}
 	byName := map[string]string{
 		"parameters": "{a: a}", "nodeSelector": "{a: a}", "podLabels": "{a: a}", "imagePullSecrets": "[{name: a}]",
-		"recovery": "{backupRef: {name: a}}", "backup": "{" + objectStore + "}",
+		"recovery": "{backupRef: {name: a}}", "revertTo": "{backupRef: {name: a}}", "backup": "{" + objectStore + "}",
 	}
 	for name, schema := range fields {
 		value, special := byName[name]

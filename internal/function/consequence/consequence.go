@@ -18,6 +18,7 @@ func Of(e edit.Edit) edit.Consequences {
 		return edit.Consequences{Removal: removal(e), Access: access(e)}
 	}
 	return edit.Consequences{
+		Revert:    revert(e),
 		Readiness: readiness(e),
 		Pods:      pods(e),
 		Database:  database(e),

@@ -42,6 +42,18 @@ const (
 	msgNotRetained    = "From now on %s %q is deleted with this manifest, and all of Coder's data with it."
 )
 
+// Of going back to a backup.
+const (
+	msgReverts        = "Goes back to Backup %q, which ended at %s, %s ago."
+	msgRevertsUndated = "Goes back to Backup %q."
+	msgRevertLoses    = " Coder loses all that has happened since: new users, workspaces, builds, template versions and " +
+		"audit records. Access that was revoked since works again. A workspace that was made since keeps running " +
+		"unknown to Coder, until you delete its resources."
+	msgMadeUpBackup = " Only the cluster has the Backup: compare with that to see its age."
+	msgRevertKeeps  = "Keeps the present data in Cluster %q until you delete it. " +
+		"Coder stays on that until the backup is restored into Cluster %q."
+)
+
 // Of templates.
 const (
 	msgNewVersion    = "Makes a new version of the template %q, if its content differs."

@@ -140,6 +140,8 @@ func (r rollout) newVersion() []edit.Consequence {
 	switch {
 	case r.isServer && r.backsUp:
 		consequence.Message += msgBacksUp
+	case r.before.database != r.after.database && consequence.Type == edit.Downgrades:
+		// The earlier version gets data of its own, so nothing is migrated.
 	case r.isServer:
 		consequence.Message += msgNoBackup
 	}

@@ -99,6 +99,7 @@ var transientReasons = []v1alpha1.Reason{
 	v1alpha1.ReasonRegistering, v1alpha1.ReasonIssuing, v1alpha1.ReasonWaitingForOwner,
 	v1alpha1.ReasonWaitingForAddress, v1alpha1.ReasonBackingUp, provider.ReasonUnreachable,
 	v1alpha1.ReasonPreflight, v1alpha1.ReasonWaitingForBuilds, provider.ReasonTesting, provider.ReasonAwaitingApproval,
+	v1alpha1.ReasonRestoring,
 }
 
 // blocksReady reports whether the condition keeps the composite from being Ready.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/function/part/database"
 	"github.com/coderplane/coderplane/internal/function/part/exposure"
@@ -73,7 +75,7 @@ func decide(spec Spec, facts *Facts) (*Decision, error) {
 		needPasswords:   needPasswords,
 		asksForOwner:    asksForOwner(spec, facts, exposed.ServiceTaken),
 		withdrawal:      withdraw(spec, facts.access),
-		databaseID:      facts.database.ID,
+		databaseID:      facts.database.ServedID(),
 		isCopy:          isCopy,
 	}, nil
 }
@@ -92,6 +94,7 @@ func decideDatabase(spec Spec, facts *Facts, initializers []initializer) (*datab
 	mayBeSetUpByHand := !spec.Bootstrap.On() && facts.workload.Serving
 	setup := database.Setup{
 		MayHaveUsers: facts.operator.sawOwner || mayBeSetUpByHand,
+		HasOwner:     facts.operator.sawOwner || ptr.Deref(facts.firstUser.exists, false),
 		Bootstrapped: spec.Bootstrap.On() && len(pending(initializers)) == 0,
 	}
 	return database.Decide(spec.database, facts.database, facts.policy, setup)

@@ -104,7 +104,8 @@ func templateName(template provider.TemplateParameters) string {
 // They go with a composed database, unless its backups outlive it. Then they have no owner, and stay.
 func credentialsOwner(spec Spec, facts *Facts) *provider.SecretOwner {
 	cluster := facts.database.Cluster
-	if cluster == nil || cluster.UID == "" || spec.database.Backup != nil {
+	hasBackups := spec.database.Backup != nil || facts.database.Revert != nil
+	if cluster == nil || cluster.UID == "" || hasBackups {
 		return nil
 	}
 	return &provider.SecretOwner{APIVersion: cluster.APIVersion, Kind: cluster.Kind, Name: cluster.Name, UID: cluster.UID}
@@ -196,7 +197,9 @@ func initializersThatNeedPasswords(spec Spec, facts *Facts, record database.Reco
 	}
 	var waiting []string
 	for _, each := range all {
-		if each.needsPassword && !each.done {
+		// What is done on the present data must be done again on a backup, which may be older than the operator's token.
+		isDue := !each.done || facts.database.GoingBack()
+		if each.needsPassword && isDue {
 			waiting = append(waiting, each.name)
 		}
 	}

@@ -31,11 +31,13 @@ func publishingStepOf(spec Spec, facts *Facts) publishingStep {
 	if !outward || ptr.Deref(spec.PublishWithoutOwner, false) {
 		return publishingUnguarded
 	}
+	// Until Coder has gone back, its answers are about the data that it leaves.
+	answersCount := !facts.database.GoingBack()
 	// The operator counts first, since it knows of an owner before a FirstUser has asked again.
-	if facts.operator.sawOwner {
+	if answersCount && facts.operator.sawOwner {
 		return publishingOwned
 	}
-	if hasOwner := facts.firstUser.exists; hasOwner != nil {
+	if hasOwner := facts.firstUser.exists; answersCount && hasOwner != nil {
 		if *hasOwner {
 			return publishingOwned
 		}
@@ -47,10 +49,12 @@ func publishingStepOf(spec Spec, facts *Facts) publishingStep {
 	return publishingAwaitingAnswer
 }
 
-// alreadyPublished reports whether people reach this very database from outside the cluster.
+// alreadyPublished reports whether people reach this very database from outside the cluster, or the one that it
+// has its owner from.
 func alreadyPublished(facts *Facts) bool {
 	openFor := facts.exposure.OpenFor
-	openedByUs := facts.exposure.Published && openFor != "" && openFor == facts.database.ID
+	hasSameOwner := openFor == facts.database.ID || facts.database.HasOwnerOf(openFor)
+	openedByUs := facts.exposure.Published && openFor != "" && hasSameOwner
 	// The route of a server that is being adopted isn't ours yet, so it can't be seen.
 	beingAdopted := facts.database.InUse() && facts.workload.Adopted && facts.workload.Foreign
 	return openedByUs || beingAdopted

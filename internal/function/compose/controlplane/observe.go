@@ -59,14 +59,14 @@ func observe(state *observed.State, spec Spec, last status) (Spec, *Facts) {
 	server := workload.Observe(state, spec.workload, secrets...)
 
 	// Which Secret has the database's URL depends on the user's variables, so it can only be read after those.
-	located, urlSecret := database.Locate(state, spec.database, server.Env)
+	located, urlSecret := database.Locate(state, spec.database, server, last.Database)
 	server = withSources(server, workload.ObserveSources(state, urlSecret...))
 	databaseSpec, data := database.Observe(state, located, server, last.Database)
 	spec.database = databaseSpec
 
 	rights := rbac.Observe(state, spec.rbac(data.Copy()))
 	earlierAccount := server.HasEarlierAccount() || len(rights.Subjects) > 1
-	initializers, operator := observeInitializers(state, data.ID)
+	initializers, operator := observeInitializers(state, data.ServedID())
 	changesData := data.Upgrading() || (server.EverUnpaused() && !data.InUse())
 
 	return spec, &Facts{
@@ -85,7 +85,7 @@ func observe(state *observed.State, spec Spec, last status) (Spec, *Facts) {
 		configTaken:        spec.Bootstrap.On() && managed.ConfigTaken(state, spec.workload),
 		initializers:       initializers,
 		operator:           operator,
-		firstUser:          observeFirstUser(state, data.ID),
+		firstUser:          observeFirstUser(state, data.ServedID()),
 		access:             observeAccess(state),
 	}
 }

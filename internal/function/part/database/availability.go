@@ -77,6 +77,9 @@ func awaitedSource(spec Spec, facts *Facts) *plan.Cause {
 	if facts.Cluster != nil {
 		return nil
 	}
+	if facts.GoingBack() {
+		return awaitedRevertBackup(facts)
+	}
 	if spec.ClonedFrom() != "" && !facts.Source.Serves() {
 		return plan.Because(v1alpha1.ReasonSourceMissing, msgCloneSource, spec.source)
 	}

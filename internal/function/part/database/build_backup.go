@@ -8,6 +8,7 @@ import (
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
 	"github.com/coderplane/coderplane/internal/function/plan"
+	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
 )
 
@@ -27,7 +28,7 @@ const (
 func buildSchedule(spec Spec, backups BackupDecision, verified *annotation.Verification) plan.Desired {
 	schedule := &cnpg.ScheduledBackup{
 		TypeMeta:   cnpg.ScheduledBackups.TypeMeta,
-		ObjectMeta: spec.meta(names.Bounded(spec.name()+"-"+backups.Archive, maxScheduleName)),
+		ObjectMeta: spec.meta(names.Bounded(spec.stem()+"-"+backups.Archive, maxScheduleName)),
 		Spec: cnpg.ScheduledBackupSpec{
 			BackupSpec: backups.Spec,
 			Schedule:   sixFields(spec.Backup.Schedule),
@@ -58,7 +59,12 @@ func BuildUpgradeBackup(spec Spec, decision *Decision, mayBegin bool) []plan.Des
 		Spec:       decision.Backups.UpgradeSpec,
 	}
 	backup.Labels[cnpg.LabelCluster] = spec.name()
-	return []plan.Desired{spec.data(key, backup)}
+	desired := spec.data(key, backup)
+	desired.Annotations = k8s.Merge(
+		annotation.LastImage.With(decision.Backups.UpgradeImage),
+		annotation.HasOwner.With(decision.Backups.UpgradeHasOwner),
+	)
+	return []plan.Desired{desired}
 }
 
 // backupSpec says how a backup of the Cluster is taken.

@@ -47,18 +47,21 @@ func buildCluster(spec Spec, decided *Cluster, record Record) plan.Desired {
 	if decided.Hibernation != "" {
 		cluster.Annotations = map[string]string{cnpg.AnnotationHibernation: decided.Hibernation}
 	}
-	if spec.archives() {
+	if spec.archives() && decided.ServerName != "" {
 		cluster.Spec.Plugins = archiver(spec.backupStore(), decided.ServerName)
-	} else if spec.Backup != nil {
+	}
+	if spec.Backup != nil && !spec.archives() {
 		cluster.Spec.Backup = &cnpg.ClusterBackup{}
 		cluster.Spec.Backup.VolumeSnapshot.ClassName = string(spec.Backup.VolumeSnapshot.ClassName)
 	}
 
-	desired := spec.data(keyCluster, cluster)
+	desired := spec.data(spec.clusterKey(spec.name()), cluster)
 	desired.Annotations = k8s.Merge(
 		record.annotations(),
 		annotation.Origin.With(decided.Origin),
 		annotation.RestoredFrom.With(decided.RestoredFrom),
+		annotation.Reverted.With(decided.Revert),
+		annotation.Succession.With(decided.Succession),
 		annotation.StoreEdits.With(decided.StoreEdits),
 		annotation.Edits.With(&decided.Edits),
 	)

@@ -34,7 +34,7 @@ func Isolate(
 	if spec.scraped() {
 		isolation.Spec.Ingress = append(isolation.Spec.Ingress, allow(portMetrics))
 	}
-	return []plan.Desired{spec.data(keyNetworkPolicy, isolation)}
+	return []plan.Desired{spec.data(spec.policyKey(spec.name()), isolation)}
 }
 
 // networkPolicy lets nobody reach a Cluster but its own pods, CloudNativePG, and some clients in its namespace.

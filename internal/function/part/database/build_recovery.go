@@ -40,6 +40,21 @@ func recovery(
 	}
 }
 
+// restoreOf returns how a new Cluster gets the data of one of the control plane's own backups. model is how the Cluster
+// that was backed up was made. store and folder say where the backup is, unless it is a snapshot.
+func restoreOf(
+	backup *cnpg.Backup, model *cnpg.Bootstrap, store, folder string,
+) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
+	origin := sameNames(model)
+	if backup.Spec.Method != methodPlugin {
+		origin.Backup = &cnpg.Reference{Name: backup.Name}
+		return &cnpg.Bootstrap{Recovery: origin}, nil
+	}
+	origin.Source = sourceName
+	origin.RecoveryTarget = recoveryTarget(backup.Status.BackupID, "")
+	return &cnpg.Bootstrap{Recovery: origin}, archiveSource(store, folder)
+}
+
 // recoveryTarget stops at a time, or else at the end of a backup. With neither, the whole log is replayed.
 func recoveryTarget(backupID, time string) *cnpg.RecoveryTarget {
 	if backupID == "" && time == "" {

@@ -50,14 +50,20 @@ type Decision struct {
 type Setup struct {
 	// MayHaveUsers is false while Coder can't have made its first user yet.
 	MayHaveUsers bool
+	// HasOwner is true once Coder is known to have one.
+	HasOwner bool
 	// Bootstrapped is true if all initializers have completed.
 	Bootstrapped bool
 }
 
 // Decide returns what the database is to be. An error refuses the spec.
 func Decide(spec Spec, facts *Facts, limits policy.Policy, setup Setup) (*Decision, error) {
-	if err := cmp.Or(refuseTwoSources(spec, facts), refuseOrphaning(spec, facts)); err != nil {
+	if err := cmp.Or(refuseTwoSources(spec, facts), refuseOrphaning(spec, facts), refuseRevert(spec, facts)); err != nil {
 		return nil, err
+	}
+	// What the control plane has seen is true of the data that Coder is about to leave.
+	if facts.GoingBack() {
+		setup = Setup{MayHaveUsers: true}
 	}
 	var constraints []rollout.Constraint
 	for _, rule := range rules {
@@ -91,12 +97,14 @@ func Keep(facts *Facts) *Decision { return new(unchanged(facts)) }
 // unchanged is what each case starts from, since no edit drops what holds data or describes it.
 func unchanged(facts *Facts) Decision {
 	keys := facts.Workload.Keys
-	if !slices.Contains(keys, keyCluster) {
+	clusters := clusterKeys(keys)
+	if len(clusters) == 0 {
 		return Decision{KeepData: plan.Keys{keyCluster, keyRecoveryStore}, Keep: plan.Keys{keyRecord}}
 	}
 	// A Cluster that is only kept goes on archiving, and stays behind its NetworkPolicy.
+	needs := append(plan.Keys{keyRecoveryStore, keyBackupStore, keyNetworkPolicy}, keys.With(keyRevertedPolicy)...)
 	return Decision{
-		KeepData: plan.Keys{keyCluster, keyRecoveryStore, keyBackupStore, keyNetworkPolicy},
+		KeepData: slices.Concat(clusters, needs),
 		Keep:     append(plan.Keys{keyRecord}, keys.With(keySchedule)...),
 	}
 }
@@ -109,7 +117,7 @@ func decideFrozen(spec Spec, facts *Facts, limits policy.Policy, constraints []r
 	switch {
 	case facts.deleting():
 		// To go on applying the Cluster could make an empty one the moment that it is gone.
-		decision.Drop = keyCluster
+		decision.Drop = spec.clusterKey(spec.name())
 		decision.KeepData = plan.Keys{keyRecoveryStore}
 	case facts.Duplicated:
 		// The Cluster archives to the folder of its original, and must leave that at once.
@@ -171,8 +179,12 @@ func decideComposed(spec Spec, facts *Facts, limits policy.Policy, setup Setup) 
 	decision.Restart = decideRestart(facts, cluster)
 
 	// The Cluster is applied, so its store, its schedule and its NetworkPolicy follow the spec, and go if that drops them.
-	decision.KeepData = plan.Keys{keyRecoveryStore}
+	decision.KeepData = append(keptAfterRevert(spec, facts), keyRecoveryStore)
 	decision.Keep = plan.Keys{keyRecord}
+	// The present data is backed up for as long as Coder writes to it.
+	if facts.GoingBack() {
+		decision.Keep = append(decision.Keep, facts.Workload.Keys.With(keySchedule)...)
+	}
 	return decision, nil
 }
 

@@ -19,6 +19,9 @@ type BackupDecision struct {
 	// UpgradeKey is the key of the Backup before an upgrade, or "" if none is to exist. UpgradeSpec is its spec.
 	UpgradeKey  string
 	UpgradeSpec cnpg.BackupSpec
+	// UpgradeImage is the Coder that wrote its data, and UpgradeHasOwner is true if that had an owner. Going back reads both.
+	UpgradeImage    string
+	UpgradeHasOwner bool
 }
 
 // decideBackups takes the Cluster and its store as they have been decided. The store is nil for volume snapshots.
@@ -41,9 +44,13 @@ func decideBackups(spec Spec, facts *Facts, setup Setup, cluster *Cluster, store
 		// The spec of a Backup can't change once it exists.
 		decision.UpgradeKey = key
 		decision.UpgradeSpec = facts.UpgradeBackup.Spec
+		decision.UpgradeImage = annotation.LastImage.Read(facts.UpgradeBackup)
+		decision.UpgradeHasOwner = annotation.HasOwner.Read(facts.UpgradeBackup)
 	case key != "" && canBackUp(spec, facts, cluster, store):
 		decision.UpgradeKey = key
 		decision.UpgradeSpec = decision.Spec
+		decision.UpgradeImage = facts.Record.Image
+		decision.UpgradeHasOwner = setup.HasOwner
 	}
 	return decision
 }

@@ -54,6 +54,10 @@ type Cluster struct {
 	Bootstrap        *cnpg.Bootstrap
 	ExternalClusters []cnpg.ExternalCluster
 	RestoredFrom     string
+
+	// Revert is set if going back has made it, and Succession once Coder has been switched to it.
+	Revert     *annotation.Revert
+	Succession int
 }
 
 func decideCluster(spec Spec, facts *Facts, verdict trialVerdict) (*Cluster, error) {
@@ -96,6 +100,8 @@ func decideCluster(spec Spec, facts *Facts, verdict trialVerdict) (*Cluster, err
 		Bootstrap:        bootstrap,
 		ExternalClusters: externalClusters,
 		RestoredFrom:     restoredFrom(facts),
+		Revert:           facts.Revert,
+		Succession:       succession(spec, facts),
 	}, nil
 }
 
@@ -118,13 +124,17 @@ func postgresImage(spec Spec, facts *Facts, model cnpg.ClusterSpec) string {
 	case facts.Cluster != nil:
 		return unnamedImage(facts.Cluster, facts.Edits)
 	default:
-		return model.ImageName
+		return cmp.Or(facts.Target.PostgresImage, model.ImageName)
 	}
 }
 
 // dataSource returns the two fields of a Cluster that say where it gets its data.
 func dataSource(spec Spec, facts *Facts, model cnpg.ClusterSpec) (*cnpg.Bootstrap, []cnpg.ExternalCluster) {
 	switch {
+	case facts.Revert != nil && facts.Cluster == nil:
+		return restoreOf(facts.Target.Backup, model.Bootstrap, facts.Target.Store, facts.Target.Folder)
+	case facts.Revert != nil:
+		return model.Bootstrap, model.ExternalClusters
 	case facts.Origin == annotation.OriginAdopted:
 		// They stay with whoever made the Cluster.
 		return nil, nil
@@ -233,6 +243,9 @@ func serverName(spec Spec, facts *Facts, image string) string {
 	composite := spec.Workload.Composite
 
 	switch {
+	case facts.GoingBack() && facts.Cluster == nil:
+		// A Cluster that is deleted and restored again has the same name, so only its UID can give it another folder.
+		return ""
 	case facts.Duplicated:
 		return folder(facts.ServerName, string(facts.ID))
 	case facts.ServerName != "" && majorOf(image) != majorOf(facts.Cluster.Spec.ImageName):

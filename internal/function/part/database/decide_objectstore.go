@@ -21,6 +21,10 @@ func backupStore(spec Spec, facts *Facts) *cnpg.ObjectStoreSpec {
 
 // recoveryStore describes the ObjectStore that the Cluster is restored from, or returns nil.
 func recoveryStore(spec Spec, facts *Facts) *cnpg.ObjectStoreSpec {
+	// A reverted Cluster reads its backup where that lies.
+	if facts.Revert != nil {
+		return nil
+	}
 	if spec.restores() {
 		return storeSpec(spec, facts, spec.Recovery.ObjectStore.ObjectStore, facts.RecoveryStore)
 	}

@@ -158,9 +158,8 @@ func judgePods(spec Spec, facts *Facts, pods []*cnpg.Pod) (verdict trialVerdict,
 			continue
 		}
 		findings := podstatus.Judge(pod.Status)
-		// A pod is also unschedulable for the moment that its volume takes to be made.
 		noNode := findings.First(podstatus.Unschedulable)
-		if noNode != nil && !strings.Contains(noNode.Message, "unbound immediate PersistentVolumeClaims") {
+		if noNode != nil && !awaitsVolume(noNode) {
 			return judgeObstacle(spec, facts, noNode.Message), true
 		}
 		if unstartable := findings.First(podstatus.ImageNotPulled, podstatus.NotCreated); unstartable != nil {
@@ -168,6 +167,11 @@ func judgePods(spec Spec, facts *Facts, pods []*cnpg.Pod) (verdict trialVerdict,
 		}
 	}
 	return trialVerdict{}, false
+}
+
+// awaitsVolume reports whether a pod is unschedulable only for the moment that its volume takes to be made.
+func awaitsVolume(finding *podstatus.Finding) bool {
+	return strings.Contains(finding.Message, "unbound immediate PersistentVolumeClaims")
 }
 
 // judgeObstacle judges a pod that is refused or finds no node. It lets an edit through whose pod lacks only the room

@@ -5,18 +5,19 @@
 // stage changes what an earlier one has returned.
 //
 //   - spec.go has the Spec, and the keys and names of the objects. facts.go has what Observe finds.
-//   - observe*.go look things up. identity.go says when two databases are the same one.
+//   - locate.go finds the Cluster, and observe*.go look things up. identity.go says when two databases are the same one.
 //   - decide.go chooses between the frozen, the external and the composed case. The other decide*.go files each settle
 //     one part of the composed case.
 //   - rules*.go constrain Coder's Deployment for the sake of the database, and refusals.go refuses a spec outright.
 //   - build*.go make one kind of object each, and see no facts.
 //   - report.go sets the conditions, whose wording is in messages.go.
 //
-// Three things take several passes. Each has named steps, and one function that finds the step from the facts:
+// Four things take several passes. Each has named steps, and one function that finds the step from the facts:
 //
 //   - The trial of an edit that may restart PostgreSQL: judgeTrial. edit.go describes the whole of such an edit.
 //   - The restart that follows a trial: restartStepOf.
 //   - The verification of a backup: judgeVerification.
+//   - Going back to a backup: judgeRevert. revert.go describes the whole of it.
 //
 // upgrade.go has the backup that an upgrade of Coder or of PostgreSQL waits for.
 package database

@@ -41,7 +41,7 @@ type Facts struct {
 	// Cluster is nil unless it is ours or may become so. Existing says why not, if its name is someone else's.
 	Cluster  *cnpg.Cluster
 	Existing plan.Existing
-	// Source is the Cluster to clone. It is looked up only until ours exists.
+	// Source is the Cluster to clone, or to go back from. It is looked up only until ours exists.
 	Source *cnpg.Cluster
 	// ServerName is the folder that the Cluster archives to.
 	ServerName string
@@ -59,6 +59,7 @@ type Facts struct {
 	EditFacts
 	BackupFacts
 	RecoveryFacts
+	RevertFacts
 	VerificationFacts
 }
 

@@ -81,6 +81,24 @@ const (
 	msgScratchHasNoPod = "Cluster %q got no pod"
 )
 
+// These are messages of the condition DatabaseReady while Coder goes back to a backup.
+const (
+	msgRevertNoBackup = "Backup %q can't be found: name one that kubectl get backups.postgresql.cnpg.io lists " +
+		"in spec.database.revertTo, or remove that field."
+	msgRevertIncomplete = "Waiting for Backup %q to complete. If it has failed, name another in spec.database.revertTo."
+	msgRevertNoStore    = "The ObjectStore that holds Backup %q can't be found: " +
+		"set spec.database.backup.objectStore as it was when that was taken."
+	msgReverting = "Restoring Backup %q into Cluster %q, while Coder stays on Cluster %q. " +
+		"If this lasts, kubectl describe clusters.postgresql.cnpg.io/%[2]s says why."
+	msgRevertFailed = "Coder stays on Cluster %q, since Backup %q can't be restored: %s. " +
+		"kubectl logs --selector cnpg.io/cluster=%s --all-containers --tail 20 says more. " +
+		"Mend the cause and delete Cluster %[4]q to try again, or undo the edit."
+	msgRestorePodFailed = "its pods fail"
+	msgRevertIdentity   = " The cloud role that reads the backups must trust the ServiceAccount %q too."
+	msgSwitching        = "Backup %q is restored, and Coder is being switched to Cluster %q: " +
+		"see the condition WorkloadReady."
+)
+
 // These are messages of the condition BackupVerified.
 const (
 	msgVerifying          = "Restoring Backup %q into Cluster %q, to start Coder on it."
@@ -104,6 +122,8 @@ const (
 		"and a restart may upgrade Coder unnoticed: use a tag such as v2.34.18."
 	msgNoSpareStandby = "Writes stop whenever an instance restarts, since spec.database.synchronous waits for every " +
 		"standby: set spec.database.instances to %d."
+	msgKept = "Coder doesn't use Cluster %q, which going back has left. Once you don't need its data, " +
+		"run kubectl delete clusters.postgresql.cnpg.io/%[1]s -n %s."
 	msgEditUntried = "The database gets an edit that there was no room to try: %s."
 	msgCopy        = "This is a copy, with no provisioner, workspace rights or routes: " +
 		"set spec.database.recovery.promote to true once the original is gone for good."
@@ -116,7 +136,13 @@ const (
 	msgNotASize   = "%.64q is not a size such as 20Gi"
 	msgShrinks    = "storage cannot shrink: use %s or more"
 	msgHasData    = "Cluster %q has its data already, and a recovery never overwrites: " +
-		"remove this, or restore into a control plane of another name"
+		"remove this, and go back with spec.database.revertTo or restore into a control plane of another name"
+	msgRevertElsewhere = "Coder runs on Cluster %q, which this doesn't name: to keep that data, " +
+		"remove spec.database.revertTo; to go back from it to Backup %q, set this to %[1]s"
+	msgRevertForeign = "Backup %q is of Cluster %q, which isn't this control plane's: " +
+		"name one of its own, or restore that one with spec.database.recovery in a new control plane"
+	msgRevertMajor = "Backup %q was written by PostgreSQL %s, and no other major version can restore it: " +
+		"set this to an image of that version"
 	msgOnlyS3     = "is only for a destinationPath that starts with s3://: remove it"
 	msgNoGoogleCA = "the backup plugin can't give Google's client an authority: remove it"
 	msgTwoRegions = "is %q, but the backup plugin would also use it for the source, which is in %q: " +
@@ -126,6 +152,7 @@ const (
 	msgRecoveryOutdated = "spec.database.recovery: Cluster %q has its data from another source or time, and ignores " +
 		"edits: to keep that data, undo the edit or remove this field; to lose it and start over, delete the Cluster"
 	msgDowngrade = "spec.image: Coder %s has run on this database, and its migrations can't be undone: " +
-		"use that version or a later one, restore a backup, or set the annotation %s=%s"
+		"use that version or a later one, go back to a backup with spec.database.revertTo, " +
+		"or set the annotation %s=%s"
 	msgSpent = " anew: it has lapsed, so first remove it with spec.image at the later version"
 )

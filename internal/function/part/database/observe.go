@@ -21,33 +21,6 @@ import (
 	"github.com/coderplane/coderplane/internal/prose"
 )
 
-// Locate returns the spec with the names that its Clusters have in the cluster. It also returns the Secret with the
-// database's URL, unless the user gives that as a variable. Observe needs that Secret among the workload's Sources.
-func Locate(state *observed.State, spec Spec, user env.User) (Spec, []env.Use) {
-	if _, given := user.Given(env.DatabaseURL); given {
-		return spec, nil
-	}
-	if spec.External == nil {
-		spec.cluster = observeName(state, spec.Workload.Composite.Name, spec.backupRef() != "")
-		spec.source = observeName(state, spec.ClonedFrom(), false)
-	}
-	return spec, []env.Use{spec.Secret()}
-}
-
-// observeName returns the name of a control plane's Cluster. A long name has a second form, which is for a Cluster that
-// is restored from a Backup. The form that exists counts.
-func observeName(state *observed.State, controlPlane string, fromBackup bool) string {
-	usual := names.Cluster(controlPlane)
-	restored := names.RestoredCluster(controlPlane)
-	if usual == restored || observed.Get(state, cnpg.Clusters, usual) != nil {
-		return usual
-	}
-	if observed.Get(state, cnpg.Clusters, restored) != nil || fromBackup {
-		return restored
-	}
-	return usual
-}
-
 // Observe gathers the facts of the database of a Spec that Locate has returned. last is from the composite's status,
 // which remembers the database even if the Deployment is gone.
 //
@@ -78,7 +51,7 @@ func Observe(state *observed.State, spec Spec, coder *workload.Facts, last *v1al
 	case facts.External:
 		observeExternal(state, spec, address.Text, facts)
 	default:
-		spec = observeComposed(state, spec, address.Text, facts)
+		spec = observeComposed(state, spec, address.Text, status, facts)
 	}
 	facts.Record = updatedRecord(facts)
 	facts.Image = cmp.Or(spec.Workload.Image, facts.Record.Image, coder.LastImage, coder.DefaultImage())
@@ -87,7 +60,8 @@ func Observe(state *observed.State, spec Spec, coder *workload.Facts, last *v1al
 	if facts.composed() && spec.Backup != nil {
 		facts.BackupFacts = observeBackups(state, spec, facts)
 	}
-	if facts.Schedule != nil && spec.verifies() {
+	// A verification starts the pod that serves, which may be of another version than a Cluster that Coder is going to.
+	if facts.Schedule != nil && spec.verifies() && !facts.GoingBack() {
 		facts.VerificationFacts = observeVerification(state, spec, coder, facts.BackupFacts)
 	}
 	spec = holdWithMajorVersion(spec, facts)
@@ -165,12 +139,15 @@ func observeExternal(state *observed.State, spec Spec, address string, facts *Fa
 
 // observeComposed adds our Cluster, and what it is made from, to the facts that Observe is gathering. It returns the
 // spec without an edit that has yet to pass its trial.
-func observeComposed(state *observed.State, spec Spec, address string, facts *Facts) Spec {
+func observeComposed(
+	state *observed.State, spec Spec, address string, last v1alpha1.DatabaseStatus, facts *Facts,
+) Spec {
 	cluster, existing := observed.Ours(state, cnpg.Clusters, spec.name())
 	facts.Cluster = cluster
 	facts.Existing = existing
 	facts.ID = clusterID(cluster)
 	facts.Origin = origin(spec, cluster)
+	observeRevert(state, spec, last, facts)
 
 	if cluster != nil {
 		facts.EditFacts = observeEdit(state, spec, facts)
@@ -187,13 +164,16 @@ func observeComposed(state *observed.State, spec Spec, address string, facts *Fa
 		if facts.Workload.Foreign && facts.Previous == externalID(address) {
 			facts.Previous = facts.ID
 		}
-	} else if spec.ClonedFrom() != "" {
+	} else if spec.ClonedFrom() != "" && !facts.GoingBack() {
 		facts.Source = observed.Get(state, cnpg.Clusters, spec.source)
 		if facts.Source != nil {
 			facts.Record = readRecord(facts.Source)
 		}
 	}
-	facts.RecoveryFacts = observeRecovery(state, spec, cluster, facts.LastUpgradeBackup)
+	// A recovery is where the first Cluster got its data, and says nothing of one that going back has made.
+	if facts.Revert == nil {
+		facts.RecoveryFacts = observeRecovery(state, spec, cluster, facts.LastUpgradeBackup)
+	}
 	facts.MissingAuthorities = observeMissingAuthorities(state, spec)
 	return spec
 }
@@ -267,5 +247,6 @@ func updatedRecord(facts *Facts) Record {
 // needsPods reports whether a rule will look at the Cluster's pods. At rest none does, which spares Crossplane a list.
 func needsPods(spec Spec, facts *Facts) bool {
 	isDown := facts.Cluster != nil && facts.InUse() && !facts.Cluster.Serves()
-	return isDown || backupDue(spec, facts) || restartPending(spec, facts)
+	isRestoring := facts.Cluster != nil && facts.GoingBack() && !facts.Cluster.Serves()
+	return isDown || isRestoring || backupDue(spec, facts) || restartPending(spec, facts)
 }

@@ -68,7 +68,7 @@ func observeEdit(state *observed.State, spec Spec, facts *Facts) EditFacts {
 	if trial == nil {
 		return edit
 	}
-	refused := observeRefusal(state, edit.Edits, trial.ID)
+	refused := observeRefusal(state, spec, edit.Edits, trial.ID)
 	if edit.Edits.Passed == trial.ID && refused == "" {
 		// The pass is stored, so the Cluster may get the settings.
 		return edit
@@ -78,13 +78,14 @@ func observeEdit(state *observed.State, spec Spec, facts *Facts) EditFacts {
 }
 
 // observeRefusal returns what the API server has said against a trial, or against the settings that passed it.
-func observeRefusal(state *observed.State, edits *annotation.DatabaseEdits, trial string) string {
+func observeRefusal(state *observed.State, spec Spec, edits *annotation.DatabaseEdits, trial string) string {
 	// A refused object isn't asked for again, so the refusal is remembered until the next edit of the composite.
 	if stored := edits.Refusal; stored != nil && stored.Trial == trial && stored.SpecHash == state.Composite.SpecHash {
 		return stored.Message
 	}
 	if edits.Passed == trial {
-		return refusalOf(state, keyCluster, keyCluster)
+		key := spec.clusterKey(spec.name())
+		return refusalOf(state, key, key)
 	}
 	return refusalOf(state, keyTrial, trial)
 }

@@ -40,41 +40,48 @@ func observeRecovery(
 	if !needsBackup {
 		return found
 	}
-	backup := observeNamedBackup(state, spec, shown)
+	backup := observeNamedBackup(state, spec, spec.backupRef(), shown)
 	if backup == nil || backup.Spec.Method != methodPlugin {
 		// CloudNativePG restores a snapshot by itself.
 		return found
 	}
+	found.Backup = backup
+	found.SourceStore, found.SourceFolder = observePlace(state, backup)
+	return found
+}
 
+// observePlace returns the ObjectStore that holds a Backup, or nil if that can't be found, and the folder in it.
+func observePlace(state *observed.State, backup *cnpg.Backup) (*cnpg.ObjectStore, string) {
 	store, folder := backup.Spec.PluginConfiguration.Folder()
 	if store == "" {
 		// Only our own Backups say where they are. Any other is where its Cluster archives.
 		store, folder = folderOf(observed.Get(state, cnpg.Clusters, backup.Spec.Cluster.Name))
 	}
-	found.Backup = backup
-	found.SourceFolder = cmp.Or(folder, backup.Spec.Cluster.Name)
-	if store != "" {
-		found.SourceStore = observed.Get(state, cnpg.ObjectStores, store)
+	folder = cmp.Or(folder, backup.Spec.Cluster.Name)
+	if store == "" {
+		return nil, folder
 	}
-	return found
+	return observed.Get(state, cnpg.ObjectStores, store), folder
 }
 
-// observeNamedBackup returns the Backup that the spec is to be restored from, or nil.
-func observeNamedBackup(state *observed.State, spec Spec, shown *v1alpha1.BackupStatus) *cnpg.Backup {
-	if backup := observed.Get(state, cnpg.Backups, spec.backupRef()); backup != nil {
+// observeNamedBackup returns the Backup of a name, or nil.
+func observeNamedBackup(state *observed.State, spec Spec, name string, shown *v1alpha1.BackupStatus) *cnpg.Backup {
+	if backup := observed.Get(state, cnpg.Backups, name); backup != nil {
 		return backup
 	}
-	if shown == nil || shown.Name != spec.backupRef() || shown.ServerName == "" {
+	if shown == nil || shown.Name != name || shown.ServerName == "" {
 		return nil
 	}
 	// The plugin deletes the Backups of a folder that the Cluster has left, though their files stay. The status has all
 	// that a restore needs.
 	backup := &cnpg.Backup{}
 	backup.Name = shown.Name
+	backup.Spec.Cluster.Name = spec.backupStore()
 	backup.Spec.Method = methodPlugin
 	backup.Spec.PluginConfiguration = cnpg.Barman(spec.backupStore(), shown.ServerName)
 	backup.Status.Phase = cnpg.PhaseCompleted
 	backup.Status.BackupID = shown.BackupID
+	backup.Status.StoppedAt = shown.Time
 	return backup
 }
 

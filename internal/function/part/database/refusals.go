@@ -62,7 +62,8 @@ func refuseRecovery(spec Spec, facts *Facts) error {
 	if facts.Origin == annotation.OriginNew || facts.Origin == annotation.OriginAdopted {
 		return plan.Invalid("spec.database.recovery", msgHasData, spec.name())
 	}
-	if !madeByRecovery(spec, facts) {
+	// After going back, the recovery only tells how an earlier Cluster was made.
+	if facts.Revert == nil && !madeByRecovery(spec, facts) {
 		return plan.Refuse(v1alpha1.ReasonRecoveryOutdated, msgRecoveryOutdated, spec.name())
 	}
 	return nil

@@ -3,6 +3,7 @@ package database
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -20,42 +21,59 @@ func Report(spec Spec, facts *Facts, decision *Decision) (plan.Report, *v1alpha1
 	report := plan.Report{Conditions: plan.Conditions{ready}, Warnings: warnings(spec, facts, decision)}
 	status := v1alpha1.DatabaseStatus{
 		ID:            string(facts.Previous),
+		KeptClusters:  keptClusters(spec, facts),
 		Copy:          facts.Copy(),
 		UpgradeBackup: upgradeBackupStatus(facts),
 	}
 
 	cluster := decision.Cluster
-	if cluster != nil {
-		status.ServerName = cmp.Or(facts.ServerName, cluster.ServerName)
-		if !ready.True {
-			report.Unready = plan.Keys{keyCluster}
-		}
+	if cluster != nil && !ready.True {
+		report.Unready = plan.Keys{spec.clusterKey(spec.name())}
 	}
-
 	isOurs := cluster != nil && !cluster.Taken
-	if isOurs {
+
+	switch {
+	case facts.GoingBack():
+		// Until the switch, the status is that of the data which Coder writes to.
+		status.ClusterName = spec.leaving
+		status.ServerName = facts.Leaving.ServerName
+		verification := decideVerification(spec, facts.Leaving)
+		report.Conditions = append(report.Conditions, reportBackups(spec, facts.Leaving, verification, &status)...)
+	case isOurs:
+		status.ClusterName = spec.name()
+		status.ServerName = cmp.Or(facts.ServerName, cluster.ServerName)
+		report.Conditions = append(report.Conditions, reportBackups(spec, facts, decision.Verification, &status)...)
+	case spec.isReverted(spec.name()):
+		// Only the status remembers a Cluster that has vanished. Without that, an earlier one would pass for the present.
 		status.ClusterName = spec.name()
 	}
-	if isOurs && spec.Backup != nil {
-		report.Conditions = append(report.Conditions, backupFault(facts).Condition(v1alpha1.TypeBackupReady))
-		if backup := lastCompleted(facts.Backups); backup != nil {
-			status.LastBackup = backup.Name
-			status.LastBackupTime = backup.Status.StoppedAt
-		}
-	}
-	if isOurs && spec.verifies() {
-		verified := unverified(spec, decision.Verification).Condition(v1alpha1.TypeBackupVerified)
-		report.Conditions = append(report.Conditions, verified)
-		if result := decision.Verification.Result; result != nil {
-			status.LastVerifiedBackup = result.Good
-			status.LastVerifiedBackupTime = result.GoodTime
-		}
-	}
 
-	if status == (v1alpha1.DatabaseStatus{}) {
+	if reflect.ValueOf(status).IsZero() {
 		return report, nil
 	}
 	return report, &status
+}
+
+// reportBackups returns the conditions of a Cluster's backups, and adds the last good ones to the status.
+func reportBackups(
+	spec Spec, facts *Facts, verification VerificationDecision, status *v1alpha1.DatabaseStatus,
+) plan.Conditions {
+	if spec.Backup == nil {
+		return nil
+	}
+	conditions := plan.Conditions{backupFault(facts).Condition(v1alpha1.TypeBackupReady)}
+	if backup := lastCompleted(facts.Backups); backup != nil {
+		status.LastBackup = backup.Name
+		status.LastBackupTime = backup.Status.StoppedAt
+	}
+	if !spec.verifies() {
+		return conditions
+	}
+	if result := verification.Result; result != nil {
+		status.LastVerifiedBackup = result.Good
+		status.LastVerifiedBackupTime = result.GoodTime
+	}
+	return append(conditions, unverified(spec, verification).Condition(v1alpha1.TypeBackupVerified))
 }
 
 // readyCondition returns DatabaseReady, which is true once the database serves with all that the spec asks of it.
@@ -63,13 +81,19 @@ func readyCondition(spec Spec, facts *Facts, decision *Decision) plan.Condition 
 	if decision.External != "" {
 		return plan.Because(v1alpha1.ReasonExternal, msgExternal).TrueCondition(v1alpha1.TypeDatabaseReady)
 	}
+	revert := judgeRevert(spec, facts)
 	cause := cmp.Or(
+		revert.cause,
 		unavailable(spec, facts),
 		heldEdit(spec, decision.verdict),
 		heldPostgres(spec, facts),
 		awaitedStandbys(spec, decision.Cluster),
 		awaitedRestart(spec, decision.Cluster),
 	)
+	if cause == nil && revert.step == revertSwitching {
+		switching := plan.Because(v1alpha1.ReasonSwitching, msgSwitching, facts.Revert.Backup, spec.name())
+		return switching.TrueCondition(v1alpha1.TypeDatabaseReady)
+	}
 	ready := cause.Condition(v1alpha1.TypeDatabaseReady)
 	if decision.Restart != nil && decision.Restart.Stuck != nil {
 		ready.Message += fmt.Sprintf(msgReplacing, decision.Restart.Stuck.Name)
@@ -114,6 +138,9 @@ func warnings(spec Spec, facts *Facts, decision *Decision) []string {
 		if cluster.Edits.NoRoom != "" {
 			all = append(all, fmt.Sprintf(msgEditUntried, cluster.Edits.NoRoom))
 		}
+	}
+	for _, kept := range keptClusters(spec, facts) {
+		all = append(all, fmt.Sprintf(msgKept, kept, spec.Workload.Composite.Namespace))
 	}
 	if spec.Isolated && facts.External {
 		all = append(all, msgNothingToIsolate)
@@ -186,6 +213,7 @@ func upgradeBackupStatus(facts *Facts) *v1alpha1.BackupStatus {
 	_, folder := backup.Spec.PluginConfiguration.Folder()
 	return &v1alpha1.BackupStatus{
 		Name:       backup.Name,
+		Time:       backup.Status.StoppedAt,
 		ServerName: folder,
 		BackupID:   backup.Status.BackupID,
 		Image:      facts.Record.Image,

@@ -17,6 +17,7 @@ import (
 var rules = []func(Spec, *Facts) []rollout.Constraint{
 	guardData,
 	waitForVersion,
+	waitForRevert,
 	waitForRestore,
 	waitForDatabase,
 	waitForEdit,
@@ -37,7 +38,8 @@ func guardData(spec Spec, facts *Facts) []rollout.Constraint {
 		return rollout.Freeze.For(plan.Because(v1alpha1.ReasonDatabaseVanished, msgDeleting, spec.name()))
 	}
 
-	moves := facts.Previous != "" && !facts.Previous.Is(facts.ID)
+	// The edit that goes back says which Cluster it leaves, and so is its own confirmation.
+	moves := facts.Previous != "" && !facts.Previous.Is(facts.ID) && !facts.GoingBack()
 	code := confirmationCode(facts.Previous, facts.ID)
 	if !moves || facts.Confirmation == code {
 		return nil
@@ -66,7 +68,12 @@ func confirmationCode(from, to annotation.DatabaseID) string {
 
 // clusterReplaced reports whether Coder last ran on a Cluster of ours, and would now run on another of the same name.
 func (f *Facts) clusterReplaced() bool {
-	return f.Previous.Composed() && f.ID.Composed() && !f.Previous.Is(f.ID)
+	return f.Previous.Composed() && f.ID.Composed() && !f.Previous.Is(f.ID) && !f.GoingBack()
+}
+
+// waitForRevert leaves Coder on the present data until the earlier data is served by all instances.
+func waitForRevert(spec Spec, facts *Facts) []rollout.Constraint {
+	return rollout.KeepPods.For(judgeRevert(spec, facts).cause)
 }
 
 // waitForRestore keeps Coder from a Cluster that is restored from an object store, until that has settled.

@@ -33,7 +33,7 @@ func versionUnknown(spec Spec, facts *Facts) bool {
 	if facts.Missing != "" || awaitsClone {
 		return false
 	}
-	mayHoldData := facts.External || facts.Origin != annotation.OriginNew
+	mayHoldData := facts.External || facts.Origin != annotation.OriginNew || facts.Revert != nil
 	return mayHoldData && facts.Record.Image == ""
 }
 

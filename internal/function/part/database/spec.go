@@ -26,6 +26,10 @@ const (
 	keyPodMonitor    = plan.KeyPrefix + "database-pod-monitor"
 	keyNetworkPolicy = plan.KeyPrefix + "database-network-policy"
 
+	// These start the keys of a Cluster that going back has made, and of its NetworkPolicy. Its name ends them.
+	keyRevertedCluster = keyCluster + "-reverted-"
+	keyRevertedPolicy  = keyNetworkPolicy + "-"
+
 	// KeyScratch starts the keys of the objects that verify a backup or try an edit. They come and go by themselves.
 	KeyScratch = plan.KeyPrefix + "scratch-"
 
@@ -54,11 +58,14 @@ const (
 	maxScratchName = 43
 )
 
+// labelInstance has the control plane's name, on all objects of its database.
+const labelInstance = "app.kubernetes.io/instance"
+
 // ClusterFields are those of a spec's database that only a composed one can have.
 var ClusterFields = []string{
 	"instances", "storage", "walStorage", "imageName", "resources", "parameters", "synchronous", "metrics", "backup",
-	"recovery", "nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "priorityClassName",
-	"imagePullSecrets", "podLabels", "serviceAccount",
+	"recovery", "revertTo", "nodeSelector", "tolerations", "affinity", "topologySpreadConstraints",
+	"priorityClassName", "imagePullSecrets", "podLabels", "serviceAccount",
 }
 
 // A Spec describes the database of a control plane.
@@ -80,6 +87,8 @@ type Spec struct {
 
 	// cluster and source name the Cluster and the one that it clones, once Locate has found them.
 	cluster, source string
+	// leaving names the Cluster that Coder is going back from. The cluster is then the one that it is going to.
+	leaving string
 }
 
 // Secret returns where the database's URL is, unless the user gives it as a variable.
@@ -108,6 +117,35 @@ func (s Spec) backupRef() string {
 
 // name returns the name of the Cluster.
 func (s Spec) name() string { return cmp.Or(s.cluster, s.backupStore()) }
+
+// isReverted reports whether a Cluster has one of the names that going back gives this control plane.
+func (s Spec) isReverted(cluster string) bool {
+	return names.IsRevertedCluster(s.Workload.Composite.Name, cluster)
+}
+
+// stem starts the names of backups and scratch objects. The name of a reverted Cluster would leave no room for more.
+func (s Spec) stem() string {
+	if s.isReverted(s.name()) {
+		return s.backupStore()
+	}
+	return s.name()
+}
+
+// clusterKey returns the key of one of the control plane's Clusters.
+func (s Spec) clusterKey(cluster string) string {
+	if s.isReverted(cluster) {
+		return keyRevertedCluster + cluster
+	}
+	return keyCluster
+}
+
+// policyKey returns the key of the NetworkPolicy of one of the control plane's Clusters.
+func (s Spec) policyKey(cluster string) string {
+	if s.isReverted(cluster) {
+		return keyRevertedPolicy + cluster
+	}
+	return keyNetworkPolicy
+}
 
 // backupStore returns the name of the ObjectStore that the Cluster archives to.
 func (s Spec) backupStore() string { return names.Cluster(s.Workload.Composite.Name) }
@@ -163,25 +201,25 @@ func (s Spec) standbys() int32 {
 }
 
 func (s Spec) upgradeBackupName(key string) string {
-	return names.Bounded(s.name()+"-before-"+names.Hash(key, string(s.Workload.Composite.UID)), maxBackupName)
+	return names.Bounded(s.stem()+"-before-"+names.Hash(key, string(s.Workload.Composite.UID)), maxBackupName)
 }
 
 func (s Spec) scratchName(id string) string {
-	return names.Bounded(s.name()+"-verify-"+id, maxScratchName)
+	return names.Bounded(s.stem()+"-verify-"+id, maxScratchName)
 }
 
 func (s Spec) trialName(id string) string {
-	return names.Bounded(s.name()+"-trial-"+id, maxScratchName)
+	return names.Bounded(s.stem()+"-trial-"+id, maxScratchName)
 }
 
 func (s Spec) restartName(id string) string {
-	return names.Bounded(s.name()+"-restart-"+id, maxScratchName)
+	return names.Bounded(s.stem()+"-restart-"+id, maxScratchName)
 }
 
 // meta returns an object's metadata. It lacks the workload's labels, which would pass a database off as Coder.
 func (s Spec) meta(name string) metav1.ObjectMeta {
 	xr := s.Workload.Composite
-	return xr.Meta(name, map[string]string{"app.kubernetes.io/instance": names.LabelValue(xr.Name)}, nil)
+	return xr.Meta(name, map[string]string{labelInstance: names.LabelValue(xr.Name)}, nil)
 }
 
 // data returns an object that lives as long as the data does.
