@@ -145,8 +145,10 @@ func dropUnreadFields(obj any) (any, error) {
 		}
 	case *metav1.PartialObjectMetadata:
 		o.ManagedFields = nil
-		// This one annotation stays, since it says which resource to reconcile when a revocation's ConfigMap changes.
-		maps.DeleteFunc(o.Annotations, func(key, _ string) bool { return key != v1alpha1.AnnotationWrittenBy })
+		// One annotation says which resource to reconcile when a revocation's ConfigMap changes, and one is a deed.
+		maps.DeleteFunc(o.Annotations, func(key, _ string) bool {
+			return key != v1alpha1.AnnotationWrittenBy && key != v1alpha1.AnnotationDeed
+		})
 	}
 	return obj, nil
 }

@@ -75,6 +75,30 @@ func TestRevocation(t *testing.T) {
 		}
 	})
 
+	step(t, "Resources that were lost find their account again, and revoke the lost token", func() {
+		id := grants[0].field("status.atProvider.id")
+		for _, grant := range grants[:2] {
+			grant.patch(`metadata: {annotations: {crossplane.io/paused: "true"}}`)
+			grant.waitCondition("Synced=False/ReconcilePaused")
+			grant.patch(`metadata: {finalizers: null}`)
+			grant.delete()
+			grant.waitGone()
+		}
+		for _, name := range []string{"ci-password", "ci-token"} {
+			secret := &corev1.Secret{}
+			secret.Namespace, secret.Name = ns.name, name
+			must(t, client.IgnoreNotFound(kube.Delete(ctx, secret)))
+		}
+
+		grants[0] = ns.apply(revokedUser)
+		grants[1] = ns.apply(revokedToken, "ci", "userRef: {name: ci}")
+		grants[1].waitReady()
+		must(t, same("the account", id, grants[0].field("status.atProvider.id")))
+		must(t, expect(waysIn["the user's token"](ns.coder("coder")) != nil, "the lost token still works"))
+		waysIn["the user's token"] = withToken("ci-token")
+		must(t, waysIn["the user's token"](ns.coder("coder")))
+	})
+
 	step(t, "Deleted during a suspension, the resources go and are remembered", func() {
 		xr.patch(`spec: {suspended: true}`)
 		xr.waitCondition("DatabaseReady=False/Suspended")

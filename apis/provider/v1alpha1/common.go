@@ -31,10 +31,15 @@ const (
 	AnnotationDeployment = GroupName + "/deployment"
 	// AnnotationWaiting is on a ConfigMap with revocations, and says why they have not been carried out.
 	AnnotationWaiting = GroupName + "/waiting"
+	// AnnotationDeed is on a ConfigMap in the provider's namespace, and lists the objects that a resource has owned.
+	AnnotationDeed = GroupName + "/deed"
 )
 
 // LabelRevocation marks a ConfigMap with the revocations that deleted resources have left. The value is their kind.
 const LabelRevocation = GroupName + "/revocation"
+
+// LabelDeed marks a ConfigMap that has AnnotationDeed. The value is the resource's kind.
+const LabelDeed = GroupName + "/deed"
 
 // Keys of the Secrets that the provider writes, and default keys of those that it reads.
 const (

@@ -62,7 +62,7 @@ func (e *external[T]) Observe(ctx context.Context, _ T) (managed.ExternalObserva
 	}
 	*e.status = have.observation(e.org, names)
 
-	isOurs := licensed.RecordedID(e.Resource) == e.org
+	isOurs := e.Owns(reconciler.Identity{ID: e.org.String(), Wanted: true})
 	mayTake := e.spec.AdoptExisting || e.OnlyObserves() || have.equal(e.api.off)
 	if !isOurs && !mayTake {
 		return managed.ExternalObservation{}, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgTaken)

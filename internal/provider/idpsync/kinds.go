@@ -25,6 +25,8 @@ func kind[T reconciler.Managed](calls api, split func(T) (spec, *v1alpha1.SyncOb
 		Connector: reconciler.WithConnector(connect),
 		Feature:   "synced " + calls.noun,
 		Revokes:   true, // A sync that stays on goes on granting.
+
+		ManagesSettings: true,
 	}
 }
 

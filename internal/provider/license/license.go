@@ -8,6 +8,7 @@ package license
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -115,9 +116,12 @@ func (e *external) takeInventory(all []codersdk.License) inventory {
 		if isWanted {
 			found.hasWanted = true
 		}
-		if !e.Owns(reconciler.Identity{ID: terms.id(), Proven: e.imports(listed)}) {
+		// Anyone who uploads this licence gives it the same ID, so the deed must tell our upload from theirs.
+		upload := fmt.Sprintf("%s@%d", terms.id(), listed.UploadedAt.UnixMicro())
+		if !e.Owns(reconciler.Identity{ID: terms.id(), Proven: e.imports(listed) || e.Held(upload)}) {
 			continue
 		}
+		e.Hold(upload)
 		found.ours = append(found.ours, terms.id())
 
 		// An old licence stays for as long as it works and the new one doesn't yet.

@@ -71,6 +71,7 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.OperatorAccess) (man
 	if e.session == nil {
 		return e.observeWithoutToken(ctx)
 	}
+	e.Hold(e.prefix())
 	e.tokens, err = e.listTokens(ctx)
 	if err != nil {
 		return managed.ExternalObservation{}, err

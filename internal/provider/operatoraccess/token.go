@@ -3,8 +3,6 @@ package operatoraccess
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -31,12 +29,8 @@ type tokens struct {
 
 func (e *external) renewalDue() bool { return !e.Now.Before(e.tokens.renewAt) }
 
-// prefix starts the name of each token made for this Secret. Names of Secrets and namespaces repeat
-// between clusters that share a Coder, which must not revoke each other's tokens.
-func (e *external) prefix() string {
-	sum := sha256.Sum256([]byte(e.secret.UID))
-	return fmt.Sprintf("coderplane-%x-", sum[:5])
-}
+// prefix starts the name of each token made for this Secret.
+func (e *external) prefix() string { return reconciler.TokenPrefix(e.secret.UID) }
 
 // tokenID returns the ID of the token in a Secret. A token is its ID and its secret part, with a hyphen between.
 func tokenID(s *reconciler.Secret) string {
@@ -58,7 +52,7 @@ func (e *external) listTokens(ctx context.Context) (tokens, error) {
 	var found tokens
 	for _, key := range keys {
 		if key.ID != tokenID(e.secret) {
-			if strings.HasPrefix(key.TokenName, e.prefix()) {
+			if e.MadeToken(key.TokenName, e.prefix()) {
 				found.stale = append(found.stale, key.ID)
 			}
 			continue

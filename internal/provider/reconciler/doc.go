@@ -23,6 +23,7 @@
 //   - revocation.go finishes a deletion or an edit that takes access away, after the resource has gone.
 //     ledger.go stores that work, and deployment.go makes sure that it is done in the right Coder.
 //   - marker.go passes an object that stays in Coder on to the next resource of the same name.
+//   - deed.go remembers which objects a resource has owned, so that it finds them again after a restore.
 //   - retained.go writes the ConfigMaps and Secrets that hold such things.
 //   - migrate.go knows what older releases left behind.
 package reconciler

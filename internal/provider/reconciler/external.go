@@ -19,6 +19,9 @@ import (
 // EventAbandoned is the reason of the warning that a deletion has given up.
 const EventAbandoned event.Reason = "AbandonedExternalResource"
 
+// EventDeedNotSaved is the reason of the warning that a resource's deed can't be written.
+const EventDeedNotSaved event.Reason = "DeedNotSaved"
+
 // A Connector makes a kind's external client, for the managed reconciler or for a revocation.
 type Connector struct {
 	option managed.ReconcilerOption
@@ -89,7 +92,11 @@ func (e *external[T]) observe(ctx context.Context, cr T) (managed.ExternalObserv
 			return managed.ExternalObservation{}, err
 		}
 	}
+	if err := e.s.loadDeed(ctx); err != nil {
+		return managed.ExternalObservation{}, err
+	}
 	observation, err := e.TypedExternalClient.Observe(ctx, cr)
+	e.s.saveDeed(ctx)
 	if err != nil || revoking || e.s.Deleting() {
 		return observation, err
 	}
@@ -135,8 +142,9 @@ func (e *external[T]) observeDeletion(ctx context.Context, cr T) (exists bool, e
 	return false, scope.giveUp(ctx, err)
 }
 
-// A finalizer does what is due when a resource goes and leaves its object in Coder: the Kind cleans up, and its last
-// restriction is stored. Without Delete in the management policies, the managed reconciler calls nothing else.
+// A finalizer does what is due when a resource goes and leaves its object in Coder: the Kind cleans up, its last
+// restriction is stored, and its deed is released. Without Delete in the management policies, the managed reconciler
+// calls nothing else.
 type finalizer struct{ resource.Finalizer }
 
 func (f finalizer) RemoveFinalizer(ctx context.Context, obj resource.Object) error {
@@ -145,6 +153,9 @@ func (f finalizer) RemoveFinalizer(ctx context.Context, obj resource.Object) err
 		return scope.reportError(err)
 	}
 	if err := scope.deferRestriction(ctx); err != nil {
+		return scope.reportError(err)
+	}
+	if err := scope.releaseDeed(ctx); err != nil {
 		return scope.reportError(err)
 	}
 	return f.Finalizer.RemoveFinalizer(ctx, obj)

@@ -29,6 +29,7 @@ const (
 // LeaveMarker passes an object that a deletion leaves in Coder on purpose on to the next resource of the same name. It
 // does nothing unless the Kind sets LeavesMarker.
 func (s *Scope) LeaveMarker(ctx context.Context) error {
+	s.leftObject = true
 	err := s.leaveMarker(ctx)
 	// A namespace that is being deleted refuses the marker, and will have no next resource.
 	if kerrors.IsForbidden(err) {

@@ -9,6 +9,7 @@ import (
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	ct "github.com/coderplane/coderplane/internal/provider/controllertest"
@@ -17,7 +18,7 @@ import (
 
 func markers(e *ct.Env) []corev1.ConfigMap {
 	all := &corev1.ConfigMapList{}
-	e.Must(e.Kube.List(e.Context(), all))
+	e.Must(e.Kube.List(e.Context(), all, client.InNamespace(ct.Namespace)))
 	return all.Items
 }
 
@@ -27,6 +28,7 @@ func abandon(e *ct.Env, mg reconciler.Managed) {
 	writer := ct.Get(e.Kube.GroupVersionKindFor(mg))(e).Kind + "/" + mg.GetName()
 	sum := sha256.Sum256([]byte(writer))
 	marker(fmt.Sprintf("coderplane-abandoned-%x", sum[:8]), writer)(e, object{id: meta.GetExternalName(mg)})
+	e.DeleteDeeds() // That release kept none.
 	mg.SetFinalizers(nil)
 	e.Delete(e.Apply(mg))
 	e.DeleteSecret(ct.ConnectionSecret) // As the garbage collector would.

@@ -7,6 +7,7 @@ const (
 	msgMayNotUpdate = "Coder differs from the spec: change either, or add Update to managementPolicies"
 	msgAbandoned    = "gave up deleting after %s; the %s may remain in Coder: %s"
 	msgNoMarker     = ". A later %s will need adoptExisting: %s"
+	msgDeedNotSaved = "after a restore, this %s may not find its object in Coder again: %s"
 
 	msgDeferred = "the %s remains in Coder for now. ConfigMap %q remembers the deletion, " +
 		"which is carried out as soon as it can be: %s"

@@ -16,13 +16,14 @@ import (
 
 // Ownership: a resource changes or deletes only the object in Coder that is its own. Coder has no field for an owner,
 // and a name proves nothing, since a person may have made an object of that name. So the resource keeps the evidence
-// in its annotations, and an object is ours in three cases:
+// in its annotations, and an object is ours in four cases:
 //
 //  1. Its ID is recorded. Observe calls Record once it has found the object. To import an object, a user writes its
 //     ID into the same annotation, the external name.
 //  2. We were creating an object of its name. Create calls CreateNamed, which stores the name before it asks Coder.
 //     That covers a crash or a lost reply between the creation and Record.
 //  3. The kind has a proof of its own, such as a secret in our Secret that this very object issued.
+//  4. It has the wanted name, and its ID is in the resource's deed. That covers a restore: see deed.go.
 //
 // A kind's Observe describes each candidate as an Identity, and lets Find pick.
 
@@ -43,10 +44,17 @@ type Identity struct {
 
 // Owns reports whether an object is ours. It is the one rule of ownership.
 func (s *Scope) Owns(object Identity) bool {
-	if object.Proven || s.recorded(object) {
+	if object.Proven || s.recorded(object) || s.restored(object) {
 		return true
 	}
 	return s.WasCreating(object.Name) && !s.mayBeNewer(object)
+}
+
+// restored reports whether the deed shows an object to be ours. It doesn't if the user may have let go of that object,
+// by asking for another name or by writing another ID into the external name.
+func (s *Scope) restored(object Identity) bool {
+	importsAnother := s.ExternalName() != "" && !s.Held(s.ExternalName())
+	return object.Wanted && s.Held(object.ID) && !importsAnother
 }
 
 // mayBeNewer reports whether the resource has gone, and the object may have been made since.
@@ -110,6 +118,9 @@ func first[T any](all []T, matches func(T) bool) *T {
 // Record stores the ID of our object, or several IDs with spaces between them. If created is true, it also forgets the
 // name that CreateNamed stored.
 func (s *Scope) Record(ctx context.Context, id string, created bool) error {
+	for _, each := range strings.Fields(id) {
+		s.Hold(each)
+	}
 	changes := map[string]string{s.recordKey(): id}
 	if created {
 		changes[v1alpha1.AnnotationCreating] = ""

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
@@ -31,12 +32,16 @@ type Kind struct {
 	Connector Connector // See WithConnector.
 	Feature   string    // What messages call the licensed feature that the kind needs, if any.
 	RecordKey string    // The annotation in which Record stores IDs. Default: the external name.
+	MemoryKey string    // An annotation that must outlast the loss of the namespace. See deed.go.
 
 	// Bootstraps is for a kind that works before Coder has a user. It connects without a token, and deletes nothing.
 	Bootstraps bool
 	// LeavesMarker passes an object that a deletion leaves in Coder on to the next resource of the same name. See
 	// marker.go.
 	LeavesMarker bool
+	// ManagesSettings is for a kind that records the ID of something whose settings it manages, such as an organization.
+	// That ID says nothing of who made the settings, so the deed has it only while the resource manages them.
+	ManagesSettings bool
 	// Revokes is for a kind whose deletion takes access away. If that deletion fails, it is carried out after the
 	// resource has gone. See revocation.go.
 	Revokes bool
@@ -64,7 +69,7 @@ type Options struct {
 	Metrics managed.MetricRecorder
 	Now     func() time.Time
 
-	Namespace string // The provider's own, in which it keeps SigningKeySecret.
+	Namespace string // The provider's own, in which it keeps SigningKeySecret and the deeds.
 
 	Poll            time.Duration // How often a resource at rest is compared with Coder.
 	DeletionTimeout time.Duration // How long a deletion tries before the resource goes.
@@ -83,6 +88,8 @@ type Reconciler struct {
 	// ownLedgers has the key of each resource for which this process has written a ledger that may still exist. See
 	// mayHaveLedger.
 	ownLedgers sync.Map
+	// deedsSweptAt is when this process last looked for deeds that have expired, or nil.
+	deedsSweptAt atomic.Pointer[time.Time]
 }
 
 // New returns the Reconciler of a kind. It panics unless the manager's client is a RuntimeAdapter.

@@ -33,6 +33,9 @@ type Scope struct {
 	tokenSecret  string          // The name of the Secret with the token, for messages.
 	redacted     []string        // The secrets that Hide was given.
 	departedAt   time.Time       // When the resource went, if this is the copy that it left as a revocation.
+	deed         deed            // As it was when this reconcile began.
+	owned        []string        // The IDs that Hold was given.
+	leftObject   bool            // The deletion leaves the object in Coder on purpose.
 }
 
 // The managed reconciler hands nothing but the context to both its client and its connector.

@@ -26,8 +26,9 @@ var Kind = reconciler.Kind{
 	Connector: reconciler.WithConnector(connect),
 	Feature:   "access lists",
 
-	LeavesMarker: true,
-	Restricts:    restricts,
+	LeavesMarker:    true,
+	ManagesSettings: true,
+	Restricts:       restricts,
 }
 
 const (
@@ -84,7 +85,7 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.TemplateACL) (manage
 		e.RequeueAt = e.Now.Add(pollWhileHidden)
 		return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
 	}
-	isOurs := licensed.RecordedID(e.Resource) == e.template.ID
+	isOurs := e.Owns(reconciler.Identity{ID: e.template.ID.String(), Wanted: true})
 	mayTake := e.spec.AdoptExisting || e.OnlyObserves() || untouched(e.acl, active)
 	if !isOurs && !mayTake {
 		return managed.ExternalObservation{}, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgTaken, e.template.Name)

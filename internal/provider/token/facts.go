@@ -3,8 +3,6 @@ package token
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -35,7 +33,7 @@ func (e *external) readFacts(ctx context.Context, stored string) (facts, error) 
 			return facts{}, err
 		}
 		for _, t := range all {
-			if found.knows(t.ID) || strings.HasPrefix(t.TokenName, e.prefix()) {
+			if found.knows(t.ID) || e.MadeToken(t.TokenName, e.prefix()) {
 				found.tokens = append(found.tokens, t)
 			}
 		}
@@ -65,12 +63,8 @@ func (e *external) tokensOf(ctx context.Context, user uuid.UUID) ([]token, error
 	return slices.DeleteFunc(all, func(t token) bool { return t.UserID != user }), nil
 }
 
-// prefix starts the name of each token that the resource makes, so that it knows one whose reply was lost. Names of
-// resources repeat between clusters that share a Coder, and UIDs don't.
-func (e *external) prefix() string {
-	sum := sha256.Sum256([]byte(e.Resource.GetUID()))
-	return fmt.Sprintf("coderplane-%x-", sum[:5])
-}
+// prefix starts the name of each token that the resource makes.
+func (e *external) prefix() string { return reconciler.TokenPrefix(e.Resource.GetUID()) }
 
 // idOf returns a token's ID. A token is its ID and its secret part, with a hyphen between.
 func idOf(value string) string {
@@ -128,7 +122,8 @@ func (f facts) current(inSecret *token, now time.Time) *token {
 	return current
 }
 
-// neverStored returns the tokens that we made and that never reached the Secret, so that nobody can be using them.
-func (f facts) neverStored() []token {
+// strays returns the tokens of ours that the history doesn't know. Either they never reached the Secret, or a restore
+// has brought them back.
+func (f facts) strays() []token {
 	return slices.DeleteFunc(slices.Clone(f.tokens), func(t token) bool { return f.knows(t.ID) })
 }

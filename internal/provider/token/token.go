@@ -77,6 +77,7 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.Token) (managed.Exte
 
 	inSecret := facts.inSecret()
 	if !e.readOnly {
+		e.Hold(e.prefix())
 		facts.history = facts.nextHistory(inSecret, e.Now)
 		if err := e.storeHistory(ctx, facts.history); err != nil {
 			return managed.ExternalObservation{}, err
@@ -85,7 +86,7 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.Token) (managed.Exte
 	current := facts.current(inSecret, e.Now)
 	expired, overlapping := e.splitReplaced(facts)
 	*e.status = e.observation(current, overlapping)
-	e.revoke = slices.Concat(expired, facts.neverStored())
+	e.revoke = slices.Concat(expired, facts.strays())
 
 	if unmet != nil {
 		if len(e.revoke) == 0 || e.readOnly {

@@ -17,6 +17,7 @@ func (e *external) claim(ctx context.Context, generated *reconciler.Secret) erro
 		ID:        id,
 		Name:      e.user.Username,
 		Proven:    e.ExternalName() == "" && e.madeAccount(id, generated),
+		Wanted:    e.hasEmail(*e.user),
 		CreatedAt: e.user.CreatedAt,
 	})
 

@@ -60,7 +60,7 @@ func (e *external) checkBeforeRetry(ctx context.Context) error {
 	if meta.GetExternalCreateFailed(e.Resource).IsZero() {
 		return nil
 	}
-	other, err := e.search(ctx, `search:"`+e.spec.Email+`"`, e.hasEmail)
+	other, err := e.findByEmail(ctx)
 	if other != nil {
 		return e.conflict()
 	}

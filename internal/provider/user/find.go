@@ -36,8 +36,11 @@ func (e *external) find(ctx context.Context) (*codersdk.User, error) {
 	if err != nil || known != nil {
 		return known, err
 	}
-	if named == nil || matchesSpec {
+	if matchesSpec {
 		return named, nil
+	}
+	if named == nil {
+		return e.findByDeed(ctx)
 	}
 	*e.status = v1alpha1.UserObservation{}
 	return nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, e.spec.Username)
@@ -78,6 +81,22 @@ func (e *external) findByKnownID(ctx context.Context) (*codersdk.User, error) {
 		return nil, reconciler.Problemf(v1alpha1.ReasonCredentialsRefused, msgNotAdmin, me.Username)
 	}
 	return e.search(ctx, "", e.hasKnownID)
+}
+
+// findByDeed returns an account of ours that a restore has brought back under an earlier username, or nil.
+func (e *external) findByDeed(ctx context.Context) (*codersdk.User, error) {
+	if !e.HasDeed() {
+		return nil, nil
+	}
+	found, err := e.findByEmail(ctx)
+	if found == nil || !e.Held(found.ID.String()) {
+		return nil, err
+	}
+	return found, nil
+}
+
+func (e *external) findByEmail(ctx context.Context) (*codersdk.User, error) {
+	return e.search(ctx, `search:"`+e.spec.Email+`"`, e.hasEmail)
 }
 
 func (e *external) hasKnownID(u codersdk.User) bool { return u.ID.String() == e.knownID() }

@@ -172,6 +172,7 @@ func TestUser(t *testing.T) {
 				for _, cr := range []*v1alpha1.User{ct.User("ours"), ct.User("theirs")} {
 					cr.Spec.ForProvider.AdoptExisting = true
 					e.Ready(cr)
+					e.DeleteDeeds()
 					meta.RemoveAnnotations(cr, meta.AnnotationKeyExternalName)
 					if cr.Spec.ForProvider.Username == "ours" {
 						meta.SetExternalCreateSucceeded(cr, time.Unix(1, 0))

@@ -22,7 +22,7 @@ func claim(
 	w := f.workspace
 	id := w.ID.String()
 	created := justCreated(s, w)
-	ours := created || s.Owns(reconciler.Identity{ID: id})
+	ours := created || s.Owns(reconciler.Identity{ID: id, Wanted: true})
 	if !ours && !f.spec.AdoptExisting && !s.OnlyObserves() {
 		return m, nil, reconciler.Problemf(v1alpha1.ReasonNameTaken, msgNameTaken, w.FullName())
 	}
@@ -114,6 +114,7 @@ func verify(
 
 // record stores the ID and the memory in one write, so that a crash can't part them.
 func record(ctx context.Context, s *reconciler.Scope, m memory) error {
+	s.Hold(m.ID)
 	return s.Annotate(ctx, map[string]string{
 		meta.AnnotationKeyExternalName: m.ID,
 		v1alpha1.AnnotationCreating:    "",

@@ -21,7 +21,7 @@ func (e *external) observeDeletion(ctx context.Context, cr *v1alpha1.Workspace) 
 		return false, s.LeaveMarker(ctx)
 	}
 
-	m := recall(cr)
+	m := recall(s)
 	w, _, err := findKnown(ctx, s, spec, m)
 	if err != nil || w == nil {
 		return false, err

@@ -35,8 +35,9 @@ func findKnown(
 
 	known := s.ExternalName()
 	recorded := known != ""
-	// A resource that only observes records no external name, and knows its workspace from the memory.
-	if !recorded && s.OnlyObserves() && m.Identity == identity(spec) {
+	// A resource that only observes, or whose namespace was lost, knows its workspace from the memory alone.
+	lostAnnotations := s.Resource.GetAnnotations()[v1alpha1.AnnotationApplied] == ""
+	if !recorded && (s.OnlyObserves() || lostAnnotations) && m.Identity == identity(spec) {
 		known = m.ID
 	}
 	id, err := uuid.Parse(known)

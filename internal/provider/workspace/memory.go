@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -40,9 +41,11 @@ type request struct {
 	Unbuilt bool   `json:"unbuilt,omitempty"` // No build of the workspace has ever succeeded.
 }
 
-// recall takes an annotation that it can't read for none, and the spec is then acted on once more.
-func recall(cr *v1alpha1.Workspace) (m memory) {
-	if json.Unmarshal([]byte(cr.Annotations[v1alpha1.AnnotationApplied]), &m) != nil {
+// recall falls back on the deed's copy, so that a resource whose namespace was lost starts no workspace that its owner
+// has stopped. It takes a memory that it can't read for none, and the spec is then acted on once more.
+func recall(s *reconciler.Scope) (m memory) {
+	stored := cmp.Or(s.Resource.GetAnnotations()[v1alpha1.AnnotationApplied], s.HeldMemory())
+	if json.Unmarshal([]byte(stored), &m) != nil {
 		return memory{}
 	}
 	return m

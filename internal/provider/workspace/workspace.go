@@ -15,7 +15,10 @@ import (
 
 // Kind is the controller of Workspace.
 var Kind = reconciler.Kind{
-	Name: v1alpha1.KindWorkspace, Connector: reconciler.WithConnector(connect), LeavesMarker: true,
+	Name:         v1alpha1.KindWorkspace,
+	Connector:    reconciler.WithConnector(connect),
+	MemoryKey:    v1alpha1.AnnotationApplied,
+	LeavesMarker: true,
 }
 
 func connect(s *reconciler.Scope, _ *v1alpha1.Workspace) managed.TypedExternalClient[*v1alpha1.Workspace] {
@@ -40,7 +43,7 @@ func (e *external) Observe(ctx context.Context, cr *v1alpha1.Workspace) (managed
 		return managed.ExternalObservation{ResourceExists: exists}, err
 	}
 	spec := cr.Spec.ForProvider
-	remembered := recall(cr)
+	remembered := recall(s)
 
 	w, deleted, err := findKnown(ctx, s, spec, remembered)
 	if err != nil {
