@@ -27,6 +27,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/retire"
 	"github.com/coderplane/coderplane/internal/cli/schema"
 	"github.com/coderplane/coderplane/internal/cli/status"
+	"github.com/coderplane/coderplane/internal/cli/templatetest"
 	"github.com/coderplane/coderplane/internal/cli/version"
 )
 
@@ -41,6 +42,8 @@ type commands struct {
 
 	Status status.Cmd `cmd:"" group:"Operating" help:"Say whether a control plane is well, and if not, why."`
 	Backup backup.Cmd `cmd:"" group:"Operating" help:"Take a backup now, and print the manifest that restores it."`
+
+	Template templatetest.Group `cmd:"" group:"Templates" help:"Work on the templates of workspaces."`
 
 	Import imports.Cmd `cmd:"" group:"Moving in from Helm" help:"Print the manifests that equal a Helm release or its values."`
 	Retire retire.Cmd  `cmd:"" group:"Moving in from Helm" help:"End Helm's hold on the objects that a composite has adopted."`

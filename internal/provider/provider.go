@@ -61,6 +61,7 @@ var Kinds = []reconciler.Kind{
 	proxyregistration.Kind,
 	provisionerkey.Kind,
 	template.Kind,
+	template.TestRunKind,
 	organization.Kind,
 	group.Kind,
 	templateacl.Kind,

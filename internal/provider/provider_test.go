@@ -41,6 +41,7 @@ func TestProvider(t *testing.T) {
 	examples(c)
 	refusals(c)
 	tokenSchema(c)
+	testRunSchema(c)
 
 	t.Log("Everything converges from one apply, once there is a licence.")
 	r := applyAll(c, config, admin)

@@ -25,6 +25,7 @@ import (
 	ct "github.com/coderplane/coderplane/internal/provider/controllertest"
 	"github.com/coderplane/coderplane/internal/provider/source"
 	"github.com/coderplane/coderplane/internal/provider/source/sourcetest"
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 func variablesOf(e *ct.Env, version uuid.UUID) map[string]string {
@@ -190,13 +191,13 @@ func realPush(e *ct.Env) {
 	e.Equal("the files", filesOf(e, pushed), filesOf(e, ours))
 }
 
-func filesOf(e *ct.Env, version uuid.UUID) source.Files {
+func filesOf(e *ct.Env, version uuid.UUID) templatefiles.Files {
 	archive, _, err := e.Admin.Download(e.Context(), ct.Get(e.Admin.TemplateVersion(e.Context(), version))(e).Job.FileID)
 	e.Must(err)
-	files, r := source.Files{}, tar.NewReader(bytes.NewReader(archive))
+	files, r := templatefiles.Files{}, tar.NewReader(bytes.NewReader(archive))
 	for h, err := r.Next(); err == nil; h, err = r.Next() {
 		if h.Typeflag == tar.TypeReg {
-			files[h.Name] = source.File{Data: ct.Get(io.ReadAll(r))(e), Mode: h.FileInfo().Mode()}
+			files[h.Name] = templatefiles.File{Data: ct.Get(io.ReadAll(r))(e), Mode: h.FileInfo().Mode()}
 		}
 	}
 	e.Equal("the archive has main.tf", true, len(files["main.tf"].Data) > 0)

@@ -39,6 +39,7 @@ func TestReal(t *testing.T) {
 		{"Variables", realVariables},
 		{"Settings", realSettings},
 		{"Rehearsal", realRehearsal},
+		{"TestRun", realTestRun},
 		{"Existing", realExisting},
 		{"Workspace", realWorkspace},
 		{"Push", realPush},

@@ -142,6 +142,14 @@ type Rehearsal struct {
 	// RequiredParameters are new and have no default, so people must give them a value when they update.
 	// +listType=atomic
 	RequiredParameters []string `json:"requiredParameters,omitempty"`
+
+	// Events are the last that Kubernetes had of a test workspace that failed, with secrets masked.
+	// +listType=atomic
+	Events []string `json:"events,omitempty"`
+
+	// Log has the last lines that the containers of that workspace wrote, with secrets masked.
+	// +listType=atomic
+	Log []string `json:"log,omitempty"`
 }
 
 // WorkspaceCounts count each workspace of a template once. A test workspace doesn't count.

@@ -24,6 +24,7 @@ const (
 	KindRoleSync              = "RoleSync"
 	KindTemplate              = "Template"
 	KindTemplateACL           = "TemplateACL"
+	KindTemplateTestRun       = "TemplateTestRun"
 	KindToken                 = "Token"
 	KindUser                  = "User"
 	KindWorkspace             = "Workspace"
@@ -46,6 +47,7 @@ func AddToScheme(s *runtime.Scheme) error {
 		&RoleSync{}, &RoleSyncList{},
 		&Template{}, &TemplateList{},
 		&TemplateACL{}, &TemplateACLList{},
+		&TemplateTestRun{}, &TemplateTestRunList{},
 		&Token{}, &TokenList{},
 		&User{}, &UserList{},
 		&Workspace{}, &WorkspaceList{},
@@ -178,6 +180,15 @@ type TemplateACLList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 
 	Items []TemplateACL `json:"items"`
+}
+
+// TemplateTestRunList is a list of TemplateTestRun objects.
+// +kubebuilder:object:root=true
+type TemplateTestRunList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []TemplateTestRun `json:"items"`
 }
 
 // TokenList is a list of Token objects.
@@ -744,6 +755,51 @@ func (r *TemplateACL) GetWriteConnectionSecretToReference() *xpv2.LocalSecretRef
 
 // SetWriteConnectionSecretToReference sets that field of the spec.
 func (r *TemplateACL) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+	r.Spec.WriteConnectionSecretToReference = v
+}
+
+// GetCondition returns the condition of a type.
+func (r *TemplateTestRun) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return r.Status.GetCondition(t)
+}
+
+// SetConditions replaces the conditions of the same types.
+func (r *TemplateTestRun) SetConditions(c ...xpv2.Condition) {
+	r.Status.SetConditions(c...)
+}
+
+// ManagedStatus returns the status that every managed kind has.
+func (r *TemplateTestRun) ManagedStatus() *xpv2.ManagedResourceStatus {
+	return &r.Status.ManagedResourceStatus
+}
+
+// GetManagementPolicies returns that field of the spec.
+func (r *TemplateTestRun) GetManagementPolicies() xpv2.ManagementPolicies {
+	return r.Spec.ManagementPolicies
+}
+
+// SetManagementPolicies sets that field of the spec.
+func (r *TemplateTestRun) SetManagementPolicies(v xpv2.ManagementPolicies) {
+	r.Spec.ManagementPolicies = v
+}
+
+// GetProviderConfigReference returns that field of the spec.
+func (r *TemplateTestRun) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+	return r.Spec.ProviderConfigReference
+}
+
+// SetProviderConfigReference sets that field of the spec.
+func (r *TemplateTestRun) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+	r.Spec.ProviderConfigReference = v
+}
+
+// GetWriteConnectionSecretToReference returns that field of the spec.
+func (r *TemplateTestRun) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+	return r.Spec.WriteConnectionSecretToReference
+}
+
+// SetWriteConnectionSecretToReference sets that field of the spec.
+func (r *TemplateTestRun) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
 	r.Spec.WriteConnectionSecretToReference = v
 }
 

@@ -102,6 +102,11 @@ func awaitsJob(mg reconciler.Managed) bool {
 		return true
 	}
 
+	if run, isRun := mg.(*v1alpha1.TemplateTestRun); isRun {
+		cleansUp := ready == v1alpha1.ReasonInUse
+		return run.Status.AtProvider.CompletionTime == nil && (ready == v1alpha1.ReasonTesting || cleansUp)
+	}
+
 	template, isTemplate := mg.(*v1alpha1.Template)
 	hasTestWorkspace := isTemplate && template.Status.AtProvider.TestWorkspace != nil
 	stuck := either(v1alpha1.ReasonDeleteFailed) || either(v1alpha1.ReasonNoProvisioner) ||

@@ -13,8 +13,7 @@
 //     from the packfile that arrives, which chunks.go holds, and git_tree.go shows them as a tree.
 //   - oci.go talks to a registry, and oci_layers.go flattens an image's layers into a tree.
 //
-// The third step is in pack.go. modules.go adds the local modules that a template calls, and variables.go reads its
-// tfvars files. Both parse Terraform with terraform.go, as defaults.go does.
+// The third step is the work of package templatefiles, which the command shares.
 //
 // dial.go makes every connection, and limits.go has the bounds. explain.go turns a library's error into one of the
 // fixed messages in messages.go.

@@ -9,6 +9,8 @@ import (
 	"net/http"
 
 	registry "github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 // An unavailable error is a fixed text that says why a source can't be read now.
@@ -21,7 +23,7 @@ func explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	if ours, ok := errors.AsType[*InvalidError](err); ok {
+	if ours, ok := errors.AsType[*templatefiles.InvalidError](err); ok {
 		return ours
 	}
 	// This comes first, since a local registry is tried over HTTP as well, which fails for another reason.

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 // A Fetcher reads sources, and asks each at most once in an interval. Its zero value is ready for use.
@@ -86,7 +88,7 @@ func (f *Fetcher) init() {
 func (f *Fetcher) fetch(ctx context.Context, key string, req Request, from origin) (*Snapshot, error) {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	folder, inside := cleanPath(req.Path)
+	folder, inside := templatefiles.CleanPath(req.Path)
 	if !inside {
 		return nil, errPathLeaves
 	}
@@ -145,7 +147,7 @@ func (f *Fetcher) download(from origin, revision string) loader[*tree] {
 func (f *Fetcher) pack(ctx context.Context, t *tree, revision, folder string) (outcome, int, error) {
 	f.packing.Lock()
 	defer f.packing.Unlock()
-	files, variables, err := pack(ctx, t, folder)
+	files, variables, err := templatefiles.Pack(ctx, t, folder)
 	if err != nil {
 		refusal := explain(err)
 		return outcome{refusal: refusal}, len(refusal.Error()), ctx.Err()
@@ -163,7 +165,7 @@ func (f *Fetcher) pack(ctx context.Context, t *tree, revision, folder string) (o
 		Subject:   t.subject,
 		Files:     files,
 		Variables: variables,
-		Digest:    digest(files, variables),
+		Digest:    templatefiles.Digest(files, variables),
 	}
 	return outcome{snapshot: snapshot}, size, nil
 }

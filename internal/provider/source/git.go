@@ -16,6 +16,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
+
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 // A repository is the origin for Git. It speaks the protocol itself, with go-git's codecs. The clients of go-git won't
@@ -192,7 +194,7 @@ func (r *repository) try(ctx context.Context, commit string, attempt int) (data 
 // mayBeRefusal reports whether a plainer request could fare better. Servers refuse with a status, with a line of their
 // own wording, or by hanging up, so this can only rule out the failures that have another cause.
 func mayBeRefusal(ctx context.Context, err error) bool {
-	overLimit := errors.As(err, new(*InvalidError))
+	overLimit := errors.As(err, new(*templatefiles.InvalidError))
 	return ctx.Err() == nil && !overLimit && !errors.Is(err, errThrottled)
 }
 
@@ -252,7 +254,7 @@ func newRequests(offered *capability.List, wants []plumbing.Hash, shallow bool) 
 		return []*packp.UploadPackRequest{request()}
 	}
 	filtered := request()
-	filtered.Filter = packp.FilterBlobLimit(MaxContent+1, packp.BlobLimitPrefixNone)
+	filtered.Filter = packp.FilterBlobLimit(templatefiles.MaxContent+1, packp.BlobLimitPrefixNone)
 	_ = filtered.Capabilities.Set(capability.Filter)
 	return []*packp.UploadPackRequest{filtered, request()}
 }

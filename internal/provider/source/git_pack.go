@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 // A server sends a packfile: a row of compressed objects. Some are whole, and others are deltas, which say how to make
@@ -20,9 +22,6 @@ const (
 	maxObject     = 8 << 20 // A larger object is never held in memory.
 	maxDeltaChain = 4095    // Git's own limit.
 )
-
-// errAbsent is for an object that the server or the index left out for its size, or that is based on such a one.
-var errAbsent = errors.New("cannot find the object")
 
 // A gitPack is a packfile with its index. It stays compressed, and unpacks only the objects that are read.
 type gitPack struct {
@@ -47,7 +46,7 @@ func indexPack(ctx context.Context, data *chunks) (*gitPack, error) {
 		var waiting []int64
 		for _, offset := range deltas {
 			object, err := r.objectAt(ctx, offset)
-			if errors.Is(err, errAbsent) {
+			if errors.Is(err, templatefiles.ErrAbsent) {
 				waiting = append(waiting, offset)
 				continue
 			}
@@ -127,7 +126,7 @@ func (r *packReader) index(h *packfile.ObjectHeader) (uint64, error) {
 // inflate returns the decompressed bytes after a header, which for a delta are the delta itself.
 func (r *packReader) inflate(h *packfile.ObjectHeader) ([]byte, error) {
 	if uint64(h.Length) > maxObject {
-		return nil, errAbsent
+		return nil, templatefiles.ErrAbsent
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, h.Length))
 	// Hiding ReadFrom keeps the buffer from growing.
@@ -177,7 +176,7 @@ func (r *packReader) chain(offset int64) (chain []int64, base gitObject, err err
 		case plumbing.REFDeltaObject:
 			offset = r.offsets[header.Reference]
 			if offset == 0 {
-				return nil, gitObject{}, errAbsent
+				return nil, gitObject{}, templatefiles.ErrAbsent
 			}
 		default:
 			return chain, gitObject{}, nil
@@ -199,7 +198,7 @@ func (r *packReader) unpack(base gitObject, offset int64) (gitObject, error) {
 	object := gitObject{kind: header.Type, data: data}
 	if header.Type.IsDelta() {
 		if patchedSize(data) > maxObject {
-			return gitObject{}, errAbsent
+			return gitObject{}, templatefiles.ErrAbsent
 		}
 		patched, err := packfile.PatchDelta(base.data, data)
 		if err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/coderplane/coderplane/internal/provider/source/sourcetest"
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 // likeAzureDevOps has a server offer filters but fail the one by size, and offer only tips by their ID.
@@ -104,7 +105,7 @@ func inFrontOf(t *testing.T, g *sourcetest.Git, answers func(w http.ResponseWrit
 func TestGitDoesWithoutARefusedFilter(t *testing.T) {
 	g := sourcetest.NewGit(t)
 	likeAzureDevOps(g)
-	old := g.Commit("old", text{"a/main.tf": "#old", "b/main.tf": "", "b/big": strings.Repeat("a", MaxContent+1)})
+	old := g.Commit("old", text{"a/main.tf": "#old", "b/main.tf": "", "b/big": strings.Repeat("a", templatefiles.MaxContent+1)})
 	g.Commit("new", text{"a/main.tf": "#new"})
 
 	for name, refuse := range map[string]func(http.ResponseWriter){

@@ -7,18 +7,20 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
-var gitKinds = map[filemode.FileMode]kind{
-	filemode.Dir: folder, filemode.Symlink: link, filemode.Submodule: submodule,
-	filemode.Regular: regular, filemode.Deprecated: regular, filemode.Executable: executable,
+var gitKinds = map[filemode.FileMode]templatefiles.Kind{
+	filemode.Dir: templatefiles.Folder, filemode.Symlink: templatefiles.Link, filemode.Submodule: templatefiles.Submodule,
+	filemode.Regular: templatefiles.Regular, filemode.Deprecated: templatefiles.Regular, filemode.Executable: templatefiles.Executable,
 }
 
 // tree returns the files of a commit, with the pack as their store.
 func (p *gitPack) tree(ctx context.Context, id string) (*tree, error) {
 	var commit object.Commit
 	err := p.decode(ctx, plumbing.NewHash(id), commit.Decode)
-	if errors.Is(err, errAbsent) || errors.Is(err, object.ErrUnsupportedObject) {
+	if errors.Is(err, templatefiles.ErrAbsent) || errors.Is(err, object.ErrUnsupportedObject) {
 		return nil, noCommit(id)
 	}
 	if err != nil {
@@ -26,7 +28,7 @@ func (p *gitPack) tree(ctx context.Context, id string) (*tree, error) {
 	}
 	return &tree{
 		store:   p,
-		root:    &node{kind: folder, id: commit.TreeHash},
+		root:    &templatefiles.Node{Kind: templatefiles.Folder, ID: commit.TreeHash},
 		subject: firstLine(commit.Message),
 		size:    int(p.data.size) + len(p.offsets)*entryCost/2,
 	}, nil
@@ -35,7 +37,7 @@ func (p *gitPack) tree(ctx context.Context, id string) (*tree, error) {
 func (p *gitPack) object(ctx context.Context, id plumbing.Hash) (gitObject, error) {
 	offset, ok := p.offsets[id]
 	if !ok {
-		return gitObject{}, errAbsent
+		return gitObject{}, templatefiles.ErrAbsent
 	}
 	return p.reader().objectAt(ctx, offset)
 }
@@ -52,22 +54,22 @@ func (p *gitPack) decode(ctx context.Context, id plumbing.Hash, into func(plumbi
 	return into(encoded)
 }
 
-func (p *gitPack) list(ctx context.Context, n *node) (map[string]*node, error) {
+func (p *gitPack) List(ctx context.Context, n *templatefiles.Node) (map[string]*templatefiles.Node, error) {
 	var t object.Tree
-	if err := p.decode(ctx, n.id, t.Decode); err != nil {
+	if err := p.decode(ctx, n.ID, t.Decode); err != nil {
 		return nil, err
 	}
 	if len(t.Entries) > MaxEntries {
 		return nil, errTooManyEntries
 	}
-	children := make(map[string]*node, len(t.Entries))
+	children := make(map[string]*templatefiles.Node, len(t.Entries))
 	for _, e := range t.Entries {
-		children[e.Name] = &node{kind: gitKinds[e.Mode], id: e.Hash}
+		children[e.Name] = &templatefiles.Node{Kind: gitKinds[e.Mode], ID: e.Hash}
 	}
 	return children, nil
 }
 
-func (p *gitPack) read(ctx context.Context, n *node) ([]byte, error) {
-	o, err := p.object(ctx, n.id)
+func (p *gitPack) Read(ctx context.Context, n *templatefiles.Node) ([]byte, error) {
+	o, err := p.object(ctx, n.ID)
 	return o.data, err
 }

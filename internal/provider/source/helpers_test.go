@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 func must[T any](value T, err error) T {
@@ -30,7 +32,7 @@ func wantError(t *testing.T, err error, isInvalid bool, phrase string) {
 	if phrase == "" && err == nil {
 		return
 	}
-	if phrase == "" || err == nil || !strings.Contains(err.Error(), phrase) || errors.As(err, new(*InvalidError)) != isInvalid {
+	if phrase == "" || err == nil || !strings.Contains(err.Error(), phrase) || errors.As(err, new(*templatefiles.InvalidError)) != isInvalid {
 		t.Fatalf("got the error %#v, want one with %q (invalid: %t)", err, phrase, isInvalid)
 	}
 	for _, leak := range []string{"reply body", "127.0.0.1", "sourcetest-password", "hunter2", "{s", "{l"} {
@@ -63,7 +65,7 @@ func archive(files map[string]string) []byte {
 }
 
 // texts also checks each file's mode, by the rule of archive.
-func texts(t *testing.T, files Files) map[string]string {
+func texts(t *testing.T, files templatefiles.Files) map[string]string {
 	t.Helper()
 	out := map[string]string{}
 	for name, file := range files {

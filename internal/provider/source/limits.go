@@ -5,13 +5,6 @@ import (
 	"time"
 )
 
-// Limits on a template as Coder gets it, with its local modules.
-const (
-	MaxContent    = 3 << 20 // Bytes in all files.
-	MaxFiles      = 1024    // Files, and as many folders.
-	MaxPathLength = 1024    // Bytes in a file's path.
-)
-
 // Limits on one revision of a source.
 const (
 	MaxDownload = 48 << 20  // Bytes as they are sent, and bytes kept of an image's files.

@@ -23,6 +23,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/static"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 // A rawPack is written by hand, since git would take long to make the large ones and refuses the bad ones.
@@ -133,8 +135,8 @@ func TestLimitsHoldUnderAMemoryCap(t *testing.T) {
 	git(deltas(1, 400<<20), "", "")
 	git(deltas(3, maxObject), "", "")
 	git(&rawPack{count: MaxEntries}, "", "200000 entries")
-	git(&rawPack{}, "a=["+strings.Repeat("1,", maxTokens/2-10)+"]", "")
-	git(&rawPack{}, strings.Repeat("[", MaxContent), "too deeply")
+	git(&rawPack{}, "a=["+strings.Repeat("1,", templatefiles.MaxTokens/2-10)+"]", "")
+	git(&rawPack{}, strings.Repeat("[", templatefiles.MaxContent), "too deeply")
 	claims := &rawPack{}
 	claims.add(plumbing.BlobObject, 1<<40, nil, nil)
 	git(claims, "", "more than 512 MiB")
@@ -146,7 +148,7 @@ func TestLimitsHoldUnderAMemoryCap(t *testing.T) {
 		err   string
 	}{
 		{zeros(1, MaxUnpacked), "more than 512 MiB"},
-		{zeros(17, MaxContent), "more than 48 MiB"},
+		{zeros(17, templatefiles.MaxContent), "more than 48 MiB"},
 		{zeros(MaxEntries+1, 0), "200000 entries"},
 		{archive(text{"large": strings.Repeat("a", MaxDownload)}), "larger than 48 MiB"},
 	} {

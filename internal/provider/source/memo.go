@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 // A memo is a cache of slow work. Callers that ask for one key at once share one run, and errors are cached too. Beyond
@@ -49,7 +51,7 @@ func (f freshness) accepts(err error, age time.Duration) bool {
 	switch {
 	case err == nil:
 		return f.forever || age < f.interval
-	case errors.As(err, new(*InvalidError)):
+	case errors.As(err, new(*templatefiles.InvalidError)):
 		return age < f.interval
 	}
 	// The source couldn't be read, which may pass sooner than its content changes.

@@ -2,8 +2,9 @@ package source
 
 import (
 	"errors"
-	"fmt"
 	"strings"
+
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 // Most messages are the same for Git and for images, but for the fields of the spec that they name. So they have
@@ -21,13 +22,13 @@ func (f fields) fill(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.As(err, new(*InvalidError)):
-		return &InvalidError{f.Replace(err.Error())}
+	case errors.As(err, new(*templatefiles.InvalidError)):
+		return invalid("%s", f.Replace(err.Error()))
 	}
 	return unavailable(f.Replace(err.Error()))
 }
 
-func invalid(format string, args ...any) error { return &InvalidError{fmt.Sprintf(format, args...)} }
+var invalid = templatefiles.Invalidf
 
 // Why a source can't be read now.
 const (
@@ -87,15 +88,9 @@ var (
 		MaxDownload>>20)
 	errTooManyEntries = invalid("cannot unpack {location}, which has more than %d entries: "+cureLargeSource,
 		MaxEntries)
-	errTooManyFiles = invalid("cannot pack more than %d files or folders: "+cureLargeTemplate, MaxFiles)
-	errPathTooLong  = invalid("cannot pack a path of more than %d bytes: shorten it in the source", MaxPathLength)
 )
 
-const (
-	cureLargeSource   = "put the template in a smaller repository or artifact"
-	cureLargeTemplate = "set {source}.path to the template's own folder, " +
-		"or remove what it and its modules don't need"
-)
+const cureLargeSource = "put the template in a smaller repository or artifact"
 
 func noRef(ref string) error {
 	if ref == "" {
@@ -110,76 +105,4 @@ func noCommit(id string) error {
 
 func noImage(identifier string) error {
 	return invalid("cannot find %q in the repository of oci.image: push it, or correct oci.image", identifier)
-}
-
-func noPath(dir string) error {
-	return invalid("cannot find the folder %q: set {source}.path to the template's folder, from the source's top", dir)
-}
-
-func noTerraform(dir string) error {
-	return invalid("cannot find a .tf or .tf.json file in %q: set {source}.path to the template's folder", dir)
-}
-
-func entryLeaves(name string) error {
-	return invalid("cannot unpack %.200q, whose name leaves its folder: remove it from the source", name)
-}
-
-func isSubmodule(name string) error {
-	return invalid("cannot pack %q, a Git submodule: commit its files, call it as a remote module, or set git.url "+
-		"to its repository", name)
-}
-
-func isLFS(name string) error {
-	return invalid("cannot pack %q, a Git LFS pointer: put the file itself in the source", name)
-}
-
-func notAFile(name string) error {
-	return invalid("cannot pack %q, which is not a regular file: remove it from the source", name)
-}
-
-func tooMuchContent(name string) error {
-	return invalid("cannot pack more than %d MiB, which %q exceeds with the files before it: "+cureLargeTemplate,
-		MaxContent>>20, name)
-}
-
-func tooComplex(name string) error {
-	return invalid("cannot parse %q, which is too long or too deeply nested: split it into smaller files", name)
-}
-
-func badVariables(name string) error {
-	return invalid("cannot parse %q: correct its syntax, which terraform fmt checks", name)
-}
-
-func badVariable(name, key string) error {
-	return invalid("cannot use %.200q in %q: as for coder templates push, write a string, a number or a list of "+
-		"strings, or move it to terraform.tfvars.json", key, name)
-}
-
-// pathProblem describes an error of resolve, and returns "" for any other.
-func pathProblem(err error) string {
-	switch {
-	case errors.Is(err, errLeaves):
-		return "leaves the source"
-	case errors.Is(err, errLoop):
-		return "leads into a loop of links"
-	case errors.Is(err, errMissing):
-		return "leads nowhere"
-	}
-	return ""
-}
-
-func badLink(name string, err error) error {
-	if problem := pathProblem(err); problem != "" {
-		return invalid("cannot follow the link %q, which %s: give it a relative target inside the source, or remove it",
-			name, problem)
-	}
-	return err
-}
-
-func badModule(file, source string, err error) error {
-	if problem := pathProblem(err); problem != "" {
-		return invalid("cannot pack the module %.200q that %q calls, since that path %s: set its source to a folder "+
-			"inside {location}", source, file, problem)
-	}
-	return err
 }

@@ -13,6 +13,8 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 const (
@@ -29,7 +31,7 @@ const (
 // layers flatten an image into one tree, and are its store. The library's own flattening bounds nothing, and silently
 // drops links that lead out of the image.
 type layers struct {
-	root    *node
+	root    *templatefiles.Node
 	size    int // What the tree takes in memory.
 	entries int // How many entries the archives have had so far.
 
@@ -45,15 +47,19 @@ func newLayers() *layers {
 	}
 }
 
-func newFolder() *node { return &node{kind: folder, children: map[string]*node{}} }
+func newFolder() *templatefiles.Node {
+	return &templatefiles.Node{Kind: templatefiles.Folder, Children: map[string]*templatefiles.Node{}}
+}
 
-func (*layers) list(_ context.Context, n *node) (map[string]*node, error) { return n.children, nil }
+func (*layers) List(_ context.Context, n *templatefiles.Node) (map[string]*templatefiles.Node, error) {
+	return n.Children, nil
+}
 
-func (*layers) read(_ context.Context, n *node) ([]byte, error) {
-	if n.data == nil {
-		return nil, errAbsent
+func (*layers) Read(_ context.Context, n *templatefiles.Node) ([]byte, error) {
+	if n.Data == nil {
+		return nil, templatefiles.ErrAbsent
 	}
-	return n.data, nil
+	return n.Data, nil
 }
 
 // add downloads a layer, and lays it over those that were added before.
@@ -68,7 +74,7 @@ func (l *layers) add(ctx context.Context, layer v1.Layer) error {
 	defer func() { l.downloaded.Reader, l.unpacked.Reader = nil, nil }()
 
 	upper, unpackErr := l.unpack(ctx, bufio.NewReader(&l.downloaded))
-	if errors.As(unpackErr, new(*InvalidError)) {
+	if errors.As(unpackErr, new(*templatefiles.InvalidError)) {
 		return unpackErr
 	}
 	// The library checks the digest at the end of the blob. If that holds, a failure to unpack is the content's fault,
@@ -84,7 +90,7 @@ func (l *layers) add(ctx context.Context, layer v1.Layer) error {
 }
 
 // unpack reads one layer, a tar archive that may be compressed, into a tree of its own.
-func (l *layers) unpack(ctx context.Context, blob *bufio.Reader) (*node, error) {
+func (l *layers) unpack(ctx context.Context, blob *bufio.Reader) (*templatefiles.Node, error) {
 	magic, _ := blob.Peek(len(zstdMagic))
 	switch {
 	case bytes.HasPrefix(magic, []byte(gzipMagic)):
@@ -122,22 +128,22 @@ func (l *layers) unpack(ctx context.Context, blob *bufio.Reader) (*node, error) 
 }
 
 // addEntry adds one entry of an archive to its layer's tree.
-func (l *layers) addEntry(upper *node, header *tar.Header, content io.Reader) error {
+func (l *layers) addEntry(upper *templatefiles.Node, header *tar.Header, content io.Reader) error {
 	l.entries++
 	if l.entries > MaxEntries {
 		return errTooManyEntries
 	}
-	name, inside := cleanPath(header.Name)
+	name, inside := templatefiles.CleanPath(header.Name)
 	isFolder := header.Typeflag == tar.TypeDir
 	switch {
 	case !inside:
-		return entryLeaves(header.Name)
+		return templatefiles.EntryLeaves(header.Name)
 	case name == ".":
 		return nil
-	case len(name) > MaxPathLength && isFolder:
+	case len(name) > templatefiles.MaxPathLength && isFolder:
 		return nil // It matters only if it has a file, which is refused in its turn.
-	case len(name) > MaxPathLength:
-		return errPathTooLong
+	case len(name) > templatefiles.MaxPathLength:
+		return templatefiles.ErrPathTooLong
 	case header.Typeflag == tar.TypeXGlobalHeader:
 		return nil // The command git archive writes one, which is no file.
 	}
@@ -160,58 +166,58 @@ func (l *layers) addEntry(upper *node, header *tar.Header, content io.Reader) er
 }
 
 // makeFolders returns the folder at a path. It makes those that are missing, in place of any file that is in the way.
-func (l *layers) makeFolders(dir *node, parts []string) *node {
+func (l *layers) makeFolders(dir *templatefiles.Node, parts []string) *templatefiles.Node {
 	for _, part := range parts {
-		if child := dir.children[part]; child == nil || child.kind != folder {
+		if child := dir.Children[part]; child == nil || child.Kind != templatefiles.Folder {
 			l.put(dir, part, newFolder())
 			l.size += 2 * entryCost
 		}
-		dir = dir.children[part]
+		dir = dir.Children[part]
 	}
 	return dir
 }
 
-func (l *layers) put(dir *node, name string, child *node) {
+func (l *layers) put(dir *templatefiles.Node, name string, child *templatefiles.Node) {
 	// Without a copy, the name would keep the entry's whole path in memory.
-	dir.children[strings.Clone(name)] = child
+	dir.Children[strings.Clone(name)] = child
 	l.size += len(name) + entryCost
 }
 
 // newFile returns the node for an entry that is no folder.
-func (l *layers) newFile(upper *node, header *tar.Header, content io.Reader) (*node, error) {
-	file := &node{kind: special}
+func (l *layers) newFile(upper *templatefiles.Node, header *tar.Header, content io.Reader) (*templatefiles.Node, error) {
+	file := &templatefiles.Node{Kind: templatefiles.Special}
 	switch header.Typeflag {
 	case tar.TypeSymlink:
-		file = &node{kind: link, data: append([]byte{}, header.Linkname...)}
+		file = &templatefiles.Node{Kind: templatefiles.Link, Data: append([]byte{}, header.Linkname...)}
 	case tar.TypeLink:
-		for _, root := range []*node{upper, l.root} {
-			if target := find(root, header.Linkname); target != nil && target.kind != folder {
+		for _, root := range []*templatefiles.Node{upper, l.root} {
+			if target := find(root, header.Linkname); target != nil && target.Kind != templatefiles.Folder {
 				return target, nil
 			}
 		}
 		// A hard link to nothing becomes a symbolic link that leads out, and so is refused only if it is packed.
-		file = &node{kind: link, data: []byte("/")}
+		file = &templatefiles.Node{Kind: templatefiles.Link, Data: []byte("/")}
 	case tar.TypeReg, tar.TypeGNUSparse:
-		file.kind = regular
+		file.Kind = templatefiles.Regular
 		if header.Mode&0o100 != 0 {
-			file.kind = executable
+			file.Kind = templatefiles.Executable
 		}
 		// A larger file could be part of no template, so its content isn't kept.
-		if header.Size <= MaxContent {
-			file.data = make([]byte, header.Size)
-			if _, err := io.ReadFull(content, file.data); err != nil {
+		if header.Size <= templatefiles.MaxContent {
+			file.Data = make([]byte, header.Size)
+			if _, err := io.ReadFull(content, file.Data); err != nil {
 				return nil, err
 			}
 		}
 	}
-	l.size += len(file.data)
+	l.size += len(file.Data)
 	return file, nil
 }
 
 // find returns the node at a path, or nil. It follows no links.
-func find(n *node, name string) *node {
+func find(n *templatefiles.Node, name string) *templatefiles.Node {
 	for part := range strings.SplitSeq(path.Clean(strings.TrimLeft(name, "/")), "/") {
-		n = n.children[part]
+		n = n.Children[part]
 		if n == nil {
 			return nil
 		}
@@ -220,25 +226,25 @@ func find(n *node, name string) *node {
 }
 
 // merge lays one folder over another. Whiteouts remove from the lower one alone.
-func merge(lower, upper *node) {
-	if upper.children[opaqueWhiteout] != nil {
-		clear(lower.children)
+func merge(lower, upper *templatefiles.Node) {
+	if upper.Children[opaqueWhiteout] != nil {
+		clear(lower.Children)
 	}
-	for name := range upper.children {
+	for name := range upper.Children {
 		if hidden, ok := strings.CutPrefix(name, whiteout); ok {
-			delete(lower.children, hidden)
-			delete(upper.children, name)
+			delete(lower.Children, hidden)
+			delete(upper.Children, name)
 		}
 	}
-	for name, n := range upper.children {
-		if n.kind != folder {
-			lower.children[name] = n
+	for name, n := range upper.Children {
+		if n.Kind != templatefiles.Folder {
+			lower.Children[name] = n
 			continue
 		}
-		if below := lower.children[name]; below == nil || below.kind != folder {
-			lower.children[name] = newFolder()
+		if below := lower.Children[name]; below == nil || below.Kind != templatefiles.Folder {
+			lower.Children[name] = newFolder()
 		}
-		merge(lower.children[name], n)
-		delete(upper.children, name) // So that no folder is held twice.
+		merge(lower.Children[name], n)
+		delete(upper.Children, name) // So that no folder is held twice.
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/google/go-containerregistry/pkg/v1/static"
+
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 type text = map[string]string
@@ -95,70 +97,23 @@ func TestPack(t *testing.T) {
 		"a huge number":     {source: text{"t/main.tf": "", "t/terraform.tfvars": "a=1e99999999"}, err: `cannot use "a"`},
 		"broken tfvars":     {source: text{"t/main.tf": "", "t/terraform.tfvars": `a="hunter2`}, err: "correct its syntax"},
 		"deep nesting":      {source: text{"t/main.tf": "a=" + strings.Repeat("[", 1000)}, err: "too deeply"},
-		"too many files":    {source: numbered(MaxFiles + 1), err: "1024 files"},
-		"too much in all":   {source: text{"t/main.tf": "#", "t/a": strings.Repeat("a", MaxContent)}, err: "3 MiB"},
-		"too much in one":   {source: text{"t/main.tf": "", "t/a": strings.Repeat("a", MaxContent+1)}, err: "3 MiB"},
+		"too many files":    {source: numbered(templatefiles.MaxFiles + 1), err: "1024 files"},
+		"too much in all":   {source: text{"t/main.tf": "#", "t/a": strings.Repeat("a", templatefiles.MaxContent)}, err: "3 MiB"},
+		"too much in one":   {source: text{"t/main.tf": "", "t/a": strings.Repeat("a", templatefiles.MaxContent+1)}, err: "3 MiB"},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			var files Files
+			var files templatefiles.Files
 			var variables text
 			l := newLayers()
 			err := l.add(t.Context(), static.NewLayer(archive(c.source), "tar"))
 			if err == nil {
-				files, variables, err = pack(t.Context(), &tree{store: l, root: l.root}, "t")
+				files, variables, err = templatefiles.Pack(t.Context(), &tree{store: l, root: l.root}, "t")
 			}
 			wantError(t, gitFields.fill(err), true, c.err)
 			if diff := cmp.Diff([]text{c.want, c.variables}, []text{texts(t, files), variables}, cmpopts.EquateEmpty()); diff != "" {
 				t.Error(diff)
 			}
 		})
-	}
-}
-
-func TestDigestSeesEveryPart(t *testing.T) {
-	seen := map[string]bool{}
-	for i, d := range []string{
-		digest(Files{"a": {Mode: 0o644}}, nil), digest(Files{"a": {Mode: 0o755}}, nil), digest(Files{"b": {Mode: 0o644}}, nil),
-		digest(Files{"a": {Mode: 0o644, Data: []byte("x")}}, nil),
-		digest(Files{"a": {Mode: 0o644}}, text{"v": ""}), digest(Files{"a": {Mode: 0o644}}, text{"v": "1"}),
-	} {
-		if seen[d] {
-			t.Errorf("digest %d is not new", i)
-		}
-		seen[d] = true
-	}
-}
-
-func TestDefaults(t *testing.T) {
-	files := Files{}
-	for name, content := range (text{
-		"main.tf": `
-variable "text" { default = "a<b" }
-variable "number" { default = 60 * 60 }
-variable "list" { default = ["a", -1, true] }
-variable "map" { default = { b = null, a = "<" } }
-variable "null" { default = null }
-variable "none" {}
-variable "loop" { default = [for a in [1] : a] }
-variable "overridden" { default = "old" }
-variable "emptied" { default = "old" }
-variable "typed" {
-  type    = list(string)
-  default = [1]
-}`,
-		"a_override.tf": "variable \"overridden\" { default = \"new\" }\nvariable \"emptied\" {}",
-		"more.tf.json":  `{"variable": {"json": {"default": {"a": "${b}"}}, "jsonText": {"default": "x"}, "jsonNone": {}}}`,
-		"bad.tf":        `variable "bad" {`,
-		"module/m.tf":   `variable "inner" {}`,
-	}) {
-		files[name] = File{Data: []byte(content)}
-	}
-	want := text{
-		"text": "a<b", "number": "3600", "list": `["a",-1,true]`, "map": `{"a":"\u003c","b":null}`, "null": "", "none": "",
-		"overridden": "new", "emptied": "", "typed": "[1]", "json": `{"a":"${b}"}`, "jsonText": "x", "jsonNone": "",
-	}
-	if diff := cmp.Diff(want, Defaults(files)); diff != "" {
-		t.Error(diff)
 	}
 }

@@ -1,10 +1,12 @@
 package template
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
 	"github.com/coderplane/coderplane/internal/provider/coder"
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 // Since 2.34, Coder creates a workspace only for an owner who has signed in to each external auth provider that its
@@ -16,8 +18,14 @@ const (
 	blankPoll    = time.Second
 )
 
-// blankName changes with what could make another import necessary.
-func blankName(f facts) string { return blankPrefix + identify(f.active.Job.Tags, f.retryTest) }
+// blankName changes with what could make another import necessary. A run has its own, which it archives.
+func blankName(f facts) string {
+	return blankPrefix + cmp.Or(f.run, identify(f.active.Job.Tags, f.retryTest))
+}
+
+func blankArchive() ([]byte, error) {
+	return pack(templatefiles.Inline(map[string]string{"main.tf": "terraform {}\n"}, nil), inlineLimits)
+}
 
 // lacksAuth reports whether some build of the rehearsal goes without a token that its version requires.
 func (f rehearsalFacts) lacksAuth() bool { return f.oldNeedsAuth || f.newNeedsAuth }

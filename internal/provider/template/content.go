@@ -14,6 +14,7 @@ import (
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 	"github.com/coderplane/coderplane/internal/provider/source"
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 // content is all that goes into a version.
@@ -84,9 +85,9 @@ func givenVariables(
 // inlineFiles returns the files of the spec or of its ConfigMap, once to be hashed and once to be packed.
 func inlineFiles(
 	ctx context.Context, s *reconciler.Scope, spec v1alpha1.TemplateParameters,
-) (map[string][]byte, source.Files, error) {
+) (map[string][]byte, templatefiles.Files, error) {
 	text := spec.Files
-	data := map[string][]byte{}
+	var binary map[string][]byte
 	if ref := spec.ConfigMapRef; ref != nil {
 		cm := &corev1.ConfigMap{}
 		err := s.Kube.Get(ctx, client.ObjectKey{Namespace: s.Resource.GetNamespace(), Name: ref.Name}, cm)
@@ -97,14 +98,12 @@ func inlineFiles(
 			return nil, nil, reconciler.Wrap(err, "get the ConfigMap")
 		}
 		text = cm.Data
-		maps.Copy(data, cm.BinaryData)
+		binary = cm.BinaryData
 	}
-	for name, body := range text {
-		data[name] = []byte(body)
-	}
-	files := source.Files{}
-	for name, body := range data {
-		files[name] = source.File{Data: body, Mode: 0o644}
+	files := templatefiles.Inline(text, binary)
+	data := map[string][]byte{}
+	for name, file := range files {
+		data[name] = file.Data
 	}
 	return data, files, nil
 }
@@ -120,7 +119,7 @@ func versionVariables(ctx context.Context, s *reconciler.Scope, f facts) (all []
 		if err != nil {
 			return nil, reconciler.Wrap(err, "list the active version's variables")
 		}
-		defaults := source.Defaults(c.Files)
+		defaults := templatefiles.Defaults(c.Files)
 		for _, v := range inherited {
 			if value, declared := defaults[v.Name]; declared && value != v.Value {
 				values[v.Name] = value

@@ -26,6 +26,12 @@
 // pass, and testworkspace.go the deletion at its end. Without spec.test an update is still rehearsed, but only a loss
 // of data counts against the version.
 //
+// # A test that promotes nothing
+//
+// The package is also the controller of TemplateTestRun, which takes a pull request's files through the same import and
+// rehearsal. testrun.go has its phases, observe_testrun.go gives it the facts of a Template, and testrun_cleanup.go
+// removes what it has made. testrun_counts.go keeps its workspace apart from people's.
+//
 // # The other files
 //
 // content.go, source.go and pack.go turn the spec into an archive, and version.go names and marks its versions.

@@ -30,6 +30,7 @@ type facts struct {
 	mark        string // See markOf.
 	retryImport string // The value of the annotation that asks for another import.
 	retryTest   string // The value of the annotation that asks for another test.
+	run         string // Identifies a TemplateTestRun. Empty for a Template.
 
 	// These come from the spec's source. A deletion doesn't read it.
 	content content

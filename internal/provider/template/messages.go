@@ -14,9 +14,8 @@ const (
 	msgFileAndDir  = "%q is both a file and a directory: rename one"
 	msgNoTerraform = "the files have no Terraform at the top level: add main.tf"
 
-	msgImporting    = "Coder is importing template %q"
-	msgImportFailed = "the import of template %q failed: correct it, or give the Template's annotation " +
-		v1alpha1.AnnotationRetryImport + " a new value to try again. %s"
+	msgImporting     = "Coder is importing template %q"
+	msgImportFailed  = "the import of template %q failed: correct it, or " + tryImportAgain + ". %s"
 	msgNoProvisioner = "no running provisioner can import template %q, whose job has the tags %s: " +
 		"start one with those tags, or change provisionerTags"
 	msgNameTaken = "Coder has a template %q that this resource didn't make, which is left alone: " +
@@ -44,8 +43,10 @@ const (
 	msgNotRehearsed = "version %s of template %q can't be rehearsed, and may destroy data; %s. " +
 		"To make it active all the same, add approvedVersion: %s. %s"
 
-	tryAgain = "give the Template's annotation " + v1alpha1.AnnotationRetryTest + " a new value to try again"
-	correct  = "correct the template, or " + tryAgain
+	tryAgain       = "give the Template's annotation " + v1alpha1.AnnotationRetryTest + " a new value to try again"
+	tryImportAgain = "give the Template's annotation " + v1alpha1.AnnotationRetryImport + " a new value to try again"
+	runAgain       = "run the test again"
+	correct        = "correct the template, or " + tryAgain
 
 	msgTesterTaken = "Coder's user %q, who is to own test workspaces, has a role, is suspended or can sign in: " +
 		"undo that, or delete the user"
@@ -82,6 +83,13 @@ const (
 	msgDeleting     = "the test workspace %s is being deleted"
 	msgDeleteFailed = "Terraform fails to delete the test workspace %s, which is tried again: " +
 		"remove what stands in its way, or delete it in Coder. %s"
+
+	scratchDescription = "For one run of coderplane template test, which deletes it. Make no workspace of it."
+	msgBadArchive      = "the archive can't be read, since %s: let coderplane template test make it"
+	msgNoTemplateOfRun = "Coder has no template with the ID %s: wait until its Template is ready, and " + runAgain
+	msgRunUnderWay     = "the run is under way"
+	msgRunCleansUp     = "the run is removing what it has made: %s"
+	msgRunTimeout      = "The run has no result after %s: raise its timeout, or remove what held it up. Its last state: %s"
 
 	msgUpdating        = "stopped workspaces are being updated to version %s"
 	msgRehearsing      = "the update from version %s to version %s is being rehearsed"

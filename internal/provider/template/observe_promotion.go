@@ -65,7 +65,7 @@ func anyoneHasWorkspace(ctx context.Context, s *reconciler.Scope, f facts) (bool
 		if err != nil {
 			return false, err
 		}
-		if w.OwnerName != testerOf(f.org).name() && !w.IsPrebuild {
+		if !isTestWorkspace(w) && !w.IsPrebuild {
 			return true, nil
 		}
 	}

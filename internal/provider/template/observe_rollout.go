@@ -64,7 +64,7 @@ func countStopsUnderWay(ctx context.Context, s *reconciler.Scope, t *codersdk.Te
 			if err != nil {
 				return 0, err
 			}
-			if lastBuildIsStop(w) {
+			if lastBuildIsStop(w) && !isTestWorkspace(w) {
 				seen[w.ID] = true
 			}
 		}
@@ -97,11 +97,15 @@ func countWorkspaces(
 	if err != nil {
 		return nil, nil, reconciler.Wrap(err, "count the workspaces")
 	}
-	return &v1alpha1.WorkspaceCounts{
+	counts := &v1alpha1.WorkspaceCounts{
 		Current:  int32(max(0, all.Count-outdated.Count-failures.Count)),
 		Outdated: int32(outdated.Count),
 		Failed:   int32(failures.Count),
-	}, failures.Workspaces, nil
+	}
+	if err := discountTestRuns(ctx, s, t, counts); err != nil {
+		return nil, nil, err
+	}
+	return counts, slices.DeleteFunc(failures.Workspaces, isTestWorkspace), nil
 }
 
 func getHaltingWorkspace(

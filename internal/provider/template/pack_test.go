@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
-	"github.com/coderplane/coderplane/internal/provider/source"
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 func TestPack(t *testing.T) {
@@ -77,9 +77,9 @@ func TestPack(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			files := source.Files{}
+			files := templatefiles.Files{}
 			for _, name := range tc.args.names {
-				files[name] = source.File{Data: make([]byte, tc.args.size)}
+				files[name] = templatefiles.File{Data: make([]byte, tc.args.size)}
 			}
 			var got want
 			archive, err := pack(files, inlineLimits)

@@ -39,6 +39,10 @@ func (p promotion) awaitsImport() bool {
 	return p.waiting != nil && p.waiting.Reason == v1alpha1.ReasonImporting
 }
 
+func (p promotion) importHasFailed() bool {
+	return p.waiting != nil && p.waiting.Reason == v1alpha1.ReasonImportFailed
+}
+
 // decidePromotion returns the next step towards making the candidate active, or the reason to wait.
 func decidePromotion(f promotionFacts) promotion {
 	if promoted(f.facts) {

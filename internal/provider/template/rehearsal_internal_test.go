@@ -76,6 +76,10 @@ func TestDecideRehearsal(t *testing.T) {
 		losesHome   = func(f *rehearsalFacts) {
 			f.buildLog = append(f.buildLog, codersdk.ProvisionerJobLog{Output: "a_disk.home: Plan to delete"})
 		}
+		devContainer = func(f *rehearsalFacts) {
+			child := codersdk.WorkspaceAgent{ParentID: uuid.NullUUID{Valid: true}, Status: codersdk.WorkspaceAgentConnecting}
+			f.build().Resources[0].Agents = append(f.build().Resources[0].Agents, child)
+		}
 		needsValue = func(f *rehearsalFacts) {
 			f.parameters.required = []codersdk.TemplateVersionParameter{{Name: "region"}}
 		}
@@ -105,18 +109,19 @@ func TestDecideRehearsal(t *testing.T) {
 		"Deleted":      {given: []edit{noWorkspace, unwanted}, want: want{step: freeTesterSeat{}}},
 
 		// The rules for the new version.
-		"LosesData":           {newVersion, stop, []edit{losesHome}, want{verdict: "DestroysData", shown: "Updating"}},
-		"LosesDataAndFails":   {newVersion, stop, []edit{losesHome, fails, noTest}, want{verdict: "DestroysData", shown: "Updating"}},
-		"TimedOut":            {newVersion, stop, []edit{cancelled}, want{verdict: "TestFailed", shown: "Updating"}},
-		"StartFails":          {newVersion, start, []edit{fails}, want{verdict: "TestFailed", shown: "Starting"}},
-		"FailsWithNoTest":     {newVersion, start, []edit{fails, noTest}, want{verdict: "NotRehearsed", shown: "Starting"}},
-		"FailsWithNoToken":    {newVersion, start, []edit{fails, lacksAuth}, want{verdict: "NotRehearsed", shown: "Starting"}},
-		"LogIncomplete":       {newVersion, stop, []edit{noLog}, want{verdict: "TestFailed", shown: "Updating"}},
-		"NoAgent":             {newVersion, start, []edit{noAgent}, want{verdict: "TestFailed", shown: "Checking"}},
-		"AgentTooLate":        {newVersion, start, []edit{connecting, late}, want{verdict: "TestFailed", shown: "Checking"}},
-		"ScriptFails":         {newVersion, start, []edit{scriptFails}, want{verdict: "TestFailed", shown: "Checking"}},
-		"NoTestIgnoresAgents": {newVersion, start, []edit{scriptFails, noTest}, want{verdict: "Passed", shown: "Checking"}},
-		"NewParameter":        {oldVersion, stop, []edit{needsValue}, want{verdict: "ParameterRequired", shown: "Stopping"}},
+		"LosesData":             {newVersion, stop, []edit{losesHome}, want{verdict: "DestroysData", shown: "Updating"}},
+		"LosesDataAndFails":     {newVersion, stop, []edit{losesHome, fails, noTest}, want{verdict: "DestroysData", shown: "Updating"}},
+		"TimedOut":              {newVersion, stop, []edit{cancelled}, want{verdict: "TestFailed", shown: "Updating"}},
+		"StartFails":            {newVersion, start, []edit{fails}, want{verdict: "TestFailed", shown: "Starting"}},
+		"FailsWithNoTest":       {newVersion, start, []edit{fails, noTest}, want{verdict: "NotRehearsed", shown: "Starting"}},
+		"FailsWithNoToken":      {newVersion, start, []edit{fails, lacksAuth}, want{verdict: "NotRehearsed", shown: "Starting"}},
+		"LogIncomplete":         {newVersion, stop, []edit{noLog}, want{verdict: "TestFailed", shown: "Updating"}},
+		"NoAgent":               {newVersion, start, []edit{noAgent}, want{verdict: "TestFailed", shown: "Checking"}},
+		"AgentTooLate":          {newVersion, start, []edit{connecting, late}, want{verdict: "TestFailed", shown: "Checking"}},
+		"DevContainerIsNoAgent": {newVersion, start, []edit{devContainer, late}, want{verdict: "Passed", shown: "Checking"}},
+		"ScriptFails":           {newVersion, start, []edit{scriptFails}, want{verdict: "TestFailed", shown: "Checking"}},
+		"NoTestIgnoresAgents":   {newVersion, start, []edit{scriptFails, noTest}, want{verdict: "Passed", shown: "Checking"}},
+		"NewParameter":          {oldVersion, stop, []edit{needsValue}, want{verdict: "ParameterRequired", shown: "Stopping"}},
 
 		// What isn't the new version's fault.
 		"Deprecated":      {given: []edit{noWorkspace, deprecated}, want: want{verdict: "NotRehearsed"}},

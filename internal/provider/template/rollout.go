@@ -191,7 +191,9 @@ func mayUpdate(f facts, w codersdk.Workspace) bool {
 }
 
 // exempt reports whether a workspace is neither moved nor worth a rehearsal.
-func exempt(w codersdk.Workspace) bool { return w.DormantAt != nil || w.IsPrebuild }
+func exempt(w codersdk.Workspace) bool {
+	return w.DormantAt != nil || w.IsPrebuild || isTestWorkspace(w)
+}
 
 // quiet reports whether no one seems to be about to start a workspace. A build just after the time of a scheduled
 // start would make Coder skip that start.

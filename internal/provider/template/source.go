@@ -14,6 +14,7 @@ import (
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 	"github.com/coderplane/coderplane/internal/provider/source"
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 const defaultInterval = time.Minute
@@ -53,7 +54,7 @@ func fetch(ctx context.Context, s *reconciler.Scope, f facts) (content, *sourceS
 		return content{Snapshot: *snapshot}, state, nil
 	}
 
-	if errors.As(err, new(*source.InvalidError)) {
+	if errors.As(err, new(*templatefiles.InvalidError)) {
 		state.problem = reconciler.Problemf(v1alpha1.ReasonInvalid, "%s", err)
 		return content{}, state, state.problem
 	}

@@ -14,6 +14,7 @@ import (
 	ct "github.com/coderplane/coderplane/internal/provider/controllertest"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 	"github.com/coderplane/coderplane/internal/provider/source"
+	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
 const sourceAvailable = v1alpha1.ConditionSourceAvailable
@@ -22,7 +23,7 @@ const sourceAvailable = v1alpha1.ConditionSourceAvailable
 func push(e *ct.Env, digit, text string) {
 	e.Source = &source.Snapshot{
 		Revision: strings.Repeat(digit, 40), Subject: "Commit " + digit, Digest: "digest of " + text,
-		Files: source.Files{"main.tf": {Data: []byte(ct.MainTF + "# " + text), Mode: 0o644}},
+		Files: templatefiles.Files{"main.tf": {Data: []byte(ct.MainTF + "# " + text), Mode: 0o644}},
 	}
 }
 
@@ -43,7 +44,7 @@ func (r recorder) Git(ctx context.Context, req source.Request) (*source.Snapshot
 
 func (r recorder) OCI(_ context.Context, req source.Request) (*source.Snapshot, error) {
 	*r.last = req
-	return nil, &source.InvalidError{Message: "the path is missing"}
+	return nil, &templatefiles.InvalidError{Message: "the path is missing"}
 }
 
 func TestSourceFaults(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/coderplane/coderplane/internal/provider/coder"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
-	"github.com/coderplane/coderplane/internal/provider/source"
 )
 
 // createTestWorkspace makes the test workspace, and its owner if need be. Coder starts it at once.
@@ -101,7 +100,7 @@ func (freeTesterSeat) take(ctx context.Context, p performer) error {
 type uploadBlankVersion struct{}
 
 func (uploadBlankVersion) take(ctx context.Context, p performer) error {
-	archive, err := pack(source.Files{"main.tf": {Data: []byte("terraform {}\n"), Mode: 0o644}}, inlineLimits)
+	archive, err := blankArchive()
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/coder/coder/v2/codersdk"
@@ -18,8 +19,8 @@ const (
 	longestBackoff  = time.Hour
 )
 
-// testWorkspaceName follows from the template alone, so the workspace is found even if the status is lost.
-func testWorkspaceName(f facts) string { return "test-" + identify(f.template.ID) }
+// testWorkspaceName follows from the run or the template alone, so the workspace is found even if the status is lost.
+func testWorkspaceName(f facts) string { return "test-" + cmp.Or(f.run, identify(f.template.ID)) }
 
 func testWorkspacePath(f facts) string { return testerOf(f.org).name() + "/" + testWorkspaceName(f) }
 

@@ -103,7 +103,7 @@ func logShowsPlan(f rehearsalFacts) *verdict {
 
 // hasAgent refuses a workspace that no one could connect to. No missing token explains that, so it always counts.
 func hasAgent(f rehearsalFacts) *verdict {
-	if len(agentsOf(f.build())) > 0 {
+	if len(coder.Agents(f.build())) > 0 {
 		return nil
 	}
 	return &verdict{reason: v1alpha1.ReasonTestFailed, message: msgNoAgent}
@@ -165,17 +165,9 @@ func buildRefused(f facts, r rehearsal, on version, why string) *verdict {
 	return notRehearsed(message)
 }
 
-func agentsOf(b codersdk.WorkspaceBuild) []codersdk.WorkspaceAgent {
-	var agents []codersdk.WorkspaceAgent
-	for _, resource := range b.Resources {
-		agents = append(agents, resource.Agents...)
-	}
-	return agents
-}
-
 // unreadyAgent returns an agent whose script has failed, or else any that isn't ready, or else nil.
 func unreadyAgent(b codersdk.WorkspaceBuild) *codersdk.WorkspaceAgent {
-	agents := agentsOf(b)
+	agents := coder.Agents(b)
 	if i := slices.IndexFunc(agents, coder.ScriptFailed); i >= 0 {
 		return &agents[i]
 	}

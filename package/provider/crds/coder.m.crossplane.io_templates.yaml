@@ -625,6 +625,13 @@ spec:
                     items:
                       description: A Rehearsal is the result of one test.
                       properties:
+                        events:
+                          description: Events are the last that Kubernetes had of
+                            a test workspace that failed, with secrets masked.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
                         from:
                           description: From is the name of the version that the workspace
                             was updated from, if any.
@@ -633,6 +640,13 @@ spec:
                           description: Key identifies the two versions, spec.forProvider.test
                             and the annotation that asks for another try.
                           type: string
+                        log:
+                          description: Log has the last lines that the containers
+                            of that workspace wrote, with secrets masked.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
                         message:
                           description: Message says what went wrong.
                           type: string

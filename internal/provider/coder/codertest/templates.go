@@ -45,6 +45,7 @@ var _ = register(func(s *Server) {
 	}
 	onVersion("GET /templateversions/{version}", s.getVersion)
 	onVersion("PATCH /templateversions/{version}", s.patchVersion)
+	onVersion("PATCH /templateversions/{version}/cancel", s.cancelImport)
 	onVersion("POST /templateversions/{version}/archive", s.archive(true))
 	onVersion("POST /templateversions/{version}/unarchive", s.archive(false))
 	onVersion("GET /templateversions/{version}/rich-parameters", s.getParameters)

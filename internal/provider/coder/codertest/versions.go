@@ -114,6 +114,8 @@ func (s *Server) work(v *version) {
 	switch {
 	case v.Job.Status == codersdk.ProvisionerJobPending && !s.settings.NoProvisioners:
 		v.Job.Status = codersdk.ProvisionerJobRunning
+	case v.Job.Status == codersdk.ProvisionerJobCanceling:
+		v.Job.Status = codersdk.ProvisionerJobCanceled
 	case v.Job.Status != codersdk.ProvisionerJobRunning: // It waits for a provisioner, or has ended.
 	case s.hasKeyword(v, FailsImport):
 		v.Job.Status = codersdk.ProvisionerJobFailed
@@ -142,6 +144,15 @@ func (s *Server) patchVersion(c *call, v *version) reply {
 	})(c)
 }
 
+func (s *Server) cancelImport(_ *call, v *version) reply {
+	if !v.Job.Status.Active() || v.Job.CanceledAt != nil {
+		return message(http.StatusBadRequest, "Job has already completed!")
+	}
+	v.Job.Status = codersdk.ProvisionerJobCanceling
+	v.Job.CanceledAt = new(s.settings.Now())
+	return message(http.StatusOK, "Job has been marked as canceled...")
+}
+
 func (s *Server) archive(archived bool) func(*call, *version) reply {
 	return func(_ *call, v *version) reply {
 		active := find(s.templates, func(t *template) bool { return t.ActiveVersionID == v.ID }) != nil
@@ -149,7 +160,7 @@ func (s *Server) archive(archived bool) func(*call, *version) reply {
 		switch {
 		case v.Archived == archived:
 			return message(http.StatusBadRequest, "Template version is in that state already")
-		case archived && (active || used):
+		case archived && (active || used || v.Job.Status.Active()):
 			return message(http.StatusInternalServerError, "Internal error fetching template version.")
 		}
 		v.Archived = archived

@@ -225,7 +225,7 @@ func (s *Server) listWorkspaces(c *call) reply {
 	found := collect(s.workspaces(), func(w *workspace) (codersdk.Workspace, bool) {
 		v := s.viewWorkspace(w)
 		has := []string{
-			"template:" + v.TemplateName, "organization:" + v.OrganizationID.String(),
+			"template:" + v.TemplateName, "organization:" + v.OrganizationID.String(), "owner:" + v.OwnerName,
 			"outdated:" + strconv.FormatBool(v.Outdated), "status:" + string(v.LatestBuild.Status),
 		}
 		if !strings.Contains(query.Get("q"), "outdated:") {

@@ -1,4 +1,4 @@
-package source
+package templatefiles
 
 import (
 	"encoding/json"

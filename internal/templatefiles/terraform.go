@@ -1,8 +1,9 @@
-package source
+package templatefiles
 
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -16,15 +17,12 @@ import (
 
 // The parser takes some hundred bytes for each token, and recurses without a limit. A full stack can't be recovered.
 const (
-	maxTokens    = 200_000
+	MaxTokens    = 200_000
 	maxNesting   = 100
 	maxOperators = 4000
 )
 
-var (
-	errTooComplex = errors.New("cannot parse so complex a file")
-	errSyntax     = errors.New("cannot parse the file")
-)
+var errTooComplex = errors.New("cannot parse so complex a file")
 
 func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
 
@@ -52,20 +50,25 @@ func terraformFiles(files Files, dir string) []string {
 	return append(primary, overrides...)
 }
 
-// parse returns a file's body, which is empty if there is an error.
+// parse returns a file's body, which is empty if there is an error. The error is errTooComplex, or the first fault.
 func parse(name string, data []byte) (hcl.Body, error) {
+	if countTokens(data) > MaxTokens || (!isJSON(name) && tooDeep(data)) {
+		return hcl.EmptyBody(), errTooComplex
+	}
 	var file *hcl.File
 	var diagnostics hcl.Diagnostics
-	switch {
-	case countTokens(data) > maxTokens, !isJSON(name) && tooDeep(data):
-		return hcl.EmptyBody(), errTooComplex
-	case !isJSON(name):
-		file, diagnostics = hclsyntax.ParseConfig(data, name, hcl.InitialPos)
-	case json.Valid(data): // It refuses deep nesting, which HCL's own parser of JSON would follow.
+	if isJSON(name) {
+		// This refuses deep nesting, which HCL's own parser of JSON would follow.
+		if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
+			return hcl.EmptyBody(), fmt.Errorf("%s: %w", name, err)
+		}
 		file, diagnostics = hcljson.Parse(data, name)
+	} else {
+		file, diagnostics = hclsyntax.ParseConfig(data, name, hcl.InitialPos)
 	}
-	if file == nil || diagnostics.HasErrors() {
-		return hcl.EmptyBody(), errSyntax
+	if diagnostics.HasErrors() {
+		// The faults after the first mostly follow from it.
+		return hcl.EmptyBody(), diagnostics.Errs()[0]
 	}
 	return file.Body, nil
 }

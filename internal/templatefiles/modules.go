@@ -1,4 +1,4 @@
-package source
+package templatefiles
 
 import (
 	"context"
@@ -22,7 +22,7 @@ const ModulesFolder = "coderplane-modules"
 // addModules packs the local modules that the template calls, directly or not.
 func (p *packer) addModules(ctx context.Context) error {
 	p.modules = ModulesFolder
-	for p.lists[p.top.node][p.modules] != nil {
+	for p.lists[p.top.Node][p.modules] != nil {
 		p.modules += "_"
 	}
 	// The queue has the name of each module's folder, and grows as their files are read.
@@ -93,7 +93,7 @@ func (p *packer) addModule(ctx context.Context, caller, source string) (string, 
 	}
 	// The module may be packed already, where the source points or elsewhere in the template's own folder.
 	for _, name := range []string{path.Join(caller, source), relative(p.top.path, at.path)} {
-		if p.folders[name].node == at.node {
+		if p.folders[name].Node == at.Node {
 			return name, nil
 		}
 	}

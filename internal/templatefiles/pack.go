@@ -1,4 +1,4 @@
-package source
+package templatefiles
 
 import (
 	"bytes"
@@ -19,18 +19,19 @@ type packer struct {
 	top     place            // The template's folder.
 	files   Files            // What has been packed.
 	folders map[string]place // Where each packed folder came from, by its name.
-	open    map[*node]bool   // The folders that are being added, to find loops of links.
+	open    map[*Node]bool   // The folders that are being added, to find loops of links.
 	size    int              // The bytes that have been read.
 	modules string           // The name of the folder for modules from outside top, once those are being added.
 }
 
-// pack returns the files and the variables of the template in a folder.
-func pack(ctx context.Context, t *tree, dir string) (Files, map[string]string, error) {
+// Pack returns the files and the variables of the template in a folder. The text of an [InvalidError] from it has the
+// placeholders {source}.path for that folder and {location} for the tree, which the caller fills in.
+func Pack(ctx context.Context, t Tree, dir string) (Files, map[string]string, error) {
 	p := &packer{
-		walker:  walker{tree: t, lists: map[*node]map[string]*node{}},
+		walker:  walker{tree: t, lists: map[*Node]map[string]*Node{}},
 		files:   Files{},
 		folders: map[string]place{},
-		open:    map[*node]bool{},
+		open:    map[*Node]bool{},
 	}
 	top, err := p.resolveFolder(ctx, dir)
 	if errors.Is(err, errMissing) {
@@ -41,7 +42,7 @@ func pack(ctx context.Context, t *tree, dir string) (Files, map[string]string, e
 	}
 	p.top = top
 
-	children, err := p.list(ctx, p.top.node)
+	children, err := p.list(ctx, p.top.Node)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -87,21 +88,21 @@ func (p *packer) addFolder(ctx context.Context, name string, dir place) error {
 	if len(p.folders) > MaxFiles {
 		return errTooManyFiles
 	}
-	p.open[dir.node] = true
-	defer delete(p.open, dir.node)
+	p.open[dir.Node] = true
+	defer delete(p.open, dir.Node)
 
-	children, err := p.list(ctx, dir.node)
+	children, err := p.list(ctx, dir.Node)
 	if err != nil {
 		return err
 	}
 	for _, base := range slices.Sorted(maps.Keys(children)) {
 		if !isPlainName(base) {
-			return entryLeaves(dir.path + "/" + base)
+			return EntryLeaves(dir.path + "/" + base)
 		}
 		child := children[base]
 		// A module may be a folder above the template. The template itself is packed already.
-		isTemplate := p.modules != "" && child == p.top.node
-		if isTemplate || leftOut(path.Join(name, base), child.kind == folder) {
+		isTemplate := p.modules != "" && child == p.top.Node
+		if isTemplate || leftOut(path.Join(name, base), child.Kind == Folder) {
 			continue
 		}
 		if err := p.add(ctx, path.Join(name, base), path.Join(dir.path, base)); err != nil {
@@ -118,16 +119,16 @@ func (p *packer) add(ctx context.Context, name, from string) error {
 	case err != nil:
 		return badLink(from, err)
 	case len(name) > MaxPathLength:
-		return errPathTooLong
-	case p.open[at.node]:
+		return ErrPathTooLong
+	case p.open[at.Node]:
 		return badLink(from, errLoop)
-	case at.kind == folder:
+	case at.Kind == Folder:
 		return p.addFolder(ctx, name, at)
 	case len(p.files) == MaxFiles:
 		return errTooManyFiles
 	}
 	file := File{Mode: 0o644}
-	if at.kind == executable {
+	if at.Kind == Executable {
 		file.Mode = 0o755
 	}
 	file.Data, err = p.read(ctx, at)
@@ -137,12 +138,12 @@ func (p *packer) add(ctx context.Context, name, from string) error {
 
 // read returns a file's content, and counts it toward the limit.
 func (p *packer) read(ctx context.Context, at place) ([]byte, error) {
-	if at.kind != regular && at.kind != executable {
+	if at.Kind != Regular && at.Kind != Executable {
 		return nil, notAFile(at.path)
 	}
-	data, err := p.tree.read(ctx, at.node)
+	data, err := p.tree.Read(ctx, at.Node)
 	p.size += len(data)
-	if errors.Is(err, errAbsent) || p.size > MaxContent {
+	if errors.Is(err, ErrAbsent) || p.size > MaxContent {
 		return nil, tooMuchContent(at.path)
 	}
 	isLFSPointer := len(data) < 1024 && bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/v1\n"))
@@ -152,8 +153,8 @@ func (p *packer) read(ctx context.Context, at place) ([]byte, error) {
 	return data, err
 }
 
-// digest returns a hash that changes with any file, mode or variable.
-func digest(files Files, variables map[string]string) string {
+// Digest returns a hash that changes with any file, mode or variable.
+func Digest(files Files, variables map[string]string) string {
 	sum := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		fmt.Fprintf(sum, "file %q %o %x\n", name, files[name].Mode, sha256.Sum256(files[name].Data))
