@@ -35,6 +35,9 @@ func (c *Cmd) withCluster(ctx context.Context, env *cli.Env) ([]pair, error) {
 	if err := edited.CheckNotEmpty(); err != nil {
 		return nil, err
 	}
+	if err := edited.CheckTerraform(); err != nil {
+		return nil, err
+	}
 	warnOfManaged(env, nil, edited.Others)
 	catalog, err := c.catalog(ctx, env, kube, edited)
 	if err != nil {

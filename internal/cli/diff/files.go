@@ -25,6 +25,10 @@ func (c *Cmd) withFiles(ctx context.Context, env *cli.Env) ([]pair, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The old manifests needn't parse, since the edit may be their repair.
+	if err := edited.CheckTerraform(); err != nil {
+		return nil, err
+	}
 	warnOfManaged(env, old.Others, edited.Others)
 	// One side may be empty, as when a file is added or deleted.
 	if len(old.Subjects) == 0 {

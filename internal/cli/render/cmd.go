@@ -49,6 +49,9 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env, eng engine.Engine) error {
 	if err := input.CheckNotEmpty(); err != nil {
 		return err
 	}
+	if err := input.CheckTerraform(); err != nil {
+		return err
+	}
 	if err := c.readObserved(env, input); err != nil {
 		return err
 	}

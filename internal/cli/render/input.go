@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/admission"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
@@ -28,6 +29,8 @@ type Input struct {
 
 	// paths are what was read, as messages name it.
 	paths []string
+	// declarations are the objects in those paths that may declare templates.
+	declarations []declaration
 }
 
 // Read returns the input that some files or folders hold, together with the objects of --required.
@@ -76,6 +79,7 @@ func (f *Flags) addObjects(env *cli.Env, input *Input, file string, objects []*m
 			if err := input.addSubject(object, file, defaultNamespace(env)); err != nil {
 				return err
 			}
+			input.declarations = append(input.declarations, declaration{Object: object, file: file})
 			continue
 		}
 
@@ -85,6 +89,9 @@ func (f *Flags) addObjects(env *cli.Env, input *Input, file string, objects []*m
 			continue
 		}
 		input.Others = append(input.Others, object)
+		if object.GroupVersionKind() == provider.GroupVersion.WithKind(provider.KindTemplate) {
+			input.declarations = append(input.declarations, declaration{Object: object, file: file})
+		}
 	}
 	return nil
 }

@@ -1,0 +1,63 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/templatefiles"
+)
+
+const msgBadTerraform = "%s: %s: the Terraform of template %q doesn't parse: %w"
+
+// A declaration is a composite, a claim or a Template, any of which may declare templates.
+type declaration struct {
+	*manifest.Object
+	file string
+}
+
+// CheckTerraform refuses templates whose files are in the input, and don't parse. The function makes no such check,
+// since one bad template must not stop it from serving a control plane that runs.
+func (in *Input) CheckTerraform() error {
+	var refusals []error
+	for _, d := range in.declarations {
+		for _, template := range d.templates() {
+			for _, fault := range templatefiles.SyntaxErrors(in.filesOf(template, d.GetNamespace())) {
+				refusals = append(refusals, fmt.Errorf(msgBadTerraform, d.file, manifest.Name(d.Object), template.Name, fault))
+			}
+		}
+	}
+	return errors.Join(refusals...)
+}
+
+// templates returns none for a spec with a field of the wrong type, which is for admission to report.
+func (d declaration) templates() []provider.TemplateParameters {
+	var spec struct {
+		Templates   []provider.TemplateParameters `json:"templates"`
+		ForProvider *provider.TemplateParameters  `json:"forProvider"`
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(manifest.Child(d.Object.Object, "spec"), &spec); err != nil {
+		return nil
+	}
+	if spec.ForProvider != nil {
+		return []provider.TemplateParameters{*spec.ForProvider}
+	}
+	return spec.Templates
+}
+
+// filesOf returns a template's own files, or those of its ConfigMap if the input has that.
+func (in *Input) filesOf(template provider.TemplateParameters, namespace string) templatefiles.Files {
+	if template.ConfigMapRef == nil {
+		return templatefiles.Inline(template.Files, nil)
+	}
+	found := manifest.Find(in.Others, manifest.New("v1", "ConfigMap", namespace, template.ConfigMapRef.Name))
+	var configMap corev1.ConfigMap
+	if found == nil || runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, &configMap) != nil {
+		return nil
+	}
+	return templatefiles.Inline(configMap.Data, configMap.BinaryData)
+}
