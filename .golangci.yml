@@ -54,8 +54,8 @@ linters:
           files: ["**/cmd/**", "**/internal/cli/**"]
           deny:
             - {pkg: github.com/coderplane/coderplane/internal/function/, desc: the command uses only the function's front door}
-            - {pkg: github.com/coderplane/coderplane/internal/provider/, desc: the command never dials Coder}
-            - {pkg: github.com/coderplane/coderplane/internal/provider$, desc: the command never dials Coder}
+            - {pkg: github.com/coderplane/coderplane/internal/provider/, desc: the command uses nothing of the provider}
+            - {pkg: github.com/coderplane/coderplane/internal/provider$, desc: the command uses nothing of the provider}
         shared:
           files: ["**/apis/**", "**/internal/**", "!**/internal/{cli,function,provider}/**", "!$test"]
           deny:

@@ -1,6 +1,9 @@
 package main
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 const (
 	adminA   = "{username: A, email: a@example.com}"
@@ -172,6 +175,18 @@ func TestBootstrap(t *testing.T) {
 			steps: []step{after(fault(operator, seen("licenseErrors: [It has expired.]"))).expect(facts{
 				"Ready": "true", "Licensed": "False/LicenseError", "Licensed says": "~It has expired.",
 			})},
+		},
+		"WorkspacesMatch": {
+			reason: "What the provider finds wrong with the workspaces should show, and leave Ready alone.",
+			spec:   oneAdmin,
+			steps: []step{
+				after(fault(operator, strings.Replace(seen(""), "conditions: [",
+					"conditions: [{type: WorkspacesMatch, status: 'False', reason: VolumeMissing, message: It is gone.}, ", 1))).
+					expect(facts{"Ready": "true", "WorkspacesMatch": "False/VolumeMissing", "WorkspacesMatch says": "~It is gone."}),
+				after(fault(operator, strings.Replace(seen(""), "conditions: [",
+					"conditions: [{type: WorkspacesMatch, status: 'True', reason: Available}, ", 1))).
+					expect(facts{"WorkspacesMatch": "True/Available"}),
+			},
 		},
 		"SecretsOutliveBackups": {
 			reason: "The credentials that a backup needs should not go with the Cluster.",

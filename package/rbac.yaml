@@ -75,3 +75,40 @@ subjects:
   - apiGroup: rbac.authorization.k8s.io
     kind: Group
     name: system:serviceaccounts
+---
+# The provider compares Coder's workspaces with their pods and volumes, and builds none whose volume is missing. It
+# reads the composites to learn in which namespaces a Coder runs workspaces. It watches none of these.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: coderplane:read-workspaces
+rules:
+  - apiGroups: [""]
+    resources: [pods, persistentvolumeclaims]
+    verbs: [get, list]
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets]
+    verbs: [get, list]
+  - apiGroups: [coder.com]
+    resources:
+      - codercontrolplanes
+      - codercontrolplaneclaims
+      - coderprovisioners
+      - coderprovisionerclaims
+      - coderworkspaceaccesses
+    verbs: [list]
+---
+# A pod may hold secrets, so this is only for Crossplane's namespace, whose providers can read every Secret already.
+# The command puts in the name of that namespace if it is another.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: coderplane:read-workspaces
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: coderplane:read-workspaces
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: system:serviceaccounts:crossplane-system

@@ -29,6 +29,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/status"
 	"github.com/coderplane/coderplane/internal/cli/templatetest"
 	"github.com/coderplane/coderplane/internal/cli/version"
+	"github.com/coderplane/coderplane/internal/cli/workspaces"
 )
 
 // commands is the whole command line, as kong reads it. To add a subcommand, give it a package below internal/cli with
@@ -40,8 +41,9 @@ type commands struct {
 	Diff   diff.Cmd   `cmd:"" group:"Manifests" help:"Say what an edit will do."`
 	Schema schema.Cmd `cmd:"" group:"Manifests" help:"Print JSON Schemas of all kinds."`
 
-	Status status.Cmd `cmd:"" group:"Operating" help:"Say whether a control plane is well, and if not, why."`
-	Backup backup.Cmd `cmd:"" group:"Operating" help:"Take a backup now, and print the manifest that restores it."`
+	Status     status.Cmd     `cmd:"" group:"Operating" help:"Say whether a control plane is well, and if not, why."`
+	Workspaces workspaces.Cmd `cmd:"" group:"Operating" help:"List workspaces with their problems, and repair them after a restore."`
+	Backup     backup.Cmd     `cmd:"" group:"Operating" help:"Take a backup now, and print the manifest that restores it."`
 
 	Template templatetest.Group `cmd:"" group:"Templates" help:"Work on the templates of workspaces."`
 

@@ -7,6 +7,7 @@
 //   - reconciler runs a kind, and has all that the kinds share. Read it first.
 //   - coder is the client of Coder, and source reads templates from Git and from registries.
 //   - licensed has what the kinds for organizations, groups, access lists and syncs share.
+//   - volumes keeps templates and workspaces from building a workspace whose volume is missing.
 //   - config is the controller of ProviderConfig and ClusterProviderConfig.
 //   - controllertest and coder/codertest are the harness and the fake Coder with which kinds are tested.
 package provider
@@ -25,6 +26,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/statemetrics"
 	"github.com/prometheus/client_golang/prometheus"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -77,7 +79,9 @@ var configKinds = []string{v1alpha1.KindProviderConfig, v1alpha1.KindClusterProv
 // NewManager returns a manager with the scheme, cache and client that the controllers need.
 func NewManager(cfg *rest.Config, options manager.Options) (manager.Manager, error) {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, apiextensionsv1.AddToScheme, v1alpha1.AddToScheme)
+	builder := runtime.NewSchemeBuilder(
+		corev1.AddToScheme, appsv1.AddToScheme, apiextensionsv1.AddToScheme, v1alpha1.AddToScheme,
+	)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, reconciler.Wrap(err, "build the scheme")
 	}

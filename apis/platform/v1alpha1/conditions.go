@@ -41,6 +41,8 @@ const (
 	TypeBackupReady ConditionType = "BackupReady"
 	// TypeBackupVerified is true if the last backup that was tried could be restored, and held Coder's data.
 	TypeBackupVerified ConditionType = "BackupVerified"
+	// TypeWorkspacesMatch is false while Coder's records of its workspaces differ from the cluster's pods and volumes.
+	TypeWorkspacesMatch ConditionType = "WorkspacesMatch"
 	// TypeUpgrading is true while Coder's version changes. Its reason is the step.
 	TypeUpgrading ConditionType = "Upgrading"
 	// TypeWarnings is true while there is advice about the spec.

@@ -137,3 +137,15 @@ status:
 		})
 	}
 }
+
+func TestProvidersRightsFollowCrossplane(t *testing.T) {
+	const binding = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: %s}, subjects: [{namespace: upbound}]}"
+	for name, want := range map[string]string{"crossplane": "upbound", "another": "crossplane-system"} {
+		namespace, err := clusterOf(t, fmt.Sprintf(binding, name)).crossplaneNamespace(t.Context())
+		objects, manifestsErr := xpkg.Manifests(team, namespace)
+		text, _ := manifest.Marshal(objects...)
+		if err != nil || manifestsErr != nil || !strings.Contains(string(text), "name: system:serviceaccounts:"+want+"\n") {
+			t.Errorf("with the binding %s, the ServiceAccounts of %s get no rights: %v, %v", name, want, err, manifestsErr)
+		}
+	}
+}

@@ -10,7 +10,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/xpkg"
@@ -106,7 +109,8 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 type ManifestsCmd struct {
 	ReleaseFlags `embed:""`
 
-	Output cli.Format `default:"yaml" enum:"yaml,json" help:"Format: ${enum}." short:"o"`
+	CrossplaneNamespace string     `default:"crossplane-system" help:"Namespace in which Crossplane runs. Default: ${default}." placeholder:"NAME"`
+	Output              cli.Format `default:"yaml" enum:"yaml,json" help:"Format: ${enum}." short:"o"`
 }
 
 // Help returns the long help.
@@ -125,7 +129,10 @@ func (c *ManifestsCmd) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	objects, err := xpkg.Manifests(release)
+	if len(validation.IsDNS1123Label(c.CrossplaneNamespace)) > 0 {
+		return fmt.Errorf("--crossplane-namespace %q is not the name of a namespace", c.CrossplaneNamespace)
+	}
+	objects, err := xpkg.Manifests(release, c.CrossplaneNamespace)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -9,6 +10,7 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
@@ -19,7 +21,11 @@ const fieldOwner = "coderplane"
 
 // install applies a release, and waits until its kinds can be used.
 func (c *cluster) install(ctx context.Context, release xpkg.Release) error {
-	objects, err := xpkg.Manifests(release)
+	namespace, err := c.crossplaneNamespace(ctx)
+	if err != nil {
+		return err
+	}
+	objects, err := xpkg.Manifests(release, namespace)
 	if err != nil {
 		return err
 	}
@@ -41,6 +47,17 @@ func (c *cluster) install(ctx context.Context, release xpkg.Release) error {
 		}
 		return c.checkDefinitions(ctx, definitions)
 	})
+}
+
+// crossplaneNamespace returns where Crossplane runs, and so where the provider will. The binding that its chart makes
+// tells.
+func (c *cluster) crossplaneNamespace(ctx context.Context) (string, error) {
+	binding, err := c.get(ctx, rbacv1.SchemeGroupVersion.WithKind("ClusterRoleBinding"), "crossplane")
+	if client.IgnoreNotFound(err) != nil {
+		return "", fmt.Errorf("cannot look for Crossplane's namespace: %w", err)
+	}
+	namespace, _ := fieldpath.Pave(binding.Object).GetString("subjects[0].namespace") // There may be no binding.
+	return cmp.Or(namespace, xpkg.CrossplaneNamespace), nil
 }
 
 // checkPackage returns why a package isn't yet healthy at the version of the release, or nil.

@@ -82,6 +82,7 @@ func (r *reader) bootstrapSections(ctx context.Context, xr *composite) []section
 		newSection("Administrators", administrators),
 		newSection("Licence", licenses, platform.TypeLicensed),
 		newSection("Templates", r.templates(ctx, xr)),
+		newSection("Workspaces", nil, platform.TypeWorkspacesMatch),
 		newSection("Other resources", r.otherResources(ctx, xr)),
 	}
 }

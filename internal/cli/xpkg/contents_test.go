@@ -52,7 +52,7 @@ func TestConfigurationMatchesManifests(t *testing.T) {
 		t.Errorf("contents(): -want, +got:\n%s", diff)
 	}
 
-	objs, err = Manifests(team)
+	objs, err = Manifests(team, CrossplaneNamespace)
 	if err != nil {
 		t.Fatal(err)
 	}

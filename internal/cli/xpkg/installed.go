@@ -8,9 +8,13 @@ import (
 	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/coderplane/coderplane"
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
+
+// CrossplaneNamespace is where Crossplane usually runs.
+const CrossplaneNamespace = "crossplane-system"
 
 // neverPrune keeps a GitOps tool from uninstalling. That would delete the kinds, and every control plane with them.
 var neverPrune = map[string]string{
@@ -21,8 +25,8 @@ var neverPrune = map[string]string{
 
 // Manifests returns the objects that install a release: the RBAC and the three packages. The Configuration alone would
 // bring the other two packages, but Crossplane would never upgrade them.
-func Manifests(release Release) ([]*manifest.Object, error) {
-	objects, err := Read(RBACFile)
+func Manifests(release Release, crossplaneNamespace string) ([]*manifest.Object, error) {
+	objects, err := readRBAC(crossplaneNamespace)
 	if err != nil {
 		return nil, err
 	}
@@ -35,6 +39,17 @@ func Manifests(release Release) ([]*manifest.Object, error) {
 		meta.AddAnnotations(o, neverPrune)
 	}
 	return objects, nil
+}
+
+// readRBAC returns the RBAC for a Crossplane in a namespace.
+func readRBAC(crossplaneNamespace string) ([]*manifest.Object, error) {
+	const serviceAccountsIn = "system:serviceaccounts:"
+	content, err := coderplane.Files.ReadFile(RBACFile)
+	if err != nil {
+		return nil, err
+	}
+	text := strings.ReplaceAll(string(content), serviceAccountsIn+CrossplaneNamespace, serviceAccountsIn+crossplaneNamespace)
+	return manifest.Parse([]byte(text))
 }
 
 // Installed finds a package in a cluster, whichever registry it came from.

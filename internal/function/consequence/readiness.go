@@ -49,6 +49,10 @@ func isFault(condition metav1.Condition) bool {
 	if condition.Type == typeReady || condition.Type == string(v1alpha1.TypeBackupVerified) {
 		return false
 	}
+	// Workspaces that don't match the cluster leave Ready alone.
+	if condition.Type == string(v1alpha1.TypeWorkspacesMatch) {
+		return false
+	}
 	reason := v1alpha1.Reason(condition.Reason)
 	return reason != v1alpha1.ReasonSuspended && reason != v1alpha1.ReasonScaledToZero
 }

@@ -85,6 +85,7 @@ var (
 	// normallyTrue and normallyFalse only inform. Their names say what they are when all is well.
 	normallyTrue = []v1alpha1.ConditionType{
 		v1alpha1.TypeCoderSynced, v1alpha1.TypeLicensed, v1alpha1.TypeBackupReady, v1alpha1.TypeBackupVerified,
+		v1alpha1.TypeWorkspacesMatch,
 	}
 	normallyFalse = []v1alpha1.ConditionType{v1alpha1.TypeUpgrading, v1alpha1.TypeWarnings}
 

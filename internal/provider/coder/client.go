@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"iter"
 	"net/http"
 	"slices"
@@ -147,6 +148,19 @@ func (c *Client) EachWorkspace(
 func (c *Client) Promote(ctx context.Context, template, version uuid.UUID) error {
 	path := "/api/v2/templates/" + template.String() + "/versions"
 	return c.call(ctx, http.MethodPatch, path, codersdk.UpdateActiveTemplateVersion{ID: version}, &codersdk.Response{})
+}
+
+// Read returns the body of the reply to a GET, for the package inventory. The path may have a query.
+func (c *Client) Read(ctx context.Context, path string) ([]byte, error) {
+	res, err := c.Request(ctx, http.MethodGet, path, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer res.Body.Close()
+	if res.StatusCode != http.StatusOK {
+		return nil, codersdk.ReadBodyAsError(res)
+	}
+	return io.ReadAll(res.Body)
 }
 
 func (c *Client) get(ctx context.Context, path string, out any, opts ...codersdk.RequestOption) error {

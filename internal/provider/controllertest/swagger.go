@@ -74,6 +74,7 @@ func correctDefinitions(doc *spec.Swagger, version string) {
 const (
 	proxyWithToken = "codersdk.UpdateWorkspaceProxyResponse"
 	plainText      = "string"
+	terraformState = "any JSON" // It has no definition, and so anything fits.
 )
 
 // errata are successful replies that Coder's handlers make and its swagger.json gets wrong.
@@ -82,6 +83,8 @@ var errata = map[string]struct {
 	definition string
 }{
 	"GET /workspaceproxies": {http.StatusOK, "codersdk.RegionsResponse-codersdk_WorkspaceProxy"},
+
+	"GET /workspacebuilds/{workspacebuild}/state": {http.StatusOK, terraformState},
 
 	"POST /organizations/{organization}/templates":       {http.StatusCreated, "codersdk.Template"},
 	"POST /users/{user}/workspaces":                      {http.StatusCreated, "codersdk.Workspace"},

@@ -11,4 +11,8 @@ const (
 		"store an owner's token there, or email and password"
 	msgRefused = "Coder refuses the credentials in Secret %q, or they aren't an owner's: " +
 		"store an owner's token there, or email and password"
+
+	msgMismatches     = "%s Run coderplane workspaces repair -n %s, which shows its steps and asks first."
+	msgNotCompared    = "The workspaces can't be compared with the cluster: %s."
+	msgCommandSaysWhy = "Coder or Kubernetes has failed or took too long, and coderplane workspaces shows the error"
 )

@@ -3,7 +3,7 @@
 // The resource exists once Coder has a first user, and is up to date while the Secret has an owner's token that works.
 // operatoraccess.go is the external client. signin.go finds credentials with which to act as an owner, and token.go
 // makes, renews and revokes tokens. former.go ends the access that a lost Secret held. idle.go tells the function when
-// the server's provisioners are idle.
+// the server's provisioners are idle, and workspaces.go whether Coder's workspaces match the cluster.
 package operatoraccess
 
 import (
@@ -81,6 +81,7 @@ func (e *external) Observe(ctx context.Context, _ *v1alpha1.OperatorAccess) (man
 		return managed.ExternalObservation{}, err
 	}
 	*e.status = observed
+	e.compareWorkspaces(ctx)
 
 	e.MaintenanceDue = e.renewalDue() || len(e.tokens.stale) > 0
 	e.RequeueAt = e.tokens.renewAt

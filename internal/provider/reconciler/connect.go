@@ -95,6 +95,8 @@ func (s *Scope) Connect(ctx context.Context) error {
 		return err
 	}
 
+	s.CoderNamespace = coderNamespace(s.Resource, config.URL)
+
 	ref := config.TokenSecretRef
 	s.tokenSecret = ref.Name
 	if s.r.kind.Bootstraps {

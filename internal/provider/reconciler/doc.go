@@ -15,6 +15,7 @@
 //
 //   - connect.go reads the ProviderConfig, and references.go follows references to other resources.
 //   - ownership.go says which object in Coder is ours, and policies.go what the management policies allow.
+//   - cluster.go is for reading the pods and volumes of workspaces.
 //   - secrets.go reads and writes Secrets, and details.go publishes connection details.
 //   - problem.go turns errors into Problems, ready.go turns those into Ready, and conditions.go sets other conditions.
 //

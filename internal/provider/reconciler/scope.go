@@ -18,6 +18,8 @@ type Scope struct {
 	Coder    *coder.Client // Has the ProviderConfig's token, or none if the kind bootstraps.
 	Kube     client.Client // A change to a Secret or ConfigMap that it has read triggers a reconcile.
 	Now      time.Time
+	// CoderNamespace is where Coder runs. It is empty unless the resource may learn about that Coder's pods and volumes.
+	CoderNamespace string
 
 	// Observe may set these, for what an ExternalObservation can't say.
 	Waiting        *Problem  // Why the resource isn't ready, where no call of ours would help.

@@ -10,10 +10,15 @@ import (
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/provider/coder"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
+	"github.com/coderplane/coderplane/internal/provider/volumes"
 )
 
 // failuresListed is how many failed workspaces are looked through for a failed stop.
 const failuresListed = 100
+
+// maxVolumeProblems is how many workspaces without their volume a reconcile passes over. Each takes two calls to
+// check, and with so many a restore is under way, for which the whole rollout may wait.
+const maxVolumeProblems = 50
 
 // observeRollout reads what decideRollout needs.
 func observeRollout(
@@ -50,7 +55,7 @@ func observeRollout(
 	}
 
 	if f.room() > 0 && f.counts.Outdated > 0 {
-		f.stopped, err = listStopped(ctx, s, shared, f.room())
+		f.stopped, f.volumeProblems, err = listStopped(ctx, s, shared, f.room())
 	}
 	return f, err
 }
@@ -119,22 +124,34 @@ func getHaltingWorkspace(
 	return w, reconciler.Wrap(err, "get the workspace")
 }
 
-// listStopped lists the outdated workspaces that are stopped and not pinned. It reads no further page once as many of
-// them may be updated as there is room for.
-func listStopped(ctx context.Context, s *reconciler.Scope, f facts, room int) ([]codersdk.Workspace, error) {
-	var stopped []codersdk.Workspace
+// listStopped lists the outdated workspaces that are stopped and not pinned, and checks the volumes of those that are
+// due. It reads no further page once as many of them may be updated as there is room for.
+func listStopped(
+	ctx context.Context, s *reconciler.Scope, f facts, room int,
+) (stopped []codersdk.Workspace, volumeProblems map[uuid.UUID]*reconciler.Problem, err error) {
+	volumeProblems = map[uuid.UUID]*reconciler.Problem{}
+	guard := volumes.Guard{Scope: s}
 	all := s.Coder.EachWorkspace(ctx, workspacesOf(f.template, "outdated:true status:stopped"))
 	for w, err := range unpinned(ctx, s.Kube, all) {
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		stopped = append(stopped, w)
-		if mayUpdate(f, w) {
+		if !mayUpdate(f, w) {
+			continue
+		}
+		problem, err := guard.Check(ctx, w)
+		if err != nil {
+			return nil, nil, err
+		}
+		if problem != nil {
+			volumeProblems[w.ID] = problem
+		} else {
 			room--
 		}
-		if room == 0 {
+		if room == 0 || len(volumeProblems) == maxVolumeProblems {
 			break
 		}
 	}
-	return stopped, nil
+	return stopped, volumeProblems, nil
 }

@@ -37,6 +37,8 @@ type rolloutFacts struct {
 	failedStopLog []codersdk.ProvisionerJobLog // Read only if that failure is news.
 
 	stopped []codersdk.Workspace // Outdated, stopped and not pinned. The list ends once it has enough to update.
+	// volumeProblems say, by ID, why some of those must not be built. Only those that mayUpdate are checked.
+	volumeProblems map[uuid.UUID]*reconciler.Problem
 }
 
 // A rolloutStage says how far a rollout is.
@@ -174,7 +176,7 @@ func rolloutKey(f facts) string { return identify(f.active.ID, f.retryTest) }
 func chooseUpdates(f rolloutFacts) []step {
 	var updates []step
 	for _, w := range f.stopped {
-		if len(updates) < f.room() && mayUpdate(f.facts, w) {
+		if len(updates) < f.room() && mayUpdate(f.facts, w) && f.volumeProblems[w.ID] == nil {
 			updates = append(updates, updateWorkspace{id: w.ID, lastBuild: w.LatestBuild.ID})
 		}
 	}
@@ -231,7 +233,7 @@ func explainOutdated(f rolloutFacts) rollout {
 		if result == nil {
 			return rollout{stage: rolloutRehearsing, waiting: rehearsing(r), rehearsal: r}
 		}
-		held = cmp.Or(held, heldBy(*result, w))
+		held = cmp.Or(held, f.volumeProblems[w.ID], heldBy(*result, w))
 	}
 	inUse := reconciler.Problemf(v1alpha1.ReasonWorkspacesInUse, msgWorkspacesInUse)
 	return rollout{stage: rolloutHeld, waiting: cmp.Or(held, inUse)}

@@ -53,6 +53,10 @@ func decide(f updateFacts) decision {
 		pendingUpdate: updateToRehearse(f),
 	}
 
+	if buildWanted && f.volumeProblem != nil {
+		d.waiting = f.volumeProblem
+		return d
+	}
 	if buildWanted && !b.Job.Status.Active() {
 		until, paused := pausedUntil(next, due.transition)
 		if !paused {

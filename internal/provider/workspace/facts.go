@@ -7,6 +7,7 @@ import (
 	"github.com/coder/coder/v2/codersdk"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
 // The transitions of a build.
@@ -31,6 +32,7 @@ type updateFacts struct {
 	parameters    []codersdk.WorkspaceBuildParameter // Those of the last build. Read only if one of the spec's may be due.
 	move          *moveFacts                         // Read only if a move is due, and no build is under way.
 	pendingUpdate *v1alpha1.PendingUpdate            // What the status has asked the Template to rehearse so far.
+	volumeProblem *reconciler.Problem                // Why no build may be made. Read only if one is due.
 }
 
 func (f facts) lastBuild() codersdk.WorkspaceBuild { return f.workspace.LatestBuild }

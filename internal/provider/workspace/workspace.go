@@ -11,6 +11,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
+	"github.com/coderplane/coderplane/internal/provider/volumes"
 )
 
 // Kind is the controller of Workspace.
@@ -95,6 +96,15 @@ func (e *external) plan(
 		return managed.ExternalObservation{}, err
 	}
 	d := decide(observed)
+	// Only a build that is due is worth the calls that this check takes.
+	if d.build != nil {
+		guard := volumes.Guard{Scope: s}
+		observed.volumeProblem, err = guard.Check(ctx, f.workspace)
+		if err != nil {
+			return managed.ExternalObservation{}, err
+		}
+		d = decide(observed)
+	}
 	status.PendingUpdate = d.pendingUpdate
 	s.Waiting = d.waiting
 	if !d.retryAt.IsZero() {

@@ -32,6 +32,8 @@ type operatorFacts struct {
 	status provider.OperatorAccessObservation
 	// sawOwner is true if the operator has made an owner, or has met one.
 	sawOwner bool
+	// workspacesMatch is its condition of that name. It has no reason until the provider has compared.
+	workspacesMatch xpv2.Condition
 }
 
 // entitled reports whether Coder is known to have a feature of a licence.
@@ -59,6 +61,7 @@ func observeInitializers(state *observed.State, id annotation.DatabaseID) (map[s
 		madeOwner := facts.initialized || ready.Status == corev1.ConditionTrue
 		operator.sawOwner = madeOwner || ready.Reason == provider.ReasonOwnerExists
 		operator.status = access.Status.AtProvider
+		operator.workspacesMatch = access.GetCondition(provider.ConditionWorkspacesMatch)
 	}
 	if license, facts := observeInitializer(state, id, providerkind.Licenses, keyLicense); license != nil {
 		all[keyLicense] = facts

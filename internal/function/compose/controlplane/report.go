@@ -31,6 +31,7 @@ func report(spec Spec, facts *Facts, decision *Decision, objects plan.Objects) *
 		Conditions: slices.Concat(
 			upgradingCondition(spec, facts, decision, rolledOut),
 			licensedCondition(spec, facts, hasAccess),
+			workspacesCondition(facts, decision.isCopy),
 		),
 		Warnings: slices.Concat(
 			advice(spec, facts, decision, hasAccess),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 )
 
@@ -21,6 +22,8 @@ type Workspace struct {
 	Fails, Refuses bool     // Its builds fail, or are refused.
 	Orphaned       bool     // A build has asked to leave its resources behind.
 	Lingers        bool     // One read shows it after its deletion has succeeded, as Coder may.
+
+	Claim types.NamespacedName // The volume claim in its state, if any.
 
 	DormantAt, NextStartAt *time.Time
 	LastUsedAt             time.Time

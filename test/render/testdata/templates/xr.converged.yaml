@@ -209,10 +209,19 @@ spec:
 
         data "coder_provisioner" "this" {}
         data "coder_workspace" "this" {}
+        data "coder_workspace_owner" "this" {}
 
         locals {
           # A workspace can be renamed, so its objects go by its ID.
           name = "workspace-${data.coder_workspace.this.id}"
+          # Coder's usual labels. A backup tool can select the volumes by them.
+          labels = {
+            "com.coder.resource"       = "true"
+            "com.coder.workspace.id"   = data.coder_workspace.this.id
+            "com.coder.workspace.name" = data.coder_workspace.this.name
+            "com.coder.user.id"        = data.coder_workspace_owner.this.id
+            "com.coder.user.username"  = data.coder_workspace_owner.this.name
+          }
         }
 
         resource "coder_agent" "dev" {
@@ -226,6 +235,7 @@ spec:
           metadata {
             name      = local.name
             namespace = var.namespace
+            labels    = local.labels
           }
           spec {
             access_modes = ["ReadWriteOnce"]
@@ -246,6 +256,7 @@ spec:
           metadata {
             name      = local.name
             namespace = kubernetes_persistent_volume_claim_v1.home.metadata[0].namespace
+            labels    = local.labels
           }
           spec {
             strategy {
@@ -256,7 +267,7 @@ spec:
             }
             template {
               metadata {
-                labels = { workspace = local.name }
+                labels = merge(local.labels, { workspace = local.name })
               }
               spec {
                 automount_service_account_token = false
@@ -367,7 +378,7 @@ status:
     name: coder-operator
   phase: Ready
   readyReplicas: 1
-  specHash: 7253c20b3581ad1e81b7
+  specHash: b1442e4bcfff4f46a7c8
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
@@ -645,7 +656,7 @@ metadata:
   annotations:
     coder.com/database: cluster-51e1c33c87
     coder.com/initialized: "true"
-    coder.com/spec-hash: 863089de7c63db822c78
+    coder.com/spec-hash: bcdfb2e8498647d765bd
     crossplane.io/composition-resource-name: coder-init-template-pod
   labels:
     app.kubernetes.io/instance: coder
@@ -692,10 +703,19 @@ spec:
 
         data "coder_provisioner" "this" {}
         data "coder_workspace" "this" {}
+        data "coder_workspace_owner" "this" {}
 
         locals {
           # A workspace can be renamed, so its objects go by its ID.
           name = "workspace-${data.coder_workspace.this.id}"
+          # Coder's usual labels. A backup tool can select the volumes by them.
+          labels = {
+            "com.coder.resource"       = "true"
+            "com.coder.workspace.id"   = data.coder_workspace.this.id
+            "com.coder.workspace.name" = data.coder_workspace.this.name
+            "com.coder.user.id"        = data.coder_workspace_owner.this.id
+            "com.coder.user.username"  = data.coder_workspace_owner.this.name
+          }
         }
 
         resource "coder_agent" "dev" {
@@ -709,6 +729,7 @@ spec:
           metadata {
             name      = local.name
             namespace = var.namespace
+            labels    = local.labels
           }
           spec {
             access_modes = ["ReadWriteOnce"]
@@ -729,6 +750,7 @@ spec:
           metadata {
             name      = local.name
             namespace = kubernetes_persistent_volume_claim_v1.home.metadata[0].namespace
+            labels    = local.labels
           }
           spec {
             strategy {
@@ -739,7 +761,7 @@ spec:
             }
             template {
               metadata {
-                labels = { workspace = local.name }
+                labels = merge(local.labels, { workspace = local.name })
               }
               spec {
                 automount_service_account_token = false

@@ -172,10 +172,19 @@ spec:
 
         data "coder_provisioner" "this" {}
         data "coder_workspace" "this" {}
+        data "coder_workspace_owner" "this" {}
 
         locals {
           # A workspace can be renamed, so its objects go by its ID.
           name = "workspace-${data.coder_workspace.this.id}"
+          # Coder's usual labels. A backup tool can select the volumes by them.
+          labels = {
+            "com.coder.resource"       = "true"
+            "com.coder.workspace.id"   = data.coder_workspace.this.id
+            "com.coder.workspace.name" = data.coder_workspace.this.name
+            "com.coder.user.id"        = data.coder_workspace_owner.this.id
+            "com.coder.user.username"  = data.coder_workspace_owner.this.name
+          }
         }
 
         resource "coder_agent" "dev" {
@@ -189,6 +198,7 @@ spec:
           metadata {
             name      = local.name
             namespace = var.namespace
+            labels    = local.labels
           }
           spec {
             access_modes = ["ReadWriteOnce"]
@@ -209,6 +219,7 @@ spec:
           metadata {
             name      = local.name
             namespace = kubernetes_persistent_volume_claim_v1.home.metadata[0].namespace
+            labels    = local.labels
           }
           spec {
             strategy {
@@ -219,7 +230,7 @@ spec:
             }
             template {
               metadata {
-                labels = { workspace = local.name }
+                labels = merge(local.labels, { workspace = local.name })
               }
               spec {
                 automount_service_account_token = false
@@ -336,7 +347,7 @@ status:
   phase: Pending
   readyReplicas: 0
   reason: Waiting
-  specHash: 7253c20b3581ad1e81b7
+  specHash: b1442e4bcfff4f46a7c8
   url: http://coder.coder.svc.cluster.local
 ---
 apiVersion: postgresql.cnpg.io/v1
