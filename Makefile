@@ -64,7 +64,7 @@ test-coder: $(POSTGRES) $(TERRAFORM) $(CODER_PROVIDER) ## Run the provider's con
 	@failed=0; for coder in $(tested_coders); do \
 		path=$$(type -P -- "$$coder") || { echo "error: CODER is \"$$coder\": name an executable coder binary" >&2; exit 1; }; \
 		echo "Testing against $$path." >&2; \
-		CODER=$$(realpath -- "$$path") go test -count=1 -timeout 30m -tags realcoder -run Real ./internal/provider || failed=1; \
+		CODER=$$(realpath -- "$$path") go test -count=1 -timeout 30m -tags realcoder -run Real ./internal/coderoptions ./internal/provider || failed=1; \
 	done; exit $$failed
 
 # The linter caches findings by content but with absolute paths, so a cache serves only the folder that filled it.
@@ -74,8 +74,9 @@ lint: $(GOLANGCI_LINT) $(ACTIONLINT) ## Run golangci-lint, go vet and actionlint
 	go vet -tags e2e,realcoder ./...
 	$(ACTIONLINT)
 
-generate: ## Regenerate XRDs, CRDs, deep copies and the API reference from the Go types
+generate: ## Regenerate XRDs, CRDs, deep copies and the API reference from the Go types, and Coder's options from its source
 	go run ./hack/generate
+	go run ./hack/options
 
 bench: bench-function bench-render bench-provider bench-e2e ## Measure everything in docs/figures.md; the last part needs root
 

@@ -6,6 +6,7 @@
 //   - use.go has the Use, which is a reference to a Secret or a ConfigMap, and pod.go lists those of a whole pod.
 //   - facts.go holds what those contain.
 //   - user.go says from both what a variable comes to, and flag.go does so for one that is given as a flag.
+//   - settings.go lists all of it for the package coderoptions to check.
 //
 // To build the container:
 //

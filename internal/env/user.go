@@ -135,8 +135,7 @@ func (u User) expand(text string) string {
 		if reference == "$$" {
 			return "$"
 		}
-		name := reference[len("$(") : len(reference)-len(")")]
-		value, found := u.fromEnv(name)
+		value, found := u.fromEnv(nameIn(reference))
 		budget -= len(value.Text)
 		if !found || value.Missing != "" || budget < 0 {
 			return reference
@@ -146,3 +145,5 @@ func (u User) expand(text string) string {
 }
 
 func referenceTo(name string) string { return "$(" + name + ")" }
+
+func nameIn(reference string) string { return reference[len("$(") : len(reference)-len(")")] }

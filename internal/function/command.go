@@ -16,19 +16,22 @@ import (
 // A Selector is something that the function requires: an object by its name, or those with a label.
 type Selector = observed.Selector
 
-// Validate returns why the function would refuse a new namespaced composite, if it would. It takes the cluster to be
-// empty, so there is no policy, and the Composition to have no defaults.
-func Validate(xr *unstructured.Unstructured) error {
+// Validate returns why the function would refuse a new namespaced composite, or else what it would warn of. It takes
+// the cluster to be empty, so there is no policy, and the Composition to have no defaults.
+func Validate(xr *unstructured.Unstructured) (warnings []string, err error) {
 	composite := plan.Composite{Kind: xr.GetKind(), Name: xr.GetName(), Namespace: xr.GetNamespace()}
 	emptyCluster := func(Selector) ([]observed.Resource, bool) { return nil, true }
 	spec, _ := xr.Object["spec"].(map[string]any)
 
-	_, err := compose.Compose(compose.Request{
+	planned, err := compose.Compose(compose.Request{
 		Observed: observed.New(composite, nil, emptyCluster),
 		Spec:     spec,
 		Status:   func(any) error { return nil },
 	})
-	return err
+	if err != nil {
+		return nil, err
+	}
+	return planned.Warnings(), nil
 }
 
 // Consequences says what an edit does that has been played through to rest.

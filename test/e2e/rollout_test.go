@@ -28,7 +28,7 @@ const deadIssuer = "[--oidc-issuer-url=http://127.0.0.1:1, --oidc-client-id=a, -
 var mistakes = []mistake{
 	{"A typo in the image", "image: " + missingImage, "image: {tag: no-such-tag}", "no-such-tag"},
 	{"A missing ConfigMap", "volumes: [{name: v, configMap: {name: typo}}], volumeMounts: [{name: v, mountPath: /v}]", "volumes: [{name: v, configMap: {name: typo}}], volumeMounts: [{name: v, mountPath: /v}]", `ConfigMap "typo"`},
-	{"A value that doesn't parse", "extraArgs: [--api-rate-limit=many]", "commandArgs: [server, --api-rate-limit=many]", `invalid argument "many"`},
+	{"A value out of range", "extraArgs: [--postgres-conn-max-open=0]", "commandArgs: [server, --postgres-conn-max-open=0]", `invalid argument "0"`},
 	{"A dead OIDC issuer", "extraArgs: " + deadIssuer, "commandArgs: [server, " + deadIssuer[1:], "connection refused"},
 	{"Bad external auth", "extraEnv: [{name: CODER_EXTERNAL_AUTH_0_TYPE, value: gitlab}]", "envFrom: [{secretRef: {name: bad-external-auth}}]", "client_id"},
 	{"A listener on loopback", "extraEnv: [{name: CODER_HTTP_ADDRESS, value: '127.0.0.1:8080'}]", "commandArgs: [server, '--http-address=127.0.0.1:8080']", "CODER_HTTP_ADDRESS"},

@@ -15,11 +15,12 @@ import (
 
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/env"
 )
 
 const (
 	// placeholder takes the place of a value that only a real cluster knows.
-	placeholder = "<placeholder>"
+	placeholder = env.Placeholder
 	// loadBalancerHost is under a domain that never resolves.
 	loadBalancerHost = "load-balancer.invalid"
 )

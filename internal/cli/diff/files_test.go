@@ -124,6 +124,20 @@ func TestConsequences(t *testing.T) {
 			args:   [2]string{controlPlane(""), controlPlane("service: {annotations: {a: b}}")},
 			want:   want{1, []string{"Restarts nothing"}},
 		},
+		"SettingOfAnotherVersion": {
+			reason: "A variable that the next version lacks is named, though the edit leaves it alone.",
+			args: [2]string{
+				resource("CoderProvisioner", strings.Replace(standalone, "v2.34.1", "v2.35.2", 1)+"extraEnv: [{name: CODER_CLIENT_TLS_CA_FILE, value: a}]"),
+				resource("CoderProvisioner", strings.Replace(standalone, "v2.34.1", "v2.30.0", 1)+"extraEnv: [{name: CODER_CLIENT_TLS_CA_FILE, value: a}]"),
+			},
+			want: want{1, []string{"Downgrades", "Restarts", "Gets a warning. spec.extraEnv[0].name: CODER_CLIENT_TLS_CA_FILE was added at some time after v2.30.0"}},
+		},
+		"SettingsInMadeUpSecrets": {
+			reason: "What stands in for a Secret is no bad value, and may hold the provider that seems to be missing.",
+			args: [2]string{controlPlane(""), controlPlane(envFrom + `, extraEnv: [{name: CODER_EXTERNAL_AUTH_1_ID, value: b},
+				{name: CODER_UPDATE_CHECK, valueFrom: {secretKeyRef: {name: other, key: a}}}]`)},
+			want: want{1, []string{"Restarts Coder. Each old pod serves"}},
+		},
 		"NewSecret": {
 			reason: "A Secret that isn't among the files is taken to exist.",
 			args:   [2]string{controlPlane(""), controlPlane(envFrom)},

@@ -27,7 +27,7 @@ func Import(ctx context.Context, releases []Release, namespace string) (*Result,
 		return nil, err
 	}
 	for _, o := range result.Objects {
-		if err := validate(ctx, o); err != nil {
+		if err := validate(ctx, o, &result.Notes); err != nil {
 			return nil, err
 		}
 	}

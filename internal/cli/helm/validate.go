@@ -11,19 +11,33 @@ import (
 )
 
 // validate refuses a composite that a cluster with no policy would refuse, whatever its variables of Flux come to hold.
-func validate(ctx context.Context, o *manifest.Object) error {
+// It adds a note for each field that the function would warn of.
+func validate(ctx context.Context, o *manifest.Object, notes *Notes) error {
 	if !admission.Ours(o) {
 		return nil
 	}
 	// As in a cluster, the API server has the first word, and then the function.
 	faults := certainFaults(o, admit(ctx, o.DeepCopy()))
 	if len(faults) == 0 {
-		faults = certainFaults(o, function.Validate(o.DeepCopy()))
+		warnings, refusal := function.Validate(o.DeepCopy())
+		faults = certainFaults(o, refusal)
+		noteWarnings(o, warnings, notes)
 	}
 	if len(faults) > 0 {
 		return fmt.Errorf(msgRefused, manifest.Name(o), strings.Join(faults, "\n  "))
 	}
 	return nil
+}
+
+// noteWarnings passes on the warnings of the form "field: advice." The others are about a cluster that runs the spec.
+func noteWarnings(o *manifest.Object, warnings []string, notes *Notes) {
+	for _, warning := range warnings {
+		field, advice, _ := strings.Cut(warning, ": ")
+		namesField := strings.HasPrefix(field, "spec.") && !strings.Contains(field, " ")
+		if namesField && !awaitsSubstitution(o, field) {
+			notes.add(manifest.Name(o)+" "+field, "%s", strings.TrimSuffix(advice, "."))
+		}
+	}
 }
 
 // admit checks a composite against its XRD.

@@ -39,6 +39,9 @@ func (p *Plan) With(status any) *Plan {
 // Warn adds advice that no part of a kind can give.
 func (p *Plan) Warn(warnings ...string) { p.report.Warnings = append(p.report.Warnings, warnings...) }
 
+// Warnings returns all advice.
+func (p *Plan) Warnings() []string { return p.report.Warnings }
+
 // Ready reports whether people can use the composite.
 func (p *Plan) Ready() bool {
 	for key := range p.Objects.ByKey {

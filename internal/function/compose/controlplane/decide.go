@@ -65,9 +65,13 @@ func decide(spec Spec, facts *Facts) (*Decision, error) {
 
 	needPasswords := initializersThatNeedPasswords(spec, facts, data.Record, initializers)
 	pod := podAdditions(spec, facts, data, exposed, len(needPasswords) > 0)
+	pods := decideRollout(spec, facts, exposed, pod, constraints)
+	if pods.workload.Refusal != nil {
+		return nil, pods.workload.Refusal
+	}
 	keepsEarlierRights := !isCopy && earlierAccountInUse(spec, facts)
 	return &Decision{
-		rolloutDecision: decideRollout(spec, facts, exposed, pod, constraints),
+		rolloutDecision: pods,
 		database:        data,
 		exposure:        exposed,
 		rbac:            rbac.DecideForRollout(spec.rbac(isCopy), facts.rbac, keepsEarlierRights),

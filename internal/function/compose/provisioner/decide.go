@@ -57,6 +57,9 @@ func decide(spec provisionerSpec, facts provisionerFacts) (provisionerDecision, 
 	pod := decidePod(spec, image, coderURL, keyID)
 	proposal := workload.Propose(spec.workload, facts.workload, pod, rollout.KeepPods.For(key.Cause))
 	pods := workload.Decide(spec.workload, facts.workload, proposal, workload.Guard{})
+	if pods.Refusal != nil {
+		return provisionerDecision{}, pods.Refusal
+	}
 	key = key.WithConnection(facts.workload, pods, disconnected(facts))
 
 	return provisionerDecision{

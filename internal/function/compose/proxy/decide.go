@@ -73,6 +73,9 @@ func decide(spec proxySpec, facts proxyFacts) (proxyDecision, error) {
 	constraints := slices.Concat(exposed.Constraints, rollout.KeepPods.For(token.Cause))
 	proposal := workload.Propose(spec.workload, facts.workload, pod, constraints)
 	pods := workload.Decide(spec.workload, facts.workload, proposal, workload.Guard{})
+	if pods.Refusal != nil {
+		return proxyDecision{}, pods.Refusal
+	}
 	token = token.WithConnection(facts.workload, pods, disconnected(facts))
 	return proxyDecision{workload: pods, exposure: exposed, token: token, regenerate: facts.regenerate}, nil
 }

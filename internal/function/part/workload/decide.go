@@ -63,6 +63,11 @@ type Decision struct {
 	OnlyCoderplaneChanged bool
 	// Corrections name the variables that this release would set otherwise than the template that is kept.
 	Corrections []string
+
+	// Refusal is for a setting that Coder would exit over. The kind returns it, and builds nothing.
+	Refusal error
+	// SettingWarnings name the settings that Coder would ignore, or might not take.
+	SettingWarnings []string
 }
 
 // Frozen reports whether every object stays as it is.
@@ -112,6 +117,8 @@ func Decide(spec Spec, facts *Facts, proposal Proposal, guard Guard) *Decision {
 		Guard:                 guard,
 		OnlyCoderplaneChanged: proposal.onlyCoderplaneChanged,
 		Corrections:           proposal.earlier.corrections,
+		Refusal:               proposal.settings.refusal,
+		SettingWarnings:       proposal.settings.warnings,
 	}
 }
 

@@ -39,6 +39,7 @@ type Proposal struct {
 	Allowed rollout.Rollout
 
 	constraints []rollout.Constraint
+	settings    settingsVerdict
 	// earlier is set in StepKeepEarlierRelease.
 	earlier earlierTemplate
 	// onlyCoderplaneChanged goes into the Decision.
@@ -52,7 +53,8 @@ func (p Proposal) Changes() bool { return p.Step == StepNewTemplate }
 func Propose(spec Spec, facts *Facts, additions Additions, kindConstraints []rollout.Constraint) Proposal {
 	selector := selectorOf(spec, facts)
 	wanted := wantedBy(spec, facts, additions, selector)
-	constraints := slices.Concat(kindConstraints, ownConstraints(spec, facts, wanted))
+	settings := judgeSettings(spec, facts, &wanted.PodTemplateSpec)
+	constraints := slices.Concat(kindConstraints, ownConstraints(spec, facts, wanted, settings))
 	allowed := rollout.Resolve(facts.State, constraints)
 	onlyCoderplane := onlyCoderplaneChanged(spec, facts, allowed, wanted.PodTemplateSpec, additions.RestartFor)
 
@@ -61,6 +63,7 @@ func Propose(spec Spec, facts *Facts, additions Additions, kindConstraints []rol
 		Selector:              selector,
 		Allowed:               allowed,
 		constraints:           constraints,
+		settings:              settings,
 		onlyCoderplaneChanged: onlyCoderplane,
 	}
 	current := facts.Deployment.Spec.Template

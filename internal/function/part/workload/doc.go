@@ -31,6 +31,7 @@
 //   - facts.go has the facts, which observe*.go fill.
 //   - rules.go has the rules of every workload. A new one goes in ownConstraints, with a row in TestDecide.
 //   - decide_proposal.go is Propose, decide_template.go finds the wanted template, and decide.go is Decide.
+//   - decide_settings.go says what follows from a variable or an argument that Coder would ignore or reject.
 //   - build_*.go each build one object. A new field of the pod goes in build_pod.go.
 //   - report.go says what the workload waits for, and report_pods.go why its pods fail. messages.go has the wording.
 package workload

@@ -41,4 +41,5 @@ const (
 const (
 	msgCorrection = "A correction of %s waits for the pods' next restart: " +
 		"to have it now, add anything to spec.podAnnotations."
+	msgMoreSettings = "Further settings with a fault, which show once these are corrected: %d."
 )

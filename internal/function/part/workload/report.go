@@ -96,7 +96,7 @@ func stoppedOnPurpose(decision *Decision) bool {
 }
 
 func warnings(facts *Facts, decision *Decision) []string {
-	var all []string
+	all := slices.Clone(decision.SettingWarnings)
 	if len(decision.Corrections) > 0 {
 		all = append(all, fmt.Sprintf(msgCorrection, prose.List(decision.Corrections)))
 	}

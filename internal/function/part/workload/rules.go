@@ -11,10 +11,11 @@ import (
 )
 
 // ownConstraints runs the rules that apply to a server, a proxy and a provisioner alike.
-func ownConstraints(spec Spec, facts *Facts, wanted wantedTemplate) []rollout.Constraint {
+func ownConstraints(spec Spec, facts *Facts, wanted wantedTemplate, settings settingsVerdict) []rollout.Constraint {
 	return slices.Concat(
 		scaleToZero(spec),
 		waitForSources(facts, wanted),
+		rollout.KeepPods.For(settings.keepPods),
 	)
 }
 

@@ -7,6 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/coderoptions"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
@@ -54,6 +55,8 @@ type Role struct {
 	Name func(string) string
 	// Args are Coder's subcommand.
 	Args []string
+	// Command names that subcommand in the table of Coder's options.
+	Command coderoptions.Command
 	// GraceSeconds is how long a pod may take to stop.
 	GraceSeconds int64
 	// MinReadySeconds stands in for a readiness probe where there is nothing to probe.
@@ -72,6 +75,7 @@ var (
 		App:          "coder-control-plane",
 		Name:         names.Object,
 		Args:         []string{"server"},
+		Command:      coderoptions.Server,
 		GraceSeconds: buildGraceSeconds,
 		Drains:       true,
 		MayRecreate:  true,
@@ -80,6 +84,7 @@ var (
 		App:          "coder-workspace-proxy",
 		Name:         names.Proxy,
 		Args:         []string{"wsproxy", "server"},
+		Command:      coderoptions.Proxy,
 		GraceSeconds: 60,
 		Drains:       true,
 		Scalable:     true,
@@ -88,6 +93,7 @@ var (
 		App:             "coder-provisioner",
 		Name:            names.Provisioner,
 		Args:            []string{"provisioner", "start"},
+		Command:         coderoptions.Provisioner,
 		GraceSeconds:    buildGraceSeconds,
 		MinReadySeconds: 5,
 		Scalable:        true,
