@@ -127,9 +127,9 @@ func TestBackupAndRecovery(t *testing.T) {
 		},
 		"PostgresWithoutBackup": {
 			reason: "With no backup, each new major version should wait for its own confirmation.",
-			spec:   "database: {imageName: 'pg:9'}",
+			spec:   "database: {imageName: 'pg:13'}",
 			steps: []step{
-				after(settle, edit("database: {imageName: 'pg:17'}")).expect(facts{"DatabaseReady": "False/UpgradeUnconfirmed", "Cluster/coder-db spec.imageName": "pg:9"}),
+				after(settle, edit("database: {imageName: 'pg:17'}")).expect(facts{"DatabaseReady": "False/UpgradeUnconfirmed", "Cluster/coder-db spec.imageName": "pg:13"}),
 				after(confirm).expect(facts{"Ready": "true", "Cluster/coder-db spec.imageName": "pg:17"}),
 				after(edit("database: {imageName: 'pg:18'}")).expect(facts{"DatabaseReady": "False/UpgradeUnconfirmed"}),
 			},

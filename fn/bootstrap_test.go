@@ -165,7 +165,7 @@ func TestBootstrap(t *testing.T) {
 			spec:   "bootstrap: {adminUsers: [{username: a, email: a@example.com, loginType: github}]}",
 			steps: []step{
 				after().expect(facts{"Warnings says": "~CODER_OAUTH2_GITHUB_CLIENT_ID"}),
-				after(set("xr", "spec.extraArgs", []any{"--oauth2-github-client-id=a"})).expect(facts{"Warnings": "False/NotApplicable"}),
+				after(set("xr", "spec.extraArgs", []any{"--oauth2-github-client-id=a", "--oauth2-github-allowed-orgs=a"})).expect(facts{"Warnings": "False/NotApplicable"}),
 				after(edit("bootstrap: {adminUsers: [" + adminB + "]}")).expect(facts{"Warnings says": "~spec.oidc"}),
 			},
 		},

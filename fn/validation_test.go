@@ -44,6 +44,8 @@ var validated = []struct {
 		"database: {backup: {volumeSnapshot: {}}, recovery: {objectStore: {destinationPath: 's3://a', serverName: a}}}",
 		"database: {recovery: {backupRef: {name: a}}}",
 		"database: {revertTo: {backupRef: {name: a}, fromCluster: coder-db}}",
+		`{database: {imageName: 'a:17'}, tls: {issuerRef: {name: a, kind: Issuer}},
+			expose: {ingress: {host: a, tls: {issuerRef: {name: a, kind: Issuer}}}}}`,
 		"database: {instances: 32, synchronous: {number: 0}}",
 		`expose: {gateway: {host: a, listenerSet: {parentRef: {name: a},
 			listeners: [{name: a, port: 443, protocol: HTTPS, tls: {certificateRefs: [{name: a}]}}]}}}`,

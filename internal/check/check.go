@@ -1,7 +1,9 @@
 // Package check has the checks of a spec that no schema makes, and that several kinds or programs need. A rule that
 // an XRD can state belongs on the field in apis, and the package xrd applies it.
 //
-// check.go has the Checker, and decode.go reads JSON strictly.
+// check.go has the Checker, which refuses a spec that nothing can be composed from, and decode.go reads JSON strictly.
+// review.go has the Review, for mistakes that would show only later. The remaining files give it Kubernetes' rules for
+// the parts of a pod, since the schemas of those types state none.
 package check
 
 import (

@@ -13,6 +13,7 @@ import (
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/names"
 )
 
 // A controller returns a pointer to the status that an object has once all is well, or nil if it gets none.
@@ -165,6 +166,7 @@ func (c *cluster) database(database *manifest.Object) (any, error) {
 		Phase          string             `json:"phase"`
 		Instances      int64              `json:"instances"`
 		ReadyInstances int64              `json:"readyInstances"`
+		Data           map[string]int     `json:"pgDataImageInfo,omitempty"`
 	}
 	const (
 		healthy     = "Cluster in healthy state"
@@ -185,12 +187,18 @@ func (c *cluster) database(database *manifest.Object) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &status{
+	ready := &status{
 		Conditions:     trueConditions(database, "Ready", "ContinuousArchiving"),
 		Phase:          healthy,
 		Instances:      instances,
 		ReadyInstances: instances,
-	}, nil
+	}
+	// Without an image of the user's, only a real CloudNativePG knows the version.
+	var major int
+	if _, err := fmt.Sscanf(names.ImageTag(manifest.String(database, "spec", "imageName")), "%d", &major); err == nil {
+		ready.Data = map[string]int{"majorVersion": major}
+	}
+	return ready, nil
 }
 
 func (c *cluster) backup(*manifest.Object) (any, error) {

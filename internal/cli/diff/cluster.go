@@ -80,7 +80,10 @@ func (c *Cmd) withCluster(ctx context.Context, env *cli.Env) ([]pair, error) {
 		}
 		pairs = append(pairs, p)
 	}
-	return pairs, nil
+	if c.SkipAdmission {
+		return pairs, nil
+	}
+	return pairs, askCluster(ctx, env, kube, pairs)
 }
 
 // catalog returns the Compositions of the flag, or else those of the input over the cluster's and their revisions.

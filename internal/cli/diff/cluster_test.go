@@ -33,7 +33,8 @@ func settle(t *testing.T, kube client.Client, namespace, manifests string) {
 	apply := func(o *manifest.Object) {
 		status := o.Object["status"]
 		unstructured.RemoveNestedField(o.Object, "metadata", "uid")
-		must(t, kube.Create(t.Context(), o))
+		unstructured.RemoveNestedField(o.Object, "metadata", "creationTimestamp")
+		must(t, kube.Apply(t.Context(), client.ApplyConfigurationFromUnstructured(o), client.FieldOwner(crossplaneManager+"/test")))
 		if status != nil {
 			o.Object["status"] = status
 			must(t, kube.Status().Update(t.Context(), o))
@@ -86,6 +87,7 @@ func TestWithCluster(t *testing.T) {
 
 	t.Run("Revisions", func(t *testing.T) { testRevisions(t, env, kube) })
 	t.Run("Autoscaled", func(t *testing.T) { testAutoscaled(t, env, kube) })
+	t.Run("DryRun", func(t *testing.T) { testDryRun(t, env, kube, server) })
 
 	// The database's ID follows from its Cluster's UID, which this server would choose, so this one is the user's own.
 	const own = `image: "ghcr.io/coder/coder:v2.34.18", extraEnv: [{name: CODER_PG_CONNECTION_URL, value: "postgres://db/coder"}], envFrom: [{secretRef: {name: env}}], `

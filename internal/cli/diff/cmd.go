@@ -18,17 +18,22 @@ type Cmd struct {
 	Second string     `arg:"" help:"The new manifests." name:"new" optional:"" predictor:"file"`
 	Output cli.Format `default:"text" enum:"text,yaml,json" help:"Format: ${enum}." short:"o"`
 
+	SkipAdmission bool `help:"Only read the cluster, and don't ask it what it would refuse."`
+
 	render.Flags `embed:""`
 }
 
 // Help returns the long help.
 func (*Cmd) Help() string {
-	return `Compares two sets of manifests, or one with the cluster, which it only reads. It prints the consequences, and
+	return `Compares two sets of manifests, or one with the cluster, which it never changes. It prints the consequences, and
 then the fields that change. It takes every new pod to start. Values of Secrets never show, and nor does a value whose
 name suggests a secret. The provider's own kinds, such as a User, are not compared, and a warning names them.
 
-Against the cluster, each manifest gets the revision of its Composition that Crossplane would select. A Composition
-among the manifests counts as the newest, and one that --composition names has no other revisions.
+Against the cluster, it sends the manifest, each object that changes and each new pod as a server-side dry run, so that
+the API server, admission policies, webhooks and quotas have their say. A warning names what you lack the rights to try.
+
+There, each manifest gets the revision of its Composition that Crossplane would select. A Composition among the
+manifests counts as the newest, and one that --composition names has no other revisions.
 
 It exits with 0 if nothing changes, 1 if something does, and 2 if the edit is refused or on any error.
 
@@ -71,9 +76,8 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 		return err
 	}
 
-	refused := func(p pair) bool { return p.after.refusal != nil }
 	switch {
-	case slices.ContainsFunc(pairs, refused):
+	case slices.ContainsFunc(pairs, pair.refused):
 		return exitRefused
 	case len(edits) > 0:
 		return exitChanged

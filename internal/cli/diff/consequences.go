@@ -15,8 +15,21 @@ import (
 	"github.com/coderplane/coderplane/internal/function"
 )
 
-// consequences lists the gravest first. They are the function's, unless it never gets to carry the edit out.
+// consequences lists the gravest first, so the cluster's refusals come before the rest, and its warnings after.
 func (p pair) consequences() []edit.Consequence {
+	var obstacles, warnings []edit.Consequence
+	for _, answer := range p.answers {
+		if answer.Type == edit.Warns {
+			warnings = append(warnings, answer)
+		} else {
+			obstacles = append(obstacles, answer)
+		}
+	}
+	return slices.Concat(obstacles, p.ownConsequences(), warnings)
+}
+
+// ownConsequences are the function's, unless it never gets to carry the edit out.
+func (p pair) ownConsequences() []edit.Consequence {
 	switch {
 	case !p.after.exists():
 		return function.Consequences(p.question()).All()

@@ -8,6 +8,18 @@ const (
 	msgPaused  = "Changes nothing that runs, while the annotation %s is set."
 )
 
+// Of the cluster's answers to a dry run.
+const (
+	msgClusterRefuses = "The cluster refuses %s:\n%.2000s"
+	msgClusterWarns   = "The cluster warns: %.2000s"
+	msgNoRoom         = "The namespace has no room for %s while the old ones run:\n%.2000s"
+	msgNoKind         = "Leaves it not Ready. The cluster has no kind %s: install what provides %s."
+
+	msgNotTried     = "you lack the rights for a dry run of these kinds, so the cluster may yet refuse them: %s."
+	msgNoAnswer     = "the cluster gave no verdict on %s: %.1000s"
+	msgNewNamespace = "namespace %q doesn't exist yet, so its objects were only validated, and met no policy or quota."
+)
+
 // Of the comparison itself.
 const (
 	msgForbidden      = "you may not read %s %q, so it is taken not to exist: pass a copy with --required."

@@ -7,6 +7,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/render"
+	"github.com/coderplane/coderplane/internal/edit"
 )
 
 // A state is a composite or a claim at rest. It is zero if that doesn't exist.
@@ -55,7 +56,16 @@ type pair struct {
 	unowned []*manifest.Object
 	// madeUpCluster is true if the state before was rendered from files.
 	madeUpCluster bool
+	// answers are what a real cluster says to a dry run of the edit.
+	answers []edit.Consequence
 }
+
+// refused reports whether coderplane or the cluster refuses the edit, or a part of it.
+func (p pair) refused() bool {
+	return p.after.refusal != nil || slices.ContainsFunc(p.answers, isRefused)
+}
+
+func isRefused(consequence edit.Consequence) bool { return consequence.Type == edit.Refused }
 
 // stored returns an object as it was before the edit, or nil if the edit creates it.
 func (p pair) stored(obj *manifest.Object) *manifest.Object {

@@ -41,6 +41,7 @@ func observeComposite(request Request, merged map[string]any) error {
 	composite.SpecHash = plan.Hash(merged)
 	composite.WasReady = request.Observed.Conditions.Get("Ready").True
 	composite.WasValid = request.Observed.Conditions.Get(v1alpha1.TypeSpecValid).True
+	composite.LastWarnings = request.Observed.Conditions.Get(v1alpha1.TypeWarnings).Message
 	if err := request.Status(&composite.Last); err != nil {
 		return err
 	}

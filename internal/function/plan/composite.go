@@ -28,6 +28,8 @@ type Composite struct {
 	WasReady bool
 	// WasValid is true if the last pass accepted the spec that the composite had then.
 	WasValid bool
+	// LastWarnings is the message of the condition Warnings before this pass.
+	LastWarnings string
 	// Adopt allows taking over objects that no controller owns.
 	Adopt bool
 }

@@ -118,7 +118,7 @@ func (p *Plan) currentConditions() Conditions {
 }
 
 // Events returns the warnings that the composite doesn't show yet, since repeating one would be a write at
-// rest. This is the one use of an earlier message, and no object or condition depends on it.
+// rest.
 func (p *Plan) Events(last Conditions) []string {
 	shown := last.Get(v1alpha1.TypeWarnings).Message
 	isShown := func(warning string) bool { return strings.Contains(shown, warning) }

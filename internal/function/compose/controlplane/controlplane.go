@@ -31,6 +31,12 @@ func compose(state *observed.State, in request, last status) (*plan.Plan, error)
 	if err != nil {
 		return nil, err
 	}
+	warnings, err := review(newSpec(in), facts)
+	if err != nil {
+		return nil, err
+	}
 	objects := state.Compare(build(spec, decision))
-	return report(spec, facts, decision, objects), nil
+	result := report(spec, facts, decision, objects)
+	result.Warn(warnings...)
+	return result, nil
 }

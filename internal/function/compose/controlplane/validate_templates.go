@@ -66,12 +66,8 @@ func validateOrganization(checker *check.Checker, field string, references provi
 	}
 }
 
-// These refuse only what can never work. The provider, which has the libraries, judges the rest.
-var (
-	scpURL         = regexp.MustCompile(`^[^@:/\s]+@[^@/\s]+:\S+$`)
-	imageReference = regexp.MustCompile(
-		`^(oci://)?(([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?/)?[a-z\d][a-z\d._/-]*(:\w[\w.-]{0,127})?(@sha\d+:[\da-f]{64,})?$`)
-)
+// scpURL matches Git's short form of an SSH URL. The provider, which has the libraries, judges the rest of it.
+var scpURL = regexp.MustCompile(`^[^@:/\s]+@[^@/\s]+:\S+$`)
 
 func validateSource(checker *check.Checker, field string, template provider.TemplateParameters) {
 	if git := template.Git; git != nil {
@@ -79,7 +75,7 @@ func validateSource(checker *check.Checker, field string, template provider.Temp
 		validateFolder(checker, field+".git.path", git.Path)
 	}
 	if oci := template.OCI; oci != nil {
-		checker.That(imageReference.MatchString(oci.Image), field+".oci.image",
+		checker.That(check.ImageReference.MatchString(strings.TrimPrefix(oci.Image, "oci://")), field+".oci.image",
 			"is not an image: use REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@DIGEST, with the repository in lower case")
 		validateFolder(checker, field+".oci.path", oci.Path)
 	}

@@ -44,8 +44,14 @@ func Compose(state *observed.State, in input, last status) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	warnings, err := review(in, spec, facts)
+	if err != nil {
+		return nil, err
+	}
 	objects := state.Compare(build(spec, decision))
-	return report(spec, facts, decision, objects, last), nil
+	result := report(spec, facts, decision, objects, last)
+	result.Warn(warnings...)
+	return result, nil
 }
 
 // provisionerSpec is what was written, and what each part gets of it.

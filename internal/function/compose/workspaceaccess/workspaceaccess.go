@@ -36,10 +36,17 @@ func Compose(state *observed.State, in input, _ status) (*plan.Plan, error) {
 	if err := rules.Rules(fieldExtraRules, spec.Rights.ExtraRules, facts.Granted); err != nil {
 		return nil, err
 	}
+	review := &check.Review{}
+	rbac.ReviewRules(review, fieldExtraRules, spec.Rights.ExtraRules)
+	warnings, err := validation.Judge(in.Composite, review, false)
+	if err != nil {
+		return nil, err
+	}
 	decision := rbac.Decide(spec, facts)
 	objects := state.Compare(rbac.Build(spec, decision))
 
 	result := plan.New(objects, rules.Report())
+	result.Warn(warnings...)
 	account := spec.Namespace + "/" + spec.ServiceAccount
 	return result.With(status{Status: result.Summary(in.Composite, false), ServiceAccount: account}), nil
 }

@@ -16,7 +16,7 @@ func unavailable(spec Spec, facts *Facts) *plan.Cause {
 		return workload.SourceMissing(facts.Missing)
 	}
 	if facts.External {
-		return nil
+		return unusableURL(spec, facts)
 	}
 	if cause := awaitedSource(spec, facts); cause != nil {
 		return cause

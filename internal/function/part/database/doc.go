@@ -9,6 +9,7 @@
 //   - decide.go chooses between the frozen, the external and the composed case. The other decide*.go files each settle
 //     one part of the composed case.
 //   - rules*.go constrain Coder's Deployment for the sake of the database, and refusals.go refuses a spec outright.
+//   - review*.go look for mistakes that CloudNativePG, PostgreSQL or Coder would find only later.
 //   - build*.go make one kind of object each, and see no facts.
 //   - report.go sets the conditions, whose wording is in messages.go.
 //

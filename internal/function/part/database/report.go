@@ -78,7 +78,7 @@ func reportBackups(
 
 // readyCondition returns DatabaseReady, which is true once the database serves with all that the spec asks of it.
 func readyCondition(spec Spec, facts *Facts, decision *Decision) plan.Condition {
-	if decision.External != "" {
+	if decision.External != "" && unusableURL(spec, facts) == nil {
 		return plan.Because(v1alpha1.ReasonExternal, msgExternal).TrueCondition(v1alpha1.TypeDatabaseReady)
 	}
 	revert := judgeRevert(spec, facts)

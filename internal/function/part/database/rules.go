@@ -15,6 +15,7 @@ import (
 // rules constrain Coder's Deployment for the sake of its database. Each can be read, tested and deleted alone, since
 // rollout.Resolve says which effect wins. Their order only picks the cause that is shown among equal effects.
 var rules = []func(Spec, *Facts) []rollout.Constraint{
+	waitForUsableURL,
 	guardData,
 	waitForVersion,
 	waitForRevert,

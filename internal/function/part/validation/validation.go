@@ -3,6 +3,9 @@
 // The API server has validated what the user wrote, but not a Composition's defaults, nor the two together. So the
 // merged spec is held to the XRD here once more. The checks that no schema can make follow, and each kind and part has
 // those in its own validate.go. messages.go turns the API server's faults into a field and a cure.
+//
+// A spec that passes can be composed, and may still not work. The review.go of each kind and part looks for such
+// mistakes, and judge.go says which of them are refused and which get a warning.
 package validation
 
 import (

@@ -30,7 +30,8 @@ import (
 )
 
 // revision counts the releases of coderplane that make other objects of the same spec. Raise it with the first such
-// change after a release. TestReleased fails if a pod template changes and this hasn't.
+// change after a release. TestReleased fails if a pod template changes and this hasn't. Raise it also
+// when a Composition's defaults change, since validation.Judge would take that for an edit.
 const revision = 3
 
 // earlierDefaults are the images that earlier releases ran if the spec named none. The first is that of 51f5257.
@@ -45,13 +46,17 @@ func (f *Facts) DefaultImage() string {
 	return DefaultImage
 }
 
+// ByEarlierRelease reports whether the Deployment was let start, and last applied, by an earlier release of coderplane.
+func (f *Facts) ByEarlierRelease() bool {
+	return f.Revision != revision && f.EverUnpaused() && !f.Foreign
+}
+
 // onlyCoderplaneChanged reports whether this is the first pass since an earlier release rolled the pods out, and
 // nothing but coderplane has changed. If in doubt it says no, since a needless restart is better than a lost edit.
 func onlyCoderplaneChanged(
 	spec Spec, facts *Facts, allowed rollout.Rollout, wanted corev1.PodTemplateSpec, restartFor []string,
 ) bool {
-	appliedByEarlierRelease := facts.Revision != revision && facts.EverUnpaused() && !facts.Foreign
-	if !appliedByEarlierRelease {
+	if !facts.ByEarlierRelease() {
 		return false
 	}
 	// Pods that are kept may be holding back an edit from before the upgrade.

@@ -61,6 +61,8 @@ func validateEnv(checker *check.Checker, spec *v1alpha1.Workload) {
 	}
 }
 
+const msgNoVolume = "no volume is named %.64q: add it to spec.volumes"
+
 func validateVolumes(checker *check.Checker, spec *v1alpha1.Workload) {
 	// The pod has these two of its own, which a user may mount too.
 	volumes := map[string]bool{"coder-tmp": true, "coder-cache": true}
@@ -72,8 +74,7 @@ func validateVolumes(checker *check.Checker, spec *v1alpha1.Workload) {
 	}
 	for i, mount := range spec.VolumeMounts {
 		if !volumes[mount.Name] {
-			const message = "no volume is named %.64q: add it to spec.volumes"
-			checker.Refuse(check.Item("spec.volumeMounts", i)+".name", message, mount.Name)
+			checker.Refuse(check.Item("spec.volumeMounts", i)+".name", msgNoVolume, mount.Name)
 		}
 	}
 }
