@@ -1,5 +1,5 @@
 # Values for Coder's Helm chart. xr.yaml is what this prints:
-#   coderplane import examples/helm-import/values.yaml
+#   coderplane import -n coder examples/helm-import/values.yaml
 coder:
   image:
     tag: v2.30.1

@@ -210,7 +210,7 @@ func renderers(t *testing.T) (all []*renderer) {
 
 func (r *renderer) imported(t *testing.T, values []byte) *helm.Result {
 	t.Helper()
-	releases, err := helm.Read(values)
+	releases, err := helm.Read(helm.File{Content: values})
 	must(t, err)
 	// Most test values would suit either chart.
 	releases[0].Chart = map[string]string{chart.Server: helm.ChartServer, chart.Provisioner: helm.ChartProvisioner}[r.folder]

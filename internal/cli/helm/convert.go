@@ -1,9 +1,11 @@
 package helm
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -24,13 +26,102 @@ const serverName = "coder"
 // a field of the spec. So each kind calls workload, which carries over the variables that are left, after them.
 type converter struct {
 	*values
+	podExtras
 
-	notes *Notes
+	// ownService is the Service, if the user made or patched it. It then outranks coder.service.
+	ownService *corev1.Service
+
+	notes     *Notes
+	variables placeholders
 	// chart is ChartServer or ChartProvisioner.
-	chart     string
+	chart string
+	// plain is true if the values were taken from a Deployment that no chart made.
+	plain bool
+	// name is that of the Service, and so of a control plane or a proxy.
+	name      string
 	namespace string
 	// version is that of Coder, or empty if the input doesn't tell.
 	version string
+}
+
+// newConverter returns a converter whose values are complete: it has taken in all that the release has beside them.
+func newConverter(release Release, notes *Notes) (*converter, error) {
+	c := &converter{
+		values:    &values{},
+		notes:     notes,
+		variables: placeholders{},
+		chart:     release.chart(),
+		plain:     release.deployment != nil,
+		name:      serverName,
+		namespace: release.Namespace,
+		version:   release.Version,
+	}
+	if err := c.takeValues(release); err != nil {
+		return nil, err
+	}
+	if c.chart == ChartServer && !c.Coder.Service.Enable && !runsProvisioner(c.Coder.CommandArgs) {
+		if err := c.findOwnService(release.beside); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.takeRendered(release.rendered); err != nil {
+		return nil, err
+	}
+	for _, edits := range release.edits {
+		c.applyEdits(edits)
+	}
+	c.followSubcommand()
+	return c, nil
+}
+
+func (c *converter) takeValues(release Release) error {
+	if c.plain {
+		return c.takePlainDeployment(release.deployment)
+	}
+	decoded, err := decodeValues(c.chart, release.Values, c.variables, c.notes)
+	if err != nil {
+		return err
+	}
+	c.values = decoded
+	// Helm names the objects of a dependency after its alias, just as it does after a nameOverride.
+	c.NameOverride = cmp.Or(c.NameOverride, release.alias)
+
+	c.graceSeconds = new(int64(chartGraceSeconds))
+	if grace := c.ProvisionerDaemon.TerminationGracePeriodSeconds.Value; grace != nil {
+		c.graceSeconds = new(int64(*grace))
+	}
+	return nil
+}
+
+// followSubcommand lets the arguments decide the kind, since the server's chart runs whatever they say.
+func (c *converter) followSubcommand() {
+	args := c.Coder.CommandArgs
+	if c.chart != ChartServer || len(args) == 0 {
+		return
+	}
+	if args[0] == "wsproxy" {
+		c.Coder.WorkspaceProxy = true
+	}
+	if !runsProvisioner(args) {
+		return
+	}
+	c.chart = ChartProvisioner
+	c.Coder.WorkspaceProxy = false
+	if !c.plain {
+		c.notes.add("coder.commandArgs", msgRunsProvisioner)
+	}
+}
+
+// subcommand returns the start of the arguments that the chart gives Coder.
+func (c *converter) subcommand() []string {
+	switch {
+	case c.chart == ChartProvisioner:
+		return []string{"provisionerd", "start"}
+	case c.Coder.WorkspaceProxy:
+		return []string{"wsproxy", "server"}
+	default:
+		return []string{"server"}
+	}
 }
 
 // convert returns the composite that takes the place of the release, and then the objects that go with it.
@@ -58,8 +149,10 @@ func (c *converter) convert() ([]*manifest.Object, error) {
 
 // typedObjects picks the kind of the composite.
 func (c *converter) typedObjects() []metav1.Object {
-	for i := range c.ExtraTemplates {
-		c.notes.add(check.Item("extraTemplates", i), msgCopyObject)
+	for i, template := range c.ExtraTemplates {
+		if template != nil {
+			c.notes.add(check.Item("extraTemplates", i), msgCopyObject)
+		}
 	}
 	c.noteDropped("coder.strategy", c.Coder.Strategy, whyNoStrategy)
 	if c.chart == ChartProvisioner {
@@ -71,7 +164,7 @@ func (c *converter) typedObjects() []metav1.Object {
 	if c.Coder.NetworkPolicy["enable"] == true {
 		c.notes.add("coder.networkPolicy", msgNetworkPolicy)
 	}
-	if c.NameOverride != "" && c.NameOverride != serverName {
+	if c.NameOverride != "" && c.NameOverride != c.name {
 		c.notes.add("nameOverride", msgNameOverride, c.NameOverride)
 	}
 	c.addPreSharedKey()

@@ -1,9 +1,6 @@
 package helm
 
 import (
-	"fmt"
-
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
@@ -49,41 +46,10 @@ func (c *converter) takeAccessURL() v1alpha1.URL {
 // clusterURL is where both charts look for Coder by default.
 func (c *converter) clusterURL() string {
 	scheme := "http"
-	if len(c.Coder.TLS.SecretNames) > 0 {
+	if c.servesTLS() {
 		scheme = "https"
 	}
 	return scheme + "://" + serverName + "." + c.namespace + ".svc.cluster.local"
-}
-
-// service always states the type, since the chart's default is a LoadBalancer and ours is not.
-func (c *converter) service() *v1alpha1.Service {
-	values := c.Coder.Service
-	if !values.Enable {
-		c.notes.add("coder.service", msgAlwaysService, serverName)
-		return nil
-	}
-	service := &v1alpha1.Service{
-		Type:            values.Type,
-		SessionAffinity: omitDefault(values.SessionAffinity, corev1.ServiceAffinityNone),
-		Annotations:     c.annotations("coder.service.annotations", values.Annotations),
-		// The function ignores node ports where the chart does.
-		HTTPNodePort:  omitEmpty(values.HTTPNodePort.port()),
-		HTTPSNodePort: omitEmpty(values.HTTPSNodePort.port()),
-	}
-
-	trafficPolicy := omitDefault(values.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster)
-	mayBeLoadBalancer := values.Type == corev1.ServiceTypeLoadBalancer || hasFluxVariable(values.Type)
-	if !mayBeLoadBalancer {
-		why := fmt.Sprintf(whyServiceType, values.Type)
-		c.noteDropped("coder.service.externalTrafficPolicy", trafficPolicy, why)
-		c.noteDropped("coder.service.loadBalancerIP", values.LoadBalancerIP, why)
-		c.noteDropped("coder.service.loadBalancerClass", values.LoadBalancerClass, why)
-		return service
-	}
-	service.ExternalTrafficPolicy = trafficPolicy
-	service.LoadBalancerIP = values.LoadBalancerIP
-	service.LoadBalancerClass = values.LoadBalancerClass
-	return service
 }
 
 // probe leaves out the switch unless the values turn the probe off, since ours are on by default.

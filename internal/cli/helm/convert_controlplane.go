@@ -23,10 +23,10 @@ func (c *converter) controlPlane() []metav1.Object {
 
 	xr := &v1alpha1.CoderControlPlane{
 		TypeMeta:   typeMeta(v1alpha1.KindControlPlane),
-		ObjectMeta: objectMeta(c.namespace, serverName),
+		ObjectMeta: objectMeta(c.namespace, c.name),
 	}
 	xr.Spec.Address = c.address()
-	xr.Spec.Workload = c.workload("coderd", "server")
+	xr.Spec.Workload = c.workload("coderd")
 	xr.Spec.AdoptExisting = new(true)
 
 	// With the switch off, a variable that is still among the values or in envFrom decides the access URL.
@@ -34,7 +34,7 @@ func (c *converter) controlPlane() []metav1.Object {
 		xr.Spec.EnvUseClusterAccessURL = new(false)
 	}
 	xr.Spec.RBAC = c.rbac()
-	return append([]metav1.Object{xr}, c.rbacObjects(serverName)...)
+	return append([]metav1.Object{xr}, c.rbacObjects(c.name)...)
 }
 
 // noteDatabase warns unless the release is sure to have a database that outlives its pod.

@@ -108,7 +108,7 @@ func (c *converter) addPreSharedKey() {
 
 // keepPprofAddress states the chart's address for pprof, if the values turn pprof on and name no other.
 func (c *converter) keepPprofAddress() {
-	if c.chart == ChartProvisioner || c.setsEnv(envPprofAddress) {
+	if c.plain || c.chart == ChartProvisioner || c.setsEnv(envPprofAddress) {
 		return
 	}
 	if c.setsEnv(envPprofEnable) {

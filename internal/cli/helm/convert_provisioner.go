@@ -26,10 +26,7 @@ func (c *converter) provisioner() []metav1.Object {
 	}
 	xr.Spec.Key = c.takeProvisionerKey(name)
 	xr.Spec.CoderURL = c.takeCoderURL()
-	xr.Spec.Workload = c.workload("provisionerd", "provisionerd", "start")
-	if grace := c.ProvisionerDaemon.TerminationGracePeriodSeconds.Value; grace != nil {
-		xr.Spec.TerminationGracePeriodSeconds = new(int64(*grace))
-	}
+	xr.Spec.Workload = c.workload("provisionerd")
 
 	// Unlike the server's chart, this one grants nothing to a ServiceAccount that it didn't make.
 	if account := c.Coder.ServiceAccount; account.DisableCreate {

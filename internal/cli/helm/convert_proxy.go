@@ -12,16 +12,16 @@ const (
 
 // proxy returns the composite for a release with workspaceProxy set. It has no data, and adopts nothing.
 func (c *converter) proxy() *v1alpha1.WorkspaceProxy {
-	c.notes.add("coder.workspaceProxy", msgProxyNotAdopted, names.Proxy(serverName))
+	c.notes.add("coder.workspaceProxy", msgProxyNotAdopted, names.Proxy(c.name))
 
 	xr := &v1alpha1.WorkspaceProxy{
 		TypeMeta:   typeMeta(v1alpha1.KindWorkspaceProxy),
-		ObjectMeta: objectMeta(c.namespace, serverName),
+		ObjectMeta: objectMeta(c.namespace, c.name),
 	}
 	xr.Spec.ProxySessionTokenSecretRef = c.takeProxyToken()
 	xr.Spec.PrimaryAccessURL = c.takeURL(envPrimaryURL)
 	xr.Spec.Address = c.address()
-	xr.Spec.Workload = c.workload("wsproxy", "wsproxy", "server")
+	xr.Spec.Workload = c.workload("wsproxy")
 
 	c.noteDropped(pathExtraRules, c.Coder.ServiceAccount.ExtraRules, whyProxyHasNoRights)
 	c.noteDropped(pathNamespaces, c.Coder.ServiceAccount.WorkspaceNamespaces, whyProxyHasNoRights)
@@ -34,7 +34,7 @@ func (c *converter) takeProxyToken() *v1alpha1.SecretKeyRef {
 	if ref := c.takeSecretRef(envProxyToken); ref != nil {
 		return ref
 	}
-	ref := &v1alpha1.SecretKeyRef{Name: serverName + "-proxy-token", Key: "token"}
+	ref := &v1alpha1.SecretKeyRef{Name: v1alpha1.ObjectName(c.name + "-proxy-token"), Key: "token"}
 	c.notes.add("coder.env", msgNoProxyToken, envProxyToken, ref.Key, ref.Name)
 	return ref
 }

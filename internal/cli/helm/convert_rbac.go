@@ -80,7 +80,7 @@ func (c *converter) workspaceAccess(composite string, namespace namespaceValues)
 		spec.ServiceAccountName = account.Name
 	} else {
 		spec.ControlPlaneRef = ref
-		spec.ServiceAccountName = omitDefault(account.Name, serverName)
+		spec.ServiceAccountName = omitDefault(account.Name, v1alpha1.ObjectName(c.name))
 	}
 	return &v1alpha1.CoderWorkspaceAccess{
 		TypeMeta:   typeMeta(v1alpha1.KindWorkspaceAccess),

@@ -15,19 +15,21 @@ import (
 // chartGraceSeconds is fixed in the chart's templates.
 const chartGraceSeconds = 60
 
-// workload returns the pods of any kind. component is what the chart calls them in an annotation, and subcommand is
-// the start of the arguments that the chart gives Coder.
+// workload returns the pods of any kind. component is what the chart calls them in an annotation.
 //
 // It takes the variables that are left, so it comes after all that take or add one.
-func (c *converter) workload(component string, subcommand ...string) v1alpha1.Workload {
+func (c *converter) workload(component string) v1alpha1.Workload {
 	coder := &c.Coder
 	chartAnnotations := map[string]string{"app.kubernetes.io/component": component}
+	if c.plain {
+		chartAnnotations = nil
+	}
 	return v1alpha1.Workload{
 		Image:            c.image(),
 		ImagePullPolicy:  omitDefault(coder.Image.PullPolicy, corev1.PullIfNotPresent),
 		ImagePullSecrets: coder.Image.PullSecrets,
 		Replicas:         coder.ReplicaCount.Value,
-		ExtraArgs:        c.extraArgs(subcommand),
+		ExtraArgs:        c.extraArgs(c.subcommand()),
 		ExtraEnv:         c.extraEnv(),
 		EnvFrom:          coder.EnvFrom,
 
@@ -46,7 +48,10 @@ func (c *converter) workload(component string, subcommand ...string) v1alpha1.Wo
 		TopologySpreadConstraints:     coder.TopologySpreadConstraints,
 		HostAliases:                   coder.HostAliases,
 		PriorityClassName:             coder.PriorityClassName,
-		TerminationGracePeriodSeconds: ptr.To[int64](chartGraceSeconds),
+		DNSConfig:                     c.dnsConfig,
+		RuntimeClassName:              v1alpha1.ObjectName(ptr.Deref(c.runtimeClassName, "")),
+		HostUsers:                     c.hostUsers,
+		TerminationGracePeriodSeconds: c.graceSeconds,
 
 		Labels:         c.labels("coder.labels", coder.Labels),
 		Annotations:    c.annotations("coder.annotations", coder.Annotations),
@@ -61,8 +66,8 @@ func (c *converter) workload(component string, subcommand ...string) v1alpha1.Wo
 	}
 }
 
-// image returns the image that the chart would run, or "" if its version is unknown.
-func (c *converter) image() string {
+// knownImage returns the image that the chart would run, or "" if its version is unknown.
+func (c *converter) knownImage() string {
 	image := c.Coder.Image
 	if image.Tag != "" {
 		return image.Repo + ":" + image.Tag
@@ -70,7 +75,16 @@ func (c *converter) image() string {
 	if c.version != "" {
 		return image.Repo + ":v" + c.version
 	}
+	return ""
+}
 
+// image is like knownImage, and notes one that is unknown.
+func (c *converter) image() string {
+	if known := c.knownImage(); known != "" {
+		return known
+	}
+
+	image := c.Coder.Image
 	// Only a control plane adopts a Deployment, and so can keep the image that runs.
 	adopts := c.chart == ChartServer && !c.Coder.WorkspaceProxy
 	if adopts {

@@ -3,14 +3,16 @@
 //
 // # From a file to a manifest
 //
-//	file -> read -> Release -> decode -> values -> convert -> objects -> validate -> Result
+//	files -> read -> Release -> decode -> values -> convert -> objects -> validate -> Result
 //
 // Read finds the releases in the input. A [Release] holds the user's values as untyped YAML, with whatever the input
 // says about the chart, its version and the namespace. [Read] and [ReadHistory] are this step:
 //
-//   - read.go tells a values file from a stream of Kubernetes objects.
+//   - input.go parses the files, and finds one by the path that another gives. read.go picks what to import from them.
 //   - read_flux.go reads a Flux HelmRelease, and read_argo.go an Argo CD Application. Both may set single values as
-//     `helm --set` does, which read_set.go imitates.
+//     `helm --set` does, which read_set.go imitates. read_applicationset.go makes Applications of a set.
+//   - read_kustomize.go reads a kustomization.yaml, and read_namespace.go works out where an object ends up.
+//   - read_deployment.go finds a Coder that no chart made.
 //   - read_history.go reads what Helm stored in a cluster, which the package storage fetches.
 //   - read_wrapper.go splits a chart that depends on Coder's into a release for each dependency.
 //
@@ -24,7 +26,8 @@
 //
 // Convert builds the objects from the typed values. convert.go picks the kind, which is built in
 // convert_controlplane.go, convert_proxy.go or convert_provisioner.go. The other convert_*.go files each build a part
-// of a spec that those share.
+// of a spec that those share. Two of them first complete the values: convert_patches.go applies a post-renderer's
+// patches, and convert_deployment.go takes values from the Deployment that results, or from one that no chart made.
 //
 // Validate, in validate.go, refuses the import if a cluster would refuse one of its composites.
 //
@@ -34,7 +37,8 @@
 // prints as a warning. The wording of notes and errors is in messages.go.
 //
 // tree.go parses and merges untyped YAML, and unmarshal.go turns it into a Go type with errors that name the value.
-// flux_variables.go keeps a variable such as ${DOMAIN} intact on its way through.
+// flux_variables.go keeps a variable such as ${DOMAIN} intact on its way through, and templates.go recognizes the
+// templates and placeholders of other tools.
 //
 // # To carry another value
 //

@@ -40,22 +40,13 @@ func (p placeholders) add(text string) int {
 	return number
 }
 
-// restore puts the variables back. It changes maps and lists in place, and returns what takes the place of node.
-func (p placeholders) restore(node any) any {
-	switch node := node.(type) {
-	case tree:
-		for key, child := range node {
-			node[key] = p.restore(child)
-		}
-	case []any:
-		for i, item := range node {
-			node[i] = p.restore(item)
-		}
-	default:
+// restore puts the variables back, in place.
+func (p placeholders) restore(fields tree) {
+	replaceLeaves(fields, func(leaf any) any {
 		// A quantity has made a string of the number, so the two are compared as text.
-		if text, ok := p[fmt.Sprint(node)]; ok {
+		if text, ok := p[fmt.Sprint(leaf)]; ok {
 			return text
 		}
-	}
-	return node
+		return leaf
+	})
 }

@@ -5,12 +5,15 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
 // defaultNamespace is for a release whose namespace neither the input nor the user names.
 const defaultNamespace = "coder"
+
+const pathNamespace = "metadata.namespace"
 
 // A Result is what takes the place of some releases.
 type Result struct {
@@ -44,6 +47,12 @@ func translate(releases []Release, namespace string) (*Result, error) {
 			prefix = release.origin + ": "
 		}
 
+		if placeholderIn(release.Namespace) != "" {
+			release.Namespace = ""
+		}
+		if namespace == "" && release.Namespace == "" {
+			result.Notes.add(prefix+pathNamespace, msgNamespaceGuessed, defaultNamespace)
+		}
 		release.Namespace = cmp.Or(namespace, release.Namespace, defaultNamespace)
 		objects, notes, err := translateRelease(release)
 		if err != nil {
@@ -69,23 +78,23 @@ func translate(releases []Release, namespace string) (*Result, error) {
 // translateRelease returns the objects for one release, and all notes on it since it was read.
 func translateRelease(release Release) ([]*manifest.Object, Notes, error) {
 	notes := slices.Clone(release.notes)
-	chart := release.chart()
-	variables := placeholders{}
-
-	decoded, err := decodeValues(chart, release.Values, variables, &notes)
+	c, err := newConverter(release, &notes)
 	if err != nil {
 		return nil, nil, err
 	}
-	// Helm names the objects of a dependency after its alias, just as it does after a nameOverride.
-	decoded.NameOverride = cmp.Or(decoded.NameOverride, release.alias)
-
-	c := &converter{values: decoded, notes: &notes, chart: chart, namespace: release.Namespace, version: release.Version}
 	objects, err := c.convert()
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, o := range objects {
-		variables.restore(o.Object)
+		c.variables.restore(o.Object)
+		notePlaceholders(o, &notes)
+	}
+	if c.plain {
+		// The user has no values, and the Deployment's fields have much the same names.
+		for i := range notes {
+			notes[i].Path = strings.TrimPrefix(strings.TrimSuffix(notes[i].Path, "UseClusterAccessURL"), "coder.")
+		}
 	}
 	return objects, notes, nil
 }

@@ -83,14 +83,14 @@ var cases = map[string]struct {
 	"OnlyMissing": {
 		reason: "Nor a HelmRelease whose values are all elsewhere.",
 		args:   args{input: helmRelease("chart: {spec: {chart: coder, version: 2.30.0}}, valuesFrom: [{kind: Secret, name: a}]")},
-		want:   want{err: `Secret "a" is not in the file`},
+		want:   want{err: `Secret "a" is not in the input`},
 	},
 	"OnlyADefault": {
 		reason: "Here there is no version to state and no database to keep, and GitHub sign-in would give a new one away.",
 		args:   args{input: "coder: {replicaCount: 1}"},
 		want: want{
 			fields: map[string]string{"spec.image": absent, "spec.extraEnv": absent, "spec.adoptExisting": "true", "metadata.namespace": `"coder"`},
-			notes:  []string{"coder.env", "coder.image.tag"},
+			notes:  []string{"coder.env", "coder.image.tag", pathNamespace},
 		},
 	},
 	"LaterChart": {
@@ -158,7 +158,7 @@ var cases = map[string]struct {
 	"OtherChartWithACoderKey": {
 		reason: "A general-purpose chart names its parts after the app.",
 		args:   args{input: helmRelease("chart: {spec: {chart: app}}, values: {controllers: {coder: {annotations: {a: b}, containers: {}}}}")},
-		want:   want{err: "no Flux HelmRelease"},
+		want:   want{err: "but no values, HelmRelease"},
 	},
 	"Argo": {
 		reason: "Parameters outrank values, and an Application knows its namespace and version.",
@@ -179,7 +179,7 @@ var cases = map[string]struct {
 			helm: {valueFiles: [$files/a.yaml], fileParameters: [{name: a}], values: "coder: {replicaCount: 2}", valuesObject: {coder: {env: [` + database + `]}}}}]`)},
 		want: want{
 			fields: map[string]string{"spec.image": `"ghcr.io/coder/coder:v2.31.0"`, "spec.replicas": "1"},
-			notes:  []string{"spec.sources[1]", "spec.sources[2].helm.valueFiles", "spec.sources[2].helm.fileParameters", "spec.sources[2].helm.values"},
+			notes:  []string{"spec.sources[1]", "spec.sources[2].helm.valueFiles[0]", "spec.sources[2].helm.fileParameters", "spec.sources[2].helm.values"},
 		},
 	},
 	"ArgoGit": {
@@ -401,7 +401,7 @@ var cases = map[string]struct {
 		want:   want{fields: map[string]string{"spec.image": absent, "metadata.namespace": `"flux"`}, notes: []string{"coder.image.tag"}},
 	},
 	"FluxValuesFrom": {
-		reason: "Inline values outrank references, a targetPath outranks both, and a reference that can't be read is listed.",
+		reason: "Inline values outrank references, a targetPath adds to them or changes a list, and a reference that can't be read is listed.",
 		args: args{input: source("ConfigMap", "a", `data: {values.yaml: "coder: {replicaCount: 9, priorityClassName: low, labels: {a: b}}", port: "30080"}`) +
 			source("Secret", "b", `data: {url: cG9zdGdyZXM6Ly9vdGhlcg==}, stringData: {v: "coder: {priorityClassName: high}"}`) +
 			helmRelease(fluxBasics+`, valuesFrom: [{kind: ConfigMap, name: a}, {kind: Secret, name: b, valuesKey: v},
@@ -417,12 +417,12 @@ var cases = map[string]struct {
 	},
 	"FluxRest": {
 		reason: "What else changes the objects is listed.",
-		args: args{input: helmRelease(`chart: {spec: {chart: ./helm/coder, valuesFiles: [a]}}, postRenderers: [{}], commonMetadata: {}, kubeConfig: {},
+		args: args{input: helmRelease(`chart: {spec: {chart: ./helm/coder, valuesFiles: [a]}}, commonMetadata: {}, kubeConfig: {},
 			values: {coder: {image: {tag: "${TAG}"}, env: [` + database + `]}}`)},
-		want: want{notes: []string{"spec.chart.spec.valuesFiles", "spec.postRenderers", "spec.commonMetadata", "spec.kubeConfig", "${TAG}"}},
+		want: want{notes: []string{"spec.chart.spec.valuesFiles", "spec.commonMetadata", "spec.kubeConfig", "${TAG}"}},
 	},
 	"TwoReleases":  {reason: "We don't guess.", args: args{input: helmRelease(fluxBasics) + helmRelease(fluxBasics)}, want: want{err: "one at a time"}},
-	"NoRelease":    {reason: "A manifest is no values file.", args: args{input: source("Service", "a", "spec: {}")}, want: want{err: "it holds Service of v1, but no Flux HelmRelease"}},
+	"NoRelease":    {reason: "A manifest is no values file.", args: args{input: source("Service", "a", "spec: {}")}, want: want{err: "it holds Service of v1, but no values, HelmRelease"}},
 	"NoKind":       {reason: "Nor is one that has lost a line.", args: args{input: strings.Replace(helmRelease(fluxBasics), "kind: HelmRelease", "", 1)}, want: want{err: "apiVersion and kind are required"}},
 	"NotAMap":      {reason: "Nor is text.", args: args{input: "hello"}, want: want{err: "document 1 is not a map"}},
 	"DuplicateKey": {reason: "Helm would drop the first.", args: args{input: "coder:\n  env: []\n  env: []\n"}, want: want{err: `line 3: mapping key "env" already defined at line 2`}},
@@ -447,25 +447,30 @@ func TestImport(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			var got want
-			var res *Result
-			releases, err := Read([]byte(tc.args.input))
-			if err == nil {
-				res, err = Import(t.Context(), releases, tc.args.namespace)
-			}
-			switch {
-			case err == nil:
-				got = summarize(t, res, tc.want.fields)
-			case tc.want.err != "" && strings.Contains(err.Error(), tc.want.err):
-				got.err = tc.want.err
-			default:
-				got.err = err.Error()
-			}
-			inAnyOrder := cmpopts.SortSlices(func(a, b string) bool { return a < b })
-			if diff := cmp.Diff(tc.want, got, cmp.AllowUnexported(want{}), cmpopts.EquateEmpty(), inAnyOrder); diff != "" {
-				t.Errorf("%s\nImport(...): -want, +got:\n%s", tc.reason, diff)
-			}
+			checkImport(t, tc.reason, tc.want, tc.args.namespace, File{Content: []byte(tc.args.input)})
 		})
+	}
+}
+
+func checkImport(t *testing.T, reason string, wanted want, namespace string, files ...File) {
+	t.Helper()
+	var got want
+	var res *Result
+	releases, err := Read(files...)
+	if err == nil {
+		res, err = Import(t.Context(), releases, namespace)
+	}
+	switch {
+	case err == nil:
+		got = summarize(t, res, wanted.fields)
+	case wanted.err != "" && strings.Contains(err.Error(), wanted.err):
+		got.err = wanted.err
+	default:
+		got.err = err.Error()
+	}
+	inAnyOrder := cmpopts.SortSlices(func(a, b string) bool { return a < b })
+	if diff := cmp.Diff(wanted, got, cmp.AllowUnexported(want{}), cmpopts.EquateEmpty(), inAnyOrder); diff != "" {
+		t.Errorf("%s\nImport(...): -want, +got:\n%s", reason, diff)
 	}
 }
 
@@ -484,14 +489,17 @@ func summarize(t *testing.T, res *Result, fields map[string]string) want {
 		got.others = append(got.others, o.GetKind()+" "+o.GetNamespace()+"/"+o.GetName())
 	}
 	for _, n := range res.Notes {
-		got.notes = append(got.notes, n.Path)
+		// Most cases name no namespace. Those that are about it ask for the field.
+		if !strings.HasSuffix(n.Path, pathNamespace) || fields[pathNamespace] != "" {
+			got.notes = append(got.notes, n.Path)
+		}
 	}
 	return got
 }
 
 // unchecked leaves out the check against the XRDs.
 func unchecked(content []byte) (*Result, error) {
-	releases, err := Read(content)
+	releases, err := Read(File{Content: content})
 	if err != nil {
 		return nil, err
 	}

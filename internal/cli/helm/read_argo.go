@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"iter"
 	"path"
+	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
@@ -48,7 +51,7 @@ type applicationSource struct {
 }
 
 // readArgo returns a release for each source of an Application that is one of Coder.
-func readArgo(app *manifest.Object) ([]Release, error) {
+func readArgo(app *manifest.Object, in *input) ([]Release, error) {
 	var typed struct {
 		Spec applicationSpec `json:"spec"`
 	}
@@ -62,7 +65,11 @@ func readArgo(app *manifest.Object) ([]Release, error) {
 	for field, source := range spec.sources() {
 		release := Release{origin: manifest.Name(app), Namespace: cmp.Or(source.Helm.Namespace, spec.Destination.Namespace)}
 		release.Chart, release.Version = source.chart()
-		values, err := source.values(field+".helm", &release.notes)
+		files := source.valueFiles(in, release.Chart, field+".helm", &release.notes)
+		if source.inGit() {
+			release.wrapper = source.wrapper(in)
+		}
+		values, err := source.values(files, field+".helm", &release.notes)
 		release.Values = values
 
 		// A folder named coder may hold a wrapper whose values are all in files, which a note then says.
@@ -126,18 +133,86 @@ func (s applicationSource) chart() (name, version string) {
 	return path.Base(name), coderVersion(fmt.Sprint(s.TargetRevision))
 }
 
-// values merges as Argo CD does: valuesObject or else values, and then each parameter. field is the path of s.Helm.
-func (s applicationSource) values(field string, notes *Notes) (tree, error) {
-	if len(s.Helm.ValueFiles) > 0 {
-		notes.add(field+".valueFiles", msgValuesFiles, field+".valuesObject")
+// inGit reports whether the chart is a folder of a Git repository.
+func (s applicationSource) inGit() bool {
+	name, _ := s.chart()
+	return name == "" && s.Path != ""
+}
+
+// wrapper returns the Chart.yaml of a chart in Git.
+func (s applicationSource) wrapper(in *input) chartMetadata {
+	files := in.inRepository(path.Join(s.Path, chartFile))
+	if len(files) == 0 {
+		return chartMetadata{}
 	}
+	return in.chartIn(files[0].folder())
+}
+
+// valueFiles returns the files of the input that the source reads, in order, and notes those that are missing.
+func (s applicationSource) valueFiles(in *input, chart, field string, notes *Notes) []*file {
+	// Another chart's values.yaml may be in another repository, and must not be taken for Coder's.
+	namesCoder := strings.Contains(cmp.Or(chart, path.Base(s.Path)), ChartServer)
+	if !namesCoder && !s.inGit() {
+		return nil
+	}
+
+	var files []*file
+	if s.inGit() {
+		files = in.inRepository(path.Join(s.Path, "values.yaml"))
+	}
+	var named []*file
+	for _, entry := range s.Helm.ValueFiles {
+		if !isPattern(entry) {
+			named = append(named, in.inRepository(s.fromRoot(entry))...)
+		}
+	}
+	for i, entry := range s.Helm.ValueFiles {
+		found := in.inRepository(s.fromRoot(entry))
+		if len(found) == 0 && namesCoder {
+			found = in.takeSpare(s.fromRoot(entry), len(s.Helm.ValueFiles) == 1)
+		}
+		if len(found) == 0 {
+			notes.add(check.Item(field+".valueFiles", i), msgFileMissing, entry)
+		}
+		if isPattern(entry) {
+			// A file that is also listed by name takes that place in the order.
+			found = slices.DeleteFunc(found, func(f *file) bool { return slices.Contains(named, f) })
+		}
+		files = append(files, found...)
+	}
+	return files
+}
+
+func isPattern(entry string) bool { return strings.ContainsAny(entry, "*?[") }
+
+// fromRoot returns the path of an entry of valueFiles from the root of its repository. $name/ and / stand for a root.
+func (s applicationSource) fromRoot(entry string) string {
+	if first, rest, _ := strings.Cut(entry, "/"); first == "" || strings.HasPrefix(first, "$") {
+		return rest
+	}
+	return path.Join(s.Path, entry)
+}
+
+// values merges as Argo CD does: the files, then valuesObject or else values, and then each parameter. field is the
+// path of s.Helm.
+func (s applicationSource) values(files []*file, field string, notes *Notes) (tree, error) {
 	if len(s.Helm.FileParameters) > 0 {
 		notes.add(field+".fileParameters", msgValuesFiles, field+".valuesObject")
 	}
-	values, err := s.inlineValues(field, notes)
+	var layers []tree
+	for _, f := range files {
+		layer, err := f.values()
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, layer)
+	}
+	inline, err := s.inlineValues(field, notes)
 	if err != nil {
 		return nil, err
 	}
+	// A parameter changes lists in place, and another Application may read the same file.
+	values := runtime.DeepCopyJSON(merge(append(layers, inline)...))
 	for i, parameter := range s.Helm.Parameters {
 		value := parseSetValue(parameter.Value)
 		if parameter.ForceString {

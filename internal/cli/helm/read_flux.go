@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"strings"
 
@@ -32,9 +33,11 @@ type helmReleaseSpec struct {
 	TargetNamespace string            `json:"targetNamespace"`
 	Values          tree              `json:"values"`
 	ValuesFrom      []valuesReference `json:"valuesFrom"`
-	PostRenderers   []json.RawMessage `json:"postRenderers"`
-	CommonMetadata  json.RawMessage   `json:"commonMetadata"`
-	KubeConfig      json.RawMessage   `json:"kubeConfig"`
+	PostRenderers   []struct {
+		Kustomize kustomizeEdits `json:"kustomize"`
+	} `json:"postRenderers"`
+	CommonMetadata json.RawMessage `json:"commonMetadata"`
+	KubeConfig     json.RawMessage `json:"kubeConfig"`
 }
 
 // A valuesReference names a key of a ConfigMap or Secret. That holds YAML, or a single value if TargetPath is set.
@@ -43,10 +46,11 @@ type valuesReference struct {
 	Name       string `json:"name"`
 	ValuesKey  string `json:"valuesKey"`
 	TargetPath string `json:"targetPath"`
+	Literal    bool   `json:"literal"`
 }
 
-// readFlux returns the release of a HelmRelease, if it is one of Coder. The stream holds the objects that it refers to.
-func readFlux(helmRelease *manifest.Object, stream []*manifest.Object) ([]Release, error) {
+// readFlux returns the release of a HelmRelease, if it is one of Coder.
+func readFlux(helmRelease *manifest.Object, in *input) ([]Release, error) {
 	var typed struct {
 		Spec helmReleaseSpec `json:"spec"`
 	}
@@ -55,17 +59,26 @@ func readFlux(helmRelease *manifest.Object, stream []*manifest.Object) ([]Releas
 	spec := typed.Spec
 	namespace := helmRelease.GetNamespace()
 
-	release := Release{origin: manifest.Name(helmRelease), Namespace: cmp.Or(spec.TargetNamespace, namespace)}
+	stream := in.objectsNear(in.fileOf[helmRelease])
+
+	release := Release{origin: manifest.Name(helmRelease)}
 	release.Chart, release.Version = spec.chart(stream, namespace)
 	spec.noteUnsupported(&release.notes)
 	if err == nil {
-		release.Values, err = spec.mergeValues(stream, namespace, &release.notes)
+		read := func(ref valuesReference) (string, error) { return ref.read(in, stream, namespace) }
+		release.Values, err = spec.mergeValues(read, &release.notes)
 	}
 	if !release.isCoder() {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
+	}
+
+	release.Namespace = cmp.Or(spec.TargetNamespace, in.namespaceOf(helmRelease))
+	for i, renderer := range spec.PostRenderers {
+		renderer.Kustomize.origin = check.Item("spec.postRenderers", i) + ".kustomize."
+		release.edits = append(release.edits, renderer.Kustomize)
 	}
 	return []Release{release}, nil
 }
@@ -106,9 +119,6 @@ func (s helmReleaseSpec) noteUnsupported(notes *Notes) {
 	if s.Chart.Spec.ValuesFile != "" || len(s.Chart.Spec.ValuesFiles) > 0 {
 		notes.add("spec.chart.spec.valuesFiles", msgValuesFiles, "spec.values")
 	}
-	if len(s.PostRenderers) > 0 {
-		notes.add("spec.postRenderers", msgPostRenderers)
-	}
 	if s.CommonMetadata != nil {
 		notes.add("spec.commonMetadata", msgCommonMetadata)
 	}
@@ -117,19 +127,14 @@ func (s helmReleaseSpec) noteUnsupported(notes *Notes) {
 	}
 }
 
-// mergeValues merges as Flux does: the references in order, then the inline values, then each targetPath. With an error
-// it returns the inline values, which may still tell whether the release is one of Coder.
-func (s helmReleaseSpec) mergeValues(stream []*manifest.Object, namespace string, notes *Notes) (tree, error) {
-	// A target is the single value of a reference with a targetPath.
-	type target struct {
-		field, path string
-		value       any
-	}
-	var targets []target
-	var layers []tree
+// mergeValues merges as Flux does: each reference in order, and the inline values last. Before it sets a targetPath, Flux
+// also lays the inline values over what it has so far. With an error it returns the inline values, which may still tell
+// whether the release is one of Coder.
+func (s helmReleaseSpec) mergeValues(read func(valuesReference) (string, error), notes *Notes) (tree, error) {
+	values := tree{}
 	for i, ref := range s.ValuesFrom {
 		field := check.Item("spec.valuesFrom", i)
-		text, err := ref.read(stream, namespace)
+		text, err := read(ref)
 		if err != nil {
 			notes.add(field, msgValuesMissing, err)
 			continue
@@ -138,37 +143,59 @@ func (s helmReleaseSpec) mergeValues(stream []*manifest.Object, namespace string
 			notes.add(field, msgSecretInOutput, ref.Name)
 		}
 		if ref.TargetPath != "" {
-			targets = append(targets, target{field: field, path: ref.TargetPath, value: targetValue(text)})
+			values = mergeSharing(values, s.Values)
+			if !ref.set(values, text) {
+				notes.add(field, msgCannotSet, ref.TargetPath, "spec.values")
+			}
 			continue
 		}
 		documents, err := parseDocuments([]byte(text))
 		if err != nil {
 			return s.Values, fmt.Errorf("%s: %s %q: %w", field, ref.Kind, ref.Name, err)
 		}
-		layers = append(layers, documents...)
+		values = mergeSharing(values, merge(documents...))
 	}
+	return merge(values, s.Values), nil
+}
 
-	layers = append(layers, s.Values)
-	values := merge(layers...)
-	for _, target := range targets {
-		if !setValue(values, target.path, target.value) {
-			notes.add(target.field, msgCannotSet, target.path, "spec.values")
+// mergeSharing is like merge, but shares with a layer each map that only that layer has. Flux does so, and it decides
+// who wins: a targetPath that leads into a shared map or into a list changes the inline values themselves, and so lasts.
+// Any other is overwritten by the inline values at the end.
+func mergeSharing(under, over tree) tree {
+	merged := maps.Clone(under)
+	for key, value := range over {
+		upper, isMap := value.(tree)
+		lower, wasMap := merged[key].(tree)
+		if isMap && wasMap {
+			value = mergeSharing(lower, upper)
 		}
+		merged[key] = value
 	}
-	return values, nil
+	return merged
+}
+
+// set puts the text of a reference at its targetPath, and reports whether it could.
+func (r valuesReference) set(values tree, text string) bool {
+	if r.Literal {
+		return setLiteral(values, r.TargetPath, text)
+	}
+	return setValue(values, r.TargetPath, targetValue(text))
 }
 
 // read returns the text that a reference names. Its errors become part of a note.
-func (r valuesReference) read(stream []*manifest.Object, namespace string) (string, error) {
+func (r valuesReference) read(in *input, stream []*manifest.Object, namespace string) (string, error) {
 	o := lookUp(stream, r.Kind, namespace, r.Name)
 	if o == nil {
-		return "", fmt.Errorf("%s %q is not in the file", r.Kind, r.Name)
+		return "", fmt.Errorf("%s %q is not in the input", r.Kind, r.Name)
 	}
 	if isEncrypted(o.Object) {
 		return "", fmt.Errorf("%s is encrypted", manifest.Name(o))
 	}
 
 	key := cmp.Or(r.ValuesKey, "values.yaml")
+	if f := in.generatedFrom[generatedKey{o, key}]; f != nil {
+		f.used = true
+	}
 	if text, ok, _ := unstructured.NestedString(o.Object, "stringData", key); ok {
 		return text, nil
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 // ReadHistory returns the releases of Coder's charts in what Helm has stored of one release. There are several if its
-// chart is a wrapper. The history is in the order of storage.History.
-func ReadHistory(history []storage.Record) ([]Release, error) {
+// chart is a wrapper. The history is in the order of storage.History. services are those of its namespace.
+func ReadHistory(history []storage.Record, services []*manifest.Object) ([]Release, error) {
 	current := history[len(history)-1]
 	revision, err := current.Read()
 	if err != nil {
@@ -22,6 +22,9 @@ func ReadHistory(history []storage.Record) ([]Release, error) {
 		Namespace: revision.Namespace,
 		// The values of a wrapper, or of an edited copy of the chart, are as much the user's.
 		Values: merge(revision.Chart.Values, revision.Config),
+
+		beside:   services,
+		rendered: revision.Objects,
 	}
 	if !release.isCoder() {
 		return nil, fmt.Errorf(msgOtherChart, release.Chart)

@@ -20,7 +20,12 @@ var (
 func setValue(values tree, path string, value any) bool {
 	text, _ := value.(string)
 	plainValue := !strings.HasPrefix(text, "{") && !strings.Contains(text, `\`)
-	if !plainValue || !setPath.MatchString(path) {
+	return plainValue && setLiteral(values, path, value)
+}
+
+// setLiteral is like setValue, but takes any text as it is. It changes the maps and lists on the path in place.
+func setLiteral(values tree, path string, value any) bool {
+	if !setPath.MatchString(path) {
 		return false
 	}
 	// Helm writes labels.example\.com/team, where a field path has labels[example.com/team].

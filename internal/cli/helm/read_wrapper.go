@@ -1,12 +1,34 @@
 package helm
 
 import (
+	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
+
+const chartFile = "Chart.yaml"
+
+// chartMetadata is what a Chart.yaml says of the charts that it depends on.
+type chartMetadata struct {
+	Dependencies []struct {
+		Name    string `json:"name"`
+		Alias   string `json:"alias"`
+		Version string `json:"version"`
+	} `json:"dependencies"`
+}
+
+// chartIn returns the Chart.yaml in a folder. It is empty if the input has none.
+func (in *input) chartIn(folder string) chartMetadata {
+	var chart chartMetadata
+	if f := in.fileAt(path.Join(folder, chartFile)); f != nil {
+		_, _ = unmarshal(merge(f.documents...), &chart) // A version that can't be read is unknown, and gets a note.
+	}
+	return chart
+}
 
 // unwrap returns a release for each of Coder's charts that a wrapper depends on, or else the release itself.
 //
@@ -65,10 +87,19 @@ func (r *Release) dependency(key string) Release {
 		Values:    values,
 		origin:    strings.TrimSpace(r.origin + " " + key),
 		alias:     key,
+		edits:     r.edits,
+		beside:    r.beside,
+		rendered:  r.rendered,
 	}
 	// Any other key may be an alias of either chart, which leaves the choice to guessChart.
 	if key == ChartProvisioner {
 		release.Chart = key
+	}
+	for _, dependency := range r.wrapper.Dependencies {
+		if cmp.Or(dependency.Alias, dependency.Name) == key && isCoderChart(dependency.Name) {
+			release.Chart = dependency.Name
+			release.Version = coderVersion(dependency.Version)
+		}
 	}
 	return release
 }

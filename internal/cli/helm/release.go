@@ -20,6 +20,14 @@ type Release struct {
 	origin string
 	// alias is the name under which a wrapper depends on the chart.
 	alias string
+	// wrapper is the Chart.yaml of the chart, if the input has it.
+	wrapper chartMetadata
+	// deployment takes the place of the values, if no chart made the release.
+	deployment *manifest.Object
+	// edits are applied in order to what the chart renders.
+	edits []kustomizeEdits
+	// beside are the other objects of the input, and rendered are those that Helm stored.
+	beside, rendered []*manifest.Object
 	// notes were taken while the release was read.
 	notes Notes
 }

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
@@ -60,4 +62,45 @@ func merge(layers ...tree) tree {
 		}
 	}
 	return merged
+}
+
+// leaves returns the scalars of a value that aren't empty, by their paths.
+func leaves(root any) map[string]any {
+	found := map[string]any{}
+	var visit func(path string, node any)
+	visit = func(path string, node any) {
+		switch node := node.(type) {
+		case tree:
+			for key, child := range node {
+				visit(path+"."+key, child)
+			}
+		case []any:
+			for i, item := range node {
+				visit(check.Item(path, i), item)
+			}
+		default:
+			if node != nil && node != "" {
+				found[strings.TrimPrefix(path, ".")] = node
+			}
+		}
+	}
+	visit("", root)
+	return found
+}
+
+// replaceLeaves changes the scalars within maps and lists in place, and returns what takes the place of node.
+func replaceLeaves(node any, replace func(leaf any) any) any {
+	switch node := node.(type) {
+	case tree:
+		for key, child := range node {
+			node[key] = replaceLeaves(child, replace)
+		}
+	case []any:
+		for i, item := range node {
+			node[i] = replaceLeaves(item, replace)
+		}
+	default:
+		return replace(node)
+	}
+	return node
 }

@@ -21,7 +21,11 @@ func unmarshal[T any](from tree, into *T) (unknown []string, err error) {
 	violations, err := unmarshalStrict(from, into)
 	if err != nil {
 		path, cause := locateError(from, trialFor[T]())
-		return nil, fmt.Errorf("%s: %s", strings.TrimPrefix(path, "."), explainError(cause))
+		path = strings.TrimPrefix(path, ".")
+		if form := placeholderIn(leaves(from)[path]); form != "" {
+			return nil, fmt.Errorf("%s: "+msgPlaceholder, path, form)
+		}
+		return nil, fmt.Errorf("%s: %s", path, explainError(cause))
 	}
 	for _, violation := range violations {
 		if field, ok := errors.AsType[kjson.FieldError](violation); ok {

@@ -57,7 +57,9 @@ func certainFaults(o *manifest.Object, refusal error) []string {
 	var faults []string
 	for fault := range strings.SplitSeq(refusal.Error(), "\n") {
 		field, _, _ := strings.Cut(fault, ": ")
-		if !awaitsSubstitution(o, field) {
+		if form := placeholderIn(leaves(o.Object)[field]); form != "" {
+			faults = append(faults, field+": "+fmt.Sprintf(msgPlaceholder, form))
+		} else if !awaitsSubstitution(o, field) {
 			faults = append(faults, fault)
 		}
 	}

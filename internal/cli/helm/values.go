@@ -16,10 +16,10 @@ import (
 // values are all that the templates of the charts read. A key that has no field here is unknown, and gets a note. Where
 // the spec has the same shape as the chart, its type is used.
 type values struct {
-	Coder             coderValues       `json:"coder"`
-	NameOverride      string            `json:"nameOverride"`
-	ProvisionerDaemon daemonValues      `json:"provisionerDaemon"`
-	ExtraTemplates    []json.RawMessage `json:"extraTemplates"`
+	Coder             coderValues  `json:"coder"`
+	NameOverride      string       `json:"nameOverride"`
+	ProvisionerDaemon daemonValues `json:"provisionerDaemon"`
+	ExtraTemplates    []any        `json:"extraTemplates"`
 }
 
 // daemonValues are those under provisionerDaemon. The server's chart reads only PSKSecretName.

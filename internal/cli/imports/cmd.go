@@ -1,6 +1,6 @@
 // Package imports prints the composites that equal a release of Coder's Helm charts. Go reserves the name import.
 //
-// It has only the flags, and fetches the input from a file or a cluster. The package helm does the work.
+// It has only the flags, and fetches the input from files or a cluster. The package helm does the work.
 package imports
 
 import (
@@ -8,44 +8,58 @@ import (
 	"errors"
 	"fmt"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/helm"
 	"github.com/coderplane/coderplane/internal/cli/helm/storage"
+	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/prose"
 )
 
-const msgUsage = "name either a file or a --release, as in `coderplane import -n coder --release coder`"
+const (
+	msgUsage   = "name either files or a --release, as in `coderplane import -n coder --release coder`"
+	msgTooMuch = "it has more than %d files or %d MiB: name only the folders that Coder's release needs"
+)
+
+// These leave room for the whole repository of a few clusters.
+const (
+	maxFiles = 5000
+	maxSize  = 32 << 20
+)
 
 // Cmd imports Helm values.
 type Cmd struct {
-	File    string     `arg:"" help:"File to import, or - for standard input." optional:"" predictor:"file"`
-	Release string     `help:"Helm release to read from the cluster, in place of a file." placeholder:"NAME"`
+	Files   []string   `arg:"" help:"Files or folders to import together, or - for standard input." name:"file" optional:"" predictor:"file"`
+	Release string     `help:"Helm release to read from the cluster, in place of files." placeholder:"NAME"`
 	Output  cli.Format `default:"yaml" enum:"yaml,json" help:"Format: ${enum}." short:"o"`
 }
 
 // Help returns the long help.
 func (*Cmd) Help() string {
 	return `Reads the values of the charts coder and coder-provisioner, or of a chart that depends on them.
-A file holds the values themselves, a Flux HelmRelease or an Argo CD Application. Each value that has no equal
-gets a warning, which says what to do about it. Nothing in the cluster is changed.
+The files hold the values themselves, a Flux HelmRelease, an Argo CD Application or a Deployment, with whatever
+those refer to. A folder is read with the folders in it. Each value that has no equal gets a warning, which says
+what to do about it. Nothing in the cluster is changed.
 
 Examples:
 
   # A release, at the Coder version that it runs.
   coderplane import -n coder --release coder > coder.yaml
 
-  # A values file, with no cluster. The namespace is coder unless you name another.
-  coderplane import -n dev values.yaml > coder.yaml
+  # Values files, with no cluster. A later one outranks an earlier one.
+  coderplane import -n dev values.yaml values-dev.yaml > coder.yaml
 
   # A HelmRelease with the ConfigMaps of its valuesFrom. Flux's variables stay as they are written.
-  kustomize build apps/coder | coderplane import - > coder.yaml
+  coderplane import apps/coder > coder.yaml
 
-  # An Application.
-  kubectl get -n argocd application/coder -o yaml | coderplane import - > coder.yaml`
+  # An Application, and the file that its valueFiles names.
+  kubectl get -n argocd application/coder -o yaml | coderplane import - values.yaml > coder.yaml`
 }
 
 // Run prints the manifests, and a warning for each value that they lack.
 func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
-	namesExactlyOne := (c.File == "") != (c.Release == "")
+	namesExactlyOne := (len(c.Files) == 0) != (c.Release == "")
 	if !namesExactlyOne {
 		return errors.New(msgUsage)
 	}
@@ -71,7 +85,11 @@ func (c *Cmd) inputName() string {
 	if c.Release != "" {
 		return fmt.Sprintf("the release %q", c.Release)
 	}
-	return cli.FileName(c.File)
+	var names []string
+	for _, path := range c.Files {
+		names = append(names, cli.FileName(path))
+	}
+	return prose.List(names)
 }
 
 // read returns the releases in the input.
@@ -79,11 +97,30 @@ func (c *Cmd) read(ctx context.Context, env *cli.Env) ([]helm.Release, error) {
 	if c.Release != "" {
 		return c.readCluster(ctx, env)
 	}
-	content, err := env.ReadFile(c.File)
-	if err != nil {
-		return nil, err
+	var files []helm.File
+	size := 0
+	for _, argument := range c.Files {
+		paths, err := manifest.Files(argument, true)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			file := helm.File{Path: cli.FileName(path)}
+			if path != argument {
+				file.Folder = argument
+			}
+			file.Content, err = env.ReadFile(path)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, file)
+			size += len(file.Content)
+			if len(files) > maxFiles || size > maxSize {
+				return nil, fmt.Errorf(msgTooMuch, maxFiles, maxSize>>20)
+			}
+		}
 	}
-	return helm.Read(content)
+	return helm.Read(files...)
 }
 
 func (c *Cmd) readCluster(ctx context.Context, env *cli.Env) ([]helm.Release, error) {
@@ -95,5 +132,13 @@ func (c *Cmd) readCluster(ctx context.Context, env *cli.Env) ([]helm.Release, er
 	if err != nil {
 		return nil, err
 	}
-	return helm.ReadHistory(history)
+
+	// A release whose chart makes no Service may have one of the user's own, which ours would take over.
+	var services []*manifest.Object
+	service := manifest.New("v1", "Service", kube.Namespace, helm.ChartServer)
+	// If it can't be read, a warning says that it is missing.
+	if kube.Get(ctx, client.ObjectKeyFromObject(service), service) == nil {
+		services = append(services, service)
+	}
+	return helm.ReadHistory(history, services)
 }

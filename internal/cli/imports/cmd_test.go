@@ -23,7 +23,7 @@ func TestRun(t *testing.T) {
 		}
 		return string(content)
 	}
-	t.Log("If the example is stale: coderplane import examples/helm-import/values.yaml > examples/helm-import/xr.yaml")
+	t.Log("If the example is stale: coderplane import -n coder examples/helm-import/values.yaml > examples/helm-import/xr.yaml")
 
 	type want struct{ Stdout, Stderr, Err string }
 	cases := map[string]struct {
@@ -57,7 +57,7 @@ func TestRun(t *testing.T) {
 			}
 			var stdout, stderr strings.Builder
 			var got want
-			if err := (&Cmd{File: "my values.yaml"}).Run(t.Context(), &cli.Env{Out: &stdout, Err: &stderr}); err != nil {
+			if err := (&Cmd{Files: []string{"my values.yaml"}}).Run(t.Context(), &cli.Env{Namespace: "coder", Out: &stdout, Err: &stderr}); err != nil {
 				got.Err = err.Error()
 			}
 			got.Stdout, got.Stderr = stdout.String(), stderr.String()
@@ -69,7 +69,7 @@ func TestRun(t *testing.T) {
 }
 
 func TestUsage(t *testing.T) {
-	for name, c := range map[string]Cmd{"Neither": {}, "Both": {File: "a", Release: "b"}} {
+	for name, c := range map[string]Cmd{"Neither": {}, "Both": {Files: []string{"a"}, Release: "b"}} {
 		if diff := cmp.Diff(msgUsage, fmt.Sprint(c.Run(t.Context(), &cli.Env{}))); diff != "" {
 			t.Errorf("%s: -want, +got:\n%s", name, diff)
 		}
@@ -91,7 +91,7 @@ coder:
 	rendered := func(args ...any) string {
 		var imported, out strings.Builder
 		in := fmt.Sprintf(values, args...)
-		must(t, (&Cmd{File: cli.Stdin}).Run(t.Context(), &cli.Env{In: strings.NewReader(in), Out: &imported, Err: t.Output()}))
+		must(t, (&Cmd{Files: []string{cli.Stdin}}).Run(t.Context(), &cli.Env{In: strings.NewReader(in), Out: &imported, Err: t.Output()}))
 		c := &render.Cmd{Files: []string{cli.Stdin}, Flags: render.Flags{Substitute: map[string]string{"N": "2", "DOMAIN": "example.com"}}}
 		must(t, c.Run(t.Context(), &cli.Env{In: strings.NewReader(imported.String()), Out: &out, Err: t.Output()}, engine.InProcess{}))
 		return out.String()
@@ -113,7 +113,7 @@ func TestWarnsOfSecrets(t *testing.T) {
 	const values = `coder: {env: [{name: CODER_PG_CONNECTION_URL, value: "postgres://a:b@db/coder"}, {name: API_TOKEN, value: abc},
   {name: FLUX_TOKEN, value: "${TOKEN}"}, {name: CODER_DISABLE_PASSWORD_AUTH, value: "true"}]}`
 	var out, stderr strings.Builder
-	if err := (&Cmd{File: cli.Stdin}).Run(t.Context(), &cli.Env{In: strings.NewReader(values), Out: &out, Err: &stderr}); err != nil {
+	if err := (&Cmd{Files: []string{cli.Stdin}}).Run(t.Context(), &cli.Env{In: strings.NewReader(values), Out: &out, Err: &stderr}); err != nil {
 		t.Fatal(err)
 	}
 	var got []string
@@ -124,5 +124,26 @@ func TestWarnsOfSecrets(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"CODER_PG_CONNECTION_URL:", "API_TOKEN:"}, got); diff != "" {
 		t.Errorf("-want, +got:\n%s", diff)
+	}
+}
+
+func TestFolderAndStandardInput(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.MkdirAll(filepath.Join("apps", "coder"), 0o700))
+	const values = `coder: {replicaCount: 4, env: [{name: CODER_PG_CONNECTION_URL, value: "postgres://db"}]}`
+	must(t, os.WriteFile(filepath.Join("apps", "coder", "values.yaml"), []byte(values), 0o600))
+	const application = `
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: coder}
+spec:
+  destination: {namespace: tools}
+  sources: [{chart: coder, targetRevision: 2.34.0, helm: {valueFiles: [$git/apps/coder/values.yaml]}}]
+`
+	var out, stderr strings.Builder
+	env := &cli.Env{In: strings.NewReader(application), Out: &out, Err: &stderr}
+	must(t, (&Cmd{Files: []string{cli.Stdin, "apps"}}).Run(t.Context(), env))
+	if !strings.Contains(out.String(), "replicas: 4") || stderr.Len() > 0 {
+		t.Errorf("want the folder's values and no warning, got:\n%s\n%s", &out, &stderr)
 	}
 }

@@ -41,7 +41,9 @@ func TestRelease(t *testing.T) {
 	const server, provisioner = "coder-wrapper/charts/coder-9.0.0.tgz", "provisioner-wrapper/charts/coder-provisioner-9.0.0.tgz"
 	must(t, os.Mkdir(filepath.Join(dir, "other"), 0o700))
 	for file, content := range map[string]string{
-		"database.yaml":                  `coder: {env: [{name: CODER_PG_CONNECTION_URL, value: "postgres://db"}]}`,
+		"database.yaml": `coder: {env: [{name: CODER_PG_CONNECTION_URL, value: "postgres://db"}]}`,
+		"own-service.yaml": `{coder: {service: {enable: false}}, extraTemplates: [
+			'{"apiVersion": "v1", "kind": "Service", "metadata": {"name": "{{ .Chart.Name }}"}, "spec": {"ports": [{"port": 8080}]}}']}`,
 		"other/Chart.yaml":               `{apiVersion: v2, name: other, version: 1.0.0}`,
 		"coder-wrapper/Chart.yaml":       `{apiVersion: v2, name: platform, version: 1.0.0, appVersion: 1.0.0, dependencies: [{name: coder, version: 9.x}]}`,
 		"coder-wrapper/values.yaml":      `coder: {coder: {replicaCount: 2, env: [{name: CODER_PG_CONNECTION_URL, value: "postgres://db"}]}}`,
@@ -69,6 +71,14 @@ func TestRelease(t *testing.T) {
 			reason: "The values are those of the deployed revision, and the version is the chart's appVersion.",
 			args:   args{upgrades: []string{server + " --set coder.replicaCount=5", server + " -f database.yaml --set coder.replicaCount=2"}},
 			want:   want{Objects: []string{"CoderControlPlane upgraded/coder: 2 of v2.31.4"}},
+		},
+		"OwnService": {
+			reason: "A Service that the chart didn't make is read from the cluster.",
+			args:   args{upgrades: []string{server + " -f database.yaml -f own-service.yaml"}},
+			want: want{
+				Objects:  []string{"CoderControlPlane ownservice/coder: 1 of v2.31.4"},
+				Warnings: []string{`Service "coder"`, "extraTemplates[0]"},
+			},
 		},
 		"Failed": {
 			reason: "An upgrade that failed is not imported, but it may have changed what runs.",

@@ -7,7 +7,8 @@ import (
 )
 
 // variableStart matches the start of what a Kustomization's postBuild substitutes, or the $$ that it leaves alone.
-var variableStart = regexp.MustCompile(`\$\$|\$\{(\w+)`)
+// Terraform's ${var.name} is no such variable.
+var variableStart = regexp.MustCompile(`\$\$|\$\{(\w+)[^\w.(\[]`)
 
 // Variables returns the names of Flux's variables anywhere in a value, sorted and each once.
 func Variables(value any) []string {
