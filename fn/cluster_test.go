@@ -14,6 +14,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -175,9 +176,7 @@ func (c *cluster) engineRequest() engine.Request {
 			req.Observed = append(req.Observed, o)
 		}
 	}
-	for _, o := range c.objects {
-		req.Required = append(req.Required, o)
-	}
+	req.Required = engine.NewCluster(slices.Collect(maps.Values(c.objects))...)
 	return req
 }
 

@@ -9,9 +9,8 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 	"github.com/posener/complete"
@@ -21,6 +20,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/backup"
 	"github.com/coderplane/coderplane/internal/cli/diff"
 	"github.com/coderplane/coderplane/internal/cli/engine"
+	_ "github.com/coderplane/coderplane/internal/cli/heap" // It paces the garbage collector.
 	"github.com/coderplane/coderplane/internal/cli/imports"
 	"github.com/coderplane/coderplane/internal/cli/install"
 	"github.com/coderplane/coderplane/internal/cli/render"
@@ -70,20 +70,30 @@ Examples:
 // exitError is above 1, which diff keeps for differences.
 const exitError = 2
 
-// reduceGarbageCollection spares a command that runs briefly the quarter of its time that would go to collecting
-// garbage.
-func reduceGarbageCollection() {
-	// The first collection waits for 64 MiB, which one render doesn't reach.
-	debug.SetGCPercent(1600)
-	// Nothing refers to this object, so the first collection runs its cleanup. Later ones then wait for five times what
-	// is live, which bounds the memory of a command that runs for long.
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, 400)
+// interruptGrace is how long an interrupted subcommand has to say what it leaves behind.
+const interruptGrace = 250 * time.Millisecond
+
+// untilInterrupted returns the error of run, or else the interrupt. It doesn't wait for work that can't watch the
+// context, such as a parser's or a read of standard input.
+func untilInterrupted(ctx context.Context, run func() error) error {
+	result := make(chan error, 1)
+	go func() { result <- run() }()
+	select {
+	case err := <-result:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-result:
+		return err
+	case <-time.After(interruptGrace):
+		return context.Cause(ctx)
+	}
 }
 
 func main() {
-	reduceGarbageCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// A second signal ends what doesn't watch the context, such as a read of standard input.
+	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 
 	root := &commands{Env: cli.Env{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}}
@@ -107,7 +117,7 @@ func main() {
 		root.Env.Progress("error: %v\nRun it with --help to see what it takes.", err)
 		os.Exit(exitError)
 	}
-	err = command.Run(&root.Env)
+	err = untilInterrupted(ctx, func() error { return command.Run(&root.Env) })
 	if code, ok := errors.AsType[cli.ExitCode](err); ok {
 		os.Exit(int(code))
 	}

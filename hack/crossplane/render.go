@@ -27,7 +27,7 @@ func (s *Session) Render(ctx context.Context, req engine.Request) (*engine.Resul
 		files.stream("functions", functions),
 		"--xrd", files.document("xrd", req.XRD),
 		"--observed-resources", files.stream("observed", req.Observed),
-		"--required-resources", files.stream("required", req.Required),
+		"--required-resources", files.stream("required", req.Required.All()),
 		"--crossplane-binary", s.core,
 		"--include-function-results")
 	if err != nil {

@@ -7,6 +7,7 @@
 //   - cluster.go connects to the cluster.
 //   - input.go reads a file or standard input.
 //   - output.go prints results as YAML or JSON, and terminal.go prints text for people.
+//   - meter.go shows the progress of long work, which parallel.go spreads over all cores.
 //   - secret.go warns of secrets in what is printed.
 //
 // A subcommand fails by returning an error, which main prints, or an [ExitCode].

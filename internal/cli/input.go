@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-// maxInput is far above what a fleet of manifests or the export of a namespace takes.
-const maxInput = 32 << 20
+const msgFileTooLarge = "%s is larger than %d MiB: pass fewer objects at a time"
 
 // ReadFile returns the content of a file, or of standard input if the path is Stdin.
 func (e *Env) ReadFile(path string) ([]byte, error) {
@@ -21,9 +22,9 @@ func (e *Env) ReadFile(path string) ([]byte, error) {
 	}
 	defer in.Close()
 
-	content, err := io.ReadAll(io.LimitReader(in, maxInput+1))
-	if len(content) > maxInput {
-		return nil, fmt.Errorf("%s is larger than %d MiB: split it into several files", FileName(path), maxInput>>20)
+	content, err := io.ReadAll(io.LimitReader(in, manifest.MaxBytes+1))
+	if len(content) > manifest.MaxBytes {
+		return nil, fmt.Errorf(msgFileTooLarge, FileName(path), manifest.MaxBytes>>20)
 	}
 	return content, err
 }

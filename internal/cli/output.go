@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
@@ -47,10 +50,19 @@ func (e *Env) PrintObjects(format Format, objects ...*manifest.Object) error {
 		}
 		return e.Print(format, list)
 	}
-	out, err := manifest.Marshal(objects...)
-	if err != nil {
+
+	documents := make([][]byte, len(objects))
+	errs := make([]error, len(objects))
+	meter := e.StartMeter("Writing objects", len(objects))
+	// Nothing is printed before all is encoded, so an interrupt may simply end the process.
+	_ = OnAllCores(context.Background(), len(objects), func(i int) {
+		documents[i], errs[i] = manifest.Marshal(objects[i])
+		meter.Step()
+	})
+	meter.Stop()
+	if err := cmp.Or(errs...); err != nil {
 		return err
 	}
-	_, err = e.Out.Write(out)
+	_, err := e.Out.Write(slices.Concat(documents...))
 	return err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"unicode"
@@ -21,8 +22,10 @@ const (
 )
 
 // Terminal reports whether results go to a terminal.
-func (e *Env) Terminal() bool {
-	f, ok := e.Out.(*os.File)
+func (e *Env) Terminal() bool { return isTerminal(e.Out) }
+
+func isTerminal(stream io.Writer) bool {
+	f, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
@@ -36,7 +39,12 @@ func (e *Env) Paint(c Colour, text string) string {
 
 // Progress prints a line on Err.
 func (e *Env) Progress(format string, args ...any) {
-	fmt.Fprintln(e.Err, Plain(fmt.Sprintf(format, args...)))
+	line := Plain(fmt.Sprintf(format, args...))
+	if isTerminal(e.Err) {
+		// A meter may be there.
+		line = eraseLine + line
+	}
+	fmt.Fprintln(e.Err, line)
 }
 
 // Warn prints a warning on Err.

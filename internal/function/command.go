@@ -3,6 +3,8 @@ package function
 import (
 	"strings"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/coderplane/coderplane/internal/edit"
@@ -15,6 +17,12 @@ import (
 
 // A Selector is something that the function requires: an object by its name, or those with a label.
 type Selector = observed.Selector
+
+// NewAnswered returns a function that has each requirement answered as it arises. Its first response is therefore the
+// one that Crossplane gets only after several calls.
+func NewAnswered(answer func(Selector) *fnv1.Resources) *Function {
+	return &Function{log: logging.NewNopLogger(), answer: answer}
+}
 
 // Validate returns why the function would refuse a new namespaced composite, or else what it would warn of. It takes
 // the cluster to be empty, so there is no policy, and the Composition to have no defaults.

@@ -31,6 +31,8 @@ type Function struct {
 	fnv1.UnimplementedFunctionRunnerServiceServer
 
 	log logging.Logger
+	// answer is nil unless the function runs inside the command. See [NewAnswered].
+	answer func(Selector) *fnv1.Resources
 }
 
 // New returns the function.
@@ -56,7 +58,7 @@ func (f *Function) RunFunction(
 }
 
 func (f *Function) run(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	request, err := readRequest(req)
+	request, err := readRequest(req, f.fetcher(req))
 	if err != nil {
 		return nil, err
 	}

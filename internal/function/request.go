@@ -37,7 +37,7 @@ type composite struct {
 }
 
 // readRequest returns what Crossplane has sent, without protobuf.
-func readRequest(req *fnv1.RunFunctionRequest) (compose.Request, error) {
+func readRequest(req *fnv1.RunFunctionRequest, fetch observed.Fetcher) (compose.Request, error) {
 	raw := req.GetObserved().GetComposite().GetResource()
 	if raw == nil {
 		return compose.Request{}, errors.New("cannot compose: the request has no composite resource")
@@ -51,7 +51,7 @@ func readRequest(req *fnv1.RunFunctionRequest) (compose.Request, error) {
 		return compose.Request{}, err
 	}
 
-	cluster := observed.New(identity, readComposed(req), fetcher(req))
+	cluster := observed.New(identity, readComposed(req), fetch)
 	cluster.Annotations = xr.Annotations
 	cluster.Conditions = xr.conditions()
 	cluster.Failure = xr.lastFailure()

@@ -21,9 +21,12 @@ func requirements(selectors []Selector) *fnv1.Requirements {
 }
 
 // fetcher reads Crossplane's answers to the requirements of the call before.
-func fetcher(req *fnv1.RunFunctionRequest) observed.Fetcher {
+func (f *Function) fetcher(req *fnv1.RunFunctionRequest) observed.Fetcher {
 	return func(selector Selector) ([]observed.Resource, bool) {
 		answer, fetched := req.GetRequiredResources()[requirementName(selector)]
+		if f.answer != nil {
+			answer, fetched = f.answer(selector), true
+		}
 		var found []observed.Resource
 		for _, item := range answer.GetItems() {
 			found = append(found, readResource(item))

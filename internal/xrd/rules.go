@@ -91,13 +91,18 @@ var guarded = regexp.MustCompile(`^!has\(self\.([a-zA-Z0-9]+)\) \|\|[^?]*$`)
 func (r *rules) canFail(value any) bool {
 	fields, _ := value.(map[string]any)
 	return slices.ContainsFunc(r.schema.XValidations, func(rule extv1.ValidationRule) bool {
-		match := guarded.FindStringSubmatch(rule.Rule)
-		if match == nil {
-			return true
-		}
-		_, present := fields[match[1]]
-		return present
+		return !holdsFor(rule, fields)
 	})
+}
+
+// holdsFor reports whether a rule is about a field that an object lacks, and so holds whatever the others are.
+func holdsFor(rule extv1.ValidationRule, fields map[string]any) bool {
+	match := guarded.FindStringSubmatch(rule.Rule)
+	if match == nil {
+		return false
+	}
+	_, present := fields[match[1]]
+	return !present
 }
 
 // valuesOf returns the values of a field in those objects that have it.

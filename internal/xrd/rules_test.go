@@ -100,9 +100,11 @@ func TestEveryRuleIsTaken(t *testing.T) {
 	for _, kind := range Kinds() {
 		def, err := Define(kind)
 		must(t, err)
-		v, err := def.validator()
+		v, err := def.whole()
 		must(t, err)
-		text, err := json.Marshal(def.CRD)
+		crd, err := def.CRD()
+		must(t, err)
+		text, err := json.Marshal(crd)
 		must(t, err)
 		if want, got := strings.Count(string(text), `{"rule":"`), v.rules.count(); got != want {
 			t.Errorf("%s: want %d rules, got %d", kind, want, got)

@@ -29,9 +29,9 @@ type Faults struct {
 //
 // old is the object that it replaces. If old is nil, the rules that compare the two are left out.
 func (d *Definition) Validate(ctx context.Context, object, old map[string]any) (Faults, error) {
-	v, err := d.validator()
+	v, err := d.validatorFor(object, old)
 	if err != nil {
-		return Faults{}, fmt.Errorf("cannot use the schema of %s: %w", d.CRD.Spec.Names.Kind, err)
+		return Faults{}, fmt.Errorf("cannot use the schema of %s: %w", d.Kind, err)
 	}
 
 	track := schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}

@@ -78,7 +78,10 @@ func derive() ([]*extv1.CustomResourceDefinition, error) {
 				return nil, err
 			}
 			definitions[kind] = definition
-			crd := definition.CRD.DeepCopy()
+			crd, err := definition.CRD()
+			if err != nil {
+				return nil, err
+			}
 			crd.OwnerReferences = nil // No XRD is there to own it.
 			crds = append(crds, crd)
 		}

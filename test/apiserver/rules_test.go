@@ -238,6 +238,10 @@ func TestEveryRuleIsTried(t *testing.T) {
 		}
 	}
 	for _, kind := range []string{controlPlane, proxy, provisioner, access} {
-		visit(kind, *definitions[kind].CRD.Spec.Versions[0].Schema.OpenAPIV3Schema)
+		crd, err := definitions[kind].CRD()
+		if err != nil {
+			t.Fatal(err)
+		}
+		visit(kind, *crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
 	}
 }

@@ -248,11 +248,11 @@ func (r *renderer) function(t *testing.T, values []byte, installed []*manifest.O
 		composition := &xpextv1.Composition{}
 		must(t, manifest.Decode(found[0], composition))
 
-		req := engine.Request{XR: o, XRD: def.XRD, Composition: composition, Required: slices.Concat(r.sources, installed)}
+		req := engine.Request{XR: o, XRD: def.XRD, Composition: composition, Required: engine.NewCluster(r.sources...).With(installed...)}
 		res, err := engine.InProcess{}.Render(t.Context(), req)
 		must(t, err)
 		// The pass that adopts changes no pod, and the one that makes a Role doesn't bind it.
-		req.Observed, req.Required = res.Composed, r.sources
+		req.Observed, req.Required = res.Composed, engine.NewCluster(r.sources...)
 		res, err = engine.InProcess{}.Render(t.Context(), req)
 		must(t, err)
 		all = append(all, res.Composed...)

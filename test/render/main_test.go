@@ -3,6 +3,7 @@
 //   - main_test.go builds the command, and has the means to run it.
 //   - examples_test.go compares the output for each example with its golden file in testdata.
 //   - input_test.go, command_test.go and make_test.go try what users may pass to the command and to `make render`.
+//   - limits_test.go passes too much, and interrupts the command.
 //   - crossplane_test.go runs passes through both engines, which must agree. wrapper_test.go renders a Composition that
 //     only Crossplane's can run, and signal_test.go interrupts that engine.
 //   - bench_test.go measures the command.

@@ -23,9 +23,13 @@ func (d *Definition) Admit(ctx context.Context, object *manifest.Object) error {
 
 // AdmitUpdate is Admit for an object that replaces old, which may be nil.
 func (d *Definition) AdmitUpdate(ctx context.Context, object, old *manifest.Object) error {
-	apiVersion := d.CRD.Spec.Group + "/" + d.CRD.Spec.Versions[0].Name
+	apiVersion := d.XRD.Spec.Group + "/" + d.XRD.Spec.Versions[0].Name
 	if object.GetAPIVersion() != apiVersion {
 		return fmt.Errorf("apiVersion: %q is unknown: use %s", object.GetAPIVersion(), apiVersion)
+	}
+
+	if err := manifest.CheckSize(object.Object); err != nil {
+		return err
 	}
 
 	inMetadata, err := d.admitMetadata(object)

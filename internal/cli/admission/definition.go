@@ -19,7 +19,7 @@ type Definition struct {
 }
 
 // Define returns the definition of a kind of composite or claim, with no descriptions in its schema.
-// All callers share its XRD and CRD, and must not change them.
+// All callers share its XRD, and must not change it.
 func Define(kind string) (*Definition, error) {
 	definition, err := xrd.Define(kind)
 	if err != nil {

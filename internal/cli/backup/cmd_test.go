@@ -75,7 +75,11 @@ func converged(t *testing.T, manifests string) render.Outcome {
 	must(t, err)
 	catalog, err := flags.Catalog(env, in.Others)
 	must(t, err)
-	end := render.Renderer{Engine: engine.InProcess{}, Catalog: catalog, Converged: true}.Render(t.Context(), in)[0]
+	outcomes, err := render.Renderer{Engine: engine.InProcess{}, Catalog: catalog, Converged: true}.Render(t.Context(), in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	end := outcomes[0]
 	must(t, end.Err)
 	return end
 }

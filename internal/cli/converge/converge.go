@@ -45,7 +45,7 @@ type End struct {
 func Run(ctx context.Context, eng engine.Engine, req engine.Request, written ...*manifest.Object) (*End, error) {
 	// What the caller supplies is real, so it counts before a Secret of the same name with placeholders.
 	supplied := req.Required
-	req.Required = slices.Concat(supplied, manifest.Absent(written, supplied))
+	req.Required = supplied.With(supplied.Absent(written)...)
 
 	var useStandIns, ownerPresumed bool
 	for range maxPasses {
@@ -58,10 +58,10 @@ func Run(ctx context.Context, eng engine.Engine, req engine.Request, written ...
 			return nil, err
 		}
 		ownerPresumed = ownerPresumed || cluster.ownerPresumed
-		supplied = manifest.Absent(supplied, cluster.reissued)
-		state := &End{Result: result, Composed: cluster.objects, Written: manifest.Absent(cluster.secrets, supplied)}
+		supplied = supplied.Without(cluster.reissued...)
+		state := &End{Result: result, Composed: cluster.objects, Written: supplied.Absent(cluster.secrets)}
 		next := nextRequest(req, state, supplied)
-		next.Required = append(next.Required, cluster.pods...)
+		next.Required = next.Required.With(cluster.pods...)
 
 		// Only once all else is at rest is it certain that no controller will write what is missing.
 		if !useStandIns && waitsForSource(result.Composite) {
@@ -72,8 +72,8 @@ func Run(ctx context.Context, eng engine.Engine, req engine.Request, written ...
 			if err != nil {
 				return nil, err
 			}
-			state.StandIns = manifest.Absent(needed, next.Required)
-			next.Required = append(next.Required, state.StandIns...)
+			state.StandIns = next.Required.Absent(needed)
+			next.Required = next.Required.With(state.StandIns...)
 		}
 
 		if reflect.DeepEqual(req, next) {
@@ -86,12 +86,12 @@ func Run(ctx context.Context, eng engine.Engine, req engine.Request, written ...
 }
 
 // nextRequest returns the input of the pass that follows one which has left a state.
-func nextRequest(req engine.Request, state *End, supplied []*manifest.Object) engine.Request {
+func nextRequest(req engine.Request, state *End, supplied engine.Cluster) engine.Request {
 	req.XR = req.XR.DeepCopy()
 	req.XR.Object["status"] = state.Result.Composite.Object["status"]
 	req.Observed = state.Composed
 	// A supplied object that has been adopted is a composed one from now on.
-	req.Required = slices.Concat(manifest.Absent(supplied, state.Composed), state.Written)
+	req.Required = supplied.Without(state.Composed...).With(state.Written...)
 	return req
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
@@ -45,29 +46,25 @@ func (c *Cmd) withCluster(ctx context.Context, env *cli.Env) ([]pair, error) {
 	}
 
 	live := &cluster{kube: kube, env: env, fetched: map[engine.Selector]bool{}}
-	current := &render.Input{}
-	for _, subject := range edited.Subjects {
-		if err := live.observe(ctx, subject); err != nil {
-			return nil, err
-		}
-		if subject.Stored != nil {
-			current.Subjects = append(current.Subjects, unedited(*subject))
-		}
+	current, err := live.observeAll(ctx, edited.Subjects)
+	if err != nil {
+		return nil, err
 	}
 
 	// One pass of the unedited spec shows which fields are ours.
-	before, _, err := live.render(ctx, render.Renderer{Catalog: catalog}, current)
+	before, err := live.render(ctx, render.Renderer{Catalog: catalog}, current)
 	if err != nil {
 		return nil, err
 	}
-	after, passes, err := live.render(ctx, render.Renderer{Catalog: catalog, Converged: true}, edited)
+	after, err := live.render(ctx, render.Renderer{Catalog: catalog, Converged: true, KeepPasses: true}, edited)
 	if err != nil {
 		return nil, err
 	}
 
+	unowned := manifest.NewIndex(live.others...)
 	var pairs []pair
 	for _, outcome := range after {
-		p := pair{after: stateOf(outcome), passes: passes.passesTo(outcome), unowned: live.others}
+		p := pair{after: stateOf(outcome), passes: outcome.Passes, unowned: unowned}
 		if subject := outcome.Subject; subject.Stored != nil {
 			p.before = state{
 				manifest:  subject.Stored,
@@ -132,57 +129,74 @@ type cluster struct {
 	// fetched are the function's requirements that have been answered, and others the objects that those found.
 	fetched map[engine.Selector]bool
 	others  []*manifest.Object
-	// rendered are the subjects, their composites and what those have composed. A render brings them up to date, so
-	// the cluster's copies must not be among the others.
-	rendered []*manifest.Object
+	// known are the others, and also the subjects, their composites and what those have composed. A render brings the
+	// latter up to date, so the cluster's copies must not get among the others.
+	known manifest.Index
 }
 
-// render repeats a render until the function asks for nothing that hasn't been fetched. It returns the recorder of
-// the last render.
-func (c *cluster) render(
-	ctx context.Context, renderer render.Renderer, input *render.Input,
-) ([]render.Outcome, *recorder, error) {
-	for {
-		var required []engine.Selector
-		note := func(selector engine.Selector) { required = append(required, selector) }
-		passes := &recorder{engine: engine.InProcess{OnRequire: note}}
-		renderer.Engine = passes
+// render repeats a render until the function asks for nothing that hasn't been fetched.
+func (c *cluster) render(ctx context.Context, renderer render.Renderer, input *render.Input) ([]render.Outcome, error) {
+	var required []engine.Selector
+	var mu sync.Mutex
+	renderer.Env = c.env
+	renderer.Engine = engine.InProcess{OnRequire: func(selector engine.Selector) {
+		mu.Lock()
+		defer mu.Unlock()
+		required = append(required, selector)
+	}}
 
+	for {
+		required = nil
 		// An object in the files takes the place of the cluster's.
 		others := slices.Concat(input.Others, manifest.Absent(c.others, input.Others))
-		outcomes := renderer.Render(ctx, &render.Input{Subjects: input.Subjects, Others: others})
+		outcomes, err := renderer.Render(ctx, &render.Input{Subjects: input.Subjects, Others: others})
+		if err != nil {
+			return nil, err
+		}
 
 		known := len(c.others)
-		if err := c.fetch(ctx, required...); err != nil {
-			return nil, nil, err
+		if err := c.fetchAll(ctx, required); err != nil {
+			return nil, err
 		}
 		if len(c.others) == known {
-			return outcomes, passes, context.Cause(ctx)
+			return outcomes, nil
 		}
 	}
 }
 
-// fetch adds what some selectors pick to the others.
-func (c *cluster) fetch(ctx context.Context, selectors ...engine.Selector) error {
+// fetchAll is fetch for many selectors, and shows its progress.
+func (c *cluster) fetchAll(ctx context.Context, selectors []engine.Selector) error {
+	meter := c.env.StartMeter("Reading what the function requires", len(selectors))
+	defer meter.Stop()
 	for _, selector := range selectors {
-		picksNothing := selector.Name == "" && selector.Label == ""
-		// In a render, today's pods would never make way for those of the edit.
-		if picksNothing || selector.Kind == "Pod" || c.fetched[selector] {
-			continue
-		}
-		c.fetched[selector] = true
-
-		found, err := c.find(ctx, selector)
-		// A tenant may read nothing outside its namespace, such as the policy, and still gets a comparison.
-		if kerrors.IsForbidden(err) && selector.Namespace == "" {
-			c.env.Warn(msgForbidden, selector.Kind, selector.Name)
-			continue
-		}
-		if err != nil {
+		if err := c.fetch(ctx, selector); err != nil {
 			return err
 		}
-		c.others = append(c.others, manifest.Absent(found, slices.Concat(c.rendered, c.others))...)
+		meter.Step()
 	}
+	return nil
+}
+
+// fetch adds what a selector picks to the others.
+func (c *cluster) fetch(ctx context.Context, selector engine.Selector) error {
+	picksNothing := selector.Name == "" && selector.Label == ""
+	// In a render, today's pods would never make way for those of the edit.
+	if picksNothing || selector.Kind == "Pod" || c.fetched[selector] {
+		return nil
+	}
+	c.fetched[selector] = true
+
+	found, err := c.find(ctx, selector)
+	// A tenant may read nothing outside its namespace, such as the policy, and still gets a comparison.
+	if kerrors.IsForbidden(err) && selector.Namespace == "" {
+		c.env.Warn(msgForbidden, selector.Kind, selector.Name)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	c.others = append(c.others, c.known.Absent(found)...)
+	c.known.Add(found...)
 	return nil
 }
 
@@ -211,9 +225,27 @@ func (c *cluster) get(ctx context.Context, like *manifest.Object) (*manifest.Obj
 	return obj, nil
 }
 
+// observeAll observes each subject, and returns those that the cluster holds, as they are before the edit.
+func (c *cluster) observeAll(ctx context.Context, subjects []*render.Subject) (*render.Input, error) {
+	meter := c.env.StartMeter("Reading the cluster", len(subjects))
+	defer meter.Stop()
+
+	current := &render.Input{}
+	for _, subject := range subjects {
+		if err := c.observe(ctx, subject); err != nil {
+			return nil, err
+		}
+		if subject.Stored != nil {
+			current.Subjects = append(current.Subjects, unedited(*subject))
+		}
+		meter.Step()
+	}
+	return current, nil
+}
+
 // observe gives a subject what the cluster holds of it, if anything.
 func (c *cluster) observe(ctx context.Context, subject *render.Subject) error {
-	c.rendered = append(c.rendered, subject.Object)
+	c.known.Add(subject.Object)
 	if subject.GetName() == "" {
 		return nil // Admission refuses it later.
 	}
@@ -229,7 +261,8 @@ func (c *cluster) observe(ctx context.Context, subject *render.Subject) error {
 	if err != nil {
 		return err
 	}
-	c.rendered = slices.Concat(c.rendered, composed, []*manifest.Object{xr})
+	c.known.Add(xr)
+	c.known.Add(composed...)
 
 	// Crossplane sends these with the composed resources, so the function never asks for them.
 	for _, obj := range composed {

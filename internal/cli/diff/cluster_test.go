@@ -52,7 +52,9 @@ func settle(t *testing.T, kube client.Client, namespace, manifests string) {
 
 	s, err := (&Cmd{}).readSide(&cli.Env{In: strings.NewReader(string(stream))}, cli.Stdin)
 	must(t, err)
-	end := s.Render(t.Context(), s.Input)[0]
+	outcomes, err := s.Render(t.Context(), s.Input)
+	must(t, err)
+	end := outcomes[0]
 	must(t, end.Err)
 	for _, o := range append(end.Composed, end.Written...) {
 		apply(o)
@@ -74,7 +76,8 @@ func TestWithCluster(t *testing.T) {
 	for _, kind := range []string{"CoderControlPlane", "CoderProvisioner"} {
 		def, err := admission.Define(kind)
 		must(t, err)
-		crd := def.CRD.DeepCopy()
+		crd, err := def.CRD()
+		must(t, err)
 		crd.OwnerReferences = nil
 		options.CRDs = append(options.CRDs, crd)
 	}

@@ -63,12 +63,9 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 		return err
 	}
 
-	// As JSON, no edits are an empty list rather than null.
-	edits := []Edit{}
-	for _, p := range pairs {
-		if e := editOf(p); !e.changesNothing() {
-			edits = append(edits, e)
-		}
+	edits, err := editsOf(ctx, env, pairs)
+	if err != nil {
+		return err
 	}
 	if c.Output == cli.Text {
 		printText(env, edits)
@@ -85,12 +82,26 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 	return nil
 }
 
+// editsOf returns the edits that change something. It is never nil, so that as JSON no edits are an empty list.
+func editsOf(ctx context.Context, env *cli.Env, pairs []pair) ([]Edit, error) {
+	meter := env.StartMeter("Comparing", len(pairs))
+	defer meter.Stop()
+
+	edits := make([]Edit, len(pairs))
+	err := cli.OnAllCores(ctx, len(pairs), func(i int) {
+		edits[i] = editOf(pairs[i])
+		meter.Step()
+	})
+	return slices.DeleteFunc(edits, func(e Edit) bool { return e.changesNothing() }), err
+}
+
 // warnOfManaged names the provider's resources that aren't the same on both sides, so that silence means no change.
 func warnOfManaged(env *cli.Env, old, edited []*manifest.Object) {
+	before, after := manifest.NewIndex(old...), manifest.NewIndex(edited...)
 	var changed []string
 	for _, obj := range slices.Concat(old, edited) {
 		isManaged := obj.GroupVersionKind().Group == provider.GroupName
-		if isManaged && !reflect.DeepEqual(manifest.Find(old, obj), manifest.Find(edited, obj)) {
+		if isManaged && !reflect.DeepEqual(before.Find(obj), after.Find(obj)) {
 			changed = append(changed, manifest.Name(obj))
 		}
 	}

@@ -59,13 +59,17 @@ func (p pair) ownConsequences() []edit.Consequence {
 // question describes the edit to the function.
 func (p pair) question() edit.Edit {
 	after := edit.State{Manifest: p.after.manifest, Composite: p.after.composite}
+	var unowned []*manifest.Object
 	for _, wanted := range p.after.objects {
 		after.Objects = append(after.Objects, applied(p.stored(wanted), wanted, p.changes(wanted)))
+		if existing := p.unowned.Find(wanted); existing != nil {
+			unowned = append(unowned, existing)
+		}
 	}
 	return edit.Edit{
 		Before:        edit.State{Manifest: p.before.manifest, Composite: p.before.composite, Objects: p.before.objects},
 		After:         after,
-		Unowned:       p.unowned,
+		Unowned:       unowned,
 		Passes:        p.passes,
 		MadeUpCluster: p.madeUpCluster,
 		Now:           time.Now(),

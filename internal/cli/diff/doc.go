@@ -1,7 +1,7 @@
 // Package diff says what an edit will do: it plays the edit through, and compares where that comes to rest.
 //
 // cmd.go is the subcommand. It gets a pair of states (pair.go) for each composite, from two sets of files (files.go) or
-// from one and the cluster (cluster.go). Both render the new manifests, and record the passes (recorder.go).
+// from one and the cluster (cluster.go). Both render the new manifests, and keep the passes.
 //
 // Against a cluster, requests.go lists the writes that a pair leads to, and dryrun.go asks what it would say to them.
 //

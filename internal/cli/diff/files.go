@@ -37,22 +37,55 @@ func (c *Cmd) withFiles(ctx context.Context, env *cli.Env) ([]pair, error) {
 		}
 	}
 
-	running := old.renderAsRunning(ctx)
-
-	// A Secret or ConfigMap that neither side holds is taken to exist. An edit that names a missing one is held, so
-	// only a first start of the new manifests shows all that they need.
-	firstStart := edited.Render(ctx, edited.Input)
-	for _, outcome := range slices.Concat(firstStart, running) {
-		if outcome.Err == nil {
-			given := slices.Concat(old.Others, edited.Others)
-			edited.Others = append(edited.Others, manifest.Absent(outcome.StandIns, given)...)
-		}
+	running, err := old.renderAsRunning(ctx)
+	if err != nil {
+		return nil, err
 	}
 
+	// A Secret or ConfigMap that neither side holds is taken to exist.
+	edited.presumeSources(old.Others, running)
+	pairs, err := edited.playThrough(ctx, running)
+	if err != nil || !slices.ContainsFunc(pairs, mayLackSource) {
+		return pairs, err
+	}
+
+	// An edit that names a missing one is held, so only a first start of the new manifests shows all that they need.
+	edited.Work = "Starting the new manifests"
+	firstStart, err := edited.Render(ctx, edited.Input)
+	if err != nil {
+		return nil, err
+	}
+	edited.presumeSources(old.Others, firstStart)
+	return edited.playThrough(ctx, running)
+}
+
+// mayLackSource is false if the edit has come to an end without a Secret or ConfigMap that is yet to be presumed.
+func mayLackSource(p pair) bool {
+	if !p.after.exists() || p.after.refusal != nil {
+		return false
+	}
+	ready := meta.IsStatusConditionTrue(manifest.Conditions(p.after.composite), "Ready")
+	return !ready || len(p.after.missing) > 0
+}
+
+// presumeSources adds the stand-ins of some outcomes to the side's objects, unless it or the old side has the real one.
+func (s side) presumeSources(old []*manifest.Object, outcomes []render.Outcome) {
+	given := manifest.NewIndex(slices.Concat(old, s.Others)...)
+	for _, outcome := range outcomes {
+		if outcome.Err == nil {
+			s.Others = append(s.Others, given.Absent(outcome.StandIns)...)
+			given.Add(outcome.StandIns...)
+		}
+	}
+}
+
+// playThrough applies the side's manifests over those that are running. It leaves the side as it is.
+func (s side) playThrough(ctx context.Context, running []render.Outcome) ([]pair, error) {
+	edited := s.Copy()
 	before := map[*render.Subject]state{}
 	var removed []pair
 	for _, outcome := range running {
-		subject := edited.subjectLike(outcome.Subject)
+		subject := edited.SubjectLike(outcome.Subject)
 		if subject == nil {
 			removed = append(removed, pair{before: stateOf(outcome)})
 			continue
@@ -63,19 +96,24 @@ func (c *Cmd) withFiles(ctx context.Context, env *cli.Env) ([]pair, error) {
 		}
 	}
 
-	passes := &recorder{engine: edited.Engine}
-	edited.Engine = passes
+	s.Work = "Playing the edit through"
+	s.KeepPasses = true
+	after, err := s.Render(ctx, edited)
+	if err != nil {
+		return nil, err
+	}
+	unowned := manifest.NewIndex(edited.Others...)
 	var pairs []pair
-	for _, outcome := range edited.Render(ctx, edited.Input) {
+	for _, outcome := range after {
 		pairs = append(pairs, pair{
 			before:        before[outcome.Subject],
 			after:         stateOf(outcome),
-			passes:        passes.passesTo(outcome),
-			unowned:       edited.Others,
+			passes:        outcome.Passes,
+			unowned:       unowned,
 			madeUpCluster: true,
 		})
 	}
-	return append(pairs, removed...), context.Cause(ctx)
+	return append(pairs, removed...), nil
 }
 
 // continueFrom makes a subject an edit of what an earlier render has left in the made-up cluster.
@@ -104,25 +142,19 @@ func (c *Cmd) readSide(env *cli.Env, path string) (side, error) {
 	if err != nil {
 		return side{}, err
 	}
-	renderer := render.Renderer{Engine: engine.InProcess{}, Catalog: catalog, Converged: true}
+	renderer := render.Renderer{Engine: engine.InProcess{}, Catalog: catalog, Converged: true, Env: env}
 	return side{Input: input, Renderer: renderer}, nil
-}
-
-// subjectLike returns the one with the kind and the name of another, or nil.
-func (s side) subjectLike(other *render.Subject) *render.Subject {
-	for _, subject := range s.Subjects {
-		if manifest.Same(subject.Object, other.Object) {
-			return subject
-		}
-	}
-	return nil
 }
 
 // renderAsRunning brings the manifests to rest as if each had been started. A first start on existing data waits until
 // the spec names an image, but one that has started goes on without. So for this render, such a spec names the image
 // that it would get.
-func (s side) renderAsRunning(ctx context.Context) []render.Outcome {
-	outcomes := s.Render(ctx, s.Input)
+func (s side) renderAsRunning(ctx context.Context) ([]render.Outcome, error) {
+	s.Work = "Starting the old manifests"
+	outcomes, err := s.Render(ctx, s.Input)
+	if err != nil {
+		return nil, err
+	}
 
 	var completed []manifest.Fields
 	for _, outcome := range outcomes {
@@ -133,14 +165,14 @@ func (s side) renderAsRunning(ctx context.Context) []render.Outcome {
 		}
 	}
 	if len(completed) == 0 {
-		return outcomes
+		return outcomes, nil
 	}
 
-	outcomes = s.Render(ctx, s.Input)
+	outcomes, err = s.Render(ctx, s.Input)
 	for _, spec := range completed {
 		delete(spec, "image")
 	}
-	return outcomes
+	return outcomes, err
 }
 
 func waitsForImage(outcome render.Outcome) bool {

@@ -440,7 +440,9 @@ func TestScratch(t *testing.T) {
 	verified := controlPlane("database: {backup: {verify: true, volumeSnapshot: {}}}")
 	s, err := (&Cmd{}).readSide(&cli.Env{In: strings.NewReader(verified)}, cli.Stdin)
 	must(t, err)
-	after := s.Render(t.Context(), s.Input)[0]
+	outcomes, err := s.Render(t.Context(), s.Input)
+	must(t, err)
+	after := outcomes[0]
 	must(t, after.Err)
 
 	end := *after.End

@@ -53,7 +53,7 @@ type pair struct {
 	// passes are what the function desired in each pass from the one to the other.
 	passes [][]*manifest.Object
 	// unowned are objects that exist, and that the edit may take over.
-	unowned []*manifest.Object
+	unowned *manifest.Index
 	// madeUpCluster is true if the state before was rendered from files.
 	madeUpCluster bool
 	// answers are what a real cluster says to a dry run of the edit.
@@ -69,7 +69,7 @@ func isRefused(consequence edit.Consequence) bool { return consequence.Type == e
 
 // stored returns an object as it was before the edit, or nil if the edit creates it.
 func (p pair) stored(obj *manifest.Object) *manifest.Object {
-	return cmp.Or(manifest.Find(p.before.objects, obj), manifest.Find(p.unowned, obj))
+	return cmp.Or(manifest.Find(p.before.objects, obj), p.unowned.Find(obj))
 }
 
 // manifestChanges returns the fields that the user has edited. There are none if the manifest is new, or gone.

@@ -11,6 +11,7 @@
 // pass.go has that sequence, and the two ways to start it. [InProcess.Render] writes nowhere, like `crossplane render`.
 // [InProcess.Reconcile] writes to an [APIServer], which may refuse an object.
 //
-// engine.go has the input and the output of a pass, claim.go makes the composite of a claim, and protobuf.go converts
-// objects for the function. No other controller runs here: package converge stands in for those.
+// engine.go has the input and the output of a pass, cluster.go holds the objects that a step may require, claim.go
+// makes the composite of a claim, and protobuf.go converts objects for the function. No other controller runs here:
+// package converge stands in for those.
 package engine

@@ -32,7 +32,7 @@ type Request struct {
 	// Observed are the objects that the XR has composed before. Crossplane's annotation gives the key of each.
 	Observed []*manifest.Object
 	// Required are the other objects in the cluster, which the function may ask for.
-	Required []*manifest.Object
+	Required Cluster
 }
 
 // View gives access to Crossplane's own fields of a composite, without copying it. They lie directly under the spec if

@@ -19,9 +19,10 @@ import (
 
 // InProcess is the Engine that calls the function directly. Its zero value is ready to use.
 type InProcess struct {
-	// OnRequire, if it is set, is told of each resource that the function asks for.
+	// OnRequire, if it is set, is told of each resource that the function asks for. A fleet is rendered on
+	// all cores, so it may be called from several goroutines at once.
 	OnRequire func(Selector)
-	// OnCall, if it is set, is told of each call of the function. The last call of a step is the one that counts.
+	// OnCall, if it is set, is told of each call of the function in a reconcile. The last of a step is the one that counts.
 	OnCall func(*fnv1.RunFunctionRequest, *fnv1.RunFunctionResponse)
 }
 
@@ -30,6 +31,8 @@ type pass struct {
 	req Request
 	// xr is the composite as the function sees it: a copy of the request's, with what Crossplane adds beforehand.
 	xr *composite.Unstructured
+	// runStep runs one step of the pipeline.
+	runStep func(context.Context, Request, *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
 }
 
 func newPass(req Request) pass {
@@ -45,6 +48,7 @@ func newPass(req Request) pass {
 // anything. A Fatal result is returned as a [Refusal].
 func (e InProcess) Render(ctx context.Context, req Request) (*Result, error) {
 	p := newPass(req)
+	p.runStep = e.runAnswered
 	if p.xr.GetUID() == "" {
 		p.xr.SetUID(derivedUID(p.xr))
 	}
@@ -62,7 +66,7 @@ func (e InProcess) Render(ctx context.Context, req Request) (*Result, error) {
 		}
 	}
 
-	result, err := e.compose(ctx, p, dryRun{})
+	result, err := p.compose(ctx, dryRun{})
 	if err != nil {
 		return nil, err
 	}
@@ -83,17 +87,18 @@ func derivedUID(xr *composite.Unstructured) types.UID {
 // pipeline failed, nothing has been written and the result has no composed objects.
 func (e InProcess) Reconcile(ctx context.Context, req Request, api APIServer) (*Result, error) {
 	p := newPass(req)
+	p.runStep = e.RunFunction
 	if meta.IsPaused(p.xr) {
 		return &Result{Composite: p.paused()}, nil
 	}
-	return e.compose(ctx, p, api)
+	return p.compose(ctx, api)
 }
 
 // compose takes the four steps of a pass. It returns a result even with an error.
-func (e InProcess) compose(ctx context.Context, p pass, api APIServer) (*Result, error) {
+func (p pass) compose(ctx context.Context, api APIServer) (*Result, error) {
 	observed := p.observe()
 
-	output, err := e.runPipeline(ctx, p, observed)
+	output, err := p.runPipeline(ctx, observed)
 	result := &Result{Warnings: output.warnings}
 	if err != nil {
 		result.Composite = p.failed(err, output.conditions)

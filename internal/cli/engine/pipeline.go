@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -38,7 +39,7 @@ type fatalError struct {
 func (e fatalError) Unwrap() error { return e.Refusal }
 
 // runPipeline runs each step on the output of the one before. With an error it returns what was reported until then.
-func (e InProcess) runPipeline(ctx context.Context, p pass, observed objectsByKey) (pipelineOutput, error) {
+func (p pass) runPipeline(ctx context.Context, observed objectsByKey) (pipelineOutput, error) {
 	var output pipelineOutput
 	state, err := p.observedState(observed)
 	if err != nil {
@@ -56,7 +57,7 @@ func (e InProcess) runPipeline(ctx context.Context, p pass, observed objectsByKe
 		}
 
 		call := &fnv1.RunFunctionRequest{Observed: state, Desired: output.desired, Context: pipelineContext, Input: input}
-		rsp, err := e.RunFunction(ctx, p.req, call)
+		rsp, err := p.runStep(ctx, p.req, call)
 		if err != nil {
 			return output, fmt.Errorf("cannot run step %q: %w", step.Step, err)
 		}
@@ -95,10 +96,6 @@ func (e InProcess) RunFunction(
 		if err != nil {
 			return nil, err
 		}
-		// The function never waits, so it doesn't notice an interrupt by itself.
-		if err := context.Cause(ctx); err != nil {
-			return nil, err
-		}
 		if e.OnCall != nil {
 			e.OnCall(call, rsp)
 		}
@@ -114,6 +111,26 @@ func (e InProcess) RunFunction(
 		fetched = rsp.GetRequirements()
 	}
 	return nil, fmt.Errorf("its requirements still change after %d calls", maxCalls)
+}
+
+// runAnswered gives the response of RunFunction with a single call, since it answers each requirement as it arises.
+func (e InProcess) runAnswered(
+	ctx context.Context, req Request, call *fnv1.RunFunctionRequest,
+) (*fnv1.RunFunctionResponse, error) {
+	var answerErr error
+	answers := map[Selector]*fnv1.Resources{}
+	fn := function.NewAnswered(func(selector Selector) *fnv1.Resources {
+		if answers[selector] == nil {
+			answer, err := e.answer(req, selector)
+			answers[selector] = answer
+			answerErr = cmp.Or(answerErr, err)
+		}
+		return answers[selector]
+	})
+
+	rsp, err := fn.RunFunction(ctx, call)
+	// The function never waits, so it doesn't notice an interrupt by itself.
+	return rsp, cmp.Or(context.Cause(ctx), answerErr, err)
 }
 
 // fatalResult returns the result that stops the pipeline, or nil.

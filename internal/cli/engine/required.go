@@ -19,22 +19,28 @@ type Selector = function.Selector
 func (e InProcess) fetchRequired(req Request, requirements *fnv1.Requirements) (map[string]*fnv1.Resources, error) {
 	answers := map[string]*fnv1.Resources{}
 	for name, required := range requirements.GetResources() {
-		selector := selectorOf(required)
-		if e.OnRequire != nil {
-			e.OnRequire(selector)
-		}
-
-		answer := &fnv1.Resources{}
-		for _, object := range req.find(selector) {
-			resource, err := asResource(object)
-			if err != nil {
-				return nil, err
-			}
-			answer.Items = append(answer.Items, resource)
+		answer, err := e.answer(req, selectorOf(required))
+		if err != nil {
+			return nil, err
 		}
 		answers[name] = answer
 	}
 	return answers, nil
+}
+
+func (e InProcess) answer(req Request, selector Selector) (*fnv1.Resources, error) {
+	if e.OnRequire != nil {
+		e.OnRequire(selector)
+	}
+	answer := &fnv1.Resources{}
+	for _, object := range req.find(selector) {
+		resource, err := asResource(object)
+		if err != nil {
+			return nil, err
+		}
+		answer.Items = append(answer.Items, resource)
+	}
+	return answer, nil
 }
 
 func selectorOf(required *fnv1.ResourceSelector) Selector {
@@ -51,15 +57,13 @@ func selectorOf(required *fnv1.ResourceSelector) Selector {
 	return selector
 }
 
-// find returns the objects of the request that a selector picks, in the order of their names. If an object is there
-// twice the later one counts, and so a required one counts before an observed one.
+// find returns the objects of the request that a selector picks, in the order of their names. A required one counts
+// before an observed one.
 func (r Request) find(selector Selector) []*manifest.Object {
 	byName := map[string]*manifest.Object{}
-	for _, objects := range [][]*manifest.Object{r.Observed, r.Required} {
-		for _, object := range objects {
-			if selects(selector, object) {
-				byName[object.GetName()] = object
-			}
+	for _, object := range slices.Concat(r.Observed, r.Required.find(selector)) {
+		if selects(selector, object) {
+			byName[object.GetName()] = object
 		}
 	}
 
@@ -71,15 +75,8 @@ func (r Request) find(selector Selector) []*manifest.Object {
 }
 
 func selects(selector Selector, object *manifest.Object) bool {
-	// This runs for each pair of a requirement and an object, so the cheapest test comes first.
 	if object.Object["kind"] != selector.Kind || object.Object["apiVersion"] != selector.APIVersion {
 		return false
 	}
-	if object.GetNamespace() != selector.Namespace {
-		return false
-	}
-	if selector.Label != "" {
-		return object.GetLabels()[selector.Label] == selector.Value
-	}
-	return object.GetName() == selector.Name
+	return object.GetNamespace() == selector.Namespace && matches(selector, object)
 }

@@ -46,6 +46,9 @@ func (f *file) values() (tree, error) {
 		return nil, fmt.Errorf("%s: %w", f.Path, f.err)
 	}
 	values := merge(f.documents...)
+	if err := manifest.CheckSize(values); err != nil {
+		return nil, err
+	}
 	if isEncrypted(values) {
 		return nil, fmt.Errorf(msgEncrypted, cmp.Or(f.Path, "it"))
 	}

@@ -22,7 +22,11 @@ func parseDocuments(content []byte) ([]tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := manifest.CheckYAML(content); err != nil {
+	err = new(manifest.Budget).CheckYAML(content)
+	if errors.Is(err, manifest.ErrPastLimit) {
+		return nil, err
+	}
+	if err != nil {
 		return nil, fmt.Errorf(msgBadYAML, err)
 	}
 

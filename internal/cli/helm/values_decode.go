@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
 
 // maxUnknown is where the JSON decoder stops listing unknown keys. Beyond it, some would go without a note.
@@ -14,6 +16,9 @@ const maxUnknown = 100
 
 // decodeValues lays the user's values over the chart's defaults, and notes each key that has no place.
 func decodeValues(chart string, user tree, variables placeholders, notes *Notes) (*values, error) {
+	if err := manifest.CheckSize(user); err != nil {
+		return nil, err
+	}
 	documents, err := parseDocuments([]byte(chartDefaults[chart]))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the chart's defaults: %w", err)

@@ -1,8 +1,9 @@
 // Package manifest reads and writes streams of Kubernetes objects of any kind.
 //
-// manifest.go has the type Object, and ways to name, find and look into one. parse.go turns bytes into objects and
-// back, and files.go finds those bytes on disk. applied.go and variables.go each answer one question about an object:
-// which of its keys a user applied, and which variables of Flux it holds.
+// manifest.go has the type Object, and ways to name, find and look into one. index.go finds one among many. parse.go
+// turns bytes into objects and back, within the bounds of limits.go, and files.go finds those bytes on disk. applied.go
+// and variables.go each answer one question about an object: which of its keys a user applied, and which variables of
+// Flux it holds.
 package manifest
 
 import (
@@ -41,14 +42,11 @@ func Child(fields Fields, path ...string) Fields {
 
 // Same reports whether a and b would be one object in a cluster.
 func Same(a, b *Object) bool {
-	if a.GetName() != b.GetName() || a.GetNamespace() != b.GetNamespace() {
-		return false
-	}
-	// The version is left out, since a cluster serves one object in all versions of its kind.
-	return a.GetKind() == b.GetKind() && a.GroupVersionKind().Group == b.GroupVersionKind().Group
+	// The names are the quickest to compare, and nearly always differ.
+	return a.GetName() == b.GetName() && KeyOf(a) == KeyOf(b)
 }
 
-// Find returns the object in all that is the same as o, or nil.
+// Find returns the object in all that is the same as o, or nil. For many searches, use an [Index].
 func Find(all []*Object, o *Object) *Object {
 	if i := slices.IndexFunc(all, func(other *Object) bool { return Same(o, other) }); i >= 0 {
 		return all[i]
@@ -58,7 +56,7 @@ func Find(all []*Object, o *Object) *Object {
 
 // Absent returns those of objects that aren't among others.
 func Absent(objects, others []*Object) []*Object {
-	return slices.DeleteFunc(slices.Clone(objects), func(o *Object) bool { return Find(others, o) != nil })
+	return NewIndex(others...).Absent(objects)
 }
 
 // Conditions returns those in an object's status.

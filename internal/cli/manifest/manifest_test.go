@@ -41,6 +41,7 @@ func TestParse(t *testing.T) {
 		},
 		"Duplicate":     {"One of the values would be lost. Lines count from the top.", plain + "---\n" + plain + "kind: B\n", want{err: `line 16: mapping key "kind" already defined at line 10`}},
 		"DuplicateJSON": {"The same holds for JSON.", `{"kind": "A", "kind": "B"}`, want{err: `duplicate field "kind"`}},
+		"OwnAlias":      {"It would never end.", plain + "a: &a [*a]\n", want{err: "line 8: the alias *a is inside its own anchor"}},
 		"Latin1":        {"Bytes that aren't text are not replaced silently.", "apiVersion: v1\nkind: caf\xe9s\n", want{err: "UTF-8"}},
 		"Fence":         {"A paste from a web page is explained.", "```yaml\n" + plain + "```\n", want{err: "line 1 is a Markdown fence"}},
 		"Tab":           {"So is white space that looks right.", strings.Replace(plain, "  count", "\tcount", 1), want{err: "line 4 is indented with a tab"}},

@@ -8,25 +8,29 @@ import (
 	"io"
 	"regexp"
 
+	yamlv2 "go.yaml.in/yaml/v2"
 	yamlv3 "go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	kjson "sigs.k8s.io/json"
-	"sigs.k8s.io/yaml"
 )
 
-// Parse returns the objects in a stream as kubectl reads them, except that it refuses duplicate
-// keys. A List stands for its items.
-func Parse(content []byte) ([]*Object, error) {
+// Parse returns the objects in a stream as kubectl reads them, except that it refuses duplicate keys, and what is past
+// a limit. A List stands for its items.
+func Parse(content []byte) ([]*Object, error) { return new(Budget).Parse(content) }
+
+// Parse is [Parse] for one of an input's several files.
+func (b *Budget) Parse(content []byte) ([]*Object, error) {
 	content, err := ToUTF8(content)
 	if err != nil {
 		return nil, err
 	}
-	if !json.Valid(content) {
-		if err := CheckYAML(content); err != nil {
-			return nil, addHint(err, content)
-		}
+	if json.Valid(content) {
+		return b.parseJSON(content)
+	}
+	if err := b.CheckYAML(content); err != nil {
+		return nil, addHint(err, content)
 	}
 
 	var all []*Object
@@ -43,23 +47,54 @@ func Parse(content []byte) ([]*Object, error) {
 	}
 }
 
+// parseJSON can measure its document after decoding it, since JSON has no aliases.
+func (b *Budget) parseJSON(content []byte) ([]*Object, error) {
+	if err := checkPunctuation(content); err != nil {
+		return nil, err
+	}
+	var document any
+	if err := unmarshalStrict(content, &document); err != nil {
+		return nil, err
+	}
+	if err := b.spend(sizeOf(document)); err != nil {
+		return nil, err
+	}
+	return objectsIn(document)
+}
+
 // ToUTF8 decodes text that starts with a byte order mark, as files from Windows often do. Other text is unchanged.
 func ToUTF8(content []byte) ([]byte, error) {
 	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	return content, err
 }
 
-// CheckYAML finds bad syntax and duplicate keys, with line numbers that count from the top of the file. The parser of
-// kubectl and Helm silently drops the first of two equal keys, and counts lines from the top of each document.
-func CheckYAML(content []byte) error {
+// CheckYAML must come before the parser of kubectl and Helm, which expands aliases without bounds. It also finds bad
+// syntax and duplicate keys, with line numbers that count from the top of the file. That parser silently drops the
+// first of two equal keys, and counts lines from the top of each document.
+func (b *Budget) CheckYAML(content []byte) error {
+	if err := checkPunctuation(content); err != nil {
+		return err
+	}
+	checker := yamlChecker{anchored: map[*yamlv3.Node]size{}}
 	decoder := yamlv3.NewDecoder(bytes.NewReader(content))
 	for {
-		err := decoder.Decode(new(any))
-		if errors.Is(err, io.EOF) {
+		var document yamlv3.Node
+		err := decoder.Decode(&document)
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
+		case err != nil && isPastParserDepth(err):
+			return fmt.Errorf(msgTooDeep, ErrPastLimit, maxDepth)
+		case err != nil:
+			return err
 		}
+
+		expanded, err := checker.check(&document)
 		if err != nil {
 			return err
+		}
+		if err := b.spend(expanded); err != nil {
+			return fmt.Errorf("line %d: %w", document.Line, err)
 		}
 	}
 }
@@ -77,6 +112,9 @@ var commonMistakes = []struct {
 
 // addHint extends a syntax error with a common mistake that the content has, if any.
 func addHint(err error, content []byte) error {
+	if errors.Is(err, ErrPastLimit) {
+		return err
+	}
 	for _, mistake := range commonMistakes {
 		if at := mistake.pattern.FindIndex(content); at != nil {
 			line := 1 + bytes.Count(content[:at[0]], []byte("\n"))
@@ -88,42 +126,38 @@ func addHint(err error, content []byte) error {
 
 // parseNext returns the objects in the next document of a stream, or io.EOF.
 func parseNext(decoder *utilyaml.YAMLOrJSONDecoder) ([]*Object, error) {
-	var document json.RawMessage
-	if err := decoder.Decode(&document); err != nil {
+	var text json.RawMessage
+	if err := decoder.Decode(&text); err != nil || len(text) == 0 {
 		return nil, err
 	}
-	return parseDocument(document)
+	var document any
+	if err := unmarshalStrict(text, &document); err != nil {
+		return nil, err
+	}
+	return objectsIn(document)
 }
 
-// parseDocument returns no object for an empty document, the items of a List, or else the one object.
-func parseDocument(document json.RawMessage) ([]*Object, error) {
-	if len(document) == 0 || string(document) == "null" {
+// objectsIn returns no object for an empty document, the items of a List, or else the one object.
+func objectsIn(document any) ([]*Object, error) {
+	if document == nil {
 		return nil, nil
 	}
-	if document[0] != '{' {
+	fields, isMap := document.(Fields)
+	if !isMap {
 		return nil, errors.New("it is not an object with apiVersion, kind and metadata")
 	}
-	o := &Object{}
-	if err := unmarshalStrict(document, &o.Object); err != nil {
-		return nil, err
-	}
+	o := &Object{Object: fields}
 	if o.GetAPIVersion() == "" || o.GetKind() == "" {
 		return nil, errors.New("apiVersion and kind are required")
 	}
-	if o.IsList() {
-		return parseList(document)
+	items, isList := fields["items"].([]any)
+	if !isList {
+		return []*Object{o}, nil
 	}
-	return []*Object{o}, nil
-}
 
-func parseList(document json.RawMessage) ([]*Object, error) {
-	var list struct{ Items []json.RawMessage }
-	if err := json.Unmarshal(document, &list); err != nil {
-		return nil, err
-	}
 	var all []*Object
-	for i, item := range list.Items {
-		objects, err := parseDocument(item)
+	for i, item := range items {
+		objects, err := objectsIn(item)
 		if err != nil {
 			return nil, fmt.Errorf("items[%d]: %w", i, err)
 		}
@@ -154,7 +188,8 @@ func unmarshalStrict(document []byte, into any) error {
 func Marshal(objects ...*Object) ([]byte, error) {
 	var stream []byte
 	for _, o := range objects {
-		document, err := yaml.Marshal(o.Object)
+		// Kubernetes' own encoder ends in this one, after a detour through JSON that only Go structs need.
+		document, err := yamlv2.Marshal(o.Object)
 		if err != nil {
 			return nil, fmt.Errorf("cannot encode %s: %w", Name(o), err)
 		}

@@ -60,8 +60,12 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env, eng engine.Engine) error {
 		return err
 	}
 
-	renderer := Renderer{Engine: eng, Catalog: catalog, Converged: c.Converged}
-	return c.print(env, renderer.Render(ctx, input))
+	renderer := Renderer{Engine: eng, Catalog: catalog, Converged: c.Converged, Env: env}
+	outcomes, err := renderer.Render(ctx, input)
+	if err != nil {
+		return err
+	}
+	return c.print(env, outcomes)
 }
 
 // readObserved adds the objects of --observed to the input. They may be the export of a whole namespace, and so hold

@@ -8,5 +8,6 @@
 //  2. It collects the Compositions in a [Catalog] (catalog.go).
 //  3. A [Renderer] (renderer.go) checks each subject as the API server would, makes its composite (composite.go), and
 //     chooses a Composition (composition.go) and a revision of that (revision.go) as Crossplane would. Package engine
-//     then runs one pass, or package converge runs passes until nothing changes.
+//     then runs one pass, or package converge runs passes until nothing changes. For a diff, recorder.go keeps
+//     those passes.
 package render

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -79,8 +80,9 @@ func (f *Flags) readPath(env *cli.Env, path string) ([]*manifest.Object, error) 
 		return nil, err
 	}
 	var all []*manifest.Object
+	var budget manifest.Budget
 	for _, file := range files {
-		objects, err := readFile(env, file, false)
+		objects, err := readFile(env, &budget, file, false)
 		if err != nil {
 			return nil, err
 		}
@@ -90,19 +92,19 @@ func (f *Flags) readPath(env *cli.Env, path string) ([]*manifest.Object, error) 
 }
 
 // readFile returns the objects in a file. A GitOps folder also holds YAML that is no manifest, such as Helm values. So
-// with mayPassOver, a file that doesn't parse is only a warning, unless it mentions our API.
-func readFile(env *cli.Env, file string, mayPassOver bool) ([]*manifest.Object, error) {
+// with mayPassOver, a file that doesn't parse is only a warning, unless it mentions our API or is past a limit.
+func readFile(env *cli.Env, budget *manifest.Budget, file string, mayPassOver bool) ([]*manifest.Object, error) {
 	content, err := env.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
-	objects, err := manifest.Parse(content)
+	objects, err := budget.Parse(content)
 	if err == nil {
 		return objects, nil
 	}
 
 	meantAsOurs := bytes.Contains(content, []byte(platform.APIVersion))
-	if mayPassOver && !meantAsOurs {
+	if mayPassOver && !meantAsOurs && !errors.Is(err, manifest.ErrPastLimit) {
 		env.Warn(msgPassedOver, file, err)
 		return nil, nil
 	}

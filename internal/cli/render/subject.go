@@ -23,6 +23,7 @@ type Subject struct {
 
 	// File is where it was read.
 	File string
+	key  manifest.Key
 	// withStatus is the manifest as it was read, if that had a status. A status speaks of composed objects, so the
 	// function would take them to have vanished if it saw the status without them.
 	withStatus *manifest.Object

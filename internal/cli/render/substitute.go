@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/fluxcd/pkg/envsubst"
@@ -19,7 +20,7 @@ const msgCannotSubstitute = "cannot substitute in %s: %w: give each variable wit
 //
 // The user need only give the variables of our own objects. In any other object, a variable with no value is empty,
 // and a substitution that fails leaves the object as it was.
-func substitute(object *manifest.Object, variables map[string]string) error {
+func substitute(object *manifest.Object, variables map[string]string, budget *manifest.Budget) error {
 	if len(variables) == 0 || optsOut(object) {
 		return nil
 	}
@@ -29,10 +30,18 @@ func substitute(object *manifest.Object, variables map[string]string) error {
 	}
 
 	ours := admission.Ours(object)
+	var limitErr error
 	substituted, err := expand(string(text), func(name string) (string, bool) {
 		value, given := variables[name]
+		limitErr = cmp.Or(limitErr, budget.SpendText(value))
+		if limitErr != nil {
+			return "", false
+		}
 		return value, given || !ours
 	})
+	if limitErr != nil {
+		return fmt.Errorf("cannot substitute in %s: %w", manifest.Name(object), limitErr)
+	}
 	if err != nil {
 		if ours {
 			return fmt.Errorf(msgCannotSubstitute, manifest.Name(object), err)

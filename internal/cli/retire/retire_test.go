@@ -256,7 +256,8 @@ func start(t *testing.T) (kube client.Client, kubeconfig string) {
 	must(t, err)
 	def, err := admission.Define(v1alpha1.KindControlPlane)
 	must(t, err)
-	crd := def.CRD.DeepCopy()
+	crd, err := def.CRD()
+	must(t, err)
 	crd.OwnerReferences = nil
 
 	env := &envtest.Environment{UseExistingCluster: new(false), CRDs: []*extv1.CustomResourceDefinition{crd}}

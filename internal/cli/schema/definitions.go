@@ -52,7 +52,11 @@ func compositeDefinitions() ([]*extv1.CustomResourceDefinition, error) {
 			if err != nil {
 				return nil, err
 			}
-			crds = append(crds, def.CRD)
+			crd, err := def.CRD()
+			if err != nil {
+				return nil, err
+			}
+			crds = append(crds, crd)
 		}
 	}
 	return crds, nil

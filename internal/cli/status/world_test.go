@@ -56,7 +56,11 @@ func rendered(t *testing.T, converged bool, manifests string) *world {
 		t.Fatal(err)
 	}
 	w := &world{t: t, objects: in.Others}
-	for _, o := range (render.Renderer{Engine: engine.InProcess{}, Catalog: catalog, Converged: converged}).Render(t.Context(), in) {
+	outcomes, err := render.Renderer{Engine: engine.InProcess{}, Catalog: catalog, Converged: converged}.Render(t.Context(), in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, o := range outcomes {
 		if o.Err != nil {
 			t.Fatal(o.Err)
 		}

@@ -109,7 +109,11 @@ func TestExternalExcludesAComposedDatabase(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	spec := definition.CRD.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"]
+	crd, err := definition.CRD()
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"]
 	fields := maps.Clone(spec.Properties["database"].Properties)
 	delete(fields, "external")
 	delete(fields, "deletionPolicy")

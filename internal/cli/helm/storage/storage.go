@@ -12,6 +12,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 
@@ -22,6 +23,8 @@ import (
 )
 
 const msgNoRelease = "the namespace %s has no release %q: it is retired already, or `helm list -A` shows where it is"
+
+const msgTooLarge = "%w: it unpacks to more than %d MiB: import the output of `helm get values` instead"
 
 // The states of a revision that is in use, and of one that was.
 const (
@@ -108,7 +111,15 @@ func decode(data []byte) (*Revision, error) {
 
 		Manifest string
 	}
-	if err := json.NewDecoder(unzipped).Decode(&stored); err != nil {
+	// A Secret of 1 MiB can unpack to a thousand times that.
+	content, err := io.ReadAll(io.LimitReader(unzipped, manifest.MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(content) > manifest.MaxBytes {
+		return nil, fmt.Errorf(msgTooLarge, manifest.ErrPastLimit, manifest.MaxBytes>>20)
+	}
+	if err := json.Unmarshal(content, &stored); err != nil {
 		return nil, err
 	}
 	stored.Objects, err = manifest.Parse([]byte(stored.Manifest))
