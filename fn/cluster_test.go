@@ -14,7 +14,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -23,10 +22,12 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	corev1 "k8s.io/api/core/v1"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/coderplane/coderplane/internal/cli/converge"
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
@@ -176,8 +177,24 @@ func (c *cluster) engineRequest() engine.Request {
 			req.Observed = append(req.Observed, o)
 		}
 	}
-	req.Required = engine.NewCluster(slices.Collect(maps.Values(c.objects))...)
+	var required []*object
+	for _, o := range c.objects {
+		if o.GetKind() == "Pod" {
+			o = c.report(o)
+		}
+		required = append(required, o)
+	}
+	req.Required = engine.NewCluster(required...)
 	return req
+}
+
+// report returns what the provider tells of a pod.
+func (c *cluster) report(o *object) *object {
+	var pod corev1.Pod
+	c.must(runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &pod))
+	report, err := converge.Report(&pod)
+	c.must(err)
+	return report
 }
 
 // request returns the first call of a pass, for which nothing has been fetched.

@@ -76,10 +76,11 @@ func TestReadiness(t *testing.T) {
 			},
 		},
 		"CircuitBreaker": {
-			reason: "While Crossplane drops its events, it should be asked to come back soon.",
+			reason: "While Crossplane drops its events, it should be asked to come back soon, and no longer.",
 			steps: []step{
 				after().expect(facts{"requeue": "5m0s"}),
-				after(set("xr", "status.conditions", []any{map[string]any{"type": "Responsive", "status": "False"}})).expect(facts{"requeue": "3s"}),
+				after(breakerOpened(5 * time.Minute)).expect(facts{"requeue": "1s"}),
+				after(breakerOpened(7 * time.Minute)).expect(facts{"requeue": "5m0s"}),
 			},
 		},
 		"QuietStart": {
@@ -314,4 +315,10 @@ func TestElevenExternalAuth(t *testing.T) {
 			after(services(11)).expect(facts{"env CODER_EXTERNAL_AUTH_02_ID": "s2", "env CODER_EXTERNAL_AUTH_10_ID": "s10"}),
 		},
 	}})
+}
+
+// breakerOpened has Crossplane say that its circuit breaker has been open for some time.
+func breakerOpened(ago time.Duration) action {
+	since := time.Now().Add(-ago).Format(time.RFC3339)
+	return set("xr", "status.conditions", []any{map[string]any{"type": "Responsive", "status": "False", "lastTransitionTime": since}})
 }

@@ -22,6 +22,12 @@ func (c *cluster) checkResponse() {
 		}
 	}
 
+	for _, selector := range c.rsp.GetRequirements().GetResources() {
+		if selector.GetKind() == "Pod" {
+			c.t.Error("the function requires pods, so Crossplane would cache all that the cluster has")
+		}
+	}
+
 	// The engine would keep the old name without a word, as Crossplane does.
 	name := func(resource *fnv1.Resource) string {
 		return text(resource.GetResource(), "kind") + "/" + text(child(resource.GetResource(), "metadata"), "name")

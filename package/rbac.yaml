@@ -42,7 +42,6 @@ rules:
     verbs: [get, list, watch]
 
   # Coder's rights over workspaces. With neither escalate nor bind, Crossplane can grant only what it holds.
-  # It also reads pods, to say why a rollout is stuck.
   - apiGroups: [""]
     resources: [pods, persistentvolumeclaims]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
@@ -77,14 +76,18 @@ subjects:
     name: system:serviceaccounts
 ---
 # The provider compares Coder's workspaces with their pods and volumes, and builds none whose volume is missing. It
-# reads the composites to learn in which namespaces a Coder runs workspaces. It watches none of these.
+# reads the composites to learn in which namespaces a Coder runs workspaces. It watches only the pods of Coder and of
+# its database, to report them to the function.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: coderplane:read-workspaces
 rules:
   - apiGroups: [""]
-    resources: [pods, persistentvolumeclaims]
+    resources: [pods]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
     verbs: [get, list]
   - apiGroups: [apps]
     resources: [deployments, statefulsets]

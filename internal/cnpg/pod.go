@@ -5,12 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/coderplane/coderplane/internal/k8s"
 )
-
-// Pods is the kind of a Cluster's instances, among others.
-var Pods = k8s.NewKind[Pod]("v1", "Pod")
 
 // A Pod is one with a Cluster's label.
 type Pod struct {

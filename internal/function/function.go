@@ -5,25 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/coderplane/coderplane/internal/function/compose"
-	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/function/plan"
-)
-
-// How long Crossplane waits before it asks again. Watches wake it sooner, unless its circuit breaker is open: after
-// a burst of events, such as several rollouts cause, it drops them for five minutes.
-const (
-	// Each pass applies every object again. Once a minute, a thousand control planes would cost the API server a core.
-	ttlAtRest       = 5 * time.Minute
-	ttlUnwatched    = time.Minute
-	ttlInMotion     = 10 * time.Second
-	ttlUnresponsive = 3 * time.Second
 )
 
 // Function composes coderplane's kinds.
@@ -58,12 +45,15 @@ func (f *Function) RunFunction(
 }
 
 func (f *Function) run(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	request, err := readRequest(req, f.fetcher(req))
+	xr, err := readComposite(req)
+	if err != nil {
+		return nil, err
+	}
+	request, err := readRequest(req, xr, f.fetcher(req))
 	if err != nil {
 		return nil, err
 	}
 	cluster := request.Observed
-	xr := cluster.Composite
 	f.log.Debug("Composing", "kind", xr.Kind, "namespace", xr.Namespace, "name", xr.Name, "tag", req.GetMeta().GetTag())
 
 	planned, composeErr := compose.Compose(request)
@@ -79,22 +69,6 @@ func (f *Function) run(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse,
 		return nil, err
 	}
 
-	rsp.Meta.Ttl = durationpb.New(ttl(cluster, planned))
+	rsp.Meta.Ttl = durationpb.New(ttl(xr, cluster, planned))
 	return rsp, writePlan(req, rsp, planned, cluster.Conditions)
-}
-
-// ttl returns how long Crossplane may wait before it asks again.
-func ttl(cluster *observed.State, planned *plan.Plan) time.Duration {
-	responsive := cluster.Conditions.Get("Responsive")
-	circuitBreakerIsOpen := responsive.Type != "" && !responsive.True
-
-	switch {
-	case circuitBreakerIsOpen:
-		return ttlUnresponsive
-	case !planned.AtRest():
-		return ttlInMotion
-	case cluster.Unwatched():
-		return ttlUnwatched
-	}
-	return ttlAtRest
 }

@@ -36,16 +36,20 @@ type composite struct {
 	} `json:"status"`
 }
 
-// readRequest returns what Crossplane has sent, without protobuf.
-func readRequest(req *fnv1.RunFunctionRequest, fetch observed.Fetcher) (compose.Request, error) {
+func readComposite(req *fnv1.RunFunctionRequest) (composite, error) {
 	raw := req.GetObserved().GetComposite().GetResource()
 	if raw == nil {
-		return compose.Request{}, errors.New("cannot compose: the request has no composite resource")
+		return composite{}, errors.New("cannot compose: the request has no composite resource")
 	}
 	var xr composite
 	if err := decode(raw, &xr); err != nil {
-		return compose.Request{}, fmt.Errorf("cannot read the composite resource: %w", err)
+		return composite{}, fmt.Errorf("cannot read the composite resource: %w", err)
 	}
+	return xr, nil
+}
+
+// readRequest returns what Crossplane has sent, without protobuf.
+func readRequest(req *fnv1.RunFunctionRequest, xr composite, fetch observed.Fetcher) (compose.Request, error) {
 	identity, err := xr.identity()
 	if err != nil {
 		return compose.Request{}, err
@@ -56,6 +60,7 @@ func readRequest(req *fnv1.RunFunctionRequest, fetch observed.Fetcher) (compose.
 	cluster.Conditions = xr.conditions()
 	cluster.Failure = xr.lastFailure()
 
+	raw := req.GetObserved().GetComposite().GetResource()
 	request := compose.Request{
 		Observed: cluster,
 		Claimed:  xr.Kind != identity.Kind,

@@ -8,6 +8,7 @@
 //   - coder is the client of Coder, and source reads templates from Git and from registries.
 //   - licensed has what the kinds for organizations, groups, access lists and syncs share.
 //   - volumes keeps templates and workspaces from building a workspace whose volume is missing.
+//   - podreporter tells the function about our pods.
 //   - config is the controller of ProviderConfig and ClusterProviderConfig.
 //   - controllertest and coder/codertest are the harness and the fake Coder with which kinds are tested.
 package provider
@@ -44,6 +45,7 @@ import (
 	"github.com/coderplane/coderplane/internal/provider/license"
 	"github.com/coderplane/coderplane/internal/provider/operatoraccess"
 	"github.com/coderplane/coderplane/internal/provider/organization"
+	"github.com/coderplane/coderplane/internal/provider/podreporter"
 	"github.com/coderplane/coderplane/internal/provider/provisionerkey"
 	"github.com/coderplane/coderplane/internal/provider/proxyregistration"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
@@ -106,6 +108,10 @@ func Setup(mgr manager.Manager, options reconciler.Options, metrics prometheus.R
 	}
 	options.Metrics = timings
 	options.Now = time.Now
+
+	if err := podreporter.Setup(mgr, options.Workers); err != nil {
+		return err
+	}
 
 	crds := new(gate.Gate[schema.GroupVersionKind])
 	when := whenEstablished(mgr, crds)

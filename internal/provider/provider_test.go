@@ -51,6 +51,9 @@ func TestProvider(t *testing.T) {
 	deleteProxyToken(c, fake)
 	breakAndMendCABundle(c, r)
 
+	t.Log("It reports our pods, and no others.")
+	reportPods(c)
+
 	t.Log("The provider records events and exports metrics.")
 	expectEventsAndMetrics(c, r)
 

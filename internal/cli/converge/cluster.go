@@ -25,8 +25,8 @@ type cluster struct {
 	secrets []*manifest.Object
 	// reissued are those of the secrets whose Certificate the pass has edited. They replace even a real Secret.
 	reissued []*manifest.Object
-	// pods are those of rehearsals.
-	pods []*manifest.Object
+	// podReports are those of the pods of rehearsals.
+	podReports []*manifest.Object
 	// ownerPresumed is true if a FirstUser has been given an answer that Coder never gave.
 	ownerPresumed bool
 }

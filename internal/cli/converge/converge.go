@@ -61,7 +61,7 @@ func Run(ctx context.Context, eng engine.Engine, req engine.Request, written ...
 		supplied = supplied.Without(cluster.reissued...)
 		state := &End{Result: result, Composed: cluster.objects, Written: supplied.Absent(cluster.secrets)}
 		next := nextRequest(req, state, supplied)
-		next.Required = next.Required.With(cluster.pods...)
+		next.Required = next.Required.With(cluster.podReports...)
 
 		// Only once all else is at rest is it certain that no controller will write what is missing.
 		if !useStandIns && waitsForSource(result.Composite) {

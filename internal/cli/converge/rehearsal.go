@@ -8,6 +8,7 @@ import (
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/coderpod"
+	"github.com/coderplane/coderplane/internal/podreport"
 )
 
 // passRehearsal gives the Deployment of a rehearsal a pod whose check has passed. It is the only pod that a render
@@ -24,14 +25,23 @@ func (c *cluster) passRehearsal(object *manifest.Object) error {
 
 	passed := corev1.ContainerStatus{Name: coderpod.RehearsalCheck}
 	passed.State.Terminated = &corev1.ContainerStateTerminated{ExitCode: 0}
-	pod, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&corev1.Pod{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
+	report, err := Report(&corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: deployment.Namespace, Name: deployment.Name, Labels: template.Labels},
 		Status:     corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{passed}},
 	})
 	if err != nil {
 		return err
 	}
-	c.pods = append(c.pods, &manifest.Object{Object: pod})
+	c.podReports = append(c.podReports, report)
 	return nil
+}
+
+// Report returns what the provider would tell the function of a pod.
+func Report(pod *corev1.Pod) (*manifest.Object, error) {
+	report, err := podreport.Of(pod)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(report)
+	return &manifest.Object{Object: fields}, err
 }

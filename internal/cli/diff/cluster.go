@@ -19,6 +19,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/render"
+	"github.com/coderplane/coderplane/internal/podreport"
 )
 
 // withCluster applies the manifests to a copy of what the cluster holds.
@@ -181,7 +182,8 @@ func (c *cluster) fetchAll(ctx context.Context, selectors []engine.Selector) err
 func (c *cluster) fetch(ctx context.Context, selector engine.Selector) error {
 	picksNothing := selector.Name == "" && selector.Label == ""
 	// In a render, today's pods would never make way for those of the edit.
-	if picksNothing || selector.Kind == "Pod" || c.fetched[selector] {
+	picksPods := selector.Label == podreport.LabelDeployment || selector.Label == podreport.LabelCluster
+	if picksNothing || picksPods || c.fetched[selector] {
 		return nil
 	}
 	c.fetched[selector] = true

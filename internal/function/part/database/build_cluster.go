@@ -12,6 +12,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cnpg"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/podreport"
 )
 
 const (
@@ -110,13 +111,17 @@ func setPodFields(cluster *cnpg.ClusterSpec, spec Spec) {
 	for _, secret := range spec.ImagePullSecrets {
 		cluster.ImagePullSecrets = append(cluster.ImagePullSecrets, cnpg.Reference{Name: string(secret.Name)})
 	}
-	if len(spec.PodLabels) > 0 {
-		cluster.InheritedMetadata = &cnpg.Metadata{Labels: spec.PodLabels}
-	}
+	cluster.InheritedMetadata = reported(cnpg.Metadata{Labels: spec.PodLabels})
 	if account := spec.ServiceAccount; account != nil && len(account.Annotations) > 0 {
 		metadata := cnpg.Metadata{Annotations: account.Annotations}
 		cluster.ServiceAccountTemplate = &cnpg.ServiceAccountTemplate{Metadata: metadata}
 	}
+}
+
+// reported adds the label by which the provider finds the pods of a Cluster. CloudNativePG restarts none for a label.
+func reported(pods cnpg.Metadata) *cnpg.Metadata {
+	pods.Labels = k8s.Merge(pods.Labels, map[string]string{podreport.LabelWanted: "true"})
+	return &pods
 }
 
 // instanceSelector selects the pods of a Cluster, without those of its Jobs.

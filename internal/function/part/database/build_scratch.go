@@ -31,7 +31,7 @@ func scratchCluster(spec Spec, name string, model cnpg.ClusterSpec, image string
 			SmartShutdownTimeout: smartShutdownSeconds,
 			Affinity:             affinity,
 			PostgresUID:          model.PostgresUID,
-			InheritedMetadata:    model.InheritedMetadata,
+			InheritedMetadata:    reported(ptr.Deref(model.InheritedMetadata, cnpg.Metadata{})),
 			// A cloud role is bound to the name of the ServiceAccount, which also has the pull secrets.
 			ServiceAccountName: serviceAccount(spec, model),
 		},

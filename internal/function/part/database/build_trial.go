@@ -13,6 +13,7 @@ import (
 
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
+	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/env"
 	"github.com/coderplane/coderplane/internal/function/plan"
 	"github.com/coderplane/coderplane/internal/k8s"
@@ -95,6 +96,7 @@ func trialDeployment(spec Spec, trial *TrialDecision, name string) *appsv1.Deplo
 		TimeoutSeconds: 5,
 	}
 
+	podLabels := k8s.Merge(spec.PodLabels, selector.MatchLabels, map[string]string{coderpod.LabelDeployment: name})
 	return &appsv1.Deployment{
 		TypeMeta:   k8s.Deployments.TypeMeta,
 		ObjectMeta: spec.meta(name),
@@ -103,7 +105,7 @@ func trialDeployment(spec Spec, trial *TrialDecision, name string) *appsv1.Deplo
 			Selector:                selector,
 			ProgressDeadlineSeconds: new(int32(trialSeconds)),
 			Template: corev1.PodTemplateSpec{
-				ObjectMeta: metav1.ObjectMeta{Labels: k8s.Merge(spec.PodLabels, selector.MatchLabels)},
+				ObjectMeta: metav1.ObjectMeta{Labels: podLabels},
 				Spec:       pod,
 			},
 		},

@@ -18,6 +18,7 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
+	"github.com/coderplane/coderplane/internal/podreport"
 	"github.com/coderplane/coderplane/internal/prose"
 )
 
@@ -66,7 +67,7 @@ func Observe(state *observed.State, spec Spec, coder *workload.Facts, last *v1al
 	}
 	spec = holdWithMajorVersion(spec, facts)
 	if needsPods(spec, facts) {
-		facts.Pods = observed.List(state, cnpg.Pods, cnpg.LabelCluster, spec.name())
+		facts.Pods = observed.Pods[cnpg.Pod](state, podreport.LabelCluster, spec.name())
 	}
 	return spec, facts
 }

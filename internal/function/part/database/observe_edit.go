@@ -12,6 +12,7 @@ import (
 	"github.com/coderplane/coderplane/internal/cnpg"
 	"github.com/coderplane/coderplane/internal/function/observed"
 	"github.com/coderplane/coderplane/internal/k8s"
+	"github.com/coderplane/coderplane/internal/podreport"
 	"github.com/coderplane/coderplane/internal/podstatus"
 )
 
@@ -98,7 +99,7 @@ func observeTrial(state *observed.State, spec Spec, trial Trial, refused string)
 		deployment, _ := observed.ByKey(state, k8s.Deployments, keyTrialPod+trial.ID)
 		if deployment != nil && deployment.DeletionTimestamp == nil {
 			facts.Deployment = deployment.Status
-			facts.Pods = observed.List(state, cnpg.Pods, labelTrial, name)
+			facts.Pods = observed.Pods[cnpg.Pod](state, podreport.LabelDeployment, name)
 		}
 	}
 	if trial.OfStore {
@@ -106,7 +107,7 @@ func observeTrial(state *observed.State, spec Spec, trial Trial, refused string)
 		facts.Timer, _ = observed.ByKey(state, jobs, keyTrialTimer+trial.ID)
 		facts.Scratch, _ = observed.ByKey(state, cnpg.Clusters, keyTrialCluster+trial.ID)
 		if facts.Scratch != nil {
-			facts.ScratchPods = observed.List(state, cnpg.Pods, cnpg.LabelCluster, name)
+			facts.ScratchPods = observed.Pods[cnpg.Pod](state, podreport.LabelCluster, name)
 		}
 	}
 	return facts

@@ -4,28 +4,17 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/coderplane/coderplane/internal/annotation"
-	"github.com/coderplane/coderplane/internal/coderpod"
 	"github.com/coderplane/coderplane/internal/function/observed"
-	"github.com/coderplane/coderplane/internal/k8s"
 	"github.com/coderplane/coderplane/internal/names"
+	"github.com/coderplane/coderplane/internal/podreport"
 )
-
-// A podWithoutSpec is all that is read of a pod. To decode its spec too would be time lost in each pass.
-type podWithoutSpec struct {
-	metav1.ObjectMeta `json:"metadata"`
-
-	Status corev1.PodStatus `json:"status"`
-}
-
-var pods = k8s.NewKind[podWithoutSpec]("v1", "Pod")
 
 // ObservePods returns the pods of the Deployment that the spec names, those that are stopping too.
 func ObservePods(cluster *observed.State, spec Spec, facts *Facts) []Pod {
 	var all []Pod
-	for _, pod := range observed.List(cluster, pods, coderpod.LabelDeployment, names.LabelValue(spec.Name)) {
+	for _, pod := range observed.Pods[corev1.Pod](cluster, podreport.LabelDeployment, names.LabelValue(spec.Name)) {
 		all = append(all, Pod{
 			Name:           pod.Name,
 			Status:         pod.Status,
