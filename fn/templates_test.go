@@ -69,6 +69,13 @@ func TestTemplates(t *testing.T) {
 				}),
 			},
 		},
+		"AddedLater": {
+			reason: "A new template that is refused should leave a Coder that serves Ready.",
+			spec:   withTemplate(rolledOut),
+			steps: []step{after(settle, fault(t2, failing("ImportFailed")), edit(two)).expect(facts{
+				"Ready": "true", "Initialized": "True/Available", "CoderSynced": "False/ImportFailed",
+			})},
+		},
 		"Push": {
 			reason: "A commit should not make a control plane unready, since its spec is in force and people can use it.",
 			spec:   withTemplate(rolledOut),

@@ -3,6 +3,8 @@ package status
 import (
 	"context"
 	"errors"
+	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/coderplane/coderplane/internal/cli"
@@ -11,11 +13,15 @@ import (
 // exitUnready is the exit code of a watch that ends before the composite is as its spec asks.
 const exitUnready cli.ExitCode = 1
 
+// validRevision matches a commit ID or a digest, whole or cut as Git cuts it.
+var validRevision = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+
 // Cmd reports on control planes, proxies and provisioners.
 type Cmd struct {
 	Name          string        `arg:"" help:"NAME or KIND/NAME of a control plane, a proxy or a provisioner." optional:""`
 	AllNamespaces bool          `help:"List those of all namespaces." short:"A"`
 	Watch         bool          `help:"Show progress until it is Ready for its current spec." short:"w"`
+	Revision      string        `help:"With --watch, wait until templates have this commit or digest live." placeholder:"REVISION"`
 	Timeout       time.Duration `default:"15m" help:"How long to watch, or 0 for ever. Default: ${default}." placeholder:"TIME"`
 	Output        cli.Format    `default:"text" enum:"text,yaml,json" help:"Format: ${enum}." short:"o"`
 }
@@ -30,7 +36,9 @@ towards Ready.
 
 It exits with 0 whenever it could report, and with 2 on an error. With --watch, 0 means Ready, or Suspended as the spec
 asks, and 1 means that time ran out, the spec or a template's version is refused, or Crossplane is paused for it. A
-watch lasts through a template's test, but not until its approval.
+watch lasts through a template's import and test, but not until its approval. A template reads its source once a
+minute, so after a push name the commit with --revision. The watch then goes by the templates of that source alone, and
+lasts until they are live.
 
 As YAML or JSON the result is one object if you name one, and otherwise a list.
 
@@ -40,6 +48,9 @@ Examples:
 
   # Apply an edit, and wait until people can use it.
   kubectl apply -f coder.yaml && coderplane status -n coder --watch --timeout 5m
+
+  # In CI, after a push to the templates' repository.
+  coderplane status -n coder --watch --revision "$(git rev-parse HEAD)"
 
   # A proxy. The other kinds are controlplane and provisioner, and kubectl's names work too.
   coderplane status proxy/sydney
@@ -55,6 +66,10 @@ func (c *Cmd) Validate() error {
 		return errors.New(msgAllNamespaces)
 	case c.Timeout < 0:
 		return errors.New(msgNegativeTimeout)
+	case c.Revision != "" && !c.Watch:
+		return errors.New(msgRevisionNeedsWatch)
+	case c.Revision != "" && !validRevision.MatchString(hexOf(c.Revision)):
+		return fmt.Errorf(msgBadRevision, c.Revision)
 	}
 	return nil
 }
@@ -97,7 +112,7 @@ func (c *Cmd) run(ctx context.Context, env *cli.Env, target cluster) error {
 
 // watchAndShow waits for a composite, and then shows it as it is by then, whether or not it is Ready.
 func (c *Cmd) watchAndShow(ctx context.Context, env *cli.Env, target cluster, xr *composite) error {
-	end, err := watch(ctx, env, target, xr, c.Timeout)
+	end, err := c.watch(ctx, env, target, xr)
 	if err != nil {
 		return err
 	}

@@ -316,6 +316,33 @@ func TestRun(t *testing.T) {
 				w.set(plane, "coder", "", "CoderSynced=False/DestroysData: It replaces the home volume.")
 			}},
 		}},
+		"WatchImport": {"A commit that is still being imported holds the watch, though the control plane hasn't heard of it.", args{
+			manifests: templates("pod"), cmd: watching, edit: observe("pod", candidate, "Ready=False/Importing"),
+			steps: []func(*world){observe("pod", candidate, "Ready=False/ImportFailed: It doesn't parse.")},
+		}},
+		"WatchFirstVersion": {"The refusal of a first version ends the watch at once.", args{
+			manifests: templates("pod"), cmd: watching,
+			edit: func(w *world) {
+				w.setCause("Degraded", "Initialized=False/TestFailed: It doesn't start.")
+				observe("pod", candidate, "Ready=False/TestFailed: It doesn't start.")(w)
+			},
+		}},
+		"WatchRevision": {"The refusal of the commit before doesn't count, and each template of the source must be live.", args{
+			manifests: templates("pod", "vm"), cmd: Cmd{Watch: true, Revision: "B2B2B2B", Timeout: time.Minute},
+			edit: observe("pod", "source: {revision: a1a1a1a1}", "Ready=False/TestFailed"),
+			steps: []func(*world){
+				observe("pod", "source: {revision: b2b2b2b2}", "Ready=True/Available"),
+				observe("vm", "source: {revision: b2b2b2b2}", "Ready=False/Testing"),
+				observe("vm", "source: {revision: b2b2b2b2}", "Ready=True/Available"),
+			},
+		}},
+		"WatchRevisionUnread": {"A revision that never comes fails the watch.", args{
+			manifests: templates("pod"), cmd: Cmd{Watch: true, Revision: "b2b2b2b", Timeout: time.Minute},
+		}},
+		"FleetRefusal": {"A table tells of a refusal beside Ready.", args{
+			manifests: templates("pod"), cmd: Cmd{AllNamespaces: true},
+			edit: func(w *world) { w.set(plane, "coder", "", "CoderSynced=False/DestroysData: It replaces the home volume.") },
+		}},
 		"WatchStale": {"The Ready of the spec before doesn't end a watch, and a timeout fails.", args{
 			manifests: simple, cmd: watching, edit: func(w *world) { w.object(plane, "coder").SetGeneration(9) },
 		}},

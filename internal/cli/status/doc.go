@@ -8,6 +8,6 @@
 //     all read the cluster through reader.go.
 //  3. It prints the Report, as a tree with print_tree.go or as a row with print_table.go.
 //
-// With --watch it first waits in watch.go, while progress.go prints what changes. controlplane.go lets other
-// subcommands find a control plane in the same way.
+// With --watch it first waits in watch.go, while progress.go prints what changes and gate.go judges the templates.
+// controlplane.go lets other subcommands find a control plane in the same way.
 package status

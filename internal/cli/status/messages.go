@@ -29,3 +29,15 @@ const (
 	msgNotLive   = "%s serves, but a part of its spec has not gone live: %s"
 	msgBlocked   = "%s can't become Ready as it is: %s"
 )
+
+// These are about the templates that a watch waits for.
+const (
+	msgRevisionNeedsWatch = "--revision says what to wait for: add --watch"
+	msgBadRevision        = "--revision is %q: give a commit ID or a digest, or at least its first 7 characters"
+	msgRevisionForbidden  = "you may not list templates.coder.m.crossplane.io, which --revision needs: ask for that right"
+
+	msgVersionRefused = "the latest version of %s is refused: %s"
+	msgStillAwaited   = "%s serves, but after %s %s"
+	msgTemplateIs     = "%s is still %s"
+	msgRevisionUnread = "no template has read the revision %s: check that it is the latest of a template's ref"
+)

@@ -50,7 +50,7 @@ func tableRow(report Report) []cell {
 		{text: report.Namespace},
 		{text: reference(report.Kind, report.Name)},
 		{text: string(report.Phase), colour: colourOf(report.Phase)},
-		{text: cmp.Or(report.Reason, "-")},
+		{text: cmp.Or(report.Reason, report.NotLive, "-")},
 		{text: strconv.Itoa(int(report.ReadyReplicas))},
 		{text: cmp.Or(versionOf(report), "-")},
 		{text: cmp.Or(report.URL, "-")},

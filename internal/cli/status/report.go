@@ -22,6 +22,8 @@ type Report struct {
 	// Reason and Message give the cause of the phase, unless that is Ready.
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
+	// NotLive is the reason for which a control plane that is Ready lacks a part of its spec, such as a template's version.
+	NotLive string `json:"notLive,omitempty"`
 	// LastEvent says why an object isn't applied.
 	LastEvent string `json:"lastEvent,omitempty"`
 	// Notes are advice, and the step of an upgrade.
@@ -57,6 +59,10 @@ func newReport(xr *composite) Report {
 		URL:           safeLine(status.AccessURL),
 		Image:         safeLine(status.Image),
 		ReadyReplicas: status.ReadyReplicas,
+	}
+	coderSynced := status.Conditions.get(platform.TypeCoderSynced)
+	if stated.phase == platform.PhaseReady && coderSynced.Status == metav1.ConditionFalse {
+		report.NotLive = safeLine(coderSynced.Reason)
 	}
 	if running, known := release.Of(names.CoderVersion(status.Image)); known {
 		report.Support = running.Support

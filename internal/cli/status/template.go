@@ -20,8 +20,12 @@ const partCandidate = "Candidate"
 var longRevision = regexp.MustCompile(`([0-9a-f]{12})[0-9a-f]+$`)
 
 func (r *reader) templates(ctx context.Context, xr *composite) []Part {
+	return templateParts(composed(ctx, r, xr, providerkind.Templates))
+}
+
+func templateParts(templates []*provider.Template) []Part {
 	var parts []Part
-	for _, template := range composed(ctx, r, xr, providerkind.Templates) {
+	for _, template := range templates {
 		parts = append(parts, templatePart(template))
 	}
 	return parts

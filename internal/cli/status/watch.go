@@ -2,6 +2,7 @@ package status
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -12,6 +13,7 @@ import (
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/providerkind"
 )
 
 const (
@@ -20,12 +22,6 @@ const (
 	// generation was refused, and Crossplane may look again only after a minute.
 	claimLag = 70 * time.Second
 )
-
-// contentRefused are the reasons for which Coder goes on serving, but without something that the spec asks for.
-var contentRefused = []string{
-	provider.ReasonInvalid, provider.ReasonImportFailed, provider.ReasonTestFailed, provider.ReasonDestroysData,
-	provider.ReasonParameterRequired, provider.ReasonPolicyViolation,
-}
 
 // A watchEnd is what a watch has come to.
 type watchEnd struct {
@@ -39,28 +35,44 @@ type watchEnd struct {
 type watcher struct {
 	start   time.Time
 	timeout time.Duration
+	// revision is the one that templates are to reach, if any.
+	revision string
 	// refusalAtStart is the message that SpecValid had when the watch began.
 	refusalAtStart string
 }
 
 // watch shows progress until there is no more to wait for. It fails only if there is then nothing to report on.
-func watch(ctx context.Context, env *cli.Env, target cluster, xr *composite, timeout time.Duration) (watchEnd, error) {
+func (c *Cmd) watch(ctx context.Context, env *cli.Env, target cluster, xr *composite) (watchEnd, error) {
 	w := watcher{
 		start:          time.Now(),
-		timeout:        timeout,
+		timeout:        c.Timeout,
+		revision:       c.Revision,
 		refusalAtStart: xr.Status.Conditions.get(platform.TypeSpecValid).Message,
 	}
 	out := newProgress(env, w.start)
 
 	for {
 		target.readBoundConditions(ctx, xr)
+		var templates []*provider.Template
+		r := target.newReader()
+		if xr.hasBootstrap() {
+			templates = composed(ctx, r, xr, providerkind.Templates)
+		}
+		if c.Revision != "" && len(r.forbidden) > 0 {
+			return watchEnd{}, errors.New(msgRevisionForbidden)
+		}
 		// Templates are left out of the first round and lead the later ones, so that the composite has both the first line
-		// and the last. A failure to list them shows in the tree at the end.
-		if out.hasBegun() && xr.hasBootstrap() {
-			out.showTemplates(target.newReader().templates(ctx, xr))
+		// and the last.
+		if out.hasBegun() {
+			out.showTemplates(templateParts(templates))
 		}
 		out.showComposite(xr)
-		if over, unready := w.isOver(xr); over {
+
+		templatesSay := gateOf(templates, c.Revision)
+		if r.err != nil {
+			templatesSay = gate{awaited: r.err.Error()}
+		}
+		if over, unready := w.isOver(xr, templatesSay); over {
 			return watchEnd{xr: xr, unready: unready}, nil
 		}
 
@@ -86,22 +98,47 @@ func watch(ctx context.Context, env *cli.Env, target cluster, xr *composite, tim
 }
 
 // isOver reports whether there is no more to wait for, and if so, why the composite is not as its spec asks.
-func (w watcher) isOver(xr *composite) (over bool, unready error) {
+func (w watcher) isOver(xr *composite, templates gate) (over bool, unready error) {
 	stated := verdictOf(xr)
 	isReady := stated.phase == platform.PhaseReady
-	coderSynced := xr.Status.Conditions.get(platform.TypeCoderSynced)
+	timedOut := w.timeout > 0 && time.Since(w.start) >= w.timeout
+
+	// CoderSynced also speaks for administrators and the licence, and for templates that the user may not list. It names
+	// no revision, so it may be about another.
+	var syncReason string
+	if w.revision == "" {
+		syncReason = xr.Status.Conditions.get(platform.TypeCoderSynced).Reason
+	}
+	isSyncing := syncReason == provider.ReasonImporting || syncReason == provider.ReasonTesting
 
 	switch {
 	case stated.reason == reasonPaused, w.isRefused(xr, stated):
 		return true, fmt.Errorf(msgBlocked, xr, safeLine(stated.reason))
-	case isReady && slices.Contains(contentRefused, coderSynced.Reason):
-		return true, fmt.Errorf(msgNotLive, xr, coderSynced.Reason)
-	case isReady && coderSynced.Reason != provider.ReasonTesting, stated.phase == platform.PhaseSuspended:
+	case stated.phase == platform.PhaseSuspended && w.revision != "":
+		return true, fmt.Errorf(msgBlocked, xr, stated.phase)
+	case stated.phase == platform.PhaseSuspended:
 		return true, nil
-	case w.timeout > 0 && time.Since(w.start) >= w.timeout:
+	case templates.refusal != nil && w.templatesHaveSpec(xr, stated):
+		return true, templates.refusal
+	case isReady && templates.awaited == "" && slices.Contains(contentRefused, syncReason):
+		return true, fmt.Errorf(msgNotLive, xr, syncReason)
+	case isReady && templates.awaited == "" && !isSyncing:
+		return true, nil
+	case timedOut && isReady && templates.awaited != "":
+		return true, fmt.Errorf(msgStillAwaited, xr, w.timeout, templates.awaited)
+	case timedOut:
 		return true, fmt.Errorf(msgTimedOut, xr, w.timeout)
 	}
 	return false, nil
+}
+
+// templatesHaveSpec reports whether the latest edit of a composite has reached its Templates, so that it can't be the
+// cure of what they refuse. A claim tells that only once it is Ready.
+func (w watcher) templatesHaveSpec(xr *composite, stated verdict) bool {
+	if xr.isClaim() && stated.phase != platform.PhaseReady {
+		return time.Since(w.start) >= claimLag
+	}
+	return stated.reason != reasonUnseen
 }
 
 // isRefused reports whether the function has refused the spec that the composite has now, rather than an earlier one.

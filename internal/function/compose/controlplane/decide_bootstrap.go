@@ -90,7 +90,10 @@ func decideInitializers(spec Spec, facts *Facts, serviceTaken bool) []initialize
 		return all
 	}
 	for _, template := range spec.Templates {
-		all = append(all, decideInitializer(facts, templateName(template), buildTemplate(spec, template), hasAccess))
+		each := decideInitializer(facts, templateName(template), buildTemplate(spec, template), hasAccess)
+		// One that is added later is an edit like any other. If it is refused, people still have the Coder that they had.
+		each.done = each.done || (hasAccess && facts.database.Record.Bootstrapped)
+		all = append(all, each)
 	}
 	return all
 }
