@@ -76,14 +76,6 @@ func TestReadiness(t *testing.T) {
 				after(instance("{containerStatuses: [{restartCount: 1}]}")).expect(facts{"DatabaseReady": "False/DatabaseUnavailable"}),
 			},
 		},
-		"CircuitBreaker": {
-			reason: "While Crossplane drops its events, it should be asked to come back soon, and no longer.",
-			steps: []step{
-				after().expect(facts{"requeue": "5m0s"}),
-				after(breakerOpened(5 * time.Minute)).expect(facts{"requeue": "1s"}),
-				after(breakerOpened(7 * time.Minute)).expect(facts{"requeue": "5m0s"}),
-			},
-		},
 		"QuietStart": {
 			reason: "What is applied on the way should cost no write of a condition, unless Crossplane failed to apply it.",
 			steps: []step{
@@ -318,8 +310,17 @@ func TestElevenExternalAuth(t *testing.T) {
 	}})
 }
 
-// breakerOpened has Crossplane say that its circuit breaker has been open for some time.
-func breakerOpened(ago time.Duration) action {
-	since := time.Now().Add(-ago).Format(time.RFC3339)
-	return set("xr", "status.conditions", []any{map[string]any{"type": "Responsive", "status": "False", "lastTransitionTime": since}})
+// While Crossplane may drop its events it should be asked to come back soon, and no longer.
+func TestCircuitBreaker(t *testing.T) {
+	for openFor, want := range map[time.Duration]string{5 * time.Minute: "1s", 7 * time.Minute: "5m0s"} {
+		c := newCluster(t, controlPlane, "coder", "{}")
+		c.settle()
+		since := time.Now().Add(-openFor).Format(time.RFC3339)
+		set("xr", "status.conditions", []any{map[string]any{"type": "Responsive", "status": "False", "lastTransitionTime": since}})(c)
+
+		c.call(c.request())
+		if got := c.ask("requeue"); got != want {
+			t.Errorf("with the breaker open for %s, Crossplane is to return after %s, want %s", openFor, got, want)
+		}
+	}
 }

@@ -53,7 +53,7 @@ desired:
             coder.com/last-image: ghcr.io/coder/coder:v2.34.18
             coder.com/origin: new
             coder.com/retained-for: CoderControlPlane/coder
-            coder.com/spec-hash: b9f39aaadfc9e57e979f
+            coder.com/spec-hash: 278fabac6b5d7e98a880
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -71,6 +71,9 @@ desired:
               database: coder
               owner: coder
           enablePDB: false
+          inheritedMetadata:
+            labels:
+              coder.com/report-pod: "true"
           instances: 1
           smartShutdownTimeout: 5
           storage:
@@ -340,17 +343,17 @@ requirements:
       apiVersion: apiextensions.crossplane.io/v1beta1
       kind: EnvironmentConfig
       matchName: coderplane-policy
-    v1/Pod/team/cnpg.io/cluster=coder-db:
-      apiVersion: v1
-      kind: Pod
-      matchLabels:
-        labels:
-          cnpg.io/cluster: coder-db
-      namespace: team
     v1/Secret/team/coder-db-app:
       apiVersion: v1
       kind: Secret
       matchName: coder-db-app
+      namespace: team
+    v1/Secret/team/coder.com/pod-of-cluster=coder-db:
+      apiVersion: v1
+      kind: Secret
+      matchLabels:
+        labels:
+          coder.com/pod-of-cluster: coder-db
       namespace: team
     v1/Service/default/kubernetes:
       apiVersion: v1

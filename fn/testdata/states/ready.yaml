@@ -47,7 +47,7 @@ desired:
             coder.com/last-image: ghcr.io/coder/coder:v2.34.18
             coder.com/origin: new
             coder.com/retained-for: CoderControlPlane/coder
-            coder.com/spec-hash: b9f39aaadfc9e57e979f
+            coder.com/spec-hash: 278fabac6b5d7e98a880
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -65,6 +65,9 @@ desired:
               database: coder
               owner: coder
           enablePDB: false
+          inheritedMetadata:
+            labels:
+              coder.com/report-pod: "true"
           instances: 1
           smartShutdownTimeout: 5
           storage:

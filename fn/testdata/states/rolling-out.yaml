@@ -47,7 +47,7 @@ desired:
             coder.com/edits: '{"applied":{}}'
             coder.com/origin: new
             coder.com/retained-for: CoderControlPlane/coder
-            coder.com/spec-hash: b9f39aaadfc9e57e979f
+            coder.com/spec-hash: 278fabac6b5d7e98a880
           labels:
             app.kubernetes.io/instance: coder
             app.kubernetes.io/managed-by: coderplane
@@ -65,6 +65,9 @@ desired:
               database: coder
               owner: coder
           enablePDB: false
+          inheritedMetadata:
+            labels:
+              coder.com/report-pod: "true"
           instances: 1
           smartShutdownTimeout: 5
           storage:
@@ -331,17 +334,17 @@ requirements:
       apiVersion: apiextensions.crossplane.io/v1beta1
       kind: EnvironmentConfig
       matchName: coderplane-policy
-    v1/Pod/team/coder.com/deployment=coder:
-      apiVersion: v1
-      kind: Pod
-      matchLabels:
-        labels:
-          coder.com/deployment: coder
-      namespace: team
     v1/Secret/team/coder-db-app:
       apiVersion: v1
       kind: Secret
       matchName: coder-db-app
+      namespace: team
+    v1/Secret/team/coder.com/pod-of-deployment=coder:
+      apiVersion: v1
+      kind: Secret
+      matchLabels:
+        labels:
+          coder.com/pod-of-deployment: coder
       namespace: team
     v1/Service/default/kubernetes:
       apiVersion: v1

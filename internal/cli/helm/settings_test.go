@@ -13,7 +13,7 @@ func TestCoderSettings(t *testing.T) {
 		`{name: CODER_UPDATE_CHECK, value: "${CHECK}"}`:    "",
 	} {
 		input := helmRelease("chart: {spec: {chart: coder, version: 2.35.2}}, values: {coder: {env: [" + database + ", " + variable + "]}}")
-		releases, err := Read([]byte(input))
+		releases, err := Read(File{Content: []byte(input)})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -70,6 +70,7 @@ const (
 		"make the template print less, or " + tryAgain + "."
 	msgProvisionerLost = "The provisioner died during a build, so Terraform has lost track of what it made: " +
 		"delete what is left of workspace %s by hand, and " + tryAgain + "."
+	// Stored results are compared with msgDeprecated, in expired. Other words would keep those from expiring.
 	msgDeprecated = "The template is deprecated, so Coder builds no new workspace: " +
 		"set deprecationMessage to \"\" to have it rehearsed."
 	msgSeeCoder     = "Coder has the build's log."

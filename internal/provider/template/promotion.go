@@ -91,9 +91,9 @@ func decideCreation(f creationFacts) promotion {
 	create := createTemplate{from: *f.candidate, closed: f.wantsClosed() && f.canClose}
 	switch {
 	case f.spec.Test != nil && create.closed:
-		create.untestedLine = lineHidden
+		create.untestedMarker = lineHidden
 	case f.spec.Test != nil:
-		create.untestedLine = lineUntested
+		create.untestedMarker = lineUntested
 	}
 	return promotion{step: create}
 }

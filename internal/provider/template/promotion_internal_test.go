@@ -110,8 +110,8 @@ func TestDecideCreation(t *testing.T) {
 	}{
 		"Open":                 {licensed: true, step: createTemplate{from: first}},
 		"Manual":               {manual: true, waiting: v1alpha1.ReasonAwaitingApproval},
-		"TestBeforeApproval":   {test: true, manual: true, step: createTemplate{from: first, untestedLine: lineUntested}},
-		"HiddenForTest":        {test: true, licensed: true, step: createTemplate{from: first, closed: true, untestedLine: lineHidden}},
+		"TestBeforeApproval":   {test: true, manual: true, step: createTemplate{from: first, untestedMarker: lineUntested}},
+		"HiddenForTest":        {test: true, licensed: true, step: createTemplate{from: first, closed: true, untestedMarker: lineHidden}},
 		"Restricted":           {restricted: true, licensed: true, step: createTemplate{from: first, closed: true}},
 		"RestrictedUnlicensed": {restricted: true, waiting: v1alpha1.ReasonNotEntitled},
 	} {

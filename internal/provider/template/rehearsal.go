@@ -55,18 +55,18 @@ func begun(f facts, r *rehearsal) bool {
 // A stage says how far a rehearsal is.
 type stage int
 
-// The stages, in the order in which they are passed. stageBuilding comes between any two that follow a build.
+// The stages, in the order in which they are passed. stageAwaitingBuild comes between any two that follow a build.
 const (
-	stageIdle         stage = iota // No rehearsal is wanted, and there is no test workspace.
-	stageRecording                 // The status doesn't name the test workspace yet.
-	stageCreating                  // The status names it, and it doesn't exist.
-	stageBuilding                  // A build is queued or runs.
-	stageOnBlank                   // It was made on the blank version. See blankversion.go.
-	stageStartedOnOld              // Build 1 has ended.
-	stageStoppedOnOld              // Build 2 has ended.
-	stageStoppedOnNew              // Build 3 has ended.
-	stageStartedOnNew              // Build 4 has ended.
-	stageDeleting                  // The workspace is of no more use, as when its rehearsal has a result.
+	stageIdle          stage = iota // No rehearsal is wanted, and there is no test workspace.
+	stageRecording                  // The status doesn't name the test workspace yet.
+	stageCreating                   // The status names it, and it doesn't exist.
+	stageAwaitingBuild              // A build is queued or runs.
+	stageOnBlank                    // It was made on the blank version. See blankversion.go.
+	stageStartedOnOld               // Build 1 has ended.
+	stageStoppedOnOld               // Build 2 has ended.
+	stageStoppedOnNew               // Build 3 has ended.
+	stageStartedOnNew               // Build 4 has ended.
+	stageDeleting                   // The workspace is of no more use, as when its rehearsal has a result.
 
 	// These two end a rehearsal early.
 	stageDeprecated      // Coder makes no workspace of a deprecated template.
@@ -94,7 +94,7 @@ func stageOf(f facts, wanted *rehearsal) stage {
 	case !begun(f, wanted), b.Transition == codersdk.WorkspaceTransitionDelete:
 		return stageDeleting
 	case b.Job.Status.Active():
-		return stageBuilding
+		return stageAwaitingBuild
 	case hung(b.Job):
 		return stageProvisionerLost
 	case interrupted(b.Job), b.Reason != codersdk.BuildReasonInitiator:
@@ -189,10 +189,10 @@ func decideFirstBuild(f rehearsalFacts) progress {
 // decideAfterBuild judges the last build, and asks for the next one if nothing speaks against that.
 func decideAfterBuild(f rehearsalFacts, current stage) progress {
 	switch current {
-	case stageBuilding:
+	case stageAwaitingBuild:
 		return awaitBuild(f.facts)
 	case stageProvisionerLost:
-		return progress{verdict: failed(f.facts, fmt.Sprintf(msgProvisionerLost, f.testWorkspace.ID))}
+		return progress{verdict: failedOrInconclusive(f.facts, fmt.Sprintf(msgProvisionerLost, f.testWorkspace.ID))}
 	case stageOnBlank, stageStartedOnOld:
 		// Neither is judged. The old version needn't work, since the new one may be its repair.
 	case stageStoppedOnOld:

@@ -52,14 +52,14 @@ func (s uploadVersion) take(ctx context.Context, p performer) error {
 
 // createTemplate makes the template from its first version.
 type createTemplate struct {
-	from         codersdk.TemplateVersion
-	closed       bool   // Everyone gets no access to it.
-	untestedLine string // Ends the version's message until it has passed its test.
+	from           codersdk.TemplateVersion
+	closed         bool   // Everyone gets no access to it.
+	untestedMarker string // Ends the version's message until it has passed its test.
 }
 
 func (s createTemplate) take(ctx context.Context, p performer) error {
-	// The line comes first, or a crash would leave a template that passes for tested.
-	if err := setUntestedLine(ctx, p.Coder, s.from, s.untestedLine); err != nil {
+	// The version is marked as untested before the template exists, or a crash could leave one that passes for tested.
+	if err := setUntestedMarker(ctx, p.Coder, s.from, s.untestedMarker); err != nil {
 		return err
 	}
 	spec := p.facts.spec
@@ -94,7 +94,7 @@ func (s activateVersion) take(ctx context.Context, p performer) error {
 		}
 	}
 	// The line goes last, since it is what remembers a hidden template across a crash.
-	return setUntestedLine(ctx, p.Coder, f.active, "")
+	return setUntestedMarker(ctx, p.Coder, f.active, "")
 }
 
 // unarchiveVersion brings back a version, since Coder neither builds nor activates an archived one.
@@ -104,8 +104,8 @@ func (s unarchiveVersion) take(ctx context.Context, p performer) error {
 	return reconciler.Wrap(p.Coder.SetArchiveTemplateVersion(ctx, s.id, false), "unarchive the version")
 }
 
-// setUntestedLine ends a version's message with lineUntested or lineHidden, or with neither if line is empty.
-func setUntestedLine(ctx context.Context, api *coder.Client, v codersdk.TemplateVersion, line string) error {
+// setUntestedMarker ends a version's message with lineUntested or lineHidden, or with neither if line is empty.
+func setUntestedMarker(ctx context.Context, api *coder.Client, v codersdk.TemplateVersion, line string) error {
 	message := withoutUntestedLine(v.Message) + line
 	if message == v.Message {
 		return nil

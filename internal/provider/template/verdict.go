@@ -82,7 +82,7 @@ func endsInTime(f rehearsalFacts) *verdict {
 		return nil
 	}
 	why := coder.Diagnostics(f.buildLog, b.Job)
-	return failed(f.facts, fmt.Sprintf(msgBuildTimeout, b.Transition, timeout(f.facts), why))
+	return failedOrInconclusive(f.facts, fmt.Sprintf(msgBuildTimeout, b.Transition, timeout(f.facts), why))
 }
 
 func buildSucceeds(f rehearsalFacts) *verdict {
@@ -90,7 +90,7 @@ func buildSucceeds(f rehearsalFacts) *verdict {
 	if !coder.Failed(b.Job) {
 		return nil
 	}
-	return failed(f.facts, fmt.Sprintf(msgBuildFailed, b.Transition, coder.Diagnostics(f.buildLog, b.Job)))
+	return failedOrInconclusive(f.facts, fmt.Sprintf(msgBuildFailed, b.Transition, coder.Diagnostics(f.buildLog, b.Job)))
 }
 
 // logShowsPlan refuses an update whose log has gaps, since keepsData may then have missed a loss.
@@ -98,7 +98,7 @@ func logShowsPlan(f rehearsalFacts) *verdict {
 	if !f.wanted.updates() || showsPlan(f.buildLog) {
 		return nil
 	}
-	return failed(f.facts, msgLogIncomplete)
+	return failedOrInconclusive(f.facts, msgLogIncomplete)
 }
 
 // hasAgent refuses a workspace that no one could connect to. No missing token explains that, so it always counts.
@@ -126,12 +126,12 @@ func agentsAreReady(f rehearsalFacts) *verdict {
 		// Each is cut, so that the last, which matters most, is within the limit of a message.
 		message += fmt.Sprintf(" %.140q", line)
 	}
-	return failed(f.facts, message)
+	return failedOrInconclusive(f.facts, message)
 }
 
-// failed is the verdict on a failure of the new version that shows no loss of data. It counts against the version only
+// failedOrInconclusive is the verdict on a failure that shows no loss of data. It counts against the new version only
 // if the spec asks for a test, and the workspace had all that a person's would have. Otherwise a person decides.
-func failed(f facts, message string) *verdict {
+func failedOrInconclusive(f facts, message string) *verdict {
 	switch {
 	case f.stored.TestWorkspace.LacksExternalAuth:
 		return notRehearsed(msgNoExternalAuth + message)
@@ -160,7 +160,7 @@ func parametersMissing(f rehearsalFacts, on version, missing []string) *verdict 
 func buildRefused(f facts, r rehearsal, on version, why string) *verdict {
 	message := fmt.Sprintf(msgBuildRefused, on.name, why)
 	if on == r.to {
-		return failed(f, message)
+		return failedOrInconclusive(f, message)
 	}
 	return notRehearsed(message)
 }
