@@ -11,7 +11,9 @@ builds:
   - main: ./cmd/coderplane
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
     env: [CGO_ENABLED=0]
-    ldflags: -s -w -X github.com/coderplane/coderplane/internal/cli.version={{ .Version }}
+    ldflags:
+      - -s -w -X github.com/coderplane/coderplane/internal/cli.version={{ .Version }}
+      - -X github.com/coderplane/coderplane/internal/cli.registry={{ envOrDefault "REGISTRY" "" }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

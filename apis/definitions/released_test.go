@@ -57,7 +57,7 @@ const (
 	externalAlone = ": has the new rule !has(self.external) || !(" +
 		"has(self.instances) || has(self.storage) || has(self.walStorage) || has(self.imageName) || " +
 		"has(self.resources) || has(self.synchronous) || has(self.metrics) || has(self.backup) || " +
-		"has(self.recovery) || has(self.affinity) || has(self.priorityClassName) || has(self.serviceAccount) || " +
+		"has(self.recovery) || has(self.revertTo) || has(self.affinity) || has(self.priorityClassName) || has(self.serviceAccount) || " +
 		"has(self.parameters) && size(self.parameters) > 0 || has(self.nodeSelector) && size(self.nodeSelector) > 0 || " +
 		"has(self.tolerations) && size(self.tolerations) > 0 || " +
 		"has(self.topologySpreadConstraints) && size(self.topologySpreadConstraints) > 0 || " +

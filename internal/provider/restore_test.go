@@ -100,8 +100,9 @@ func inCoder(e *ct.Env, mg reconciler.Managed) any {
 }
 
 func TestRestoreCoversAllKinds(t *testing.T) {
-	// A FirstUser owns nothing, and TestRestoreStories has the OperatorAccess.
-	covered := slices.AppendSeq([]string{v1alpha1.KindFirstUser, v1alpha1.KindOperatorAccess}, maps.Keys(restorable()))
+	// A FirstUser owns nothing, a TemplateTestRun owns nothing for long, and TestRestoreStories has the OperatorAccess.
+	elsewhere := []string{v1alpha1.KindFirstUser, v1alpha1.KindTemplateTestRun, v1alpha1.KindOperatorAccess}
+	covered := slices.AppendSeq(elsewhere, maps.Keys(restorable()))
 	for _, kind := range provider.Kinds {
 		if !slices.Contains(covered, kind.Name) {
 			t.Errorf("no test restores a %s: add it to restorable", kind.Name)

@@ -64,7 +64,7 @@ func Run(ctx context.Context, eng engine.Engine, req engine.Request, written ...
 		next.Required = next.Required.With(cluster.podReports...)
 
 		// Only once all else is at rest is it certain that no controller will write what is missing.
-		if !useStandIns && waitsForSource(result.Composite) {
+		if !useStandIns && WaitsForSource(result.Composite) {
 			useStandIns = reflect.DeepEqual(req, next)
 		}
 		if useStandIns {
@@ -95,8 +95,8 @@ func nextRequest(req engine.Request, state *End, supplied engine.Cluster) engine
 	return req
 }
 
-// waitsForSource reports whether a composite says that a Secret or a ConfigMap is missing.
-func waitsForSource(xr *manifest.Object) bool {
+// WaitsForSource reports whether a composite says that a Secret or a ConfigMap is missing.
+func WaitsForSource(xr *manifest.Object) bool {
 	return slices.ContainsFunc(manifest.Conditions(xr), func(condition metav1.Condition) bool {
 		return condition.Reason == string(platform.ReasonSourceMissing)
 	})

@@ -9,6 +9,7 @@ import (
 
 	platform "github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli"
+	"github.com/coderplane/coderplane/internal/cli/converge"
 	"github.com/coderplane/coderplane/internal/cli/engine"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/render"
@@ -64,8 +65,10 @@ func mayLackSource(p pair) bool {
 	if !p.after.exists() || p.after.refusal != nil {
 		return false
 	}
+	// A backup's store waits for its source and leaves Ready alone.
+	waits := converge.WaitsForSource(p.after.composite)
 	ready := meta.IsStatusConditionTrue(manifest.Conditions(p.after.composite), "Ready")
-	return !ready || len(p.after.missing) > 0
+	return waits || !ready || len(p.after.missing) > 0
 }
 
 // presumeSources adds the stand-ins of some outcomes to the side's objects, unless it or the old side has the real one.

@@ -326,7 +326,7 @@ var cases = map[string]struct {
 	"Wildcard": {
 		reason: "A wildcard host does more here than in the chart.",
 		args:   args{input: with(`ingress: {enable: true, host: a.example.com, wildcardHost: "*.example.com", tls: {enable: true, secretName: s}}`)},
-		want:   want{notes: []string{"coder.ingress.wildcardHost", "coder.ingress.tls.wildcardSecretName"}},
+		want:   want{notes: []string{"coder.ingress.wildcardHost", "coder.ingress.tls.wildcardSecretName", `CoderControlPlane "coder" spec.accessURL`}},
 	},
 	"Root": {
 		reason: "Root would lose capabilities that it may use.",

@@ -21,15 +21,16 @@ import (
 
 // ReleaseFlags name the packages in a registry.
 type ReleaseFlags struct {
-	Registry string `help:"Registry, with an optional path, that you can push to and the cluster can pull from." placeholder:"HOST/PATH"`
+	Registry string `help:"A registry of your own, with an optional path. By default it is the one where this release is published." placeholder:"HOST/PATH"`
 	Version  string `help:"Version of the packages, if you built them yourself. By default it is that of this command." placeholder:"VERSION"`
 }
 
 func (f ReleaseFlags) release() (xpkg.Release, error) {
-	if f.Registry == "" {
+	registry := cmp.Or(f.Registry, cli.Registry())
+	if registry == "" {
 		return xpkg.Release{}, errors.New(msgNoRegistry)
 	}
-	return xpkg.NewRelease(f.Registry, cmp.Or(f.Version, cli.Version()))
+	return xpkg.NewRelease(registry, cmp.Or(f.Version, cli.Version()))
 }
 
 // PushCmd pushes the packages.
@@ -42,7 +43,7 @@ type PushCmd struct {
 // Help returns the long help.
 func (*PushCmd) Help() string {
 	return `Pushes the function and the provider of this release, and a Configuration that it builds for your registry.
-Credentials come from Docker's configuration file, as "docker login" writes it.
+Credentials come from Docker's configuration file, as "docker login" writes it. It prints each package with its digest.
 
 Examples:
 
@@ -53,11 +54,18 @@ Examples:
 
 // Run pushes the packages to the registry.
 func (c *PushCmd) Run(ctx context.Context, env *cli.Env) error {
+	if c.Registry == "" {
+		return errors.New(msgPushWhere)
+	}
 	release, err := c.release()
 	if err != nil {
 		return err
 	}
-	return c.push(ctx, env, release)
+	pushed, err := c.push(ctx, env, release)
+	for _, reference := range pushed {
+		fmt.Fprintln(env.Out, reference)
+	}
+	return err
 }
 
 // Cmd installs or upgrades.
@@ -68,18 +76,23 @@ type Cmd struct {
 
 // Help returns the long help.
 func (*Cmd) Help() string {
-	return `Checks the cluster for Crossplane, CloudNativePG and a default storage class. Then it pushes the packages as
-"push" does, applies what "manifests" prints, and waits until the kinds can be used. An upgrade is the same command
-from a later release.
+	return `Checks the cluster for Crossplane, CloudNativePG and a default storage class. Then it applies what
+"manifests" prints, and waits until the kinds can be used. An upgrade is the same command from a later release.
+
+A published release installs from the registry that it was published to. With --registry, the packages are first pushed
+to yours as "push" does, and the cluster pulls them from there.
 
 Examples:
 
-  coderplane install --registry registry.example.com/platform
+  coderplane install
   coderplane install --registry registry.example.com/platform --context staging`
 }
 
 // Run checks the cluster before it pushes, so that a refusal leaves the registry as it was too.
 func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
+	if c.Push.Packages != "" && c.Push.Registry == "" {
+		return errors.New(msgPushWhere)
+	}
 	release, err := c.Push.release()
 	if err != nil {
 		return err
@@ -95,8 +108,10 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	if err := c.Push.push(ctx, env, release); err != nil {
-		return err
+	if c.Push.Registry != "" {
+		if _, err := c.Push.push(ctx, env, release); err != nil {
+			return err
+		}
 	}
 	if err := target.install(ctx, release); err != nil {
 		return err
@@ -120,6 +135,7 @@ It needs no cluster, and so checks none.
 
 Examples:
 
+  coderplane manifests > coderplane.yaml
   coderplane manifests --registry registry.example.com/platform > coderplane.yaml`
 }
 

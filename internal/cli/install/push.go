@@ -15,26 +15,30 @@ import (
 const msgNoFolder = "cannot find the folder of this command: pass --packages: %w"
 
 // push loads all packages before it pushes any, so that a missing file doesn't leave half a release in the registry.
-func (c *PushCmd) push(ctx context.Context, env *cli.Env, release xpkg.Release) error {
+// It returns what it has pushed, as SOURCE@DIGEST.
+func (c *PushCmd) push(ctx context.Context, env *cli.Env, release xpkg.Release) ([]string, error) {
 	dir, err := c.folder()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	imagesByKind := map[string][]v1.Image{}
 	for _, pkg := range xpkg.Packages {
 		images, err := xpkg.Load(dir, pkg, release)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		imagesByKind[pkg.Kind] = images
 	}
+	var pushed []string
 	for _, pkg := range xpkg.Packages {
 		env.Progress("Pushing %s.", release.Reference(pkg))
-		if err := xpkg.Push(ctx, pkg, release, imagesByKind[pkg.Kind]); err != nil {
-			return err
+		digest, err := xpkg.Push(ctx, pkg, release, imagesByKind[pkg.Kind])
+		if err != nil {
+			return pushed, err
 		}
+		pushed = append(pushed, release.Source(pkg)+"@"+digest.String())
 	}
-	return nil
+	return pushed, nil
 }
 
 // folder returns where the .xpkg files are. The archive of a release has them beside the command.

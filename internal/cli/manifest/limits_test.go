@@ -33,7 +33,7 @@ func TestLimits(t *testing.T) {
 	const tooDeep, tooLong, tooMany = "more than 100 deep", "more than 32 MiB", "more than 2 million"
 	cases := map[string]struct{ input, want string }{
 		"FewAliases":      {aliased(2), ""},
-		"LongAliases":     {aliased(3000), "line 35: it is past a limit: the input has " + tooLong},
+		"LongAliases":     {aliased(3000), "line 37: it is past a limit: the input has " + tooLong},
 		"AliasedAliases":  {laughs(30), tooMany},
 		"Documents":       {aliased(20) + "---\n" + aliased(20), tooLong},
 		"Deepest":         {head + "a: " + nested(99, ""), ""},

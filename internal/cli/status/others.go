@@ -32,7 +32,7 @@ var otherKinds = []string{
 	provider.KindOperatorAccess, provider.KindLicense, provider.KindOrganization, provider.KindGroup, provider.KindUser,
 	provider.KindToken, provider.KindOrganizationSync, provider.KindGroupSync, provider.KindRoleSync,
 	provider.KindProxyRegistration, provider.KindProvisionerKey, provider.KindTemplate, provider.KindTemplateACL,
-	provider.KindWorkspace, provider.KindFirstUser,
+	provider.KindTemplateTestRun, provider.KindWorkspace, provider.KindFirstUser,
 }
 
 // An anyManaged has the fields that managed resources of all kinds have.

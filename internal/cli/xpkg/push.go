@@ -9,27 +9,28 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 )
 
 const msgCannotPush = "cannot push %s (credentials come from `docker login`): %w"
 
-// Push writes a package to its registry: as an image, or as an index if it has several.
-func Push(ctx context.Context, pkg Package, release Release, images []v1.Image) error {
+// Push writes a package to its registry, as an image or as an index if it has several, and returns its digest.
+func Push(ctx context.Context, pkg Package, release Release, images []v1.Image) (v1.Hash, error) {
 	artifact, err := artifactOf(images)
 	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", pkg.Repository, err)
+		return v1.Hash{}, fmt.Errorf("cannot read %s: %w", pkg.Repository, err)
 	}
 	reference := release.Reference(pkg)
 	tag, err := name.NewTag(reference)
 	if err != nil {
-		return fmt.Errorf(msgCannotPush, reference, err)
+		return v1.Hash{}, fmt.Errorf(msgCannotPush, reference, err)
 	}
 	err = remote.Push(tag, artifact, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain))
 	if err != nil {
-		return fmt.Errorf(msgCannotPush, reference, err)
+		return v1.Hash{}, fmt.Errorf(msgCannotPush, reference, err)
 	}
-	return nil
+	return partial.Digest(artifact)
 }
 
 // artifactOf returns what the tag will point at: the only image, or an index with an image for each platform.

@@ -48,7 +48,7 @@ func TestPush(t *testing.T) {
 	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
 	defer server.Close()
 	r := must(NewRelease(server.Listener.Addr().String()+"/team", "v1.2.3"))
-	if err := Push(t.Context(), Function, r, must(Load(folder(t, r, "amd64", "arm64"), Function, r))); err != nil {
+	if _, err := Push(t.Context(), Function, r, must(Load(folder(t, r, "amd64", "arm64"), Function, r))); err != nil {
 		t.Fatal(err)
 	}
 

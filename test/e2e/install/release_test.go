@@ -35,6 +35,13 @@ coderplane_v0.1.1_schemas.tar.gz`)
 	run(t, `tar -tf "$RELEASE_OUTPUT"/*_schemas.tar.gz schemas/coder.com/codercontrolplane_v1alpha1.json`)
 	run(t, `mkdir "$WORK/unpacked"; tar -xf "$RELEASE_OUTPUT"/*_linux_*.tar.gz -C "$WORK/unpacked"`)
 
+	t.Log("--- It is published as the workflow does it, under the digests that get the provenance")
+	prints(t, `make -s publish VERSION=v0.1.1 | while IFS=@ read -r source digest; do
+		[[ $(crane digest "$source:v0.1.1") == "$digest" ]] && echo "${source##*/}"; done`,
+		"coderplane-function\ncoderplane-provider\ncoderplane")
+	// Nothing can be pushed from here on, so the install must come from the registry.
+	run(t, `rm -r "$WORK/unpacked/packages"`)
+
 	const unpacked = `cd "$WORK/unpacked"; coderplane() { env PATH=/nowhere ./coderplane "$@"; }; `
 	const coderplane = unpacked + "coderplane "
 	t.Log("--- It renders and imports")
@@ -61,7 +68,7 @@ func words(text string) string { return strings.Join(strings.Fields(text), " ") 
 
 // tutorial returns the commands of that page, and the lines of output that it shows.
 func tutorial(t *testing.T) (script string, shown []string) {
-	page, err := os.ReadFile("../../../docs/tutorial.md")
+	page, err := os.ReadFile("../../../docs/start/tutorial.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,7 +82,7 @@ func tutorial(t *testing.T) (script string, shown []string) {
 		case strings.Contains(m[2], "port-forward"): // A person is slower than it is.
 			script += m[2] + "curl -sf --retry 60 --retry-delay 1 --retry-all-errors localhost:8080/healthz\n"
 		default:
-			script += strings.ReplaceAll(m[2], "registry.example.com/platform", `"$REGISTRY"`)
+			script += m[2]
 		}
 	}
 	if len(shown) == 0 {

@@ -32,7 +32,8 @@ func TestBuild(t *testing.T) {
 }
 
 func TestCluster(t *testing.T) {
-	const common = "{instances: 2, enablePDB: true, smartShutdownTimeout: 5, "
+	const common = "{instances: 2, enablePDB: true, smartShutdownTimeout: 5, " +
+		"inheritedMetadata: {labels: {coder.com/report-pod: 'true'}}, "
 	for spec, want := range map[string]string{
 		"storage: {storageClassName: fast}": "storage: {size: 8Gi, storageClass: fast}",
 		"backup: {volumeSnapshot: {className: snap}}": `storage: {size: 8Gi},
