@@ -101,7 +101,7 @@ metadata:
     coder.com/edits: '{"applied":{}}'
     coder.com/origin: copy
     coder.com/retained-for: CoderControlPlane/restored
-    coder.com/spec-hash: e7c311cf4ffb3e5c55bd
+    coder.com/spec-hash: 4f0366dd1590acd24fef
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: restored
@@ -137,6 +137,9 @@ spec:
       parameters:
         barmanObjectName: restored-db-source
         serverName: coder-db-f3855488ea
+  inheritedMetadata:
+    labels:
+      coder.com/report-pod: "true"
   instances: 1
   smartShutdownTimeout: 5
   storage:

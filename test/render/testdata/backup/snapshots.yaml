@@ -93,7 +93,7 @@ metadata:
     coder.com/edits: '{"applied":{"backup":{"schedule":"0 3 * * 0","volumeSnapshot":{"className":"csi-snapshots"}}}}'
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 1b2277fabed7cdf8c70b
+    coder.com/spec-hash: 96e8d16d0b1027089484
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -122,6 +122,9 @@ spec:
       database: coder
       owner: coder
   enablePDB: false
+  inheritedMetadata:
+    labels:
+      coder.com/report-pod: "true"
   instances: 1
   smartShutdownTimeout: 5
   storage:

@@ -179,7 +179,7 @@ metadata:
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/server-name: coder-db-f3855488ea
-    coder.com/spec-hash: c032b5f7c22111da08a8
+    coder.com/spec-hash: 8e0ff9588fa1569b2b3f
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -205,6 +205,9 @@ spec:
       database: coder
       owner: coder
   enablePDB: false
+  inheritedMetadata:
+    labels:
+      coder.com/report-pod: "true"
   instances: 1
   plugins:
   - isWALArchiver: true

@@ -114,7 +114,7 @@ metadata:
     coder.com/edits: '{"applied":{}}'
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 1441eb5567038d38cbee
+    coder.com/spec-hash: 994259e2e535da156fe2
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -140,6 +140,9 @@ spec:
       database: coder
       owner: coder
   enablePDB: false
+  inheritedMetadata:
+    labels:
+      coder.com/report-pod: "true"
   instances: 1
   smartShutdownTimeout: 5
   storage:

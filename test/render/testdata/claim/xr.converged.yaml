@@ -102,7 +102,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 0aa3cb3840f6e3c77b97
+    coder.com/spec-hash: ad8c592e42020809e4d9
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -130,6 +130,9 @@ spec:
       database: coder
       owner: coder
   enablePDB: false
+  inheritedMetadata:
+    labels:
+      coder.com/report-pod: "true"
   instances: 1
   smartShutdownTimeout: 5
   storage:

@@ -109,7 +109,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 1441eb5567038d38cbee
+    coder.com/spec-hash: 994259e2e535da156fe2
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -135,6 +135,9 @@ spec:
       database: coder
       owner: coder
   enablePDB: false
+  inheritedMetadata:
+    labels:
+      coder.com/report-pod: "true"
   instances: 1
   smartShutdownTimeout: 5
   storage:
@@ -626,7 +629,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: copy
     coder.com/retained-for: CoderControlPlane/rehearsal
-    coder.com/spec-hash: a4e78075a66182402ebb
+    coder.com/spec-hash: aafb38af6fb31cb25a37
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: rehearsal
@@ -665,6 +668,9 @@ spec:
     sslRootCert:
       key: ca.crt
       name: coder-db-ca
+  inheritedMetadata:
+    labels:
+      coder.com/report-pod: "true"
   instances: 1
   smartShutdownTimeout: 5
   storage:

@@ -207,7 +207,7 @@ metadata:
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
     coder.com/server-name: coder-db-f3855488ea
-    coder.com/spec-hash: 6e219792790a6545bf1e
+    coder.com/spec-hash: 4ab5eec84c87aa315c94
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -253,6 +253,7 @@ spec:
   - name: registry
   inheritedMetadata:
     labels:
+      coder.com/report-pod: "true"
       example.com/team: platform
   instances: 3
   plugins:

@@ -127,7 +127,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/dev
-    coder.com/spec-hash: 73f71e3bc0e9def7b25e
+    coder.com/spec-hash: 98eeb53db570c6bffccf
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: dev
@@ -153,6 +153,9 @@ spec:
       database: coder
       owner: coder
   enablePDB: false
+  inheritedMetadata:
+    labels:
+      coder.com/report-pod: "true"
   instances: 1
   smartShutdownTimeout: 5
   storage:

@@ -124,7 +124,7 @@ metadata:
     coder.com/edits: '{"applied":{}}'
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/dev
-    coder.com/spec-hash: 73f71e3bc0e9def7b25e
+    coder.com/spec-hash: 98eeb53db570c6bffccf
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: dev
@@ -150,6 +150,9 @@ spec:
       database: coder
       owner: coder
   enablePDB: false
+  inheritedMetadata:
+    labels:
+      coder.com/report-pod: "true"
   instances: 1
   smartShutdownTimeout: 5
   storage:

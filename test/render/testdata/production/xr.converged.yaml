@@ -104,7 +104,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 42b5a7daa8a127d1d34d
+    coder.com/spec-hash: 35a43d90ad4006034f9c
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -130,6 +130,9 @@ spec:
       database: coder
       owner: coder
   enablePDB: true
+  inheritedMetadata:
+    labels:
+      coder.com/report-pod: "true"
   instances: 3
   resources:
     limits:

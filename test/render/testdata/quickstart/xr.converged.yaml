@@ -82,7 +82,7 @@ metadata:
     coder.com/last-image: ghcr.io/coder/coder:v2.34.18
     coder.com/origin: new
     coder.com/retained-for: CoderControlPlane/coder
-    coder.com/spec-hash: 1441eb5567038d38cbee
+    coder.com/spec-hash: 994259e2e535da156fe2
     crossplane.io/composition-resource-name: coder-database
   labels:
     app.kubernetes.io/instance: coder
@@ -108,6 +108,9 @@ spec:
       database: coder
       owner: coder
   enablePDB: false
+  inheritedMetadata:
+    labels:
+      coder.com/report-pod: "true"
   instances: 1
   smartShutdownTimeout: 5
   storage:
