@@ -75,7 +75,8 @@ resolvConf: ""
 serializeImagePulls: false
 imageGCHighThresholdPercent: 100
 evictionHard: {memory.available: 100Mi}
-featureGates: {KubeletInUserNamespace: true}
+# Without cgroups for pods, the kubelet panics when it looks whether a pod with a sidecar needs resizing.
+featureGates: {KubeletInUserNamespace: true, InPlacePodVerticalScaling: false}
 END
   printf '.:53 {\n bind %s\n kubernetes cluster.local {\n  kubeconfig %s\n }\n}\n' $ip "$KUBECONFIG" >Corefile
 }
