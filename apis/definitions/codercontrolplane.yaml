@@ -4867,6 +4867,18 @@ spec:
                               compute resources required.
                             type: object
                         type: object
+                      sidecars:
+                        description: |-
+                          Sidecars names those among initContainers that also run beside the copy. Leave out any that brings traffic to its
+                          pod, such as a tunnel. Default: none, or all if the database's URL leads to the pod itself.
+                        items:
+                          description: An ObjectName names a Kubernetes object.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-type: atomic
                       size:
                         description: 'Size of the copy''s volume. Default: that of
                           a composed database, and 10Gi for your own.'

@@ -14,7 +14,7 @@ const probeInterval = 100 * time.Millisecond
 // The client must be signed in.
 func (c *coder) failedDuring(do func()) int {
 	// Coder allows 512 calls a minute for each path.
-	paths := []string{"/api/v2/users/first", "/api/v2/appearance"}
+	paths := []string{"/api/v2/users/first", "/api/v2/users/authmethods"}
 	var sent, failed atomic.Int32
 	during(func() {
 		if c.page(paths[int(sent.Add(1))%len(paths)]) != nil {

@@ -148,6 +148,12 @@ type Rehearsal struct {
 	// StorageClassName of that volume. Default: that of a composed database, or else the cluster's default class.
 	StorageClassName ObjectName `json:"storageClassName,omitempty"`
 
+	// Sidecars names those among initContainers that also run beside the copy. Leave out any that brings traffic to its
+	// pod, such as a tunnel. Default: none, or all if the database's URL leads to the pod itself.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	Sidecars []ObjectName `json:"sidecars,omitempty"`
+
 	// Resources of that PostgreSQL, and of the container that fills it. Default: requests of 100m and 256Mi, with
 	// limits of 1 and 1Gi where Coder has limits.
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`

@@ -1361,6 +1361,11 @@ func (in *Rehearsal) DeepCopyInto(out *Rehearsal) {
 		*out = new(bool)
 		**out = **in
 	}
+	if in.Sidecars != nil {
+		in, out := &in.Sidecars, &out.Sidecars
+		*out = make([]ObjectName, len(*in))
+		copy(*out, *in)
+	}
 	if in.Resources != nil {
 		in, out := &in.Resources, &out.Resources
 		*out = new(v1.ResourceRequirements)

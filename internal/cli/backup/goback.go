@@ -15,6 +15,7 @@ import (
 	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/status"
+	"github.com/coderplane/coderplane/internal/names"
 )
 
 // goBack prints the control plane's manifest with the edit that takes it back to a backup.
@@ -31,6 +32,11 @@ func (c *Cmd) goBack(ctx context.Context, env *cli.Env, kube client.Reader, cont
 		{path: "spec.database.imageName", value: target.ImageName},
 		{path: "spec.database.revertTo.backupRef.name", value: target.Name},
 		{path: "spec.database.revertTo.fromCluster", value: src.database.ClusterName},
+	}
+	// The confirmation of the upgrade that is undone must not stand for the next try at it.
+	if src.Object.GetAnnotations()[platform.AnnotationConfirmUpgrade] != "" {
+		path := "metadata.annotations[" + platform.AnnotationConfirmUpgrade + "]"
+		edits = append(edits, fieldEdit{path: path, value: cmp.Or(names.CoderVersion(target.Image), "none")})
 	}
 	edited := asApplied(src.Object)
 	var changed []string

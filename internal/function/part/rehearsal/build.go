@@ -53,6 +53,7 @@ func deployment(spec Spec, rehearsal Rehearsal) *appsv1.Deployment {
 	selector := rehearsal.Selector()
 	template := rehearsal.Template.DeepCopy()
 
+	leaveOutSidecars(spec, rehearsal.Original, &template.Spec)
 	// In this order, since the added containers take Coder's port and mounts from before they are changed.
 	addPostgres(spec, rehearsal, &template.Spec)
 	isolateCoder(&template.Spec)

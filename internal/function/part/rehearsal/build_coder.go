@@ -7,6 +7,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/env"
 )
 
@@ -58,6 +60,17 @@ func isolateCoder(pod *corev1.PodSpec) {
 	coder.Ports = nil
 
 	pod.TerminationGracePeriodSeconds = new(int64(1))
+}
+
+// leaveOutSidecars keeps only those that the copy is known to need. Any other may be a tunnel, which would bring real
+// users to the copy whatever the pod's labels say.
+func leaveOutSidecars(spec Spec, original Original, pod *corev1.PodSpec) {
+	if len(spec.Sidecars) == 0 && original.isBehindSidecar() {
+		return
+	}
+	pod.InitContainers = slices.DeleteFunc(pod.InitContainers, func(container corev1.Container) bool {
+		return check.IsSidecar(container) && !slices.Contains(spec.Sidecars, v1alpha1.ObjectName(container.Name))
+	})
 }
 
 // ignoreOldPod keeps the old pod out of the rules of placement, since the real successor won't meet it.

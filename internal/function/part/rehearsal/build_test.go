@@ -89,3 +89,21 @@ func asJSON(t *testing.T, value any) string {
 	}
 	return string(data)
 }
+
+func TestSidecars(t *testing.T) {
+	const pod = "initContainers: [{name: once}, {name: proxy, restartPolicy: Always}, {name: tunnel, restartPolicy: Always}]"
+	for reason, tc := range map[string]struct{ settings, host, want string }{
+		"A sidecar may be a tunnel, which would bring people to the copy.": {"", "db.example.com", "once"},
+		"The way to the database may need any of them.":                    {"", "127.0.0.1", "once proxy tunnel"},
+		"The user knows which.":                                            {"sidecars: [proxy]", "127.0.0.1", "once proxy"},
+	} {
+		spec := table.Parse[corev1.PodSpec](t, pod)
+		original := Original{Variables: map[string]string{"PGHOST": tc.host}}
+		leaveOutSidecars(Spec{Rehearsal: table.Parse[v1alpha1.Rehearsal](t, tc.settings)}, original, &spec)
+		var kept []string
+		for _, container := range spec.InitContainers {
+			kept = append(kept, container.Name)
+		}
+		table.Check(t, reason, tc.want, strings.Join(kept, " "))
+	}
+}

@@ -14,6 +14,8 @@ import (
 const (
 	msgInvalid = "it is invalid, and the composite's events say why"
 	msgNoUser  = "Coder serves, but has no user"
+	msgNoStart = "its pod doesn't start, most likely for want of its volume, and the pod's events say why"
+	msgNoPod   = "nothing is known of its pod: check that coderplane's provider runs, and may write Secrets here"
 )
 
 // A Step says how far a rehearsal has come.
@@ -48,6 +50,8 @@ const (
 	FaultPostgres Fault = "Postgres"
 	// FaultRoom means that the cluster has no place for this pod beside the ones that serve.
 	FaultRoom Fault = "Room"
+	// FaultPod means that the cluster refuses or can't place the pod, which may or may not hold for the real one.
+	FaultPod Fault = "Pod"
 	// FaultRefused means that the API server doesn't take one of the objects.
 	FaultRefused Fault = "Refused"
 )
@@ -68,6 +72,9 @@ type Result struct {
 // volumeAwaited matches the scheduler's words for a volume that may simply not have been made yet.
 var volumeAwaited = regexp.MustCompile(`ephemeral volume|unbound immediate|persistentvolumeclaim ".*-` + dataVolume + `" not found`)
 
+// noStorage matches the words of the scheduler and of PostgreSQL for a volume that can't be had, or is full.
+var noStorage = regexp.MustCompile(`enough free storage|available persistent volumes|No space left on device`)
+
 // Judge says which step a rehearsal is in. It tries the wanted pod, while the current one serves.
 func Judge(facts Facts, wanted, current corev1.PodSpec) Result {
 	if facts.Refused != "" {
@@ -77,20 +84,27 @@ func Judge(facts Facts, wanted, current corev1.PodSpec) Result {
 		return failed(faultOfObstacle(refusal.Message, wanted, current), refusal.Message)
 	}
 
+	overdue := podstatus.Overdue(facts.Status) != nil
 	for _, pod := range facts.Pods {
 		// The Deployment makes another in the place of a pod that is deleted or evicted, and that starts over.
 		if pod.Deleted || !pod.Alive {
 			continue
 		}
 		unplaced := podstatus.Judge(pod.Status).First(podstatus.Unschedulable)
+		hasNoNews := len(pod.Status.InitContainerStatuses) == 0 && len(pod.Status.ContainerStatuses) == 0
 		switch {
+		case unplaced == nil && hasNoNews && overdue:
+			return failed(FaultCopy, msgNoStart)
 		case unplaced == nil:
 			return judgeContainers(pod.Status)
 		case !volumeAwaited.MatchString(unplaced.Message):
 			return failed(faultOfObstacle(unplaced.Message, wanted, current), unplaced.Message)
-		case podstatus.Overdue(facts.Status) != nil:
+		case overdue:
 			return failed(FaultCopy, unplaced.Message)
 		}
+	}
+	if overdue && facts.Status.Replicas > 0 && len(facts.Pods) == 0 {
+		return failed(FaultPod, msgNoPod)
 	}
 	return Result{Step: StepPreparing}
 }
@@ -99,10 +113,13 @@ func Judge(facts Facts, wanted, current corev1.PodSpec) Result {
 // would fit in the place of the current one.
 func faultOfObstacle(message string, wanted, current corev1.PodSpec) Fault {
 	fitsAfterwards := podstatus.NoRoom(message) && !podstatus.DemandsMore(wanted, current)
-	if fitsAfterwards || podstatus.InTheWay(message) {
+	switch {
+	case noStorage.MatchString(message):
+		return FaultCopy
+	case fitsAfterwards || podstatus.InTheWay(message):
 		return FaultRoom
 	}
-	return FaultCoder
+	return FaultPod
 }
 
 // judgeContainers is for a pod that has a node.
@@ -139,6 +156,10 @@ func judgeFailure(failure *podstatus.Finding) Result {
 		if failure.Exit != nil && failure.Exit.ExitCode == exitNoUser {
 			result.Fault = FaultNoUser
 			result.Message = msgNoUser
+		}
+	default:
+		if noStorage.MatchString(failure.Message) {
+			result.Fault = FaultCopy
 		}
 	}
 	return result

@@ -40,6 +40,11 @@ func TestJudge(t *testing.T) {
 		"An init container that has done its job is no failure.": {
 			plain, "", initContainers(prepared + ", {name: rehearsal-copy, state: {running: {}}}"), Result{Step: StepCopying},
 		},
+		"A volume that never comes ends the wait.": {plain, overdue, "{phase: Pending}", failed(FaultCopy, msgNoStart)},
+		"So does a pod that nobody reports.":       {plain, "{replicas: 1, " + overdue + "}", "", failed(FaultPod, msgNoPod)},
+		"A full disk is no fault of the new version.": {
+			plain, "", containers(ended("coder", "1", "No space left on device")), failed(FaultCopy, "No space left on device"),
+		},
 		"A migration may outlast the deadline.": {
 			plain, overdue, containers("{name: coder, state: {running: {}}}"), Result{Step: StepMigrating},
 		},

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/coderplane/coderplane/internal/check"
 	"github.com/coderplane/coderplane/internal/env"
 )
 
@@ -78,4 +79,10 @@ func withParameters(parameters map[string]string, user env.User) Original {
 		variables["PGSSLROOTCERT"] = sharedPath + "/authorities.pem"
 	}
 	return Original{Variables: variables}
+}
+
+// isBehindSidecar reports whether the way to the database leads through the pod itself, by loopback or by a socket.
+func (o Original) isBehindSidecar() bool {
+	host := o.Variables["PGHOST"]
+	return check.IsLoopback(host) || strings.HasPrefix(host, "/")
 }

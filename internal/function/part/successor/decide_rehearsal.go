@@ -104,6 +104,8 @@ func failureCause(spec Spec, attempt annotation.Attempt) *plan.Cause {
 		message = msgNoPostgres
 	case rehearsal.FaultRoom:
 		message = msgNoRoom
+	case rehearsal.FaultPod:
+		message = msgNoPod
 	case rehearsal.FaultRefused:
 		message = msgRefused
 	}

@@ -19,6 +19,7 @@ const (
 		"To go on without a copy, set spec.rollout.rehearsal.copyData to false."
 	msgNoPostgres = "The PostgreSQL for a rehearsal doesn't start: %s. Check spec.rollout.rehearsal.imageName. " + msgSkip
 	msgNoRoom     = "A rehearsal finds no room beside the pods that serve: %s. Make room. " + msgSkip
+	msgNoPod      = "The pod of a rehearsal can't run: %s. Correct that, or undo the edit. " + msgSkip
 	msgRefused    = "The cluster refuses an object of the rehearsal: %s. Have it allow that. " + msgSkip
 	msgForbidden  = "The policy allows no rehearsal with its defaults: %v. " + msgSkip
 

@@ -17,9 +17,9 @@ get() (
   read -r -t 5 _ code _ <&3 && echo "$code"
 )
 
-# Coder is silent until it has migrated, which may take hours. So only the time counts in which it is connected, and
-# has no long transaction. If it exits instead, its own error says why.
-idle="SELECT bool_and(xact_start IS NULL OR xact_start > now() - interval '2 s') FROM pg_stat_activity
+# Coder is silent until it has migrated, which may take hours. So only the time counts in which it has no long
+# transaction. If it exits instead, its own error says why.
+idle="SELECT coalesce(bool_and(xact_start IS NULL OR xact_start > now() - interval '2 s'), true) FROM pg_stat_activity
   WHERE backend_type = 'client backend' AND application_name <> 'check'"
 SECONDS=0
 until [ "$(get /healthz)" = 200 ]; do
