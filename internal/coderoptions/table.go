@@ -150,3 +150,15 @@ func (c *catalog) versions() []string {
 	}
 	return versions
 }
+
+// FlagsOf returns the flags that set what a variable does in any command, with their dashes. A switch stands alone, and
+// so never takes the next argument.
+func FlagsOf(variable string) (flags []string, isSwitch bool) {
+	for i := range options {
+		if o := &options[i]; o.env == variable && o.flag != "" {
+			flags = append(flags, "--"+o.flag)
+			isSwitch = o.value == boolean || o.value == strictBoolean
+		}
+	}
+	return flags, isSwitch
+}

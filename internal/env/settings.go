@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/coderplane/coderplane/internal/coderoptions"
 )
 
@@ -15,7 +17,7 @@ const Placeholder = "<placeholder>"
 // Settings lists all that the user gives Coder, to be checked against its options. A variable that another of its name
 // replaces never reaches Coder, and is left out.
 func (u User) Settings() coderoptions.Settings {
-	settings := coderoptions.Settings{}
+	settings := coderoptions.Settings{Incomplete: u.MayLackSources()}
 	for i, written := range u.container.Args {
 		settings.Arguments = append(settings.Arguments, coderoptions.Argument{
 			Field:   fmt.Sprintf("%s[%d]", fieldArgs, i),
@@ -48,10 +50,6 @@ func (u User) Settings() coderoptions.Settings {
 	for i, from := range slices.Backward(u.container.EnvFrom) {
 		field := fmt.Sprintf("%s[%d]", fieldEnvFrom, i)
 		data := u.sources.Read(useOfEnvFrom(from))
-		// A source that is missing may yet set anything, and so may one that the command has made up.
-		if !hasRealValue(data) {
-			settings.Incomplete = true
-		}
 		for _, key := range slices.Sorted(maps.Keys(data)) {
 			name := from.Prefix + key
 			if listed[name] {
@@ -80,11 +78,21 @@ func hasRealValue(data map[string]string) bool {
 	return false
 }
 
-// checkable marks a value as unknown if it is missing or made up, or still has a reference, which may be to a field of
-// the pod or to one of our own variables.
+// Unknown reports whether a value is missing or made up, or still has a reference. That may be to a field of the pod,
+// to one of our own variables, or to one of Flux.
+func (v Value) Unknown() bool {
+	hasReference := strings.Contains(v.Text, "$(") || strings.Contains(v.Text, "${")
+	return v.Missing != "" || hasReference || strings.Contains(v.Text, Placeholder)
+}
+
 func checkable(value Value) coderoptions.Value {
-	unknown := value.Missing != "" || strings.Contains(value.Text, Placeholder) || strings.Contains(value.Text, "$(")
-	return coderoptions.Value{Text: value.Text, Unknown: unknown}
+	return coderoptions.Value{Text: value.Text, Unknown: value.Unknown()}
+}
+
+// MayLackSources reports whether a source of envFrom is missing or made up, and so may yet set anything.
+func (u User) MayLackSources() bool {
+	isUnknown := func(from corev1.EnvFromSource) bool { return !hasRealValue(u.sources.Read(useOfEnvFrom(from))) }
+	return slices.ContainsFunc(u.container.EnvFrom, isUnknown)
 }
 
 // referencedNames returns the variables that an argument or another variable has as $(NAME).

@@ -11,8 +11,10 @@ const (
 		"give one of those, or pass --release if Helm installed Coder, or else write a manifest with adoptExisting"
 	msgApplicationSet = "only Argo CD can tell what the ApplicationSet generates: " +
 		"import the output of `kubectl get -n argocd application/NAME -o yaml`, with any files of its valueFiles"
-	msgWhichValues    = "it holds several values files, %s: name those of one release, in the order of `helm -f`"
-	msgTwoCharts      = "%s has a server's values, and %s a provisioner's: import them one at a time"
+	msgWhichValues = "it holds several values files, %s: name those of one release, in the order of `helm -f`"
+	msgTwoCharts   = "%s has a server's values, and %s a provisioner's: import them one at a time"
+	msgOverlays    = "%s and %s are overlays of one base, and each gives another Coder: " +
+		"name the folder of the base and that of one overlay"
 	msgPatchedRelease = "%s patches %s: import the output of `kubectl kustomize %s`"
 	msgPlaceholder    = "holds a placeholder of the form %s: " +
 		"write its value, or import the output of the tool that fills it in"

@@ -67,6 +67,9 @@ func (s applicationSetSpec) elements() (elements []tree, known bool) {
 	known = s.TemplatePatch == ""
 	for _, generator := range s.Generators {
 		elements = append(elements, generator.List.Elements...)
+		if len(generator.List.Elements) == 0 {
+			elements = append(elements, tree{})
+		}
 		// The API server stores an empty template in each generator.
 		overrides := len(leaves(generator.List.Template)) > 0
 		known = known && !overrides && generator.Selector == nil

@@ -24,7 +24,11 @@ func (in *input) readDeployments() ([]Release, error) {
 		}
 		release := Release{Chart: ChartServer, Namespace: in.namespaceOf(o), origin: manifest.Name(o), deployment: o}
 		release.beside = in.objectsNear(in.fileOf[o])
-		for _, k := range in.kustomizationsAbove(in.fileOf[o].location) {
+		above, err := in.layersAbove(in.fileOf[o].location)
+		if err != nil {
+			return nil, err
+		}
+		for _, k := range above {
 			release.edits = append(release.edits, k.edits(in, &release.notes))
 		}
 		releases = append(releases, release)

@@ -118,7 +118,11 @@ func (k *kustomization) releases(in *input) ([]Release, error) {
 			origin:    k.file.Path + " " + field,
 			beside:    in.objectsNear(k.file),
 		}
-		for _, layer := range append([]*kustomization{k}, in.kustomizationsAbove(k.file.folder())...) {
+		above, err := in.layersAbove(k.file.folder())
+		if err != nil {
+			return nil, err
+		}
+		for _, layer := range append([]*kustomization{k}, above...) {
 			release.edits = append(release.edits, layer.edits(in, &release.notes))
 		}
 		values, err := k.values(in, chart, field, &release.notes)
@@ -201,6 +205,19 @@ func (in *input) kustomizationsAbove(location string) []*kustomization {
 		}
 	}
 	return above
+}
+
+// layersAbove is kustomizationsAbove for those whose patches are to be applied. It refuses overlays that stand side by
+// side, such as dev and prod, since each gives another result.
+func (in *input) layersAbove(location string) ([]*kustomization, error) {
+	above := in.kustomizationsAbove(location)
+	for i := 1; i < len(above); i++ {
+		isNextLayer := slices.Contains(in.kustomizationsListing(above[i-1].file.folder()), above[i])
+		if !isNextLayer {
+			return nil, fmt.Errorf(msgOverlays, above[i-1].file.Path, above[i].file.Path)
+		}
+	}
+	return above, nil
 }
 
 // changesRelease matches the fields of a HelmRelease or an Application that the import reads.

@@ -214,3 +214,23 @@ func TestTemplates(t *testing.T) {
 		"nor is an injector's":      {one(with(`podAnnotations: {a: "{{ with secret }}"}`)), want{}},
 	}.run(t)
 }
+
+func TestOverlaysAreNotMixed(t *testing.T) {
+	const deployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: coder},
+  spec: {template: {spec: {containers: [{name: coder, image: "ghcr.io/coder/coder:v2.35.2"}]}}}}`
+	file := func(path, content string) File {
+		return File{Path: path, Folder: ".", Content: []byte("---\n" + content)}
+	}
+	files := []File{
+		file("base/deployment.yaml", deployment),
+		file("base/kustomization.yaml", "resources: [deployment.yaml]"),
+		file("prod/kustomization.yaml", "resources: [../base]"),
+	}
+	if _, err := Read(files...); err != nil {
+		t.Errorf("one overlay is refused: %v", err)
+	}
+	_, err := Read(append(files, file("dev/kustomization.yaml", "resources: [../base]"))...)
+	if err == nil || !strings.Contains(err.Error(), "overlays of one base") {
+		t.Errorf("two overlays give %v, want a refusal", err)
+	}
+}

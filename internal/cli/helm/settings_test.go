@@ -27,3 +27,18 @@ func TestCoderSettings(t *testing.T) {
 		}
 	}
 }
+
+func TestVariableOfFluxHidesNoSetting(t *testing.T) {
+	const values = `{coder: {ingress: {enable: true, host: "coder.${DOMAIN}"}, env: [` + database + `, {name: CODER_OIDC_ROLE_FIELD, value: a}]}}`
+	releases, err := Read(File{Content: []byte(helmRelease("chart: {spec: {chart: coder, version: 2.35.2}}, values: " + values))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := Import(t.Context(), releases, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if said := fmt.Sprint(result.Notes); !strings.Contains(said, "write CODER_OIDC_USER_ROLE_FIELD") {
+		t.Errorf("the misspelt variable isn't named: %s", said)
+	}
+}

@@ -3,6 +3,8 @@ package helm
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/coderplane/coderplane/internal/cli/admission"
@@ -21,6 +23,12 @@ func validate(ctx context.Context, o *manifest.Object, notes *Notes) error {
 	if len(faults) == 0 {
 		warnings, refusal := function.Validate(o.DeepCopy())
 		faults = certainFaults(o, refusal)
+		// A refusal comes with no warnings, so one that a substitution may cure would hide those about Coder's settings.
+		if refusal != nil && len(faults) == 0 {
+			warnings, refusal = function.Validate(settingsAlone(o))
+			faults = certainFaults(o, faultsOfSettings(refusal))
+			warnings = slices.DeleteFunc(warnings, func(warning string) bool { return !isAboutSettings(warning) })
+		}
 		noteWarnings(o, warnings, notes)
 	}
 	if len(faults) > 0 {
@@ -64,4 +72,26 @@ func certainFaults(o *manifest.Object, refusal error) []string {
 		}
 	}
 	return faults
+}
+
+// settingsAlone returns a composite without the fields that have a variable of Flux, other than Coder's settings.
+func settingsAlone(o *manifest.Object) *manifest.Object {
+	o = o.DeepCopy()
+	maps.DeleteFunc(manifest.Child(o.Object, "spec"), func(field string, value any) bool {
+		return hasFluxVariable(value) && !isAboutSettings("spec."+field)
+	})
+	return o
+}
+
+// faultsOfSettings drops a refusal that is about anything else, since it may be of a field that was left out.
+func faultsOfSettings(refusal error) error {
+	if refusal == nil || !isAboutSettings(refusal.Error()) {
+		return nil
+	}
+	return refusal
+}
+
+func isAboutSettings(finding string) bool {
+	startsWith := func(field string) bool { return strings.HasPrefix(finding, field) }
+	return slices.ContainsFunc([]string{"spec.extraEnv", "spec.envFrom", "spec.extraArgs"}, startsWith)
 }

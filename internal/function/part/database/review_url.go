@@ -54,8 +54,7 @@ func sourceOfURL(spec Spec, facts *Facts) string {
 
 // faultOfURL says what is wrong with a URL and what to do, or returns "". A list of keywords passes, as it does in Coder.
 func faultOfURL(text string) string {
-	// Only the kubelet, or Flux, knows what a reference comes to.
-	if strings.Contains(text, "$(") || strings.Contains(text, "${") {
+	if (env.Value{Text: text}).Unknown() {
 		return ""
 	}
 	scheme, _, hasScheme := strings.Cut(text, "://")

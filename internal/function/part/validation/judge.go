@@ -2,6 +2,7 @@ package validation
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,8 @@ import (
 // maxFindings keeps the condition Warnings short enough to read, and to store.
 const maxFindings = 16
 
+var index = regexp.MustCompile(`\[\d+\]`)
+
 // Judge returns a refusal for the first fault that an edit brings, or else a warning for each finding.
 //
 // A fault that the composite had already is never refused, since that would stop its repairs and all other edits over
@@ -21,8 +24,10 @@ const maxFindings = 16
 // benefit of the doubt.
 func Judge(composite plan.Composite, review *check.Review, byEarlierRelease bool) ([]string, error) {
 	if !Accepted(composite) && !byEarlierRelease {
+		// An entry of a list has another index once one before it is removed.
+		had := index.ReplaceAllString(composite.LastWarnings, "")
 		for _, fault := range review.Faults {
-			if !strings.Contains(composite.LastWarnings, fault) {
+			if !strings.Contains(had, index.ReplaceAllString(fault, "")) {
 				return nil, plan.Refuse(v1alpha1.ReasonInvalidSpec, "%s", fault)
 			}
 		}

@@ -30,7 +30,7 @@ func SettingsOf(spec Spec, facts *Facts) Settings {
 	namesFile := func(arg string) bool { return arg == "-c" || strings.HasPrefix(arg, "--config") }
 	_, hasFile := facts.Env.Given("CODER_CONFIG_PATH")
 	hasFile = hasFile || slices.ContainsFunc(spec.ExtraArgs, namesFile)
-	return Settings{user: facts.Env, Complete: !hasFile && len(facts.Env.Unreadable()) == 0}
+	return Settings{user: facts.Env, Complete: !hasFile && !facts.Env.MayLackSources()}
 }
 
 // Get returns a variable that no field of the spec stands for.
@@ -43,8 +43,7 @@ func (s Settings) Or(variable, field, text string) Setting {
 		return Setting{Field: field, Set: text != "", Text: text}
 	}
 	setting := Setting{Field: value.Field + ": " + variable, Set: value.Text != "" || value.Missing != ""}
-	// The kubelet, Flux or a render's reader has yet to fill in $(NAME), ${NAME} or <placeholder>.
-	if !strings.ContainsAny(value.Text, "$<") {
+	if !value.Unknown() {
 		setting.Text = value.Text
 	}
 	return setting
