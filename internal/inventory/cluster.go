@@ -102,7 +102,8 @@ func (o *Object) namedID(known map[string]*Workspace) string {
 			return id
 		}
 	}
-	if len(ids) == 0 {
+	// Anyone's Terraform may put an ID in a name. A repair would delete such a workload, so it takes an agent to tell.
+	if len(ids) == 0 || !o.IsVolume() {
 		return ""
 	}
 	return ids[0]
@@ -167,6 +168,25 @@ func eachObject(
 			if list.Items[i].DeletionTimestamp == nil {
 				visit(&list.Items[i])
 			}
+		}
+		next = list.Continue
+		if next == "" {
+			return nil
+		}
+	}
+}
+
+// eachPod visits whole pods, a page at a time.
+func eachPod(ctx context.Context, kube client.Reader, namespace string, visit func(*corev1.Pod)) error {
+	var next string
+	for {
+		var list corev1.PodList
+		err := kube.List(ctx, &list, client.InNamespace(namespace), client.Limit(objectsPerPage), client.Continue(next))
+		if err != nil {
+			return fmt.Errorf("cannot list the pods in the namespace %s: %w", namespace, err)
+		}
+		for i := range list.Items {
+			visit(&list.Items[i])
 		}
 		next = list.Continue
 		if next == "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -53,6 +54,10 @@ func Take(ctx context.Context, req Request) (*Inventory, error) {
 	}
 
 	mismatches, err := findMismatches(ctx, req.Kube, f)
+	if err != nil {
+		return nil, err
+	}
+	mismatches, err = withoutVolumesInUse(ctx, req.Kube, mismatches)
 	if err != nil {
 		return nil, err
 	}
@@ -126,24 +131,61 @@ func inspectAndCompare(ctx context.Context, kube client.Reader, f facts) ([]Mism
 	return compare(f), nil
 }
 
-// withoutOthersObjects drops the Unowned objects that may be another Coder's, and returns their namespaces.
+// withoutOthersObjects drops the Unowned objects that may be another Coder's, and returns their namespaces. It marks
+// the other mismatches there as Shared.
 func withoutOthersObjects(ctx context.Context, req Request, all []Mismatch) ([]Mismatch, []string, error) {
 	var shared []string
 	for _, namespace := range req.Reach.Namespaces {
-		isUnownedHere := func(m Mismatch) bool { return m.Problem == Unowned && m.Object.Namespace == namespace }
-		if !slices.ContainsFunc(all, isUnownedHere) {
+		isHere := func(m Mismatch) bool { return m.Object.Namespace == namespace }
+		if !slices.ContainsFunc(all, isHere) {
 			continue
 		}
 		isShared, err := req.Reach.isShared(ctx, req.Kube, namespace)
 		if err != nil {
 			return nil, nil, err
 		}
-		if isShared {
+		if !isShared {
+			continue
+		}
+		for i := range all {
+			all[i].Shared = all[i].Shared || isHere(all[i])
+		}
+		isUnownedHere := func(m Mismatch) bool { return m.Problem == Unowned && isHere(m) }
+		if slices.ContainsFunc(all, isUnownedHere) {
 			shared = append(shared, namespace)
 			all = slices.DeleteFunc(all, isUnownedHere)
 		}
 	}
 	return all, shared, nil
+}
+
+// withoutVolumesInUse drops the Unowned volumes that a workload mounts which is in order, such as a team's shared data.
+func withoutVolumesInUse(ctx context.Context, kube client.Reader, all []Mismatch) ([]Mismatch, error) {
+	isUnownedVolume := func(m Mismatch) bool { return m.Problem == Unowned && m.Object.IsVolume() }
+	unowned := map[Ref]bool{}
+	namespaces := map[string]bool{}
+	for _, m := range all {
+		unowned[m.Object.Ref] = m.Problem == Unowned
+		if isUnownedVolume(m) {
+			namespaces[m.Object.Namespace] = true
+		}
+	}
+
+	inUse := map[Ref]bool{}
+	for namespace := range namespaces {
+		err := eachPod(ctx, kube, namespace, func(pod *corev1.Pod) {
+			if unowned[WorkloadOf(pod)] || pod.DeletionTimestamp != nil {
+				return
+			}
+			for _, volume := range VolumesOf(namespace, pod.Spec) {
+				inUse[volume] = true
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(all, func(m Mismatch) bool { return isUnownedVolume(m) && inUse[m.Object.Ref] }), nil
 }
 
 // newInventory returns all but the mismatches.

@@ -41,6 +41,8 @@ type Mismatch struct {
 	Workspace *Workspace
 	// Object has only its Ref if the problem is VolumeMissing or Drifted.
 	Object Object
+	// Shared is true if another Coder may run workspaces beside the object. If that is a clone, it has the same ones.
+	Shared bool
 }
 
 // Whose returns the full name of the workspace. For an Unowned object that is what its labels say, or "".

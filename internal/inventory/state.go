@@ -104,7 +104,8 @@ type stateObject struct {
 type stateMetadata struct {
 	Name, Namespace string
 	UID             types.UID
-	Annotations     map[string]string
+	// Annotations are as the template has written them, which need not be as strings.
+	Annotations map[string]json.RawMessage
 }
 
 type stateSpec struct {
@@ -114,7 +115,7 @@ type stateSpec struct {
 
 func (o stateObject) isCompared() bool {
 	_, knownKind := apiVersions[o.Kind]
-	elsewhere := o.Metadata.Annotations[AnnotationOtherCluster] == "true"
+	elsewhere := strings.Trim(string(o.Metadata.Annotations[AnnotationOtherCluster]), `"`) == "true"
 	return knownKind && o.Metadata.Name != "" && !elsewhere
 }
 

@@ -8,6 +8,7 @@
 //   - coder is the client of Coder, and source reads templates from Git and from registries.
 //   - licensed has what the kinds for organizations, groups, access lists and syncs share.
 //   - volumes keeps templates and workspaces from building a workspace whose volume is missing.
+//   - evidence keeps the events and logs of a test workspace that has failed.
 //   - podreporter tells the function about our pods.
 //   - config is the controller of ProviderConfig and ClusterProviderConfig.
 //   - controllertest and coder/codertest are the harness and the fake Coder with which kinds are tested.

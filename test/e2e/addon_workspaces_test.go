@@ -139,6 +139,15 @@ func TestAddOnWorkspaces(t *testing.T) {
 		declared.waitReady()
 		xr.waitCondition("WorkspacesMatch=True")
 	})
+
+	step(t, "A workspace whose Deployment has gone is started anew, with its file", func() {
+		work.object(kindDeployment, nameOf(kept)).delete()
+		waitList("admin/kept: Drifted")
+		_, err := runSubcommand(ns, &workspaces.RepairCmd{Timeout: patience}, "yes")
+		must(t, err)
+		waitAgent(kept)
+		must(t, same("the note", "kept\n", c.ssh("kept", "cat /home/coder/note")))
+	})
 }
 
 type subcommand interface {

@@ -104,6 +104,12 @@ func TestTemplateTest(t *testing.T) {
 		waitNone(ns, managedKind("TemplateTestRun"))
 	})
 
+	step(t, "A workspace that doesn't start leaves its events and its last lines", func() {
+		crashing := start(`coder_agent.dev.init_script`, `"echo my token is $CODER_AGENT_TOKEN; exit 1"`)
+		crashing.expectEnd(1, "Refused (TestFailed)", "Pod BackOff: Back-off restarting", "my token is [secret]")
+		expectNothingLeft()
+	})
+
 	step(t, "Neither Ctrl-C nor a kill leaves anything in Coder", func() {
 		interrupted, killed := start(greeting...), start(greeting...)
 		killed.signalAt("Importing", os.Kill)

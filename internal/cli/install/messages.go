@@ -4,7 +4,7 @@ package install
 const (
 	msgPushWhere = "--registry is not set: name one that you can push to and the cluster can pull from, " +
 		"such as registry.example.com/team"
-	msgNoRegistry = "the packages of this build aren't published, and " + msgPushWhere
+	msgNoRegistry   = "the packages of this build aren't published, and " + msgPushWhere
 	msgNoCrossplane = "the cluster has no Crossplane: install Crossplane 2.4 or later with its Helm chart, " +
 		"as https://docs.crossplane.io describes"
 	msgOldCrossplane = "the cluster has Crossplane 1: upgrade it to 2.4 or later first"

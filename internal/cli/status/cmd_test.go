@@ -341,7 +341,9 @@ func TestRun(t *testing.T) {
 		}},
 		"FleetRefusal": {"A table tells of a refusal beside Ready.", args{
 			manifests: templates("pod"), cmd: Cmd{AllNamespaces: true},
-			edit: func(w *world) { w.set(plane, "coder", "", "CoderSynced=False/DestroysData: It replaces the home volume.") },
+			edit: func(w *world) {
+				w.set(plane, "coder", "", "CoderSynced=False/DestroysData: It replaces the home volume.")
+			},
 		}},
 		"WatchStale": {"The Ready of the spec before doesn't end a watch, and a timeout fails.", args{
 			manifests: simple, cmd: watching, edit: func(w *world) { w.object(plane, "coder").SetGeneration(9) },

@@ -73,7 +73,21 @@ func candidatePart(template *provider.Template, state string) Part {
 	if state == provider.ReasonAwaitingApproval {
 		summary = "set approvedVersion: " + observed.PendingVersion
 	}
-	return Part{Name: partCandidate, Summary: summary}.unwell(state, "")
+	part := Part{Name: partCandidate, Summary: summary}
+	for _, result := range observed.Rehearsals {
+		if result.To == observed.PendingVersion {
+			part.LastEvent = safeLine(lastOf(result.Events))
+			part.LastError = safeLine(lastOf(result.Log))
+		}
+	}
+	return part.unwell(state, "")
+}
+
+func lastOf(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return lines[len(lines)-1]
 }
 
 func workspacesPart(counts *provider.WorkspaceCounts) Part {

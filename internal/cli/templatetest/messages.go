@@ -11,6 +11,8 @@ const (
 	msgNoTemplates = "the namespace %q has no Template: choose another with -n, or pass --new for a first one"
 	msgNoTemplate  = "the namespace %q has no Template for %q: pass --new if it is a new template, " +
 		"or name one of %s with --template"
+	msgNotInCoder = "the Template %q has no template in Coder yet, so no update can be rehearsed: " +
+		"wait until it has one, or pass --new"
 	msgSeveralTemplates  = "%s may be a version of several Templates: name one of %s with --template"
 	msgNotOneConfig      = "the namespace %q has %d ProviderConfigs: choose another with -n, or pass --provider-config"
 	msgCannotListConfigs = "%w. To do without that, pass --provider-config"

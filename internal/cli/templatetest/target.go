@@ -41,6 +41,8 @@ func (c *Cmd) findTarget(
 	}
 
 	switch {
+	case len(found) == 1 && found[0].Status.AtProvider.ID == "":
+		return nil, fmt.Errorf(msgNotInCoder, found[0].Name)
 	case len(found) == 1:
 		return found[0], nil
 	case len(found) > 1:

@@ -125,7 +125,7 @@ func (c *cluster) workloadFaults(workspaceID string, workload inventory.Ref) []f
 	if deployment := c.deployments[workload]; deployment != nil {
 		if refusal := podstatus.Refusal(deployment.Status); refusal != nil {
 			problem := problemOfRefusal(refusal.Message, problemPodRefused)
-			return []fault{faultf(problem, msgPodsRefused, workload, quote(refusal.Message, workspaceID, nil))}
+			return []fault{faultf(problem, msgPodsRefused, workload, inventory.Quote(refusal.Message, workspaceID, nil))}
 		}
 	}
 	pods := c.pods[workload]
@@ -133,7 +133,7 @@ func (c *cluster) workloadFaults(workspaceID string, workload inventory.Ref) []f
 		// A StatefulSet tells of a refused pod only in an event.
 		if event := c.warnings[workload]; event != nil && workload.Kind == inventory.KindStatefulSet {
 			problem := problemOfRefusal(event.Message, problemPodRefused)
-			return []fault{faultf(problem, msgPodsRefused, workload, quote(event.Message, workspaceID, nil))}
+			return []fault{faultf(problem, msgPodsRefused, workload, inventory.Quote(event.Message, workspaceID, nil))}
 		}
 		return nil
 	}
@@ -146,7 +146,7 @@ func (c *cluster) workloadFaults(workspaceID string, workload inventory.Ref) []f
 
 func (c *cluster) podFaults(workspaceID string, pod *corev1.Pod) []fault {
 	name := inventory.Ref{Kind: inventory.KindPod, Namespace: pod.Namespace, Name: pod.Name}
-	say := func(message string) string { return quote(message, workspaceID, secretsOf(pod)) }
+	say := func(message string) string { return inventory.Quote(message, workspaceID, inventory.SecretsOf(pod)) }
 	findings := podstatus.Judge(pod.Status)
 
 	// A claim may wait for its pod to be scheduled. So it is the cause only if the scheduler names no other.
@@ -202,7 +202,7 @@ func (c *cluster) volumeFaults(workspaceID string, volumes []inventory.Ref, blam
 		warning := c.warnings[ref]
 		isOverdue := c.now.Sub(claim.CreationTimestamp.Time) > bindingTime
 		if warning != nil {
-			return []fault{faultf(problemUnbound, msgUnbound, ref, claim.Status.Phase, quote(warning.Message, workspaceID, nil))}
+			return []fault{faultf(problemUnbound, msgUnbound, ref, claim.Status.Phase, inventory.Quote(warning.Message, workspaceID, nil))}
 		}
 		if blamed || isOverdue {
 			return []fault{faultf(problemUnbound, msgUnbound, ref, claim.Status.Phase, msgNoEvent)}

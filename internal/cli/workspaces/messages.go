@@ -20,6 +20,8 @@ const (
 		"if it is in this cluster, pass it with --workspace-namespace"
 	msgShared = "the namespace %q has objects of workspaces that this Coder doesn't know. They are left out, since " +
 		"another control plane, provisioner or CoderWorkspaceAccess may run workspaces there too"
+	msgMayBeAnothers = "Another Coder may run workspaces in that namespace, and a clone would have this one too. " +
+		"If it isn't that Coder's, delete it yourself, and restart the workspace."
 	msgNotDeletable = "--delete-volume %s: that is not a volume of which Coder has no record. " +
 		"Name one that coderplane workspaces shows as Unowned or Unrecorded, as NAMESPACE/NAME"
 	msgNotMissing = "--empty-volume %s: no workspace lacks that volume. " +

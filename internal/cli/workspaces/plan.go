@@ -127,6 +127,8 @@ func (c consent) lacking(m inventory.Mismatch, volumes []*inventory.Object) stri
 		return msgDeleteAgain
 	case m.Problem == inventory.VolumeMissing && !slices.Contains(c.empty, name):
 		return fmt.Sprintf(msgRestoreVolume, name)
+	case m.Shared && !m.Object.IsVolume():
+		return msgMayBeAnothers
 	case !isSurplus(m):
 		return ""
 	case m.Object.IsVolume() && !slices.Contains(c.delete, name):

@@ -14,30 +14,8 @@ import (
 	provider "github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/inventory"
-	"github.com/coderplane/coderplane/internal/podstatus"
 	"github.com/coderplane/coderplane/internal/providerkind"
-	"github.com/coderplane/coderplane/internal/redact"
 )
-
-// quote makes what Terraform, Kubernetes or a container says about a workspace fit to show. An agent's token looks
-// like any ID, so each but the workspace's own is masked along with the known secrets.
-func quote(message, workspaceID string, secrets []string) string {
-	otherIDs := slices.DeleteFunc(inventory.IDs(message), func(id string) bool { return id == workspaceID })
-	return redact.Guess(podstatus.Quote(message, slices.Concat(secrets, otherIDs)))
-}
-
-// secretsOf returns the values in a pod's spec that may be secrets.
-func secretsOf(pod *corev1.Pod) []string {
-	var secrets []string
-	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-		for _, variable := range container.Env {
-			if redact.SuggestsSecret(variable.Name, variable.Value) {
-				secrets = append(secrets, variable.Value)
-			}
-		}
-	}
-	return secrets
-}
 
 // readFailures returns Terraform's error for each workspace whose last build has failed, by ID.
 func readFailures(ctx context.Context, t *target, workspaces []*inventory.Workspace) (map[string]string, error) {
@@ -51,7 +29,7 @@ func readFailures(ctx context.Context, t *target, workspaces []*inventory.Worksp
 			return msgLogNotQuoted, nil //nolint:nilerr // The list is of use without the quote.
 		}
 		failure, err := readFailure(ctx, t.coder, w.Build)
-		return quote(failure, w.ID, secrets), err
+		return inventory.Quote(failure, w.ID, secrets), err
 	})
 
 	byID := map[string]string{}

@@ -19,7 +19,7 @@ import (
 
 const (
 	pollInterval = 500 * time.Millisecond
-	// exitUnrepaired says that some mismatch is left.
+	// exitUnrepaired says that some mismatch is left, or that a namespace could not be compared.
 	exitUnrepaired = cli.ExitCode(1)
 )
 
@@ -29,6 +29,9 @@ func (c *RepairCmd) repair(ctx context.Context, env *cli.Env, t *target) error {
 		return err
 	}
 	warnOfGaps(env, found)
+	if len(found.Mismatches) == 0 && len(found.OutOfReach) > 0 {
+		return exitUnrepaired
+	}
 	if len(found.Mismatches) == 0 {
 		fmt.Fprintln(env.Out, msgAllMatch)
 		return nil
@@ -56,7 +59,7 @@ func (c *RepairCmd) repair(ctx context.Context, env *cli.Env, t *target) error {
 	if err := c.takeSteps(ctx, env, t, shown.steps); err != nil {
 		return err
 	}
-	if len(shown.left) > 0 {
+	if len(shown.left) > 0 || len(found.OutOfReach) > 0 {
 		return exitUnrepaired
 	}
 	return nil

@@ -145,3 +145,32 @@ func TestNothingToRepair(t *testing.T) {
 	w.must(err)
 	w.equal("the output", msgAllMatch+"\n", text)
 }
+
+func TestRepairSparesWhatMayBeAnothers(t *testing.T) {
+	for name, tc := range map[string]struct {
+		arrange func(*world)
+		says    string
+	}{
+		"A workload with an ID in its name, and no agent": {says: msgAllMatch, arrange: func(w *world) {
+			w.apply(`{apiVersion: apps/v1, kind: Deployment, spec: {},
+  metadata: {namespace: work, name: runner-11111111-0000-4000-8000-000000000000, managedFields: [{manager: HashiCorp}]}}`)
+		}},
+		"A volume that another pod mounts": {says: msgAllMatch, arrange: func(w *world) {
+			w.forget(w.stopped("data", labelled))
+			w.apply(`{apiVersion: v1, kind: Pod, metadata: {namespace: work, name: reader},
+  spec: {volumes: [{name: a, persistentVolumeClaim: {claimName: data}}]}}`)
+		}},
+		"A pod that a clone may have started": {says: msgMayBeAnothers, arrange: func(w *world) {
+			w.access("work", "clone")
+			w.running("started", labelled).record("stop", "stopped", "")
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			tc.arrange(w)
+			text, _ := w.run(&RepairCmd{Timeout: time.Minute, Yes: true}, nil)
+			w.says(text, tc.says)
+			w.equal("the changes", []string(nil), w.changes)
+		})
+	}
+}

@@ -49,7 +49,7 @@ func ScriptFailed(a codersdk.WorkspaceAgent) bool {
 func WhyAgentNotReady(a codersdk.WorkspaceAgent) string {
 	switch {
 	case a.Status != codersdk.WorkspaceAgentConnected:
-		return fmt.Sprintf("agent %q hasn't connected (coderplane workspaces says what keeps it)", a.Name)
+		return fmt.Sprintf("agent %q hasn't connected", a.Name)
 	case a.LifecycleState != codersdk.WorkspaceAgentLifecycleReady:
 		return fmt.Sprintf("the startup scripts of agent %q haven't ended", a.Name)
 	}

@@ -12,7 +12,9 @@ const (
 	msgRefused = "Coder refuses the credentials in Secret %q, or they aren't an owner's: " +
 		"store an owner's token there, or email and password"
 
-	msgMismatches     = "%s Run coderplane workspaces repair -n %s, which shows its steps and asks first."
-	msgNotCompared    = "The workspaces can't be compared with the cluster: %s."
-	msgCommandSaysWhy = "Coder or Kubernetes has failed or took too long, and coderplane workspaces shows the error"
+	msgMismatches      = "%s Run coderplane workspaces repair -n %s, which shows its steps and asks first."
+	msgNotCompared     = "The workspaces can't be compared with the cluster: %s."
+	msgOutOfReachStart = "Workspaces have objects in namespaces that can't be compared: "
+	msgOutOfReach      = msgOutOfReachStart + "%s. If one is in this cluster, give it a CoderWorkspaceAccess."
+	msgCommandSaysWhy  = "Coder or Kubernetes has failed or took too long, and coderplane workspaces shows the error"
 )

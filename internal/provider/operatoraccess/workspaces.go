@@ -2,6 +2,8 @@ package operatoraccess
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/inventory"
+	"github.com/coderplane/coderplane/internal/prose"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
@@ -41,12 +44,14 @@ func (e *external) compareWorkspaces(ctx context.Context) {
 func (e *external) comparisonDue() bool {
 	last, compared := lastCompared.Get(e.Resource.GetUID())
 	// The status of the last comparison may have failed to be written.
-	isReported := e.Resource.GetCondition(v1alpha1.ConditionWorkspacesMatch).Reason != ""
-	if !compared || !isReported {
+	reported := e.Resource.GetCondition(v1alpha1.ConditionWorkspacesMatch)
+	if !compared || reported.Reason == "" {
 		return true
 	}
 	age := e.Now.Sub(last.(time.Time))
-	if e.IsTrue(v1alpha1.ConditionWorkspacesMatch) {
+	// To find what is out of reach takes reading every state there.
+	isOutOfReach := strings.HasPrefix(reported.Message, msgOutOfReachStart)
+	if e.IsTrue(v1alpha1.ConditionWorkspacesMatch) || isOutOfReach {
 		return age >= compareEvery
 	}
 	return age >= compareAgainAfter
@@ -69,6 +74,9 @@ func (e *external) judge(found *inventory.Inventory, err error) *reconciler.Prob
 		return reconciler.Problemf(v1alpha1.ReasonNotCompared, msgNotCompared, reconciler.MsgNoClusterRights)
 	case err != nil:
 		return reconciler.Problemf(v1alpha1.ReasonNotCompared, msgNotCompared, msgCommandSaysWhy)
+	case len(found.Mismatches) == 0 && len(found.OutOfReach) > 0:
+		namespaces := prose.List(slices.Sorted(slices.Values(found.OutOfReach)))
+		return reconciler.Problemf(v1alpha1.ReasonNotCompared, msgOutOfReach, namespaces)
 	case len(found.Mismatches) == 0:
 		return nil
 	}

@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
@@ -14,6 +15,11 @@ const MsgNoClusterRights = "the provider lacks the ClusterRole coderplane:read-w
 // APIReader reads from the API server. Pods and volume claims are read through it, since a cache would hold all those
 // of the cluster.
 func (s *Scope) APIReader() client.Reader { return s.r.mgr.GetAPIReader() }
+
+// CoreClient reads from the API server too. Unlike APIReader, it can read a pod's log.
+func (s *Scope) CoreClient() (corev1client.CoreV1Interface, error) {
+	return corev1client.NewForConfigAndClient(s.r.mgr.GetConfig(), s.r.mgr.GetHTTPClient())
+}
 
 // coderNamespace returns the namespace of the Coder at a configuration's URL, or "" if that isn't a Service that the
 // resource may learn about. Anyone can write a ProviderConfig, so its word counts only for its own namespace.

@@ -73,6 +73,7 @@ const (
 	// Stored results are compared with msgDeprecated, in expired. Other words would keep those from expiring.
 	msgDeprecated = "The template is deprecated, so Coder builds no new workspace: " +
 		"set deprecationMessage to \"\" to have it rehearsed."
+	msgNoEvidence   = "Not all events and logs could be read: %s"
 	msgSeeCoder     = "Coder has the build's log."
 	msgNoAgent      = "The workspace has no agent: give the token of a coder_agent to the resource that runs it."
 	msgScriptFailed = "A startup script of agent %q failed: " + correct + "."

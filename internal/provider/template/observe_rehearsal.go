@@ -2,17 +2,24 @@ package template
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
 
+	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
 	"github.com/coderplane/coderplane/internal/provider/coder"
+	"github.com/coderplane/coderplane/internal/provider/evidence"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
 // tailLines is how much of an agent's log a failure quotes.
 const tailLines = 10
+
+// evidenceTimeout leaves most of a reconcile's minute for storing the verdict.
+const evidenceTimeout = 15 * time.Second
 
 // observeRehearsal reads what decideRehearsal needs in the stage that the wanted rehearsal is in. While it only waits,
 // that is nothing.
@@ -110,6 +117,21 @@ func readAgentLog(ctx context.Context, s *reconciler.Scope, agent uuid.UUID) ([]
 		lines = append(lines, s.Redact(line.Output))
 	}
 	return lines, nil
+}
+
+// observeEvidence asks Kubernetes about a test workspace that has failed to work. The verdict stands without it.
+func observeEvidence(ctx context.Context, s *reconciler.Scope, f facts, v verdict) evidence.Evidence {
+	failedToWork := v.reason == v1alpha1.ReasonTestFailed || v.reason == v1alpha1.ReasonNotRehearsed
+	if !failedToWork || f.testWorkspace == nil || !f.content.secretsAreHidden() {
+		return evidence.Evidence{}
+	}
+	ctx, cancel := context.WithTimeout(ctx, evidenceTimeout)
+	defer cancel()
+	found, err := evidence.Collect(ctx, s, *f.testWorkspace)
+	if err != nil {
+		found.Events = append(found.Events, fmt.Sprintf(msgNoEvidence, s.Redact(err.Error())))
+	}
+	return found
 }
 
 // observeFailedDeletion returns the log of the test workspace's deletion, if decideDeletion is going to quote it.

@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/provider/v1alpha1"
+	"github.com/coderplane/coderplane/internal/provider/evidence"
 	"github.com/coderplane/coderplane/internal/provider/reconciler"
 )
 
@@ -140,6 +141,13 @@ func (r reporter) verdict(of rehearsal, v verdict) {
 	})
 	r.results(append(others, result))
 	r.requeueAfter(onceStored)
+}
+
+// evidence adds to the result that has just been stored.
+func (r reporter) evidence(found evidence.Evidence) {
+	result := &r.status.Rehearsals[len(r.status.Rehearsals)-1]
+	result.Events = found.Events
+	result.Log = found.Log
 }
 
 // requeueAfter asks for the next reconcile after that time at the latest. Zero asks for nothing.

@@ -164,6 +164,9 @@ func (e *external) planRehearsal(ctx context.Context, f facts, wanted *rehearsal
 	}
 	progress := decideRehearsal(observed)
 	e.report.rehearsal(observed, progress)
+	if progress.verdict != nil {
+		e.report.evidence(observeEvidence(ctx, e.scope, f, *progress.verdict))
+	}
 	return progress.step, nil
 }
 
