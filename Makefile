@@ -78,13 +78,13 @@ generate: ## Regenerate XRDs, CRDs, deep copies and the API reference from the G
 	go run ./hack/generate
 	go run ./hack/options
 
-bench: bench-function bench-render bench-provider bench-e2e ## Measure everything in docs/figures.md; the last part needs root
+bench: bench-function bench-render bench-provider bench-e2e ## Measure everything in docs/reference/figures.md; the last part needs root
 
 bench-function: ## Measure the function alone
 	go test -run '^$$' -bench . -benchtime 5s ./fn
 
 bench-render: $(CROSSPLANE_CLI) $(CROSSPLANE_CORE) $(HELM) ## Measure the command against Helm, on a fleet, and on its first run
-	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/render
+	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/render ./internal/cli/workspaces
 
 bench-provider: $(CODER) $(POSTGRES) $(TERRAFORM) $(ENVTEST) ## Measure the provider
-	go test -tags realcoder -run '^$$' -bench 'AtRest|RealUsers' -benchtime 1x ./internal/provider
+	go test -tags realcoder -run '^$$' -bench 'AtRest|Kinds|RealUsers' -benchtime 1x -timeout 30m ./internal/provider

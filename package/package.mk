@@ -1,4 +1,4 @@
-# Building, pushing and installing the three packages from this checkout. docs/install.md describes the variables.
+# Building, pushing and installing the three packages from this checkout. docs/contributing/releasing.md describes the variables.
 override OUTPUT := $(or $(OUTPUT),_output/packages)
 export REGISTRY VERSION PLATFORMS OUTPUT TIMEOUT
 

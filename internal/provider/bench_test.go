@@ -3,7 +3,6 @@ package provider_test
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"reflect"
 	"sync"
 	"testing"
@@ -84,13 +83,6 @@ func atRest(b *testing.B, e *ct.Env, mg reconciler.Managed) {
 	}
 	b.ReportMetric(float64(len(e.Calls)-calls)/waited.Minutes(), "calls/min")
 	b.ReportMetric(float64(e.Writes-writes)/waited.Minutes(), "writes/min")
-}
-
-// BenchmarkUsers runs manyUsers against the fake, which has no rate limit and hashes no password.
-func BenchmarkUsers(b *testing.B) {
-	server := httptest.NewServer(codertest.New())
-	b.Cleanup(server.Close)
-	manyUsers(b, server.URL)
 }
 
 // traffic counts calls by path, as Coder's rate limit does.

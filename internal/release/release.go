@@ -2,7 +2,7 @@
 //
 // The function has no clock, so the table holds for one stated day. To bring it up to date, copy the facts from the
 // calendar at https://coder.com/docs/install/releases, move AsOf, and run this package's test, which prints the table
-// that docs/upgrades.md must then have.
+// that docs/reference/versions.md must then have.
 package release
 
 import (

@@ -51,7 +51,7 @@ func TestTableIsWhole(t *testing.T) {
 }
 
 func TestManualHasTheTable(t *testing.T) {
-	const path = "../../docs/upgrades.md"
+	const path = "../../docs/reference/versions.md"
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)

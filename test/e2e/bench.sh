@@ -17,6 +17,7 @@ measure() {
 }
 
 measure ApplyToReady "$BENCH_ROUNDS"
+measure FirstStart "$BENCH_ROUNDS"
 measure Edits 1
 measure Rollouts 1
 measure Upgrades 1
@@ -32,4 +33,4 @@ if [[ DatabaseEdits =~ $BENCH || GoingBack =~ $BENCH ]]; then
 fi
 measure DatabaseEdits 1
 measure GoingBack 1
-[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, Edits, Rollouts, Upgrades, GoingBack, DatabaseEdits, PushToActive, Failover, Fleet and Crowd." >&2; exit 1; }
+[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, FirstStart, Edits, Rollouts, Upgrades, GoingBack, DatabaseEdits, PushToActive, Failover, Fleet and Crowd." >&2; exit 1; }

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -81,28 +80,30 @@ status:
       volumeMounts: [{name: home, mountPath: /home/coder}, {name: token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount}]`
 
 // BenchmarkCrowd measures what other people's pods and Secrets cost Crossplane, which caches every object of a kind
-// that a function looks up. They are there before it first does, as after a restart.
+// that a function looks up, and what they cost the provider. They are there before either first lists them, as after a restart.
 func BenchmarkCrowd(b *testing.B) {
 	const crowd, planes = 5000, 20
-	for _, others := range []int{0, crowd} {
-		b.Run(fmt.Sprint(others), func(b *testing.B) {
+	for _, others := range []struct{ pods, secrets int }{{0, 0}, {crowd, 0}, {crowd, crowd}} {
+		b.Run(fmt.Sprintf("%d-pods-%d-secrets", others.pods, others.secrets), func(b *testing.B) {
 			f := startFleetCluster(b)
-			f.crowd(others)
+			f.crowd(others.pods, others.secrets)
 			for b.Loop() {
 				f.converge(planes)
 			}
+			f.startProvider()
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(f.peak("crossplane"), "crossplane-MiB")
+			b.ReportMetric(f.peak("provider"), "provider-MiB")
 		})
 	}
 }
 
-// crowd adds pods with an agent's script of 3 KB, and as many Secrets of 4 KB.
-func (f *fleetCluster) crowd(n int) {
+// crowd adds pods with an agent's script of 3 KB. The first of them also get a Secret of 4 KB.
+func (f *fleetCluster) crowd(pods, secrets int) {
 	f.must(f.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "workspaces"}}))
 	var g errgroup.Group
 	g.SetLimit(8)
-	for range n {
+	for i := range pods {
 		g.Go(func() error {
 			id, pod := strings.ToLower(rand.Text()), &corev1.Pod{}
 			text := strings.NewReplacer("SCRIPT", strings.Repeat(id, 3000/len(id)), "ID:", "ID:", "ID", id).Replace(workspacePod)
@@ -111,8 +112,13 @@ func (f *fleetCluster) crowd(n int) {
 			}
 			pod.Name, pod.Namespace = "coder-"+id, "workspaces"
 			secret := &corev1.Secret{ObjectMeta: *pod.ObjectMeta.DeepCopy(), StringData: map[string]string{"a": strings.Repeat(id, 4000/len(id))}}
+			if i < secrets {
+				if err := f.Create(ctx, secret); err != nil {
+					return err
+				}
+			}
 			status := pod.Status
-			if err := errors.Join(f.Create(ctx, secret), f.Create(ctx, pod)); err != nil {
+			if err := f.Create(ctx, pod); err != nil {
 				return err
 			}
 			pod.Status = status

@@ -5,6 +5,7 @@ package e2e
 import (
 	"flag"
 	"fmt"
+	"io"
 	"maps"
 	"net/http/httptest"
 	"path/filepath"
@@ -21,32 +22,49 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/coderplane/coderplane/internal/cli"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
+	"github.com/coderplane/coderplane/internal/cli/status"
 	"github.com/coderplane/coderplane/internal/provider/coder/codertest"
 	"github.com/coderplane/coderplane/test/fixture"
 )
 
-var fleetSize = flag.Int("fleet", 200, "how many control planes BenchmarkFleet makes")
+var fleetSize = flag.Int("fleet", 1000, "how many control planes BenchmarkFleet makes")
 
 var kindFleetMember = schema.FromAPIVersionAndKind("coder.com/v1alpha1", "CoderControlPlane")
 
-// BenchmarkFleet has real Crossplane and the function converge many control planes, each in a
-// namespace of its own, and then watches them rest. There are no pods: see startFleetCluster.
+// BenchmarkFleet has real Crossplane and the function converge many control planes, each in a namespace of its own,
+// and then watches them rest. A fleet of a fifth the size comes first. There are no pods: see startFleetCluster.
 func BenchmarkFleet(b *testing.B) {
+	b.Run(fmt.Sprint(*fleetSize/5), func(b *testing.B) { measureFleet(b, *fleetSize/5) })
+	b.Run(fmt.Sprint(*fleetSize), func(b *testing.B) { measureFleet(b, *fleetSize).measureRest() })
+}
+
+// measureFleet starts a cluster, and reports what it takes to fill it and to list it.
+func measureFleet(b *testing.B, size int) *fleetCluster {
 	f := startFleetCluster(b)
 	// The first starts Crossplane's watches, and isn't counted.
 	f.converge(1)
 
 	var took time.Duration
 	for b.Loop() {
-		took += f.converge(*fleetSize)
+		took += f.converge(size)
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(*fleetSize), "planes")
 	b.ReportMetric(took.Seconds()/float64(b.N), "converge-s")
-
 	b.ReportMetric(f.cpu()["crossplane"].Seconds(), "crossplane-converge-cpu-s")
+	b.ReportMetric(f.peak("crossplane"), "crossplane-MiB")
 
+	start := time.Now()
+	list := status.Cmd{AllNamespaces: true, Output: cli.Text}
+	f.must(list.Run(ctx, &cli.Env{Kubeconfig: filepath.Join(f.dir, "kubeconfig"), Out: io.Discard, Err: io.Discard}))
+	b.ReportMetric(time.Since(start).Seconds(), "status-s")
+	return f
+}
+
+// measureRest adds the provider, and reports what is written and spent while nothing changes.
+func (f *fleetCluster) measureRest() {
+	b := f.b
 	f.startProvider()
 	f.settle()
 	// Long enough for Crossplane to come back to each of them: the function's TTL, and the jitter that is added to it.

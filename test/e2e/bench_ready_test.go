@@ -8,14 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
-
-	"strconv"
-
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 	"github.com/coderplane/coderplane/test/parity/chart"
@@ -41,32 +37,78 @@ func BenchmarkApplyToReady(b *testing.B) {
 	b.ReportMetric(composed.Seconds()/scripted.Seconds(), "ratio")
 }
 
+// BenchmarkFirstStart times the starter, which has an administrator and a template, from when its database serves.
+func BenchmarkFirstStart(b *testing.B) {
+	total := map[string]time.Duration{}
+	for b.Loop() {
+		ns, remove := benchNamespace(b)
+		xr := ns.applyStarter("examples/templates/xr.yaml")
+		waitFor := func(o *object, condition string) {
+			waitClosely(b, func() error {
+				_, err := o.hasCondition(condition)
+				return err
+			})
+		}
+		waitFor(ns.object(kindCluster, "coder-db"), "Ready=True")
+		start := time.Now()
+		for _, step := range []struct {
+			unit, condition string
+			object          *object
+		}{
+			{"coder-s", "Available=True", ns.object(kindDeployment, "coder")},
+			{"operator-s", "Ready=True", ns.object(managedKind("OperatorAccess"), "coder")},
+			{"template-s", "Ready=True", ns.object(managedKind("Template"), "coder.pod")},
+			{"ready-s", "Ready=True", xr},
+		} {
+			waitFor(step.object, step.condition)
+			total[step.unit] += time.Since(start)
+		}
+		remove()
+	}
+	b.ReportMetric(0, "ns/op")
+	for unit, sum := range total {
+		b.ReportMetric(sum.Seconds()/float64(b.N), unit)
+	}
+}
+
 // BenchmarkEdits times five edits right after a start with bootstrap, each from the patch until the Deployment has it.
-// They follow each other's rollouts, which opens Crossplane's circuit breaker.
+// They follow each other's rollouts, so it also counts how many find Crossplane's circuit breaker open.
 func BenchmarkEdits(b *testing.B) {
 	var slowest time.Duration
-	edits := func(ns *namespace) error {
-		xr, err := ns.tryApply(bootstrapped)
-		if err != nil {
-			return err
-		}
-		ready := func() error { _, err := xr.hasCondition("Ready=True"); return err }
-		for i := 0; i < 5 && err == nil; i++ {
-			err = poll(ready)
-			start, patch := time.Now(), fmt.Appendf(nil, `{"spec": {"podAnnotations": {"edit": "%d"}}}`, i)
-			err = errors.Join(err, kube.Patch(ctx, xr.empty(), client.RawPatch(types.MergePatchType, patch)), poll(func() error {
+	var whileOpen int
+	for b.Loop() {
+		ns, remove := benchNamespace(b)
+		xr := ns.apply(bootstrapped)
+		for edit := range 5 {
+			xr.waitReady()
+			if _, err := xr.hasCondition("Responsive=True"); err != nil {
+				whileOpen++
+			}
+			start := time.Now()
+			xr.patch(`spec: {podAnnotations: {edit: "%d"}}`, edit)
+			waitClosely(b, func() error {
 				got, err := ns.object(kindDeployment, "coder").lookup("spec.template.metadata.annotations.edit")
-				return errors.Join(err, same("the edit", strconv.Itoa(i), got))
-			}))
+				return errors.Join(err, same("the edit", strconv.Itoa(edit), got))
+			})
 			slowest = max(slowest, time.Since(start))
 		}
-		return err
-	}
-	for b.Loop() {
-		timeInNamespace(b, edits)
+		remove()
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(slowest.Seconds(), "slowest-s")
+	b.ReportMetric(float64(whileOpen)/float64(b.N), "edits-with-breaker-open")
+}
+
+// waitClosely polls often enough to time what takes a second.
+func waitClosely(b *testing.B, check func() error) {
+	b.Helper()
+	deadline := time.Now().Add(patience)
+	err := check()
+	for err != nil && time.Now().Before(deadline) {
+		time.Sleep(100 * time.Millisecond)
+		err = check()
+	}
+	must(b, err)
 }
 
 func timeInNamespace(b *testing.B, install func(*namespace) error) time.Duration {

@@ -1,4 +1,4 @@
-# End-to-end tests, and the node that they run on. docs/testing.md describes both.
+# End-to-end tests, and the node that they run on. docs/contributing/testing.md describes both.
 COREDNS_VERSION := 1.8.4
 CRANE_VERSION := 0.21.6
 export RCLONE_VERSION := 1.73.3

@@ -17,7 +17,7 @@ import (
 	"github.com/coderplane/coderplane/test/parity/chart"
 )
 
-// TestHelm follows docs/helm.md. The values name no tag here, as with a published chart.
+// TestHelm follows docs/tasks/from-helm.md. The values name no tag here, as with a published chart.
 func TestHelm(t *testing.T) {
 	t.Parallel()
 	const (

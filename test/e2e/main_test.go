@@ -1,7 +1,7 @@
 //go:build e2e
 
 // Package e2e tests coderplane as its users meet it: on a cluster, with real pods.
-// The files named harness_* hold what the stories share; docs/testing.md says how to run them.
+// The files named harness_* hold what the stories share; docs/contributing/testing.md says how to run them.
 package e2e
 
 import (

@@ -44,7 +44,7 @@ spec:
   crossplane: {compositionRef: {name: %[2]s}, %[3]s}
 `
 
-// TestWaves follows "Roll a default out in waves" in docs/platform.md.
+// TestWaves follows "Roll a default out in waves" in docs/tasks/platform.md.
 func TestWaves(t *testing.T) {
 	t.Parallel()
 	const first, both = `example.com/wave-1: "true"`, `example.com/wave-1: "true", example.com/wave-2: "true"`

@@ -1,6 +1,6 @@
 package parity
 
-// A difference is one that is meant. docs/helm.md has a row of the same name.
+// A difference is one that is meant. docs/reference/helm.md has a row of the same name.
 type difference struct {
 	name string
 	// lines match whole facts: after "-" those of the chart alone, after "+" those of the function alone.

@@ -78,7 +78,7 @@ func TestParity(t *testing.T) {
 		for _, d := range differences {
 			for _, line := range d.lines {
 				if ran == len(all) && !used.Has(line) {
-					t.Errorf("%s: no case differs by %s: remove it, here and in docs/helm.md", d.name, line)
+					t.Errorf("%s: no case differs by %s: remove it, here and in docs/reference/helm.md", d.name, line)
 				}
 			}
 		}
@@ -149,7 +149,7 @@ func TestChartDefaults(t *testing.T) {
 }
 
 func TestDocsListEachDifference(t *testing.T) {
-	doc, err := os.ReadFile(filepath.Join(fixture.Root(), "docs", "helm.md"))
+	doc, err := os.ReadFile(filepath.Join(fixture.Root(), "docs", "reference", "helm.md"))
 	must(t, err)
 	var want, got []string
 	for _, d := range differences {
@@ -159,7 +159,7 @@ func TestDocsListEachDifference(t *testing.T) {
 		got = append(got, string(row[1]))
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("the rows in docs/helm.md: -want, +got:\n%s", diff)
+		t.Errorf("the rows in docs/reference/helm.md: -want, +got:\n%s", diff)
 	}
 }
 

@@ -194,7 +194,7 @@ func TestClaimEqualsCrossplane(t *testing.T) {
 	}
 }
 
-// TestFunctionBinary renders as docs/render.md describes it: with the program of the function's package.
+// TestFunctionBinary renders as docs/reference/command.md describes it: with the program of the function's package.
 func TestFunctionBinary(t *testing.T) {
 	t.Parallel()
 	session := newSession(t)

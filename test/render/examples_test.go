@@ -103,7 +103,7 @@ func TestNoGoldenOutlivesItsExample(t *testing.T) {
 
 func TestProductionPage(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile(filepath.Join(fixture.Root(), "docs", "production.md"))
+	page, err := os.ReadFile(filepath.Join(fixture.Root(), "docs", "start", "production.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,7 +12,7 @@ func TestManualNamesEveryCondition(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	manual, err := os.ReadFile("../../../docs/conditions.md")
+	manual, err := os.ReadFile("../../../docs/start/troubleshooting.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -22,7 +22,7 @@ func TestManualNamesEveryCondition(t *testing.T) {
 	}
 	for _, m := range constants {
 		if !strings.Contains(string(manual), "`"+m[1]+"`") {
-			t.Errorf("docs/conditions.md doesn't explain %s", m[1])
+			t.Errorf("docs/start/troubleshooting.md doesn't explain %s", m[1])
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package helm turns the values of Coder's Helm charts into the composites that run the same Coder. It is the inside
-// of `coderplane import`, and docs/helm.md describes it for users.
+// of `coderplane import`, and docs/reference/helm.md describes it for users.
 //
 // # From a file to a manifest
 //
@@ -48,5 +48,5 @@
 //  3. Set the spec's field in the convert_*.go file of its part, or call noteDropped if the spec has no equal.
 //  4. Use it in a file in test/parity/testdata, which compares the import with what real Helm renders. A note gets a
 //     row in import_test.go.
-//  5. Add it to the table of values in docs/helm.md.
+//  5. Add it to the table of values in docs/reference/helm.md.
 package helm

@@ -25,7 +25,7 @@ const (
 	msgNothingCarried = "it holds no value of Coder's charts, which start with a key such as `coder.env`: " +
 		"name the files that hold them, or pass --release to read them from the cluster"
 	msgManyUnknown = "%d or more keys are unknown, such as %s: check that these are values of the chart coder"
-	msgRefused     = "%s would be refused: change the value that docs/helm.md gives for this field:\n  %s"
+	msgRefused     = "%s would be refused: change the value that docs/reference/helm.md gives for this field:\n  %s"
 )
 
 // Errors for a file that another tool must render first. Each has the number of the line that shows it.
@@ -133,7 +133,7 @@ const (
 	msgNoProxyToken  = "no secretKeyRef gives %s: " +
 		"store the token under the key %s of Secret %q, or point spec.proxySessionTokenSecretRef at it"
 	msgDataInPod = "Coder keeps its data inside the pod, where nothing can adopt it. " +
-		"An empty database would take its place, once you confirm that: see \"A release with no database\" in docs/helm.md"
+		"An empty database would take its place, once you confirm that: see \"A release with no database\" in docs/tasks/from-helm.md"
 	msgDatabaseAssumed = "is taken to hold %s. If it doesn't, %s"
 	msgNoDatabase      = "has no %s, so %s"
 	msgGitHubOff       = "unless it sets %s, Coder's default GitHub sign-in is turned off: " +
@@ -178,7 +178,7 @@ const msgDropped = "not carried, since %s"
 const (
 	whyDisabled            = "%s.enable is false"
 	whyServiceType         = "the chart ignores it for a Service of type %s"
-	whyNoStrategy          = "coderplane picks the strategy for each edit: see docs/rollouts.md"
+	whyNoStrategy          = "coderplane picks the strategy for each edit: see docs/concepts/rollouts.md"
 	whyNoIPv6              = "coderplane tells an IPv6 cluster from the Service, and needs no setting"
 	whyProxyHasNoRights    = "a proxy runs no workspaces, and gets no rights"
 	whyProvisionerHasNoTLS = "a provisioner serves nothing: use coder.volumes for any file that it needs"

@@ -11,7 +11,7 @@ const (
 	msgForeignCRDs   = "the CRDs %v belong to another operator, such as coder-k8s, and Crossplane would take them over: " +
 		"move off that operator first (docs/coder-k8s.md)"
 	msgSecondInstall = "%s is installed from %s, and this registry would add a second one named %s: " +
-		"keep the path of the registry, or uninstall first (docs/install.md)"
+		"keep the path of the registry, or uninstall first (docs/reference/installation.md)"
 	msgInUse = "cannot uninstall, which would delete what is still in use. " +
 		"Delete these first, and any others of their kinds:\n  %s"
 )

@@ -9,7 +9,8 @@ import (
 	yamlv3 "go.yaml.in/yaml/v3"
 )
 
-// The limits of an input. They hold for what it comes to once its aliases are expanded. docs/render.md states them.
+// The limits of an input. They hold for what it comes to once its aliases are expanded.
+// docs/reference/command.md states them.
 const (
 	// MaxBytes is the most that a file may have, and the most text that an input's keys and values may have.
 	MaxBytes = 32 << 20

@@ -4,7 +4,7 @@ package retire
 const (
 	msgUsage      = "name either a release or a --manager, as in `coderplane retire -n coder coder`"
 	msgNotAdopted = "no composite has adopted an object of the release %q: " +
-		"apply one with spec.adoptExisting first (docs/helm.md)"
+		"apply one with spec.adoptExisting first (docs/tasks/from-helm.md)"
 	msgLeftOver = "nothing would manage these objects of the release. " +
 		"Delete those that are replaced, and pass --keep to keep any others as your own:\n  %s"
 	msgNoFields = "%q manages no field of an adopted object in the namespace %s: " +

@@ -32,7 +32,7 @@
 // The builders follow the [Rollout], and the condition WorkloadReady shows the cause. A rule is asked again in each
 // pass, so it is lifted by no longer returning its constraint. Its message must say what to do, and stay the same
 // between passes, since each change is a write. A new reason goes in apis/platform/v1alpha1/conditions.go and in
-// docs/conditions.md, and the key of an annotation that users set goes in annotations.go beside the former.
+// docs/start/troubleshooting.md, and the key of an annotation that users set goes in annotations.go beside the former.
 //
 // A rule makes Ready false for as long as it applies, whether or not there is an edit. That is right for a fault, such
 // as a Secret without which no pod could start again. To delay only an edit, and leave an unedited server Ready, add a

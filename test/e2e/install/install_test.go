@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package install tests the life of an installation, with the commands of docs/install.md.
+// Package install tests the life of an installation, with the commands of docs/start/install.md.
 // It needs a node where coderplane is not installed, and leaves it so.
 package install
 

@@ -81,8 +81,8 @@ func tutorial(t *testing.T) (script string, shown []string) {
 		case strings.HasPrefix(m[2], "helm install"): // The node has no route out, and has both operators from their sources.
 		case strings.Contains(m[2], "port-forward"): // A person is slower than it is.
 			script += m[2] + "curl -sf --retry 60 --retry-delay 1 --retry-all-errors localhost:8080/healthz\n"
-		default:
-			script += m[2]
+		default: // Like kubectl's, this diff exits with 1 if it finds a difference.
+			script += strings.ReplaceAll(m[2], "diff coder.yaml\n", "diff coder.yaml || (($? == 1))\n")
 		}
 	}
 	if len(shown) == 0 {
