@@ -7,7 +7,7 @@ import (
 
 var (
 	// needsNoCluster matches the commands that are run. With `diff coder.yaml`, a simulation stands for the cluster.
-	needsNoCluster   = regexp.MustCompile(`^coderplane (render |schema|manifests |import [^-]|diff (\S+ )?coder\.yaml$)`)
+	needsNoCluster   = regexp.MustCompile(`^coderplane (render |schema|manifests |import .*examples/|diff (\S+ )?coder\.yaml$)`)
 	mentionedCommand = regexp.MustCompile("`(coderplane [^`]+)`")
 )
 

@@ -50,7 +50,7 @@ func (r reader) checkCompanion(text string) {
 		r.mustRender(text, running+" "+companion)
 	case strings.HasPrefix(text, "apiVersion: fn.coder.com/"):
 		r.write(companion, fmt.Sprintf(composition, r.toJSON(text)))
-		r.mustRender(text, running+" --composition "+companion)
+		r.mustRender(text, "examples/quickstart/xr.yaml --composition "+companion)
 	case strings.Contains(text, "name: coderplane-policy"):
 		r.mustRender(text, running+" --required "+companion)
 		r.mustAdmit(text)
