@@ -21,17 +21,18 @@ func variables(pairs ...string) string {
 // rules for a pod that the API server has too are tested against that, in the package workload.
 func TestMistakes(t *testing.T) {
 	const (
-		sso      = "oidc: {issuerURL: 'https://sso.example.com', clientID: a"
-		ingress  = "expose: {ingress: {host: a.example.com"
-		gateway  = "expose: {gateway: {host: a.example.com, "
-		listen   = gateway + "listenerSet: {parentRef: {name: a}, listeners: "
-		store    = "database: {backup: {objectStore: {destinationPath: "
-		schedule = "database: {backup: {volumeSnapshot: {}, schedule: "
-		service  = "externalAuth: [{clientID: a, "
-		admin    = "bootstrap: {adminUsers: [{username: "
-		template = admin + "a, email: a@example.com}]}, templates: [{name: a, "
-		sidecar  = "initContainers: [{name: a, image: a, restartPolicy: Always}]"
-		joined   = "controlPlaneRef: {name: a}, "
+		sso       = "oidc: {issuerURL: 'https://sso.example.com', clientID: a"
+		ingress   = "expose: {ingress: {host: a.example.com"
+		gateway   = "expose: {gateway: {host: a.example.com, "
+		listen    = gateway + "listenerSet: {parentRef: {name: a}, listeners: "
+		store     = "database: {backup: {objectStore: {destinationPath: "
+		schedule  = "database: {backup: {volumeSnapshot: {}, schedule: "
+		service   = "externalAuth: [{clientID: a, "
+		ownGitHub = service + "id: a, type: github, authURL: 'https://a.example.com/a', tokenURL: 'https://a.example.com/t'"
+		admin     = "bootstrap: {adminUsers: [{username: "
+		template  = admin + "a, email: a@example.com}]}, templates: [{name: a, "
+		sidecar   = "initContainers: [{name: a, image: a, restartPolicy: Always}]"
+		joined    = "controlPlaneRef: {name: a}, "
 	)
 	// A row says "refuses" or "warns", and how the message starts after "spec.". It is empty if all is well.
 	kinds := map[string]map[string]string{controlPlane: {
@@ -171,6 +172,27 @@ func TestMistakes(t *testing.T) {
 		variables("OAUTH2_GITHUB_CLIENT_ID=a", "OAUTH2_GITHUB_ALLOWED_ORGS=a", "OAUTH2_GITHUB_ALLOW_EVERYONE=true"): "refuses extraEnv: CODER_OAUTH2_GITHUB_ALLOW_EVERYONE",
 		variables("SESSION_DURATION=720h"):                                        "refuses extraEnv: CODER_SESSION_DURATION",
 		variables("SESSION_DURATION=720h", "DEFAULT_OAUTH_REFRESH_LIFETIME=721h"): "",
+
+		ownGitHub + "}]": "refuses externalAuth[0].validateURL",
+		ownGitHub + ", validateURL: 'https://a.example.com/v'}]":           "warns externalAuth[0].regex",
+		ownGitHub + ", validateURL: 'https://a.example.com/v', regex: a}]": "",
+
+		variables("PROXY_TRUSTED_ORIGINS=10.0.0.0/8,10.0.0.1"): "refuses extraEnv: CODER_PROXY_TRUSTED_ORIGINS",
+		variables("PROXY_TRUSTED_ORIGINS=10.0.0.0/8,::1/128"):  "",
+		variables("EMAIL_SMARTHOST=a.example.com"):             "refuses extraEnv: CODER_EMAIL_SMARTHOST",
+		variables("EMAIL_SMARTHOST=a.example.com:587"):         "",
+
+		variables("EXTERNAL_TOKEN_ENCRYPTION_KEYS=" + strings.Repeat("a", 64)):       "refuses extraEnv: CODER_EXTERNAL_TOKEN",
+		variables("EXTERNAL_TOKEN_ENCRYPTION_KEYS=" + strings.Repeat("a", 43) + "="): "",
+
+		"replicas: 2, " + variables("PG_CONN_MAX_OPEN=60"):                                       "warns extraEnv: CODER_PG_CONN_MAX_OPEN",
+		"database: {parameters: {max_connections: '300'}}, " + variables("PG_CONN_MAX_OPEN=200"): "",
+
+		ingress + ", annotations: {nginx.ingress.kubernetes.io/backend-protocol: HTTPS}}}":           "warns expose.ingress.annotations",
+		"serviceAccount: {annotations: {eks.amazonaws.com/role-arn: a}}, " + store + "'s3://a/b'}}}": "warns serviceAccount.annotations",
+		"volumes: [{name: a, configMap: {name: a, optional: true}}]":                                 "warns volumes[0]: is mounted nowhere",
+
+		"database: {parameters: {shared_buffers: '32768'}, resources: {requests: {memory: 2Gi}}}": "refuses database.parameters.shared_buffers: has no unit",
 
 		service + "id: new, type: github}]":                                 "refuses externalAuth[0].id",
 		service + "id: a, type: github, regex: '*.example.com'}]":           "refuses externalAuth[0].regex",

@@ -2,6 +2,9 @@ package templatefiles
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -53,4 +56,23 @@ func asText(value any) string {
 	}
 	text, _ := json.Marshal(value)
 	return string(text)
+}
+
+// Required returns the variables that the top folder's Terraform declares with no default, in order. It returns none if
+// the files may give values themselves.
+func Required(files Files) []string {
+	for name := range files {
+		if strings.Contains(name, ".tfvars") {
+			return nil
+		}
+	}
+	required := map[string]bool{}
+	for _, name := range terraformFiles(files, ".") {
+		body, _ := parse(name, files[name].Data)
+		for _, variable := range attributes(body, "variable", "default") {
+			required[variable.label] = variable.expr == nil
+		}
+	}
+	maps.DeleteFunc(required, func(_ string, isRequired bool) bool { return !isRequired })
+	return slices.Sorted(maps.Keys(required))
 }

@@ -56,6 +56,13 @@ variable "typed" {
 	if diff := cmp.Diff(want, Defaults(files)); diff != "" {
 		t.Error(diff)
 	}
+	if diff := cmp.Diff([]string{"emptied", "jsonNone", "none"}, Required(files)); diff != "" {
+		t.Error(diff)
+	}
+	files["terraform.tfvars"] = File{}
+	if required := Required(files); required != nil {
+		t.Errorf("%v may have their values in terraform.tfvars", required)
+	}
 }
 
 func TestSyntaxErrors(t *testing.T) {

@@ -52,6 +52,21 @@ func TestCommand(t *testing.T) {
 			args{line: "render a.yaml b.yaml", files: map[string]string{"a.yaml": controlPlane("{a: 1}"), "b.yaml": resource("WorkspaceProxy", "{b: 1}")}},
 			want{code: 2, stderr: "spec.b: unknown field"},
 		},
+		"TemplateVariable": {
+			"Coder can't import a template whose variable has no value.",
+			args{line: "render -", stdin: controlPlane(`{bootstrap: {}, templates: [{name: a, files: {main.tf: 'variable "v" {}'}}]}`)},
+			want{code: 2, stderr: `the variable "v" of template "a" has no value`},
+		},
+		"Adoption": {
+			"What a cluster would adopt isn't in a file, and that must not look like a fault.",
+			args{line: "render --converged -", stdin: controlPlane(`{adoptExisting: true, envFrom: [{secretRef: {name: a}}]}`)},
+			want{stdout: "kind: Deployment", stderr: "can't see what spec.adoptExisting would adopt"},
+		},
+		"Helmfile": {
+			"A helmfile's values look like a chart's template, but belong to no chart.",
+			args{line: "import values.yaml.gotmpl", files: map[string]string{"values.yaml.gotmpl": "coder:\n  env: {{ .Values.env }}\n  {{ end }}"}},
+			want{code: 2, stderr: "helmfile write-values"},
+		},
 		"Substitute":     {"Flux's variables get their values.", args{line: "render --substitute DOMAIN=example.com -", stdin: controlPlane(flux)}, want{stdout: "host: coder.example.com"}},
 		"NotSubstituted": {"The refusal names the flag.", args{line: "render -", stdin: controlPlane(flux)}, want{code: 2, stderr: "--substitute DOMAIN=VALUE"}},
 		"Unset":          {"A variable with no value is no empty host.", args{line: "render --substitute A=b -", stdin: controlPlane(flux)}, want{code: 2, stderr: `"DOMAIN"`}},

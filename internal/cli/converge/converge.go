@@ -25,6 +25,8 @@ const OwnerPresumed = "Coder is reachable from outside only once it has an owner
 const (
 	msgStandIn = "%s is yours to create. " +
 		"A placeholder stood in for it: pass it with --required if its content matters."
+	msgAdopts = "This can't see what spec.adoptExisting would adopt, so it shows a first start. A cluster keeps the " +
+		"image that runs, and a database whose URL is in a source of envFrom: run `coderplane diff` against it."
 	msgNotReady = "It comes to rest without being Ready. "
 )
 
@@ -97,8 +99,12 @@ func nextRequest(req engine.Request, state *End, supplied engine.Cluster) engine
 
 // WaitsForSource reports whether a composite says that a Secret or a ConfigMap is missing.
 func WaitsForSource(xr *manifest.Object) bool {
+	return hasReason(xr, string(platform.ReasonSourceMissing))
+}
+
+func hasReason(xr *manifest.Object, reason string) bool {
 	return slices.ContainsFunc(manifest.Conditions(xr), func(condition metav1.Condition) bool {
-		return condition.Reason == string(platform.ReasonSourceMissing)
+		return condition.Reason == reason
 	})
 }
 
@@ -111,10 +117,21 @@ func (e *End) completeResult(ownerPresumed bool) {
 	for _, standIn := range e.StandIns {
 		result.Warnings = append(result.Warnings, fmt.Sprintf(msgStandIn, manifest.Name(standIn)))
 	}
+	if e.lacksWhatItAdopts() {
+		result.Warnings = append(result.Warnings, msgAdopts)
+	}
 	if ownerPresumed {
 		result.Warnings = append(result.Warnings, OwnerPresumed)
 	}
 	result.Warnings = append(result.Warnings, warningsAtRest(result.Composite)...)
+}
+
+// lacksWhatItAdopts reports whether an adoption may look wrong only for want of the cluster's objects.
+func (e *End) lacksWhatItAdopts() bool {
+	xr := e.Result.Composite
+	adopts := manifest.Child(xr.Object, "spec")["adoptExisting"] == true
+	versionUnknown := hasReason(xr, string(platform.ReasonVersionUnknown))
+	return adopts && (len(e.StandIns) > 0 || versionUnknown)
 }
 
 // warningsAtRest returns what is still wrong with a composite. The last pass doesn't tell, since the function warns

@@ -3,6 +3,7 @@ package helm
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -117,6 +118,9 @@ func (in *input) errorOf(f *file) error {
 // parse adds what a file holds to the input.
 func (in *input) parse(f *file) error {
 	documents, err := parseDocuments(f.Content)
+	if err != nil && strings.HasSuffix(f.Path, ".gotmpl") {
+		return errors.New(msgIsOfHelmfile)
+	}
 	if template := templateError(f.Content, err); template != nil {
 		return template
 	}

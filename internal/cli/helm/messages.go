@@ -23,7 +23,8 @@ const (
 	msgTwoReleases = "%s and an earlier release both give %s in the namespace %s: " +
 		"import them one at a time, each from its own file, folder or Application"
 	msgNothingCarried = "it holds no value of Coder's charts, which start with a key such as `coder.env`: " +
-		"name the files that hold them, or pass --release to read them from the cluster"
+		"name the YAML files that hold them, or if a tool such as helmfile or Terraform makes them, " +
+		"pass --release to read them from the cluster"
 	msgManyUnknown = "%d or more keys are unknown, such as %s: check that these are values of the chart coder"
 	msgRefused     = "%s would be refused: change the value that docs/reference/helm.md gives for this field:\n  %s"
 )
@@ -33,9 +34,10 @@ const (
 	msgIsHelmTemplate = "line %d shows that it is a Helm template: import the output of `helm template` for its chart"
 	msgIsTemplate     = "line %d shows that it is a template: " +
 		"import the output of the tool that fills it in, or pass --release if Helm installed Coder"
-	msgIsYtt       = "line %d shows that it is a template of ytt: import the output of `ytt -f`"
-	msgIsHelmfile  = "line %d shows that it is a helmfile: import what `helmfile write-values` writes, or pass --release"
-	msgIsTerraform = "line %d shows that it is Terraform: pass --release, which reads what a helm_release installed"
+	msgIsYtt        = "line %d shows that it is a template of ytt: import the output of `ytt -f`"
+	msgIsHelmfile   = "line %d shows that it is a helmfile: import what `helmfile write-values` writes, or pass --release"
+	msgIsOfHelmfile = "it is a template of helmfile: import what `helmfile write-values` writes, or pass --release"
+	msgIsTerraform  = "line %d shows that it is Terraform: pass --release, which reads what a helm_release installed"
 )
 
 // Notes on the input.

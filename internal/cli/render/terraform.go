@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -12,7 +13,10 @@ import (
 	"github.com/coderplane/coderplane/internal/templatefiles"
 )
 
-const msgBadTerraform = "%s: %s: the Terraform of template %q doesn't parse: %w"
+const (
+	msgBadTerraform = "%s: %s: the Terraform of template %q doesn't parse: %w"
+	msgNoValue      = "%s: %s: the variable %q of template %q has no value: add it to variables, or give it a default"
+)
 
 // A declaration is a composite, a claim or a Template, any of which may declare templates.
 type declaration struct {
@@ -20,18 +24,30 @@ type declaration struct {
 	file string
 }
 
-// CheckTerraform refuses templates whose files are in the input, and don't parse. The function makes no such check,
-// since one bad template must not stop it from serving a control plane that runs.
+// CheckTerraform refuses templates whose files are in the input, and can't be imported. The function makes no such
+// check, since one bad template must not stop it from serving a control plane that runs.
 func (in *Input) CheckTerraform() error {
 	var refusals []error
 	for _, d := range in.declarations {
 		for _, template := range d.templates() {
-			for _, fault := range templatefiles.SyntaxErrors(in.filesOf(template, d.GetNamespace())) {
-				refusals = append(refusals, fmt.Errorf(msgBadTerraform, d.file, manifest.Name(d.Object), template.Name, fault))
-			}
+			refusals = append(refusals, d.faultsOf(template, in.filesOf(template, d.GetNamespace()))...)
 		}
 	}
 	return errors.Join(refusals...)
+}
+
+func (d declaration) faultsOf(template provider.TemplateParameters, files templatefiles.Files) []error {
+	var faults []error
+	for _, fault := range templatefiles.SyntaxErrors(files) {
+		faults = append(faults, fmt.Errorf(msgBadTerraform, d.file, manifest.Name(d.Object), template.Name, fault))
+	}
+	for _, name := range templatefiles.Required(files) {
+		hasName := func(variable provider.TemplateVariable) bool { return variable.Name == name }
+		if !slices.ContainsFunc(template.Variables, hasName) {
+			faults = append(faults, fmt.Errorf(msgNoValue, d.file, manifest.Name(d.Object), name, template.Name))
+		}
+	}
+	return faults
 }
 
 // templates returns none for a spec with a field of the wrong type, which is for admission to report.

@@ -28,6 +28,9 @@ func review(spec Spec, facts *Facts) ([]string, error) {
 	reviewOIDC(found, spec, settings)
 	reviewGitHub(found, settings)
 	reviewSessions(found, settings)
+	reviewFormats(found, settings)
+	reviewPool(found, spec, facts, settings)
+	reviewBackupIdentity(found, spec, facts)
 	reviewExternalAuth(found, spec, facts, settings)
 	reviewAdministrators(found, spec)
 	for i, template := range spec.Templates {

@@ -185,13 +185,19 @@ func reviewExternalAuth(found *check.Review, spec Spec, facts *Facts, settings w
 		found.Dialed(tokenURL.Field, tokenURL.Text, spec.workload.HasSidecar())
 
 		kind := strings.ToLower(service.Type)
-		isSelfHosted := authURL.Text != "" && !strings.HasPrefix(authURL.Text, "https://github.com/")
+		isOwnGitHub := kind == "github" && authURL.Text != "" && !strings.HasPrefix(authURL.Text, "https://github.com/")
 		switch {
 		case !authURL.Set && !slices.Contains(hostedServices, kind):
 			found.Doubt(field+".type", "Coder knows no address for %.64q: set authURL and tokenURL, or use one of %s",
 				service.Type, strings.Join(hostedServices, ", "))
-		case kind == "github" && isSelfHosted && !tokenURL.Set:
+		case isOwnGitHub && !tokenURL.Set:
 			found.Doubt(field+".tokenURL", "is missing beside authURL, so Coder would ask github.com: set it, and validateURL")
+		case isOwnGitHub && !settings.Or(prefix+"VALIDATE_URL", "", service.ValidateURL).Set:
+			found.Fault(field+".validateURL", "is missing beside authURL, so Coder would send your users' tokens to "+
+				"github.com: set it, as in https://github.example.com/api/v3/user")
+		case isOwnGitHub && !settings.Or(prefix+"REGEX", "", service.Regex).Set:
+			found.Doubt(field+".regex", "is missing, so Git would get the token for github.com and not for your host: "+
+				"set it, as in github\\.example\\.com")
 		}
 	}
 }

@@ -102,7 +102,10 @@ func reviewSharedBuffers(review *check.Review, spec Spec) {
 	}
 
 	size := sizeOf(spec.Parameters["shared_buffers"])
+	hasNoUnit := strings.Trim(spec.Parameters["shared_buffers"], "0123456789") == ""
 	switch {
+	case exceeds(size, *resources.Requests.Memory()) && hasNoUnit:
+		review.Fault(field, "has no unit, so CloudNativePG counts megabytes and refuses it: write a size such as 256MB")
 	case exceeds(size, *resources.Requests.Memory()):
 		review.Fault(field, "is above the memory request of %s, which CloudNativePG refuses: "+
 			"lower it, to a size such as 128MB, or raise spec.database.resources", resources.Requests.Memory())

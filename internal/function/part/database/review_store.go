@@ -62,3 +62,10 @@ func reviewAzure(review *check.Review, field, host, folder string) {
 func isCloudHost(host string) bool {
 	return strings.HasSuffix(host, ".amazonaws.com") || host == "storage.googleapis.com"
 }
+
+// BacksUpWithoutIdentity reports whether the spec names neither a Secret nor a role with which to write to its store.
+// That can work, since a node may have a role too.
+func (s Spec) BacksUpWithoutIdentity() bool {
+	hasRole := s.ServiceAccount != nil && len(s.ServiceAccount.Annotations) > 0
+	return s.archives() && s.Backup.ObjectStore.CredentialsSecretRef == nil && !hasRole
+}

@@ -122,11 +122,25 @@ func reviewIngress(review *check.Review, spec Spec) {
 	if class != "" && ingress.ClassName != "" && class != string(ingress.ClassName) {
 		review.Doubt(field+".className", "differs from the annotation kubernetes.io/ingress.class: remove that")
 	}
+	if speaksTLSToPods(ingress.Annotations) {
+		review.Doubt(field+".annotations",
+			"has the controller speak HTTPS to the port for plain HTTP: remove backend-protocol")
+	}
 	issuer := cmp.Or(ingress.Annotations["cert-manager.io/cluster-issuer"], ingress.Annotations["cert-manager.io/issuer"])
 	if issuer != "" && spec.ingressRequest().Secret == "" {
 		review.Doubt(field+".annotations",
 			"cert-manager issues nothing for an Ingress that names no Secret: set %s.tls.secretName", field)
 	}
+}
+
+// speaksTLSToPods knows the annotation of ingress-nginx, which the controllers of several clouds have too.
+func speaksTLSToPods(annotations map[string]string) bool {
+	for key, value := range annotations {
+		if strings.HasSuffix(key, "/backend-protocol") && strings.EqualFold(value, "HTTPS") {
+			return true
+		}
+	}
+	return false
 }
 
 func reviewParents(review *check.Review, parents []v1alpha1.ParentRef) {

@@ -74,22 +74,22 @@ func TestJudge(t *testing.T) {
 		"The user's init container is part of the new pod.": {
 			plain, "", initContainers(ended("mine", "3", "no")), failed(FaultCoder, "no"),
 		},
-		"Pod Security would refuse the real pod too.": {
-			plain, refused("violates PodSecurity"), "", failed(FaultCoder, "violates PodSecurity"),
+		"Pod Security may refuse the real pod too.": {
+			plain, refused("violates PodSecurity"), "", failed(FaultPod, "violates PodSecurity"),
 		},
 		"Our ServiceAccount is on its way.": {plain, refused("error looking up service account"), "", Result{Step: StepPreparing}},
 		"A full quota has room afterwards.": {plain, refused("exceeded quota"), "", failed(FaultRoom, "exceeded quota")},
-		"But maybe not for more.":           {larger, refused("exceeded quota"), "", failed(FaultCoder, "exceeded quota")},
+		"But maybe not for more.":           {larger, refused("exceeded quota"), "", failed(FaultPod, "exceeded quota")},
 		"The old pod may hold a volume.":    {plain, "", unscheduled("ReadWriteOncePod"), failed(FaultRoom, "ReadWriteOncePod")},
 		"The copy's volume takes a while.":  {plain, "", unscheduled(noVolume), Result{Step: StepPreparing}},
 		"But not for ever.":                 {plain, overdue, unscheduled(noVolume), failed(FaultCopy, noVolume)},
 		"A claim of the user's must exist.": {
-			plain, "", unscheduled(`persistentvolumeclaim "typo" not found`), failed(FaultCoder, `persistentvolumeclaim "typo" not found`),
+			plain, "", unscheduled(`persistentvolumeclaim "typo" not found`), failed(FaultPod, `persistentvolumeclaim "typo" not found`),
 		},
 	} {
-		facts := Facts{
-			Status: table.Parse[appsv1.DeploymentStatus](t, tc.deployment),
-			Pods:   []workload.Pod{{Alive: true, Status: table.Parse[corev1.PodStatus](t, tc.pod)}},
+		facts := Facts{Status: table.Parse[appsv1.DeploymentStatus](t, tc.deployment)}
+		if tc.pod != "" {
+			facts.Pods = []workload.Pod{{Alive: true, Status: table.Parse[corev1.PodStatus](t, tc.pod)}}
 		}
 		got := Judge(facts, table.Parse[corev1.PodSpec](t, tc.wanted), table.Parse[corev1.PodSpec](t, plain))
 		table.Check(t, reason, tc.want, got)

@@ -31,6 +31,24 @@ func Review(review *check.Review, spec Spec, userSet func(path ...string) bool) 
 	reviewPlacement(review, spec)
 	reviewResolver(review, spec)
 	reviewIgnored(review, spec, userSet)
+	if userSet("volumes") {
+		reviewUnmounted(review, spec)
+	}
+}
+
+// reviewUnmounted finds a volume whose files no container would have.
+func reviewUnmounted(review *check.Review, spec Spec) {
+	mounts := slices.Clone(spec.VolumeMounts)
+	for _, container := range spec.InitContainers {
+		mounts = append(mounts, container.VolumeMounts...)
+	}
+	for i, volume := range spec.Volumes {
+		holdsFiles := volume.ConfigMap != nil || volume.Secret != nil
+		mountsIt := func(mount corev1.VolumeMount) bool { return mount.Name == volume.Name }
+		if holdsFiles && !slices.ContainsFunc(mounts, mountsIt) {
+			review.Doubt(check.Item("spec.volumes", i), "is mounted nowhere: add it to spec.volumeMounts, or remove it")
+		}
+	}
 }
 
 // HasSidecar reports whether a container runs beside Coder, and so may listen on localhost.

@@ -59,7 +59,7 @@ func TestReviewAgreesWithKubernetes(t *testing.T) {
 		spread + "maxSkew: 1, topologyKey: a, whenUnsatisfiable: Never}]":                         "whenUnsatisfiable",
 		spread + "maxSkew: 1, topologyKey: a, whenUnsatisfiable: ScheduleAnyway, minDomains: 2}]": "minDomains",
 
-		"volumes: [{name: a}, {name: b, secret: {secretName: a.b, defaultMode: 0644, items: [{key: a, path: b/c}]}}]": "",
+		"volumeMounts: [{name: b, mountPath: /b}], volumes: [{name: a}, {name: b, secret: {secretName: a.b, defaultMode: 0644, items: [{key: a, path: b/c}]}}]": "",
 		"volumes: [{name: my_data, emptyDir: {}}]":                                      "name",
 		"volumes: [{name: a, emptyDir: {}, secret: {secretName: a}}]":                   "volumes[0]",
 		"volumes: [{name: a, secret: {}}]":                                              "secretName",
