@@ -159,6 +159,15 @@ func TestDatabaseEdits(t *testing.T) {
 				after(instance(serving), heal("Cluster")).expect(facts{image: "postgres:16", "Ready": "true"}),
 			},
 		},
+		"ReportedLate": {
+			reason: "A stuck instance should be replaced even if the provider was down when the edit was undone.",
+			spec:   start,
+			steps: []step{
+				after(settle, fault(timer, stalled), edit(typo), settle, fault("Cluster", databaseDown), heal(timer), settle, edit(start)).
+					expect(facts{image: "postgres:16", "count Job": "0"}),
+				after(instance(unpullable)).expect(facts{"job spec.template.spec.containers[0].env[1].value": "coder-db-1"}),
+			},
+		},
 		"ParameterSlipsThrough": {
 			reason: "An instance that hangs should be replaced after the edit is undone, and one that serves never.",
 			spec:   start,

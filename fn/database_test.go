@@ -202,7 +202,7 @@ func TestUpgrade(t *testing.T) {
 				after(noSchedule, settle, edit("{image: 'coder:v8.0.0', "+backups+"}"), settle, fault("Deployment/coder", podsStarting), edit("{image: 'coder:v9.0.0', "+backups+"}")).
 					expect(facts{"count Backup": "2"}),
 				after(fault("Backup", "{phase: running}"), edit("{image: 'coder:v9.0.1', "+backups+"}")).expect(facts{"count Backup": "3"}),
-				after(edit(backups)).expect(facts{"count Backup": "1"}),
+				after(pod("{phase: Pending}"), edit(backups)).expect(facts{"count Backup": "1"}),
 			},
 		},
 		"VersionUnknown": {
@@ -238,6 +238,16 @@ func TestUpgrade(t *testing.T) {
 				anyUpgrade, settle, fault("Deployment/coder", podsStarting), edit("image: coder:v9.0.0"), settle,
 				pod("{containerStatuses: [{name: coder, lastState: {terminated: {exitCode: 1}}}]}"), settle, edit("image: coder:v2.30.0"),
 			).expect(facts{"Fatal": "~DowngradeRefused"})},
+		},
+		"NeverReported": {
+			reason: "So may one of which the provider has told nothing, until it does.",
+			spec:   "image: coder:v2.30.0",
+			steps: []step{
+				after(anyUpgrade, settle, fault("Deployment/coder", podsStarting), edit("image: coder:v9.0.0"), settle, edit("image: coder:v2.30.0")).
+					expect(facts{"Fatal": "~nothing is known of its pod", "pod " + image: "coder:v9.0.0"}),
+				after(pod("{containerStatuses: [{name: coder, state: {waiting: {reason: ImagePullBackOff}}}]}")).
+					expect(facts{"pod " + image: "coder:v2.30.0"}),
+			},
 		},
 		"OtherTag": {
 			reason: "A tag that is no version should get a warning, not a guess.",

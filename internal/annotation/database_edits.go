@@ -60,6 +60,8 @@ type DatabaseRestart struct {
 	Before DatabaseSettings `json:"before"`
 	// Pods are the instances that were made for earlier settings.
 	Pods []types.UID `json:"pods,omitempty"`
+	// Unreported is true while the provider has told of no instance. The first that it then tells of count as Pods.
+	Unreported bool `json:"unreported,omitempty"`
 	// Corrects is true if the edit came while the instances didn't serve, or had yet to with the edit before.
 	Corrects bool `json:"corrects,omitempty"`
 	// Waited is true once CloudNativePG has had the time to begin.

@@ -34,7 +34,7 @@ const (
 	msgTooDeep     = "%w: it nests maps and lists more than %d deep: look for a stray bracket or indentation"
 	msgTooMuchText = "%w: the input has more than %d MiB of text once aliases and variables are expanded: " +
 		"pass fewer objects at a time"
-	msgTooManyEntries = "%w: the input has more than %d million keys and list items once aliases are expanded: " +
+	msgTooManyEntries = "%w: the input has more than %d million keys, list items or commas once aliases are expanded: " +
 		"pass fewer objects at a time"
 	msgObjectTooLarge = "%w: it has more than %d MiB of text, or more than %d keys and list items: " +
 		"move large content to a ConfigMap"

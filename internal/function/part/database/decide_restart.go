@@ -77,6 +77,10 @@ func nextRestart(spec Spec, facts *Facts, step restartStep) *annotation.Database
 	}
 	restart := *facts.Edits.Restart
 	restart.Waited = step == restartAwaitingInstances
+	if restart.Unreported && len(facts.Pods) > 0 {
+		restart.Pods = uidsOf(facts.Pods)
+		restart.Unreported = false
+	}
 	// With no pod listed, none is replaced. To ask again for what was refused would keep Crossplane from writing the
 	// status.
 	if facts.ReplacementRefused {
@@ -94,17 +98,22 @@ func newRestart(spec Spec, facts *Facts) *annotation.DatabaseRestart {
 		before = unfinished.Before
 	}
 
-	var outdated []types.UID
-	for _, pod := range facts.Pods {
-		outdated = append(outdated, pod.UID)
-	}
 	generation := strconv.FormatInt(facts.Cluster.Generation, 10)
 	return &annotation.DatabaseRestart{
-		ID:       names.Hash(string(facts.ID), generation, plan.Hash(spec.settings())),
-		Before:   before,
-		Pods:     outdated,
-		Corrects: unfinished != nil || !facts.Cluster.Serves(),
+		ID:         names.Hash(string(facts.ID), generation, plan.Hash(spec.settings())),
+		Before:     before,
+		Pods:       uidsOf(facts.Pods),
+		Unreported: len(facts.Pods) == 0,
+		Corrects:   unfinished != nil || !facts.Cluster.Serves(),
 	}
+}
+
+func uidsOf(pods []*cnpg.Pod) []types.UID {
+	var uids []types.UID
+	for _, pod := range pods {
+		uids = append(uids, pod.UID)
+	}
+	return uids
 }
 
 // A RestartDecision describes the objects that see the instances through to new settings.

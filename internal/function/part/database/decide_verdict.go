@@ -139,7 +139,8 @@ func judgeStore(spec Spec, facts *Facts) trialVerdict {
 	}
 
 	// CloudNativePG tells only its log of a pod or a volume that is refused, which is what a full quota does.
-	gotNoPod := len(trial.ScratchPods) == 0 && trial.Scratch.CreatesPrimary()
+	// The reports of the real instances show that a pod would have been reported.
+	gotNoPod := len(trial.ScratchPods) == 0 && len(facts.Pods) > 0 && trial.Scratch.CreatesPrimary()
 	if gotNoPod && !demandsMore(spec, facts) {
 		return trialVerdict{step: trialPassed, noRoom: fmt.Sprintf(msgScratchHasNoPod, name)}
 	}

@@ -154,5 +154,7 @@ const (
 	msgDowngrade = "spec.image: Coder %s has run on this database, and its migrations can't be undone: " +
 		"use that version or a later one, go back to a backup with spec.database.revertTo, " +
 		"or set the annotation %s=%s"
+	msgMayBeDowngrade = "spec.image: Coder %s may have migrated this database, since nothing is known of its pod: " +
+		"check that coderplane's provider runs, and may write Secrets here"
 	msgSpent = " anew: it has lapsed, so first remove it with spec.image at the later version"
 )

@@ -43,15 +43,24 @@ func refuseOrphaning(spec Spec, facts *Facts) error {
 // refuseDowngrade refuses an earlier Coder than has run on the database, unless the user's annotation allows it.
 func refuseDowngrade(facts *Facts) error {
 	version := names.CoderVersion(facts.Image)
-	isDowngrade := version != "" && semver.Compare(version, facts.Record.Version) < 0
-	if !isDowngrade || facts.mayGoBackTo(version) {
+	if version == "" || facts.mayGoBackTo(version) {
 		return nil
 	}
+	isDowngrade := semver.Compare(version, facts.Record.Version) < 0
+	// A pod that nobody reports may have migrated the database without the record's knowing.
+	current := names.CoderVersion(facts.Workload.CurrentImage)
+	mayBeDowngrade := facts.InUse() && facts.Workload.HasUnreportedPod() && semver.Compare(version, current) < 0
+
 	const reason, allow = v1alpha1.ReasonDowngradeRefused, v1alpha1.AnnotationAllowDowngrade
-	if version == facts.AllowedDowngrade {
+	switch {
+	case isDowngrade && version == facts.AllowedDowngrade:
 		return plan.Refuse(reason, msgDowngrade+msgSpent, facts.Record.Version, allow, version)
+	case isDowngrade:
+		return plan.Refuse(reason, msgDowngrade, facts.Record.Version, allow, version)
+	case mayBeDowngrade:
+		return plan.Refuse(reason, msgMayBeDowngrade, current)
 	}
-	return plan.Refuse(reason, msgDowngrade, facts.Record.Version, allow, version)
+	return nil
 }
 
 // refuseRecovery refuses a recovery that the Cluster would ignore, since it was added or edited after that was made.

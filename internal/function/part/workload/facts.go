@@ -149,3 +149,10 @@ func (f *Facts) statusLags() bool {
 func (f *Facts) currentAccountKey() string {
 	return keyServiceAccount + f.Deployment.Spec.Template.Spec.ServiceAccountName
 }
+
+// HasUnreportedPod reports whether the current template has a pod of which the provider has told nothing.
+func (f *Facts) HasUnreportedPod() bool {
+	isCurrent := func(pod Pod) bool { return pod.Current }
+	hasPod := !f.statusLags() && f.Deployment.Status.UpdatedReplicas > 0
+	return hasPod && !f.Serving && !slices.ContainsFunc(f.Pods, isCurrent)
+}
