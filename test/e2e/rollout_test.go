@@ -73,7 +73,7 @@ var (
 	goodURL     = urlEdit{}
 	urlMistakes = []urlEdit{
 		{"A wrong database user", "//coder:", "//nobody:", `"nobody"`},
-		{"A bare % in the URL's Secret", "@", "%zz@", "invalid URL escape"},
+		{"A bare % in the URL's Secret", "@", "%zz@", "percent-encode the password"},
 	}
 )
 
