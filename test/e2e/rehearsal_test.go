@@ -23,9 +23,15 @@ const (
 	oldestVersion, newestVersion = "v2.30.0", "v2.35.2"
 
 	schemaVersion = "SELECT version FROM schema_migrations WHERE NOT dirty"
-	// A migration of Coder 2.31 demands an email of every person.
-	spoilData = "UPDATE users SET email = '' WHERE username = 'admin'"
-	mendData  = "UPDATE users SET email = 'admin@example.com' WHERE username = 'admin'"
+	// A migration of Coder 2.31 demands that each workspace's access list is an object, even if it is deleted.
+	spoilData = `WITH template AS (
+		INSERT INTO templates (id, created_at, updated_at, organization_id, name, provisioner, active_version_id, created_by, deleted)
+		SELECT gen_random_uuid(), now(), now(), organization_id, 'old', 'terraform', gen_random_uuid(), user_id, true
+		FROM organization_members LIMIT 1 RETURNING *
+	)
+	INSERT INTO workspaces (id, created_at, updated_at, owner_id, organization_id, template_id, name, deleted, group_acl)
+	SELECT id, now(), now(), created_by, organization_id, id, name, true, '[]' FROM template`
+	mendData = "UPDATE workspaces SET group_acl = '{}'"
 )
 
 // TestRehearsal upgrades a composed database in two ways that would fail, and then in one that works.
@@ -67,8 +73,8 @@ func TestRehearsal(t *testing.T) {
 	costsNothing("So is a migration that fails on the data", func() {
 		sql(xr, spoilData)
 		xr.patch(`spec: {image: %q}`, coderRepository+newestVersion)
-		waitSays(xr, "Upgrading=True/PreflightFailed", `check constraint "users_email_not_empty"`)
-		waitStatus(xr, "Rehearsal serves nobody", "users_email_not_empty")
+		waitSays(xr, "Upgrading=True/PreflightFailed", `check constraint "group_acl_is_object"`)
+		waitStatus(xr, "Rehearsal serves nobody", "group_acl_is_object")
 	})
 
 	costsNothing("Once the data is mended it passes, and waits for a person", func() {
