@@ -87,8 +87,9 @@ func TestRehearsal(t *testing.T) {
 		failed := waitRehearsalRuns(ns, "rehearsal-check")
 		xr.patch(`metadata: {annotations: {coder.com/retry-rollout: again}}`)
 		ns.object(kindPod, failed.Name).waitGone()
-		pod := waitRehearsalRuns(ns, "rehearsal-check")
-		pod.Spec.Containers = pod.Spec.Containers[1:]
+		pod := waitRehearsalRuns(ns, "coder")
+		// The check may have ended already, while PostgreSQL stays for as long as the pod.
+		pod.Spec.Containers[0].Name = "rehearsal-postgres"
 		tokens := ns.exec(pod, "psql", "--host=/rehearsal/shared", "--username=coder", "--dbname=postgres", "--tuples-only", "--no-align",
 			"--command=SELECT count(*), max(oauth_access_token || oauth_refresh_token) FROM external_auth_links")
 		must(t, same("the links in the copy, and their tokens", "1|\n", tokens))
