@@ -1,4 +1,5 @@
-// Command options writes the table of internal/coderoptions from the sources of the Coder releases that test/tools pins.
+// Command options writes the table of internal/coderoptions from the sources of the Coder releases that test/tools
+// pins.
 //
 // It parses those sources and compiles none of them, so it takes seconds. Coder's binaries could not tell as much,
 // since their help leaves out hidden options. It takes names and types only, and none of Coder's text.

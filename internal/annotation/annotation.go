@@ -19,7 +19,8 @@ const Registration Text[string] = "coder.com/registration"
 const (
 	// LoadBalancerAddress is the address in use, so that a gap in the Service's status rolls no pod.
 	LoadBalancerAddress Text[string] = "coder.com/load-balancer-address"
-	// ExtraPorts are the numbers and protocols of the spec's extraPorts, which tells them from ports that others have added.
+	// ExtraPorts are the numbers and protocols of the spec's extraPorts, which tells them from ports that others have
+	// added.
 	ExtraPorts Text[string] = "coder.com/extra-ports"
 	// OpenFor is the database on which Coder may be reached from outside.
 	OpenFor Text[DatabaseID] = "coder.com/open-for"

@@ -86,7 +86,9 @@ func (r *Review) toleration(path string, toleration corev1.Toleration) {
 	}
 }
 
-func (r *Review) spread(path string, spread corev1.TopologySpreadConstraint, earlier []corev1.TopologySpreadConstraint) {
+func (r *Review) spread(
+	path string, spread corev1.TopologySpreadConstraint, earlier []corev1.TopologySpreadConstraint,
+) {
 	if spread.MaxSkew < 1 {
 		r.Fault(path+".maxSkew", "must be 1 or more")
 	}

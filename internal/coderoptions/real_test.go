@@ -19,7 +19,7 @@ func coder(t *testing.T, variables []string, args ...string) (string, error) {
 		t.Fatal("$CODER names no file: run `make test-coder`")
 	}
 	cmd := exec.CommandContext(t.Context(), path, args...)
-	cmd.Env = append(variables, "HOME="+t.TempDir())
+	cmd.Env = append([]string{"HOME=" + t.TempDir()}, variables...)
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/coderplane/coderplane/internal/function/plan"
 )
 
-// How long Crossplane waits before it asks again. Watches wake it sooner, unless its circuit breaker drops their events.
+// How long Crossplane waits before it asks again. Watches wake it sooner, unless its circuit breaker drops their
+// events.
 const (
 	// Each pass applies every object again. Once a minute, a thousand control planes would cost the API server a core.
 	ttlAtRest       = 5 * time.Minute

@@ -25,7 +25,9 @@ const (
 	KindStatefulSet = "StatefulSet"
 )
 
-var apiVersions = map[string]string{KindVolume: "v1", KindPod: "v1", KindDeployment: "apps/v1", KindStatefulSet: "apps/v1"}
+var apiVersions = map[string]string{
+	KindVolume: "v1", KindPod: "v1", KindDeployment: "apps/v1", KindStatefulSet: "apps/v1",
+}
 
 // These are labels that Coder's own templates set.
 const (

@@ -2,7 +2,8 @@
 // The command uses it for what a user wrote, and the function for that spec over a Composition's defaults.
 //
 // definition.go derives the CRD of a kind, validate.go holds an object to that CRD, narrow.go prepares only the part
-// of the schema that one object needs, and rules.go compiles only such CEL rules. Each step is taken on first use, and once.
+// of the schema that one object needs, and rules.go compiles only such CEL rules. Each step is taken on first use, and
+// once.
 package xrd
 
 import (

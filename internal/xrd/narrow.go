@@ -80,11 +80,13 @@ func (d *Definition) narrowTo(fields map[string]any) (*narrowValidator, error) {
 	})
 
 	var err error
-	if root.Properties["spec"], err = json.Marshal(spec); err != nil {
+	root.Properties["spec"], err = json.Marshal(spec)
+	if err != nil {
 		return nil, err
 	}
 	schema := &xpextv1.CompositeResourceValidation{}
-	if schema.OpenAPIV3Schema.Raw, err = json.Marshal(root); err != nil {
+	schema.OpenAPIV3Schema.Raw, err = json.Marshal(root)
+	if err != nil {
 		return nil, err
 	}
 	xrd := d.XRD.DeepCopy()

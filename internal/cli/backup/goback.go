@@ -34,7 +34,7 @@ func (c *Cmd) goBack(ctx context.Context, env *cli.Env, kube client.Reader, cont
 		{path: "spec.database.revertTo.fromCluster", value: src.database.ClusterName},
 	}
 	// The confirmation of the upgrade that is undone must not stand for the next try at it.
-	if src.Object.GetAnnotations()[platform.AnnotationConfirmUpgrade] != "" {
+	if src.GetAnnotations()[platform.AnnotationConfirmUpgrade] != "" {
 		path := "metadata.annotations[" + platform.AnnotationConfirmUpgrade + "]"
 		edits = append(edits, fieldEdit{path: path, value: cmp.Or(names.CoderVersion(target.Image), "none")})
 	}
@@ -68,8 +68,8 @@ func (c *Cmd) goBack(ctx context.Context, env *cli.Env, kube client.Reader, cont
 // A fieldEdit sets one field of a manifest, unless its value is unknown.
 type fieldEdit struct{ path, value string }
 
-// revertTarget describes the Backup of a name, or else that before the last upgrade. It has the images that the manifest
-// is to name.
+// revertTarget describes the Backup of a name, or else that before the last upgrade. It has the images that the
+// manifest is to name.
 func (s *source) revertTarget(
 	ctx context.Context, env *cli.Env, kube client.Reader, name string, timeout time.Duration,
 ) (platform.BackupStatus, error) {

@@ -44,7 +44,8 @@ func readSource(ctx context.Context, controlPlane *status.ControlPlane) (*source
 		return nil, err
 	}
 	// Going back leaves others beside the one that Coder runs on.
-	inUse := slices.IndexFunc(clusters, func(cluster *cnpg.Cluster) bool { return cluster.Name == src.database.ClusterName })
+	isInUse := func(cluster *cnpg.Cluster) bool { return cluster.Name == src.database.ClusterName }
+	inUse := slices.IndexFunc(clusters, isInUse)
 	if inUse < 0 {
 		return nil, errors.New(msgNoCluster)
 	}
@@ -70,8 +71,11 @@ func (s *source) isExternal() bool {
 	return runsOnExternal || asksForExternal
 }
 
-// readSchedule returns a Cluster's newest ScheduledBackup, since that of an earlier destination may linger for a moment.
-func readSchedule(ctx context.Context, controlPlane *status.ControlPlane, cluster string) (*cnpg.ScheduledBackup, error) {
+// readSchedule returns a Cluster's newest ScheduledBackup, since that of an earlier destination may linger for a
+// moment.
+func readSchedule(
+	ctx context.Context, controlPlane *status.ControlPlane, cluster string,
+) (*cnpg.ScheduledBackup, error) {
 	schedules, err := status.Composed(ctx, controlPlane, cnpg.ScheduledBackups)
 	if err != nil {
 		return nil, err

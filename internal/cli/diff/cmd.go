@@ -25,8 +25,8 @@ type Cmd struct {
 
 // Help returns the long help.
 func (*Cmd) Help() string {
-	return `Compares two sets of manifests, or one with the cluster, which it never changes. It prints the consequences, and
-then the fields that change. It takes every new pod to start. Values of Secrets never show, and nor does a value whose
+	return `Compares two sets of manifests, or one with the cluster, which it never changes. It prints the consequences,
+and then the fields that change. It takes every new pod to start. Values of Secrets never show, nor does a value whose
 name suggests a secret. The provider's own kinds, such as a User, are not compared, and a warning names them.
 
 Against the cluster, it sends the manifest, each object that changes and each new pod as a server-side dry run, so that

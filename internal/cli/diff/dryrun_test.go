@@ -122,10 +122,6 @@ func testDryRun(t *testing.T, env cli.Env, kube client.Client, server *envtest.E
 		create(t, kube, namespaceWith("enforced", "pod-security.kubernetes.io/enforce: restricted"), namespaceWith("warned", "pod-security.kubernetes.io/warn: restricted"))
 		const root = "securityContext: {runAsUser: 0}"
 		expect(t, env, in("enforced", root), exitRefused, `refuses a pod of Deployment "coder"`, "violates PodSecurity")
-		{
-			out, _ := run(t, env, in("enforced", root))
-			t.Log(out)
-		} //TMP
 		expect(t, env, in("warned", root), exitChanged, "The cluster warns: would violate PodSecurity")
 	})
 

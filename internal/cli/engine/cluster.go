@@ -99,7 +99,8 @@ func (c Cluster) All() []*manifest.Object {
 	}
 	maps.Copy(byKey, c.changes)
 
-	all := slices.DeleteFunc(slices.Collect(maps.Values(byKey)), func(object *manifest.Object) bool { return object == nil })
+	isRemoved := func(object *manifest.Object) bool { return object == nil }
+	all := slices.DeleteFunc(slices.Collect(maps.Values(byKey)), isRemoved)
 	slices.SortFunc(all, func(a, b *manifest.Object) int {
 		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(manifest.Name(a), manifest.Name(b)))
 	})

@@ -22,7 +22,8 @@ type InProcess struct {
 	// OnRequire, if it is set, is told of each resource that the function asks for. A fleet is rendered on
 	// all cores, so it may be called from several goroutines at once.
 	OnRequire func(Selector)
-	// OnCall, if it is set, is told of each call of the function in a reconcile. The last of a step is the one that counts.
+	// OnCall, if it is set, is told of each call of the function in a reconcile. The last of a step is the one that
+	// counts.
 	OnCall func(*fnv1.RunFunctionRequest, *fnv1.RunFunctionResponse)
 }
 

@@ -33,7 +33,8 @@ func guessChart(values tree) string {
 		return ChartServer
 	}
 	coder := manifest.Child(values, "coder")
-	hasKey := hasAnyKey(manifest.Child(values, "provisionerDaemon"), provisionerKeys...) || listsEnv(coder, env.ProvisionerKey)
+	hasKey := hasAnyKey(manifest.Child(values, "provisionerDaemon"), provisionerKeys...) ||
+		listsEnv(coder, env.ProvisionerKey)
 	if hasKey {
 		return ChartProvisioner
 	}
@@ -47,7 +48,8 @@ func guessChart(values tree) string {
 	return ChartServer
 }
 
-// surelyServes reports whether the values have what a provisioner has no use for: a database, a route or a proxy's role.
+// surelyServes reports whether the values have what a provisioner has no use for: a database, a route or a proxy's
+// role.
 func surelyServes(values tree) bool {
 	coder := manifest.Child(values, "coder")
 	hasRoute := manifest.Child(coder, "ingress")["enable"] == true || manifest.Child(coder, "httproute")["enable"] == true

@@ -159,7 +159,7 @@ func (c *converter) takeDeployment(origin string, deployment *appsv1.Deployment)
 	coder.TopologySpreadConstraints = pod.TopologySpreadConstraints
 	coder.HostAliases = pod.HostAliases
 	coder.PriorityClassName = v1alpha1.ObjectName(pod.PriorityClassName)
-	c.podExtras.take(pod)
+	c.take(pod)
 	if account := v1alpha1.ObjectName(cmp.Or(pod.ServiceAccountName, "default")); account != coder.ServiceAccount.Name {
 		// No chart made this account, so its rights stay the user's own.
 		coder.ServiceAccount = serviceAccountValues{Name: account, DisableCreate: true, EnableDeployments: true}
@@ -264,7 +264,7 @@ func (c *converter) takeRendered(rendered []*manifest.Object) error {
 			return err
 		}
 		if pod := deployment.Spec.Template.Spec; len(pod.Containers) > 0 {
-			c.podExtras.take(pod)
+			c.take(pod)
 		}
 	}
 	o := lookUp(rendered, "Service", c.namespace, c.name)

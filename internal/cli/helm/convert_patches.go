@@ -182,9 +182,10 @@ func patched[T any](object *T, text string) (*T, error) {
 var (
 	// chartListItem matches a pointer into a list to which the chart adds entries of its own, so that an index is another
 	// here.
-	chartListItem = regexp.MustCompile(`^(/spec/template/spec/(?:volumes|containers/0/(?:env|volumeMounts|ports)))/\d+(.*)`)
-	errByIndex    = errors.New(whyByIndex)
-	listItem      = regexp.MustCompile(`/\d+$`)
+	chartListItem = regexp.MustCompile(
+		`^(/spec/template/spec/(?:volumes|containers/0/(?:env|volumeMounts|ports)))/\d+(.*)`)
+	errByIndex = errors.New(whyByIndex)
+	listItem   = regexp.MustCompile(`/\d+$`)
 )
 
 // applyOperations applies a JSON patch. Our object may lack a map or a list that the chart's has, so those are made.

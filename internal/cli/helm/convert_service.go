@@ -108,7 +108,8 @@ func (c *converter) findOwnService(beside []*manifest.Object) error {
 		if err != nil || len(objects) != 1 {
 			continue // It takes Helm to read it, and it keeps its note.
 		}
-		if found = lookUp(objects, "Service", c.namespace, c.name); found != nil {
+		found = lookUp(objects, "Service", c.namespace, c.name)
+		if found != nil {
 			c.ExtraTemplates[i] = nil
 		}
 	}
@@ -149,7 +150,7 @@ func (c *converter) serviceFromObject(object *corev1.Service) *v1alpha1.Service 
 		{"clusterIP", spec.ClusterIP == corev1.ClusterIPNone},
 		{"externalIPs", len(spec.ExternalIPs) > 0},
 		{"internalTrafficPolicy", ptr.Deref(spec.InternalTrafficPolicy, "") == corev1.ServiceInternalTrafficPolicyLocal},
-		{"ipFamilyPolicy", ptr.Deref(spec.IPFamilyPolicy, corev1.IPFamilyPolicySingleStack) != corev1.IPFamilyPolicySingleStack},
+		{"ipFamilyPolicy", spec.IPFamilyPolicy != nil && *spec.IPFamilyPolicy != corev1.IPFamilyPolicySingleStack},
 		{"publishNotReadyAddresses", spec.PublishNotReadyAddresses},
 		{"sessionAffinityConfig", spec.SessionAffinityConfig != nil},
 		{"trafficDistribution", spec.TrafficDistribution != nil},
@@ -200,7 +201,8 @@ func (c *converter) isHTTPSPort(port corev1.ServicePort) bool {
 	return c.servesTLS() && port.Port == serviceHTTPS && isTCP(port)
 }
 
-// findHTTPPort returns the index of a port that leads to Coder's plain HTTP, or -1. It prefers one that can keep its name.
+// findHTTPPort returns the index of a port that leads to Coder's plain HTTP, or -1. It prefers one that can keep its
+// name.
 func (c *converter) findHTTPPort(ports []corev1.ServicePort) int {
 	found := -1
 	for i, port := range ports {

@@ -42,11 +42,12 @@ const (
 
 // Notes on the input.
 const (
-	msgNamespaceGuessed = "the input names none, or several, so it is taken to be %s: pass -n with the one that Coder runs in"
-	msgFileUnused       = "not read, since no release in the input names it: import it alone if it is one of its own"
-	msgFileSkipped      = "not read, since %v"
-	msgFileMissing      = "%s is missing from the input: name that file too, or its folder"
-	msgPlaceholderKept  = "holds a placeholder of the form %s, which is kept as it is written: " +
+	msgNamespaceGuessed = "the input names none, or several, so it is taken to be %s: " +
+		"pass -n with the one that Coder runs in"
+	msgFileUnused      = "not read, since no release in the input names it: import it alone if it is one of its own"
+	msgFileSkipped     = "not read, since %v"
+	msgFileMissing     = "%s is missing from the input: name that file too, or its folder"
+	msgPlaceholderKept = "holds a placeholder of the form %s, which is kept as it is written: " +
 		"write its value, or apply the output through the tool that fills it in"
 	msgRunsProvisioner = "start a provisioner, so the Service, the routes and the probes are not carried"
 	msgDocumentsMerged = "the file's %d documents are merged, as in Helm 4. Helm 3 reads only the first: " +
@@ -86,8 +87,9 @@ const (
 	msgNoField = "not carried, since the spec has no field for it: %s"
 	msgSidecar = "the container %q is not carried: once it is gone from the Deployment, " +
 		"add it to spec.initContainers with restartPolicy: Always"
-	msgContainerName = "an adoption would add a second Coder beside the container %q: rename that to %q in the cluster first"
-	msgPatchLeft     = "not carried, since %v"
+	msgContainerName = "an adoption would add a second Coder beside the container %q: " +
+		"rename that to %q in the cluster first"
+	msgPatchLeft = "not carried, since %v"
 
 	whyOtherObject = "it is for neither Coder's Deployment nor its Service. " +
 		"Only what has a field under spec.expose, spec.serviceAccount or spec.rbac can be set on the other objects"
@@ -135,7 +137,8 @@ const (
 	msgNoProxyToken  = "no secretKeyRef gives %s: " +
 		"store the token under the key %s of Secret %q, or point spec.proxySessionTokenSecretRef at it"
 	msgDataInPod = "Coder keeps its data inside the pod, where nothing can adopt it. " +
-		"An empty database would take its place, once you confirm that: see \"A release with no database\" in docs/tasks/from-helm.md"
+		"An empty database would take its place, once you confirm that: " +
+		"see \"A release with no database\" in docs/tasks/from-helm.md"
 	msgDatabaseAssumed = "is taken to hold %s. If it doesn't, %s"
 	msgNoDatabase      = "has no %s, so %s"
 	msgGitHubOff       = "unless it sets %s, Coder's default GitHub sign-in is turned off: " +

@@ -47,7 +47,8 @@ func (in *input) releases() ([]Release, error) {
 		return nil, err
 	}
 	// Only now is it known which files nothing names by their path. Those may stand in for files that were missing.
-	if in.spare = in.unusedValues(); len(in.spare) > 0 {
+	in.spare = in.unusedValues()
+	if len(in.spare) > 0 {
 		releases, err = in.readInstalls()
 	}
 	if err != nil || len(releases) > 0 {

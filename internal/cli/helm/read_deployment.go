@@ -16,7 +16,8 @@ import (
 func (in *input) readDeployments() ([]Release, error) {
 	var releases []Release
 	for _, o := range in.objects {
-		if o.GroupVersionKind().GroupKind().String() != "Deployment.apps" || !slices.ContainsFunc(containersOf(o), runsCoder) {
+		isDeployment := o.GroupVersionKind().GroupKind().String() == "Deployment.apps"
+		if !isDeployment || !slices.ContainsFunc(containersOf(o), runsCoder) {
 			continue
 		}
 		if isEncrypted(o.Object) {
@@ -47,7 +48,6 @@ func containersOf(o *manifest.Object) []corev1.Container {
 var coderImage = regexp.MustCompile(`/coder(-preview)?([:@][^/]*)?$`)
 
 func runsCoder(container corev1.Container) bool {
-	return coderImage.MatchString(container.Image) || slices.ContainsFunc(container.Env, func(variable corev1.EnvVar) bool {
-		return variable.Name == env.DatabaseURL
-	})
+	isDatabaseURL := func(variable corev1.EnvVar) bool { return variable.Name == env.DatabaseURL }
+	return coderImage.MatchString(container.Image) || slices.ContainsFunc(container.Env, isDatabaseURL)
 }

@@ -127,9 +127,9 @@ func (s helmReleaseSpec) noteUnsupported(notes *Notes) {
 	}
 }
 
-// mergeValues merges as Flux does: each reference in order, and the inline values last. Before it sets a targetPath, Flux
-// also lays the inline values over what it has so far. With an error it returns the inline values, which may still tell
-// whether the release is one of Coder.
+// mergeValues merges as Flux does: each reference in order, and the inline values last. Before it sets a targetPath,
+// Flux also lays the inline values over what it has so far. With an error it returns the inline values, which may still
+// tell whether the release is one of Coder.
 func (s helmReleaseSpec) mergeValues(read func(valuesReference) (string, error), notes *Notes) (tree, error) {
 	values := tree{}
 	for i, ref := range s.ValuesFrom {
@@ -159,8 +159,8 @@ func (s helmReleaseSpec) mergeValues(read func(valuesReference) (string, error),
 }
 
 // mergeSharing is like merge, but shares with a layer each map that only that layer has. Flux does so, and it decides
-// who wins: a targetPath that leads into a shared map or into a list changes the inline values themselves, and so lasts.
-// Any other is overwritten by the inline values at the end.
+// who wins: a targetPath that leads into a shared map or into a list changes the inline values themselves, and so
+// lasts. Any other is overwritten by the inline values at the end.
 func mergeSharing(under, over tree) tree {
 	merged := maps.Clone(under)
 	for key, value := range over {

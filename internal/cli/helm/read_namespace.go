@@ -74,7 +74,8 @@ func (in *input) fluxKustomizationsOf(location string) []*manifest.Object {
 func targetNamespaces(kustomizations []*manifest.Object) []string {
 	var namespaces []string
 	for _, k := range kustomizations {
-		if namespace := cmp.Or(manifest.String(k, "spec", "targetNamespace"), manifest.String(k, "namespace")); namespace != "" {
+		namespace := cmp.Or(manifest.String(k, "spec", "targetNamespace"), manifest.String(k, "namespace"))
+		if namespace != "" {
 			namespaces = append(namespaces, namespace)
 		}
 	}

@@ -68,8 +68,8 @@ func placeholderIn(value any) string {
 	return ""
 }
 
-// ownTemplates matches the fields in which such text is meant for what runs in the cluster: a shell, or an injector that
-// reads annotations.
+// ownTemplates matches the fields in which such text is meant for what runs in the cluster: a shell, or an injector
+// that reads annotations.
 var ownTemplates = regexp.MustCompile(`[aA]nnotations\.|^spec\.(initContainers\[\d+\]\.(command|args)|lifecycle)`)
 
 // notePlaceholders notes each field of an object that another tool has yet to fill in.

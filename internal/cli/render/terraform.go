@@ -56,7 +56,8 @@ func (d declaration) templates() []provider.TemplateParameters {
 		Templates   []provider.TemplateParameters `json:"templates"`
 		ForProvider *provider.TemplateParameters  `json:"forProvider"`
 	}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(manifest.Child(d.Object.Object, "spec"), &spec); err != nil {
+	fields := manifest.Child(d.Object.Object, "spec")
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &spec); err != nil {
 		return nil
 	}
 	if spec.ForProvider != nil {

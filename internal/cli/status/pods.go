@@ -29,7 +29,8 @@ func (r *reader) pods(ctx context.Context, label, value string) []Part {
 
 // pod returns the part for one pod. If that is unwell it has the pod's last error, or else its last event.
 func (r *reader) pod(ctx context.Context, pod *corev1.Pod) Part {
-	part := Part{Kind: pod.Kind, Name: pod.Name, Summary: commaList(describeRestarts(pod), labelled("on", pod.Spec.NodeName))}
+	summary := commaList(describeRestarts(pod), labelled("on", pod.Spec.NodeName))
+	part := Part{Kind: pod.Kind, Name: pod.Name, Summary: summary}
 	if pod.DeletionTimestamp != nil {
 		return part.unwell(stateTerminating, "")
 	}

@@ -22,7 +22,8 @@ type Report struct {
 	// Reason and Message give the cause of the phase, unless that is Ready.
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
-	// NotLive is the reason for which a control plane that is Ready lacks a part of its spec, such as a template's version.
+	// NotLive is the reason for which a control plane that is Ready lacks a part of its spec, such as a template's
+	// version.
 	NotLive string `json:"notLive,omitempty"`
 	// LastEvent says why an object isn't applied.
 	LastEvent string `json:"lastEvent,omitempty"`

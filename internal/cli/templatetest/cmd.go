@@ -33,8 +33,8 @@ type Cmd struct {
 
 // Help returns the long help.
 func (*Cmd) Help() string {
-	return `Has the provider import the folder, rehearse an update to it from the active version, and check that a workspace
-on it works. The files get the variables and the test of the Template whose path is the folder's, or else whose name is.
+	return `Has the provider import the folder, rehearse an update to it from the active version, and check that a
+workspace on it works. The files get the variables and the test of the Template whose path, or name, is the folder's.
 Nothing is promoted. The provider deletes the workspace and archives the version, even if this command is killed.
 
 The files' Terraform runs with Coder's rights, so never test those of a fork. The command needs the rights to list

@@ -202,7 +202,8 @@ func (c *cluster) volumeFaults(workspaceID string, volumes []inventory.Ref, blam
 		warning := c.warnings[ref]
 		isOverdue := c.now.Sub(claim.CreationTimestamp.Time) > bindingTime
 		if warning != nil {
-			return []fault{faultf(problemUnbound, msgUnbound, ref, claim.Status.Phase, inventory.Quote(warning.Message, workspaceID, nil))}
+			why := inventory.Quote(warning.Message, workspaceID, nil)
+			return []fault{faultf(problemUnbound, msgUnbound, ref, claim.Status.Phase, why)}
 		}
 		if blamed || isOverdue {
 			return []fault{faultf(problemUnbound, msgUnbound, ref, claim.Status.Phase, msgNoEvent)}

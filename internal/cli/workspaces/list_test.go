@@ -271,12 +271,12 @@ func TestTenantNamesTheNamespace(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for says, given := range map[string]func(*world, *Flags){
-		"bob, who isn't an owner": func(w *world, _ *Flags) { w.roles = `[{"name":"template-admin"}]` },
-		"has no operator's token": func(w *world, _ *Flags) { w.controlPlane("coder", "") },
-		"Coder refuses the token": func(_ *world, f *Flags) { f.TokenFile = cli.Stdin },
-		"--url must be":           func(_ *world, f *Flags) { f.URL = "coder.example.com" },
-		"--workspace-namespace":   func(_ *world, f *Flags) { f.WorkspaceNamespace = []string{""} },
-		"Coder doesn't answer (404": func(w *world, _ *Flags) {
+		"bob, who isn't an owner":      func(w *world, _ *Flags) { w.roles = `[{"name":"template-admin"}]` },
+		"has no operator's token":      func(w *world, _ *Flags) { w.controlPlane("coder", "") },
+		"the server refuses the token": func(_ *world, f *Flags) { f.TokenFile = cli.Stdin },
+		"--url must be":                func(_ *world, f *Flags) { f.URL = "coder.example.com" },
+		"--workspace-namespace":        func(_ *world, f *Flags) { f.WorkspaceNamespace = []string{""} },
+		"the server doesn't answer (404": func(w *world, _ *Flags) {
 			w.objects[inventory.Ref{Kind: "CoderControlPlane", Namespace: "coder", Name: "coder"}].Object["status"].(map[string]any)["url"] = "http://gone.coder.svc"
 		},
 	} {

@@ -11,8 +11,9 @@ const (
 	msgNoSecret     = "cannot read the operator's token: %w. Pass an owner's token with --token-file"
 	msgNotAToken    = "the token is not one word of text: pass an owner's token with --token-file"
 	msgNotAnOwner   = "the token is that of %s, who isn't an owner and so sees only some workspaces: pass an owner's"
-	msgNotCoder     = "Coder doesn't answer (%s): see whether it runs with coderplane status, or pass its address with --url"
-	msgRefusesToken = "Coder refuses the token: see whether bootstrap is well with coderplane status, " +
+	msgNotCoder     = "the server doesn't answer (%s): see whether it runs with coderplane status, " +
+		"or pass its address with --url"
+	msgRefusesToken = "the server refuses the token: see whether bootstrap is well with coderplane status, " +
 		"or pass an owner's token with --token-file"
 	msgRepairOfCopy = "this control plane is a copy, and the workspaces that it knows are its original's: " +
 		"once the original is gone, set database.recovery.promote, and then repair"
@@ -54,6 +55,7 @@ const (
 	msgAllMatch      = "Coder's records and the cluster match."
 	msgAsk           = "Type yes to take these steps:"
 	msgDeclined      = "Nothing was changed."
+	msgSomeLeft      = "What was left as it is still counts as a mismatch, until you settle it as shown above."
 	msgChanged       = "the workspaces have changed since the steps were shown, so nothing was done: run the command again"
 	msgOvertaken     = "someone has built the workspace meanwhile: run the command again"
 	msgRebuildFailed = "the build has failed, and coderplane workspaces --unwell says why"

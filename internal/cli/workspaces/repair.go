@@ -59,6 +59,9 @@ func (c *RepairCmd) repair(ctx context.Context, env *cli.Env, t *target) error {
 	if err := c.takeSteps(ctx, env, t, shown.steps); err != nil {
 		return err
 	}
+	if len(shown.left) > 0 {
+		env.Progress(msgSomeLeft)
+	}
 	if len(shown.left) > 0 || len(found.OutOfReach) > 0 {
 		return exitUnrepaired
 	}

@@ -99,7 +99,8 @@ func faultsInCoder(build inventory.Build, failure string) []fault {
 	noProvisioner := build.Status == "pending" && build.Provisioners != nil && build.Provisioners.Available == 0
 	switch {
 	case build.Failed():
-		return []fault{faultf(problemOfRefusal(failure, provider.ReasonBuildFailed), msgBuildFailed, build.Transition, failure)}
+		problem := problemOfRefusal(failure, provider.ReasonBuildFailed)
+		return []fault{faultf(problem, msgBuildFailed, build.Transition, failure)}
 	case noProvisioner:
 		return []fault{{provider.ReasonNoProvisioner, msgNoProvisioner}}
 	case build.Status != inventory.StatusRunning:

@@ -48,7 +48,8 @@ func readRBAC(crossplaneNamespace string) ([]*manifest.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := strings.ReplaceAll(string(content), serviceAccountsIn+CrossplaneNamespace, serviceAccountsIn+crossplaneNamespace)
+	usualGroup := serviceAccountsIn + CrossplaneNamespace
+	text := strings.ReplaceAll(string(content), usualGroup, serviceAccountsIn+crossplaneNamespace)
 	return manifest.Parse([]byte(text))
 }
 

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
 	"github.com/coderplane/coderplane/internal/annotation"
@@ -145,4 +146,14 @@ func ImageOf(composed []*edit.Object) string {
 		return ""
 	}
 	return observeDeployment(obj).image
+}
+
+// backupTime returns when the backup ended that a Cluster is restored from, or "" if the edit makes no such Cluster.
+func backupTime(e edit.Edit, cluster string) string {
+	for _, obj := range ofKind(e.After.Objects, cnpg.Clusters.Kind) {
+		if obj.GetName() == cluster {
+			return ptr.Deref(annotation.Reverted.Read(obj), annotation.Revert{}).Time
+		}
+	}
+	return ""
 }

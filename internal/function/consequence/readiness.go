@@ -2,6 +2,7 @@ package consequence
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -63,7 +64,15 @@ func advice(e edit.Edit) []edit.Consequence {
 	if warnings == nil || warnings.Status != metav1.ConditionTrue {
 		return nil
 	}
-	return []edit.Consequence{edit.Warns.Saying(msgWarns, warnings.Message)}
+	// What the composite is warned of already would bury what the edit brings.
+	message := warnings.Message
+	if earlier := meta.FindStatusCondition(conditionsOf(e.Before), warnings.Type); earlier != nil {
+		message = strings.TrimSpace(strings.Replace(message, earlier.Message, "", 1))
+	}
+	if message == "" {
+		return nil
+	}
+	return []edit.Consequence{edit.Warns.Saying(msgWarns, message)}
 }
 
 // changedConditions returns those that the edit leaves otherwise than they were.

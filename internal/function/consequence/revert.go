@@ -4,11 +4,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
-	"k8s.io/utils/ptr"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
-	"github.com/coderplane/coderplane/internal/annotation"
-	"github.com/coderplane/coderplane/internal/cnpg"
 	"github.com/coderplane/coderplane/internal/edit"
 	"github.com/coderplane/coderplane/internal/names"
 )
@@ -58,14 +55,4 @@ func lossOf(e edit.Edit, backup, ended string) edit.Consequence {
 	default:
 		return edit.Reverts.Saying(msgRevertsUndated+msgRevertLoses, backup)
 	}
-}
-
-// backupTime returns when the backup ended that a Cluster is restored from, or "" if the edit makes no such Cluster.
-func backupTime(e edit.Edit, cluster string) string {
-	for _, obj := range ofKind(e.After.Objects, cnpg.Clusters.Kind) {
-		if obj.GetName() == cluster {
-			return ptr.Deref(annotation.Reverted.Read(obj), annotation.Revert{}).Time
-		}
-	}
-	return ""
 }

@@ -177,7 +177,11 @@ func (c collector) secrets(ctx context.Context, pods []corev1.Pod) ([]string, er
 
 // log returns the last whole lines of a container. One that has never run has none, and the events say why.
 func (c collector) log(ctx context.Context, pod corev1.Pod, container string) string {
-	options := &corev1.PodLogOptions{Container: container, TailLines: new(int64(maxLines)), LimitBytes: new(int64(maxLogBytes))}
+	options := &corev1.PodLogOptions{
+		Container:  container,
+		TailLines:  new(int64(maxLines)),
+		LimitBytes: new(int64(maxLogBytes)),
+	}
 	log, err := c.core.Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
 	if err != nil {
 		return ""

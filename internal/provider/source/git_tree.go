@@ -13,7 +13,9 @@ import (
 
 var gitKinds = map[filemode.FileMode]templatefiles.Kind{
 	filemode.Dir: templatefiles.Folder, filemode.Symlink: templatefiles.Link, filemode.Submodule: templatefiles.Submodule,
-	filemode.Regular: templatefiles.Regular, filemode.Deprecated: templatefiles.Regular, filemode.Executable: templatefiles.Executable,
+	filemode.Regular:    templatefiles.Regular,
+	filemode.Deprecated: templatefiles.Regular,
+	filemode.Executable: templatefiles.Executable,
 }
 
 // tree returns the files of a commit, with the pack as their store.

@@ -184,7 +184,9 @@ func (l *layers) put(dir *templatefiles.Node, name string, child *templatefiles.
 }
 
 // newFile returns the node for an entry that is no folder.
-func (l *layers) newFile(upper *templatefiles.Node, header *tar.Header, content io.Reader) (*templatefiles.Node, error) {
+func (l *layers) newFile(
+	upper *templatefiles.Node, header *tar.Header, content io.Reader,
+) (*templatefiles.Node, error) {
 	file := &templatefiles.Node{Kind: templatefiles.Special}
 	switch header.Typeflag {
 	case tar.TypeSymlink:

@@ -31,7 +31,9 @@ const defaultRunTimeout = time.Hour
 // forRun changes the cures that name a Template's annotations.
 var forRun = strings.NewReplacer(tryAgain, runAgain, tryImportAgain, runAgain)
 
-func connectRun(s *reconciler.Scope, cr *v1alpha1.TemplateTestRun) managed.TypedExternalClient[*v1alpha1.TemplateTestRun] {
+func connectRun(
+	s *reconciler.Scope, cr *v1alpha1.TemplateTestRun,
+) managed.TypedExternalClient[*v1alpha1.TemplateTestRun] {
 	status := &cr.Status.AtProvider
 	asTemplate := &v1alpha1.TemplateObservation{TestWorkspace: status.TestWorkspace}
 	return &runExternal{external: &external{scope: s, report: reporter{scope: s, status: asTemplate}}, status: status}

@@ -40,7 +40,8 @@ func podAdditions(
 		accessVariables(spec, facts, passwordsNeeded),
 	)
 	// These decide who gets in, so a release of coderplane that corrects one doesn't wait for the next edit.
-	pod.RestartFor = slices.Concat(exposed.Pod.RestartFor, []string{envAllowSignups, envRoleMapping, env.DisablePasswordAuth})
+	whoGetsIn := []string{envAllowSignups, envRoleMapping, env.DisablePasswordAuth}
+	pod.RestartFor = slices.Concat(exposed.Pod.RestartFor, whoGetsIn)
 	return pod
 }
 

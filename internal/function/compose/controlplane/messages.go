@@ -7,11 +7,13 @@ import (
 
 // These are messages of conditions.
 const (
-	msgSuspended          = "Coder is suspended: set spec.suspended to false to resume."
-	msgEarlierPods        = "Waiting for earlier pods to finish their builds and end."
-	msgNotStarted         = "Waiting for Coder to start: see the condition WorkloadReady."
-	msgRehearsed          = " On a copy of the data the migration took %s: expect Coder to be down for that long, and for a restart."
-	msgRehearsedEmpty     = " The new version has served on an empty database, which doesn't tell how long it will migrate."
+	msgSuspended   = "Coder is suspended: set spec.suspended to false to resume."
+	msgEarlierPods = "Waiting for earlier pods to finish their builds and end."
+	msgNotStarted  = "Waiting for Coder to start: see the condition WorkloadReady."
+	msgRehearsed   = " On a copy of the data the migration took %s: " +
+		"expect Coder to be down for that long, and for a restart."
+	msgRehearsedEmpty = " The new version has served on an empty database, " +
+		"which doesn't tell how long it will migrate."
 	msgStoppingOld        = "The old pods finish their builds and stop; then %s starts. WorkloadReady says if it can't."
 	msgMigrating          = "Waiting for %s to migrate the database and serve. Don't stop it."
 	msgNoHighAvailability = "The licence lacks high availability: set spec.licenseSecretRef, or spec.replicas to 1."

@@ -68,7 +68,8 @@ var webPage = regexp.MustCompile(`^https://(github\.com/[^/]+/[^/]+|.+/-)/(tree|
 
 func reviewTemplate(found *check.Review, field string, template provider.TemplateParameters) {
 	if template.Git != nil && webPage.MatchString(template.Git.URL) {
-		found.Fault(field+".git.url", "is a web page: give the repository's URL, with the branch in ref and the folder in path")
+		found.Fault(field+".git.url",
+			"is a web page: give the repository's URL, with the branch in ref and the folder in path")
 	}
 	if len(template.Files) == 0 {
 		return

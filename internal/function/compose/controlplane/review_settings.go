@@ -77,7 +77,9 @@ func reviewPool(found *check.Review, spec Spec, facts *Facts, settings workload.
 }
 
 // cloudIdentities are the annotations that give a ServiceAccount a role in a cloud.
-var cloudIdentities = []string{"eks.amazonaws.com/role-arn", "iam.gke.io/gcp-service-account", "azure.workload.identity/client-id"}
+var cloudIdentities = []string{
+	"eks.amazonaws.com/role-arn", "iam.gke.io/gcp-service-account", "azure.workload.identity/client-id",
+}
 
 // reviewBackupIdentity finds a role that is on Coder's ServiceAccount, while it is the database that writes backups.
 func reviewBackupIdentity(found *check.Review, spec Spec, facts *Facts) {

@@ -160,7 +160,8 @@ func reviewSessions(found *check.Review, settings workload.Settings) {
 	sessionTime, sessionErr := time.ParseDuration(session.Text)
 	refreshTime, refreshErr := time.ParseDuration(refresh.Text)
 	if cmp.Or(sessionErr, refreshErr) == nil && sessionTime >= refreshTime {
-		found.Fault(session.Field, "Coder exits unless this is below %s, which is %s: raise that", refreshLifetime, refresh.Text)
+		found.Fault(session.Field, "Coder exits unless this is below %s, which is %s: raise that",
+			refreshLifetime, refresh.Text)
 	}
 }
 

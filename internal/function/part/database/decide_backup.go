@@ -19,7 +19,8 @@ type BackupDecision struct {
 	// UpgradeKey is the key of the Backup before an upgrade, or "" if none is to exist. UpgradeSpec is its spec.
 	UpgradeKey  string
 	UpgradeSpec cnpg.BackupSpec
-	// UpgradeImage is the Coder that wrote its data, and UpgradeHasOwner is true if that had an owner. Going back reads both.
+	// UpgradeImage is the Coder that wrote its data, and UpgradeHasOwner is true if that had an owner. Going back reads
+	// both.
 	UpgradeImage    string
 	UpgradeHasOwner bool
 }
@@ -44,8 +45,8 @@ func decideBackups(spec Spec, facts *Facts, setup Setup, cluster *Cluster, store
 		// The spec of a Backup can't change once it exists.
 		decision.UpgradeKey = key
 		decision.UpgradeSpec = facts.UpgradeBackup.Spec
-		decision.UpgradeImage = annotation.LastImage.Read(facts.UpgradeBackup)
-		decision.UpgradeHasOwner = annotation.HasOwner.Read(facts.UpgradeBackup)
+		decision.UpgradeImage = facts.UpgradeImage
+		decision.UpgradeHasOwner = facts.UpgradeHasOwner
 	case key != "" && canBackUp(spec, facts, cluster, store):
 		decision.UpgradeKey = key
 		decision.UpgradeSpec = decision.Spec

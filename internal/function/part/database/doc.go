@@ -5,7 +5,7 @@
 // stage changes what an earlier one has returned.
 //
 //   - spec.go has the Spec, and the keys and names of the objects. facts.go has what Observe finds.
-//   - locate.go finds the Cluster, and observe*.go look things up. identity.go says when two databases are the same one.
+//   - observe*.go find the Cluster, and look things up. identity.go says when two databases are the same one.
 //   - decide.go chooses between the frozen, the external and the composed case. The other decide*.go files each settle
 //     one part of the composed case.
 //   - rules*.go constrain Coder's Deployment for the sake of the database, and refusals.go refuses a spec outright.

@@ -105,8 +105,8 @@ const (
 	msgVerificationFailed = "Backup %q %s Then try another, which coderplane backup takes."
 
 	msgNotRestored = "could not be restored: to see why, restore it into a control plane of another name."
-	msgOverdue     = "was not served within %d seconds. It may be damaged, or the namespace may lack room for two copies " +
-		"of the database. If it is only large, raise spec.database.backup.verifyTimeoutSeconds."
+	msgOverdue     = "was not served within %d seconds. It may be damaged, or the namespace may lack room " +
+		"for two copies of the database. If it is only large, raise spec.database.backup.verifyTimeoutSeconds."
 	msgNoData = "was restored, but has no user. " +
 		"If nobody had visited /setup when it was taken, do that."
 	msgNotServed      = "was restored, but Coder could not serve from it: %s."

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/coderplane/coderplane/apis/platform/v1alpha1"
+	"github.com/coderplane/coderplane/internal/annotation"
 	"github.com/coderplane/coderplane/internal/cnpg"
 	"github.com/coderplane/coderplane/internal/function/observed"
 	"github.com/coderplane/coderplane/internal/function/part/workload"
@@ -21,12 +22,19 @@ type BackupFacts struct {
 	Backups  []*cnpg.Backup
 	// UpgradeBackup is the backup before the next upgrade, once it has been asked for.
 	UpgradeBackup *cnpg.Backup
+	// UpgradeImage and UpgradeHasOwner are what that backup remembers of the Coder that wrote its data.
+	UpgradeImage    string
+	UpgradeHasOwner bool
 }
 
 func observeBackups(state *observed.State, spec Spec, facts *Facts) BackupFacts {
 	var found BackupFacts
 	if key := facts.nextUpgradeKey(); key != "" {
 		found.UpgradeBackup, _ = observed.Ours(state, cnpg.Backups, spec.upgradeBackupName(key))
+	}
+	if found.UpgradeBackup != nil {
+		found.UpgradeImage = annotation.LastImage.Read(found.UpgradeBackup)
+		found.UpgradeHasOwner = annotation.HasOwner.Read(found.UpgradeBackup)
 	}
 	if facts.Cluster == nil {
 		return found

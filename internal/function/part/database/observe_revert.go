@@ -24,6 +24,8 @@ type RevertFacts struct {
 	Leaving *Facts
 	// Others are the control plane's other Clusters, which Coder has left or was never switched to.
 	Others []*cnpg.Cluster
+	// Succession is the number that the Cluster has, and OthersSuccession the highest among the Others. Either may be 0.
+	Succession, OthersSuccession int
 }
 
 // A RevertTarget is a backup to go back to. A field is empty if that is unknown.
@@ -39,8 +41,12 @@ type RevertTarget struct {
 // For a Cluster that has yet to be made, that includes what it inherits.
 func observeRevert(state *observed.State, spec Spec, last v1alpha1.DatabaseStatus, facts *Facts) {
 	facts.Others = observeOthers(state, spec)
+	if latest := latestOf(facts.Others); latest != nil {
+		facts.OthersSuccession = annotation.Succession.Read(latest)
+	}
 	if facts.Cluster != nil {
 		facts.Revert = annotation.Reverted.Read(facts.Cluster)
+		facts.Succession = annotation.Succession.Read(facts.Cluster)
 	}
 	if spec.leaving == "" {
 		return

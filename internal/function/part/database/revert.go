@@ -200,13 +200,10 @@ func succession(spec Spec, facts *Facts) int {
 	if facts.Cluster == nil || !spec.isReverted(spec.name()) {
 		return 0
 	}
-	if stored := annotation.Succession.Read(facts.Cluster); stored > 0 || facts.Previous != facts.ID {
-		return stored
+	if facts.Succession > 0 || facts.Previous != facts.ID {
+		return facts.Succession
 	}
-	if latest := latestOf(facts.Others); latest != nil {
-		return annotation.Succession.Read(latest) + 1
-	}
-	return 1
+	return facts.OthersSuccession + 1
 }
 
 // clusterKeys returns those of some keys that are of a Cluster with the control plane's data.

@@ -52,7 +52,8 @@ func sourceOfURL(spec Spec, facts *Facts) string {
 	return spec.Secret().String()
 }
 
-// faultOfURL says what is wrong with a URL and what to do, or returns "". A list of keywords passes, as it does in Coder.
+// faultOfURL says what is wrong with a URL and what to do, or returns "". A list of keywords passes, as it does in
+// Coder.
 func faultOfURL(text string) string {
 	if (env.Value{Text: text}).Unknown() {
 		return ""

@@ -56,14 +56,6 @@ func recordExtraPorts(ports []corev1.ServicePort) map[string]string {
 	return annotation.ExtraPorts.With(strings.Join(portKeys(ports), " "))
 }
 
-// readExtraPorts returns the ports of a Service that came from extraPorts.
-func readExtraPorts(service *corev1.Service) []corev1.ServicePort {
-	recorded := strings.Fields(annotation.ExtraPorts.Read(service))
-	return slices.DeleteFunc(slices.Clone(service.Spec.Ports), func(port corev1.ServicePort) bool {
-		return !slices.Contains(recorded, portKey(port))
-	})
-}
-
 // withoutPorts returns the ports whose number and protocol none of the others has.
 func withoutPorts(ports, others []corev1.ServicePort) []corev1.ServicePort {
 	keys := portKeys(others)

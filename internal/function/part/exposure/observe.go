@@ -231,3 +231,11 @@ func currentCondition(conditions []metav1.Condition, conditionType string, gener
 	}
 	return *condition
 }
+
+// readExtraPorts returns the ports of a Service that came from extraPorts.
+func readExtraPorts(service *corev1.Service) []corev1.ServicePort {
+	recorded := strings.Fields(annotation.ExtraPorts.Read(service))
+	return slices.DeleteFunc(slices.Clone(service.Spec.Ports), func(port corev1.ServicePort) bool {
+		return !slices.Contains(recorded, portKey(port))
+	})
+}

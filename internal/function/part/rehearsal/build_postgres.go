@@ -118,7 +118,8 @@ func postgres(model corev1.Container) corev1.Container {
 
 func copier(model corev1.Container, rehearsal Rehearsal, coder corev1.Container) corev1.Container {
 	container := running(model, containerCopy, copyScript, disarmSQL+stopwatchSQL)
-	container.Env = append(container.Env, env.Text("PGCONNECT_TIMEOUT", "10"), env.Text("PGAPPNAME", "coderplane-rehearsal"))
+	container.Env = append(container.Env,
+		env.Text("PGCONNECT_TIMEOUT", "10"), env.Text("PGAPPNAME", "coderplane-rehearsal"))
 	if token := rehearsal.Token; token != nil {
 		container.Env = append(container.Env, env.Secret("OPERATOR_TOKEN", token.Name, token.Key))
 	}

@@ -70,7 +70,8 @@ type Result struct {
 }
 
 // volumeAwaited matches the scheduler's words for a volume that may simply not have been made yet.
-var volumeAwaited = regexp.MustCompile(`ephemeral volume|unbound immediate|persistentvolumeclaim ".*-` + dataVolume + `" not found`)
+var volumeAwaited = regexp.MustCompile(
+	`ephemeral volume|unbound immediate|persistentvolumeclaim ".*-` + dataVolume + `" not found`)
 
 // noStorage matches the words of the scheduler and of PostgreSQL for a volume that can't be had, or is full.
 var noStorage = regexp.MustCompile(`enough free storage|available persistent volumes|No space left on device`)
