@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -29,11 +30,23 @@ var (
 	seeds      = flag.Int("seeds", 8, "how many random specs to render both ways")
 )
 
-// A recorder is our engine, and keeps what it was asked.
-type recorder struct{ passes []engine.Request }
+// A recorder is our engine, and keeps what it was asked. The passes of one composite follow each other.
+type recorder struct {
+	mutex  sync.Mutex
+	passes []engine.Request
+}
 
 func (r *recorder) Render(ctx context.Context, req engine.Request) (*engine.Result, error) {
-	r.passes = append(r.passes, req)
+	// The index behind the request's view grows once the render has ended.
+	kept := req
+	kept.Required = engine.NewCluster(req.Required.All()...)
+
+	r.mutex.Lock()
+	r.passes = append(r.passes, kept)
+	slices.SortStableFunc(r.passes, func(a, b engine.Request) int {
+		return strings.Compare(manifest.Name(a.XR), manifest.Name(b.XR))
+	})
+	r.mutex.Unlock()
 	return engine.InProcess{}.Render(ctx, req)
 }
 
@@ -126,7 +139,7 @@ func randomManifest(seed int) string {
 	for _, ways := range [][]string{
 		{"replicas: 0", "replicas: 3", "suspended: true"},
 		{`image: "ghcr.io/coder/coder:v2.31.4"`, `image: "example.com/coder:latest"`},
-		{"bootstrap: {}", "bootstrap: {adminUsers: [{username: a, email: a@example.com}]}, templates: [{name: t, files: {main.tf: x}}]"},
+		{"bootstrap: {}", "bootstrap: {adminUsers: [{username: a, email: a@example.com}]}, templates: [{name: t, files: {main.tf: '# Empty.'}}]"},
 		{"service: {type: LoadBalancer}", "expose: {ingress: {host: a.example.com}}", "expose: {gateway: {host: a.example.com, parentRefs: [{name: g}]}}"},
 		{"tls: {issuerRef: {name: ca}}", "tls: {secretNames: [own]}"},
 		{"database: {instances: 2, deletionPolicy: Delete}", "database: {backup: {volumeSnapshot: {}}}", "envFrom: [{secretRef: {name: own-env}}]"},

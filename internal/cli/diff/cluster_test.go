@@ -111,7 +111,7 @@ func TestWithCluster(t *testing.T) {
 		"Removal":       {reason: "A field that the file lacks goes.", args: controlPlane(own), want: want{1, []string{"Restarts Coder.", `Deletes Service "coder-metrics"`}}},
 		"MissingSecret": {
 			reason: "A real cluster gets no placeholder.",
-			args:   controlPlane(own + metrics + "volumes: [{name: a, secret: {secretName: missing}}]"),
+			args:   controlPlane(own + metrics + "volumes: [{name: a, secret: {secretName: missing}}], volumeMounts: [{name: a, mountPath: /a}]"),
 			want:   want{1, []string{"Leaves it not Ready."}},
 		},
 	}
