@@ -115,6 +115,8 @@ func (f *fleetCluster) converge(n int) time.Duration {
 // startProvider gives each control plane what bootstrap would, against a fake Coder of its own.
 func (f *fleetCluster) startProvider() {
 	f.b.Helper()
+	// The provider keeps its deeds there.
+	f.must(f.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "crossplane-system"}}))
 	f.start("provider", f.tool("PROVIDER"), "--metrics-address=0", "--health-address=0")
 	var all []*manifest.Object
 	for _, ns := range f.members {
