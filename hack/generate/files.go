@@ -33,7 +33,8 @@ func (f files) stale(root string) ([]string, error) {
 			paths = append(paths, path)
 		}
 	}
-	patterns := []string{dirXRDs + "/*.yaml", dirCRDs + "/*.yaml", dirInput + "/*.yaml", dirReference + "/*.md"}
+	// The reference is not among these, since most of its pages are written by hand.
+	patterns := []string{dirXRDs + "/*.yaml", dirCRDs + "/*.yaml", dirInput + "/*.yaml"}
 	for _, pattern := range patterns {
 		found, err := fs.Glob(os.DirFS(root), pattern)
 		if err != nil {

@@ -36,7 +36,9 @@ func realCatalog(t *testing.T, command Command) (c *catalog, isEnterprise bool) 
 	if later == nil || earlier != later {
 		t.Skipf("the table doesn't have Coder %s", version)
 	}
-	return later, !strings.Contains(out, "AGPL")
+	// Only a release's own build says in its version that it is the open-source one.
+	_, err = coder(t, nil, "wsproxy", "server", "--help")
+	return later, err == nil
 }
 
 func TestRealNames(t *testing.T) {
