@@ -36,7 +36,7 @@ coderplane_v0.1.1_schemas.tar.gz`)
 	run(t, `mkdir "$WORK/unpacked"; tar -xf "$RELEASE_OUTPUT"/*_linux_*.tar.gz -C "$WORK/unpacked"`)
 
 	t.Log("--- It is published as the workflow does it, under the digests that get the provenance")
-	prints(t, `make -s publish VERSION=v0.1.1 | while IFS=@ read -r source digest; do
+	prints(t, `make -s publish VERSION=v0.1.1 2>"$WORK/progress" | while IFS=@ read -r source digest; do
 		[[ $(crane digest "$source:v0.1.1") == "$digest" ]] && echo "${source##*/}"; done`,
 		"coderplane-function\ncoderplane-provider\ncoderplane")
 	// Nothing can be pushed from here on, so the install must come from the registry.
