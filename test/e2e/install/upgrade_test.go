@@ -107,7 +107,9 @@ func snapshot(t *testing.T) []string {
 		list("operatoraccesses", "{.status.atProvider.tokenExpiresAt}"),
 		list("users.coder.m.crossplane.io", "{.status.atProvider.id}"),
 		list("templates", "{.status.atProvider.id} {.status.atProvider.activeVersionID}"),
-		list("secrets", "{.data}") + ` | while read -r name rest; do echo "$name $(sha256sum <<<"$rest")"; done`,
+		// The reports of pods come with the upgrade.
+		list("secrets --field-selector 'type!=coder.com/pod-report'", "{.data}") +
+			` | while read -r name rest; do echo "$name $(sha256sum <<<"$rest")"; done`,
 	} {
 		out := run(t, script)
 		if out == "" {
