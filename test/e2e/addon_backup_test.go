@@ -54,9 +54,9 @@ func TestAddOnBackup(t *testing.T) {
 	step(t, "An upgrade waits while its backup fails", func() {
 		pod := ns.pod("coder").UID
 		xr.patch(`spec: {image: %q}`, newer)
-		held := xr.waitCondition("Upgrading=True/BackupFailed")
+		xr.waitCondition("Upgrading=True/BackupFailed")
 		before = upgradeBackup(ns)
-		checkMessage(t, held, before.name, "Delete it")
+		xr.waitCondition("Upgrading=True/BackupFailed", before.name, "Delete it")
 		must(t, same("Coder's pod", pod, ns.pod("coder").UID))
 		must(t, same("the Deployment's image", older, ns.object(kindDeployment, "coder").field("spec.template.spec.containers[0].image")))
 	})

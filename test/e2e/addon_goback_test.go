@@ -51,7 +51,7 @@ func TestAddOnGoBack(t *testing.T) {
 		failed := c.failedDuring(func() {
 			ns.storeBucketPassword("wrong-password")
 			askToGoBack(xr)
-			waitSays(xr, "DatabaseReady=False/RestoreFailed", "exits with code", "kubectl logs")
+			xr.waitCondition("DatabaseReady=False/RestoreFailed", "exits with code", "kubectl logs")
 			xr.patch(`spec: {image: %q, database: {revertTo: null}}`, coderRepository+newestVersion)
 			ns.storeBucketPassword(bucketPassword)
 			xr.waitReady()
@@ -72,7 +72,7 @@ func TestAddOnGoBack(t *testing.T) {
 
 		must(t, same("the kept schema", newSchema, sql(xr, schemaVersion)))
 		must(t, same("the kept user", "1", sql(xr, "SELECT count(*) FROM users WHERE username = 'late'")))
-		waitSays(xr, "Warnings=True/Advice", "kubectl delete clusters.postgresql.cnpg.io/coder-db ")
+		xr.waitCondition("Warnings=True/Advice", "kubectl delete clusters.postgresql.cnpg.io/coder-db ")
 		must(t, expect(xr.field("status.database.serverName") != folder, "both Clusters archive to %s", folder))
 		waitBackedUp(xr, s3, "")
 	})

@@ -32,7 +32,7 @@ func TestAddOnIssuer(t *testing.T) {
 	}
 
 	step(t, "Ready waits for the issuer", func() {
-		checkMessage(t, xr.waitCondition("CertificateReady=False/Issuing"), "cert-manager")
+		xr.waitCondition("CertificateReady=False/Issuing", "cert-manager")
 		xr.waitCondition("Ready=False")
 	})
 

@@ -84,7 +84,7 @@ func TestAddOnTraefik(t *testing.T) {
 	step(t, "A route to a Gateway that doesn't exist is not Ready", func() {
 		xr.patch(`spec: {expose: {ingress: null, gateway: {host: %s, wildcardHost: "*.%[1]s", parentRefs: [{name: public}]}}}`, publicHost)
 		ns.object(kindIngress, "coder").waitGone()
-		checkMessage(t, xr.waitCondition("Exposed=False/Waiting"), "parentRefs")
+		xr.waitCondition("Exposed=False/Waiting", "parentRefs")
 		xr.waitCondition("Ready=False")
 	})
 

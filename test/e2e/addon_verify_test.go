@@ -71,7 +71,7 @@ func TestAddOnVerify(t *testing.T) {
 		sql(xr, "UPDATE schema_migrations SET dirty = true")
 		takeBackup(backup.Cmd{})
 		sql(xr, "UPDATE schema_migrations SET dirty = false")
-		checkMessage(t, xr.waitCondition("BackupVerified=False/VerificationFailed"), "could not serve from it", "Dirty database")
+		xr.waitCondition("BackupVerified=False/VerificationFailed", "could not serve from it", "Dirty database")
 		must(t, same("the verified backup", good, xr.field("status.database.lastVerifiedBackup")))
 		noScratch()
 		for _, u := range states() {
@@ -88,7 +88,7 @@ func TestAddOnVerify(t *testing.T) {
 		s3.ns.exec(s3.pod, "find", "/data", "-path", "*/"+spoilt.field("status.backupId")+"/data.tar.gz", "-exec", "truncate", "--size=-1M", "{}", "+")
 		xr.patch(`spec: {database: {backup: {verify: true}}}`)
 		// The time that did for the sound ones runs out before CloudNativePG has tried seven times.
-		checkMessage(t, xr.waitCondition("BackupVerified=False/VerificationFailed"), spoilt.name, "may be damaged")
+		xr.waitCondition("BackupVerified=False/VerificationFailed", spoilt.name, "may be damaged")
 		xr.waitReady()
 		xr.patch(`spec: {database: {backup: {verify: false}}}`)
 		noScratch()

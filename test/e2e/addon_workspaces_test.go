@@ -99,8 +99,8 @@ func TestAddOnWorkspaces(t *testing.T) {
 
 	var declared *object
 	step(t, "Each mismatch is reported, and no empty volume is made", func() {
-		condition := xr.waitCondition("WorkspacesMatch=False/VolumeMissing")
-		checkMessage(t, condition, "admin/lost", "admin/started", "Deployment "+volumeOf(made), "PersistentVolumeClaim "+volumeOf(made))
+		xr.waitCondition("WorkspacesMatch=False/VolumeMissing",
+			"admin/lost", "admin/started", "Deployment "+volumeOf(made), "PersistentVolumeClaim "+volumeOf(made))
 		waitList("admin/lost: VolumeMissing", "admin/started: Unrecorded", "was made for admin/made")
 
 		declared = ns.apply(`{apiVersion: coder.m.crossplane.io/v1alpha1, kind: Workspace, metadata: {name: lost}, spec: {

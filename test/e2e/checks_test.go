@@ -3,11 +3,9 @@
 package e2e
 
 import (
-	"strconv"
-	"strings"
-	"testing"
-
 	"slices"
+	"strconv"
+	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -24,14 +22,6 @@ func rollouts(ns *namespace) int {
 func checkRollouts(ns *namespace, want int) {
 	ns.t.Helper()
 	must(ns.t, same("rollouts", want, rollouts(ns)))
-}
-
-// checkMessage fails unless a condition's message has all of the phrases.
-func checkMessage(t testing.TB, c metav1.Condition, phrases ...string) {
-	t.Helper()
-	for _, p := range phrases {
-		must(t, expect(strings.Contains(c.Message, p), "the message of %s lacks %q: %s", c.Type, p, c.Message))
-	}
 }
 
 // checkNoFault fails if any of a composite's states would have set off an alert.

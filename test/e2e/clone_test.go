@@ -47,7 +47,7 @@ spec:
 	})
 
 	step(t, "It has no provisioner, no rights and no routes", func() {
-		checkMessage(t, clone.waitCondition("Warnings=True"), "recovery.promote")
+		clone.waitCondition("Warnings=True", "recovery.promote")
 		must(t, same("provisioners", 0, builtInProvisioners(clone)))
 
 		server := ns.serviceAccountOf("rehearsal")

@@ -116,9 +116,7 @@ func checkEditIsHeld(xr *object, edit databaseEdit) {
 	generation := cluster.field("metadata.generation")
 	failed := operator(xr).failedDuring(func() {
 		xr.patch("%s", edit.patch)
-		held := xr.waitCondition("DatabaseReady=False/PreflightFailed")
-		t.Log(held.Message)
-		checkMessage(t, held, edit.quoted, "undo the edit")
+		xr.waitCondition("DatabaseReady=False/PreflightFailed", edit.quoted, "undo the edit")
 		xr.waitCondition("Ready=False")
 		xr.patch("%s", edit.undo)
 		xr.waitReady()

@@ -170,15 +170,21 @@ func (o *object) waitReady() {
 	o.waitCondition("Ready=True")
 }
 
-// waitCondition waits for "Type=Status" or "Type=Status/Reason", and returns the condition.
-// One that says it is about an earlier generation doesn't count.
-func (o *object) waitCondition(want string) metav1.Condition {
+// waitCondition waits for "Type=Status" or "Type=Status/Reason" with all of the phrases in its message, and returns the
+// condition. One that says it is about an earlier generation doesn't count.
+//
+// The message is part of the wait, since it can change while the reason stays: a composite hears of its objects some
+// moments late, and Crossplane can put an earlier status back from its cache.
+func (o *object) waitCondition(want string, phrases ...string) metav1.Condition {
 	o.ns.t.Helper()
 	var c metav1.Condition
 	eventually(o.ns.t, fmt.Sprintf("%s is %s", o, want), func() (err error) {
 		c, err = o.hasCondition(want)
-		return err
+		return errors.Join(err, hasPhrases(c.Message, phrases))
 	})
+	if len(phrases) > 0 {
+		o.ns.t.Log(c.Message)
+	}
 	return c
 }
 

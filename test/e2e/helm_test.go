@@ -71,10 +71,8 @@ func TestHelm(t *testing.T) {
 	step(t, "Without adoptExisting nothing is touched, and the condition says what is in the way", func() {
 		generation := deployment.field("metadata.generation")
 		xr := ns.apply(strings.Replace(imported, "adoptExisting: true", "adoptExisting: false", 1))
-		c := xr.waitCondition("ObjectsOwned=False/NameTaken")
-		for _, want := range []string{`Deployment "coder"`, `Service "coder"`, `ServiceAccount "coder"`, `Ingress "coder"`, "spec.adoptExisting"} {
-			must(t, expect(strings.Contains(c.Message, want), "the message lacks %s: %s", want, c.Message))
-		}
+		xr.waitCondition("ObjectsOwned=False/NameTaken",
+			`Deployment "coder"`, `Service "coder"`, `ServiceAccount "coder"`, `Ingress "coder"`, "spec.adoptExisting")
 		for _, o := range objects {
 			must(t, same("the owners of "+o.String(), nil, o.get().GetOwnerReferences()))
 		}

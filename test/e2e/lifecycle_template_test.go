@@ -36,7 +36,7 @@ func editTemplate(t *testing.T, xr *object) {
 
 	step(t, "A broken edit is shown, and takes nothing away", func() {
 		xr.patch(`spec: {templates: %s}`, greeter("Welcome, ${var.taem}"))
-		checkMessage(t, xr.waitCondition("CoderSynced=False/ImportFailed"), "greeter", "taem")
+		xr.waitCondition("CoderSynced=False/ImportFailed", "greeter", "taem")
 		xr.waitReady()
 		consistently(t, 3*time.Second, "it is Ready", func() error {
 			_, err := xr.hasCondition("Ready=True")

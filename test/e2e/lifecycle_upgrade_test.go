@@ -43,7 +43,7 @@ func changeVersion(t *testing.T, xr *object) {
 	step(t, "A downgrade is refused, and the server stays up", func() {
 		pod, rolled := ns.pod("coder").UID, rollouts(ns)
 		xr.patch(`spec: {image: %q}`, installed)
-		checkMessage(t, xr.waitCondition("SpecValid=False/DowngradeRefused"), "v2.35.2", "coder.com/allow-downgrade=v2.34.18")
+		xr.waitCondition("SpecValid=False/DowngradeRefused", "v2.35.2", "coder.com/allow-downgrade=v2.34.18")
 		checkDataKept(xr)
 
 		// Nor does the default image take it back.

@@ -75,7 +75,7 @@ func TestMigration(t *testing.T) {
 	step(t, "With no backup, the old version serves until someone confirms the upgrade", func() {
 		pod := ns.pod("coder").UID
 		xr.patch(`spec: {image: %q}`, coderRepository+to)
-		checkMessage(t, xr.waitCondition("Upgrading=True/UpgradeUnconfirmed"), "coder.com/confirm-upgrade", to)
+		xr.waitCondition("Upgrading=True/UpgradeUnconfirmed", "coder.com/confirm-upgrade", to)
 		must(t, same("Coder's pod", pod, ns.pod("coder").UID))
 		checkVersion(from)
 	})

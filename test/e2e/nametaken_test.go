@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -20,8 +19,7 @@ spec:
 	before := service.get().Object
 
 	xr := ns.applyFile(quickstart)
-	c := xr.waitCondition("ObjectsOwned=False/NameTaken")
-	must(t, expect(strings.Contains(c.Message, "Service"), "the message doesn't name the Service: %s", c.Message))
+	xr.waitCondition("ObjectsOwned=False/NameTaken", "Service")
 	xr.waitCondition("Ready=False")
 	must(t, same("the Service beside the XR", before, service.get().Object))
 

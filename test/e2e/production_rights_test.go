@@ -61,7 +61,7 @@ func checkPolicy(xr, access *object) {
 			return err
 		}
 		access.patch(`spec: {extraRules: %s}`, rules)
-		checkMessage(t, access.waitCondition("SpecValid=False/PolicyViolation"), "the rule extraRules")
+		access.waitCondition("SpecValid=False/PolicyViolation", "the rule extraRules")
 		must(t, denied(list()))
 
 		ns.apply(`
@@ -82,7 +82,7 @@ data: {maxStorage: 1Ti, extraRules: %s}`, rules)
 		}
 		before := generations()
 		xr.patch(`spec: {database: {storage: {size: 2Ti}}, podLabels: {example.com/edit: refused}}`)
-		checkMessage(t, xr.waitCondition("SpecValid=False/PolicyViolation"), "the rule maxStorage", "spec.database.storage.size")
+		xr.waitCondition("SpecValid=False/PolicyViolation", "the rule maxStorage", "spec.database.storage.size")
 		must(t, same("objects", before, generations()))
 		ns.coder("coder").signIn(firstAdmin(xr))
 

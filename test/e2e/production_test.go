@@ -83,7 +83,7 @@ spec: {forProvider: {secretName: unused}}`)
 		pod, secret := ns.pod("coder").UID, ns.object(kindSecret, "coder-tls")
 		check := func(reason, words string) {
 			t.Helper()
-			checkMessage(t, xr.waitCondition("CertificateReady=False/"+reason), "coder-tls", words)
+			xr.waitCondition("CertificateReady=False/"+reason, "coder-tls", words)
 			xr.waitCondition("Ready=False")
 			must(t, same("Coder's pod", pod, ns.pod("coder").UID))
 			must(t, same("the certificate in use", first.expiry, ns.overHTTPS(issuer).certificateExpiry()))

@@ -23,7 +23,7 @@ metadata: {name: builds}
 spec: {controlPlaneRef: {name: coder}}`)
 
 	step(t, "It says so, and starts no pod", func() {
-		checkMessage(t, provisioner.waitCondition("KeyReady=False/NotEntitled"), "licen")
+		provisioner.waitCondition("KeyReady=False/NotEntitled", "licen")
 		provisioner.waitCondition("Ready=False")
 		deployment := &appsv1.Deployment{}
 		must(t, ns.object(kindDeployment, "provisioner-builds").read(deployment))

@@ -24,7 +24,7 @@ spec:
 	step(t, "A Coder with no owner serves, but not outside the cluster", func() {
 		xr.waitCondition("WorkloadReady=True")
 		ns.object(managedKind("FirstUser"), "coder-first-user").waitCondition("Ready=False/NotFound")
-		checkMessage(t, xr.waitCondition("Exposed=False/WaitingForOwner"), "spec.bootstrap.adminUsers")
+		xr.waitCondition("Exposed=False/WaitingForOwner", "spec.bootstrap.adminUsers")
 		xr.waitCondition("Ready=False")
 		must(t, same("the Service's type", "ClusterIP", service.field("spec.type")))
 		must(t, same("routes", 0, len(ns.all(kindIngress))))
@@ -55,7 +55,7 @@ spec:
 
 	step(t, "A refused spec says what it leaves open", func() {
 		xr.patch(`spec: {expose: null, service: null, oidc: {clientID: coder}}`)
-		checkMessage(t, xr.waitCondition("SpecValid=False"), `Ingress "coder" still routes traffic, Service "coder" is still a NodePort`)
+		xr.waitCondition("SpecValid=False", `Ingress "coder" still routes traffic, Service "coder" is still a NodePort`)
 	})
 
 	step(t, "An edit that waits for a Secret closes the way in at once", func() {

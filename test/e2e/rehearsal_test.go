@@ -64,7 +64,7 @@ func TestRehearsal(t *testing.T) {
 
 	costsNothing("A new version with a dead issuer is stopped on the copy, and can be undone", func() {
 		xr.patch(`spec: {image: %q, extraArgs: %s}`, coderRepository+newestVersion, deadIssuer)
-		waitSays(xr, "Upgrading=True/PreflightFailed", "connection refused")
+		xr.waitCondition("Upgrading=True/PreflightFailed", "connection refused")
 		xr.patch(`spec: {image: %q, extraArgs: null}`, coderRepository+oldestVersion)
 		xr.waitReady()
 		waitNoRehearsal(ns)
@@ -73,7 +73,7 @@ func TestRehearsal(t *testing.T) {
 	costsNothing("So is a migration that fails on the data", func() {
 		sql(xr, spoilData)
 		xr.patch(`spec: {image: %q}`, coderRepository+newestVersion)
-		waitSays(xr, "Upgrading=True/PreflightFailed", `check constraint "group_acl_is_object"`)
+		xr.waitCondition("Upgrading=True/PreflightFailed", `check constraint "group_acl_is_object"`)
 		waitStatus(xr, "Rehearsal serves nobody", "group_acl_is_object")
 	})
 
@@ -94,7 +94,7 @@ func TestRehearsal(t *testing.T) {
 			"--command=SELECT count(*), max(oauth_access_token || oauth_refresh_token) FROM external_auth_links")
 		must(t, same("the links in the copy, and their tokens", "1|\n", tokens))
 
-		waitSays(xr, "Upgrading=True/AwaitingApproval", "the migration took")
+		xr.waitCondition("Upgrading=True/AwaitingApproval", "the migration took")
 		milliseconds := sure(strconv.Atoi(xr.field("status.lastRehearsal.migrationMilliseconds")))
 		must(t, expect(milliseconds > 0, "the migration took no time"))
 		waitNoRehearsal(ns)
@@ -126,7 +126,7 @@ func TestRehearsalExternal(t *testing.T) {
 	step(t, "Where no copy can be made, the upgrade waits and says how to go on", func() {
 		sql(xr, "CREATE TABLE public.someone_elses (a int)")
 		ns.rollOut("image: " + coderRepository + newestVersion)
-		waitSays(xr, "Upgrading=True/PreflightFailed", "permission denied for table someone_elses", "spec.rollout.rehearsal.copyData")
+		xr.waitCondition("Upgrading=True/PreflightFailed", "permission denied for table someone_elses", "spec.rollout.rehearsal.copyData")
 		must(t, same("Coder's pod", pod, ns.pod("coder").UID))
 	})
 
@@ -146,18 +146,6 @@ func TestRehearsalExternal(t *testing.T) {
 		xr.waitReady()
 		must(t, same("it copied the data", "false", xr.field("status.lastRehearsal.copiedData")))
 	})
-}
-
-// waitSays waits until a condition has some phrases. Crossplane can put earlier ones back for a moment, from its cache.
-func waitSays(xr *object, condition string, phrases ...string) {
-	xr.ns.t.Helper()
-	var message string
-	eventually(xr.ns.t, condition+" says "+phrases[0], func() error {
-		got, err := xr.hasCondition(condition)
-		message = got.Message
-		return errors.Join(err, hasPhrases(message, phrases))
-	})
-	xr.ns.t.Log(message)
 }
 
 // waitRehearsalRuns returns the pod of a rehearsal once one of its containers has started.

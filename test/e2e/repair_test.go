@@ -75,8 +75,7 @@ func TestRepair(t *testing.T) {
 	step(t, "With no preflight a bad image is reported, and correcting it heals", func() {
 		good := deployment.field("spec.template.spec.containers[0].image")
 		xr.patch(`{metadata: {annotations: {coder.com/confirm-upgrade: %q}}, spec: {image: %[1]q, rollout: {preflight: false}}}`, missingImage)
-		c := xr.waitCondition("WorkloadReady=False/ImagePullFailed")
-		must(t, expect(strings.Contains(c.Message, missingImage), "the message doesn't name the image: %s", c.Message))
+		xr.waitCondition("WorkloadReady=False/ImagePullFailed", missingImage)
 		xr.waitCondition("Ready=False")
 
 		xr.patch(`spec: {image: %q}`, good)

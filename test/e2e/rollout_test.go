@@ -117,17 +117,12 @@ func TestRollout(t *testing.T) {
 	xr.waitReady()
 	c, pod := operator(xr), ns.pod("coder").UID
 
-	waitSays := func(words string) (message string) {
+	waitFails := func(words string) (message string) {
 		t.Helper()
-		eventually(t, "WorkloadReady says "+words, func() error {
-			got, err := xr.hasCondition("WorkloadReady=False")
-			message = got.Message
-			return errors.Join(err, expect(strings.Contains(message, words), "it says: %s", message))
-		})
+		failure := xr.waitCondition("WorkloadReady=False", words)
 		xr.waitCondition("Ready=False")
 		xr.waitField("status.phase", "Degraded")
-		t.Log(message)
-		return message
+		return failure.Message
 	}
 	costsNoRequest := func(name string, do func()) {
 		t.Helper()
@@ -137,20 +132,20 @@ func TestRollout(t *testing.T) {
 	for _, m := range mistakes {
 		costsNoRequest(m.name, func() {
 			ns.rollOut(m.spec)
-			waitSays(m.says)
+			waitFails(m.says)
 		})
 	}
 	ns.rollOut("")
 	for _, m := range urlMistakes {
 		costsNoRequest(m.name, func() {
 			ns.storeURL(m)
-			waitSays(m.says)
+			waitFails(m.says)
 		})
 	}
 	costsNoRequest("A spoilt Secret, whose value doesn't show,", func() {
 		ns.storeURL(goodURL)
 		ns.apply(settings, "hunter2")
-		message := waitSays("API Rate Limit")
+		message := waitFails("API Rate Limit")
 		must(t, expect(!strings.Contains(message, "hunter2"), "it says: %s", message))
 	})
 	costsNoRequest("Undoing it all restarts nothing, and", func() {

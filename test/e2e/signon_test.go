@@ -26,7 +26,7 @@ func TestSignOn(t *testing.T) {
 	step(t, "A stranger can't sign up through an issuer that is open to all", func() {
 		xr.waitCondition("Initialized=True")
 		checkRefused(stranger, "Signups are disabled")
-		checkMessage(t, xr.waitCondition("SignOnReady=False/SignupsUnrestricted"), "spec.oidc.emailDomains")
+		xr.waitCondition("SignOnReady=False/SignupsUnrestricted", "spec.oidc.emailDomains")
 		xr.waitCondition("Ready=False")
 	})
 
@@ -40,7 +40,7 @@ func TestSignOn(t *testing.T) {
 	employee := person{Email: "bo@example.com"}
 	step(t, "With Entra ID nobody can sign in, and it isn't Ready", func() {
 		xr.patch(`spec: {oidc: {issuerURL: %q}}`, provider.issuer(entra))
-		checkMessage(t, xr.waitCondition("SignOnReady=False/EmailUnverified"), "spec.oidc.ignoreEmailVerified")
+		xr.waitCondition("SignOnReady=False/EmailUnverified", "spec.oidc.ignoreEmailVerified")
 		xr.waitCondition("WorkloadReady=True")
 		checkRefused(employee, "Email not verified")
 	})

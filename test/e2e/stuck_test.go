@@ -41,7 +41,7 @@ func TestStuck(t *testing.T) {
 		quota.waitField("status.used.pods", "2")
 		must(t, same("failed requests", 0, c.failedDuring(func() {
 			xr.patch(`spec: {podLabels: {edit: a}}`)
-			checkMessage(t, xr.waitCondition("WorkloadReady=False/RolloutStuck"), "exceeded quota", "spec.rollout.strategy to Recreate")
+			xr.waitCondition("WorkloadReady=False/RolloutStuck", "exceeded quota", "spec.rollout.strategy to Recreate")
 		})))
 		xr.patch(`spec: {rollout: {strategy: Recreate}}`)
 		xr.waitReady()
@@ -54,7 +54,7 @@ func TestStuck(t *testing.T) {
 		webhook := ns.apply(deadWebhook, ns.name)
 		time.Sleep(time.Second) // The API server doesn't tell when it has loaded the webhook.
 		xr.patch(`{metadata: {annotations: {coder.com/confirm-upgrade: v2.35.2}}, spec: {image: %q}}`, image)
-		checkMessage(t, xr.waitCondition("Synced=False"), "failed calling webhook")
+		xr.waitCondition("Synced=False", "failed calling webhook")
 		webhook.delete()
 		xr.waitField("status.image", image)
 		xr.waitReady()
@@ -63,7 +63,7 @@ func TestStuck(t *testing.T) {
 	step(t, "A Coder that hangs is restarted", func() {
 		pod := ns.pod("coder")
 		freeze(t, pod)
-		checkMessage(t, xr.waitCondition("WorkloadReady=False/NoReadyPod"), "restarted after a minute")
+		xr.waitCondition("WorkloadReady=False/NoReadyPod", "restarted after a minute")
 		xr.waitReady()
 		after := ns.pod("coder")
 		must(t, same("the pod", pod.UID, after.UID))

@@ -69,9 +69,7 @@ func TestTemplates(t *testing.T) {
 	} {
 		step(t, "A bad commit doesn't: "+bad.message, func() {
 			push(bad.message, bad.replacements...)
-			says := template.waitCondition("Ready=False/" + bad.reason).Message
-			t.Log(says)
-			must(t, expect(strings.Contains(says, bad.says), "the message lacks %s", bad.says))
+			template.waitCondition("Ready=False/"+bad.reason, bad.says)
 			xr.waitCondition("CoderSynced=False/" + bad.reason)
 			xr.waitReady()
 			onlyItsVolume()

@@ -31,7 +31,7 @@ func TestUnconfirmed(t *testing.T) {
 	}
 
 	step(t, "A first start waits for an image", func() {
-		checkMessage(t, xr.waitCondition("WorkloadReady=False/VersionUnknown"), "spec.image")
+		xr.waitCondition("WorkloadReady=False/VersionUnknown", "spec.image")
 		must(t, same("paused", "true", ns.object(kindDeployment, "coder").field("spec.paused")))
 		must(t, same("ReplicaSets", 0, len(ns.all(kindReplicaSet))))
 	})
@@ -46,7 +46,7 @@ func TestUnconfirmed(t *testing.T) {
 	step(t, "An upgrade waits for its confirmation, while the old pod serves", func() {
 		pod := ns.pod("coder").UID
 		xr.patch(`{metadata: {annotations: {coder.com/confirm-upgrade: v2.35.1}}, spec: {image: %q}}`, newer)
-		checkMessage(t, xr.waitCondition("Upgrading=True/UpgradeUnconfirmed"), "coder.com/confirm-upgrade=v2.35.2")
+		xr.waitCondition("Upgrading=True/UpgradeUnconfirmed", "coder.com/confirm-upgrade=v2.35.2")
 		checkServes("v2.30.0")
 		must(t, same("Coder's pod", pod, ns.pod("coder").UID))
 		checkRollouts(ns, 1)
