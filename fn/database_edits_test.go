@@ -58,9 +58,17 @@ func TestDatabaseEdits(t *testing.T) {
 		"Placement": held("And one that moves the instance.", "database: {nodeSelector: {a: b}}", "Insufficient memory", trialPod(noRoom)),
 		"Hangs": held("A trial with no result should end as a failure.", typo, "no result after 300 seconds",
 			fault(trial, "{conditions: [{type: Progressing, status: 'False'}]}")),
-		"Forbidden":     held("A trial that the cluster forbids should not be asked for again.", typo, "it is forbidden", forbid(trial)),
-		"Store":         held("A store that refuses should never get the log.", backup, "exit status 4", archiving("False", "exit status 4")),
-		"StoreIsDeaf":   held("Nor should one that never answers.", backup, "no result after", fault(trialCluster, "{phase: Cluster in healthy state}")),
+		"Forbidden":   held("A trial that the cluster forbids should not be asked for again.", typo, "it is forbidden", forbid(trial)),
+		"Store":       held("A store that refuses should never get the log.", backup, "exit status 4", archiving("False", "exit status 4")),
+		"StoreIsDeaf": held("Nor should one that never answers.", backup, "no result after", fault(trialCluster, "{phase: Cluster in healthy state}")),
+		"StoreUnseen": held("While no pod is reported, a store's trial should not pass for one that got no pod.", backup,
+			"no result after", fault(trialCluster, "{phase: Setting up primary}")),
+		"StoreHasNoPod": {
+			reason: "A full quota, which leaves a store's trial without a pod, should not stop backups from being added.",
+			spec:   start,
+			steps: []step{after(settle, instance(serving), fault(trialCluster, "{phase: Setting up primary}"), edit(backup)).
+				expect(facts{plugins: "~barman"})},
+		},
 		"ClusterSaysNo": held("Settings that CloudNativePG refuses should be taken back.", connections, "it is forbidden", forbid("Cluster")),
 		"RefusalStays": {
 			reason: "Crossplane raises the generation when it drops the refused object, which should start no other try.",

@@ -51,7 +51,7 @@ type Facts struct {
 	Duplicated bool
 	// NextPostgres is the major version that the spec asks for, if the Cluster has a lower one.
 	NextPostgres string
-	// Pods are the Cluster's. They are listed only while it doesn't serve, an edit takes effect, or a backup is due.
+	// Pods are the Cluster's. They are listed only while a rule needs them: see needsPods.
 	Pods []*cnpg.Pod
 	// MissingAuthorities are the CA certificates that its object stores name, and that no Secret holds.
 	MissingAuthorities []string

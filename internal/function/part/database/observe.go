@@ -249,5 +249,6 @@ func updatedRecord(facts *Facts) Record {
 func needsPods(spec Spec, facts *Facts) bool {
 	isDown := facts.Cluster != nil && facts.InUse() && !facts.Cluster.Serves()
 	isRestoring := facts.Cluster != nil && facts.GoingBack() && !facts.Cluster.Serves()
-	return isDown || isRestoring || backupDue(spec, facts) || restartPending(spec, facts)
+	triesStore := facts.Trial != nil && facts.Trial.OfStore
+	return isDown || isRestoring || triesStore || backupDue(spec, facts) || restartPending(spec, facts)
 }
