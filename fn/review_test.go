@@ -177,13 +177,8 @@ func TestMistakes(t *testing.T) {
 		ownGitHub + ", validateURL: 'https://a.example.com/v'}]":           "warns externalAuth[0].regex",
 		ownGitHub + ", validateURL: 'https://a.example.com/v', regex: a}]": "",
 
-		variables("PROXY_TRUSTED_ORIGINS=10.0.0.0/8,10.0.0.1"): "refuses extraEnv: CODER_PROXY_TRUSTED_ORIGINS",
-		variables("PROXY_TRUSTED_ORIGINS=10.0.0.0/8,::1/128"):  "",
-		variables("EMAIL_SMARTHOST=a.example.com"):             "refuses extraEnv: CODER_EMAIL_SMARTHOST",
-		variables("EMAIL_SMARTHOST=a.example.com:587"):         "",
-
-		variables("EXTERNAL_TOKEN_ENCRYPTION_KEYS=" + strings.Repeat("a", 64)):       "refuses extraEnv: CODER_EXTERNAL_TOKEN",
-		variables("EXTERNAL_TOKEN_ENCRYPTION_KEYS=" + strings.Repeat("a", 43) + "="): "",
+		variables("EMAIL_SMARTHOST=a.example.com"):     "refuses extraEnv: CODER_EMAIL_SMARTHOST",
+		variables("EMAIL_SMARTHOST=a.example.com:587"): "",
 
 		"replicas: 2, " + variables("PG_CONN_MAX_OPEN=60"):                                       "warns extraEnv: CODER_PG_CONN_MAX_OPEN",
 		"database: {parameters: {max_connections: '300'}}, " + variables("PG_CONN_MAX_OPEN=200"): "",

@@ -1,6 +1,7 @@
 package coderoptions
 
 import (
+	"encoding/base64"
 	"encoding/csv"
 	"fmt"
 	"net"
@@ -47,7 +48,7 @@ type syntax struct {
 }
 
 var syntaxes = map[valueType]syntax{
-	text:          {parses: func(string) bool { return true }},
+	text:          {parses: isText},
 	boolean:       {"a boolean", "write true or false", emptyOr(succeeds(strconv.ParseBool))},
 	strictBoolean: {"a boolean", "write true or false", succeeds(strconv.ParseBool)},
 	integer:       {"a whole number", "write digits only, such as 512", isInteger},
@@ -55,14 +56,27 @@ var syntaxes = map[valueType]syntax{
 	address:       {"a URL", "write one such as https://example.com, with any % as %25", succeeds(url.Parse)},
 	hostPort:      {"a host and a port", "write both, such as 0.0.0.0:8080", isHostPort},
 	pattern:       {"a regular expression", "write one in Go's syntax, such as ^team-.*", succeeds(regexp.Compile)},
-	list:          {"a list", "write the items with only commas between them, such as a,b", emptyOr(isList)},
+	list:          {"a list", "write the items with only commas between them, such as a,b", emptyOr(listOf(isText))},
 	mapOfTexts:    {"a map of texts", `write JSON such as {"a": "b"}`, isYAML[map[string]string]},
 	mapOfLists:    {"a map of lists", `write JSON such as {"a": ["b"]}`, isYAML[map[string][]string]},
 	mapOfIDs:      {"a map of lists of IDs", `write JSON such as {"a": ["UUID"]}`, isYAML[map[string][]uuid.UUID]},
 	listOfMaps:    {"a list of objects", `write JSON such as [{"a": "b"}]`, isYAML[[]struct{}]},
 }
 
+// innerSyntaxes are those of the variables whose options take any list, and whose items Coder parses as it starts.
+var innerSyntaxes = map[string]syntax{
+	"CODER_PROXY_TRUSTED_ORIGINS": {
+		"a list of ranges", "write one address as 192.0.2.1/32, and only commas between the items", emptyOr(listOf(isRange)),
+	},
+	"CODER_EXTERNAL_TOKEN_ENCRYPTION_KEYS": {
+		"a list of keys of 32 bytes in base64", "make each with `openssl rand -base64 32`", emptyOr(listOf(isEncryptionKey)),
+	},
+}
+
 func (o *option) syntax() syntax {
+	if inner, found := innerSyntaxes[o.env]; found {
+		return inner
+	}
 	if o.value != choice {
 		return syntaxes[o.value]
 	}
@@ -111,6 +125,8 @@ func emptyOr(parses func(string) bool) func(string) bool {
 	return func(text string) bool { return text == "" || parses(text) }
 }
 
+func isText(string) bool { return true }
+
 func isInteger(text string) bool {
 	_, err := strconv.ParseInt(text, 10, 64)
 	return err == nil
@@ -125,9 +141,22 @@ func isHostPort(text string) bool {
 	return err == nil
 }
 
-func isList(text string) bool {
-	_, err := csv.NewReader(strings.NewReader(text)).Read()
+func listOf(isItem func(string) bool) func(string) bool {
+	return func(text string) bool {
+		items, err := csv.NewReader(strings.NewReader(text)).Read()
+		return err == nil && !slices.ContainsFunc(items, func(item string) bool { return !isItem(item) })
+	}
+}
+
+func isRange(text string) bool {
+	_, _, err := net.ParseCIDR(text)
 	return err == nil
+}
+
+func isEncryptionKey(text string) bool {
+	const keyBytes = 32
+	key, err := base64.StdEncoding.DecodeString(text)
+	return err == nil && len(key) == keyBytes
 }
 
 func isYAML[T any](text string) bool { return yaml.Unmarshal([]byte(text), new(T)) == nil }

@@ -28,7 +28,7 @@ func review(spec Spec, facts *Facts) ([]string, error) {
 	reviewOIDC(found, spec, settings)
 	reviewGitHub(found, settings)
 	reviewSessions(found, settings)
-	reviewFormats(found, settings)
+	reviewSmarthost(found, settings)
 	reviewPool(found, spec, facts, settings)
 	reviewBackupIdentity(found, spec, facts)
 	reviewExternalAuth(found, spec, facts, settings)

@@ -1,7 +1,6 @@
 package controlplane
 
 import (
-	"encoding/base64"
 	"net"
 	"strconv"
 
@@ -12,50 +11,15 @@ import (
 	"github.com/coderplane/coderplane/internal/function/part/workload"
 )
 
-// innerFormats are those of settings that Coder's options take as any text, and that Coder parses only later.
-var innerFormats = []struct {
-	variable string
-	// fits judges one item of the setting's list.
-	fits    func(item string) bool
-	message string
-}{
-	{"CODER_PROXY_TRUSTED_ORIGINS", isRange, "Coder exits unless each item is a range: write one address as 192.0.2.1/32"},
-	{
-		"CODER_EXTERNAL_TOKEN_ENCRYPTION_KEYS", isEncryptionKey,
-		"Coder exits unless each key is 32 bytes in base64: make one with `openssl rand -base64 32`",
-	},
-	{"CODER_EMAIL_SMARTHOST", isHostAndPort, "no mail is sent without the port: write both, as in smtp.example.com:587"},
-}
-
-func reviewFormats(found *check.Review, settings workload.Settings) {
-	for _, format := range innerFormats {
-		setting := settings.Get(format.variable)
-		if setting.Text == "" {
-			continue
-		}
-		for _, item := range listOf(setting.Text) {
-			if !format.fits(item) {
-				found.Fault(setting.Field, "%s", format.message)
-				break
-			}
-		}
+// reviewSmarthost finds a mail server without its port. Coder starts with that, and fails at each mail.
+func reviewSmarthost(found *check.Review, settings workload.Settings) {
+	smarthost := settings.Get("CODER_EMAIL_SMARTHOST")
+	if smarthost.Text == "" {
+		return
 	}
-}
-
-func isRange(text string) bool {
-	_, _, err := net.ParseCIDR(text)
-	return err == nil
-}
-
-func isEncryptionKey(text string) bool {
-	const keyBytes = 32
-	key, err := base64.StdEncoding.DecodeString(text)
-	return err == nil && len(key) == keyBytes
-}
-
-func isHostAndPort(text string) bool {
-	_, _, err := net.SplitHostPort(text)
-	return err == nil
+	if _, _, err := net.SplitHostPort(smarthost.Text); err != nil {
+		found.Fault(smarthost.Field, "no mail is sent without the port: write both, as in smtp.example.com:587")
+	}
 }
 
 // reviewPool holds the connections that Coder may open to those that a composed database takes.
