@@ -10,24 +10,40 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
-// Defaults returns each variable that the top folder's Terraform declares, with its default as Coder writes it, or ""
-// if it has none. It passes over what it can't parse, which the import reports, and over a default that it can't
-// compute cheaply, such as one with a for expression.
-func Defaults(files Files) map[string]string {
-	defaults := map[string]string{}
+// A declaration is the block of a variable.
+type declaration struct {
+	file string
+	// defaultValue is nil if the block has none.
+	defaultValue hcl.Expression
+}
+
+// declarations returns the variables of the top folder's Terraform by their names. It passes over what it can't parse,
+// which the import reports.
+func declarations(files Files) map[string]declaration {
+	declared := map[string]declaration{}
 	for _, name := range terraformFiles(files, ".") {
 		body, _ := parse(name, files[name].Data)
 		// For Coder a block in an override file replaces the whole variable, and the declared type plays no part.
 		for _, variable := range attributes(body, "variable", "default") {
-			delete(defaults, variable.label)
-			var value any
-			if json.Unmarshal(defaultJSON(name, files[name].Data, variable.expr), &value) != nil {
-				continue
-			}
-			defaults[variable.label] = ""
-			if value != nil {
-				defaults[variable.label] = asText(value)
-			}
+			declared[variable.label] = declaration{file: name, defaultValue: variable.expr}
+		}
+	}
+	return declared
+}
+
+// Defaults returns each declared variable with its default as Coder writes it, or "" if it has none. It passes over a
+// default that it can't compute cheaply, such as one with a for expression.
+func Defaults(files Files) map[string]string {
+	defaults := map[string]string{}
+	for name, declared := range declarations(files) {
+		raw := defaultJSON(declared.file, files[declared.file].Data, declared.defaultValue)
+		var value any
+		if json.Unmarshal(raw, &value) != nil {
+			continue
+		}
+		defaults[name] = ""
+		if value != nil {
+			defaults[name] = asText(value)
 		}
 	}
 	return defaults
@@ -66,13 +82,7 @@ func Required(files Files) []string {
 			return nil
 		}
 	}
-	required := map[string]bool{}
-	for _, name := range terraformFiles(files, ".") {
-		body, _ := parse(name, files[name].Data)
-		for _, variable := range attributes(body, "variable", "default") {
-			required[variable.label] = variable.expr == nil
-		}
-	}
-	maps.DeleteFunc(required, func(_ string, isRequired bool) bool { return !isRequired })
-	return slices.Sorted(maps.Keys(required))
+	declared := declarations(files)
+	maps.DeleteFunc(declared, func(_ string, d declaration) bool { return d.defaultValue != nil })
+	return slices.Sorted(maps.Keys(declared))
 }

@@ -3,7 +3,6 @@ package helm
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -118,10 +117,7 @@ func (in *input) errorOf(f *file) error {
 // parse adds what a file holds to the input.
 func (in *input) parse(f *file) error {
 	documents, err := parseDocuments(f.Content)
-	if err != nil && strings.HasSuffix(f.Path, ".gotmpl") {
-		return errors.New(msgIsOfHelmfile)
-	}
-	if template := templateError(f.Content, err); template != nil {
+	if template := templateError(f.File, err); template != nil {
 		return template
 	}
 	if err != nil {

@@ -36,8 +36,9 @@ const (
 		"import the output of the tool that fills it in, or pass --release if Helm installed Coder"
 	msgIsYtt        = "line %d shows that it is a template of ytt: import the output of `ytt -f`"
 	msgIsHelmfile   = "line %d shows that it is a helmfile: import what `helmfile write-values` writes, or pass --release"
-	msgIsOfHelmfile = "it is a template of helmfile: import what `helmfile write-values` writes, or pass --release"
-	msgIsTerraform  = "line %d shows that it is Terraform: pass --release, which reads what a helm_release installed"
+	msgIsOfHelmfile = "line %d shows that it is a template of helmfile: " +
+		"import what `helmfile write-values` writes, or pass --release"
+	msgIsTerraform = "line %d shows that it is Terraform: pass --release, which reads what a helm_release installed"
 )
 
 // Notes on the input.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 )
@@ -17,7 +18,10 @@ var templateSyntaxes = []struct {
 	message string
 	// parses is true if such a file is valid YAML, which would be misread.
 	parses bool
+	// suffix is that of the file's name, if the mark means this only there.
+	suffix string
 }{
+	{pattern: regexp.MustCompile(`\{\{`), suffix: ".gotmpl", message: msgIsOfHelmfile},
 	{pattern: regexp.MustCompile(`(?m)^(resource|module|variable|locals) .*\{`), message: msgIsTerraform},
 	{pattern: regexp.MustCompile(`(?m)^releases:\s*(#.*\s*)*- `), message: msgIsHelmfile, parses: true},
 	{pattern: regexp.MustCompile(`(?m)^[^#\n]*[:-] +#@ |^ *#@ (if|for|load)\b`), message: msgIsYtt, parses: true},
@@ -26,15 +30,18 @@ var templateSyntaxes = []struct {
 	{pattern: regexp.MustCompile(`(?m)^ *(- +)?([%$]\{)`), message: msgIsTemplate},
 }
 
-// templateError says which tool must render some content first, or returns nil. parseErr is what parsing it gave.
-func templateError(content []byte, parseErr error) error {
-	content, err := manifest.ToUTF8(content)
+// templateError says which tool must render a file first, or returns nil. parseErr is what parsing it gave.
+func templateError(f File, parseErr error) error {
+	content, err := manifest.ToUTF8(f.Content)
 	if err != nil {
 		return err
 	}
 	for _, syntax := range templateSyntaxes {
-		at := syntax.pattern.FindIndex(content)
-		if at != nil && (syntax.parses || parseErr != nil) {
+		applies := strings.HasSuffix(f.Path, syntax.suffix) && (syntax.parses || parseErr != nil)
+		if !applies {
+			continue
+		}
+		if at := syntax.pattern.FindIndex(content); at != nil {
 			return fmt.Errorf(syntax.message, 1+bytes.Count(content[:at[0]], []byte("\n")))
 		}
 	}
