@@ -63,7 +63,7 @@ func BenchmarkKinds(b *testing.B) {
 	for round := 0; b.Loop(); round++ {
 		for _, count := range []int{20, 200} {
 			for _, many := range manyOf {
-				start := time.Now()
+				start, requests := time.Now(), c.requests.Load()
 				var batch []reconciler.Managed
 				for i := range count {
 					mg := many.make(fmt.Sprintf("r%d-%d-of-%d", round, i, count))
@@ -72,6 +72,8 @@ func BenchmarkKinds(b *testing.B) {
 				}
 				c.await(ct.Available, batch...)
 				b.ReportMetric(time.Since(start).Seconds(), fmt.Sprintf("%s-%d-s", many.kind, count))
+				each := float64(c.requests.Load()-requests) / float64(count)
+				b.ReportMetric(each, fmt.Sprintf("%s-%d-requests", many.kind, count))
 			}
 		}
 	}

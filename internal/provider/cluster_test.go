@@ -2,8 +2,10 @@ package provider_test
 
 import (
 	"context"
+	"net/http"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -34,6 +36,19 @@ type cluster struct {
 	client.Client
 	env     *envtest.Environment
 	metrics *prometheus.Registry
+	// requests counts those that the provider has sent to the API server.
+	requests atomic.Int64
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func (c *cluster) countRequests(next http.RoundTripper) http.RoundTripper {
+	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		c.requests.Add(1)
+		return next.RoundTrip(r)
+	})
 }
 
 func startCluster(t testing.TB, dialer *coder.Dialer, deletionTimeout time.Duration) *cluster {
@@ -55,7 +70,9 @@ func startCluster(t testing.TB, dialer *coder.Dialer, deletionTimeout time.Durat
 	c.must(err)
 	t.Cleanup(func() { c.must(c.env.Stop()) })
 
-	mgr, err := provider.NewManager(rest, ctrl.Options{
+	counted := *rest
+	counted.Wrap(c.countRequests)
+	mgr, err := provider.NewManager(&counted, ctrl.Options{
 		Metrics:    metricsserver.Options{BindAddress: "0"},
 		Controller: config.Controller{SkipNameValidation: new(true)},
 	})

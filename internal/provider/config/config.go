@@ -12,8 +12,10 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -30,6 +32,8 @@ const (
 	// Grace is how long a deleted configuration waits for its users to be deleted too, as they are
 	// when one manifest or one composite holds them all.
 	Grace = 5 * time.Second
+	// recountDelay lets the resources that come or go together share one count and one write of the status.
+	recountDelay = time.Second
 )
 
 // A Reconciler looks after one of the two kinds of configuration.
@@ -52,7 +56,14 @@ func (r *Reconciler) Setup(mgr manager.Manager, when reconciler.Gate) error {
 	if err != nil {
 		return err
 	}
-	enqueue := handler.EnqueueRequestsFromMapFunc(r.usedBy)
+	enqueue := handler.Funcs{
+		CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { r.recount(e.Object, q) },
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { r.recount(e.Object, q) },
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
+			r.recount(e.ObjectOld, q)
+			r.recount(e.ObjectNew, q)
+		},
+	}
 	for _, kind := range r.Users {
 		when(func() error {
 			r.active.Store(kind.Name, true)
@@ -63,12 +74,13 @@ func (r *Reconciler) Setup(mgr manager.Manager, when reconciler.Gate) error {
 	return nil
 }
 
-// usedBy maps a managed resource to the configuration that it names, if that is of this controller's kind.
-func (r *Reconciler) usedBy(_ context.Context, obj client.Object) []reconcile.Request {
-	if kind, key := reconciler.ConfigOf(obj.(reconciler.Managed)); kind == r.Kind {
-		return []reconcile.Request{{NamespacedName: key}}
+type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+// recount enqueues the configuration that a managed resource names, if that is of this controller's kind.
+func (r *Reconciler) recount(user client.Object, q queue) {
+	if kind, key := reconciler.ConfigOf(user.(reconciler.Managed)); kind == r.Kind {
+		q.AddAfter(reconcile.Request{NamespacedName: key}, recountDelay)
 	}
-	return nil
 }
 
 // Reconcile counts a configuration's users, and lets a deleted one go once they no longer need it.

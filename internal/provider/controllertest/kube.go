@@ -109,21 +109,25 @@ func (m fakeManager) GetAPIReader() client.Reader {
 	return interceptor.NewClient(m.env.Kube, interceptor.Funcs{Get: get})
 }
 
-func (m fakeManager) GetCache() cache.Cache { return metadataCache{env: m.env} }
+func (m fakeManager) GetCache() cache.Cache { return fakeCache{env: m.env} }
 
-// A metadataCache stands for the watch on the metadata of ConfigMaps. It answers only Get.
-type metadataCache struct {
+// A fakeCache stands for the watches on managed resources and on the metadata of ConfigMaps. It answers only Get.
+type fakeCache struct {
 	cache.Cache
 	env *Env
 }
 
-func (c metadataCache) Get(ctx context.Context, key client.ObjectKey, obj object, _ ...client.GetOption) error {
+func (c fakeCache) Get(ctx context.Context, key client.ObjectKey, obj object, _ ...client.GetOption) error {
+	metadata, isConfigMap := obj.(*metav1.PartialObjectMetadata)
+	if !isConfigMap {
+		return c.env.Kube.Get(ctx, key, obj)
+	}
 	if c.env.StaleCache {
 		return kerrors.NewNotFound(corev1.Resource("configmaps"), key.Name)
 	}
 	stored := &corev1.ConfigMap{}
 	err := c.env.Kube.Get(ctx, key, stored)
-	obj.(*metav1.PartialObjectMetadata).ObjectMeta = stored.ObjectMeta
+	metadata.ObjectMeta = stored.ObjectMeta
 	return err
 }
 

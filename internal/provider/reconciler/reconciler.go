@@ -83,7 +83,7 @@ type Reconciler struct {
 	mgr     manager.Manager
 	managed *managed.Reconciler
 	record  event.Recorder
-	reads   tracker
+	reads   *tracker
 
 	// ownLedgers has the key of each resource for which this process has written a ledger that may still exist. See
 	// mayHaveLedger.
@@ -96,7 +96,7 @@ type Reconciler struct {
 func New(mgr manager.Manager, kind Kind, o Options) *Reconciler {
 	_ = mgr.GetClient().(RuntimeAdapter)
 	o.Logger = o.Logger.WithValues("kind", kind.Name)
-	r := &Reconciler{Options: o, kind: kind, mgr: mgr}
+	r := &Reconciler{Options: o, kind: kind, mgr: mgr, reads: newTracker()}
 	r.record = quietRecorder{event.NewAPIRecorder(mgr.GetEventRecorderFor(r.name()))}
 	r.managed = managed.NewReconciler(mgr, resource.ManagedKind(v1alpha1.GroupVersion.WithKind(kind.Name)),
 		kind.Connector.option,

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/coder/coder/v2/codersdk"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/google/uuid"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
@@ -129,22 +128,34 @@ func (s *Scope) resolve(
 // so that many references cost the API server nothing, and tracks what it looked for.
 func (s *Scope) referents(
 	ctx context.Context, kind string, ref *v1alpha1.Reference, selector *v1alpha1.Selector,
-) ([]Managed, error) {
-	wanted := client.ObjectKey{Namespace: s.Resource.GetNamespace()}
+) (matches []Managed, err error) {
 	if ref != nil {
-		wanted.Name = ref.Name
+		matches, err = s.named(ctx, kind, ref.Name)
+	} else {
+		matches, err = s.selected(ctx, kind, selector)
 	}
-	s.r.reads.add(client.ObjectKeyFromObject(s.Resource), Object(s.Kube.Scheme(), kind), wanted)
-	all, err := List(ctx, s.Kube, kind, wanted.Namespace)
 	if apimeta.IsNoMatchError(err) || kerrors.IsNotFound(err) {
 		return nil, Problemf(v1alpha1.ReasonInputMissing, msgInactive, kind, strings.ToLower(kind))
 	}
-	return slices.DeleteFunc(all, func(mg Managed) bool {
-		if ref != nil {
-			return mg.GetName() != ref.Name
-		}
-		return !s.selects(selector, mg)
-	}), err
+	return matches, err
+}
+
+// named returns the resource of a name, if there is one.
+func (s *Scope) named(ctx context.Context, kind, name string) ([]Managed, error) {
+	key := client.ObjectKey{Namespace: s.Resource.GetNamespace(), Name: name}
+	referent := Object(s.Kube.Scheme(), kind).(Managed)
+	s.r.reads.add(client.ObjectKeyFromObject(s.Resource), referent, key)
+	if err := s.r.mgr.GetCache().Get(ctx, key, referent); err != nil {
+		return nil, Wrap(client.IgnoreNotFound(err), "get the "+kind)
+	}
+	return []Managed{referent}, nil
+}
+
+func (s *Scope) selected(ctx context.Context, kind string, selector *v1alpha1.Selector) ([]Managed, error) {
+	anyName := client.ObjectKey{Namespace: s.Resource.GetNamespace()}
+	s.r.reads.add(client.ObjectKeyFromObject(s.Resource), Object(s.Kube.Scheme(), kind), anyName)
+	all, err := List(ctx, s.Kube, kind, anyName.Namespace)
+	return slices.DeleteFunc(all, func(mg Managed) bool { return !s.selects(selector, mg) }), err
 }
 
 func (s *Scope) selects(selector *v1alpha1.Selector, other Managed) bool {
@@ -154,19 +165,19 @@ func (s *Scope) selects(selector *v1alpha1.Selector, other Managed) bool {
 	return labels.SelectorFromSet(selector.MatchLabels).Matches(labels.Set(other.GetLabels()))
 }
 
-// StatusID returns the ID in Coder that a resource of any kind has in its status, or "".
-func StatusID(obj client.Object) string {
-	paved, err := fieldpath.PaveObject(obj)
-	if err != nil {
+// StatusID returns the ID in Coder that a resource of any kind has in its status, or "". Every controller calls it for
+// each change of a User, so it goes straight to the field, and doesn't convert the resource as fieldpath would.
+func StatusID(mg Managed) string {
+	id := reflect.ValueOf(mg).Elem().FieldByName("Status").FieldByName("AtProvider").FieldByName("ID")
+	if !id.IsValid() {
 		return ""
 	}
-	id, _ := paved.GetString("status.atProvider.id")
-	return id
+	return id.String()
 }
 
 // referentChanged ignores all that no reference reads. A template's status changes often, and hundreds may name it.
 func referentChanged(e event.UpdateEvent) bool {
-	return StatusID(e.ObjectOld) != StatusID(e.ObjectNew) ||
+	return StatusID(e.ObjectOld.(Managed)) != StatusID(e.ObjectNew.(Managed)) ||
 		!maps.Equal(e.ObjectOld.GetLabels(), e.ObjectNew.GetLabels()) ||
 		!reflect.DeepEqual(e.ObjectOld.GetOwnerReferences(), e.ObjectNew.GetOwnerReferences())
 }

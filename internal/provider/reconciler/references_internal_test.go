@@ -22,7 +22,7 @@ func TestUsers(t *testing.T) {
 		return &apimeta.NoKindMatchError{}
 	}
 	kube := fake.NewClientBuilder().WithScheme(scheme).WithInterceptorFuncs(interceptor.Funcs{List: inactive}).Build()
-	s := &Scope{Resource: &v1alpha1.Group{ObjectMeta: in}, Kube: kube, r: &Reconciler{}}
+	s := &Scope{Resource: &v1alpha1.Group{ObjectMeta: in}, Kube: kube, r: &Reconciler{reads: newTracker()}}
 
 	if _, err := s.Users(t.Context()); err == nil || s.diagnose(err).Reason != v1alpha1.ReasonInputMissing {
 		t.Errorf("got %v, want InputMissing", err)

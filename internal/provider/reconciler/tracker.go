@@ -3,9 +3,9 @@ package reconciler
 import (
 	"context"
 	"reflect"
-	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -19,9 +19,12 @@ import (
 
 // A tracker knows which objects each resource's last reconcile read.
 type tracker struct {
-	// reads maps a resource's key to its []read. Only that resource's own reconcile writes an entry, so no update is
-	// lost.
-	reads sync.Map
+	mu sync.Mutex
+	// readers are the keys of the resources that have made a read. Every Secret of the cluster is looked up here when it
+	// changes, so that must not take longer with more resources.
+	readers map[read]sets.Set[client.ObjectKey]
+	// reads is the same the other way round, for forget.
+	reads map[client.ObjectKey][]read
 }
 
 // A read is an object that a reconcile asked for, whether or not it existed.
@@ -30,13 +33,32 @@ type read struct {
 	key  client.ObjectKey // With no name, it stands for all objects of the kind in the namespace.
 }
 
-func (t *tracker) forget(reader client.ObjectKey) { t.reads.Delete(reader) }
+func newTracker() *tracker {
+	return &tracker{readers: map[read]sets.Set[client.ObjectKey]{}, reads: map[client.ObjectKey][]read{}}
+}
+
+func (t *tracker) forget(reader client.ObjectKey) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, r := range t.reads[reader] {
+		delete(t.readers[r], reader)
+		if len(t.readers[r]) == 0 {
+			delete(t.readers, r)
+		}
+	}
+	delete(t.reads, reader)
+}
 
 // add notes a read. Call it before the read itself, or a change between the two would be missed.
 func (t *tracker) add(reader client.ObjectKey, kind client.Object, key client.ObjectKey) {
-	entry, _ := t.reads.Load(reader)
-	reads, _ := entry.([]read)
-	t.reads.Store(reader, append(reads, read{kind: reflect.TypeOf(kind), key: key}))
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	r := read{kind: reflect.TypeOf(kind), key: key}
+	if t.readers[r] == nil {
+		t.readers[r] = sets.New[client.ObjectKey]()
+	}
+	t.readers[r].Insert(reader)
+	t.reads[reader] = append(t.reads[reader], r)
 }
 
 // readersOf returns the handler for a watch on a kind. It maps a changed object to the resources that have read it.
@@ -45,12 +67,11 @@ func (t *tracker) readersOf(kind client.Object) handler.MapFunc {
 		byName := read{kind: reflect.TypeOf(kind), key: client.ObjectKeyFromObject(changed)}
 		byList := read{kind: reflect.TypeOf(kind), key: client.ObjectKey{Namespace: changed.GetNamespace()}}
 
+		t.mu.Lock()
+		defer t.mu.Unlock()
 		var requests []reconcile.Request
-		for reader, entry := range t.reads.Range {
-			reads := entry.([]read)
-			if slices.Contains(reads, byName) || slices.Contains(reads, byList) {
-				requests = append(requests, reconcile.Request{NamespacedName: reader.(client.ObjectKey)})
-			}
+		for reader := range t.readers[byName].Union(t.readers[byList]) {
+			requests = append(requests, reconcile.Request{NamespacedName: reader})
 		}
 		return requests
 	}

@@ -51,7 +51,7 @@ func TestTracker(t *testing.T) {
 	key := func(namespace, name string) client.ObjectKey {
 		return client.ObjectKey{Namespace: namespace, Name: name}
 	}
-	reads := &tracker{}
+	reads := newTracker()
 	reads.add(key("team", "a"), &corev1.Secret{}, key("platform", "token"))
 	reads.add(key("team", "a"), &corev1.ConfigMap{}, key("team", "files"))
 	reads.add(key("team", "b"), &corev1.Secret{}, key("platform", "token"))
@@ -90,6 +90,17 @@ func TestTracker(t *testing.T) {
 				t.Errorf("%s\nreadersOf(...): -want, +got:\n%s", tc.reason, diff)
 			}
 		})
+	}
+}
+
+func TestTrackerKeepsNothingOfWhatHasGone(t *testing.T) {
+	reader, token := client.ObjectKey{Name: "a"}, client.ObjectKey{Name: "token"}
+	reads := newTracker()
+	reads.add(reader, &corev1.Secret{}, token)
+	reads.add(reader, &corev1.Secret{}, token)
+	reads.forget(reader)
+	if len(reads.readers) > 0 || len(reads.reads) > 0 {
+		t.Errorf("it still has %v and %v", reads.readers, reads.reads)
 	}
 }
 
