@@ -1,8 +1,8 @@
 // Package xrd validates composites and claims against their XRDs, with the API server's own libraries and no server.
 // The command uses it for what a user wrote, and the function for that spec over a Composition's defaults.
 //
-// definition.go derives the CRD of a kind, validate.go holds an object to that CRD, narrow.go prepares only the part
-// of the schema that one object needs, and rules.go compiles only such CEL rules. Each step is taken on first use, and
+// definition.go reads the schema of a kind, validate.go holds an object to that schema, narrow.go prepares only the part
+// of it that one object needs, and rules.go compiles only such CEL rules. Each step is taken on first use, and
 // once.
 package xrd
 
@@ -12,7 +12,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	"github.com/go-json-experiment/json"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -24,11 +23,12 @@ import (
 
 // A Definition defines one kind of composite or claim.
 type Definition struct {
-	// XRD defines the kind.
+	// XRD defines the kind. Its schema takes anything: see Schema.
 	XRD *xpextv1.CompositeResourceDefinition
 	// Kind is that of its composite, or of its claim.
 	Kind string
 
+	compact definitions.Kind
 	// whole returns the validator for any object.
 	whole func() (*validator, error)
 	// narrow is made for the first object that is validated.
@@ -46,36 +46,46 @@ func (d *Definition) Namespaced() bool {
 	return d.IsClaim() || ptr.Deref(d.XRD.Spec.Scope, "") == xpextv1.CompositeResourceScopeNamespaced
 }
 
-// CRD returns what Crossplane derives from the XRD for the kind.
-func (d *Definition) CRD() (*extv1.CustomResourceDefinition, error) { return d.crdOf(d.XRD) }
-
-func (d *Definition) crdOf(xrd *xpextv1.CompositeResourceDefinition) (*extv1.CustomResourceDefinition, error) {
-	derive := xcrd.ForCompositeResource
-	if d.IsClaim() {
-		derive = xcrd.ForCompositeResourceClaim
-	}
-	crd, err := derive(xrd)
-	if err != nil {
-		return nil, fmt.Errorf("cannot derive the CRD of %s: %w", d.Kind, err)
-	}
-	return crd, nil
-}
-
-func (d *Definition) validatorOf(xrd *xpextv1.CompositeResourceDefinition) (*validator, error) {
-	crd, err := d.crdOf(xrd)
+// Schema returns that of the CRD that Crossplane derives for the kind, with no descriptions.
+func (d *Definition) Schema() (*extv1.JSONSchemaProps, error) {
+	schema, err := d.schemaWithoutFields()
 	if err != nil {
 		return nil, err
 	}
-	return newValidator(crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
+	return schema, d.addFields(schema, func(string) bool { return true })
 }
 
-// byKind has a function for each kind of composite and claim, which derives its definition once.
+// schemaWithoutFields returns the schema with only those fields of the spec that have a default.
+func (d *Definition) schemaWithoutFields() (*extv1.JSONSchemaProps, error) {
+	schema := &extv1.JSONSchemaProps{}
+	return schema, json.Unmarshal([]byte(d.compact.Schema), schema)
+}
+
+// addFields adds some of the others to the result of schemaWithoutFields.
+func (d *Definition) addFields(schema *extv1.JSONSchemaProps, isWanted func(name string) bool) error {
+	spec := schema.Properties["spec"]
+	if spec.Properties == nil {
+		spec.Properties = map[string]extv1.JSONSchemaProps{}
+	}
+	for _, field := range d.compact.SpecFields {
+		if !isWanted(field.Name) {
+			continue
+		}
+		var property extv1.JSONSchemaProps
+		if err := json.Unmarshal([]byte(field.Schema), &property); err != nil {
+			return err
+		}
+		spec.Properties[field.Name] = property
+	}
+	schema.Properties["spec"] = spec
+	return nil
+}
+
+// byKind has a function for each kind of composite and claim, which reads its definition once.
 var byKind = func() map[string]func() (*Definition, error) {
 	all := map[string]func() (*Definition, error){}
-	for _, xrd := range definitions.All {
-		for _, kind := range xrd.Kinds {
-			all[kind] = sync.OnceValues(func() (*Definition, error) { return Derive([]byte(xrd.JSON), kind) })
-		}
+	for _, kind := range definitions.Kinds {
+		all[kind.Name] = sync.OnceValues(func() (*Definition, error) { return newDefinition(kind) })
 	}
 	return all
 }()
@@ -85,8 +95,7 @@ func Kinds() []string {
 	return slices.Sorted(maps.Keys(byKind))
 }
 
-// Define returns the definition of a kind of composite or claim, with no descriptions in its schema.
-// All callers get the same one, and must not change it.
+// Define returns the definition of a kind of composite or claim. All callers get the same one, and must not change it.
 func Define(kind string) (*Definition, error) {
 	define, known := byKind[kind]
 	if !known {
@@ -96,15 +105,20 @@ func Define(kind string) (*Definition, error) {
 	return define()
 }
 
-// Derive returns the definition of one of the kinds of an XRD, which is in JSON.
-func Derive(content []byte, kind string) (*Definition, error) {
+func newDefinition(kind definitions.Kind) (*Definition, error) {
 	// As in Crossplane, the v1 type holds both versions.
 	xrd := &xpextv1.CompositeResourceDefinition{}
-	if err := json.Unmarshal(content, xrd); err != nil {
-		return nil, fmt.Errorf("cannot read the XRD of %s: %w", kind, err)
+	if err := json.Unmarshal([]byte(kind.XRD), xrd); err != nil {
+		return nil, fmt.Errorf("cannot read the XRD of %s: %w", kind.Name, err)
 	}
 
-	d := &Definition{XRD: xrd, Kind: kind}
-	d.whole = sync.OnceValues(func() (*validator, error) { return d.validatorOf(xrd) })
+	d := &Definition{XRD: xrd, Kind: kind.Name, compact: kind}
+	d.whole = sync.OnceValues(func() (*validator, error) {
+		schema, err := d.Schema()
+		if err != nil {
+			return nil, err
+		}
+		return newValidator(schema)
+	})
 	return d, nil
 }

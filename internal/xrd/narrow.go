@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
@@ -48,63 +45,38 @@ func (n *narrowValidator) knows(fields map[string]any) bool {
 	return true
 }
 
-// A rawNode is a node of a schema, with those below it still in JSON.
-type rawNode struct {
-	Properties map[string]jsontext.Value `json:"properties,omitempty"`
-	Rules      []extv1.ValidationRule    `json:"x-kubernetes-validations,omitempty"`
-	Rest       jsontext.Value            `json:",inline"`
-}
-
 func (d *Definition) narrowTo(fields map[string]any) (*narrowValidator, error) {
-	var root, spec rawNode
-	if err := json.Unmarshal(d.XRD.Spec.Versions[0].Schema.OpenAPIV3Schema.Raw, &root); err != nil {
+	schema, err := d.schemaWithoutFields()
+	if err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(root.Properties["spec"], &spec); err != nil {
-		return nil, err
-	}
+	spec := schema.Properties["spec"]
 
 	// A field with a default is there by the time that the object is judged.
 	fields = maps.Clone(fields)
-	for name, property := range spec.Properties {
-		if hasDefault(property) {
-			fields[name] = nil
-		}
+	for name := range spec.Properties {
+		fields[name] = nil
 	}
-	spec.Rules = slices.DeleteFunc(spec.Rules, func(rule extv1.ValidationRule) bool { return holdsFor(rule, fields) })
-	// A rule compiles only if the schema has all the fields that it names.
-	rules := slices.Concat(root.Rules, spec.Rules)
-	maps.DeleteFunc(spec.Properties, func(name string, _ jsontext.Value) bool {
-		_, present := fields[name]
-		return !present && !anyNames(rules, name)
+	spec.XValidations = slices.DeleteFunc(spec.XValidations, func(rule extv1.ValidationRule) bool {
+		return holdsFor(rule, fields)
 	})
+	schema.Properties["spec"] = spec
 
-	var err error
-	root.Properties["spec"], err = json.Marshal(spec)
+	// A rule compiles only if the schema has all the fields that it names.
+	rules := slices.Concat(schema.XValidations, spec.XValidations)
+	err = d.addFields(schema, func(name string) bool {
+		_, present := fields[name]
+		return present || anyNames(rules, name)
+	})
 	if err != nil {
 		return nil, err
 	}
-	schema := &xpextv1.CompositeResourceValidation{}
-	schema.OpenAPIV3Schema.Raw, err = json.Marshal(root)
-	if err != nil {
-		return nil, err
-	}
-	xrd := d.XRD.DeepCopy()
-	xrd.Spec.Versions[0].Schema = schema
 
-	v, err := d.validatorOf(xrd)
+	v, err := newValidator(schema)
 	if err != nil {
 		return nil, err
 	}
 	return &narrowValidator{validator: v, fields: fields}, nil
-}
-
-func hasDefault(property jsontext.Value) bool {
-	var node struct {
-		Default jsontext.Value `json:"default"`
-	}
-	// A property that can't be read is kept, for the validator to report.
-	return json.Unmarshal(property, &node) != nil || node.Default != nil
 }
 
 // anyNames reports whether one of some rules may refer to a field.

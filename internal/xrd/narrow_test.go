@@ -37,9 +37,9 @@ func TestNarrowJudgesAsTheWholeSchema(t *testing.T) {
 		"{controlPlaneRef: {name: a}, coderURL: 'https://a', provisionerRef: {name: a}}",
 		"{compositionRef: {name: a}, crossplane: {compositionRef: {name: a}}}",
 	}
-	for _, xrd := range definitions.All {
-		kind := xrd.Kinds[len(xrd.Kinds)-1]
-		whole, err := Derive([]byte(xrd.JSON), kind)
+	for _, compact := range definitions.Kinds {
+		kind := compact.Name
+		whole, err := newDefinition(compact)
 		must(t, err)
 		whole.makeNarrow.Do(func() {})
 
@@ -49,7 +49,7 @@ func TestNarrowJudgesAsTheWholeSchema(t *testing.T) {
 			must(t, yaml.Unmarshal([]byte("spec: "+spec), &object))
 			want := judge(t, whole, object)
 
-			fresh, err := Derive([]byte(xrd.JSON), kind)
+			fresh, err := newDefinition(compact)
 			must(t, err)
 			if diff := cmp.Diff(want, judge(t, fresh, object)); diff != "" {
 				t.Errorf("%s, %s: -whole, +narrow:\n%s", kind, spec, diff)

@@ -102,9 +102,9 @@ func TestEveryRuleIsTaken(t *testing.T) {
 		must(t, err)
 		v, err := def.whole()
 		must(t, err)
-		crd, err := def.CRD()
+		schema, err := def.Schema()
 		must(t, err)
-		text, err := json.Marshal(crd)
+		text, err := json.Marshal(schema)
 		must(t, err)
 		if want, got := strings.Count(string(text), `{"rule":"`), v.rules.count(); got != want {
 			t.Errorf("%s: want %d rules, got %d", kind, want, got)

@@ -238,10 +238,10 @@ func TestEveryRuleIsTried(t *testing.T) {
 		}
 	}
 	for _, kind := range []string{controlPlane, proxy, provisioner, access} {
-		crd, err := definitions[kind].CRD()
+		schema, err := definitions[kind].Schema()
 		if err != nil {
 			t.Fatal(err)
 		}
-		visit(kind, *crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
+		visit(kind, *schema)
 	}
 }

@@ -39,11 +39,7 @@ Examples:
 
 // Run prints one schema for all chosen kinds, or writes a file for each and prints its path.
 func (c *Cmd) Run(env *cli.Env) error {
-	all, err := definitions()
-	if err != nil {
-		return err
-	}
-	crds, err := choose(all, c.Kinds)
+	crds, err := definitions(c.Kinds)
 	if err != nil {
 		return err
 	}

@@ -6,27 +6,41 @@ import (
 	"strings"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"sigs.k8s.io/yaml"
 
-	xrds "github.com/coderplane/coderplane/apis/definitions"
+	"github.com/coderplane/coderplane/internal/cli/admission"
 	"github.com/coderplane/coderplane/internal/cli/manifest"
 	"github.com/coderplane/coderplane/internal/cli/xpkg"
 	"github.com/coderplane/coderplane/internal/xrd"
 )
 
-// definitions returns the CRDs of the composites and claims, of the function's input, and of the provider's kinds.
-func definitions() ([]*extv1.CustomResourceDefinition, error) {
-	crds, err := compositeDefinitions()
+// definitions returns the CRDs of the kinds that a user named, in upper or lower case. No names stand for all: the
+// composites and claims, the function's input, and the provider's kinds.
+func definitions(names []string) ([]*extv1.CustomResourceDefinition, error) {
+	packaged, err := xpkg.Read(xpkg.InputFiles, xpkg.CRDFiles)
 	if err != nil {
 		return nil, err
 	}
-	objects, err := xpkg.Read(xpkg.InputFiles, xpkg.CRDFiles)
+	known := xrd.Kinds()
+	packagedByKind := map[string]*manifest.Object{}
+	for _, crd := range packaged {
+		kind := manifest.String(crd, "spec", "names", "kind")
+		known = append(known, kind)
+		packagedByKind[kind] = crd
+	}
+	kinds, err := choose(known, names)
 	if err != nil {
 		return nil, err
 	}
-	for _, o := range objects {
+
+	var crds []*extv1.CustomResourceDefinition
+	for _, kind := range kinds {
 		crd := &extv1.CustomResourceDefinition{}
-		if err := manifest.Decode(o, crd); err != nil {
+		if object, isPackaged := packagedByKind[kind]; isPackaged {
+			err = manifest.Decode(object, crd)
+		} else {
+			crd, err = derive(kind)
+		}
+		if err != nil {
 			return nil, err
 		}
 		crds = append(crds, crd)
@@ -34,50 +48,27 @@ func definitions() ([]*extv1.CustomResourceDefinition, error) {
 	return crds, nil
 }
 
-// compositeDefinitions returns the CRDs that Crossplane would derive from our XRDs.
-func compositeDefinitions() ([]*extv1.CustomResourceDefinition, error) {
-	var crds []*extv1.CustomResourceDefinition
-	for _, compact := range xrds.All {
-		// Editors show the descriptions, which only the YAML has.
-		content, err := xrds.FS.ReadFile(strings.ToLower(compact.Kinds[0]) + ".yaml")
-		if err != nil {
-			return nil, err
-		}
-		content, err = yaml.YAMLToJSON(content)
-		if err != nil {
-			return nil, err
-		}
-		for _, kind := range compact.Kinds {
-			def, err := xrd.Derive(content, kind)
-			if err != nil {
-				return nil, err
-			}
-			crd, err := def.CRD()
-			if err != nil {
-				return nil, err
-			}
-			crds = append(crds, crd)
-		}
+// derive returns the CRD of a composite or a claim.
+func derive(kind string) (*extv1.CustomResourceDefinition, error) {
+	definition, err := admission.Define(kind)
+	if err != nil {
+		return nil, err
 	}
-	return crds, nil
+	return definition.CRD()
 }
 
-// choose returns the CRDs of the kinds that a user named, in upper or lower case. No names stand for all kinds.
-func choose(all []*extv1.CustomResourceDefinition, kinds []string) ([]*extv1.CustomResourceDefinition, error) {
-	if len(kinds) == 0 {
-		return all, nil
+// choose returns the kinds that some names stand for.
+func choose(known, names []string) ([]string, error) {
+	if len(names) == 0 {
+		return known, nil
 	}
-	var known []string
-	for _, crd := range all {
-		known = append(known, crd.Spec.Names.Kind)
-	}
-	var chosen []*extv1.CustomResourceDefinition
-	for _, kind := range kinds {
-		i := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, kind) })
+	var chosen []string
+	for _, name := range names {
+		i := slices.IndexFunc(known, func(kind string) bool { return strings.EqualFold(kind, name) })
 		if i < 0 {
-			return nil, fmt.Errorf("the kind %q is unknown: use one of %s", kind, strings.Join(known, ", "))
+			return nil, fmt.Errorf("the kind %q is unknown: use one of %s", name, strings.Join(known, ", "))
 		}
-		chosen = append(chosen, all[i])
+		chosen = append(chosen, known[i])
 	}
 	return chosen, nil
 }

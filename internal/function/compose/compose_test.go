@@ -109,11 +109,11 @@ func TestExternalExcludesAComposedDatabase(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	crd, err := definition.CRD()
+	schema, err := definition.Schema()
 	if err != nil {
 		t.Fatal(err)
 	}
-	spec := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"]
+	spec := schema.Properties["spec"]
 	fields := maps.Clone(spec.Properties["database"].Properties)
 	delete(fields, "external")
 	delete(fields, "deletionPolicy")

@@ -3,7 +3,6 @@ package managed
 import (
 	"slices"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
 
@@ -19,6 +18,9 @@ import (
 
 // KeyConfig is the key of a composite's ProviderConfig. The suffix of its Link follows.
 const KeyConfig = plan.KeyPrefix + "provider-config"
+
+// annotationPollInterval is crossplane-runtime's. Its package meta would link all of client-go into the function.
+const annotationPollInterval = "crossplane.io/poll-interval"
 
 // awaitedPollInterval is how often the provider asks Coder about pods that have yet to connect.
 const awaitedPollInterval = "10s"
@@ -39,7 +41,7 @@ func (c Credential) Build(link Link, request, secret plan.Desired) []plan.Desire
 		objects = append(objects, Config(link, c.Access))
 	}
 	if c.connection != nil && c.connection.awaited {
-		request.Annotations = map[string]string{meta.AnnotationKeyPollInterval: awaitedPollInterval}
+		request.Annotations = map[string]string{annotationPollInterval: awaitedPollInterval}
 	}
 	if c.Request {
 		objects = append(objects, request)

@@ -23,11 +23,11 @@ func nodes(t *testing.T) []extv1.JSONSchemaProps {
 		if err != nil {
 			t.Fatal(err)
 		}
-		crd, err := definition.CRD()
+		schema, err := definition.Schema()
 		if err != nil {
 			t.Fatal(err)
 		}
-		all = append(all, crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"])
+		all = append(all, schema.Properties["spec"])
 	}
 	for i := 0; i < len(all); i++ {
 		all = slices.AppendSeq(all, maps.Values(all[i].Properties))
