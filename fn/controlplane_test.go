@@ -312,7 +312,7 @@ func TestElevenExternalAuth(t *testing.T) {
 
 // While Crossplane may drop its events it should be asked to come back soon, and no longer.
 func TestCircuitBreaker(t *testing.T) {
-	for openFor, want := range map[time.Duration]string{5 * time.Minute: "1s", 7 * time.Minute: "5m0s"} {
+	for openFor, want := range map[time.Duration]string{5 * time.Minute: "750ms", 7 * time.Minute: "5m0s"} {
 		c := newCluster(t, controlPlane, "coder", "{}")
 		c.settle()
 		since := time.Now().Add(-openFor).Format(time.RFC3339)

@@ -14,10 +14,11 @@ import (
 // events.
 const (
 	// Each pass applies every object again. Once a minute, a thousand control planes would cost the API server a core.
-	ttlAtRest       = 5 * time.Minute
-	ttlUnwatched    = time.Minute
-	ttlInMotion     = 10 * time.Second
-	ttlUnresponsive = time.Second
+	ttlAtRest    = 5 * time.Minute
+	ttlUnwatched = time.Minute
+	ttlInMotion  = 10 * time.Second
+	// With Crossplane's jitter of a tenth and the pass itself, an edit takes effect within a second.
+	ttlUnresponsive = 750 * time.Millisecond
 )
 
 // breakerWindow is how long an open circuit breaker may drop an event: its five minutes, the 30 s for which it drops
