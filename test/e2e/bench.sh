@@ -4,8 +4,8 @@ set -euo pipefail
 
 bin=$(mktemp -d)
 trap 'rm -rf "$bin"' EXIT
-export FUNCTION=$bin/fn PROVIDER=$bin/provider
-go build -buildvcs=false -o "$bin" ./fn ./provider
+export FUNCTION=$bin/fn PROVIDER=$bin/provider COMMAND=$bin/coderplane
+go build -buildvcs=false -o "$bin" ./fn ./provider ./cmd/coderplane
 go test -c -tags e2e -o "$bin/e2e.test" ./test/e2e
 cd test/e2e
 
@@ -27,10 +27,11 @@ measure Fleet 1
 measure Crowd 1
 
 # The add-ons come last, so that they take nothing from the other measurements.
-if [[ DatabaseEdits =~ $BENCH || GoingBack =~ $BENCH ]]; then
+if [[ DatabaseEdits =~ $BENCH || GoingBack =~ $BENCH || Commands =~ $BENCH ]]; then
   make -sC ../.. e2e-addons
   ../node/node.sh run "$PWD/../node/addons.sh" >&2
 fi
 measure DatabaseEdits 1
 measure GoingBack 1
-[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, FirstStart, Edits, Rollouts, Upgrades, GoingBack, DatabaseEdits, PushToActive, Failover, Fleet and Crowd." >&2; exit 1; }
+measure Commands 1
+[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, FirstStart, Edits, Rollouts, Upgrades, GoingBack, DatabaseEdits, Commands, PushToActive, Failover, Fleet and Crowd." >&2; exit 1; }

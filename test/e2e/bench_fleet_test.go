@@ -55,6 +55,8 @@ func measureFleet(b *testing.B, size int) *fleetCluster {
 	b.ReportMetric(f.cpu()["crossplane"].Seconds(), "crossplane-converge-cpu-s")
 	b.ReportMetric(f.peak("crossplane"), "crossplane-MiB")
 
+	// Crossplane's last passes would take the cores from the command.
+	f.settle()
 	start := time.Now()
 	list := status.Cmd{AllNamespaces: true, Output: cli.Text}
 	f.must(list.Run(ctx, &cli.Env{Kubeconfig: filepath.Join(f.dir, "kubeconfig"), Out: io.Discard, Err: io.Discard}))

@@ -111,7 +111,7 @@ func TestHelm(t *testing.T) {
 }
 
 // helmRun runs a command in the root of the checkout, and returns its standard output.
-func helmRun(t *testing.T, name string, args ...string) string {
+func helmRun(t testing.TB, name string, args ...string) string {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), name, args...)
