@@ -350,6 +350,14 @@ func TestConsequences(t *testing.T) {
 			args:   [2]string{controlPlane(""), controlPlane("crossplane: {compositionSelector: {matchLabels: {coder.com/profile: production}}}")},
 			want:   want{1, []string{"Gets a warning."}},
 		},
+		"SecondWarning": {
+			reason: "A warning that was there before is no consequence of the edit.",
+			args: [2]string{
+				controlPlane("extraEnv: [{name: CODER_XYZZY, value: a}]"),
+				controlPlane("extraEnv: [{name: CODER_XYZZY, value: a}, {name: CODER_PLUGH, value: a}]"),
+			},
+			want: want{1, []string{"Restarts", "Gets a warning. spec.extraEnv[1].name: CODER_PLUGH"}},
+		},
 		"Proxy": {
 			reason: "It is no Coder, and has no database.",
 			args:   [2]string{resource("WorkspaceProxy", old+proxy), resource("WorkspaceProxy", next+proxy)},

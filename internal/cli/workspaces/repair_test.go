@@ -138,6 +138,13 @@ func TestRepairSparesAWorkspaceThatWasBuiltMeanwhile(t *testing.T) {
 	w.equal("the changes", []string(nil), w.changes)
 }
 
+func TestRepairSaysWhyItFailsAfterItsSteps(t *testing.T) {
+	w := afterRestore(t)
+	text, err := w.run(&RepairCmd{Yes: true, Timeout: time.Minute}, nil)
+	w.equal("the error", exitUnrepaired, err)
+	w.says(text, msgSomeLeft)
+}
+
 func TestNothingToRepair(t *testing.T) {
 	w := newWorld(t)
 	w.running("well", labelled)
