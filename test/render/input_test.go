@@ -81,7 +81,7 @@ func TestRefusals(t *testing.T) {
 		"FractionalCPU": {
 			reason: "The schema takes no fraction as a number.",
 			args:   args{xr: controlPlane(`{resources: {requests: {cpu: 0.5}}}`)},
-			want:   "\"coder\":\n  spec.resources.requests.cpu: the cluster refuses \"0.5\": write 500m",
+			want:   "coder/coder:\n  spec.resources.requests.cpu: the cluster refuses \"0.5\": write 500m",
 		},
 		"EverydaySize": {
 			reason: "The schema's message is a regular expression.",

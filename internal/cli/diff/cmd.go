@@ -2,6 +2,7 @@ package diff
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -72,6 +73,9 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 	} else if err := env.Print(c.Output, edits); err != nil {
 		return err
 	}
+	if len(edits) > 1 {
+		env.Progress("%s", summary(pairs, len(edits)))
+	}
 
 	switch {
 	case slices.ContainsFunc(pairs, pair.refused):
@@ -80,6 +84,27 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 		return exitChanged
 	}
 	return nil
+}
+
+// summary names what a reviewer must not miss among the edits of a fleet.
+func summary(pairs []pair, changed int) string {
+	var refused, deleted []string
+	for _, p := range pairs {
+		switch {
+		case p.refused():
+			refused = append(refused, manifest.FullName(p.after.manifest))
+		case !p.after.exists():
+			deleted = append(deleted, manifest.FullName(p.before.manifest))
+		}
+	}
+	text := fmt.Sprintf(msgChanged, changed, len(pairs))
+	if len(refused) > 0 {
+		text += fmt.Sprintf(msgSomeRefused, prose.List(refused))
+	}
+	if len(deleted) > 0 {
+		text += fmt.Sprintf(msgSomeDeleted, prose.List(deleted))
+	}
+	return text
 }
 
 // editsOf returns the edits that change something. It is never nil, so that as JSON no edits are an empty list.
@@ -102,7 +127,7 @@ func warnOfManaged(env *cli.Env, old, edited []*manifest.Object) {
 	for _, obj := range slices.Concat(old, edited) {
 		isManaged := obj.GroupVersionKind().Group == provider.GroupName
 		if isManaged && !reflect.DeepEqual(before.Find(obj), after.Find(obj)) {
-			changed = append(changed, manifest.Name(obj))
+			changed = append(changed, manifest.FullName(obj))
 		}
 	}
 	if len(changed) == 0 {

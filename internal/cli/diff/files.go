@@ -51,7 +51,7 @@ func (c *Cmd) withFiles(ctx context.Context, env *cli.Env) ([]pair, error) {
 	}
 
 	// An edit that names a missing one is held, so only a first start of the new manifests shows all that they need.
-	edited.Work = "Starting the new manifests"
+	edited.Work = "Simulating the new manifests"
 	firstStart, err := edited.Render(ctx, edited.Input)
 	if err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func (s side) playThrough(ctx context.Context, running []render.Outcome) ([]pair
 		}
 	}
 
-	s.Work = "Playing the edit through"
+	s.Work = "Simulating the edit"
 	s.KeepPasses = true
 	after, err := s.Render(ctx, edited)
 	if err != nil {
@@ -153,7 +153,7 @@ func (c *Cmd) readSide(env *cli.Env, path string) (side, error) {
 // the spec names an image, but one that has started goes on without. So for this render, such a spec names the image
 // that it would get.
 func (s side) renderAsRunning(ctx context.Context) ([]render.Outcome, error) {
-	s.Work = "Starting the old manifests"
+	s.Work = "Simulating the old manifests"
 	outcomes, err := s.Render(ctx, s.Input)
 	if err != nil {
 		return nil, err

@@ -487,6 +487,32 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestFleetSummary(t *testing.T) {
+	in := func(namespace, spec string) string {
+		return strings.Replace(controlPlane(spec), "namespace: team", "namespace: "+namespace, 1)
+	}
+	got, _ := run(t, cli.Env{},
+		in("same", "")+in("edited", "")+in("refused", "")+in("gone", ""),
+		in("same", "")+in("edited", "podLabels: {a: b}")+in("refused", "replicas: many"))
+	const want = "The edit changes 3 of 4. Refused: CoderControlPlane refused/coder. Deleted: CoderControlPlane gone/coder.\n"
+	if !strings.HasSuffix(got, want) {
+		t.Errorf("want it to end in %q, got:\n%s", want, got)
+	}
+}
+
+func TestLongValuesDoNotFillTheScreen(t *testing.T) {
+	for want, spec := range map[string]string{
+		"(cut: -o yaml has all)":      "extraEnv: [{name: A, value: " + strings.Repeat("a", 100_000) + "}]",
+		"shorten spec.extraEnv":       "extraEnv: [{name: A, value: " + strings.Repeat("a", 4<<20) + "}]",
+		"shorten spec.podAnnotations": "image: a, podAnnotations: {a: [" + strings.Repeat("a,", 30_000) + "]}",
+	} {
+		got, _ := run(t, cli.Env{}, controlPlane(""), controlPlane(spec))
+		if !strings.Contains(got, want) || len(got) > 3000 {
+			t.Errorf("want a short text with %q, got %d bytes: %.3000s", want, len(got), got)
+		}
+	}
+}
+
 func TestManagedResources(t *testing.T) {
 	plane := controlPlane("")
 	withUser := plane + "---\n{apiVersion: coder.m.crossplane.io/v1alpha1, kind: User, metadata: {name: ada}}\n"

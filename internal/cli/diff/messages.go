@@ -27,3 +27,11 @@ const (
 	msgNoCompositions = "%w: pass your platform's Compositions with --composition"
 	msgNotCompared    = "Only composites and claims are compared, so use kubectl diff for %s."
 )
+
+// Of the text as a whole.
+const (
+	msgAbridged    = "%.*s… (cut: -o yaml has all)"
+	msgChanged     = "The edit changes %d of %d."
+	msgSomeRefused = " Refused: %s."
+	msgSomeDeleted = " Deleted: %s."
+)

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/coderplane/coderplane/internal/cli"
@@ -75,6 +76,10 @@ func (p pair) stored(obj *manifest.Object) *manifest.Object {
 // manifestChanges returns the fields that the user has edited. There are none if the manifest is new, or gone.
 func (p pair) manifestChanges() []Field {
 	if !p.before.exists() || !p.after.exists() {
+		return nil
+	}
+	// Its fields would bury the refusal.
+	if errors.Is(p.after.refusal, manifest.ErrPastLimit) {
 		return nil
 	}
 	// The user wrote all of it, so any field that the new one lacks is removed.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -58,11 +59,21 @@ func describeField(field Field) (cli.Colour, string) {
 		_, hunks, _ := strings.Cut(udiff.Unified("old", "new", oldText, newText), "+++ new")
 		return cli.Yellow, "~ " + field.Path + ":" + indent(strings.TrimSuffix(hunks, "\n"), "        ")
 	case field.Old == nil:
-		return cli.Green, "+ " + field.Path + ": " + inline(field.New)
+		return cli.Green, "+ " + field.Path + ": " + abridged(field.New)
 	case field.New == nil:
-		return cli.Red, "- " + field.Path + ": " + inline(field.Old)
+		return cli.Red, "- " + field.Path + ": " + abridged(field.Old)
 	}
-	return cli.Yellow, "~ " + field.Path + ": " + inline(field.Old) + " -> " + inline(field.New)
+	return cli.Yellow, "~ " + field.Path + ": " + abridged(field.Old) + " -> " + abridged(field.New)
+}
+
+// abridged returns a value on one line, and cuts one that would fill the screen.
+func abridged(value any) string {
+	const maxShown = 1000
+	text := inline(value)
+	if utf8.RuneCountInString(text) <= maxShown {
+		return text
+	}
+	return fmt.Sprintf(msgAbridged, maxShown, text)
 }
 
 // indent indents each line but the first.

@@ -3,6 +3,7 @@ package helm
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -117,6 +118,10 @@ func (in *input) errorOf(f *file) error {
 // parse adds what a file holds to the input.
 func (in *input) parse(f *file) error {
 	documents, err := parseDocuments(f.Content)
+	// The search for another tool's marks would take seconds in so large a file.
+	if errors.Is(err, manifest.ErrPastLimit) {
+		return err
+	}
 	if template := templateError(f.File, err); template != nil {
 		return template
 	}

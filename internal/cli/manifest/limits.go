@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
@@ -33,11 +35,11 @@ var ErrPastLimit = errors.New("it is past a limit")
 const (
 	msgTooDeep     = "%w: it nests maps and lists more than %d deep: look for a stray bracket or indentation"
 	msgTooMuchText = "%w: the input has more than %d MiB of text once aliases and variables are expanded: " +
-		"pass fewer objects at a time"
+		"shorten its values, or pass fewer objects at a time"
 	msgTooManyEntries = "%w: the input has more than %d million keys, list items or commas once aliases are expanded: " +
-		"pass fewer objects at a time"
-	msgObjectTooLarge = "%w: it has more than %d MiB of text, or more than %d keys and list items: " +
-		"move large content to a ConfigMap"
+		"shorten its lists, or pass fewer objects at a time"
+	msgObjectTooLong  = "%w: it has more than %d MiB of text, which no cluster stores: shorten %s"
+	msgObjectTooLarge = "%w: it has more than %d keys and list items: shorten %s"
 )
 
 // A size measures a value.
@@ -88,10 +90,35 @@ func (b *Budget) SpendText(text string) error { return b.spend(size{text: len(te
 
 // CheckSize refuses fields that are too many or too long for one object.
 func CheckSize(fields Fields) error {
-	if s := sizeOf(fields); s.text > maxObjectBytes || s.entries > maxObjectEntries {
-		return fmt.Errorf(msgObjectTooLarge, ErrPastLimit, maxObjectBytes>>20, maxObjectEntries)
+	total := sizeOf(fields)
+	switch {
+	case total.text > maxObjectBytes:
+		field := largestField(fields, func(s size) int { return s.text })
+		return fmt.Errorf(msgObjectTooLong, ErrPastLimit, maxObjectBytes>>20, field)
+	case total.entries > maxObjectEntries:
+		field := largestField(fields, func(s size) int { return s.entries })
+		return fmt.Errorf(msgObjectTooLarge, ErrPastLimit, maxObjectEntries, field)
 	}
 	return nil
+}
+
+// largestField returns the path of the field that is to blame for a size, such as spec.extraArgs. It names at most two
+// keys, since those below may be the user's own text.
+func largestField(fields Fields, measure func(size) int) string {
+	largest := func(fields Fields) (name string) {
+		most := -1
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			if amount := measure(sizeOf(fields[key])); amount > most {
+				name, most = key, amount
+			}
+		}
+		return name
+	}
+	top := largest(fields)
+	if inner := Child(fields, top); len(inner) > 0 {
+		return fmt.Sprintf("%.64s.%.64s", top, largest(inner))
+	}
+	return fmt.Sprintf("%.64s", top)
 }
 
 // sizeOf measures a value that has been decoded.

@@ -8,6 +8,7 @@ package manifest
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +25,11 @@ type Fields = map[string]any
 // Name names o in a message.
 func Name(o *Object) string {
 	return fmt.Sprintf("%s %q", o.GetKind(), o.GetName())
+}
+
+// FullName is Name for one of a fleet, whose members often differ in nothing but their namespaces.
+func FullName(o *Object) string {
+	return o.GetKind() + " " + path.Join(o.GetNamespace(), o.GetName())
 }
 
 // String returns the string at a path in o, or "" if there is none.

@@ -110,7 +110,7 @@ func (c *Cmd) print(env *cli.Env, outcomes []Outcome) error {
 			continue
 		}
 		for _, warning := range outcome.Result.Warnings {
-			env.Warn("%s: %s", manifest.Name(outcome.Subject.Object), warning)
+			env.Warn("%s: %s", manifest.FullName(outcome.Subject.Object), warning)
 		}
 		objects = append(objects, outcome.Result.Objects()...)
 	}

@@ -39,12 +39,12 @@ func (in *Input) CheckTerraform() error {
 func (d declaration) faultsOf(template provider.TemplateParameters, files templatefiles.Files) []error {
 	var faults []error
 	for _, fault := range templatefiles.SyntaxErrors(files) {
-		faults = append(faults, fmt.Errorf(msgBadTerraform, d.file, manifest.Name(d.Object), template.Name, fault))
+		faults = append(faults, fmt.Errorf(msgBadTerraform, d.file, manifest.FullName(d.Object), template.Name, fault))
 	}
 	for _, name := range templatefiles.Required(files) {
 		hasName := func(variable provider.TemplateVariable) bool { return variable.Name == name }
 		if !slices.ContainsFunc(template.Variables, hasName) {
-			faults = append(faults, fmt.Errorf(msgNoValue, d.file, manifest.Name(d.Object), name, template.Name))
+			faults = append(faults, fmt.Errorf(msgNoValue, d.file, manifest.FullName(d.Object), name, template.Name))
 		}
 	}
 	return faults

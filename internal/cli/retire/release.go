@@ -95,7 +95,7 @@ func (r *retirer) findAdopted(
 		if adopted(live) {
 			objects = append(objects, live)
 		} else {
-			leftOver = append(leftOver, describe(live))
+			leftOver = append(leftOver, manifest.FullName(live))
 		}
 	}
 	return objects, leftOver, nil
@@ -112,7 +112,7 @@ func (r *retirer) awaitPruning(ctx context.Context, objects []*manifest.Object) 
 			return o.GetAnnotations()[annotationRelease] == "", nil
 		})
 		if err != nil {
-			return fmt.Errorf(msgNotPruned, describe(o), err)
+			return fmt.Errorf(msgNotPruned, manifest.FullName(o), err)
 		}
 	}
 	return nil

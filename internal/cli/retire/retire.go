@@ -3,7 +3,6 @@ package retire
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
@@ -44,7 +43,7 @@ func (r *retirer) checkReady(ctx context.Context, objects []*manifest.Object) er
 			return err
 		}
 		if !readyAndSynced(composite) {
-			return fmt.Errorf(msgNotReady, describe(composite))
+			return fmt.Errorf(msgNotReady, manifest.FullName(composite))
 		}
 	}
 	return nil
@@ -72,9 +71,9 @@ func (r *retirer) handOver(ctx context.Context, objects []*manifest.Object, mana
 	for _, o := range objects {
 		err := retry.RetryOnConflict(retry.DefaultBackoff, func() error { return r.patchManagers(ctx, o, managers) })
 		if err != nil {
-			return fmt.Errorf("cannot hand over the fields of %s: %w", describe(o), err)
+			return fmt.Errorf("cannot hand over the fields of %s: %w", manifest.FullName(o), err)
 		}
-		r.log("Handed %s to Crossplane.", describe(o))
+		r.log("Handed %s to Crossplane.", manifest.FullName(o))
 	}
 	return nil
 }
@@ -103,15 +102,10 @@ func (r *retirer) patchManagers(ctx context.Context, o *manifest.Object, manager
 // refresh replaces o with what the cluster holds.
 func (r *retirer) refresh(ctx context.Context, o *manifest.Object) error {
 	if err := r.kube.Get(ctx, client.ObjectKeyFromObject(o), o); err != nil {
-		return fmt.Errorf("cannot get %s: %w", describe(o), err)
+		return fmt.Errorf("cannot get %s: %w", manifest.FullName(o), err)
 	}
 	return nil
 }
 
 // gone reports whether an error says that the cluster has no such object, or not even its kind.
 func gone(err error) bool { return kerrors.IsNotFound(err) || meta.IsNoMatchError(err) }
-
-// describe names an object in a message, with its namespace if it has one.
-func describe(o *manifest.Object) string {
-	return o.GetKind() + " " + strings.TrimPrefix(o.GetNamespace()+"/"+o.GetName(), "/")
-}

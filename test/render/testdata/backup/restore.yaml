@@ -1,4 +1,4 @@
-# warning: CoderControlPlane "restored": Pipeline step "coderplane": This is a copy, with no provisioner, workspace rights or routes: set spec.database.recovery.promote to true once the original is gone for good.
+# warning: CoderControlPlane coder/restored: Pipeline step "coderplane": This is a copy, with no provisioner, workspace rights or routes: set spec.database.recovery.promote to true once the original is gone for good.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane

@@ -1,5 +1,5 @@
-# warning: CoderControlPlane "coder": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
-# warning: CoderControlPlane "rehearsal": This is a copy, with no provisioner, workspace rights or routes: set spec.database.recovery.promote to true once the original is gone for good. bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
+# warning: CoderControlPlane coder/coder: bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
+# warning: CoderControlPlane coder/rehearsal: This is a copy, with no provisioner, workspace rights or routes: set spec.database.recovery.promote to true once the original is gone for good. bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane

@@ -1,6 +1,6 @@
-# warning: CoderControlPlane "coder": Pipeline step "coderplane": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
-# warning: CoderControlPlane "rehearsal": Pipeline step "coderplane": This is a copy, with no provisioner, workspace rights or routes: set spec.database.recovery.promote to true once the original is gone for good.
-# warning: CoderControlPlane "rehearsal": Pipeline step "coderplane": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
+# warning: CoderControlPlane coder/coder: Pipeline step "coderplane": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
+# warning: CoderControlPlane coder/rehearsal: Pipeline step "coderplane": This is a copy, with no provisioner, workspace rights or routes: set spec.database.recovery.promote to true once the original is gone for good.
+# warning: CoderControlPlane coder/rehearsal: Pipeline step "coderplane": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane

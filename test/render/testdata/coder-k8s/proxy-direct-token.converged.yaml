@@ -1,5 +1,5 @@
-# warning: WorkspaceProxy "sydney": Secret "sydney-token" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
-# warning: WorkspaceProxy "sydney": The proxy has no public URL, so nobody outside the cluster can use it: set spec.accessURL or spec.expose.
+# warning: WorkspaceProxy coder/sydney: Secret "sydney-token" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
+# warning: WorkspaceProxy coder/sydney: The proxy has no public URL, so nobody outside the cluster can use it: set spec.accessURL or spec.expose.
 ---
 apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy

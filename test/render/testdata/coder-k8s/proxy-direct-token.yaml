@@ -1,4 +1,4 @@
-# warning: WorkspaceProxy "sydney": Pipeline step "coderplane": The proxy has no public URL, so nobody outside the cluster can use it: set spec.accessURL or spec.expose.
+# warning: WorkspaceProxy coder/sydney: Pipeline step "coderplane": The proxy has no public URL, so nobody outside the cluster can use it: set spec.accessURL or spec.expose.
 ---
 apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy

@@ -1,4 +1,4 @@
-# warning: CoderControlPlane "coder": Secret "coder-postgres" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
+# warning: CoderControlPlane coder/coder: Secret "coder-postgres" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane

@@ -1,7 +1,7 @@
-# warning: CoderControlPlane "coder": Secret "coder-db-app" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
-# warning: CoderControlPlane "coder": This can't see what spec.adoptExisting would adopt, so it shows a first start. A cluster keeps the image that runs, and a database whose URL is in a source of envFrom: run `coderplane diff` against it.
-# warning: CoderControlPlane "coder": Coder is reachable from outside only once it has an owner, and this takes it to have one. If it has none, add spec.bootstrap.adminUsers, or set spec.publishWithoutOwner to true.
-# warning: CoderControlPlane "coder": Coder v2.30.1 is out of Coder's support as of 2026-11-03, and gets no security fixes: upgrade to v2.34 (extended support) or v2.38 (stable).
+# warning: CoderControlPlane coder/coder: Secret "coder-db-app" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
+# warning: CoderControlPlane coder/coder: This can't see what spec.adoptExisting would adopt, so it shows a first start. A cluster keeps the image that runs, and a database whose URL is in a source of envFrom: run `coderplane diff` against it.
+# warning: CoderControlPlane coder/coder: Coder is reachable from outside only once it has an owner, and this takes it to have one. If it has none, add spec.bootstrap.adminUsers, or set spec.publishWithoutOwner to true.
+# warning: CoderControlPlane coder/coder: Coder v2.30.1 is out of Coder's support as of 2026-11-03, and gets no security fixes: upgrade to v2.34 (extended support) or v2.38 (stable).
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane

@@ -1,4 +1,4 @@
-# warning: CoderControlPlane "coder": Pipeline step "coderplane": Coder v2.30.1 is out of Coder's support as of 2026-11-03, and gets no security fixes: upgrade to v2.34 (extended support) or v2.38 (stable).
+# warning: CoderControlPlane coder/coder: Pipeline step "coderplane": Coder v2.30.1 is out of Coder's support as of 2026-11-03, and gets no security fixes: upgrade to v2.34 (extended support) or v2.38 (stable).
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane

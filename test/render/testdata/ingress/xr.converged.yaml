@@ -1,5 +1,5 @@
-# warning: CoderControlPlane "coder": Secret "coder-github" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
-# warning: CoderControlPlane "coder": Secret "coder-oidc" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
+# warning: CoderControlPlane coder/coder: Secret "coder-github" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
+# warning: CoderControlPlane coder/coder: Secret "coder-oidc" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane

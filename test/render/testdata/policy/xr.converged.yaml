@@ -1,4 +1,4 @@
-# warning: CoderControlPlane "dev": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
+# warning: CoderControlPlane team-a/dev: bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane

@@ -1,4 +1,4 @@
-# warning: CoderControlPlane "coder": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers. The database has no backup: set spec.database.backup.
+# warning: CoderControlPlane coder/coder: bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers. The database has no backup: set spec.database.backup.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane

@@ -1,5 +1,5 @@
-# warning: CoderControlPlane "coder": Pipeline step "coderplane": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
-# warning: CoderControlPlane "coder": Pipeline step "coderplane": The database has no backup: set spec.database.backup.
+# warning: CoderControlPlane coder/coder: Pipeline step "coderplane": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
+# warning: CoderControlPlane coder/coder: Pipeline step "coderplane": The database has no backup: set spec.database.backup.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane

@@ -1,4 +1,4 @@
-# warning: CoderControlPlane "coder": Pipeline step "coderplane": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
+# warning: CoderControlPlane coder/coder: Pipeline step "coderplane": bootstrap names no administrator, so only automation is an owner: add spec.bootstrap.adminUsers.
 ---
 apiVersion: coder.com/v1alpha1
 kind: CoderControlPlane

@@ -1,5 +1,5 @@
-# warning: WorkspaceProxy "singapore": Secret "singapore-tls" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
-# warning: WorkspaceProxy "singapore": Secret "singapore-token" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
+# warning: WorkspaceProxy coder/singapore: Secret "singapore-tls" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
+# warning: WorkspaceProxy coder/singapore: Secret "singapore-token" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
 ---
 apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy

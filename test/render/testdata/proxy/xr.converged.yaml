@@ -1,4 +1,4 @@
-# warning: WorkspaceProxy "sydney": Secret "sydney-token" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
+# warning: WorkspaceProxy coder/sydney: Secret "sydney-token" is yours to create. A placeholder stood in for it: pass it with --required if its content matters.
 ---
 apiVersion: coder.com/v1alpha1
 kind: WorkspaceProxy
