@@ -1,5 +1,5 @@
 # Measurements under real Crossplane. They run in the node's network, and want an idle machine.
-BENCH ?= .
+BENCH ?= .*
 BENCH_ROUNDS ?= 3
 BENCH_FLEET ?= 1000
 export BENCH BENCH_ROUNDS BENCH_FLEET

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the benchmarks that match $BENCH. The node has no route out, so they are compiled outside it.
+# Runs the benchmarks whose whole names match $BENCH. The node has no route out, so they are compiled outside it.
 set -euo pipefail
 
 bin=$(mktemp -d)
@@ -9,9 +9,11 @@ go build -buildvcs=false -o "$bin" ./fn ./provider ./cmd/coderplane
 go test -c -tags e2e -o "$bin/e2e.test" ./test/e2e
 cd test/e2e
 
+wanted() { [[ $1 =~ ^($BENCH)$ ]]; }
+
 # measure NAME ROUNDS
 measure() {
-  [[ $1 =~ $BENCH ]] || return 0
+  wanted "$1" || return 0
   ../node/node.sh run "$bin/e2e.test" -test.timeout 1h -test.run '^$' -test.bench "^Benchmark$1\$" -test.benchtime "$2x" -fleet "$BENCH_FLEET"
   measured=1
 }
@@ -19,6 +21,7 @@ measure() {
 measure ApplyToReady "$BENCH_ROUNDS"
 measure FirstStart "$BENCH_ROUNDS"
 measure Edits 1
+measure GoodEdits 1
 measure Rollouts 1
 measure Upgrades 1
 measure PushToActive "$BENCH_ROUNDS"
@@ -27,11 +30,11 @@ measure Fleet 1
 measure Crowd 1
 
 # The add-ons come last, so that they take nothing from the other measurements.
-if [[ DatabaseEdits =~ $BENCH || GoingBack =~ $BENCH || Commands =~ $BENCH ]]; then
+if wanted DatabaseEdits || wanted GoingBack || wanted Commands; then
   make -sC ../.. e2e-addons
   ../node/node.sh run "$PWD/../node/addons.sh" >&2
 fi
 measure DatabaseEdits 1
 measure GoingBack 1
 measure Commands 1
-[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, FirstStart, Edits, Rollouts, Upgrades, GoingBack, DatabaseEdits, Commands, PushToActive, Failover, Fleet and Crowd." >&2; exit 1; }
+[[ ${measured:-} ]] || { echo "BENCH=$BENCH matches none of ApplyToReady, FirstStart, Edits, GoodEdits, Rollouts, Upgrades, GoingBack, DatabaseEdits, Commands, PushToActive, Failover, Fleet and Crowd." >&2; exit 1; }

@@ -25,7 +25,33 @@ type installer struct {
 	wait  func()
 }
 
-// BenchmarkRollouts counts the requests that fail under each edit, for coderplane and Coder's chart side by side.
+// BenchmarkGoodEdits measures one tool at a time, since the builds of one would slow the other's SSH connections.
+func BenchmarkGoodEdits(b *testing.B) {
+	dir := filepath.Join(b.TempDir(), "chart")
+	must(b, chart.Copy(dir))
+	for b.Loop() {
+		measureGoodEdits(b, "coderplane", composing, 1)
+		measureGoodEdits(b, "Helm", func(ns *namespace, first mistake) installer { return upgradingChart(ns, dir, first) }, 3)
+	}
+	b.ReportMetric(0, "ns/op")
+}
+
+// measureGoodEdits measures a tool as it comes, and then with another drain, which shows what the drain itself costs.
+func measureGoodEdits(b *testing.B, tool string, install func(*namespace, mistake) installer, drainSeconds int) {
+	ns, remove := benchNamespace(b)
+	defer remove()
+	ns.prepareRollouts()
+	m := newRolloutMeter(ns, tool, install(ns, mistake{}))
+
+	m.measure("No edit", func() {})
+	m.measureThreeEdits("A good edit", "")
+	hook := fmt.Sprintf("lifecycle: {preStop: {sleep: {seconds: %d}}}", drainSeconds)
+	m.settle(mistake{spec: hook, values: hook})
+	m.measureThreeEdits(fmt.Sprintf("A good edit, with a drain of %d s", drainSeconds), ", "+hook)
+}
+
+// BenchmarkRollouts counts the requests that fail during a build and under each mistake, for coderplane and Coder's
+// chart side by side.
 func BenchmarkRollouts(b *testing.B) {
 	dir := filepath.Join(b.TempDir(), "chart")
 	must(b, chart.Copy(dir))
@@ -90,8 +116,8 @@ func (m rolloutMeter) measure(what string, do func()) {
 		m.tool, what, failed, stall.Seconds(), connect.Seconds())
 }
 
-// measureGoodEdits changes a label three times, and keeps the other fields as they are.
-func (m rolloutMeter) measureGoodEdits(what, otherFields string) {
+// measureThreeEdits changes a label three times, and keeps the other fields as they are.
+func (m rolloutMeter) measureThreeEdits(what, otherFields string) {
 	for _, value := range []string{"a", "b", "c"} {
 		fields := "podLabels: {edit: " + value + "}" + otherFields
 		m.measure(what, func() { m.apply(mistake{spec: fields, values: fields}) })
@@ -118,14 +144,6 @@ func measureRollouts(b *testing.B, tool string, install func(*namespace, mistake
 	m := newRolloutMeter(ns, tool, install(ns, mistake{}))
 	c := m.coder
 
-	m.measure("No edit", func() {})
-	m.measureGoodEdits("A good edit", "")
-	// With the same hook on both sides, these rows show what the drain itself costs a new SSH connection.
-	for _, seconds := range []int{1, 3} {
-		hook := fmt.Sprintf("lifecycle: {preStop: {sleep: {seconds: %d}}}", seconds)
-		m.settle(mistake{spec: hook, values: hook})
-		m.measureGoodEdits(fmt.Sprintf("A good edit, with a drain of %d s", seconds), ", "+hook)
-	}
 	m.settle(mistake{spec: "podLabels: {edit: d}", values: "podLabels: {edit: d}"})
 
 	var build uuid.UUID

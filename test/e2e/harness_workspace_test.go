@@ -16,6 +16,7 @@ import (
 
 	"github.com/coder/coder/v2/codersdk"
 	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
 )
 
 func (c *coder) template(name string) codersdk.Template {
@@ -87,7 +88,7 @@ func (c *coder) sshCommand(ctx context.Context, workspace, command string) *exec
 	return cmd
 }
 
-// sshDuring keeps one session open while something is done, and opens a new one every two seconds. It returns the
+// sshDuring keeps one session open while something is done, and opens a new one every second. It returns the
 // longest silence in the first, and the longest that a new one took, with its retries.
 func (c *coder) sshDuring(workspace string, do func()) (stall, connect time.Duration) {
 	running, stop := context.WithCancel(ctx)
@@ -105,15 +106,27 @@ func (c *coder) sshDuring(workspace string, do func()) (stall, connect time.Dura
 		<-running.Done() // A session that has ended early is silent from then on.
 		stall = max(stall, time.Since(last))
 	})
-	both.Go(func() {
-		for running.Err() == nil {
-			began := time.Now()
-			for c.sshCommand(running, workspace, "true").Run() != nil && running.Err() == nil {
-				time.Sleep(probeInterval)
-			}
-			connect = max(connect, time.Since(began))
-			time.Sleep(2 * time.Second)
+	// A new one doesn't wait for the last, or the slowest would depend on where in the rollout that had ended.
+	var mu sync.Mutex
+	connectAnew := func() error {
+		began := time.Now()
+		for c.sshCommand(running, workspace, "true").Run() != nil && running.Err() == nil {
+			time.Sleep(probeInterval)
 		}
+		mu.Lock()
+		defer mu.Unlock()
+		connect = max(connect, time.Since(began))
+		return nil
+	}
+	both.Go(func() {
+		// The limit keeps a long outage from filling the machine with clients.
+		var attempts errgroup.Group
+		attempts.SetLimit(5)
+		for running.Err() == nil {
+			attempts.TryGo(connectAnew)
+			time.Sleep(time.Second)
+		}
+		_ = attempts.Wait() // None has an error.
 	})
 	do()
 	stop()
