@@ -3,11 +3,13 @@ package retire
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -39,15 +41,24 @@ func (r *retirer) checkReady(ctx context.Context, objects []*manifest.Object) er
 	for _, o := range objects {
 		owner := metav1.GetControllerOf(o)
 		composite := manifest.New(owner.APIVersion, owner.Kind, o.GetNamespace(), owner.Name)
-		if err := r.refresh(ctx, composite); err != nil {
-			return err
+		isReady := func(ctx context.Context) (bool, error) {
+			err := r.refresh(ctx, composite)
+			return readyAndSynced(composite), err
 		}
-		if !readyAndSynced(composite) {
+		err := wait.ExponentialBackoffWithContext(ctx, secondLooks, isReady)
+		if wait.Interrupted(err) {
 			return fmt.Errorf(msgNotReady, manifest.FullName(composite))
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
+
+// secondLooks last two seconds. Just after a composite has become Ready, Crossplane can put its earlier status back for
+// a moment, from its cache.
+var secondLooks = wait.Backoff{Duration: time.Second / 4, Steps: 9}
 
 func readyAndSynced(composite *manifest.Object) bool {
 	var status struct {

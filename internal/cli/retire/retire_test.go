@@ -250,6 +250,29 @@ func TestRetire(t *testing.T) {
 	}
 }
 
+// A flickering cluster shows a composite with no status once, and then as Ready.
+type flickering struct {
+	client.Client
+
+	reads int
+}
+
+func (f *flickering) Get(_ context.Context, _ client.ObjectKey, o client.Object, _ ...client.GetOption) error {
+	f.reads++
+	if f.reads > 1 {
+		isTrue := func(name string) any { return manifest.Fields{"type": name, "status": "True"} }
+		o.(*manifest.Object).Object["status"] = manifest.Fields{"conditions": []any{isTrue("Ready"), isTrue("Synced")}}
+	}
+	return nil
+}
+
+func TestAnEarlierStatusThatComesBackIsNoRefusal(t *testing.T) {
+	service := manifest.New("v1", "Service", "team", "coder")
+	service.SetOwnerReferences([]metav1.OwnerReference{{Kind: v1alpha1.KindControlPlane, Name: "coder", Controller: new(true)}})
+	r := &retirer{kube: &flickering{}}
+	must(t, r.checkReady(t.Context(), []*manifest.Object{service}))
+}
+
 func start(t *testing.T) (kube client.Client, kubeconfig string) {
 	t.Helper()
 	_, err := fixture.Tool("KUBEBUILDER_ASSETS")
