@@ -106,6 +106,7 @@ func TestCheck(t *testing.T) {
 		{Server, between, `CODER_OIDC_SCOPES=["hunter2"]`, "refused...only commas"},
 		{Server, between, "CODER_PROXY_TRUSTED_ORIGINS=10.0.0.0/8,::1/128", "fine"},
 		{Server, between, "CODER_PROXY_TRUSTED_ORIGINS=10.0.0.0/8,10.0.0.1", "refused...192.0.2.1/32"},
+		{Server, "v2.99.0", "CODER_PROXY_TRUSTED_ORIGINS=10.0.0.1", "warned...192.0.2.1/32"},
 		{Proxy, between, "--proxy-trusted-origins=10.0.0.1", "refused...192.0.2.1/32"},
 		{Server, between, "CODER_EXTERNAL_TOKEN_ENCRYPTION_KEYS=" + strings.Repeat("a", 43) + "=", "fine"},
 		{Server, between, "CODER_EXTERNAL_TOKEN_ENCRYPTION_KEYS=" + strings.Repeat("a", 64), "refused...openssl rand"},

@@ -61,7 +61,7 @@ func (d *Definition) schemaWithoutFields() (*extv1.JSONSchemaProps, error) {
 	return schema, json.Unmarshal([]byte(d.compact.Schema), schema)
 }
 
-// addFields adds some of the others to the result of schemaWithoutFields.
+// addFields adds the wanted fields of the spec that have no default, and that schemaWithoutFields has left out.
 func (d *Definition) addFields(schema *extv1.JSONSchemaProps, isWanted func(name string) bool) error {
 	spec := schema.Properties["spec"]
 	if spec.Properties == nil {

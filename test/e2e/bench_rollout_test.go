@@ -25,7 +25,7 @@ type installer struct {
 	wait  func()
 }
 
-// BenchmarkGoodEdits measures one tool at a time, since the builds of one would slow the other's SSH connections.
+// BenchmarkGoodEdits measures one tool at a time, so that neither takes the cores from the other's SSH connections.
 func BenchmarkGoodEdits(b *testing.B) {
 	dir := filepath.Join(b.TempDir(), "chart")
 	must(b, chart.Copy(dir))

@@ -73,7 +73,7 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 	} else if err := env.Print(c.Output, edits); err != nil {
 		return err
 	}
-	if len(edits) > 1 {
+	if c.Output == cli.Text && len(edits) > 1 {
 		env.Progress("%s", summary(pairs, len(edits)))
 	}
 
@@ -87,7 +87,7 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 }
 
 // summary names what a reviewer must not miss among the edits of a fleet.
-func summary(pairs []pair, changed int) string {
+func summary(pairs []pair, listed int) string {
 	var refused, deleted []string
 	for _, p := range pairs {
 		switch {
@@ -97,7 +97,7 @@ func summary(pairs []pair, changed int) string {
 			deleted = append(deleted, manifest.FullName(p.before.manifest))
 		}
 	}
-	text := fmt.Sprintf(msgChanged, changed, len(pairs))
+	text := fmt.Sprintf(msgListed, listed, len(pairs))
 	if len(refused) > 0 {
 		text += fmt.Sprintf(msgSomeRefused, prose.List(refused))
 	}

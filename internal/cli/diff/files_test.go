@@ -494,19 +494,26 @@ func TestFleetSummary(t *testing.T) {
 	got, _ := run(t, cli.Env{},
 		in("same", "")+in("edited", "")+in("refused", "")+in("gone", ""),
 		in("same", "")+in("edited", "podLabels: {a: b}")+in("refused", "replicas: many"))
-	const want = "The edit changes 3 of 4. Refused: CoderControlPlane refused/coder. Deleted: CoderControlPlane gone/coder.\n"
+	const want = "3 of the 4 manifests are listed above. Refused: CoderControlPlane refused/coder. Deleted: CoderControlPlane gone/coder.\n"
 	if !strings.HasSuffix(got, want) {
 		t.Errorf("want it to end in %q, got:\n%s", want, got)
 	}
 }
 
 func TestLongValuesDoNotFillTheScreen(t *testing.T) {
-	for want, spec := range map[string]string{
-		"(cut: -o yaml has all)":      "extraEnv: [{name: A, value: " + strings.Repeat("a", 100_000) + "}]",
-		"shorten spec.extraEnv":       "extraEnv: [{name: A, value: " + strings.Repeat("a", 4<<20) + "}]",
-		"shorten spec.podAnnotations": "image: a, podAnnotations: {a: [" + strings.Repeat("a,", 30_000) + "]}",
+	variable := func(value string) string { return "extraEnv: [{name: A, value: " + value + "}]" }
+	long := strings.Repeat("a", 100_000)
+	var keys strings.Builder
+	for i := range 30_000 {
+		fmt.Fprintf(&keys, "k%d: a, ", i)
+	}
+	for want, specs := range map[string][2]string{
+		"(cut: -o yaml has all)":      {"", variable(long)},
+		"aaa-then-this":               {variable(long), variable(long + "-then-this")},
+		"shorten spec.extraEnv":       {"", variable(strings.Repeat("a", 4<<20))},
+		"shorten spec.podAnnotations": {"", "podAnnotations: {" + keys.String() + "}"},
 	} {
-		got, _ := run(t, cli.Env{}, controlPlane(""), controlPlane(spec))
+		got, _ := run(t, cli.Env{}, controlPlane(specs[0]), controlPlane(specs[1]))
 		if !strings.Contains(got, want) || len(got) > 3000 {
 			t.Errorf("want a short text with %q, got %d bytes: %.3000s", want, len(got), got)
 		}

@@ -31,7 +31,7 @@ const (
 // Of the text as a whole.
 const (
 	msgAbridged    = "%.*s… (cut: -o yaml has all)"
-	msgChanged     = "The edit changes %d of %d."
+	msgListed      = "%d of the %d manifests are listed above."
 	msgSomeRefused = " Refused: %s."
 	msgSomeDeleted = " Deleted: %s."
 )

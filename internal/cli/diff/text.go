@@ -59,21 +59,37 @@ func describeField(field Field) (cli.Colour, string) {
 		_, hunks, _ := strings.Cut(udiff.Unified("old", "new", oldText, newText), "+++ new")
 		return cli.Yellow, "~ " + field.Path + ":" + indent(strings.TrimSuffix(hunks, "\n"), "        ")
 	case field.Old == nil:
-		return cli.Green, "+ " + field.Path + ": " + abridged(field.New)
+		return cli.Green, "+ " + field.Path + ": " + abridged(inline(field.New))
 	case field.New == nil:
-		return cli.Red, "- " + field.Path + ": " + abridged(field.Old)
+		return cli.Red, "- " + field.Path + ": " + abridged(inline(field.Old))
 	}
-	return cli.Yellow, "~ " + field.Path + ": " + abridged(field.Old) + " -> " + abridged(field.New)
+	before, after := nearDifference(inline(field.Old), inline(field.New))
+	return cli.Yellow, "~ " + field.Path + ": " + abridged(before) + " -> " + abridged(after)
 }
 
-// abridged returns a value on one line, and cuts one that would fill the screen.
-func abridged(value any) string {
-	const maxShown = 1000
-	text := inline(value)
+// maxShown is how many characters of a value fit on a screen beside the rest.
+const maxShown = 1000
+
+func abridged(text string) string {
 	if utf8.RuneCountInString(text) <= maxShown {
 		return text
 	}
 	return fmt.Sprintf(msgAbridged, maxShown, text)
+}
+
+// nearDifference drops most of a long start that two texts share, so that abridging them can't hide the edit.
+func nearDifference(a, b string) (string, string) {
+	const context = maxShown / 10
+	first, second := []rune(a), []rune(b)
+	var shared int
+	for shared < min(len(first), len(second)) && first[shared] == second[shared] {
+		shared++
+	}
+	if shared < maxShown-context {
+		return a, b
+	}
+	start := shared - context
+	return "…" + string(first[start:]), "…" + string(second[start:])
 }
 
 // indent indents each line but the first.
