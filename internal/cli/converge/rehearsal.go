@@ -14,6 +14,10 @@ import (
 // passRehearsal gives the Deployment of a rehearsal a pod whose check has passed. It is the only pod that a render
 // has, since only there can the function not go by the Deployment's status.
 func (c *cluster) passRehearsal(object *manifest.Object) error {
+	// A rehearsal starts its PostgreSQL as an init container. Few other Deployments have one, which spares decoding them.
+	if manifest.Child(object.Object, "spec", "template", "spec")["initContainers"] == nil {
+		return nil
+	}
 	var deployment appsv1.Deployment
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &deployment); err != nil {
 		return err

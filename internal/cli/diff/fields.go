@@ -21,6 +21,10 @@ type Field struct {
 // changes compares a stored object with what is now wanted of it, as server-side apply does. A field that is not
 // wanted is removed only if it was desired before. Any other is the API server's or a controller's, and stays.
 func changes(stored, desiredBefore, wanted *manifest.Object) []Field {
+	// An edit leaves most objects alone, and this is far quicker than listing their leaves.
+	if reflect.DeepEqual(stored, wanted) {
+		return nil
+	}
 	old := leavesOf(stored)
 	next := leavesOf(wanted)
 	ours := leavesOf(desiredBefore)
