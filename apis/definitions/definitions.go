@@ -9,7 +9,8 @@ import "embed"
 var FS embed.FS
 
 // A Kind is one of a composite or a claim, in a form that is quick to read. Converting an XRD's YAML takes longer than
-// a whole render, and the code with which Crossplane derives a CRD from it would link all of client-go into the function.
+// a whole render, and the code with which Crossplane derives a CRD from it would link all of client-go into the
+// function.
 type Kind struct {
 	Name string
 	// XRD is the one that defines it, in JSON and with a schema that takes anything.

@@ -1,8 +1,8 @@
 // Package xrd validates composites and claims against their XRDs, with the API server's own libraries and no server.
 // The command uses it for what a user wrote, and the function for that spec over a Composition's defaults.
 //
-// definition.go reads the schema of a kind, validate.go holds an object to that schema, narrow.go prepares only the part
-// of it that one object needs, and rules.go compiles only such CEL rules. Each step is taken on first use, and
+// definition.go reads the schema of a kind, validate.go holds an object to that schema, narrow.go prepares only the
+// part of it that one object needs, and rules.go compiles only such CEL rules. Each step is taken on first use, and
 // once.
 package xrd
 

@@ -93,7 +93,8 @@ func (s *Subject) admit(ctx context.Context) error {
 
 // Refused returns an error that names the subject and its file.
 func (s *Subject) Refused(err error) error {
-	return fmt.Errorf("%s: cannot render %s:\n  %s", s.File, manifest.FullName(s.Object), strings.Join(Reasons(err), "\n  "))
+	reasons := strings.Join(Reasons(err), "\n  ")
+	return fmt.Errorf("%s: cannot render %s:\n  %s", s.File, manifest.FullName(s.Object), reasons)
 }
 
 // Reasons returns why a subject was refused, one on a line. If the error quotes a variable, a hint follows.
