@@ -9,7 +9,6 @@ import (
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -41,24 +40,28 @@ func (r *retirer) checkReady(ctx context.Context, objects []*manifest.Object) er
 	for _, o := range objects {
 		owner := metav1.GetControllerOf(o)
 		composite := manifest.New(owner.APIVersion, owner.Kind, o.GetNamespace(), owner.Name)
-		isReady := func(ctx context.Context) (bool, error) {
-			err := r.refresh(ctx, composite)
-			return readyAndSynced(composite), err
-		}
-		err := wait.ExponentialBackoffWithContext(ctx, secondLooks, isReady)
-		if wait.Interrupted(err) {
-			return fmt.Errorf(msgNotReady, manifest.FullName(composite))
-		}
-		if err != nil {
+		if err := r.checkComposite(ctx, composite); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// secondLooks last two seconds. Just after a composite has become Ready, Crossplane can put its earlier status back for
-// a moment, from its cache.
-var secondLooks = wait.Backoff{Duration: time.Second / 4, Steps: 9}
+// checkComposite looks for two seconds before it refuses. Just after a composite has become Ready, Crossplane can put
+// its earlier status back for a moment, from its cache.
+func (r *retirer) checkComposite(ctx context.Context, composite *manifest.Object) error {
+	const looks, pause = 8, time.Second / 4
+	for range looks {
+		if err := r.refresh(ctx, composite); err != nil {
+			return err
+		}
+		if readyAndSynced(composite) {
+			return nil
+		}
+		time.Sleep(pause)
+	}
+	return fmt.Errorf(msgNotReady, manifest.FullName(composite))
+}
 
 func readyAndSynced(composite *manifest.Object) bool {
 	var status struct {

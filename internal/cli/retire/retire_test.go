@@ -2,6 +2,7 @@ package retire
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"os/exec"
@@ -255,9 +256,14 @@ type flickering struct {
 	client.Client
 
 	reads int
+	// err, if set, is its only answer.
+	err error
 }
 
 func (f *flickering) Get(_ context.Context, _ client.ObjectKey, o client.Object, _ ...client.GetOption) error {
+	if f.err != nil {
+		return f.err
+	}
 	f.reads++
 	if f.reads > 1 {
 		isTrue := func(name string) any { return manifest.Fields{"type": name, "status": "True"} }
@@ -266,11 +272,22 @@ func (f *flickering) Get(_ context.Context, _ client.ObjectKey, o client.Object,
 	return nil
 }
 
-func TestAnEarlierStatusThatComesBackIsNoRefusal(t *testing.T) {
+func checkReadyIn(t *testing.T, kube *flickering) error {
 	service := manifest.New("v1", "Service", "team", "coder")
 	service.SetOwnerReferences([]metav1.OwnerReference{{Kind: v1alpha1.KindControlPlane, Name: "coder", Controller: new(true)}})
-	r := &retirer{kube: &flickering{}}
-	must(t, r.checkReady(t.Context(), []*manifest.Object{service}))
+	r := &retirer{kube: kube}
+	return r.checkReady(t.Context(), []*manifest.Object{service})
+}
+
+func TestAnEarlierStatusThatComesBackIsNoRefusal(t *testing.T) {
+	must(t, checkReadyIn(t, &flickering{}))
+}
+
+func TestARequestThatTimesOutIsNoVerdict(t *testing.T) {
+	err := checkReadyIn(t, &flickering{err: context.DeadlineExceeded})
+	if !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("want the request's own error, got %v", err)
+	}
 }
 
 func start(t *testing.T) (kube client.Client, kubeconfig string) {
