@@ -70,11 +70,11 @@ func (c *Cmd) Run(ctx context.Context, env *cli.Env) error {
 	}
 	if c.Output == cli.Text {
 		printText(env, edits)
+		if len(edits) > 1 {
+			env.Progress("%s", summary(pairs, len(edits)))
+		}
 	} else if err := env.Print(c.Output, edits); err != nil {
 		return err
-	}
-	if c.Output == cli.Text && len(edits) > 1 {
-		env.Progress("%s", summary(pairs, len(edits)))
 	}
 
 	switch {

@@ -3,7 +3,6 @@ package install
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -58,7 +57,7 @@ func (c *cluster) checkUnused(ctx context.Context) error {
 			return err
 		}
 		for _, o := range found {
-			instances = append(instances, o.GetKind()+" "+path.Join(o.GetNamespace(), o.GetName()))
+			instances = append(instances, manifest.FullName(o))
 		}
 	}
 	if len(instances) > 0 {
